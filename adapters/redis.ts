@@ -1,0 +1,47 @@
+import { Redis } from 'ioredis';
+import { z } from 'zod';
+import { messageOf } from '../core/input-error';
+import { DEFAULT_REDIS_PREFIX } from '../core/protocol/redis-keys';
+import type { Logger } from './logger';
+
+export type { Redis };
+
+export const redisUrlSchema = z.url({
+  protocol: /^rediss?$/,
+  error: 'expected a URL such as redis://127.0.0.1:6379',
+});
+
+/** The variables that every daemon shares; spread them into its own schema. */
+export const redisVariables = {
+  WHISKRANK_REDIS_URL: redisUrlSchema.default('redis://127.0.0.1:6379'),
+  WHISKRANK_REDIS_PREFIX: z.string().default(DEFAULT_REDIS_PREFIX),
+};
+
+export const COMMAND_TIMEOUT_MS = 2000;
+const MAX_RECONNECT_DELAY_MS = 1000;
+
+/**
+ * A connection that reconnects for ever and never queues: during an outage commands fail at once,
+ * because an answer or a sample that arrives late is worse than none.
+ */
+export function connectRedis(url: string, logger: Logger): Redis {
+  const redis = new Redis(url, {
+    enableOfflineQueue: false,
+    autoResendUnfulfilledCommands: false,
+    maxRetriesPerRequest: 0,
+    connectTimeout: COMMAND_TIMEOUT_MS,
+    commandTimeout: COMMAND_TIMEOUT_MS,
+    retryStrategy: (attempt) => Math.min(attempt * 100, MAX_RECONNECT_DELAY_MS),
+  });
+  let outageLogged = false;
+  redis.on('error', (error) => {
+    // Only the message: a failed login's error object carries the password.
+    if (!outageLogged) logger.warn({ reason: messageOf(error) }, 'Redis is unreachable');
+    outageLogged = true;
+  });
+  redis.on('ready', () => {
+    if (outageLogged) logger.info('Redis is reachable again');
+    outageLogged = false;
+  });
+  return redis;
+}

@@ -1,0 +1,9 @@
+/** How one call went, in the simulator or on a live cluster. */
+export interface CallResult {
+  readonly functionName: string;
+  /** Since the start of the episode. */
+  readonly arrivedMs: number;
+  /** Function completion time: from arrival until the result, with queueing and start-up. */
+  readonly fctMs: number;
+  readonly cold: boolean;
+}

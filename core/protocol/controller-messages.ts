@@ -1,0 +1,83 @@
+import { z } from 'zod';
+
+/** The messages between a controller's plugin and the agent; see docs/protocol.md. */
+export const PROTOCOL_VERSION = 1;
+export const MAX_INVOKER_ID = 99_999;
+
+export const invokerIdSchema = z.int().min(0).max(MAX_INVOKER_ID);
+const callIdSchema = z.string().min(1).max(256);
+const millisecondsSchema = z.number().nonnegative();
+
+export const actionSchema = z.object({
+  /** `owner/[package/]action`, as OpenWhisk hashes it. */
+  name: z.string().min(1),
+  /** Changes with every update of the action, which invalidates its containers. */
+  revision: z.string(),
+  /** The caller's namespace. Containers are not shared between callers. */
+  caller: z.string().min(1),
+  memoryMb: z.int().positive(),
+  timeoutMs: z.int().positive(),
+  maxConcurrent: z.int().positive(),
+  blackbox: z.boolean(),
+});
+
+export const invokerSchema = z.object({
+  id: invokerIdSchema,
+  status: z.enum(['up', 'unhealthy', 'unresponsive', 'down']),
+  memoryMb: z.int().nonnegative(),
+  /** Membership of the pool for ordinary actions, and of the pool for blackbox actions. */
+  managed: z.boolean(),
+  blackbox: z.boolean(),
+});
+
+const envelope = z.object({
+  v: z.literal(PROTOCOL_VERSION),
+  controller: z.string().min(1).max(256),
+  epoch: z.int().nonnegative(),
+  seq: z.int().positive(),
+});
+
+export const controllerMessageSchema = z.discriminatedUnion('type', [
+  envelope.extend({
+    type: z.literal('arrived'),
+    callId: callIdSchema,
+    action: actionSchema,
+    answerWithinMs: millisecondsSchema,
+  }),
+  envelope.extend({
+    type: z.literal('placed'),
+    callId: callIdSchema,
+    action: actionSchema,
+    invoker: invokerIdSchema,
+    /** Why OpenWhisk's own algorithm placed the call, or null if the agent did. */
+    fallback: z.string().max(64).nullable(),
+    waitedMs: millisecondsSchema,
+  }),
+  envelope.extend({
+    type: z.literal('completed'),
+    callId: callIdSchema,
+    invoker: invokerIdSchema,
+    outcome: z.enum(['ok', 'system-error', 'forced']),
+  }),
+  envelope.extend({ type: z.literal('invokers'), invokers: z.array(invokerSchema) }),
+  envelope.extend({
+    type: z.literal('snapshot'),
+    invokers: z.array(invokerSchema),
+    inFlight: z.array(
+      z.object({
+        callId: callIdSchema,
+        action: actionSchema,
+        invoker: invokerIdSchema,
+        ageMs: millisecondsSchema,
+      }),
+    ),
+  }),
+]);
+
+export type Action = z.infer<typeof actionSchema>;
+export type InvokerInfo = z.infer<typeof invokerSchema>;
+export type ControllerMessage = z.infer<typeof controllerMessageSchema>;
+
+export type AgentMessage =
+  | { v: typeof PROTOCOL_VERSION; type: 'answer'; callId: string; ranked: readonly number[] }
+  | { v: typeof PROTOCOL_VERSION; type: 'snapshot-request' };

@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { invokerIdSchema, PROTOCOL_VERSION } from './controller-messages';
+
+/** FaaSRank's Table I (a), under the paper's names and in its order. Units: docs/protocol.md. */
+export const HOST_METRIC_NAMES = [
+  'cpu_user',
+  'cpu_nice',
+  'cpu_kernel',
+  'cpu_idle',
+  'cpu_iowait',
+  'cpu_irq',
+  'cpu_softirq',
+  'cpu_steal',
+  'cpu_ctx_switches',
+  'cpu_load_avg',
+  'memory_free',
+  'memory_buffers',
+  'memory_cached',
+  'disk_read',
+  'disk_read_merged',
+  'disk_read_time',
+  'disk_write',
+  'disk_write_merged',
+  'disk_write_time',
+  'net_byte_recv',
+  'net_byte_sent',
+] as const;
+
+export type HostMetricName = (typeof HOST_METRIC_NAMES)[number];
+export type HostMetrics = Record<HostMetricName, number>;
+
+export const hostSampleSchema = z.object({
+  v: z.literal(PROTOCOL_VERSION),
+  type: z.literal('sample'),
+  invoker: invokerIdSchema,
+  /** The time that the deltas cover. */
+  intervalMs: z.number().positive(),
+  /** The CPU that the invoker's containers may use; a fraction under a quota. */
+  cores: z.number().positive(),
+  memoryTotalBytes: z.number().positive(),
+  metrics: z.record(z.enum(HOST_METRIC_NAMES), z.number().nonnegative()),
+  /** The share of the interval in which some task waited for CPU; null where it is not known. */
+  cpuPressure: z.number().min(0).max(1).nullable(),
+  /** Metrics whose source could not be read. They are reported as 0. */
+  missing: z.array(z.enum(HOST_METRIC_NAMES)),
+});
+
+export type HostSample = z.infer<typeof hostSampleSchema>;

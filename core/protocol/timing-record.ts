@@ -1,0 +1,48 @@
+import { z } from 'zod';
+
+/** What an invoker measured for one call. */
+export interface TimingRecord {
+  readonly type: 'timing';
+  readonly callId: string;
+  readonly actionName: string;
+  readonly invoker: number;
+  /** From the controller's receipt of the request until `/init`, or `/run` if warm. */
+  readonly waitMs: number;
+  /** 0 for a warm start. */
+  readonly initMs: number;
+  /** The `/run` alone. */
+  readonly runMs: number;
+  /** OpenWhisk's: 0 success, 1 application error, 2 developer error, 3 system error. */
+  readonly statusCode: number;
+}
+
+const activationEventSchema = z.object({
+  eventType: z.literal('Activation'),
+  source: z.string().regex(/^invoker\d+$/),
+  body: z.object({
+    name: z.string(),
+    activationId: z.string(),
+    statusCode: z.int(),
+    duration: z.number().nonnegative(),
+    // It spans two hosts' clocks, so it can be negative.
+    waitTime: z.number(),
+    initTime: z.number().nonnegative(),
+  }),
+});
+
+/** Reads a message of OpenWhisk's `events` topic. Metrics and controllers' events give nothing. */
+export function timingFromUserEvent(event: unknown): TimingRecord | undefined {
+  const parsed = activationEventSchema.safeParse(event);
+  if (!parsed.success) return undefined;
+  const { source, body } = parsed.data;
+  return {
+    type: 'timing',
+    callId: body.activationId,
+    actionName: body.name,
+    invoker: Number(source.slice('invoker'.length)),
+    waitMs: Math.max(0, body.waitTime),
+    initMs: body.initTime,
+    runMs: Math.max(0, body.duration - body.initTime),
+    statusCode: body.statusCode,
+  };
+}

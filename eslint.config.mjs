@@ -1,0 +1,63 @@
+import js from '@eslint/js';
+import tseslint from 'typescript-eslint';
+
+/** Which of our folders each folder may import. `cli/` and `test/` may import any. */
+const allowedImports = {
+  core: [],
+  adapters: ['core'],
+  agent: ['core', 'adapters'],
+  collector: ['core', 'adapters'],
+  workloads: ['core'],
+  simulator: ['core', 'workloads'],
+  testbed: ['core', 'adapters', 'workloads'],
+  training: ['core', 'adapters', 'workloads'],
+  evaluation: ['core', 'workloads'],
+};
+const folders = [...Object.keys(allowedImports), 'cli', 'test'];
+const deterministicFolders = ['core', 'simulator'];
+
+function importRule(folder, allowed) {
+  const forbidden = folders.filter((other) => other !== folder && !allowed.includes(other));
+  const patterns = [
+    {
+      regex: `^(\\.\\./)+(${forbidden.join('|')})(/|$)`,
+      message: `${folder}/ may import only: ${allowed.join(', ') || 'itself'}.`,
+    },
+  ];
+  if (deterministicFolders.includes(folder)) {
+    patterns.push({ regex: '^(?!\\.|zod$|pure-rand)', message: `${folder}/ does no I/O.` });
+  }
+  return {
+    files: [`${folder}/**/*.ts`],
+    rules: { 'no-restricted-imports': ['error', { patterns }] },
+  };
+}
+
+export default tseslint.config(
+  { ignores: ['dist/', '.cache/', '**/target/'] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  {
+    files: ['**/*.ts'],
+    ignores: ['test/**'],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-floating-promises': 'error',
+      '@typescript-eslint/no-misused-promises': 'error',
+    },
+  },
+  Object.entries(allowedImports).map(([folder, allowed]) => importRule(folder, allowed)),
+  {
+    files: deterministicFolders.map((folder) => `${folder}/**/*.ts`),
+    rules: {
+      'no-restricted-globals': ['error', 'Date', 'performance', 'process', 'setTimeout', 'console'],
+      'no-restricted-properties': ['error', { object: 'Math', property: 'random' }],
+    },
+  },
+  {
+    files: ['**/*.js', '**/*.cjs'],
+    languageOptions: { sourceType: 'commonjs' },
+    rules: { '@typescript-eslint/no-require-imports': 'off' },
+  },
+);

@@ -1,0 +1,9 @@
+const { TestEnvironment } = require('jest-environment-node');
+
+/** ONNX Runtime checks typed arrays with `instanceof`, which fails across Jest's realms. */
+module.exports = class extends TestEnvironment {
+  constructor(...args) {
+    super(...args);
+    Object.assign(this.global, { ArrayBuffer, Float32Array, Float64Array, Uint8Array });
+  }
+};

@@ -1,0 +1,35 @@
+/** A function, with the times that it takes alone on an idle invoker. */
+export interface FunctionSpec {
+  readonly name: string;
+  readonly memoryMb: number;
+  /** Mean time of a warm run with `threads` cores to itself. */
+  readonly runMs: number;
+  /** Mean time of `docker run`, on one core. */
+  readonly createMs: number;
+  /** Mean time of the runtime's `/init`, on one core. */
+  readonly initMs: number;
+  /** The cores that a run keeps busy. 0 is a function that only waits. */
+  readonly threads: number;
+  /** Coefficient of variation of each of the three times, from call to call. */
+  readonly variation: number;
+}
+
+export interface Arrival {
+  readonly atMs: number;
+  /** Index into `Workload.functions`. */
+  readonly functionIndex: number;
+}
+
+/** One episode's traffic. Arrivals are in order of time, from 0. */
+export interface Workload {
+  readonly functions: readonly FunctionSpec[];
+  readonly arrivals: readonly Arrival[];
+}
+
+export interface WorkloadSource {
+  /** Where the arrivals come from, for output: a trace's file name, or "synthetic ...". */
+  readonly description: string;
+  readonly synthetic: boolean;
+  /** The same seed and episode always give the same workload. */
+  draw(seed: number, episode: number): Workload;
+}
