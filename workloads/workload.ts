@@ -30,6 +30,8 @@ export interface WorkloadSource {
   /** Where the arrivals come from, for output: a trace's file name, or "synthetic ...". */
   readonly description: string;
   readonly synthetic: boolean;
+  /** One line for each way in which the workloads fall short of the scenario. Show them. */
+  readonly notices?: readonly string[];
   /** The same seed and episode always give the same workload. */
   draw(seed: number, episode: number): Workload;
 }

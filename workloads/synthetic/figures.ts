@@ -1,0 +1,20 @@
+/** The windows that the figures describe are this long. */
+export const FITTED_MINUTES = 60;
+
+/** How calls are arranged in the windows of one band of traffic. */
+export interface BandFigures {
+  /** The band takes the windows that have at least this many calls, up to the next band's. */
+  readonly minCalls: number;
+  /** The share of windows that are steadier than random arrivals, as a timer's are. */
+  readonly steadyShare: number;
+  /** For the others: quantiles of the dispersion (variance over mean) of calls a minute... */
+  readonly dispersionQuantiles: readonly number[];
+  /** ...and how long a burst typically lasts. */
+  readonly burstMinutes: number;
+}
+
+/** Quantiles are evenly spaced, from the least value to the greatest. */
+export interface Figures {
+  readonly callsQuantiles: readonly number[];
+  readonly bands: readonly BandFigures[];
+}

@@ -1,0 +1,80 @@
+import { basename, resolve } from 'node:path';
+import { Random } from '../core/random';
+import type { Scenario } from './scenario';
+import { syntheticWindows } from './synthetic/generate';
+import { readTrace } from './traces/read-trace';
+import { WindowChooser, type Choice } from './window-chooser';
+import type { TraceWindow } from './window-pool';
+import type { Arrival, WorkloadSource } from './workload';
+
+const TRIAL_DRAWS = 20;
+/** With fewer, the same window often serves two functions of one workload. */
+const MIN_WINDOWS_PER_FUNCTION = 5;
+
+/** `tracePath` is an Azure Functions trace or a folder of them. Without it, calls are synthetic. */
+export async function openWorkloadSource(
+  scenario: Scenario,
+  tracePath?: string,
+): Promise<WorkloadSource> {
+  const shape = { minutes: scenario.traffic.windowMinutes, maxCalls: scenario.traffic.calls.max };
+  const synthetic = tracePath === undefined;
+  const { windows, notices } = synthetic
+    ? { windows: syntheticWindows(shape), notices: [] }
+    : await readTrace(tracePath, shape);
+  const chooser = new WindowChooser(scenario, windows);
+  const isSmall = windows.length < MIN_WINDOWS_PER_FUNCTION * scenario.functions.length;
+  return {
+    description: synthetic ? 'synthetic, fitted to Azure 2019' : basename(resolve(tracePath)),
+    synthetic,
+    notices: [
+      ...notices,
+      ...(isSmall ? [`functions reuse windows: the trace has only ${windows.length} usable`] : []),
+      ...rangeNotices(chooser),
+    ],
+    draw(seed, episode) {
+      const random = new Random(seed, 'arrivals', episode);
+      const choice = chooser.choose(random);
+      const arrivals = arrivalsOf(choice.windows, scenario.traffic.msPerMinute, random);
+      return { functions: scenario.functions, arrivals };
+    },
+  };
+}
+
+function arrivalsOf(
+  windows: readonly TraceWindow[],
+  msPerMinute: number,
+  random: Random,
+): Arrival[] {
+  const arrivals: Arrival[] = [];
+  windows.forEach(({ callsByMinute, startMinutes }, functionIndex) => {
+    const add = (minute: number): void => {
+      arrivals.push({ atMs: minute * msPerMinute, functionIndex });
+    };
+    if (startMinutes) return startMinutes.forEach(add);
+    callsByMinute.forEach((calls, minute) => {
+      for (let call = 0; call < calls; call++) add(minute + random.uniform());
+    });
+  });
+  return arrivals.sort((a, b) => a.atMs - b.atMs);
+}
+
+/** A few trial draws tell the user beforehand how well the windows suit the scenario. */
+function rangeNotices(chooser: WindowChooser): string[] {
+  const random = new Random('trial draws');
+  const trials = Array.from({ length: TRIAL_DRAWS }, () => chooser.choose(random));
+  const having = (outcome: Choice['outcome']): Choice[] =>
+    trials.filter((trial) => trial.outcome === outcome);
+  const [missed, adjusted] = [having('out-of-range'), having('adjusted')];
+  if (missed[0]) {
+    const { calls, cpuSeconds } = missed[0];
+    return [
+      `${missed.length} of ${TRIAL_DRAWS} trial workloads miss the scenario's ranges and only ` +
+        `come as near as they can, such as ${calls} calls and ${Math.round(cpuSeconds)} CPU seconds`,
+    ];
+  }
+  if (adjusted.length === 0) return [];
+  return [
+    `${adjusted.length} of ${TRIAL_DRAWS} trial workloads reach the scenario's ranges only by ` +
+      'swapping windows, so they are not typical of the trace',
+  ];
+}
