@@ -1,0 +1,9 @@
+import type { PlacementRequest } from '../policies/policy';
+
+/** A network's inputs. A model file names its set, so a set never changes once it is released. */
+export interface FeatureSet {
+  readonly name: string;
+  readonly featureNames: readonly string[];
+  /** Row-major: one row of `featureNames.length` values for each candidate. */
+  extract(request: PlacementRequest): Float32Array;
+}

@@ -1,0 +1,5 @@
+import type { FeatureSet } from './feature-set';
+import { PAPER_FEATURES } from './paper-features';
+
+/** The input contracts that a model file may name. */
+export const FEATURE_SETS: readonly FeatureSet[] = [PAPER_FEATURES];

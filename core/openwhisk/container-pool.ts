@@ -1,0 +1,154 @@
+import type { Action } from '../protocol/controller-messages';
+
+/** OpenWhisk's `pause-grace` plus `idle-container`. */
+export const DEFAULT_IDLE_LIFETIME_MS = 610_000;
+export const MIN_ACTION_MEMORY_MB = 128;
+
+/** Its container stays on every invoker that has just become healthy. */
+export const HEALTH_TEST_ACTION: Action = {
+  name: 'whisk.system/invokerHealthTestAction',
+  revision: '',
+  caller: 'whisk.system',
+  memoryMb: MIN_ACTION_MEMORY_MB,
+  timeoutMs: 60_000,
+  maxConcurrent: 1,
+  blackbox: false,
+};
+
+export interface Container {
+  readonly action: Action;
+  activeCalls: number;
+  /** When its last call was dispatched, not when that ended. Eviction goes by this. */
+  lastUsedMs: number;
+  idleSinceMs: number;
+}
+
+export interface Acquisition {
+  readonly container: Container;
+  readonly cold: boolean;
+  readonly evictions: number;
+}
+
+export function sharesContainers(a: Action, b: Action): boolean {
+  return a === b || (a.name === b.name && a.revision === b.revision && a.caller === b.caller);
+}
+
+/**
+ * An invoker's rule for reusing, creating and evicting containers, without stem cells. The
+ * simulator runs it as the truth; the cluster view runs it on what the controller reports.
+ */
+export class ContainerPool {
+  private readonly members: Container[] = [];
+  private memberMemoryMb = 0;
+
+  constructor(
+    public capacityMb: number,
+    private readonly idleLifetimeMs: number = DEFAULT_IDLE_LIFETIME_MS,
+  ) {}
+
+  get containers(): readonly Container[] {
+    return this.members;
+  }
+
+  get usedMb(): number {
+    return this.memberMemoryMb;
+  }
+
+  /** How many calls of this action could start now without a new container. */
+  warmSlots(action: Action): number {
+    let slots = 0;
+    for (const container of this.members) {
+      if (sharesContainers(container.action, action)) {
+        slots += action.maxConcurrent - container.activeCalls;
+      }
+    }
+    return slots;
+  }
+
+  /** A container for one call, or undefined if the call must wait in the run buffer. */
+  acquire(action: Action, nowMs: number): Acquisition | undefined {
+    for (const container of this.members) {
+      if (hasCapacity(container) && sharesContainers(container.action, action)) {
+        container.activeCalls++;
+        container.lastUsedMs = nowMs;
+        return { container, cold: false, evictions: 0 };
+      }
+    }
+    const fits = this.memberMemoryMb + action.memoryMb <= this.capacityMb;
+    const evictions = fits ? 0 : this.evictFor(action.memoryMb);
+    // OpenWhisk does not check capacity again after evicting, so the pool can exceed it.
+    if (!fits && evictions === 0) return undefined;
+    const container = { action, activeCalls: 1, lastUsedMs: nowMs, idleSinceMs: nowMs };
+    this.add(container);
+    return { container, cold: true, evictions };
+  }
+
+  release(container: Container, nowMs: number): void {
+    container.activeCalls--;
+    container.idleSinceMs = nowMs;
+  }
+
+  addIdle(action: Action, lastUsedMs: number, idleSinceMs: number = lastUsedMs): void {
+    this.add({ action, activeCalls: 0, lastUsedMs, idleSinceMs });
+  }
+
+  remove(container: Container): void {
+    const index = this.members.indexOf(container);
+    if (index < 0) return;
+    this.members.splice(index, 1);
+    this.memberMemoryMb -= container.action.memoryMb;
+  }
+
+  /** Removes the idle containers that match, and returns how many they were. */
+  removeIdle(matches: (container: Container) => boolean): number {
+    let removed = 0;
+    for (let index = this.members.length - 1; index >= 0; index--) {
+      const container = this.members[index]!;
+      if (container.activeCalls > 0 || !matches(container)) continue;
+      this.remove(container);
+      removed++;
+    }
+    return removed;
+  }
+
+  removeExpired(nowMs: number): number {
+    return this.removeIdle((container) => nowMs - container.idleSinceMs >= this.idleLifetimeMs);
+  }
+
+  private add(container: Container): void {
+    this.members.push(container);
+    this.memberMemoryMb += container.action.memoryMb;
+  }
+
+  /** Unallocated memory does not lower the target, as in OpenWhisk. */
+  private evictFor(requestMb: number): number {
+    let freePoolMb = 0;
+    let idleMb = 0;
+    for (const container of this.members) {
+      if (hasCapacity(container)) freePoolMb += container.action.memoryMb;
+      if (container.activeCalls === 0) idleMb += container.action.memoryMb;
+    }
+    let targetMb = Math.min(requestMb, freePoolMb);
+    if (idleMb < targetMb) return 0;
+    let evictions = 0;
+    for (; targetMb > 0; evictions++) {
+      const oldest = this.oldestIdle()!;
+      this.remove(oldest);
+      targetMb -= oldest.action.memoryMb;
+    }
+    return evictions;
+  }
+
+  private oldestIdle(): Container | undefined {
+    let oldest: Container | undefined;
+    for (const container of this.members) {
+      if (container.activeCalls > 0) continue;
+      if (!oldest || container.lastUsedMs < oldest.lastUsedMs) oldest = container;
+    }
+    return oldest;
+  }
+}
+
+function hasCapacity(container: Container): boolean {
+  return container.activeCalls < container.action.maxConcurrent;
+}

@@ -1,0 +1,17 @@
+import type { Random } from '../random';
+import type { PlacementRequest, Policy, Scoring } from './policy';
+
+/** Packs calls onto the lowest id with a free slot. When none has one, any at random. */
+export class Greedy implements Policy {
+  readonly readsSamples = false;
+
+  constructor(private readonly random: Random) {}
+
+  score({ action, candidates }: PlacementRequest): Scoring {
+    return {
+      scores: candidates.map((invoker) =>
+        invoker.hasRoomFor(action) ? 1 : -this.random.uniform(),
+      ),
+    };
+  }
+}

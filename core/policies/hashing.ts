@@ -1,0 +1,31 @@
+import { actionHash, probeRanks, stepSizes } from '../openwhisk/stock-hash';
+import type { Random } from '../random';
+import type { PlacementRequest, Policy, Scoring } from './policy';
+
+/** OpenWhisk's own rule: the first probed invoker with a free slot, else any at random. */
+export class Hashing implements Policy {
+  readonly readsSamples = false;
+  private readonly stepsByPoolSize = new Map<number, number[]>();
+
+  constructor(private readonly random: Random) {}
+
+  score({ action, candidates, pool }: PlacementRequest): Scoring {
+    const hash = actionHash(action.caller, action.name);
+    const ranks = probeRanks(hash, pool.length, this.stepsFor(pool.length));
+    // A pool is a run of consecutive ids; the blackbox pool does not begin at 0.
+    const firstId = pool[0]!.id;
+    return {
+      scores: candidates.map((invoker) =>
+        invoker.hasRoomFor(action)
+          ? pool.length - ranks[invoker.id - firstId]!
+          : -this.random.uniform(),
+      ),
+    };
+  }
+
+  private stepsFor(poolSize: number): number[] {
+    let steps = this.stepsByPoolSize.get(poolSize);
+    if (!steps) this.stepsByPoolSize.set(poolSize, (steps = stepSizes(poolSize)));
+    return steps;
+  }
+}

@@ -1,0 +1,35 @@
+import type { Action } from '../protocol/controller-messages';
+import type { Random } from '../random';
+import type { FunctionProfile } from '../view/function-profiles';
+import type { InvokerState } from '../view/invoker-view';
+
+export interface PlacementRequest {
+  readonly action: Action;
+  readonly profile: Readonly<FunctionProfile> | undefined;
+  /** The invokers to score, in order of id. Never empty. */
+  readonly candidates: readonly InvokerState[];
+  /** The action's whole pool, unusable invokers included. */
+  readonly pool: readonly InvokerState[];
+  readonly nowMs: number;
+}
+
+export interface Scoring {
+  /** One for each candidate. The highest wins, and the lowest id among equals. */
+  readonly scores: ArrayLike<number>;
+  /** What a network saw, a row for each candidate. It goes to the trajectory log. */
+  readonly features?: Float32Array;
+}
+
+/** The one interface of heuristics and networks. An instance serves one cluster or episode. */
+export interface Policy {
+  /** The simulator skips the collectors for a policy that does not read them. */
+  readonly readsSamples: boolean;
+  score(request: PlacementRequest): Scoring | Promise<Scoring>;
+}
+
+export interface PolicyDefinition {
+  readonly name: string;
+  /** The SHA-256 of the model file, for a network. */
+  readonly model?: string;
+  create(random: Random): Policy;
+}

@@ -1,0 +1,16 @@
+/** Enough for the plugin to find an invoker that is still up, and small on a large cluster. */
+export const MAX_RANKED = 8;
+
+/** The indices of the highest scores, best first. Equal scores keep their order. */
+export function rankTop(scores: ArrayLike<number>, limit: number = MAX_RANKED): number[] {
+  const best: number[] = [];
+  for (let index = 0; index < scores.length; index++) {
+    const score = scores[index]!;
+    let place = best.length;
+    for (; place > 0 && scores[best[place - 1]!]! < score; place--) {
+      if (place < limit) best[place] = best[place - 1]!;
+    }
+    if (place < limit) best[place] = index;
+  }
+  return best;
+}

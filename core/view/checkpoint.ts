@@ -1,0 +1,90 @@
+import { z } from 'zod';
+import { actionSchema, invokerIdSchema, invokerSchema } from '../protocol/controller-messages';
+import type { ClusterView } from './cluster-view';
+
+export const CHECKPOINT_VERSION = 1;
+
+/** What the event stream cannot give back once it has been trimmed. */
+export const checkpointSchema = z.object({
+  version: z.literal(CHECKPOINT_VERSION),
+  /** The last entry of the stream that the view had applied. */
+  streamId: z.string().regex(/^\d+-\d+$/),
+  atMs: z.number(),
+  positions: z.array(
+    z.object({ controller: z.string(), epoch: z.int(), seq: z.int(), intact: z.boolean() }),
+  ),
+  invokers: z.array(
+    z.object({
+      info: invokerSchema,
+      idleContainers: z.array(
+        z.object({ action: actionSchema, lastUsedMs: z.number(), idleSinceMs: z.number() }),
+      ),
+    }),
+  ),
+  calls: z.array(
+    z.object({
+      callId: z.string(),
+      controller: z.string(),
+      action: actionSchema,
+      invoker: invokerIdSchema,
+      placedAtMs: z.number(),
+      waitedMs: z.number(),
+      fallback: z.string().nullable(),
+      guessedCold: z.boolean(),
+    }),
+  ),
+  profiles: z.array(
+    z.tuple([
+      z.string(),
+      z.object({ runMs: z.number(), runCalls: z.int(), startMs: z.number(), startCalls: z.int() }),
+    ]),
+  ),
+});
+
+export type Checkpoint = z.infer<typeof checkpointSchema>;
+
+export function takeCheckpoint(view: ClusterView, streamId: string, nowMs: number): Checkpoint {
+  return {
+    version: CHECKPOINT_VERSION,
+    streamId,
+    atMs: nowMs,
+    positions: view.positions.all(),
+    invokers: view.invokers.listed().map((info) => ({
+      info,
+      idleContainers: view.invokers
+        .get(info.id)
+        .idleContainers.map(({ action, lastUsedMs, idleSinceMs }) => {
+          return { action, lastUsedMs, idleSinceMs };
+        }),
+    })),
+    calls: view.placedCalls().map((call) => ({
+      callId: call.callId,
+      controller: call.controller,
+      action: call.action,
+      invoker: call.invokerId,
+      placedAtMs: call.placedAtMs,
+      waitedMs: call.waitedMs,
+      fallback: call.fallback,
+      guessedCold: call.guessedCold,
+    })),
+    profiles: view.profiles.entries(),
+  };
+}
+
+/** Fills a view that has seen no event yet. */
+export function restoreCheckpoint(view: ClusterView, checkpoint: Checkpoint): void {
+  for (const position of checkpoint.positions) view.positions.restore(position);
+  for (const [name, profile] of checkpoint.profiles) view.profiles.set(name, profile);
+  view.invokers.update(
+    checkpoint.invokers.map(({ info }) => info),
+    checkpoint.atMs,
+  );
+  // Calls first: they would otherwise take the idle containers, which they never used.
+  for (const saved of checkpoint.calls) {
+    const { controller, placedAtMs, waitedMs, fallback, guessedCold } = saved;
+    Object.assign(view.admit(controller, saved, placedAtMs), { waitedMs, fallback, guessedCold });
+  }
+  for (const { info, idleContainers } of checkpoint.invokers) {
+    view.invokers.get(info.id).restoreIdleContainers(idleContainers);
+  }
+}

@@ -1,0 +1,181 @@
+import type { ClusterEvent, EventOf } from '../events';
+import type { Action } from '../protocol/controller-messages';
+import type { TimingRecord } from '../protocol/timing-record';
+import { FunctionProfiles } from './function-profiles';
+import { InvokerRegistry } from './invoker-registry';
+import { StreamPositions } from './stream-positions';
+import { TrackedCall } from './tracked-call';
+
+const MAX_TRACKED_CALLS = 500_000;
+/** How long past the plugin's deadline our own answer counts without a "placed". */
+const PROVISIONAL_GRACE_MS = 1000;
+/** How long a completed call waits for its timing record, which Kafka may never bring. */
+const TIMING_WAIT_MS = 5000;
+/** Well past OpenWhisk's forced ack. Only the calls of a controller that is gone get this old. */
+const ABANDONED_AFTER_MS = 3_600_000;
+
+export interface ViewCounters {
+  repeatedEvents: number;
+  expiredAnswers: number;
+  abandonedCalls: number;
+  untrackedCalls: number;
+}
+
+/** The cluster as its controllers, collectors and invokers report it. */
+export class ClusterView {
+  readonly invokers = new InvokerRegistry();
+  readonly profiles = new FunctionProfiles();
+  readonly positions = new StreamPositions();
+  readonly counters: ViewCounters = {
+    repeatedEvents: 0,
+    expiredAnswers: 0,
+    abandonedCalls: 0,
+    untrackedCalls: 0,
+  };
+  private readonly calls = new Map<string, TrackedCall>();
+
+  /** `onSettled` hears of each completed call once, when no more news of it is expected. */
+  constructor(private readonly onSettled?: (call: Readonly<TrackedCall>) => void) {}
+
+  /** Returns false for an event that was applied before. */
+  apply(event: ClusterEvent, nowMs: number): boolean {
+    if ('seq' in event && !this.positions.advance(event)) {
+      this.counters.repeatedEvents++;
+      return false;
+    }
+    switch (event.type) {
+      case 'arrived':
+        break;
+      case 'placed':
+        this.onPlaced(event, nowMs);
+        break;
+      case 'completed':
+        this.onCompleted(event, nowMs);
+        break;
+      case 'invokers':
+        this.invokers.update(event.invokers, nowMs);
+        break;
+      case 'snapshot':
+        this.onSnapshot(event, nowMs);
+        break;
+      case 'sample':
+        this.invokers.get(event.invoker).recordSample(event, nowMs);
+        break;
+      case 'timing':
+        this.onTiming(event);
+        break;
+      case 'timer':
+        this.expire(nowMs);
+        break;
+    }
+    return true;
+  }
+
+  /** Counts our answer against the invoker at once, so that a burst does not herd. */
+  countAnswer(arrival: EventOf<'arrived'>, invokerId: number, nowMs: number): void {
+    const { callId, controller, action, answerWithinMs } = arrival;
+    if (this.calls.has(callId)) return;
+    const expiresAtMs = nowMs + answerWithinMs + PROVISIONAL_GRACE_MS;
+    const call = new TrackedCall(callId, controller, action, invokerId, nowMs, expiresAtMs);
+    if (this.track(call)) this.invokers.get(invokerId).countProvisionally(call);
+  }
+
+  /** The calls that a controller has placed and not yet seen complete, oldest first. */
+  placedCalls(): TrackedCall[] {
+    return [...this.calls.values()].filter(isPlaced);
+  }
+
+  admit(
+    controller: string,
+    { callId, action, invoker }: { callId: string; action: Action; invoker: number },
+    placedAtMs: number,
+  ): TrackedCall {
+    const earlier = this.calls.get(callId);
+    if (earlier) this.forget(earlier, placedAtMs);
+    const expiresAtMs = placedAtMs + 2 * action.timeoutMs + ABANDONED_AFTER_MS;
+    const call = new TrackedCall(callId, controller, action, invoker, placedAtMs, expiresAtMs);
+    if (this.track(call)) this.invokers.get(invoker).admit(call);
+    return call;
+  }
+
+  /** Stops waiting for timing records, so that a shutdown loses no outcome. */
+  settleCompleted(): void {
+    for (const call of this.calls.values()) {
+      if (call.stage === 'completed') this.settle(call);
+    }
+  }
+
+  private track(call: TrackedCall): boolean {
+    const hasRoom = this.calls.size < MAX_TRACKED_CALLS;
+    if (hasRoom) this.calls.set(call.callId, call);
+    else this.counters.untrackedCalls++;
+    return hasRoom;
+  }
+
+  private onPlaced(event: EventOf<'placed'>, nowMs: number): void {
+    const call = this.admit(event.controller, event, nowMs);
+    call.waitedMs = event.waitedMs;
+    call.fallback = event.fallback;
+  }
+
+  private onCompleted({ callId, outcome }: EventOf<'completed'>, nowMs: number): void {
+    const call = this.calls.get(callId);
+    if (!call || !isPlaced(call)) return;
+    this.invokers.get(call.invokerId).release(call, nowMs, outcome === 'ok');
+    call.stage = 'completed';
+    call.acknowledgement = outcome;
+    call.completedAtMs = nowMs;
+    call.expiresAtMs = nowMs + TIMING_WAIT_MS;
+    if (call.timing) this.settle(call);
+  }
+
+  /** The record and the ack take different routes, so either can come first. */
+  private onTiming(timing: TimingRecord): void {
+    const call = this.calls.get(timing.callId);
+    if (!call) return;
+    call.timing = timing;
+    if (call.stage === 'completed') this.settle(call);
+  }
+
+  private onSnapshot(snapshot: EventOf<'snapshot'>, nowMs: number): void {
+    this.invokers.update(snapshot.invokers, nowMs);
+    const unknown = new Map(snapshot.inFlight.map((call) => [call.callId, call]));
+    for (const call of this.placedCalls()) {
+      if (call.controller !== snapshot.controller) continue;
+      if (!unknown.delete(call.callId)) this.forget(call, nowMs);
+    }
+    for (const call of [...unknown.values()].sort((a, b) => b.ageMs - a.ageMs)) {
+      this.admit(snapshot.controller, call, nowMs - call.ageMs);
+    }
+  }
+
+  private expire(nowMs: number): void {
+    for (const call of this.calls.values()) {
+      if (call.expiresAtMs > nowMs) continue;
+      if (call.stage === 'completed') {
+        this.settle(call);
+        continue;
+      }
+      this.counters[call.stage === 'provisional' ? 'expiredAnswers' : 'abandonedCalls']++;
+      this.forget(call, nowMs);
+    }
+    for (const invoker of this.invokers.all()) invoker.removeExpiredContainers(nowMs);
+  }
+
+  private settle(call: TrackedCall): void {
+    this.calls.delete(call.callId);
+    if (call.timing) this.invokers.get(call.invokerId).correct(call, call.timing);
+    this.profiles.learn(call);
+    this.onSettled?.(call);
+  }
+
+  /** Drops a call whose end we did not see; most likely it ended well. */
+  private forget(call: TrackedCall, nowMs: number): void {
+    this.calls.delete(call.callId);
+    if (call.stage !== 'completed') this.invokers.get(call.invokerId).release(call, nowMs, true);
+  }
+}
+
+function isPlaced(call: TrackedCall): boolean {
+  return call.stage === 'queued' || call.stage === 'running';
+}

@@ -1,0 +1,175 @@
+import {
+  ContainerPool,
+  HEALTH_TEST_ACTION,
+  sharesContainers,
+  type Container,
+} from '../openwhisk/container-pool';
+import { SlotLedger } from '../openwhisk/slot-ledger';
+import type { Action, InvokerInfo } from '../protocol/controller-messages';
+import type { HostSample } from '../protocol/host-sample';
+import type { TimingRecord } from '../protocol/timing-record';
+import type { TrackedCall } from './tracked-call';
+
+/** A sample older than this many of its own intervals no longer describes the invoker. */
+const SAMPLE_LIFETIME_INTERVALS = 3;
+/** From this status code on, the invoker destroys the container. */
+const FIRST_FATAL_STATUS = 2;
+
+/** What a policy may know of an invoker. Calls that we have only just answered are counted. */
+export interface InvokerState {
+  readonly id: number;
+  readonly memoryMb: number;
+  /** Negative when calls were placed past capacity. */
+  readonly unreservedMb: number;
+  readonly callsInFlight: number;
+  /** Whether the controller would find a free slot for this action. */
+  hasRoomFor(action: Action): boolean;
+  /** An inference: how many calls of this action would find a warm container. */
+  warmSlots(action: Action): number;
+  freshSample(nowMs: number): HostSample | undefined;
+}
+
+/** One invoker: the controller's exact books, and a shadow of the pool that it cannot see. */
+export class InvokerView implements InvokerState {
+  readonly id: number;
+  callsInFlight = 0;
+  sampledAtMs: number | undefined = undefined;
+  private sample: HostSample | undefined = undefined;
+  private latestInfo: InvokerInfo;
+  private pool = new ContainerPool(0);
+  private readonly ledger = new SlotLedger();
+  private readonly runBuffer = new Set<TrackedCall>();
+  /** Kept out of the pool, because an eviction could not be undone if a call went elsewhere. */
+  private readonly provisional: TrackedCall[] = [];
+
+  constructor(id: number) {
+    this.id = id;
+    this.latestInfo = { id, status: 'down', memoryMb: 0, managed: false, blackbox: false };
+  }
+
+  get info(): InvokerInfo {
+    return this.latestInfo;
+  }
+
+  get memoryMb(): number {
+    return this.latestInfo.memoryMb;
+  }
+
+  get unreservedMb(): number {
+    return this.latestInfo.memoryMb - this.ledger.reservedMb;
+  }
+
+  get idleContainers(): Container[] {
+    return this.pool.containers.filter((container) => container.activeCalls === 0);
+  }
+
+  hasRoomFor(action: Action): boolean {
+    const costMb = this.ledger.costMb(action);
+    return costMb === 0 || costMb <= this.unreservedMb;
+  }
+
+  warmSlots(action: Action): number {
+    let slots = this.pool.warmSlots(action);
+    for (const call of this.provisional) {
+      if (sharesContainers(call.action, action)) slots--;
+    }
+    return Math.max(0, slots);
+  }
+
+  freshSample(nowMs: number): HostSample | undefined {
+    if (!this.sample) return undefined;
+    const lifetimeMs = SAMPLE_LIFETIME_INTERVALS * this.sample.intervalMs;
+    return nowMs - this.sampledAtMs! <= lifetimeMs ? this.sample : undefined;
+  }
+
+  recordSample(sample: HostSample, nowMs: number): void {
+    this.sample = sample;
+    this.sampledAtMs = nowMs;
+  }
+
+  update(info: InvokerInfo, nowMs: number): void {
+    // An invoker deletes its containers when it stops or starts.
+    if (info.status === 'down') this.pool = new ContainerPool(0);
+    this.pool.capacityMb = info.memoryMb;
+    const recovered = info.status === 'up' && this.latestInfo.status !== 'up';
+    if (recovered && this.pool.containers.length === 0) {
+      this.pool.addIdle(HEALTH_TEST_ACTION, nowMs);
+    }
+    this.latestInfo = info;
+  }
+
+  restoreIdleContainers(containers: readonly Omit<Container, 'activeCalls'>[]): void {
+    this.pool.removeIdle(() => true);
+    for (const { action, lastUsedMs, idleSinceMs } of containers) {
+      this.pool.addIdle(action, lastUsedMs, idleSinceMs);
+    }
+  }
+
+  countProvisionally(call: TrackedCall): void {
+    this.book(call);
+    this.provisional.push(call);
+  }
+
+  admit(call: TrackedCall): void {
+    this.book(call);
+    if (this.runBuffer.size === 0 && this.tryStart(call, call.placedAtMs)) return;
+    call.stage = 'queued';
+    this.runBuffer.add(call);
+  }
+
+  /** Takes a call off the books. `containerKept` is false when it ended without a clean ack. */
+  release(call: TrackedCall, nowMs: number, containerKept: boolean): void {
+    this.callsInFlight--;
+    this.ledger.release(call.action);
+    if (call.stage === 'provisional') {
+      this.provisional.splice(this.provisional.indexOf(call), 1);
+      return;
+    }
+    // A call that we believed queued has run after all, and has left a container.
+    if (this.runBuffer.delete(call) && containerKept) this.tryStart(call, call.placedAtMs);
+    if (call.container) {
+      this.pool.release(call.container, nowMs);
+      if (!containerKept) this.discard(call.container);
+    }
+    for (const waiting of this.runBuffer) {
+      if (!this.tryStart(waiting, nowMs)) break;
+      this.runBuffer.delete(waiting);
+    }
+  }
+
+  /** Mends the shadow pool with what the invoker says of a completed call. */
+  correct(call: TrackedCall, timing: TimingRecord): void {
+    if (timing.initMs > 0 && !call.guessedCold) {
+      // Any container of this action that was idle then would have been used.
+      this.pool.removeIdle(
+        (container) =>
+          container.idleSinceMs <= call.startedAtMs &&
+          sharesContainers(container.action, call.action),
+      );
+    }
+    if (timing.statusCode >= FIRST_FATAL_STATUS && call.container) this.discard(call.container);
+  }
+
+  removeExpiredContainers(nowMs: number): void {
+    this.pool.removeExpired(nowMs);
+  }
+
+  private book(call: TrackedCall): void {
+    this.callsInFlight++;
+    this.ledger.reserve(call.action);
+  }
+
+  private discard(container: Container): void {
+    if (container.activeCalls === 0) this.pool.remove(container);
+  }
+
+  private tryStart(call: TrackedCall, nowMs: number): boolean {
+    const acquisition = this.pool.acquire(call.action, nowMs);
+    if (!acquisition) return false;
+    call.stage = 'running';
+    call.startedAtMs = nowMs;
+    call.container = acquisition.container;
+    call.guessedCold = acquisition.cold;
+    return true;
+  }
+}

@@ -1,0 +1,41 @@
+import type { Container } from '../openwhisk/container-pool';
+import type { Action } from '../protocol/controller-messages';
+import type { TimingRecord } from '../protocol/timing-record';
+
+export type CallStage =
+  /** We have answered, and the controller has not yet said where the call went. */
+  | 'provisional'
+  /** Believed to wait in the invoker's run buffer. */
+  | 'queued'
+  | 'running'
+  /** Its slot is free, and its timing record may still come. */
+  | 'completed';
+
+export type Acknowledgement = 'ok' | 'system-error' | 'forced';
+
+/** One call as the controller reports it, with what the view infers about it. */
+export class TrackedCall {
+  stage: CallStage = 'provisional';
+  /** Time spent in the plugin before it was placed. */
+  waitedMs = 0;
+  fallback: string | null = null;
+  /** When it is believed to have got a container. */
+  startedAtMs: number;
+  completedAtMs: number | undefined = undefined;
+  acknowledgement: Acknowledgement | undefined = undefined;
+  container: Container | undefined = undefined;
+  guessedCold = false;
+  timing: TimingRecord | undefined = undefined;
+
+  constructor(
+    readonly callId: string,
+    readonly controller: string,
+    readonly action: Action,
+    readonly invokerId: number,
+    readonly placedAtMs: number,
+    /** When to stop waiting for news of it. */
+    public expiresAtMs: number,
+  ) {
+    this.startedAtMs = placedAtMs;
+  }
+}

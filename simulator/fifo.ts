@@ -1,0 +1,21 @@
+/** A queue whose `shift` stays fast under a long backlog, which an array's does not. */
+export class Fifo<Item> {
+  private incoming: Item[] = [];
+  private outgoing: Item[] = [];
+
+  get size(): number {
+    return this.incoming.length + this.outgoing.length;
+  }
+
+  push(item: Item): void {
+    this.incoming.push(item);
+  }
+
+  shift(): Item | undefined {
+    if (this.outgoing.length === 0 && this.incoming.length > 0) {
+      this.outgoing = this.incoming.reverse();
+      this.incoming = [];
+    }
+    return this.outgoing.pop();
+  }
+}

@@ -1,0 +1,146 @@
+import {
+  ContainerPool,
+  HEALTH_TEST_ACTION,
+  MIN_ACTION_MEMORY_MB,
+  type Container,
+} from '../core/openwhisk/container-pool';
+import type { TimingRecord } from '../core/protocol/timing-record';
+import type { InvokerGroup, Platform } from '../workloads/scenario';
+import type { EventQueue } from './event-queue';
+import { Fifo } from './fifo';
+import { SharedCpu, type CpuWork } from './shared-cpu';
+import type { SimulatedCall } from './simulated-call';
+
+const TOTAL_CPU_SHARES = 1024;
+
+/** One OpenWhisk invoker: its intake from Kafka, its run buffer and its containers' life cycle. */
+export class SimulatedInvoker {
+  readonly cpu: SharedCpu;
+  readonly pool: ContainerPool;
+  private readonly topic = new Fifo<SimulatedCall>();
+  private readonly runBuffer: SimulatedCall[] = [];
+  private readonly maxCredits: number;
+  private credits: number;
+  private readonly waitingDockerRuns = new Fifo<() => void>();
+  private activeDockerRuns = 0;
+
+  constructor(
+    readonly id: number,
+    readonly hardware: InvokerGroup,
+    private readonly platform: Platform,
+    private readonly queue: EventQueue,
+    private readonly onFinished: (call: SimulatedCall, timing: TimingRecord) => void,
+  ) {
+    this.cpu = new SharedCpu(queue, hardware.cores);
+    const idleLifetimeMs = platform.pauseGraceMs + platform.idleTimeoutMs;
+    this.pool = new ContainerPool(hardware.memoryMb, idleLifetimeMs);
+    this.pool.addIdle(HEALTH_TEST_ACTION, queue.nowMs);
+    this.maxCredits = Math.floor(hardware.memoryMb / MIN_ACTION_MEMORY_MB);
+    this.credits = this.maxCredits;
+  }
+
+  receive(call: SimulatedCall): void {
+    this.removeExpiredContainers();
+    this.topic.push(call);
+    this.admitFromTopic();
+  }
+
+  removeExpiredContainers(): void {
+    this.reportRemovals(this.pool.removeExpired(this.queue.nowMs));
+  }
+
+  private admitFromTopic(): void {
+    while (this.credits > 0 && this.topic.size > 0) {
+      this.credits--;
+      const call = this.topic.shift()!;
+      // Behind a waiting call it waits too, even if its own container is idle.
+      if (this.runBuffer.length > 0 || !this.tryStart(call)) this.runBuffer.push(call);
+    }
+  }
+
+  /**
+   * Follows each finished or removed container. A credit returns only once the buffer is empty,
+   * so a backlog narrows the intake until removals widen it again.
+   */
+  private retryBufferOrFeed(): void {
+    while (this.runBuffer.length > 0) {
+      if (!this.tryStart(this.runBuffer[0]!)) return;
+      this.runBuffer.shift();
+    }
+    this.credits = Math.min(this.maxCredits, this.credits + 1);
+    this.admitFromTopic();
+  }
+
+  private reportRemovals(count: number): void {
+    for (let removal = 0; removal < count; removal++) {
+      this.queue.after(this.platform.removeMs, () => this.retryBufferOrFeed());
+    }
+  }
+
+  private tryStart(call: SimulatedCall): boolean {
+    const { nowMs } = this.queue;
+    const acquisition = this.pool.acquire(call.action, nowMs);
+    if (!acquisition) return false;
+    const { container, cold, evictions } = acquisition;
+    this.reportRemovals(evictions);
+    if (cold) {
+      this.dockerRun(call, () => this.initialise(call, container));
+    } else if (nowMs - container.idleSinceMs >= this.platform.pauseGraceMs) {
+      this.queue.after(this.platform.resumeMs, () => this.run(call, container, 0));
+    } else {
+      this.run(call, container, 0);
+    }
+    return true;
+  }
+
+  private dockerRun(call: SimulatedCall, onCreated: () => void): void {
+    if (this.activeDockerRuns >= this.platform.parallelRuns) {
+      this.waitingDockerRuns.push(() => this.dockerRun(call, onCreated));
+      return;
+    }
+    this.activeDockerRuns++;
+    this.cpu.run(this.workOf(call, call.createMs, 1, 'kernel'), () => {
+      this.activeDockerRuns--;
+      this.waitingDockerRuns.shift()?.();
+      onCreated();
+    });
+  }
+
+  private initialise(call: SimulatedCall, container: Container): void {
+    const startedMs = this.queue.nowMs;
+    this.cpu.run(this.workOf(call, call.initMs, 1, 'user'), () =>
+      this.run(call, container, this.queue.nowMs - startedMs),
+    );
+  }
+
+  private run(call: SimulatedCall, container: Container, initMs: number): void {
+    const startedMs = this.queue.nowMs;
+    const finish = (): void => {
+      this.pool.release(container, this.queue.nowMs);
+      this.onFinished(call, {
+        type: 'timing',
+        callId: call.callId,
+        actionName: call.action.name,
+        invoker: this.id,
+        waitMs: startedMs - initMs - call.arrivedMs,
+        initMs,
+        runMs: this.queue.nowMs - startedMs,
+        statusCode: 0,
+      });
+      this.retryBufferOrFeed();
+    };
+    if (call.threads === 0) this.queue.after(call.runMs, finish);
+    else this.cpu.run(this.workOf(call, call.runMs, call.threads, 'user'), finish);
+  }
+
+  private workOf(
+    call: SimulatedCall,
+    aloneMs: number,
+    threads: number,
+    mode: CpuWork['mode'],
+  ): CpuWork {
+    const slots = Math.floor(this.hardware.memoryMb / call.action.memoryMb);
+    const shares = Math.max(2, Math.floor(TOTAL_CPU_SHARES / slots));
+    return { coreMs: aloneMs * threads, threads, shares, mode };
+  }
+}

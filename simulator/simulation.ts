@@ -1,0 +1,103 @@
+import type { CallResult } from '../core/call-result';
+import { TIMER, TIMER_INTERVAL_MS, type ClusterEvent } from '../core/events';
+import type { Policy } from '../core/policies/policy';
+import type { TimingRecord } from '../core/protocol/timing-record';
+import type { Random } from '../core/random';
+import { Scheduler } from '../core/scheduler';
+import { ClusterView } from '../core/view/cluster-view';
+import type { Scenario } from '../workloads/scenario';
+import type { Workload } from '../workloads/workload';
+import { EventQueue } from './event-queue';
+import { drawCalls, type SimulatedCall } from './simulated-call';
+import { SimulatedCollector } from './simulated-collector';
+import { SimulatedController } from './simulated-controller';
+import { SimulatedInvoker } from './simulated-invoker';
+
+export interface SimulationOptions {
+  readonly cluster: Pick<Scenario, 'invokers' | 'platform'>;
+  readonly workload: Workload;
+  readonly policy: Policy;
+  /** Decides the calls' times and the collectors' phases. The policy has randomness of its own. */
+  readonly random: Random;
+  /** Hears every event before the scheduler does. */
+  readonly onEvent?: (event: ClusterEvent, atMs: number) => void;
+}
+
+/** One episode on a cold cluster, until its last call is acknowledged. */
+export class Simulation {
+  readonly view = new ClusterView();
+  private readonly queue = new EventQueue();
+  private readonly invokers: SimulatedInvoker[];
+  private readonly controller: SimulatedController;
+  private readonly calls: SimulatedCall[];
+  private readonly results: CallResult[] = [];
+  private acknowledged = 0;
+
+  constructor(private readonly options: SimulationOptions) {
+    const { cluster, workload, policy, random, onEvent } = options;
+    const { platform } = cluster;
+    const { queue } = this;
+    const onFinished = this.onFinished.bind(this);
+    this.calls = drawCalls(workload, random);
+    this.invokers = cluster.invokers
+      .flatMap((group) => Array.from({ length: group.count }, () => group))
+      .map((hardware, id) => new SimulatedInvoker(id, hardware, platform, queue, onFinished));
+    const scheduler = new Scheduler(this.view, policy);
+    this.controller = new SimulatedController(scheduler, this.invokers, platform, queue, onEvent);
+  }
+
+  /** Gives one result for each call, in order of completion. */
+  async run(): Promise<CallResult[]> {
+    this.controller.announceInvokers();
+    if (this.options.policy.readsSamples) {
+      for (const invoker of this.invokers) this.startCollector(invoker);
+    }
+    this.repeat(TIMER_INTERVAL_MS, TIMER_INTERVAL_MS, () => this.controller.deliver(TIMER));
+    this.scheduleArrival(0);
+    await this.queue.run(() => this.acknowledged === this.calls.length);
+    return this.results;
+  }
+
+  /** One at a time, which keeps the queue as short as the work in flight. */
+  private scheduleArrival(index: number): void {
+    const call = this.calls[index];
+    if (!call) return;
+    this.queue.at(call.arrivedMs, () => {
+      this.scheduleArrival(index + 1);
+      return this.controller.publish(call);
+    });
+  }
+
+  private startCollector(invoker: SimulatedInvoker): void {
+    const { sampleIntervalMs, sampleDelayMs } = this.options.cluster.platform;
+    const collector = new SimulatedCollector(invoker);
+    this.controller.deliver(collector.sample(sampleIntervalMs));
+    this.repeat(this.options.random.uniform() * sampleIntervalMs, sampleIntervalMs, () => {
+      const sample = collector.sample(sampleIntervalMs);
+      this.queue.after(sampleDelayMs, () => this.controller.deliver(sample));
+    });
+  }
+
+  private repeat(firstInMs: number, intervalMs: number, step: () => void): void {
+    const tick = (): void => {
+      step();
+      this.queue.after(intervalMs, tick);
+    };
+    this.queue.after(firstInMs, tick);
+  }
+
+  private onFinished(call: SimulatedCall, timing: TimingRecord): void {
+    const { ackMs, timingRecords } = this.options.cluster.platform;
+    this.results.push({
+      functionName: call.functionName,
+      arrivedMs: call.arrivedMs,
+      fctMs: this.queue.nowMs - call.arrivedMs,
+      cold: timing.initMs > 0,
+    });
+    this.queue.after(ackMs, () => {
+      this.controller.acknowledge(call.callId, timing.invoker);
+      if (timingRecords) this.controller.deliver(timing);
+      this.acknowledged++;
+    });
+  }
+}
