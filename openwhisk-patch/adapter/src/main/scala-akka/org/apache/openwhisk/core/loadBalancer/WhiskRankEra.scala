@@ -1,0 +1,13 @@
+package org.apache.openwhisk.core.loadBalancer
+
+/** The actor library of Akka-era controllers, under the names that the adapter uses. */
+private[loadBalancer] object WhiskRankEra {
+  type Actor = akka.actor.Actor
+  type ActorIdentity = akka.actor.ActorIdentity
+  type ActorRef = akka.actor.ActorRef
+  type ActorRefFactory = akka.actor.ActorRefFactory
+  type ActorSystem = akka.actor.ActorSystem
+
+  val Identify = akka.actor.Identify
+  val Props = akka.actor.Props
+}

@@ -1,0 +1,13 @@
+package org.apache.openwhisk.core.loadBalancer
+
+/** The actor library of Pekko-era controllers, under the names that the adapter uses. */
+private[loadBalancer] object WhiskRankEra {
+  type Actor = org.apache.pekko.actor.Actor
+  type ActorIdentity = org.apache.pekko.actor.ActorIdentity
+  type ActorRef = org.apache.pekko.actor.ActorRef
+  type ActorRefFactory = org.apache.pekko.actor.ActorRefFactory
+  type ActorSystem = org.apache.pekko.actor.ActorSystem
+
+  val Identify = org.apache.pekko.actor.Identify
+  val Props = org.apache.pekko.actor.Props
+}

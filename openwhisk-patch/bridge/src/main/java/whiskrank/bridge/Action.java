@@ -1,0 +1,31 @@
+package whiskrank.bridge;
+
+import java.util.Objects;
+
+/** All that leaves the controller about what a call runs. It holds no key and no parameter. */
+public final class Action {
+  final String name;
+  final String revision;
+  final String caller;
+  final int memoryMb;
+  final long timeoutMs;
+  final int maxConcurrent;
+  final boolean blackbox;
+
+  public Action(
+      String name,
+      String revision,
+      String caller,
+      int memoryMb,
+      long timeoutMs,
+      int maxConcurrent,
+      boolean blackbox) {
+    this.name = Objects.requireNonNull(name, "name");
+    this.revision = Objects.requireNonNull(revision, "revision");
+    this.caller = Objects.requireNonNull(caller, "caller");
+    this.memoryMb = memoryMb;
+    this.timeoutMs = timeoutMs;
+    this.maxConcurrent = maxConcurrent;
+    this.blackbox = blackbox;
+  }
+}

@@ -1,0 +1,107 @@
+package whiskrank.bridge;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.IntPredicate;
+import java.util.function.Supplier;
+
+/**
+ * A controller's door to the agent. Any thread may call its hooks ({@link #decide}, {@link
+ * #placed}, {@link #completed} and {@link #invokersChanged}); they neither throw nor wait for
+ * Redis.
+ */
+public final class Bridge implements AutoCloseable {
+  private final Counters counters = new Counters();
+
+  // Apart, so that a slow log or metrics library cannot delay a deadline.
+  private final ScheduledExecutorService deadlines = Threads.timer("deadlines");
+  private final ScheduledExecutorService chores = Threads.timer("chores");
+
+  private final Outbox outbox;
+  private final Questions questions;
+  private final RedisLink link;
+
+  private Bridge(Settings settings, String controller, Telemetry telemetry) {
+    outbox = new Outbox(settings.maxQueuedEvents, counters);
+    questions = new Questions(settings, outbox, counters, deadlines);
+    link = new RedisLink(settings, controller, outbox, questions, counters, telemetry);
+  }
+
+  /** Returns without waiting for Redis. Calls fall back until it can be reached. */
+  public static Bridge start(Settings settings, String controller, Telemetry telemetry)
+      throws InterruptedException {
+    Bridge bridge = new Bridge(settings, controller, telemetry);
+    WarmUp.run(settings, bridge.deadlines);
+    bridge.link.start();
+    bridge.repeat(bridge.link.watchPeriodMs(), bridge.link::watch);
+    bridge.repeat(
+        settings.reportMs, new Reporter(bridge.counters, telemetry, settings.reportMs)::report);
+    return bridge;
+  }
+
+  /**
+   * Asks the agent where a call should run. The result always completes normally, possibly on a
+   * thread of the bridge, so continue on another.
+   *
+   * @param action describes the call; if it throws, the call falls back
+   * @param usable says whether an invoker may take the call when the answer comes; must not block
+   */
+  public CompletionStage<Decision> decide(
+      String callId, Supplier<Action> action, IntPredicate usable) {
+    try {
+      return questions.ask(new Call(callId, action.get()), usable);
+    } catch (Throwable error) {
+      counters.recordError(error);
+      counters.increment(Fallback.PLUGIN_ERROR);
+      return CompletableFuture.completedFuture(Decision.byFallback(null, Fallback.PLUGIN_ERROR));
+    }
+  }
+
+  /** Call this before the invoker is sent the call, or its completion could be reported first. */
+  public void placed(Decision decision, int invoker) {
+    counters.guard(
+        () -> {
+          // A call that could not be described cannot be reported either.
+          if (decision.call != null) {
+            outbox.placed(decision.call, invoker, decision.fallback().orElse(null));
+          }
+        });
+  }
+
+  /** Ignores a call that is not in flight, such as a health test or a second acknowledgement. */
+  public void completed(String callId, Outcome outcome) {
+    counters.guard(() -> outbox.completed(callId, outcome));
+  }
+
+  /** Takes the whole list, in order of id. The last call wins, so make them one at a time. */
+  public void invokersChanged(List<Invoker> invokers) {
+    counters.guard(() -> outbox.invokersChanged(invokers));
+  }
+
+  public boolean isConnected() {
+    return questions.isConnected();
+  }
+
+  /** The count since the start. */
+  public long total(Counter counter) {
+    return counters.total(counter);
+  }
+
+  /** Calls that await an answer, and all later ones, fall back. */
+  @Override
+  public void close() {
+    chores.shutdownNow();
+    link.close();
+    outbox.close();
+    questions.disconnected();
+    deadlines.shutdownNow();
+  }
+
+  private void repeat(int periodMs, Runnable chore) {
+    chores.scheduleWithFixedDelay(() -> counters.guard(chore), periodMs, periodMs, MILLISECONDS);
+  }
+}

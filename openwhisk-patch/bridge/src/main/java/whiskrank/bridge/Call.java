@@ -1,0 +1,15 @@
+package whiskrank.bridge;
+
+import java.util.Objects;
+
+/** One activation, from the moment that it reached the plugin. */
+final class Call {
+  final String id;
+  final Action action;
+  final long arrivedAtNanos = System.nanoTime();
+
+  Call(String id, Action action) {
+    this.id = Objects.requireNonNull(id, "id");
+    this.action = Objects.requireNonNull(action, "action");
+  }
+}

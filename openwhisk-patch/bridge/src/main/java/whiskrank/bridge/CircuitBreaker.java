@@ -1,0 +1,45 @@
+package whiskrank.bridge;
+
+/**
+ * Spares calls the wait for an agent that does not answer. While open, it lets one probe through
+ * each period, and any answer in time closes it. A probe is a moment and not a state, so one that
+ * gets lost cannot leave the breaker stuck.
+ */
+final class CircuitBreaker {
+  private final int timeoutsToOpen;
+  private final long probePeriodNanos;
+
+  private int timeoutsInARow;
+  private long lastTimeoutAtNanos;
+  private long nextProbeAtNanos;
+
+  CircuitBreaker(int timeoutsToOpen, long probePeriodNanos) {
+    this.timeoutsToOpen = timeoutsToOpen;
+    this.probePeriodNanos = probePeriodNanos;
+  }
+
+  synchronized boolean permits(long nowNanos) {
+    if (timeoutsInARow < timeoutsToOpen) {
+      return true;
+    }
+    if (nowNanos - nextProbeAtNanos < 0) {
+      return false;
+    }
+    nextProbeAtNanos = nowNanos + probePeriodNanos;
+    return true;
+  }
+
+  synchronized void recordTimeout(long askedAtNanos, long nowNanos) {
+    // One hiccup expires a whole burst, and is no better evidence than one expired call.
+    if (timeoutsInARow > 0 && askedAtNanos - lastTimeoutAtNanos < 0) {
+      return;
+    }
+    timeoutsInARow = Math.min(timeoutsInARow + 1, timeoutsToOpen);
+    lastTimeoutAtNanos = nowNanos;
+    nextProbeAtNanos = nowNanos + probePeriodNanos;
+  }
+
+  synchronized void close() {
+    timeoutsInARow = 0;
+  }
+}

@@ -1,0 +1,38 @@
+package whiskrank.bridge;
+
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** The one verdict on a call: an invoker that the agent chose, or a reason to fall back. */
+public final class Decision {
+  final Call call;
+  private final OptionalInt invoker;
+  private final Optional<Fallback> fallback;
+
+  private Decision(Call call, OptionalInt invoker, Optional<Fallback> fallback) {
+    this.call = call;
+    this.invoker = invoker;
+    this.fallback = fallback;
+  }
+
+  static Decision byAgent(Call call, int invoker) {
+    return new Decision(call, OptionalInt.of(invoker), Optional.empty());
+  }
+
+  static Decision byFallback(Call call, Fallback reason) {
+    return new Decision(call, OptionalInt.empty(), Optional.of(reason));
+  }
+
+  /** Present exactly when {@link #fallback} is not. */
+  public OptionalInt invoker() {
+    return invoker;
+  }
+
+  public Optional<Fallback> fallback() {
+    return fallback;
+  }
+
+  Counter counter() {
+    return fallback.isPresent() ? fallback.get() : Occurrence.AGENT_DECISION;
+  }
+}

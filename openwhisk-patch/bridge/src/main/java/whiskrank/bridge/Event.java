@@ -1,0 +1,144 @@
+package whiskrank.bridge;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import com.google.gson.stream.JsonWriter;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.List;
+
+/** A message to the agent; see docs/protocol.md. It becomes JSON on the sender's thread. */
+final class Event {
+  static final int PROTOCOL_VERSION = 1;
+
+  private interface Fields {
+    void writeTo(JsonWriter json) throws IOException;
+  }
+
+  private final String type;
+  private final Fields fields;
+
+  /** Null unless the event asks for an answer. */
+  private final Question question;
+
+  private Event(String type, Question question, Fields fields) {
+    this.type = type;
+    this.question = question;
+    this.fields = fields;
+  }
+
+  static Event arrived(Question question, int answerWithinMs) {
+    return new Event(
+        "arrived",
+        question,
+        json -> {
+          writeCall(json, question.call);
+          json.name("answerWithinMs").value(answerWithinMs);
+        });
+  }
+
+  /** The fallback is null if the agent chose the invoker. */
+  static Event placed(Placement placement, Fallback fallback) {
+    return new Event(
+        "placed",
+        null,
+        json -> {
+          writeCall(json, placement.call);
+          json.name("invoker").value(placement.invoker);
+          json.name("fallback").value(fallback == null ? null : fallback.label());
+          json.name("waitedMs")
+              .value(NANOSECONDS.toMillis(placement.placedAtNanos - placement.call.arrivedAtNanos));
+        });
+  }
+
+  static Event completed(Placement placement, Outcome outcome) {
+    String label = outcome.label;
+    return new Event(
+        "completed",
+        null,
+        json -> {
+          json.name("callId").value(placement.call.id);
+          json.name("invoker").value(placement.invoker);
+          json.name("outcome").value(label);
+        });
+  }
+
+  static Event invokers(List<Invoker> invokers) {
+    return new Event("invokers", null, json -> writeInvokers(json, invokers));
+  }
+
+  static Event snapshot(List<Invoker> invokers, List<Placement> inFlight, long nowNanos) {
+    return new Event(
+        "snapshot",
+        null,
+        json -> {
+          writeInvokers(json, invokers);
+          json.name("inFlight").beginArray();
+          for (Placement placement : inFlight) {
+            json.beginObject();
+            writeCall(json, placement.call);
+            json.name("invoker").value(placement.invoker);
+            json.name("ageMs").value(NANOSECONDS.toMillis(nowNanos - placement.placedAtNanos));
+            json.endObject();
+          }
+          json.endArray();
+        });
+  }
+
+  /** A question about a call that is already decided would only mislead the agent. */
+  boolean isObsolete() {
+    return question != null && question.decision.isDone();
+  }
+
+  void markSent() {
+    if (question != null) {
+      question.markSent();
+    }
+  }
+
+  String toJson(String controller, long epoch, long seq) {
+    StringWriter text = new StringWriter(512);
+    try (JsonWriter json = new JsonWriter(text)) {
+      json.beginObject();
+      json.name("v").value(PROTOCOL_VERSION);
+      json.name("type").value(type);
+      json.name("controller").value(controller);
+      json.name("epoch").value(epoch);
+      json.name("seq").value(seq);
+      fields.writeTo(json);
+      json.endObject();
+    } catch (IOException error) {
+      throw new UncheckedIOException(error);
+    }
+    return text.toString();
+  }
+
+  private static void writeCall(JsonWriter json, Call call) throws IOException {
+    Action action = call.action;
+    json.name("callId").value(call.id);
+    json.name("action").beginObject();
+    json.name("name").value(action.name);
+    json.name("revision").value(action.revision);
+    json.name("caller").value(action.caller);
+    json.name("memoryMb").value(action.memoryMb);
+    json.name("timeoutMs").value(action.timeoutMs);
+    json.name("maxConcurrent").value(action.maxConcurrent);
+    json.name("blackbox").value(action.blackbox);
+    json.endObject();
+  }
+
+  private static void writeInvokers(JsonWriter json, List<Invoker> invokers) throws IOException {
+    json.name("invokers").beginArray();
+    for (Invoker invoker : invokers) {
+      json.beginObject();
+      json.name("id").value(invoker.id);
+      json.name("status").value(invoker.status);
+      json.name("memoryMb").value(invoker.memoryMb);
+      json.name("managed").value(invoker.managed);
+      json.name("blackbox").value(invoker.blackbox);
+      json.endObject();
+    }
+    json.endArray();
+  }
+}

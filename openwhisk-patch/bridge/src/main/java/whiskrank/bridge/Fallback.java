@@ -1,0 +1,24 @@
+package whiskrank.bridge;
+
+/** Why a call is left to OpenWhisk's own algorithm; docs/protocol.md explains each reason. */
+public enum Fallback implements Counter {
+  TIMEOUT("timeout"),
+  BREAKER_OPEN("breaker-open"),
+  DISCONNECTED("disconnected"),
+  OVERLOADED("overloaded"),
+  BAD_ANSWER("bad-answer"),
+  DECLINED("declined"),
+  NO_USABLE_INVOKER("no-usable-invoker"),
+  PLUGIN_ERROR("plugin-error");
+
+  private final String label;
+
+  Fallback(String label) {
+    this.label = label;
+  }
+
+  @Override
+  public String label() {
+    return label;
+  }
+}

@@ -1,0 +1,28 @@
+package whiskrank.bridge;
+
+/** What the bridge counts besides fallbacks. */
+public enum Occurrence implements Counter {
+  /** The agent's answer chose the invoker. */
+  AGENT_DECISION("agent-decision"),
+  /** An answer named a call that was already settled, or never asked. */
+  LATE_ANSWER("late-answer"),
+  /** A message from the agent was malformed or of another version. */
+  BAD_MESSAGE("bad-message"),
+  /** An event was not sent, or Redis did not confirm it. */
+  DROPPED_EVENT("dropped-event"),
+  /** A working connection to Redis ended. */
+  CONNECTION_LOSS("connection-loss"),
+  /** An unexpected exception was kept from the controller. */
+  INTERNAL_ERROR("internal-error");
+
+  private final String label;
+
+  Occurrence(String label) {
+    this.label = label;
+  }
+
+  @Override
+  public String label() {
+    return label;
+  }
+}

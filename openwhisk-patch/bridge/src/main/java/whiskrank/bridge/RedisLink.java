@@ -1,0 +1,160 @@
+package whiskrank.bridge;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** The thread that keeps a session with Redis and sends the outbox through it. */
+final class RedisLink implements AutoCloseable {
+  private static final long FIRST_RETRY_MS = 50;
+  private static final long MAX_RETRY_MS = 1000;
+  private static final long CLOSE_WAIT_MS = 2000;
+
+  private final Settings settings;
+  private final String controller;
+  private final long epoch = System.currentTimeMillis();
+  private final Outbox outbox;
+  private final Questions questions;
+  private final Counters counters;
+  private final Telemetry telemetry;
+  private final Thread thread = Threads.daemon("events", this::run);
+
+  private volatile boolean closed;
+
+  /** Null between sessions. */
+  private volatile RedisSession watched;
+
+  private long retryMs = FIRST_RETRY_MS;
+  private String loggedProblem;
+
+  RedisLink(
+      Settings settings,
+      String controller,
+      Outbox outbox,
+      Questions questions,
+      Counters counters,
+      Telemetry telemetry) {
+    this.settings = settings;
+    this.controller = controller;
+    this.outbox = outbox;
+    this.questions = questions;
+    this.counters = counters;
+    this.telemetry = telemetry;
+  }
+
+  void start() {
+    thread.start();
+  }
+
+  int watchPeriodMs() {
+    return settings.redisSilenceMs / RedisSession.WATCHES_PER_SILENCE;
+  }
+
+  void watch() {
+    RedisSession session = watched;
+    if (session != null) {
+      session.watch();
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    RedisSession session = watched;
+    if (session != null) {
+      session.fail(new InterruptedException("closed"));
+    }
+    thread.interrupt();
+    try {
+      thread.join(CLOSE_WAIT_MS);
+    } catch (InterruptedException interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void run() {
+    while (!closed) {
+      Throwable failure = runSession();
+      if (closed) {
+        return;
+      }
+      counters.guard(() -> logProblem(failure));
+      try {
+        // The jitter keeps several controllers from returning in step.
+        Thread.sleep(ThreadLocalRandom.current().nextLong(retryMs / 2, retryMs + 1));
+      } catch (InterruptedException interrupted) {
+        return;
+      }
+      retryMs = Math.min(retryMs * 2, MAX_RETRY_MS);
+    }
+  }
+
+  /** Returns what ended the session. */
+  private Throwable runSession() {
+    RedisSession session;
+    try {
+      session = new RedisSession(settings, outbox::wake);
+    } catch (Throwable error) {
+      return error;
+    }
+    try {
+      serve(session);
+    } catch (Throwable error) {
+      session.fail(error);
+    }
+    watched = null;
+    if (questions.isConnected() && !closed) {
+      counters.increment(Occurrence.CONNECTION_LOSS);
+    }
+    outbox.close();
+    questions.disconnected();
+    return session.failure();
+  }
+
+  private void serve(RedisSession session) throws InterruptedException {
+    Inbox inbox =
+        session.subscribe(
+            controller, text -> counters.guard(() -> questions.receive(AgentMessage.parse(text))));
+    watched = session;
+    outbox.open();
+    // Ask nothing until the snapshot is in: a full or read-only Redis still accepts connections.
+    sendDue(session);
+    questions.connected(inbox);
+    retryMs = FIRST_RETRY_MS;
+    loggedProblem = null;
+    counters.guard(() -> telemetry.info("connected to Redis at " + settings.redis));
+    while (session.failure() == null) {
+      sendDue(session);
+    }
+  }
+
+  private void sendDue(RedisSession session) throws InterruptedException {
+    List<Outbox.Entry> batch = outbox.take(watchPeriodMs());
+    if (batch.isEmpty()) {
+      session.keepAlive();
+      return;
+    }
+    try {
+      session.write(batch, controller, epoch);
+    } catch (RuntimeException error) {
+      counters.add(Occurrence.DROPPED_EVENT, batch.size());
+      throw error;
+    }
+  }
+
+  /** Logs a problem once, however many attempts it defeats. */
+  private void logProblem(Throwable failure) {
+    Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
+    String problem =
+        settings.redis.redact(cause.getClass().getSimpleName() + ": " + cause.getMessage());
+    if (!problem.equals(loggedProblem)) {
+      loggedProblem = problem;
+      telemetry.warn(
+          "cannot use Redis at "
+              + settings.redis
+              + " ("
+              + problem
+              + "); OpenWhisk's own algorithm places calls until it is back");
+    }
+  }
+}

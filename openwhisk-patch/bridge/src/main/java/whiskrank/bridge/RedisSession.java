@@ -1,0 +1,96 @@
+package whiskrank.bridge;
+
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import redis.clients.jedis.Protocol.Command;
+import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.exceptions.JedisDataException;
+
+/** Two connections, one for events and one for answers, that live and fail together. */
+final class RedisSession {
+  /** How often {@link #watch} must be called in one period of allowed silence. */
+  static final int WATCHES_PER_SILENCE = 4;
+
+  private static final String STREAM_FIELD = "json";
+
+  private final Settings settings;
+  private final RedisConnection events;
+  private final RedisConnection answers;
+  private final Subscription subscription;
+  private final Runnable onFailure;
+  private final AtomicReference<Throwable> failure = new AtomicReference<>();
+
+  // Counted in watches and not in time, so that a pause of this JVM is not blamed on Redis.
+  private final AtomicInteger watchesSincePong = new AtomicInteger();
+  private final AtomicInteger watchesSinceWrite = new AtomicInteger();
+
+  /** Connects, or throws. The callback runs once, on whichever thread notices a later failure. */
+  RedisSession(Settings settings, Runnable onFailure) {
+    this.settings = settings;
+    this.onFailure = onFailure;
+    events = RedisConnection.open(settings.redis, settings.redisSilenceMs);
+    try {
+      answers = RedisConnection.open(settings.redis, settings.redisSilenceMs);
+    } catch (RuntimeException error) {
+      events.close();
+      throw error;
+    }
+    subscription = new Subscription(answers, this::fail);
+  }
+
+  Inbox subscribe(String controller, Consumer<String> onMessage) {
+    subscription.subscribe(settings.redisPrefix + ":answers:" + controller);
+    Threads.daemon("answers", () -> subscription.listen(onMessage)).start();
+    return subscription;
+  }
+
+  /** Appends the batch to the stream in one round trip, and throws unless Redis took it all. */
+  void write(List<Outbox.Entry> batch, String controller, long epoch) {
+    String stream = settings.redisPrefix + ":events";
+    String maxLength = Integer.toString(settings.maxStreamEvents);
+    for (Outbox.Entry entry : batch) {
+      String json = entry.event.toJson(controller, epoch, entry.seq);
+      events.sendCommand(Command.XADD, stream, "MAXLEN", "~", maxLength, "*", STREAM_FIELD, json);
+    }
+    events.flush();
+    batch.forEach(entry -> entry.event.markSent());
+    for (Object reply : events.getMany(batch.size())) {
+      if (reply instanceof JedisDataException) {
+        throw (JedisDataException) reply;
+      }
+    }
+    watchesSinceWrite.set(0);
+  }
+
+  /** Finds a dead connection while no call depends on it, and keeps a live one from idling out. */
+  void keepAlive() {
+    events.ping();
+    watchesSinceWrite.set(0);
+  }
+
+  /** The watchdog. It covers writes too, because a socket's own timeout covers only reads. */
+  void watch() {
+    int silentWatches =
+        Math.max(watchesSincePong.incrementAndGet(), watchesSinceWrite.incrementAndGet());
+    if (silentWatches > WATCHES_PER_SILENCE) {
+      fail(new JedisConnectionException("no reply for " + settings.redisSilenceMs + " ms"));
+    } else {
+      subscription.afterBacklog(() -> watchesSincePong.set(0));
+    }
+  }
+
+  void fail(Throwable cause) {
+    if (failure.compareAndSet(null, cause)) {
+      events.close();
+      answers.close();
+      onFailure.run();
+    }
+  }
+
+  /** The first cause of failure, or null while the session works. */
+  Throwable failure() {
+    return failure.get();
+  }
+}

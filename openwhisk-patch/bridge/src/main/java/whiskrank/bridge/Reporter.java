@@ -1,0 +1,65 @@
+package whiskrank.bridge;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.StringJoiner;
+
+/** Turns the counters into metrics and at most one log line a period. Not thread-safe. */
+final class Reporter {
+  private final Counters counters;
+  private final Telemetry telemetry;
+  private final int periodMs;
+  private final Map<Counter, Long> reported = new HashMap<>();
+  private boolean agentInCharge;
+
+  Reporter(Counters counters, Telemetry telemetry, int periodMs) {
+    this.counters = counters;
+    this.telemetry = telemetry;
+    this.periodMs = periodMs;
+  }
+
+  void report() {
+    long byAgent = 0;
+    long fallbacks = 0;
+    StringJoiner trouble = new StringJoiner(" ");
+    for (Counter counter : Counters.ALL) {
+      long total = counters.total(counter);
+      long increase = total - reported.getOrDefault(counter, 0L);
+      reported.put(counter, total);
+      telemetry.count(counter, increase);
+      if (counter == Occurrence.AGENT_DECISION) {
+        byAgent = increase;
+      } else if (increase > 0) {
+        trouble.add(counter.label() + "=" + increase);
+        fallbacks += counter instanceof Fallback ? increase : 0;
+      }
+    }
+
+    String summary =
+        "the agent decided "
+            + byAgent
+            + " of "
+            + (byAgent + fallbacks)
+            + " calls in the last "
+            + periodMs
+            + " ms";
+    if (trouble.length() > 0) {
+      telemetry.warn(summary + "; " + trouble + describe(counters.takeError()));
+      agentInCharge = false;
+    } else if (byAgent > 0 && !agentInCharge) {
+      telemetry.info(summary);
+      agentInCharge = true;
+    }
+  }
+
+  /** Leaves the message out, because OpenWhisk's exceptions can quote a call's parameters. */
+  private static String describe(Throwable error) {
+    if (error == null) {
+      return "";
+    }
+    StackTraceElement[] frames = error.getStackTrace();
+    return "; first error: "
+        + error.getClass().getName()
+        + (frames.length > 0 ? " at " + frames[0] : "");
+  }
+}

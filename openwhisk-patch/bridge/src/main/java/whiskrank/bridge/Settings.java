@@ -1,0 +1,115 @@
+package whiskrank.bridge;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** The checked contents of {@code whisk.whiskrank}; reference.conf describes each setting. */
+public final class Settings {
+  private static final String ROOT = "whisk.whiskrank";
+
+  final RedisAddress redis;
+  final String redisPrefix;
+  final int redisSilenceMs;
+  final int timeoutMs;
+  final int graceMs;
+  final int maxPendingCalls;
+  final int maxQueuedEvents;
+  final int maxStreamEvents;
+  final int breakerTimeouts;
+  final int breakerProbeMs;
+  final int reportMs;
+
+  private Settings(Reader reader) {
+    redis = reader.address("redis-url");
+    redisPrefix = reader.word("redis-prefix");
+    redisSilenceMs = reader.integer("redis-silence-ms", 100, 600_000);
+    // With the grace, this stays under the 65 s after which the controller abandons a request.
+    timeoutMs = reader.integer("timeout-ms", 1, 30_000);
+    graceMs = reader.integer("grace-ms", 0, 30_000);
+    maxPendingCalls = reader.integer("max-pending-calls", 1, 1_000_000);
+    maxQueuedEvents = reader.integer("max-queued-events", 1, 1_000_000);
+    maxStreamEvents = reader.integer("max-stream-events", 100, 100_000_000);
+    breakerTimeouts = reader.integer("breaker-timeouts", 1, 1_000_000);
+    breakerProbeMs = reader.integer("breaker-probe-ms", 1, 600_000);
+    reportMs = reader.integer("report-ms", 100, 3_600_000);
+  }
+
+  /**
+   * Reads the settings from the controller's whole configuration.
+   *
+   * @throws InvalidSettingsException if any is unknown or has a bad value
+   */
+  public static Settings from(Config config) {
+    Reader reader = new Reader(config.getConfig(ROOT));
+    Settings settings = new Settings(reader);
+    reader.finish();
+    return settings;
+  }
+
+  /** Gathers the problems, so that one failed start reveals all of them. */
+  private static final class Reader {
+    private final Config config;
+    private final Set<String> unreadKeys;
+    private final List<String> problems = new ArrayList<>();
+
+    Reader(Config config) {
+      this.config = config;
+      this.unreadKeys = new TreeSet<>(config.root().keySet());
+    }
+
+    int integer(String key, int min, int max) {
+      String text = text(key);
+      if (text.matches("\\d{1,9}")) {
+        int value = Integer.parseInt(text);
+        if (value >= min && value <= max) {
+          return value;
+        }
+      }
+      reject(key, "must be a whole number from " + min + " to " + max + ", not \"" + text + "\"");
+      return min;
+    }
+
+    String word(String key) {
+      String text = text(key);
+      if (!text.matches("\\S+")) {
+        reject(key, "must be text without spaces, not \"" + text + "\"");
+      }
+      return text;
+    }
+
+    RedisAddress address(String key) {
+      RedisAddress address = RedisAddress.parse(text(key)).orElse(null);
+      if (address == null) {
+        reject(
+            key, "must have the form " + RedisAddress.FORM + ", with the password percent-encoded");
+      }
+      return address;
+    }
+
+    void finish() {
+      unreadKeys.forEach(key -> problems.add(ROOT + "." + key + " is not a setting"));
+      if (!problems.isEmpty()) {
+        throw new InvalidSettingsException(String.join("; ", problems));
+      }
+    }
+
+    private String text(String key) {
+      unreadKeys.remove(key);
+      try {
+        return config.getString(key).trim();
+      } catch (ConfigException nullListOrObject) {
+        return "";
+      }
+    }
+
+    private void reject(String key, String remedy) {
+      String variable = "WHISKRANK_" + key.toUpperCase(Locale.ROOT).replace('-', '_');
+      problems.add(ROOT + "." + key + " (" + variable + ") " + remedy);
+    }
+  }
+}
