@@ -1,5 +1,7 @@
 package whiskrank.bridge;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
@@ -24,7 +26,6 @@ final class RedisLink implements AutoCloseable {
   /** Null between sessions. */
   private volatile RedisSession watched;
 
-  private long retryMs = FIRST_RETRY_MS;
   private String loggedProblem;
 
   RedisLink(
@@ -73,10 +74,16 @@ final class RedisLink implements AutoCloseable {
   }
 
   private void run() {
+    long retryMs = FIRST_RETRY_MS;
     while (!closed) {
+      long startedAtNanos = System.nanoTime();
       Throwable failure = runSession();
       if (closed) {
         return;
+      }
+      // A session that ends at once, however well it began, is no reason to hurry back.
+      if (NANOSECONDS.toMillis(System.nanoTime() - startedAtNanos) > MAX_RETRY_MS) {
+        retryMs = FIRST_RETRY_MS;
       }
       counters.guard(() -> logProblem(failure));
       try {
@@ -120,7 +127,6 @@ final class RedisLink implements AutoCloseable {
     // Ask nothing until the snapshot is in: a full or read-only Redis still accepts connections.
     sendDue(session);
     questions.connected(inbox);
-    retryMs = FIRST_RETRY_MS;
     loggedProblem = null;
     counters.guard(() -> telemetry.info("connected to Redis at " + settings.redis));
     while (session.failure() == null) {

@@ -1,0 +1,110 @@
+package whiskrank.bridge;
+
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
+import static whiskrank.bridge.Fixtures.ACTION;
+import static whiskrank.bridge.Fixtures.answer;
+import static whiskrank.bridge.Fixtures.eventually;
+import static whiskrank.bridge.Fixtures.settings;
+import static whiskrank.bridge.Fixtures.verdict;
+
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
+import java.util.function.IntPredicate;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+import redis.clients.jedis.Jedis;
+
+/** A bridge and a real Redis for each test, which plays the agent by hand. */
+abstract class BridgeHarness {
+  /** Longer than the tests' patience, so that only a test that shortens it sees a timeout. */
+  private static final String NO_DEADLINE = "timeout-ms=30000";
+
+  final RecordingTelemetry telemetry = new RecordingTelemetry();
+  @TempDir Path folder;
+  RedisServer redis;
+  Bridge bridge;
+
+  @BeforeEach
+  void reserveRedis() throws IOException {
+    redis = new RedisServer(folder);
+  }
+
+  @AfterEach
+  void stopBridgeAndRedis() throws InterruptedException {
+    if (bridge != null) {
+      bridge.close();
+    }
+    redis.kill();
+  }
+
+  /** Starts Redis and a bridge, and waits until they are connected. */
+  void connect(String... overrides) throws Exception {
+    redis.start();
+    startBridge(redis.url(), overrides);
+    awaitConnected(true);
+  }
+
+  void startBridge(String url, String... overrides) throws InterruptedException {
+    Settings settings =
+        settings("redis-url=\"" + url + "\"", NO_DEADLINE, String.join("\n", overrides));
+    bridge = Bridge.start(settings, "0", telemetry);
+  }
+
+  void awaitConnected(boolean connected) {
+    eventually(() -> assertThat(bridge.isConnected()).isEqualTo(connected));
+  }
+
+  CompletionStage<Decision> ask(String callId) {
+    return bridge.decide(callId, () -> ACTION, invoker -> true);
+  }
+
+  /** Asks, and answers with the message. */
+  Decision exchange(String callId, IntPredicate usable, String message) {
+    CompletionStage<Decision> decision = bridge.decide(callId, () -> ACTION, usable);
+    awaitQuestion(callId);
+    publish(message);
+    return verdict(decision);
+  }
+
+  void assertAgentDecides(String callId) {
+    assertThat(exchange(callId, invoker -> true, answer(callId, 7)).invoker()).hasValue(7);
+  }
+
+  void awaitQuestion(String callId) {
+    eventually(() -> assertThat(values(events("arrived"), "callId")).contains(callId));
+  }
+
+  void publish(String message) {
+    try (Jedis client = redis.client()) {
+      assertThat(client.publish("whiskrank:answers:0", message)).isPositive();
+    }
+  }
+
+  List<JsonObject> events() {
+    try (Jedis client = redis.client()) {
+      return client.xrange("whiskrank:events", "-", "+").stream()
+          .map(entry -> JsonParser.parseString(entry.getFields().get("json")).getAsJsonObject())
+          .collect(toList());
+    }
+  }
+
+  List<JsonObject> events(String type) {
+    return events().stream()
+        .filter(event -> event.get("type").getAsString().equals(type))
+        .collect(toList());
+  }
+
+  static List<String> values(Iterable<? extends JsonElement> objects, String field) {
+    List<String> values = new ArrayList<>();
+    objects.forEach(object -> values.add(object.getAsJsonObject().get(field).getAsString()));
+    return values;
+  }
+}

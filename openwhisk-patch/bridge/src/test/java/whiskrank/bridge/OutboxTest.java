@@ -1,0 +1,139 @@
+package whiskrank.bridge;
+
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
+import static whiskrank.bridge.Fixtures.ACTION;
+
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class OutboxTest {
+  private final Counters counters = new Counters();
+
+  @Test
+  void withdrawsADecidedQuestionWithoutAGap() throws Exception {
+    Outbox outbox = opened(10);
+    Question question = question("a");
+    outbox.offerQuestion(question, 50);
+    question.complete(Decision.byFallback(question.call, Fallback.TIMEOUT));
+    outbox.placed(question.call, 0, Fallback.TIMEOUT);
+
+    assertThat(outline(take(outbox))).containsExactly("2 placed");
+  }
+
+  @Test
+  void whenFullRefusesQuestionsDropsEventsAndFollowsTheGapWithASnapshot() throws Exception {
+    Outbox outbox = opened(2);
+    List.of("a", "b", "c").forEach(id -> outbox.placed(new Call(id, ACTION), 0, null));
+    outbox.completed("a", Outcome.OK);
+
+    assertThat(outbox.offerQuestion(question("d"), 50)).hasValue(Fallback.OVERLOADED);
+    List<JsonObject> events = take(outbox);
+    assertThat(outline(events)).containsExactly("2 placed", "3 placed", "6 snapshot");
+    assertThat(inFlight(events.get(2))).containsExactlyInAnyOrder("b", "c");
+    assertThat(counters.total(Occurrence.DROPPED_EVENT)).isEqualTo(2);
+  }
+
+  @Test
+  void keepsNoEventWhileClosed() throws Exception {
+    Outbox outbox = opened(10);
+    outbox.placed(new Call("a", ACTION), 0, null);
+    outbox.close();
+    outbox.placed(new Call("b", ACTION), 0, null);
+    assertThat(outbox.offerQuestion(question("c"), 50)).hasValue(Fallback.DISCONNECTED);
+    outbox.open();
+
+    assertThat(outline(take(outbox))).containsExactly("4 snapshot");
+  }
+
+  @Test
+  void reportsOnlyTheFirstCompletionOfAKnownCall() throws Exception {
+    Outbox outbox = opened(10);
+    outbox.completed("health-test", Outcome.OK);
+    outbox.placed(new Call("a", ACTION), 0, null);
+    outbox.completed("a", Outcome.FORCED);
+    outbox.completed("a", Outcome.OK);
+
+    assertThat(outline(take(outbox))).containsExactly("2 placed", "3 completed");
+  }
+
+  @Test
+  void answersManySnapshotRequestsWithOne() throws Exception {
+    Outbox outbox = opened(10);
+    outbox.requestSnapshot();
+    outbox.requestSnapshot();
+
+    assertThat(outline(take(outbox))).containsExactly("2 snapshot");
+    assertThat(take(outbox)).isEmpty();
+  }
+
+  @Test
+  void everySnapshotAgreesWithTheEventsBeforeItUnderConcurrentChange() throws Exception {
+    int calls = 20_000;
+    Outbox outbox = opened(2 * calls);
+    CompletableFuture<Void> load =
+        CompletableFuture.runAsync(
+            () ->
+                IntStream.range(0, calls)
+                    .parallel()
+                    .forEach(
+                        index -> {
+                          outbox.placed(new Call("c" + index, ACTION), 0, null);
+                          if (index % 100 != 0) {
+                            outbox.completed("c" + index, Outcome.OK);
+                          }
+                        }));
+
+    Set<String> replayed = new HashSet<>();
+    long seq = 1;
+    for (boolean last = false; !last; ) {
+      last = load.isDone();
+      outbox.requestSnapshot();
+      for (JsonObject event : take(outbox)) {
+        assertThat(event.get("seq").getAsLong()).isEqualTo(++seq);
+        if (event.has("inFlight")) {
+          assertThat(inFlight(event)).isEqualTo(replayed);
+        } else if (event.has("outcome")) {
+          assertThat(replayed.remove(event.get("callId").getAsString())).isTrue();
+        } else {
+          replayed.add(event.get("callId").getAsString());
+        }
+      }
+    }
+    assertThat(replayed).hasSize(calls / 100);
+  }
+
+  private Outbox opened(int capacity) throws InterruptedException {
+    Outbox outbox = new Outbox(capacity, counters);
+    outbox.open();
+    assertThat(outline(take(outbox))).containsExactly("1 snapshot");
+    return outbox;
+  }
+
+  private static Question question(String callId) {
+    return new Question(new Call(callId, ACTION), invoker -> true);
+  }
+
+  private static List<JsonObject> take(Outbox outbox) throws InterruptedException {
+    return outbox.take(1).stream()
+        .map(
+            entry ->
+                JsonParser.parseString(entry.event.toJson("0", 1, entry.seq)).getAsJsonObject())
+        .collect(toList());
+  }
+
+  private static Stream<String> outline(List<JsonObject> events) {
+    return events.stream().map(event -> event.get("seq") + " " + event.get("type").getAsString());
+  }
+
+  private static Set<String> inFlight(JsonObject snapshot) {
+    return new HashSet<>(BridgeHarness.values(snapshot.getAsJsonArray("inFlight"), "callId"));
+  }
+}

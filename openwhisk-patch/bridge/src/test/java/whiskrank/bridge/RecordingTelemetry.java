@@ -1,0 +1,27 @@
+package whiskrank.bridge;
+
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** Keeps what a controller would log and emit. */
+final class RecordingTelemetry implements Telemetry {
+  final List<String> lines = new CopyOnWriteArrayList<>();
+  final Map<Counter, Long> totals = new ConcurrentHashMap<>();
+
+  @Override
+  public void info(String message) {
+    lines.add("INFO " + message);
+  }
+
+  @Override
+  public void warn(String message) {
+    lines.add("WARN " + message);
+  }
+
+  @Override
+  public void count(Counter counter, long increase) {
+    totals.merge(counter, increase, Long::sum);
+  }
+}
