@@ -26,11 +26,15 @@ const MAX_RECONNECT_DELAY_MS = 1000;
  */
 export function connectRedis(url: string, logger: Logger): Redis {
   const redis = new Redis(url, {
+    // RESP3 would need Redis 6.
+    protocol: 2,
     enableOfflineQueue: false,
     autoResendUnfulfilledCommands: false,
     maxRetriesPerRequest: 0,
     connectTimeout: COMMAND_TIMEOUT_MS,
     commandTimeout: COMMAND_TIMEOUT_MS,
+    // The watchdog: a connection that owes a reply and stays silent is dropped and made anew.
+    socketTimeout: COMMAND_TIMEOUT_MS,
     retryStrategy: (attempt) => Math.min(attempt * 100, MAX_RECONNECT_DELAY_MS),
   });
   let outageLogged = false;
@@ -44,4 +48,22 @@ export function connectRedis(url: string, logger: Logger): Redis {
     outageLogged = false;
   });
   return redis;
+}
+
+/** Follows a channel across outages. `redis` can serve nothing else. Returns a way to stop. */
+export function subscribe(
+  redis: Redis,
+  channel: string,
+  onMessage: (text: string) => void,
+): () => void {
+  // Repeating it is harmless, covers a failed attempt, and gives the watchdog a reply to wait for.
+  const renew = (): void => void redis.subscribe(channel).catch(() => undefined);
+  const timer = setInterval(renew, COMMAND_TIMEOUT_MS);
+  redis.on('ready', renew);
+  redis.on('message', (_channel: string, text: string) => onMessage(text));
+  if (redis.status === 'ready') renew();
+  return () => {
+    clearInterval(timer);
+    redis.disconnect();
+  };
 }

@@ -29,7 +29,7 @@ export interface Policy {
 
 export interface PolicyDefinition {
   readonly name: string;
-  /** The SHA-256 of the model file, for a network. */
-  readonly model?: string;
+  /** For a network: its file's hash and the name of its inputs. */
+  readonly model?: { readonly sha256: string; readonly featureSet: string };
   create(random: Random): Policy;
 }

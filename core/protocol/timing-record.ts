@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { parseJson } from './parse-json';
 
 /** What an invoker measured for one call. */
 export interface TimingRecord {
@@ -31,10 +32,10 @@ const activationEventSchema = z.object({
 });
 
 /** Reads a message of OpenWhisk's `events` topic. Metrics and controllers' events give nothing. */
-export function timingFromUserEvent(event: unknown): TimingRecord | undefined {
-  const parsed = activationEventSchema.safeParse(event);
-  if (!parsed.success) return undefined;
-  const { source, body } = parsed.data;
+export function timingFromUserEvent(text: string): TimingRecord | undefined {
+  const event = parseJson(activationEventSchema, text);
+  if (!event) return undefined;
+  const { source, body } = event;
   return {
     type: 'timing',
     callId: body.activationId,

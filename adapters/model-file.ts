@@ -1,0 +1,74 @@
+import { createHash } from 'node:crypto';
+import { readFile, stat } from 'node:fs/promises';
+import { onnx } from 'onnx-proto';
+import type { FeatureSet } from '../core/features/feature-set';
+import { FEATURE_SETS } from '../core/features/feature-sets';
+import { InputError, messageOf } from '../core/input-error';
+import { MODEL_FORMAT } from '../core/model-format';
+import type { Scorer } from '../core/policies/network';
+import { OnnxSession } from './onnx-runtime';
+
+const MAX_MODEL_MB = 64;
+/** Two sizes, because a graph exported with a fixed number of rows would pass one. */
+const TRIAL_ROWS = [1, 3];
+
+export interface LoadedModel {
+  readonly featureSet: FeatureSet;
+  readonly scorer: Scorer;
+  readonly sha256: string;
+}
+
+/** Loads a model and tries it, so that a bad file is refused before it places any call. */
+export async function loadModel(path: string): Promise<LoadedModel> {
+  try {
+    const { size } = await stat(path);
+    if (size > MAX_MODEL_MB * 2 ** 20) throw new Error(`it is larger than ${MAX_MODEL_MB} MB`);
+    const bytes = await readFile(path);
+    const featureSet = featureSetOf(bytes);
+    const scorer = scorerOf(await OnnxSession.load(bytes), featureSet.featureNames.length);
+    for (const rows of TRIAL_ROWS) await tryScoring(scorer, featureSet, rows);
+    return { featureSet, scorer, sha256: createHash('sha256').update(bytes).digest('hex') };
+  } catch (error) {
+    throw new InputError(`cannot use the model ${path}: ${messageOf(error).split('\n')[0]}`);
+  }
+}
+
+function featureSetOf(bytes: Uint8Array): FeatureSet {
+  const { version, versionKey, featureSetKey } = MODEL_FORMAT;
+  const metadata = metadataOf(bytes);
+  if (metadata.get(versionKey) !== version) {
+    const found = metadata.get(versionKey) ?? 'none';
+    throw new Error(`its metadata must set ${versionKey} to ${version} (found ${found})`);
+  }
+  const name = metadata.get(featureSetKey);
+  const featureSet = FEATURE_SETS.find((known) => known.name === name);
+  if (featureSet) return featureSet;
+  const known = FEATURE_SETS.map((set) => set.name).join(', ');
+  throw new Error(`its ${featureSetKey} must be one of ${known} (found ${name ?? 'none'})`);
+}
+
+function metadataOf(bytes: Uint8Array): Map<unknown, string | null | undefined> {
+  try {
+    const { metadataProps } = onnx.ModelProto.decode(bytes);
+    return new Map(metadataProps.map(({ key, value }) => [key, value]));
+  } catch {
+    throw new Error('it is not an ONNX file, or it is cut off');
+  }
+}
+
+function scorerOf(session: OnnxSession, featureCount: number): Scorer {
+  const outputs = [MODEL_FORMAT.scoresOutput];
+  return {
+    async score(data, rows) {
+      const inputs = { [MODEL_FORMAT.input]: { data, shape: [rows, featureCount] } };
+      return (await session.run(inputs, outputs))[0]!;
+    },
+  };
+}
+
+async function tryScoring(scorer: Scorer, featureSet: FeatureSet, rows: number): Promise<void> {
+  const features = new Float32Array(rows * featureSet.featureNames.length).fill(0.5);
+  const scores = await scorer.score(features, rows);
+  if (scores.length !== rows) throw new Error(`it gave ${scores.length} scores for ${rows} rows`);
+  if (!scores.every(Number.isFinite)) throw new Error('its scores are not finite numbers');
+}

@@ -1,0 +1,50 @@
+import type { Logger } from '../adapters/logger';
+
+/** Reasons come partly from the wire, so their number is capped. */
+const MAX_REASONS = 64;
+const LOG_INTERVAL_MS = 10_000;
+
+/** Counts of one kind of mishap by reason. Each reason is logged, at most every ten seconds. */
+export class ReasonCounts {
+  private readonly reasons = new Map<string, { count: number; loggedAtMs: number }>();
+
+  constructor(
+    private readonly logger: Logger,
+    private readonly message: string,
+  ) {}
+
+  add(reason: string, detail?: string): void {
+    const key = this.reasons.has(reason) || this.reasons.size < MAX_REASONS ? reason : 'other';
+    const entry = this.reasons.get(key) ?? { count: 0, loggedAtMs: -Infinity };
+    this.reasons.set(key, entry);
+    entry.count++;
+    if (performance.now() - entry.loggedAtMs < LOG_INTERVAL_MS) return;
+    entry.loggedAtMs = performance.now();
+    this.logger.warn({ reason: key, detail, total: entry.count }, this.message);
+  }
+
+  toJSON(): Record<string, number> {
+    return Object.fromEntries([...this.reasons].map(([reason, { count }]) => [reason, count]));
+  }
+}
+
+/** What has happened since this agent finished replaying the stream. */
+export class AgentCounters {
+  answers = 0;
+  placedByAgent = 0;
+  snapshotRequests = 0;
+  samples = 0;
+  timingRecords = 0;
+  /** Calls whose timing record confirmed, or refuted, the view's guess of cold or warm. */
+  rightWarmGuesses = 0;
+  wrongWarmGuesses = 0;
+  readonly fallbacks: ReasonCounts;
+  readonly declined: ReasonCounts;
+  readonly dropped: ReasonCounts;
+
+  constructor(logger: Logger) {
+    this.fallbacks = new ReasonCounts(logger, 'a controller placed a call by itself');
+    this.declined = new ReasonCounts(logger, 'could not rank the invokers for a call');
+    this.dropped = new ReasonCounts(logger, 'dropped a message');
+  }
+}

@@ -1,0 +1,124 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  endsBefore,
+  ENTRIES_PER_READ,
+  readStream,
+  STREAM_START_ID,
+} from '../adapters/event-stream';
+import type { Logger } from '../adapters/logger';
+import type { Redis } from '../adapters/redis';
+import type { RedisClock } from '../adapters/redis-clock';
+import { messageOf } from '../core/input-error';
+import { parseJson } from '../core/protocol/parse-json';
+import type { RedisKeys } from '../core/protocol/redis-keys';
+import { checkpointSchema, restoreCheckpoint, takeCheckpoint } from '../core/view/checkpoint';
+import type { AgentCounters } from './counters';
+import type { Dispatcher } from './dispatcher';
+
+const RETRY_DELAY_MS = 100;
+const HOUSEKEEPING_INTERVAL_MS = 10_000;
+
+export interface StreamLoopOptions {
+  /** For the blocking read alone. */
+  readonly reader: Redis;
+  readonly writer: Redis;
+  readonly keys: RedisKeys;
+  readonly clock: RedisClock;
+  readonly dispatcher: Dispatcher;
+  readonly counters: AgentCounters;
+  readonly logger: Logger;
+}
+
+/** Rebuilds the view from the checkpoint and the stream, then follows the stream in order. */
+export class StreamLoop {
+  private lastId: string | undefined = undefined;
+  private replayed = false;
+  private following = false;
+
+  constructor(private readonly options: StreamLoopOptions) {}
+
+  /** Whether a call that arrives now will be answered. */
+  get ready(): boolean {
+    return this.following && this.options.writer.status === 'ready';
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    const { reader, writer, dispatcher, counters } = this.options;
+    const housekeeping = setInterval(() => void this.keepHouse(), HOUSEKEEPING_INTERVAL_MS);
+    while (!signal.aborted) {
+      try {
+        if (reader.status === 'ready' && writer.status === 'ready') await this.follow(signal);
+      } catch (error) {
+        counters.dropped.add('stream-read-failed', messageOf(error));
+      }
+      this.following = false;
+      if (!signal.aborted) await sleep(RETRY_DELAY_MS);
+    }
+    clearInterval(housekeeping);
+    dispatcher.view.settleCompleted();
+    await this.saveCheckpoint();
+  }
+
+  private async follow(signal: AbortSignal): Promise<void> {
+    const { reader, keys, clock, dispatcher } = this.options;
+    await clock.synchronise();
+    this.lastId ??= await this.loadCheckpoint();
+    // In a stream made anew under an earlier clock, entries would sort before our last one.
+    if (await endsBefore(reader, keys.eventStream, this.lastId)) this.lastId = STREAM_START_ID;
+    if (!this.replayed) await this.replay(signal);
+    this.following = true;
+    while (!signal.aborted) {
+      const entries = await readStream(reader, keys.eventStream, this.lastId, { wait: true });
+      for (const entry of entries) {
+        this.lastId = entry.id;
+        await dispatcher.onEntry(entry);
+      }
+      dispatcher.passTime(entries.at(-1)?.atMs ?? clock.nowMs());
+    }
+  }
+
+  private async replay(signal: AbortSignal): Promise<void> {
+    const { reader, keys, dispatcher, logger } = this.options;
+    let events = 0;
+    while (!this.replayed && !signal.aborted) {
+      const entries = await readStream(reader, keys.eventStream, this.lastId!, { wait: false });
+      for (const entry of entries) {
+        this.lastId = entry.id;
+        dispatcher.replay(entry);
+      }
+      events += entries.length;
+      this.replayed = entries.length < ENTRIES_PER_READ;
+    }
+    logger.info({ events }, 'replayed the stream; answering');
+  }
+
+  /** Returns the id after which the stream is still to be read. */
+  private async loadCheckpoint(): Promise<string> {
+    const { writer, keys, dispatcher, counters } = this.options;
+    const text = await writer.get(keys.checkpoint);
+    if (text === null) return STREAM_START_ID;
+    const checkpoint = parseJson(checkpointSchema, text);
+    if (!checkpoint) {
+      counters.dropped.add('bad-checkpoint', 'rebuilding from the stream alone');
+      return STREAM_START_ID;
+    }
+    restoreCheckpoint(dispatcher.view, checkpoint);
+    return checkpoint.streamId;
+  }
+
+  private async keepHouse(): Promise<void> {
+    if (!this.ready) return;
+    // If this fails the old offset serves, and the connection reports the outage.
+    await this.options.clock.synchronise().catch(() => undefined);
+    await this.saveCheckpoint();
+  }
+
+  private async saveCheckpoint(): Promise<void> {
+    const { writer, keys, clock, dispatcher, counters } = this.options;
+    if (!this.replayed) return;
+    const checkpoint = takeCheckpoint(dispatcher.view, this.lastId!, clock.nowMs());
+    await writer
+      .set(keys.checkpoint, JSON.stringify(checkpoint))
+      .catch((error) => counters.dropped.add('unsaved-checkpoint', messageOf(error)));
+  }
+}

@@ -1,0 +1,106 @@
+import { accessSync, constants, mkdirSync } from 'node:fs';
+import { finished } from 'node:stream/promises';
+import { createStream, type RotatingFileStream } from 'rotating-file-stream';
+import { InputError, messageOf } from '../core/input-error';
+import type { PolicyDefinition } from '../core/policies/policy';
+import type { PlaceCommand } from '../core/scheduler';
+import {
+  TRAJECTORY_VERSION,
+  type DecisionRecord,
+  type OutcomeRecord,
+} from '../core/trajectory-format';
+import type { TrackedCall } from '../core/view/tracked-call';
+import type { ReasonCounts } from './counters';
+
+const FILES_KEPT = 16;
+const MAX_BUFFERED_BYTES = 16 * 2 ** 20;
+
+/** Writes decisions and outcomes. A slow or full disk costs records, never a decision. */
+export class TrajectoryLog {
+  private readonly stream: RotatingFileStream;
+
+  constructor(
+    directory: string,
+    maxMb: number,
+    private readonly dropped: ReasonCounts,
+  ) {
+    try {
+      mkdirSync(directory, { recursive: true });
+      accessSync(directory, constants.W_OK);
+    } catch (error) {
+      throw new InputError(`WHISKRANK_TRAJECTORY_DIR: ${messageOf(error)}`);
+    }
+    // Every start gets new files, so that nothing is appended to a line cut off by a crash.
+    const fileName = (_time: number | Date, index?: number): string =>
+      `trajectory-${new Date().toISOString().replace(/[-:.]/g, '')}-${index}.jsonl`;
+    this.stream = createStream(fileName, {
+      path: directory,
+      immutable: true,
+      interval: '1d',
+      size: `${Math.floor(maxMb / FILES_KEPT)}M`,
+      maxSize: `${maxMb}M`,
+      history: '.history',
+    });
+    this.stream.on('error', (error) => dropped.add('trajectory-write-failed', messageOf(error)));
+  }
+
+  writeDecision(command: PlaceCommand, policy: PolicyDefinition): void {
+    const { arrival, request, scoring, ranked } = command;
+    const { features } = scoring;
+    this.write({
+      v: TRAJECTORY_VERSION,
+      type: 'decision',
+      atMs: request.nowMs,
+      callId: arrival.callId,
+      controller: arrival.controller,
+      action: arrival.action.name,
+      policy: policy.name,
+      model: policy.model?.sha256 ?? null,
+      featureSet: policy.model?.featureSet ?? null,
+      candidates: request.candidates.map(({ id }) => id),
+      features: features
+        ? Buffer.from(features.buffer, features.byteOffset, features.byteLength).toString('base64')
+        : null,
+      scores: Array.from(scoring.scores),
+      ranked,
+    });
+  }
+
+  writeOutcome(call: Readonly<TrackedCall>): void {
+    const { timing } = call;
+    this.write({
+      v: TRAJECTORY_VERSION,
+      type: 'outcome',
+      callId: call.callId,
+      action: call.action.name,
+      invoker: call.invokerId,
+      fallback: call.fallback,
+      waitedMs: call.waitedMs,
+      placedAtMs: call.placedAtMs,
+      completedAtMs: call.completedAtMs!,
+      outcome: call.acknowledgement!,
+      guessedCold: call.guessedCold,
+      timing: timing
+        ? {
+            invoker: timing.invoker,
+            waitMs: timing.waitMs,
+            initMs: timing.initMs,
+            runMs: timing.runMs,
+            statusCode: timing.statusCode,
+          }
+        : null,
+    });
+  }
+
+  async close(): Promise<void> {
+    // A failure has been counted by the error listener.
+    await finished(this.stream.end()).catch(() => undefined);
+  }
+
+  private write(record: DecisionRecord | OutcomeRecord): void {
+    if (!this.stream.writable) this.dropped.add('trajectory-write-failed');
+    else if (this.stream.writableLength > MAX_BUFFERED_BYTES)
+      this.dropped.add('trajectory-backlog');
+    else this.stream.write(`${JSON.stringify(record)}\n`);
+  }
+}

@@ -1,0 +1,29 @@
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Command } from 'commander';
+import { DEFAULT_POLICY, resolvePolicy } from '../resolve-policy';
+
+/** Inside the ten seconds that Docker allows before it kills. */
+const SHUTDOWN_TIMEOUT_MS = 8000;
+
+export function agentCommand(): Command {
+  return new Command('agent')
+    .description("answer the controllers' placement questions")
+    .addHelpText('after', '\nWHISKRANK_* variables configure it: see docs/configuration.md.')
+    .action(runAgent);
+}
+
+async function runAgent(): Promise<void> {
+  const { createLogger } = await import('../../adapters/logger.js');
+  const { Agent } = await import('../../agent/agent.js');
+  const { readAgentSettings } = await import('../../agent/settings.js');
+  const settings = readAgentSettings(process.env);
+  const policy = await resolvePolicy(settings.WHISKRANK_POLICY ?? DEFAULT_POLICY);
+  const logger = createLogger('agent', settings.WHISKRANK_LOG_LEVEL);
+  const signalled = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
+  const agent = await Agent.start(settings, policy, logger);
+  await signalled;
+  logger.info('stopping');
+  await Promise.race([agent.stop(), sleep(SHUTDOWN_TIMEOUT_MS)]);
+  process.exit(0);
+}

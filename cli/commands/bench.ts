@@ -1,0 +1,63 @@
+import { Command, Option } from 'commander';
+import { parseInput } from '../../core/input-error';
+import { DEFAULT_REDIS_PREFIX, redisKeys } from '../../core/protocol/redis-keys';
+import type { RoundTripResult } from '../../testbed/bench/round-trip';
+import { integerBetween, jsonOption } from '../options';
+import { DEFAULT_POLICY, resolvePolicy } from '../resolve-policy';
+
+interface BenchOptions {
+  readonly invokers: number;
+  readonly seconds: number;
+  readonly policy: string;
+  readonly redisUrl?: string;
+  readonly prefix: string;
+  readonly json?: boolean;
+}
+
+export function benchCommand(): Command {
+  return new Command('bench')
+    .description('time the round trip from a controller through Redis to the agent and back')
+    .option('--invokers <n>', 'the size of the cluster', integerBetween(1, 10_000), 10)
+    .option('--seconds <n>', 'the length of each of the two phases', integerBetween(1, 300), 3)
+    .addOption(
+      new Option('--policy <name-or-file>', "the agent's policy")
+        .default(DEFAULT_POLICY)
+        .conflicts('redisUrl'),
+    )
+    .option('--redis-url <url>', 'measure the agent at this Redis, instead of starting both')
+    .option('--prefix <name>', "with --redis-url, that agent's key prefix", DEFAULT_REDIS_PREFIX)
+    .addOption(jsonOption())
+    .action(bench);
+}
+
+async function bench(options: BenchOptions): Promise<void> {
+  const result = await measure(options);
+  if (options.json) return console.log(JSON.stringify(result));
+  const ms = (value: number): string => `${value.toFixed(2)} ms`;
+  const rate = Math.round(result.decisionsPerSecond);
+  console.log(`Round trip with ${result.invokers} invokers, over ${result.decisions} decisions`);
+  console.log(`  median ${ms(result.p50Ms)}, p99 ${ms(result.p99Ms)}, max ${ms(result.maxMs)}`);
+  console.log(`  a Redis PING takes ${ms(result.pingP50Ms)}`);
+  console.log(`With ${result.concurrentCalls} calls at once: ${rate} decisions a second`);
+  console.log(`Unanswered: ${result.unanswered}`);
+}
+
+async function measure(options: BenchOptions): Promise<RoundTripResult> {
+  const { createLogger } = await import('../../adapters/logger.js');
+  const { redisUrlSchema } = await import('../../adapters/redis.js');
+  const { withLocalStack } = await import('../../testbed/bench/local-stack.js');
+  const { measureRoundTrip } = await import('../../testbed/bench/round-trip.js');
+  const run = { invokers: options.invokers, phaseMs: 1000 * options.seconds };
+  if (options.redisUrl !== undefined) {
+    const redisUrl = parseInput(redisUrlSchema, options.redisUrl, '--redis-url', { secret: true });
+    const logger = createLogger('bench', 'warn');
+    return measureRoundTrip({ ...run, redisUrl, keys: redisKeys(options.prefix), logger });
+  }
+  // Refuse a bad policy here, where the message reaches the user at once.
+  await resolvePolicy(options.policy);
+  const agentArguments = [...process.execArgv, process.argv[1]!, 'agent'];
+  const logger = createLogger('bench', 'error');
+  return withLocalStack(agentArguments, options.policy, (redisUrl) =>
+    measureRoundTrip({ ...run, redisUrl, keys: redisKeys(DEFAULT_REDIS_PREFIX), logger }),
+  );
+}

@@ -1,0 +1,66 @@
+import { Command, InvalidArgumentError } from 'commander';
+import { InputError } from '../../core/input-error';
+import type { SimulationChoice } from '../open-simulation';
+import { integerBetween, jsonOption, scenarioOption, seedOption, traceOption } from '../options';
+import { withProgress } from '../progress';
+import { POLICY_NAMES, resolvePolicy } from '../resolve-policy';
+
+const MAX_EPISODES = 100_000;
+/** Each call's time is kept, for the percentiles. */
+const MAX_CALLS_PER_POLICY = 50_000_000;
+
+interface EvaluateOptions extends SimulationChoice {
+  readonly policy: string[];
+  readonly episodes: number;
+  readonly json?: boolean;
+}
+
+export function evaluateCommand(): Command {
+  return new Command('evaluate')
+    .description('compare policies on a simulated cluster')
+    .addOption(scenarioOption())
+    .addOption(traceOption())
+    .option('--policy <a,b>', 'policy names or .onnx files', parsePolicyList, POLICY_NAMES)
+    .option('--episodes <n>', 'workloads for each policy', integerBetween(1, MAX_EPISODES), 100)
+    .addOption(seedOption())
+    .addOption(jsonOption())
+    .action(evaluate);
+}
+
+/** The option can also be repeated. */
+function parsePolicyList(text: string, earlier: string[]): string[] {
+  const names = text
+    .split(',')
+    .map((name) => name.trim())
+    .filter((name) => name !== '');
+  if (names.length === 0) throw new InvalidArgumentError('Name at least one policy.');
+  return [...new Set([...(earlier === POLICY_NAMES ? [] : earlier), ...names])];
+}
+
+async function evaluate(options: EvaluateOptions): Promise<void> {
+  const { comparePolicies } = await import('../../evaluation/comparison.js');
+  const { comparisonTable } = await import('../../evaluation/comparison-table.js');
+  const { openSimulation } = await import('../open-simulation.js');
+  const { episodes, seed } = options;
+  const definitions = await Promise.all(options.policy.map(resolvePolicy));
+  const { scenario, source, environment } = await openSimulation(options, 'evaluation');
+  if (episodes * scenario.traffic.calls.max > MAX_CALLS_PER_POLICY) {
+    throw new InputError(`at most ${MAX_CALLS_PER_POLICY} calls a policy; lower --episodes`);
+  }
+
+  const progress = { label: 'simulating', steps: episodes * definitions.length, logged: false };
+  const policies = await withProgress(progress, (step) =>
+    comparePolicies(environment, definitions, episodes, step),
+  );
+
+  if (options.json) {
+    const { description: arrivals, synthetic } = source;
+    const run = { simulated: true, scenario: scenario.name, arrivals, synthetic, episodes, seed };
+    console.log(JSON.stringify({ ...run, policies }));
+    return;
+  }
+  console.log(`Simulated completion times in scenario "${scenario.name}"`);
+  console.log(`Arrivals: ${source.description}`);
+  console.log(`Episodes: ${episodes}, with ${policies[0]!.calls} calls in all; seed ${seed}`);
+  console.log(comparisonTable(policies));
+}

@@ -1,0 +1,23 @@
+import { SingleBar } from 'cli-progress';
+
+const LOG_INTERVAL_MS = 10_000;
+
+/** Shows a bar on stderr while `work` runs; without a terminal, a line now and then if `logged`. */
+export async function withProgress<Result>(
+  { label, steps, logged }: { label: string; steps: number; logged: boolean },
+  work: (step: () => void) => Promise<Result>,
+): Promise<Result> {
+  const bar = new SingleBar({
+    format: `${label} [{bar}] {value}/{total}, {eta_formatted} left`,
+    clearOnComplete: true,
+    etaBuffer: 200,
+    noTTYOutput: logged,
+    notTTYSchedule: LOG_INTERVAL_MS,
+  });
+  bar.start(steps, 0);
+  try {
+    return await work(() => bar.increment());
+  } finally {
+    bar.stop();
+  }
+}

@@ -1,0 +1,38 @@
+const FIRST_MOMENT_DECAY = 0.9;
+const SECOND_MOMENT_DECAY = 0.999;
+const EPSILON = 1e-8;
+
+export interface AdamWSettings {
+  readonly learningRate: number;
+  readonly weightDecay: number;
+}
+
+/** Adam with decoupled weight decay. It changes `parameters` in place. */
+export class AdamW {
+  private readonly firstMoment: Float64Array;
+  private readonly secondMoment: Float64Array;
+  private steps = 0;
+
+  constructor(
+    private readonly parameters: Float32Array,
+    private readonly settings: AdamWSettings,
+  ) {
+    this.firstMoment = new Float64Array(parameters.length);
+    this.secondMoment = new Float64Array(parameters.length);
+  }
+
+  descend(gradient: Float32Array): void {
+    const { parameters, firstMoment, secondMoment } = this;
+    const { learningRate, weightDecay } = this.settings;
+    this.steps++;
+    const firstBias = 1 - FIRST_MOMENT_DECAY ** this.steps;
+    const secondBias = 1 - SECOND_MOMENT_DECAY ** this.steps;
+    gradient.forEach((slope, index) => {
+      firstMoment[index]! += (1 - FIRST_MOMENT_DECAY) * (slope - firstMoment[index]!);
+      secondMoment[index]! += (1 - SECOND_MOMENT_DECAY) * (slope * slope - secondMoment[index]!);
+      const scale = Math.sqrt(secondMoment[index]! / secondBias) + EPSILON;
+      const step = firstMoment[index]! / firstBias / scale + weightDecay * parameters[index]!;
+      parameters[index]! -= learningRate * step;
+    });
+  }
+}

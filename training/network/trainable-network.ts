@@ -1,0 +1,58 @@
+import { OnnxSession, type FloatTensor } from '../../adapters/onnx-runtime';
+import type { Scorer } from '../../core/policies/network';
+import type { Mlp } from './mlp';
+import {
+  backwardGraph,
+  biasesName,
+  forwardGraph,
+  gradientName,
+  INPUT,
+  OUTPUT,
+  OUTPUT_GRADIENT,
+  weightsName,
+} from './mlp-graphs';
+
+/** Runs an `Mlp`, with whatever weights it has now, forwards and backwards on ONNX Runtime. */
+export class TrainableNetwork implements Scorer {
+  /** In the order of `mlp.parameters`. */
+  private readonly parameterInputs: Record<string, FloatTensor> = {};
+
+  private constructor(
+    readonly mlp: Mlp,
+    private readonly forward: OnnxSession,
+    private readonly backward: OnnxSession,
+  ) {
+    mlp.layers.forEach(({ weights, biases }, layer) => {
+      this.parameterInputs[weightsName(layer)] = weights;
+      this.parameterInputs[biasesName(layer)] = biases;
+    });
+  }
+
+  static async create(mlp: Mlp): Promise<TrainableNetwork> {
+    const forward = await OnnxSession.load(forwardGraph(mlp));
+    return new TrainableNetwork(mlp, forward, await OnnxSession.load(backwardGraph(mlp)));
+  }
+
+  async score(features: Float32Array, rows: number): Promise<Float32Array> {
+    return (await this.forward.run(this.inputsFor(features, rows), [OUTPUT]))[0]!;
+  }
+
+  /** The loss's gradient, laid out as `mlp.parameters`, from its gradient at each row's output. */
+  async gradient(features: Float32Array, outputGradient: Float32Array): Promise<Float32Array> {
+    const rows = outputGradient.length;
+    const inputs = this.inputsFor(features, rows);
+    inputs[OUTPUT_GRADIENT] = { data: outputGradient, shape: [rows, 1] };
+    const outputNames = Object.keys(this.parameterInputs).map(gradientName);
+    const gradient = new Float32Array(this.mlp.parameters.length);
+    let offset = 0;
+    for (const part of await this.backward.run(inputs, outputNames)) {
+      gradient.set(part, offset);
+      offset += part.length;
+    }
+    return gradient;
+  }
+
+  private inputsFor(data: Float32Array, rows: number): Record<string, FloatTensor> {
+    return { ...this.parameterInputs, [INPUT]: { data, shape: [rows, this.mlp.inputCount] } };
+  }
+}

@@ -1,0 +1,90 @@
+import type { Environment } from '../core/environment';
+import { NetworkPolicy } from '../core/policies/network';
+import { Random } from '../core/random';
+import { mean } from '../core/statistics';
+import { batchOf } from './batch';
+import { ExploringPolicy, type Decision } from './exploring-policy';
+import { exportModel } from './network/export-model';
+import { Mlp } from './network/mlp';
+import { TrainableNetwork } from './network/trainable-network';
+import { Ppo, type UpdateDiagnostics } from './ppo';
+import type { Preset } from './presets';
+import { ReturnCentring } from './return-centring';
+import { returnsInSeconds } from './returns';
+
+export interface EpisodeReport {
+  readonly episode: number;
+  readonly workload: number;
+  /** Of the exploring policy, which is worse than the same network choosing its best. */
+  readonly meanFctMs: number;
+  /** Absent for a workload's first episode, which only sets the level of its returns. */
+  readonly update?: UpdateDiagnostics;
+}
+
+export interface TrainingOptions {
+  readonly preset: Preset;
+  readonly environment: Environment;
+  readonly episodes: number;
+  readonly seed: number;
+  readonly onEpisode?: (report: EpisodeReport) => void;
+}
+
+export interface TrainedModel {
+  readonly onnx: Uint8Array;
+  readonly parameters: number;
+  /** Inputs that were 0 throughout, and so have no say in the model. */
+  readonly ignoredFeatures: string[];
+}
+
+/** Runs an episode, updates the networks, and repeats. The same seed gives the same model. */
+export async function train(options: TrainingOptions): Promise<TrainedModel> {
+  const { preset, environment, episodes, seed, onEpisode } = options;
+  const { featureSet, episodesPerWorkload } = preset;
+  const actor = await newNetwork(preset, new Random(seed, 'actor'));
+  const critic = await newNetwork(preset, new Random(seed, 'critic'));
+  const ppo = new Ppo(actor, critic, preset.ppo);
+  const network = new NetworkPolicy(featureSet, actor);
+  const unseenFeatures = new Set(featureSet.featureNames.keys());
+  let centring = new ReturnCentring();
+
+  for (let episode = 0; episode < episodes; episode++) {
+    const workload = Math.floor(episode / episodesPerWorkload);
+    const attempt = episode % episodesPerWorkload;
+    if (attempt === 0) centring = new ReturnCentring();
+    const decisions: Decision[] = [];
+    const calls = await environment.runEpisode(
+      { name: preset.name, create: (random) => new ExploringPolicy(network, random, decisions) },
+      { workload, attempt },
+    );
+    const batch = batchOf(decisions);
+    strikeSeenFeatures(unseenFeatures, batch.features, actor.mlp.inputCount);
+    const decisionTimesMs = decisions.map(({ atMs }) => atMs);
+    const returns = centring.centre(returnsInSeconds(decisionTimesMs, calls));
+    const update = returns && (await ppo.update(batch, returns));
+    onEpisode?.({ episode, workload, meanFctMs: mean(calls.map(({ fctMs }) => fctMs)), update });
+  }
+
+  // Their weights are still the random first ones. On a live cluster they would add noise.
+  for (const index of unseenFeatures) {
+    actor.mlp.ignoreInput(index);
+    critic.mlp.ignoreInput(index);
+  }
+  return {
+    onnx: exportModel(featureSet, actor.mlp, critic.mlp),
+    parameters: actor.mlp.parameters.length + critic.mlp.parameters.length,
+    ignoredFeatures: featureSet.featureNames.filter((_, index) => unseenFeatures.has(index)),
+  };
+}
+
+function newNetwork(preset: Preset, random: Random): Promise<TrainableNetwork> {
+  const mlp = new Mlp(preset.featureSet.featureNames.length, preset.hiddenUnits);
+  return TrainableNetwork.create(mlp.randomise(random));
+}
+
+function strikeSeenFeatures(unseen: Set<number>, features: Float32Array, width: number): void {
+  for (const column of unseen) {
+    let index = column;
+    while (index < features.length && features[index] === 0) index += width;
+    if (index < features.length) unseen.delete(column);
+  }
+}
