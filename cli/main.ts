@@ -5,6 +5,7 @@ import { version } from '../package.json';
 import { agentCommand } from './commands/agent';
 import { benchCommand } from './commands/bench';
 import { collectorCommand } from './commands/collector';
+import { replayCommand } from './commands/replay';
 import { evaluateCommand } from './commands/evaluate';
 import { trainCommand } from './commands/train';
 
@@ -17,6 +18,7 @@ program.addCommand(trainCommand());
 program.addCommand(agentCommand());
 program.addCommand(benchCommand());
 program.addCommand(collectorCommand());
+program.addCommand(replayCommand());
 
 program.parseAsync().catch((error: unknown) => {
   console.error(error instanceof InputError ? `error: ${error.message}` : error);

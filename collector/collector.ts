@@ -1,0 +1,79 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from '../adapters/logger';
+import { connectRedis } from '../adapters/redis';
+import { InputError, messageOf } from '../core/input-error';
+import type { HostSample } from '../core/protocol/host-sample';
+import { redisKeys } from '../core/protocol/redis-keys';
+import type { CollectorConfig } from './config';
+import { Sampler } from './sampler';
+import { chooseScope } from './scopes/choose-scope';
+import { thisMachine } from './sources/machine';
+
+export interface CollectorCounts {
+  published: number;
+  /** Samples that Redis did not take. None is sent again, because a late one is useless. */
+  dropped: number;
+}
+
+/** Measures one interval, without Redis. */
+export async function sampleOnce(config: CollectorConfig): Promise<HostSample> {
+  const sampler = await startSampler(config, config.WHISKRANK_INVOKER_ID ?? 0);
+  await sleep(config.WHISKRANK_SAMPLE_INTERVAL_MS);
+  return sampler.sample();
+}
+
+/** Publishes a sample each interval until `signal` is aborted. It outlives any Redis outage. */
+export async function runCollector(
+  config: CollectorConfig,
+  logger: Logger,
+  signal: AbortSignal,
+): Promise<CollectorCounts> {
+  const invoker = config.WHISKRANK_INVOKER_ID;
+  if (invoker === undefined) {
+    throw new InputError('WHISKRANK_INVOKER_ID: set it to the id of the invoker to report for');
+  }
+  const sampler = await startSampler(config, invoker);
+  const channel = redisKeys(config.WHISKRANK_REDIS_PREFIX).sampleChannel;
+  const redis = connectRedis(config.WHISKRANK_REDIS_URL, logger);
+  const scope = { cgroup: config.WHISKRANK_CGROUP, cores: config.WHISKRANK_CORES };
+  logger.info({ invoker, ...scope }, 'collector started');
+
+  const counts = { published: 0, dropped: 0 };
+  let lastMissing = '';
+  let isDropping = false;
+  try {
+    while (await pause(config.WHISKRANK_SAMPLE_INTERVAL_MS, signal)) {
+      const sample = await sampler.sample();
+      const { missing } = sample;
+      if (missing.join() !== lastMissing) {
+        if (missing.length > 0) logger.warn({ missing }, 'some metrics cannot be read');
+        else logger.info('every metric can be read');
+        lastMissing = missing.join();
+      }
+      try {
+        await redis.publish(channel, JSON.stringify(sample));
+        if (isDropping) logger.info(counts, 'publishing again');
+        isDropping = false;
+        counts.published++;
+      } catch (error) {
+        if (!isDropping) logger.warn({ reason: messageOf(error) }, 'dropping samples');
+        isDropping = true;
+        counts.dropped++;
+      }
+    }
+  } finally {
+    redis.disconnect();
+  }
+  logger.info(counts, 'collector stopped');
+  return counts;
+}
+
+function startSampler(config: CollectorConfig, invoker: number): Promise<Sampler> {
+  const scope = chooseScope(config, thisMachine);
+  return Sampler.start({ invoker, machine: thisMachine, scope, nowMs: () => performance.now() });
+}
+
+/** False if `signal` cut it short. */
+function pause(durationMs: number, signal: AbortSignal): Promise<boolean> {
+  return sleep(durationMs, true, { signal }).catch(() => false);
+}

@@ -1,0 +1,79 @@
+import { PROTOCOL_VERSION } from '../core/protocol/controller-messages';
+import {
+  HOST_METRIC_NAMES,
+  type HostMetricName,
+  type HostMetrics,
+  type HostSample,
+} from '../core/protocol/host-sample';
+import { Counters } from './counters';
+import type { Metrics, Scope } from './reading';
+import type { Machine } from './sources/machine';
+import { readContextSwitches, readDisks, readInterfaces } from './sources/proc';
+
+/** No scope narrows these. */
+const HOST_WIDE_SOURCES = [readContextSwitches, readDisks, readInterfaces];
+
+export interface SamplerOptions {
+  readonly invoker: number;
+  readonly machine: Machine;
+  readonly scope: Scope;
+  /** A monotonic clock. */
+  readonly nowMs: () => number;
+}
+
+/** Joins a scope's metrics and the host-wide ones into samples that are always valid. */
+export class Sampler {
+  private readonly hostWide = HOST_WIDE_SOURCES.map((read) => ({
+    read,
+    counters: new Counters<HostMetricName>(),
+  }));
+  private previousMs: number;
+
+  private constructor(private readonly options: SamplerOptions) {
+    this.previousMs = options.nowMs();
+  }
+
+  /** Reads every counter once, so that the first sample covers the time from now. */
+  static async start(options: SamplerOptions): Promise<Sampler> {
+    const sampler = new Sampler(options);
+    await sampler.sample();
+    return sampler;
+  }
+
+  /** Covers the time since the last sample. */
+  async sample(): Promise<HostSample> {
+    const { invoker, machine, scope } = this.options;
+    const nowMs = this.options.nowMs();
+    const intervalMs = Math.max(1, Math.round(nowMs - this.previousMs));
+    this.previousMs = nowMs;
+
+    const reading = await scope.read(intervalMs);
+    const values: Metrics = { ...reading.metrics };
+    for (const { read, counters } of this.hostWide) {
+      Object.assign(values, counters.advance(read(machine)));
+    }
+    const metrics = {} as HostMetrics;
+    const missing: HostMetricName[] = [];
+    for (const name of HOST_METRIC_NAMES) {
+      const value = values[name] ?? NaN;
+      const isKnown = Number.isFinite(value) && value >= 0;
+      metrics[name] = isKnown ? rounded(value) : 0;
+      if (!isKnown) missing.push(name);
+    }
+    return {
+      v: PROTOCOL_VERSION,
+      type: 'sample',
+      invoker,
+      intervalMs,
+      cores: reading.cores,
+      memoryTotalBytes: reading.memoryTotalBytes,
+      metrics,
+      cpuPressure: reading.cpuPressure === undefined ? null : rounded(reading.cpuPressure),
+      missing,
+    };
+  }
+}
+
+function rounded(value: number): number {
+  return Number(value.toFixed(3));
+}

@@ -1,0 +1,88 @@
+import { Counters } from '../counters';
+import { LoadAverage } from '../load-average';
+import type { Metrics, Scope, ScopeReading } from '../reading';
+import { openCgroup, type Cgroup } from '../sources/cgroup';
+import type { Machine } from '../sources/machine';
+import { Pressure } from '../sources/pressure';
+import { readCoreTimes } from '../sources/proc';
+import { CgroupThreads } from '../sources/threads';
+
+export interface CgroupScopeOptions {
+  readonly root: string;
+  readonly path: string;
+  /** The cores that the group's containers are pinned to, if the group itself does not say. */
+  readonly cores?: readonly number[];
+  /** The memory that the invoker may fill, if the group itself has no limit. */
+  readonly memoryBytes?: number;
+}
+
+/** The kernel charges these to cores and not to groups, so a group bears its cores' share. */
+const SHARED_TIME_NAMES = ['cpu_iowait', 'cpu_irq', 'cpu_softirq', 'cpu_steal'] as const;
+
+/** The invoker's containers run under one control group, which is shown as a small machine. */
+export class CgroupScope implements Scope {
+  private readonly groupTimes = new Counters<'userMs' | 'kernelMs'>();
+  private readonly coreTimes = new Counters<keyof Metrics>();
+  private readonly pressure = new Pressure();
+  private readonly load = new LoadAverage();
+  private readonly group: Cgroup;
+  private readonly threads: CgroupThreads;
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly options: CgroupScopeOptions,
+  ) {
+    this.group = openCgroup(machine, options.root, options.path);
+    this.threads = new CgroupThreads(machine);
+  }
+
+  async read(intervalMs: number): Promise<ScopeReading> {
+    const { group } = this;
+    const { cores, times } = this.readCpu(intervalMs);
+    const cpuPressure = this.pressure.advance(group.pressureText(), intervalMs);
+    const load = this.load.advance(this.threads.countRunnable(group), intervalMs);
+    const { usedBytes, cachedBytes, limitBytes } = group.memory();
+    const host = await this.machine.memory();
+    const totalBytes = Math.min(limitBytes, this.options.memoryBytes ?? Infinity, host.totalBytes);
+    return {
+      cores,
+      memoryTotalBytes: totalBytes,
+      cpuPressure,
+      metrics: {
+        ...times,
+        cpu_load_avg: load,
+        // Room under the limit is no use once the host has run out.
+        memory_free: Math.max(0, Math.min(totalBytes - usedBytes, host.availableBytes)),
+        // A group's buffers are part of its page cache.
+        memory_buffers: Number.isNaN(cachedBytes) ? undefined : 0,
+        memory_cached: cachedBytes,
+      },
+    };
+  }
+
+  private readCpu(intervalMs: number): { cores: number; times: Metrics } {
+    const pinned = this.options.cores;
+    const online = new Map(
+      [...readCoreTimes(this.machine)].filter(([core]) => pinned?.includes(Number(core)) ?? true),
+    );
+    const onlineCores = online.size || (pinned?.length ?? 1);
+    const cores = Math.min(this.group.coreLimit(), onlineCores);
+
+    const byCore = this.coreTimes.advance(online);
+    const times: Metrics = {};
+    let sharedMs = 0;
+    for (const name of SHARED_TIME_NAMES) {
+      const coreMs = byCore[name];
+      if (coreMs === undefined) continue;
+      times[name] = (coreMs * cores) / onlineCores;
+      sharedMs += times[name];
+    }
+
+    const { userMs, kernelMs } = this.groupTimes.advance(new Map([['', this.group.cpuTimes()]]));
+    if (userMs === undefined || kernelMs === undefined) return { cores, times };
+    const idleMs = Math.max(0, cores * intervalMs - userMs - kernelMs - sharedMs);
+    // A group's user time includes its nice time.
+    const own = { cpu_user: userMs, cpu_nice: 0, cpu_kernel: kernelMs, cpu_idle: idleMs };
+    return { cores, times: { ...times, ...own } };
+  }
+}
