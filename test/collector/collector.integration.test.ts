@@ -1,55 +1,52 @@
-import { EventEmitter, once } from 'node:events';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { Redis } from 'ioredis';
-import { pino } from 'pino';
-import { runCollector } from '../../collector/collector';
-import { readCollectorConfig } from '../../collector/config';
 import { hostSampleSchema } from '../../core/protocol/host-sample';
 import { startRedis } from '../support/servers/redis';
 
 const PASSWORD = 'not-for-the-log';
-const WAIT_MS = 20_000;
+const deadline = () => ({ signal: AbortSignal.timeout(20_000) });
 
 async function nextSample(url: string) {
   const subscriber = new Redis(url);
   try {
     await subscriber.subscribe('lab:samples');
-    const [, text] = await once(subscriber, 'message', { signal: AbortSignal.timeout(WAIT_MS) });
+    const [, text] = await once(subscriber, 'message', deadline());
     return hostSampleSchema.parse(JSON.parse(text));
   } finally {
     subscriber.disconnect();
   }
 }
 
-it('publishes samples, counts those that an outage drops, and carries on after it', async () => {
+it('publishes samples, counts those that an outage drops, and ends on SIGTERM', async () => {
   let server = await startRedis({ password: PASSWORD });
-  const logged = new EventEmitter();
-  let log = '';
-  const write = (line: string) => {
-    log += line;
-    logged.emit(JSON.parse(line).msg);
-  };
-  const config = readCollectorConfig({
-    WHISKRANK_REDIS_URL: server.url,
-    WHISKRANK_REDIS_PREFIX: 'lab',
-    WHISKRANK_INVOKER_ID: '7',
-    WHISKRANK_SAMPLE_INTERVAL_MS: '250',
+  const collector = spawn(process.execPath, ['--import', 'tsx', 'cli/main.ts', 'collector'], {
+    env: {
+      WHISKRANK_REDIS_URL: server.url,
+      WHISKRANK_REDIS_PREFIX: 'lab',
+      WHISKRANK_INVOKER_ID: '7',
+      WHISKRANK_SAMPLE_INTERVAL_MS: '250',
+    },
   });
-  const stop = new AbortController();
-  const running = runCollector(config, pino({}, { write }), stop.signal);
+  let log = '';
+  collector.stderr.on('data', (chunk) => (log += chunk));
   try {
     expect((await nextSample(server.url)).invoker).toBe(7);
 
-    const dropping = once(logged, 'dropping samples', { signal: AbortSignal.timeout(WAIT_MS) });
+    const beforeOutage = log.length;
     await server.stop();
-    await dropping;
-
+    while (!log.includes('dropping samples', beforeOutage)) {
+      await once(collector.stderr, 'data', deadline());
+    }
     server = await startRedis({ port: server.port, password: PASSWORD });
     expect((await nextSample(server.url)).invoker).toBe(7);
+
+    collector.kill('SIGTERM');
+    expect(await once(collector, 'close', deadline())).toEqual([0, null]);
+    expect(JSON.parse(log.trim().split('\n').at(-1)!).dropped).toBeGreaterThan(0);
+    expect(log).not.toContain(PASSWORD);
   } finally {
-    stop.abort();
-    await running;
+    collector.kill('SIGKILL');
     await server.stop();
   }
-  expect((await running).dropped).toBeGreaterThan(0);
-  expect(log).not.toContain(PASSWORD);
 });
