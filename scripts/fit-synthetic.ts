@@ -3,18 +3,15 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { InputError, messageOf } from '../core/input-error';
-import { FITTED_MINUTES } from '../workloads/synthetic/figures';
+import { FITTED_SHAPE } from '../workloads/synthetic/figures';
 import { fitFigures } from '../workloads/synthetic/fit';
 import { readTrace } from '../workloads/traces/read-trace';
 
 const FIGURES_PATH = join(__dirname, '..', 'workloads', 'synthetic', 'azure-2019.json');
-/** The generator places calls one by one, so the few windows that are busier are left out. */
-const MAX_FITTED_CALLS = 10_000;
 
 async function main(tracePath: string | undefined): Promise<void> {
   if (!tracePath) throw new InputError('usage: fit-synthetic.ts TRAINING_TRACE');
-  const shape = { minutes: FITTED_MINUTES, maxCalls: MAX_FITTED_CALLS };
-  const { windows } = await readTrace(tracePath, shape);
+  const { windows } = await readTrace(tracePath, FITTED_SHAPE);
   const style = { ...(await resolveConfig(FIGURES_PATH)), filepath: FIGURES_PATH };
   await writeFile(FIGURES_PATH, await format(JSON.stringify(fitFigures(windows)), style));
   console.log(`Fitted ${FIGURES_PATH} to ${windows.length} distinct windows.`);

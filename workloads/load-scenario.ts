@@ -43,11 +43,12 @@ function parseYaml(text: string, path: string): object {
   if (text.includes('\0')) throw new InputError(`${path}: not UTF-8 text; save it as UTF-8`);
   let document: unknown;
   try {
-    document = parse(text, { merge: true, logLevel: 'error' });
+    document = parse(text.replace(/\r\n?/g, '\n'), { merge: true, logLevel: 'error' });
   } catch (error) {
     // Below its first line, the library's message quotes the file.
     const [reason] = messageOf(error).split(/:?\n/);
-    throw new InputError(`${path}: not valid YAML: ${reason}`);
+    const hint = /^ *\t/m.test(text) ? '; indent with spaces, not tabs' : '';
+    throw new InputError(`${path}: not valid YAML: ${reason}${hint}`);
   }
   if (typeof document !== 'object' || document === null || Array.isArray(document)) {
     throw new InputError(

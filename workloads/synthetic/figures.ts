@@ -1,5 +1,7 @@
-/** The windows that the figures describe are this long. */
-export const FITTED_MINUTES = 60;
+import type { WindowShape } from '../window-pool';
+
+/** The windows that the figures describe. Calls are placed one by one, hence the cap. */
+export const FITTED_SHAPE: WindowShape = { minutes: 60, maxCalls: 10_000 };
 
 /** How calls are arranged in the windows of one band of traffic. */
 export interface BandFigures {

@@ -11,7 +11,7 @@ const MAX_BURST_CORRELATION = 0.9;
 /** The extremes are single windows, which would stretch the outer steps far too much. */
 const TRIMMED_SHARE = 0.01;
 
-/** Summarises windows of `FITTED_MINUTES` in the few figures that the generator needs. */
+/** Summarises windows of `FITTED_SHAPE` in the few figures that the generator needs. */
 export function fitFigures(windows: readonly TraceWindow[]): Figures {
   const bands = BAND_MIN_CALLS.flatMap((minCalls, index) => {
     const nextMinCalls = BAND_MIN_CALLS[index + 1] ?? Infinity;

@@ -1,7 +1,7 @@
 import { Random } from '../../core/random';
 import type { TraceWindow, WindowShape } from '../window-pool';
 import fittedFigures from './azure-2019.json';
-import { FITTED_MINUTES, type Figures } from './figures';
+import { FITTED_SHAPE, type Figures } from './figures';
 
 const WINDOW_COUNT = 10_000;
 
@@ -14,7 +14,7 @@ export function syntheticWindows(
   const windows: TraceWindow[] = [];
   for (let index = 0; index < WINDOW_COUNT; index++) {
     const fittedCalls = quantileAt(figures.callsQuantiles, (index + 0.5) / WINDOW_COUNT);
-    const calls = Math.max(1, Math.round((fittedCalls * minutes) / FITTED_MINUTES));
+    const calls = Math.max(1, Math.round((fittedCalls * minutes) / FITTED_SHAPE.minutes));
     // The quantiles ascend, so no later window would fit either.
     if (calls > maxCalls && windows.length > 0) break;
     const band = figures.bands.findLast((b) => b.minCalls <= fittedCalls) ?? figures.bands[0]!;

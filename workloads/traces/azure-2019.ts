@@ -2,8 +2,9 @@ import type { WindowPool } from '../window-pool';
 import type { CountsLayout } from './layout';
 import { cellError, dataRows, type Row, type TraceFile } from './trace-file';
 
-/** Tools that hold counts as floats write 7.0. 1.000 may mean a thousand, so it is refused. */
-const COUNT = /^\s*(\d{1,9})(?:[.,]00?)?\s*$/;
+/** Floats come as 7.0 or 7E+00. 1.000 may mean a thousand, so it is refused. */
+const COUNT = /^\s*\d+(?:[.,]00?|(?:[.,]\d+)?e\+?\d\d?)?\s*$/i;
+const MAX_COUNT = 2 ** 32 - 1;
 
 /** Cuts each row into consecutive windows. One row is in memory at a time. */
 export async function readCounts(file: TraceFile<CountsLayout>, pool: WindowPool): Promise<void> {
@@ -31,9 +32,9 @@ function countAt(file: TraceFile, row: Row, column: number): number {
   const cell = row.cells[column] ?? '';
   // Most cells of a real trace are this one.
   if (cell === '0') return 0;
-  const digits = COUNT.exec(cell)?.[1];
-  if (digits === undefined) {
+  const count = COUNT.test(cell) ? Number(cell.replace(',', '.')) : NaN;
+  if (!Number.isInteger(count) || count > MAX_COUNT) {
     throw cellError(file, row, column, 'a count of calls in plain digits, such as 0 or 1200');
   }
-  return Number(digits);
+  return count;
 }

@@ -23,7 +23,8 @@ export interface CompanionLayout {
 
 export type Layout = CountsLayout | CallsLayout | CompanionLayout;
 
-const MINUTE_NAME = /^(?:minute[_ -]?)?(\d{1,7})(?:[_ -]?minute)?$/i;
+/** A spreadsheet may format the numbers of a header too, as 7.0 or 7.0E+00. */
+const MINUTE_NAME = /^(?:minute[_ -]?)?(\d{1,7}(?:\.0+|(?:\.\d+)?e\+?\d\d?)?)(?:[_ -]?minute)?$/i;
 const ID_NAMES = ['app', 'func', 'function', 'hashapp', 'hashfunction'];
 
 /** Undefined for a line that is no header, such as a title. `place` names it in errors. */
@@ -40,8 +41,9 @@ export function recogniseLayout(cells: readonly string[], place: string): Layout
 
 function countsLayout(cells: readonly string[], place: string): CountsLayout | undefined {
   const minutes = cells
-    .map((cell, column) => ({ minute: Number(MINUTE_NAME.exec(cell.trim())?.[1]), column }))
-    .filter(({ minute }) => !Number.isNaN(minute))
+    .map((cell) => MINUTE_NAME.exec(cell.normalize('NFKC').trim()))
+    .map((match, column) => ({ minute: Number(match?.[1]), column }))
+    .filter(({ minute }) => Number.isInteger(minute))
     .sort((a, b) => a.minute - b.minute);
   if (minutes.length < 2) return undefined;
   minutes.forEach(({ minute }, index) => {

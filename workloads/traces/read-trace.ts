@@ -53,6 +53,7 @@ async function openFiles(path: string): Promise<TraceFile[]> {
     const stats = await statInput(filePath);
     if (!stats) throw new InputError(`${filePath}: no such file or folder`);
     if (!stats.isFile()) throw new InputError(`${filePath}: a trace must be a regular file`);
+    if (stats.size === 0) throw new InputError(`${filePath}: the file is empty`);
     totalBytes += stats.size;
     if (totalBytes > MAX_TRACE_MB * 2 ** 20) {
       throw new InputError(

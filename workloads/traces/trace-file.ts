@@ -9,6 +9,7 @@ const SEPARATORS = [',', ';', '\t', '|'];
 const MAX_HEADER_LINE = 50;
 const MAX_ROW_BYTES = 2 ** 20;
 const MAX_CELL_CHARACTERS_SHOWN = 40;
+const TOTALS_LABEL = /^\s*(grand )?(totals?|sum):?\s*$/i;
 const NOT_TEXT = /\.(gz|xz|bz2|zst|zip|rar|7z|tar|tgz|xlsx?|ods|parquet)$/i;
 
 export interface Row {
@@ -29,10 +30,8 @@ export async function openTraceFile(path: string): Promise<TraceFile> {
   if (NOT_TEXT.test(path)) {
     throw new InputError(`${path}: a trace is a plain CSV file; unpack it or save it as CSV`);
   }
-  let isEmpty = true;
   for (const separator of SEPARATORS) {
     for await (const header of rowsOf(path, separator, MAX_HEADER_LINE)) {
-      isEmpty = false;
       if (header.cells.some((cell) => cell.includes('\0'))) {
         throw new InputError(`${path}: not UTF-8 text; save it as CSV in UTF-8`);
       }
@@ -41,20 +40,18 @@ export async function openTraceFile(path: string): Promise<TraceFile> {
     }
   }
   throw new InputError(
-    isEmpty
-      ? `${path}: the file is empty`
-      : `${path}: no trace header in the first ${MAX_HEADER_LINE} lines. Expected a column for ` +
-          'each minute (1,2,3,... as in Azure 2019) or app,func,end_timestamp,duration (Azure 2021)',
+    `${path}: no trace header in the first ${MAX_HEADER_LINE} lines. Expected a column for ` +
+      'each minute (1,2,3,... as in Azure 2019) or app,func,end_timestamp,duration (Azure 2021)',
   );
 }
 
-/** The rows below the header, less the copies of it that joining files leaves behind. */
+/** The rows below the header, less a row of totals and the headers of files joined on. */
 export async function* dataRows(file: TraceFile): AsyncGenerator<Row> {
   const { path, separator, header } = file;
   const width = header.cells.length;
   for await (const row of rowsOf(path, separator)) {
     const { cells, line } = row;
-    if (line <= header.line) continue;
+    if (line <= header.line || TOTALS_LABEL.test(cells[0]!)) continue;
     if (header.cells.every((name, column) => name.trim() === cells[column]?.trim())) continue;
     if (cells.length > width && cells.slice(width).some(isFilled)) {
       throw new InputError(

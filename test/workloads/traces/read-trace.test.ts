@@ -1,0 +1,149 @@
+import { mkdirSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { readTrace } from '../../../workloads/traces/read-trace';
+import { countsCsv, refusalOf, scratchFolder } from '../fixtures';
+
+const folder = scratchFolder();
+const SHAPE = { minutes: 3, maxCalls: 100 };
+const DURATIONS = 'HashFunction,Average,Count,Minimum,Maximum\nf,1,2,3,4';
+const read = (text: string | Buffer) => readTrace(folder.write(text), SHAPE);
+
+async function countsIn(text: string | Buffer): Promise<string[]> {
+  return (await read(text)).windows.map((window) => window.callsByMinute.join(' ')).sort();
+}
+
+const savedAs: [string, (text: string) => string | Buffer][] = [
+  ['as published', (text) => text],
+  ['with semicolons', (text) => text.replaceAll(',', ';')],
+  ['with decimal commas', (text) => text.replaceAll(',', ';').replaceAll('.', ',')],
+  ['with tabs', (text) => text.replaceAll(',', '\t')],
+  ['with spaces after the commas', (text) => text.replaceAll(',', ', ')],
+  ['in capitals', (text) => text.toUpperCase()],
+  ['with every cell quoted', (text) => text.replace(/[^,\n]+/g, '"$&"')],
+  ['with a byte order mark and CRLF', (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`],
+  ['in UTF-16', (text) => Buffer.from(`\uFEFF${text}`, 'utf16le')],
+  ['with empty rows', (text) => text.replaceAll('\n', '\n\n,,,\n')],
+  ['with trailing separators', (text) => text.replace(/$/gm, ',')],
+  ['under a title', (text) => `Calls in July, 2019\n\n${text}`],
+  ['above a row of totals', (text) => `${text}\nTotal,,,,9,9,9,9,9,9,9`],
+];
+
+describe('Azure 2019', () => {
+  const OFFICIAL = [
+    'HashOwner,HashApp,HashFunction,Trigger,1,2,3,4,5,6,7',
+    'o,a,f,http,1,0,2,0,0,0,9',
+    'o,a,g,timer,5,5,5,5,5,5,5',
+    'o,b,h,queue,0,101,0,0,0,4,0',
+  ].join('\n');
+
+  test.each(savedAs)('keeps whole, distinct windows that fit, %s', async (_, save) => {
+    expect(await countsIn(save(OFFICIAL))).toEqual(['0 0 4', '1 0 2', '5 5 5']);
+  });
+
+  test.each([
+    ['minute_N', 'HashFunction,minute_1,minute_2,minute_3\nf,4,0,6'],
+    ['N_minute', 'HashFunction,1_minute,2_minute,3_minute\nf,4,0,6'],
+    ['no ids and a later start', '480,481,482\n4,0,6'],
+    ['columns of its own', ',HashApp,1,2,3,total\n0,a,4,0,6,10'],
+    ['minutes sorted as text', 'f,10,11,9\nf,0,6,4'],
+    ['floats', 'f,1.0,2.0,3.0\nf,4.0,0.00,6E+00'],
+    ['files joined with their headers', 'f,1,2,3\nf,4,0,6\nf,1,2,3\ng,4,0,6'],
+  ])('reads a copy with %s', async (_, text) => {
+    expect(await countsIn(text)).toEqual(['4 0 6']);
+  });
+
+  test('repeats a trace that is shorter than a window, and says so', async () => {
+    expect(await countsIn(countsCsv([[1, 2]]))).toEqual(['1 2 1']);
+    expect((await read(countsCsv([[1, 2]]))).notices).toEqual([expect.stringContaining('2 min')]);
+  });
+
+  test.each([
+    ['a word', 'f,1,2,3\n\nf,1,n/a,3', /line 3, column "2".*"n\/a"/],
+    ['an empty cell', 'f,1,2,3\nf,1,,3', /line 2, column "2".*""/],
+    ['a negative count', 'f,1,2,3\nf,1,-2,3', /"-2"/],
+    ['a fraction', 'f,1,2,3\nf,1,2.5,3', /"2.5"/],
+    ['what may be a thousand', 'f;1;2;3\nf;1;1.000;3', /plain digits.*"1.000"/],
+    ['a count past 32 bits', 'f,1,2,3\nf,1,4294967296,3', /"4294967296"/],
+    ['a line cut short', 'f,1,2,3\nf,1,2', /column "3".*line ends/],
+    ['a line too long', 'f,1,2,3\nf,1,2,000,3', /5 values.*4 columns/],
+    ['a gap in the minutes', 'f,1,2,4\nf,1,2,3', /minute 3 has no column/],
+    ['a missing header', 'f,0,0,3\ng,1,2,3', /add a header/],
+    ['an unclosed quote', 'f,1,2,3\n"f,1,2,3', /bad CSV/],
+    ['no calls', 'f,1,2,3\nf,0,0,0', /no call/],
+    ['only windows too busy', 'f,1,2,3\nf,500,0,0\ng,0,400,0', /400 calls.*traffic.calls.max/],
+  ])('refuses %s', async (_, text, cause) => {
+    expect(await refusalOf(read(text))).toMatch(cause);
+  });
+});
+
+describe('Azure 2021', () => {
+  const HEADER = 'app,func,end_timestamp,duration';
+  const CALLS = ['a,f,200.5,100.5', 'b,f,130.0,0', 'a,f,250.25,0.25', 'a,f,640,0', 'a,f,310,0'];
+
+  async function startsIn(text: string | Buffer): Promise<string[]> {
+    return (await read(text)).windows.map((window) => window.startMinutes!.join(' ')).sort();
+  }
+
+  test.each(savedAs)('starts each call at its end less its duration, %s', async (_, save) => {
+    expect(await startsIn(save([HEADER, ...CALLS].join('\n')))).toEqual(['0 2.5', '0.5']);
+  });
+
+  test("keeps the same one of two like windows whatever the rows' order", async () => {
+    const rows = ['a,f,0,0', 'a,g,15,0', 'a,h,30,0', 'a,i,179,0'];
+    const forwards = await startsIn([HEADER, ...rows].join('\n'));
+    expect(forwards).toHaveLength(2);
+    expect(await startsIn([HEADER, ...rows.reverse()].join('\n'))).toEqual(forwards);
+  });
+
+  test('repeats a trace that is shorter than a window', async () => {
+    expect(await startsIn(`${HEADER}\na,f,0,0\na,f,90,0`)).toEqual(['0 1.5 2']);
+  });
+
+  test.each([
+    ['a missing column', 'app,func,end_timestamp\na,f,1', /no column "duration"/],
+    ['a column given twice', `${HEADER},duration\na,f,1,1,2`, /same name/],
+    ['a date', `${HEADER}\na,f,2021-01-31,1`, /line 2, column "end_timestamp"/],
+    ['epoch milliseconds', `${HEADER}\na,f,1612051200000,1`, /expected seconds/],
+    ['a negative duration', `${HEADER}\na,f,5,-1`, /column "duration"/],
+    ['a missing id', `${HEADER}\na,,5,1`, /column "func"/],
+    ['thousands separators', `${HEADER}\na,f,0.5,0\na,f,"1,234",0`, /line 3.*thousands/],
+    ['a header alone', HEADER, /no call/],
+  ])('refuses %s', async (_, text, cause) => {
+    expect(await refusalOf(read(text))).toMatch(cause);
+  });
+});
+
+describe('files and folders', () => {
+  test('reads all the CSV files of a folder as one set, and skips companions', async () => {
+    mkdirSync(join(folder.path, 'days'));
+    folder.write('f,1,2,3\nf,1,0,0\ng,0,2,0', 'days/1.csv');
+    folder.write('f,1,2,3\nf,1,0,0\ng,0,0,3', 'days/2.CSV');
+    folder.write(DURATIONS, 'days/durations.csv');
+    folder.write('not a trace', 'days/README.md');
+    const { windows, notices } = await readTrace(join(folder.path, 'days'), SHAPE);
+    expect(windows.map((window) => window.calls).sort()).toEqual([1, 2, 3]);
+    expect(notices).toEqual([expect.stringContaining('durations.csv')]);
+  });
+
+  test.each([
+    ['durations', DURATIONS, /durations, not their arrivals/],
+    ['memory use', 'HashApp,SampleCount,AverageAllocatedMb\na,1,2', /memory use, not/],
+    ['an empty file', '', /is empty/],
+    ['another table', 'name,age\nAda,36', /no trace header/],
+    ['one endless line', 'x'.repeat(3 * 2 ** 20), /no trace header/],
+    ['binary data', Buffer.from([0x1f, 0x8b, 0x08, 0x00, 0x41]), /not UTF-8 text/],
+  ])('refuses %s', async (_, text, cause) => {
+    expect(await refusalOf(read(text))).toMatch(cause);
+  });
+
+  test('refuses what is absent, packed, too big or holds no CSV file', async () => {
+    const refusalAt = (path: string) => refusalOf(readTrace(path, SHAPE));
+    const huge = folder.write('f,1,2,3\n');
+    truncateSync(huge, 2 ** 30 + 1);
+    mkdirSync(join(folder.path, 'empty'));
+    expect(await refusalAt(huge)).toMatch(/at most 1024 MB/);
+    expect(await refusalAt(join(folder.path, 'absent.csv'))).toMatch(/no such file/);
+    expect(await refusalAt(folder.write('x', 'day.csv.xz'))).toMatch(/unpack it/);
+    expect(await refusalAt(join(folder.path, 'empty'))).toMatch(/no \.csv file/);
+  });
+});
