@@ -1,0 +1,132 @@
+import { z } from 'zod';
+import { InputError, messageOf } from '../core/input-error';
+
+/** Just past the controller's own limit, so that its answer is heard if there is one. */
+const REQUEST_TIMEOUT_MS = 70_000;
+const CHECK_TIMEOUT_MS = 15_000;
+const MAX_RESPONSE_BYTES = 2 ** 20;
+const MAX_REASON_CHARACTERS = 300;
+
+export interface OpenWhiskSettings {
+  readonly url: string;
+  /** `uuid:key`. */
+  readonly auth: string;
+}
+
+export interface ActionDefinition {
+  readonly kind: string;
+  readonly code: string;
+  readonly memoryMb: number;
+  readonly timeoutMs: number;
+  readonly logsMb: number;
+}
+
+export type InvokeAnswer =
+  | { readonly kind: 'accepted'; readonly activationId: string }
+  | { readonly kind: 'refused'; readonly status: number }
+  /** The call may or may not have run. */
+  | { readonly kind: 'no-answer' };
+
+interface Reply {
+  readonly status: number;
+  /** Undefined unless it is JSON. */
+  readonly body: unknown;
+}
+
+const namespacesSchema = z.tuple([z.string()], z.string());
+const acceptedSchema = z.object({ activationId: z.string() });
+const errorSchema = z.object({ error: z.string() });
+
+/** The controller's REST API, within the key's own namespace. Errors never carry the key. */
+export class OpenWhiskApi {
+  private readonly headers: Record<string, string>;
+
+  constructor(private readonly settings: OpenWhiskSettings) {
+    this.headers = {
+      authorization: `Basic ${Buffer.from(settings.auth).toString('base64')}`,
+      'content-type': 'application/json',
+    };
+  }
+
+  /** The key's namespace. Also the way to check the address and the key. */
+  async namespace(): Promise<string> {
+    const replying = this.request('GET', '', undefined, CHECK_TIMEOUT_MS);
+    const names = namespacesSchema.safeParse(await this.bodyOf(replying, 'name the namespace'));
+    if (names.success) return names.data[0];
+    throw new InputError(`${this.settings.url} answers, but not as OpenWhisk does`);
+  }
+
+  async putPackage(name: string): Promise<void> {
+    const replying = this.request('PUT', `/_/packages/${name}?overwrite=true`, {});
+    await this.bodyOf(replying, `create the package ${name}`);
+  }
+
+  /** `path` is `action` or `package/action`. An update retires the action's warm containers. */
+  async putAction(path: string, action: ActionDefinition): Promise<void> {
+    const replying = this.request('PUT', `/_/actions/${path}?overwrite=true`, {
+      exec: { kind: action.kind, code: action.code },
+      limits: { memory: action.memoryMb, timeout: action.timeoutMs, logs: action.logsMb },
+    });
+    await this.bodyOf(replying, `create the action ${path}`);
+  }
+
+  /** Non-blocking. Never rejects, and never retries, which could run a call twice. */
+  async invoke(path: string, parameters: object): Promise<InvokeAnswer> {
+    try {
+      const { status, body } = await this.request('POST', `/_/actions/${path}`, parameters);
+      if (status !== 202) return { kind: 'refused', status };
+      return { kind: 'accepted', activationId: acceptedSchema.parse(body).activationId };
+    } catch {
+      return { kind: 'no-answer' };
+    }
+  }
+
+  private async bodyOf(replying: Promise<Reply>, purpose: string): Promise<unknown> {
+    const { url } = this.settings;
+    const { status, body } = await replying.catch((error: Error) => {
+      throw new InputError(
+        `cannot reach OpenWhisk at ${url} (${messageOf(error.cause ?? error).trim()}); ` +
+          'check WHISKRANK_OPENWHISK_URL',
+      );
+    });
+    if (status === 200) return body;
+    if (status === 401) {
+      throw new InputError(`OpenWhisk at ${url} refused the key; check WHISKRANK_OPENWHISK_AUTH`);
+    }
+    const reason = errorSchema.safeParse(body).data?.error.slice(0, MAX_REASON_CHARACTERS);
+    throw new InputError(
+      `OpenWhisk at ${url} would not ${purpose} (HTTP ${status}${reason ? `: ${reason}` : ''})`,
+    );
+  }
+
+  private async request(
+    method: string,
+    path: string,
+    body: object | undefined,
+    timeoutMs = REQUEST_TIMEOUT_MS,
+  ): Promise<Reply> {
+    const response = await fetch(`${this.settings.url}/api/v1/namespaces${path}`, {
+      method,
+      headers: this.headers,
+      body: body && JSON.stringify(body),
+      redirect: 'manual',
+      signal: AbortSignal.timeout(timeoutMs),
+    });
+    return { status: response.status, body: await readJson(response) };
+  }
+}
+
+async function readJson(response: Response): Promise<unknown> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of response.body ?? []) {
+    bytes += chunk.length;
+    if (bytes > MAX_RESPONSE_BYTES) return undefined;
+    chunks.push(chunk);
+  }
+  try {
+    return JSON.parse(Buffer.concat(chunks).toString());
+  } catch {
+    return undefined;
+  }
+}

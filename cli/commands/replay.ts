@@ -1,0 +1,100 @@
+import { open, type FileHandle } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
+import { Command, InvalidArgumentError } from 'commander';
+import { InputError, messageOf } from '../../core/input-error';
+import { integerBetween, jsonOption, scenarioOption, seedOption, traceOption } from '../options';
+
+interface ReplayOptions {
+  scenario: string;
+  trace?: string;
+  seed: number;
+  minCalls: number;
+  cores: number;
+  timeScale?: number;
+  workScale?: number;
+  patienceSeconds: number;
+  callsOut?: string;
+  json?: boolean;
+}
+
+export function replayCommand(): Command {
+  return new Command('replay')
+    .description('fire a workload at a live OpenWhisk cluster and report its completion times')
+    .addOption(scenarioOption())
+    .addOption(traceOption())
+    .addOption(seedOption())
+    .option('--min-calls <n>', 'append episodes until there are n calls', integerBetween(1, 1e6), 1)
+    .option('--cores <n>', "the cluster's cores", numberBetween(0.1, 1e6), availableParallelism())
+    .option(
+      '--time-scale <x>',
+      'multiply the time between calls (default: to fit the cores)',
+      numberBetween(0.001, 10_000),
+    )
+    .option(
+      '--work-scale <x>',
+      "multiply the actions' CPU time (default: to fit the cores)",
+      numberBetween(0, 1000),
+    )
+    .option(
+      '--patience-seconds <n>',
+      'count calls as lost once no record has arrived for this long',
+      integerBetween(1, 86_400),
+      180,
+    )
+    .option('--calls-out <file>', 'write one JSON line for each call')
+    .addOption(jsonOption())
+    .addHelpText(
+      'after',
+      `
+Variables:
+  WHISKRANK_OPENWHISK_URL, WHISKRANK_OPENWHISK_AUTH  (default: wsk's properties)
+  WHISKRANK_COUCHDB_URL, WHISKRANK_COUCHDB_USER, WHISKRANK_COUCHDB_PASSWORD
+  WHISKRANK_COUCHDB_DATABASE                         (default: whisk_activations)`,
+    )
+    .action(runReplay);
+}
+
+async function runReplay(options: ReplayOptions): Promise<void> {
+  const { loadScenario } = await import('../../workloads/load-scenario.js');
+  const { openWorkloadSource } = await import('../../workloads/workload-source.js');
+  const { readClusterSettings } = await import('../../testbed/replay/settings.js');
+  const { connectCluster, replay } = await import('../../testbed/replay/replay.js');
+  const { formatReport, problemOf } = await import('../../testbed/replay/format-report.js');
+
+  const scenario = await loadScenario(options.scenario);
+  const cluster = await connectCluster(await readClusterSettings(process.env));
+  const source = await openWorkloadSource(scenario, options.trace);
+  for (const notice of source.notices ?? []) console.error(`note: ${notice}`);
+  // Opened now, so that a bad path does not cost a whole replay.
+  const callsFile = options.callsOut === undefined ? undefined : await create(options.callsOut);
+  try {
+    const request = { ...options, scenario, source, patienceMs: options.patienceSeconds * 1000 };
+    const { report, records } = await replay(cluster, request, console.error);
+    console.log(options.json ? JSON.stringify(report) : formatReport(report));
+    await callsFile?.writeFile(records.map((record) => `${JSON.stringify(record)}\n`).join(''));
+    const problem = problemOf(report);
+    if (problem) {
+      // Not thrown: exiting at once could cut the report short in a pipe.
+      console.error(`error: ${problem}`);
+      process.exitCode = 1;
+    }
+  } finally {
+    await callsFile?.close();
+  }
+}
+
+function create(path: string): Promise<FileHandle> {
+  return open(path, 'w').catch((error: unknown) => {
+    throw new InputError(`--calls-out: cannot write ${path} (${messageOf(error)})`);
+  });
+}
+
+function numberBetween(min: number, max: number): (text: string) => number {
+  return (text) => {
+    const value = text.trim() === '' ? NaN : Number(text);
+    if (!(value >= min && value <= max)) {
+      throw new InvalidArgumentError(`Expected a number from ${min} to ${max}.`);
+    }
+    return value;
+  };
+}

@@ -1,0 +1,40 @@
+import { Random } from '../../core/random';
+import type { Scenario } from '../../workloads/scenario';
+import type { FunctionSpec, WorkloadSource } from '../../workloads/workload';
+
+export interface PlannedCall {
+  /** Before time is scaled. */
+  readonly atMs: number;
+  readonly spec: FunctionSpec;
+  /** How much longer than its function's mean this call runs. */
+  readonly factor: number;
+}
+
+export interface Plan {
+  readonly calls: readonly PlannedCall[];
+  /** Before time is scaled. */
+  readonly durationMs: number;
+}
+
+/** The seed's first episode in full, then as much of the next ones as it takes to have enough. */
+export function planCalls(
+  { traffic }: Scenario,
+  source: WorkloadSource,
+  seed: number,
+  minCalls: number,
+): Plan {
+  const episodeMs = traffic.windowMinutes * traffic.msPerMinute;
+  const random = new Random(seed, 'replay run times');
+  const calls: PlannedCall[] = [];
+  // Every episode has a call, so this ends.
+  for (let episode = 0; episode === 0 || calls.length < minCalls; episode++) {
+    const { functions, arrivals } = source.draw(seed, episode);
+    const wanted = episode === 0 ? arrivals : arrivals.slice(0, minCalls - calls.length);
+    for (const { atMs, functionIndex } of wanted) {
+      const spec = functions[functionIndex]!;
+      const factor = random.noiseFactor(spec.variation);
+      calls.push({ atMs: episode * episodeMs + atMs, spec, factor });
+    }
+  }
+  return { calls, durationMs: Math.max(episodeMs, calls.at(-1)?.atMs ?? 0) };
+}

@@ -1,0 +1,83 @@
+import { readFile, stat } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { CouchDbSettings } from '../../adapters/couchdb';
+import { readEnvironment } from '../../adapters/environment';
+import type { OpenWhiskSettings } from '../../adapters/openwhisk-api';
+import { InputError, messageOf } from '../../core/input-error';
+
+const MAX_PROPERTIES_BYTES = 65_536;
+
+export interface ClusterSettings {
+  readonly openWhisk: OpenWhiskSettings;
+  readonly couchDb: CouchDbSettings;
+}
+
+/** Messages quote these URLs, so they may hold no secret. */
+function serverUrl(expected: string, loginVariables: string): z.ZodType<string> {
+  return z
+    .url({ protocol: /^https?$/, error: `expected ${expected}` })
+    .refine((url) => !/[@?#]/.test(url), `give only the address; a login goes in ${loginVariables}`)
+    .transform((url) => url.replace(/\/+$/, ''));
+}
+
+const variablesSchema = z.object({
+  WHISKRANK_OPENWHISK_URL: serverUrl(
+    "the controller's URL, such as http://127.0.0.1:3233, here or in wsk's APIHOST",
+    'WHISKRANK_OPENWHISK_AUTH',
+  ),
+  WHISKRANK_OPENWHISK_AUTH: z
+    .string("expected a key, here or in wsk's AUTH")
+    .regex(/^[^:\s]+:\S+$/, 'expected a key of the form UUID:KEY'),
+  WHISKRANK_COUCHDB_URL: serverUrl(
+    "the URL of OpenWhisk's CouchDB, such as http://127.0.0.1:5984",
+    'WHISKRANK_COUCHDB_USER and WHISKRANK_COUCHDB_PASSWORD',
+  ),
+  WHISKRANK_COUCHDB_USER: z.string().optional(),
+  WHISKRANK_COUCHDB_PASSWORD: z.string().optional(),
+  WHISKRANK_COUCHDB_DATABASE: z.string().default('whisk_activations'),
+});
+
+/** From `WHISKRANK_*` variables and, for what they leave out, from the `wsk` CLI's properties. */
+export async function readClusterSettings(
+  environment: NodeJS.ProcessEnv,
+): Promise<ClusterSettings> {
+  const { WHISKRANK_OPENWHISK_URL: url, WHISKRANK_OPENWHISK_AUTH: auth } = environment;
+  const wsk = url && auth ? {} : await readWskProperties(environment);
+  const variables = readEnvironment(variablesSchema, {
+    ...environment,
+    WHISKRANK_OPENWHISK_URL: url || wsk.url,
+    WHISKRANK_OPENWHISK_AUTH: auth || wsk.auth,
+  });
+  return {
+    openWhisk: { url: variables.WHISKRANK_OPENWHISK_URL, auth: variables.WHISKRANK_OPENWHISK_AUTH },
+    couchDb: {
+      url: variables.WHISKRANK_COUCHDB_URL,
+      user: variables.WHISKRANK_COUCHDB_USER,
+      password: variables.WHISKRANK_COUCHDB_PASSWORD,
+      database: variables.WHISKRANK_COUCHDB_DATABASE,
+    },
+  };
+}
+
+async function readWskProperties(
+  environment: NodeJS.ProcessEnv,
+): Promise<Partial<OpenWhiskSettings>> {
+  // As in wsk, an empty WSK_CONFIG_FILE means that no file is read.
+  const path = environment.WSK_CONFIG_FILE ?? join(environment.HOME || homedir(), '.wskprops');
+  let text: string;
+  try {
+    const stats = await stat(path);
+    if (!stats.isFile()) return {};
+    if (stats.size > MAX_PROPERTIES_BYTES) throw new Error('too large for wsk properties');
+    text = new TextDecoder().decode(await readFile(path));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return {};
+    throw new InputError(`${path}: cannot be read (${messageOf(error)})`);
+  }
+  const property = (name: string): string | undefined =>
+    new RegExp(`^[ \\t]*${name}[ \\t]*=[ \\t]*(\\S+)`, 'm').exec(text)?.[1];
+  const host = property('APIHOST');
+  return { url: host && !host.includes('://') ? `https://${host}` : host, auth: property('AUTH') };
+}
