@@ -1,6 +1,16 @@
+// Jest's loader has no import(), so under test the commands' lazy imports become require().
+const tsconfig = {
+  target: 'ES2022',
+  module: 'CommonJS',
+  moduleResolution: 'Node10',
+  esModuleInterop: true,
+  isolatedModules: true,
+};
+
 const shared = {
   testEnvironment: '<rootDir>/test/support/environment.cjs',
-  transform: { '\\.ts$': ['ts-jest', { diagnostics: false }] },
+  transform: { '\\.ts$': ['ts-jest', { diagnostics: false, tsconfig }] },
+  moduleNameMapper: { '^(\\.\\.?/.*)\\.js$': ['$1.js', '$1'] },
   modulePathIgnorePatterns: ['<rootDir>/dist', '<rootDir>/.cache'],
 };
 

@@ -1,4 +1,6 @@
 import { accessSync, constants, mkdirSync } from 'node:fs';
+import { readdir, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { createStream, type RotatingFileStream } from 'rotating-file-stream';
 import { InputError, messageOf } from '../core/input-error';
@@ -13,11 +15,14 @@ import type { TrackedCall } from '../core/view/tracked-call';
 import type { ReasonCounts } from './counters';
 
 const FILES_KEPT = 16;
-const MAX_BUFFERED_BYTES = 16 * 2 ** 20;
+const BYTES_PER_MB = 2 ** 20;
+const MAX_BUFFERED_BYTES = 16 * BYTES_PER_MB;
+const FILE_NAME = /^trajectory-\d{8}T\d{9}Z-\d+\.jsonl$/;
 
 /** Writes decisions and outcomes. A slow or full disk costs records, never a decision. */
 export class TrajectoryLog {
   private readonly stream: RotatingFileStream;
+  private pruning = Promise.resolve();
 
   constructor(
     directory: string,
@@ -38,8 +43,12 @@ export class TrajectoryLog {
       immutable: true,
       interval: '1d',
       size: `${Math.floor(maxMb / FILES_KEPT)}M`,
-      maxSize: `${maxMb}M`,
-      history: '.history',
+    });
+    // The library's own pruning would overlook the last file of every earlier run.
+    this.stream.on('open', () => {
+      this.pruning = this.pruning
+        .then(() => deleteOldest(directory, maxMb * BYTES_PER_MB))
+        .catch((error) => dropped.add('trajectory-prune-failed', messageOf(error)));
     });
     this.stream.on('error', (error) => dropped.add('trajectory-write-failed', messageOf(error)));
   }
@@ -95,6 +104,7 @@ export class TrajectoryLog {
   async close(): Promise<void> {
     // A failure has been counted by the error listener.
     await finished(this.stream.end()).catch(() => undefined);
+    await this.pruning;
   }
 
   private write(record: DecisionRecord | OutcomeRecord): void {
@@ -102,5 +112,16 @@ export class TrajectoryLog {
     else if (this.stream.writableLength > MAX_BUFFERED_BYTES)
       this.dropped.add('trajectory-backlog');
     else this.stream.write(`${JSON.stringify(record)}\n`);
+  }
+}
+
+async function deleteOldest(directory: string, keptBytes: number): Promise<void> {
+  const names = (await readdir(directory)).filter((name) => FILE_NAME.test(name));
+  let newerBytes = 0;
+  for (const name of names.sort().reverse()) {
+    const path = join(directory, name);
+    const { size } = await stat(path);
+    if (newerBytes > 0 && newerBytes + size > keptBytes) await rm(path);
+    newerBytes += size;
   }
 }

@@ -1,0 +1,172 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Redis } from 'ioredis';
+import { Kafka, logLevel, Partitioners } from 'kafkajs';
+import { createLogger } from '../../adapters/logger';
+import { Agent } from '../../agent/agent';
+import { readAgentSettings } from '../../agent/settings';
+import { resolvePolicy } from '../../cli/resolve-policy';
+import { anAction, aSample, someInvokers } from '../support/cluster';
+import { KAFKA_START_TIMEOUT_MS, startKafka } from '../support/servers/kafka';
+import { startRedis } from '../support/servers/redis';
+
+let server, client, listener, agent, answers, seq;
+
+async function eventually(check) {
+  for (const deadline = Date.now() + 30_000; ; await sleep(50)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+const get = (path) => fetch(`http://127.0.0.1:${agent.httpPort}${path}`);
+const status = async () => (await get('/status')).json();
+const untilReady = (code = 200) =>
+  eventually(async () => expect((await get('/ready')).status).toBe(code));
+
+async function startAgent(variables = {}) {
+  const base = { WHISKRANK_REDIS_URL: server.url, WHISKRANK_HTTP_PORT: '0' };
+  const settings = readAgentSettings({ ...base, ...variables });
+  const logger = createLogger('test', 'silent');
+  agent = await Agent.start(settings, await resolvePolicy('faasrank'), logger);
+}
+
+function send(type, fields) {
+  const event = { v: 1, type, controller: '0', epoch: 1, seq: ++seq, ...fields };
+  return client.xadd('whiskrank:events', '*', 'json', JSON.stringify(event));
+}
+
+const arrive = (callId) => send('arrived', { callId, action: anAction(), answerWithinMs: 30_000 });
+const place = (callId, invoker) =>
+  send('placed', { callId, invoker, action: anAction(), fallback: null, waitedMs: 1 });
+const complete = (callId, invoker) => send('completed', { callId, invoker, outcome: 'ok' });
+
+async function ask(callId) {
+  await arrive(callId);
+  return eventually(() => answers.find((answer) => answer.callId === callId).ranked);
+}
+
+beforeEach(async () => {
+  server = await startRedis({ password: 'p@ss/word' });
+  [client, listener] = [0, 1].map(() => new Redis(server.url).on('error', () => {}));
+  [answers, seq] = [[], 0];
+  listener.on('message', (_, text) => answers.push(JSON.parse(text)));
+  await listener.subscribe('whiskrank:answers:0');
+  await send('snapshot', { invokers: someInvokers(4, { 1: { status: 'down' } }), inFlight: [] });
+});
+
+afterEach(async () => {
+  await agent.stop();
+  [client, listener].forEach((connection) => connection.disconnect());
+  await server.stop();
+});
+
+test('the model picks the warm invoker and leaves out the one that is down', async () => {
+  await arrive('old');
+  await place('old', 2);
+  await complete('old', 2);
+  await startAgent();
+  await untilReady();
+  const ranked = await ask('new');
+  expect([ranked[0], ranked.toSorted()]).toEqual([2, [0, 2, 3]]);
+  expect(answers.map(({ callId }) => callId)).toEqual(['new']);
+});
+
+test("collectors' samples reach the view", async () => {
+  await startAgent();
+  await eventually(async () => {
+    await client.publish('whiskrank:samples', JSON.stringify(aSample(3)));
+    const sampled = (await status()).invokers.filter(({ sampleAgeMs }) => sampleAgeMs !== null);
+    expect(sampled.map(({ id }) => id)).toEqual([3]);
+  });
+});
+
+test('a restarted agent has its view back, although the stream was trimmed', async () => {
+  await startAgent();
+  await untilReady();
+  await place('done', 3);
+  await complete('done', 3);
+  await place('running', 0);
+  await eventually(async () => expect((await status()).counters.placedByAgent).toBe(2));
+  await agent.stop();
+  await client.xtrim('whiskrank:events', 'MAXLEN', 0);
+  await place('meanwhile', 2);
+
+  await startAgent();
+  await untilReady();
+  expect((await status()).invokers.map(({ callsInFlight }) => callsInFlight)).toEqual([1, 0, 1, 0]);
+  expect((await ask('new'))[0]).toBe(3);
+  expect(answers.map(({ type }) => type)).toEqual(['answer']);
+});
+
+test('a damaged checkpoint is counted, and the stream serves instead', async () => {
+  await client.set('whiskrank:checkpoint', '{"version":');
+  await startAgent();
+  await untilReady();
+  expect(await ask('new')).toHaveLength(3);
+  expect((await status()).counters.dropped).toEqual({ 'bad-checkpoint': 1 });
+});
+
+test('answers again after Redis has been lost and has come back empty', async () => {
+  await startAgent();
+  await untilReady();
+  await server.stop();
+  await untilReady(503);
+  server = await startRedis({ port: server.port, password: 'p@ss/word' });
+  await untilReady();
+  await listener.subscribe('whiskrank:answers:0');
+  seq += 5;
+  expect(await ask('new')).toHaveLength(3);
+  await eventually(() => expect(answers).toContainEqual({ v: 1, type: 'snapshot-request' }));
+  await eventually(async () => {
+    await client.publish('whiskrank:samples', JSON.stringify(aSample(0)));
+    expect((await status()).counters.samples).toBeGreaterThan(0);
+  });
+});
+
+test('notices a frozen Redis, and answers again when it thaws', async () => {
+  await startAgent();
+  await untilReady();
+  process.kill(server.pid, 'SIGSTOP');
+  await untilReady(503).finally(() => process.kill(server.pid, 'SIGCONT'));
+  await untilReady();
+  expect(await ask('new')).toHaveLength(3);
+});
+
+test(
+  "learns profiles from Kafka's events once the topic exists, and answers without Kafka",
+  async () => {
+    const broker = await startKafka();
+    const kafka = new Kafka({ brokers: broker.brokers, logLevel: logLevel.NOTHING });
+    const producer = kafka.producer({ createPartitioner: Partitioners.DefaultPartitioner });
+    try {
+      await startAgent({ WHISKRANK_KAFKA_BROKERS: broker.brokers.join() });
+      await untilReady();
+      expect((await status()).kafka).toBe('unreachable');
+      await producer.connect();
+      await producer.send({ topic: 'events', messages: [{ value: 'not JSON' }] });
+      await eventually(async () => expect((await status()).kafka).toBe('connected'));
+
+      await place('call', 0);
+      await eventually(async () => expect((await status()).counters.placedByAgent).toBe(1));
+      const times = { duration: 900, initTime: 200, waitTime: 501 };
+      const body = { name: 'guest/hello', activationId: 'call', statusCode: 0, ...times };
+      const value = JSON.stringify({ eventType: 'Activation', source: 'invoker0', body });
+      await producer.send({ topic: 'events', messages: [{ value }] });
+      await eventually(async () => expect((await status()).counters.timingRecords).toBe(1));
+      await complete('call', 0);
+    } finally {
+      await producer.disconnect();
+      await broker.stop();
+    }
+    await eventually(async () => expect((await status()).kafka).toBe('unreachable'));
+    expect((await ask('new'))[0]).toBe(0);
+    await agent.stop();
+    expect(JSON.parse(await client.get('whiskrank:checkpoint')).profiles).toEqual([
+      ['guest/hello', { runMs: 700, runCalls: 1, startMs: 700, startCalls: 1 }],
+    ]);
+  },
+  KAFKA_START_TIMEOUT_MS + 60_000,
+);

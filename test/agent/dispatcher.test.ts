@@ -1,0 +1,69 @@
+import { createLogger } from '../../adapters/logger';
+import { AgentCounters } from '../../agent/counters';
+import { Dispatcher } from '../../agent/dispatcher';
+import { HEURISTICS } from '../../core/policies/heuristics';
+import { controllerMessageSchema } from '../../core/protocol/controller-messages';
+import vectors from '../vectors/protocol.json';
+
+const { fromController, fromAgent } = vectors;
+
+function newAgent(nowMs = 0) {
+  const logger = createLogger('test', 'silent');
+  const counters = new AgentCounters(logger);
+  const sent = [];
+  const dispatcher = new Dispatcher({
+    policy: HEURISTICS[0],
+    counters,
+    trajectories: undefined,
+    logger,
+    nowMs: () => nowMs,
+    send: (_, message) => sent.push(message),
+  });
+  const feed = async (...events) => {
+    for (const event of events) await dispatcher.onEntry(entryOf(event));
+  };
+  return { dispatcher, counters, sent, feed };
+}
+
+const entryOf = (event) => ({ id: '0-1', atMs: 0, text: JSON.stringify(event) });
+
+describe('the protocol vectors', () => {
+  test.each(Object.entries(fromController))('%s is read whole', (_, event) => {
+    expect(controllerMessageSchema.parse(event)).toEqual(event);
+  });
+
+  test("the controller's events, in order, get the vectors' answer", async () => {
+    const { feed, sent, counters } = newAgent();
+    await feed(...Object.values(fromController));
+    expect(sent).toEqual([fromAgent.answer]);
+    expect([counters.placedByAgent, counters.fallbacks.toJSON()]).toEqual([1, { timeout: 1 }]);
+  });
+
+  test('an arrival from an unknown controller is declined, and a snapshot asked for', async () => {
+    const { feed, sent } = newAgent();
+    await feed({ ...fromController.arrived, callId: fromAgent.declined.callId });
+    expect(sent).toEqual([fromAgent.declined, fromAgent.snapshotRequest]);
+  });
+});
+
+test('an arrival past its deadline is counted and not answered', async () => {
+  const { feed, sent, counters } = newAgent(51);
+  await feed(fromController.invokers, fromController.arrived);
+  expect([sent, counters.dropped.toJSON()]).toEqual([[], { 'expired-arrival': 1 }]);
+});
+
+test('a replay builds the view and sends nothing', () => {
+  const { dispatcher, sent } = newAgent();
+  const { invokers, arrived, placedByAgent } = fromController;
+  for (const event of [invokers, arrived, placedByAgent]) dispatcher.replay(entryOf(event));
+  expect([sent, dispatcher.view.invokers.get(0).callsInFlight]).toEqual([[], 1]);
+});
+
+test('bad messages are counted, and unknown fields do no harm', async () => {
+  const { dispatcher, feed, sent, counters } = newAgent();
+  await feed({ ...fromController.invokers, v: 2 }, 'text', null);
+  dispatcher.onSample('{"v":1,"type":"sample"');
+  await feed({ ...fromController.invokers, later: true }, fromController.arrived);
+  expect(counters.dropped.toJSON()).toEqual({ 'bad-event': 3, 'bad-sample': 1 });
+  expect(sent).toEqual([fromAgent.answer]);
+});

@@ -1,0 +1,57 @@
+import { whiskrank } from '../../support/cli';
+import { describeWithSharedData, sharedData } from '../../support/shared-data';
+
+async function evaluate(...args) {
+  const { code, stdout, stderr } = await whiskrank(['evaluate', '--json', ...args]);
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  return JSON.parse(stdout);
+}
+
+function expectPapersOrder({ policies }) {
+  const meanMs = Object.fromEntries(policies.map(({ policy, meanFctMs }) => [policy, meanFctMs]));
+  expect(meanMs.greedy).toBeGreaterThan(meanMs.hashing);
+  expect(meanMs['round-robin']).toBeLessThan(meanMs.hashing);
+  expect(meanMs['least-connections']).toBeLessThan(meanMs.hashing);
+  expect(meanMs.faasrank).toBeLessThan(0.77 * meanMs.hashing);
+}
+
+test("synthetic arrivals are called so, and give the paper's order", async () => {
+  const result = await evaluate('--episodes', '30');
+  expect(result).toMatchObject({ simulated: true, synthetic: true });
+  expect(new Set(result.policies.map(({ calls }) => calls)).size).toBe(1);
+  expectPapersOrder(result);
+});
+
+describeWithSharedData('evaluate on the held-out trace', () => {
+  test("gives the paper's order", async () => {
+    const result = await evaluate('--trace', sharedData('test', 'invocations.csv'));
+    expect(result.synthetic).toBe(false);
+    expectPapersOrder(result);
+  });
+});
+
+test("a policy's result depends on the seed, and not on what runs beside it", async () => {
+  const run = async (policy, seed) =>
+    (await evaluate('--episodes', '2', '--policy', policy, '--seed', seed)).policies.at(-1);
+  const alone = await run('random', '5');
+  expect(await run('hashing, Random', '5')).toEqual(alone);
+  expect((await run('random', '6')).meanFctMs).not.toBe(alone.meanFctMs);
+});
+
+test('the table says that it is simulated and synthetic', async () => {
+  const { stdout } = await whiskrank(['evaluate', '--episodes', '1']);
+  expect(stdout).toMatch(/^Simulated[^]*synthetic[^]*faasrank .* s .*-\d+\.\d %/);
+});
+
+test.each([
+  [['--policy', 'fastest'], /unknown policy "fastest"; use hashing/],
+  [['--policy', 'absent.onnx'], /cannot use the model absent.onnx/],
+  [['--policy', ','], /at least one policy/],
+  [['--episodes', '0'], /whole number from 1/],
+  [['--scenario', 'nowhere'], /nowhere/],
+  [['--trace', 'absent.csv'], /absent.csv/],
+])('%j gets one line and a failure', async (args, message) => {
+  const { code, stdout, stderr } = await whiskrank(['evaluate', ...args]);
+  expect({ code, stdout }).toEqual({ code: 1, stdout: '' });
+  expect(stderr.trimEnd().split('\n')).toEqual([expect.stringMatching(message)]);
+});

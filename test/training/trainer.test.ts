@@ -1,0 +1,83 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { loadModel } from '../../adapters/model-file';
+import { NetworkPolicy } from '../../core/policies/network';
+import { Random } from '../../core/random';
+import { rankTop } from '../../core/ranking';
+import { ExploringPolicy } from '../../training/exploring-policy';
+import { PAPER_PRESET } from '../../training/presets';
+import { train } from '../../training/trainer';
+import { scratchFolder } from '../support/cli';
+import { anAction, ScriptedCluster, someInvokers } from '../support/cluster';
+
+const scratch = scratchFolder();
+
+/** Three invokers, of which one has a warm container. */
+function requestWithWarm(invoker, nowMs = 0) {
+  const cluster = new ScriptedCluster(someInvokers(3));
+  cluster.warm(invoker);
+  const { usable } = cluster.view.invokers.groupFor(anAction());
+  return { action: anAction(), profile: undefined, candidates: usable, pool: usable, nowMs };
+}
+
+/** Calls that never overlap, and take `warmMs` on the warm invoker and 2 s on another. */
+const toyEnvironment = (warmMs) => ({
+  async runEpisode(definition, { workload, attempt }) {
+    const policy = definition.create(new Random(workload, attempt));
+    const calls = [];
+    for (let index = 0; index < 6; index++) {
+      const arrivedMs = 5000 * index;
+      const { scores } = await policy.score(requestWithWarm(index % 3, arrivedMs));
+      calls.push({ arrivedMs, fctMs: rankTop(scores)[0] === index % 3 ? warmMs : 2000 });
+    }
+    return calls;
+  },
+});
+
+async function trainAndLoad(warmMs, episodes, seed) {
+  const environment = toyEnvironment(warmMs);
+  const trained = await train({ preset: PAPER_PRESET, environment, episodes, seed });
+  const path = join(scratch, 'model.onnx');
+  writeFileSync(path, trained.onnx);
+  return { ...trained, ...(await loadModel(path)) };
+}
+
+test.each([
+  ['seek', 1000, (probability) => probability > 0.6],
+  ['avoid', 3000, (probability) => probability < 0.15],
+])('learns to %s warm containers where that is best', async (_, warmMs, isRight) => {
+  const { featureSet, scorer } = await trainAndLoad(warmMs, 400, 1);
+  const { scores } = await new NetworkPolicy(featureSet, scorer).score(requestWithWarm(1));
+  const odds = Array.from(scores, Math.exp);
+  expect(isRight(odds[1] / (odds[0] + odds[1] + odds[2]))).toBe(true);
+});
+
+test("has the paper's 2,818 parameters, and the seed decides the model", async () => {
+  const first = await trainAndLoad(1000, 5, 1);
+  expect(first.parameters).toBe(2818);
+  expect((await trainAndLoad(1000, 5, 1)).sha256).toBe(first.sha256);
+  expect((await trainAndLoad(1000, 5, 2)).sha256).not.toBe(first.sha256);
+});
+
+test('an input that training never saw has no say in the model', async () => {
+  const { featureSet, scorer, ignoredFeatures } = await trainAndLoad(1000, 5, 1);
+  const features = new Float32Array(3 * 26);
+  features[26 + featureSet.featureNames.indexOf('disk_read')] = 1;
+  features[52 + featureSet.featureNames.indexOf('avail_memory')] = 1;
+  const [plain, unseen, seen] = await scorer.score(features, 3);
+  expect(ignoredFeatures).toContain('disk_read');
+  expect([unseen === plain, seen === plain]).toEqual([true, false]);
+});
+
+test('exploration draws from the softmax, and records its probability', async () => {
+  const probabilities = [0.6, 0.3, 0.1];
+  const network = { score: async () => ({ scores: probabilities.map((p) => Math.log(p) + 500) }) };
+  const decisions = [];
+  const policy = new ExploringPolicy(network, new Random(1), decisions);
+  while (decisions.length < 5000) await policy.score({ nowMs: 0 });
+  probabilities.forEach((probability, index) => {
+    const drawn = decisions.filter(({ choice }) => choice === index);
+    expect(Math.abs(drawn.length / 5000 - probability)).toBeLessThan(0.02);
+    expect(Math.exp(drawn[0].logProbability)).toBeCloseTo(probability, 9);
+  });
+});
