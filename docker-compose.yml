@@ -1,0 +1,274 @@
+# OpenWhisk with WhiskRank on one host. docs/testbed.md lists the variables.
+name: whiskrank
+
+x-service: &service
+  logging:
+    driver: json-file
+    options: { max-size: 20m, max-file: '2' }
+  # A change of shape recreates every service, so that no ping or slot of the old one is left.
+  labels:
+    whiskrank.shape: >-
+      ${WHISKRANK_INVOKERS:-4} x ${WHISKRANK_INVOKER_MEMORY_MB:-1024} MB, ${WHISKRANK_CPU:-auto}
+
+x-whiskrank: &whiskrank
+  <<: *service
+  build: { context: ., dockerfile: testbed/docker/whiskrank.Dockerfile }
+  init: true
+
+x-testbed: &testbed
+  <<: *whiskrank
+  user: root
+  environment:
+    WHISKRANK_PROJECT: ${COMPOSE_PROJECT_NAME}
+    WHISKRANK_INVOKERS: ${WHISKRANK_INVOKERS:-4}
+    WHISKRANK_CPU: ${WHISKRANK_CPU:-auto}
+    WHISKRANK_RUNTIME_IMAGE: &runtime-image openwhisk/action-nodejs-v20:1.22.0
+    WHISKRANK_API_PORT: ${WHISKRANK_API_PORT:-3233}
+    WHISKRANK_COUCHDB_PORT: ${WHISKRANK_COUCHDB_PORT:-5984}
+
+# For the services that a placement waits on. Docker's default is 1024.
+x-cpu-priority: &cpu-priority 16384
+
+# Every check starts a process in the container, which costs more than the check itself.
+x-health: &health
+  interval: 5s
+  timeout: 10s
+  retries: 6
+  start_period: 10m
+
+x-openwhisk: &openwhisk
+  PORT: 8080
+  JAVA_OPTS: ${WHISKRANK_JAVA_OPTS:--Xmx512m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC}
+  KAFKA_HOSTS: kafka:9092
+  # Never contacted, but an invoker will not start without a value.
+  ZOOKEEPER_HOSTS: unused:2181
+  # No stem cells: they would take memory from every invoker and favour one size of action.
+  RUNTIMES_MANIFEST: >-
+    {"runtimes": {"nodejs": [{"kind": "nodejs:20", "default": true, "deprecated": false,
+    "image": {"prefix": "openwhisk", "name": "action-nodejs-v20", "tag": "1.22.0"},
+    "attached": {"attachmentName": "codefile", "attachmentType": "text/plain"}}]}}
+  CONFIG_logback_log_level: ${WHISKRANK_OPENWHISK_LOG_LEVEL:-INFO}
+  CONFIG_kamon_modules_statsdReporter_enabled: 'false'
+  CONFIG_whisk_userEvents_enabled: 'true'
+  CONFIG_whisk_couchdb_provider: CouchDB
+  CONFIG_whisk_couchdb_protocol: http
+  CONFIG_whisk_couchdb_host: couchdb
+  CONFIG_whisk_couchdb_port: 5984
+  CONFIG_whisk_couchdb_username: whisk
+  CONFIG_whisk_couchdb_databases_WhiskAuth: whisk_subjects
+  CONFIG_whisk_couchdb_databases_WhiskEntity: whisk_entities
+  CONFIG_whisk_couchdb_databases_WhiskActivation: whisk_activations
+
+x-openwhisk-needs: &openwhisk-needs
+  database: { condition: service_completed_successfully }
+  kafka: { condition: service_healthy, restart: true }
+
+services:
+  # Only pulls the image. An invoker's own pull would count against its one-minute start limit.
+  runtime:
+    <<: *service
+    image: *runtime-image
+    entrypoint: ['true']
+    network_mode: none
+
+  # Generates the credentials and shares out the CPU. It stops last, and cleans up.
+  host:
+    <<: *testbed
+    command: [testbed, host]
+    network_mode: none
+    cgroup: host
+    volumes:
+      - &docker-socket ${WHISKRANK_DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock
+      - /sys/fs/cgroup:/host/cgroup
+      - credentials:/credentials
+      - plan:/plan
+    depends_on:
+      runtime: { condition: service_completed_successfully }
+    healthcheck: { <<: *health, test: [CMD, test, -e, /tmp/healthy] }
+    stop_grace_period: 2m
+
+  couchdb:
+    <<: *service
+    image: couchdb:3.4.3
+    command:
+      - sh
+      - -ec
+      - |
+        COUCHDB_PASSWORD=$$(cat /credentials/couchdb-password)
+        export COUCHDB_PASSWORD COUCHDB_USER=whisk
+        printf '[log]\nlevel = warning\n' >/opt/couchdb/etc/default.d/20-quiet.ini
+        exec /docker-entrypoint.sh /opt/couchdb/bin/couchdb
+    ports: ['127.0.0.1:${WHISKRANK_COUCHDB_PORT:-5984}:5984']
+    volumes: [credentials:/credentials:ro, couchdb:/opt/couchdb/data]
+    depends_on:
+      host: { condition: service_healthy }
+    healthcheck: { <<: *health, test: [CMD, bash, -c, '</dev/tcp/127.0.0.1/5984'], interval: 15s }
+
+  database:
+    <<: *testbed
+    command: [testbed, database]
+    volumes: [credentials:/credentials:ro]
+    depends_on: [couchdb]
+
+  kafka:
+    <<: *service
+    image: apache/kafka:3.9.1
+    # Old pings would bring back ghost invokers, and old calls would run again.
+    command: [bash, -ec, 'rm -rf /tmp/kafka-logs; exec /etc/kafka/docker/run']
+    environment:
+      KAFKA_NODE_ID: 1
+      KAFKA_PROCESS_ROLES: broker,controller
+      KAFKA_LISTENERS: INSIDE://:9092,CONTROLLER://localhost:9093,OUTSIDE://:9094
+      KAFKA_ADVERTISED_LISTENERS: INSIDE://kafka:9092,OUTSIDE://127.0.0.1:${WHISKRANK_KAFKA_PORT:-19092}
+      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: INSIDE:PLAINTEXT,CONTROLLER:PLAINTEXT,OUTSIDE:PLAINTEXT
+      KAFKA_INTER_BROKER_LISTENER_NAME: INSIDE
+      KAFKA_CONTROLLER_LISTENER_NAMES: CONTROLLER
+      KAFKA_CONTROLLER_QUORUM_VOTERS: 1@localhost:9093
+      KAFKA_LOG_DIRS: /tmp/kafka-logs
+      KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1
+      KAFKA_OFFSETS_TOPIC_NUM_PARTITIONS: 1
+      KAFKA_GROUP_INITIAL_REBALANCE_DELAY_MS: 0
+      KAFKA_HEAP_OPTS: -Xmx512m
+      KAFKA_JVM_PERFORMANCE_OPTS: -XX:TieredStopAtLevel=1
+      KAFKA_LOG4J_ROOT_LOGLEVEL: WARN
+      KAFKA_LOG4J_LOGGERS: kafka=WARN,org.apache.kafka=WARN
+    ports: ['127.0.0.1:${WHISKRANK_KAFKA_PORT:-19092}:9094']
+    healthcheck: { <<: *health, test: [CMD, bash, -c, '</dev/tcp/127.0.0.1/9092'] }
+
+  redis:
+    <<: *service
+    image: redis:7.4
+    command: [redis-server, --save, '', --appendonly, 'no']
+    cpu_shares: *cpu-priority
+    ports: ['127.0.0.1:${WHISKRANK_REDIS_PORT:-16379}:6379']
+    tmpfs: [/data]
+    healthcheck: { <<: *health, test: [CMD, redis-cli, ping], interval: 15s }
+
+  controller:
+    <<: *service
+    # The tag is part of the name, so that another tag is built and not mistaken for this one.
+    image: ${COMPOSE_PROJECT_NAME}-controller:${WHISKRANK_CONTROLLER_TAG:-${WHISKRANK_OPENWHISK_TAG:-ef725a6}}
+    pull_policy: never
+    build:
+      context: .
+      dockerfile: testbed/docker/controller.Dockerfile
+      args:
+        TAG: ${WHISKRANK_CONTROLLER_TAG:-${WHISKRANK_OPENWHISK_TAG:-ef725a6}}
+    cpu_shares: *cpu-priority
+    environment:
+      <<: *openwhisk
+      WHISKRANK_BALANCER: ${WHISKRANK_BALANCER:-whiskrank}
+      WHISKRANK_REDIS_URL: &redis-url redis://redis:6379
+      WHISKRANK_TIMEOUT_MS: ${WHISKRANK_TIMEOUT_MS:-}
+      CONFIG_whisk_spi_EntitlementSpiProvider: org.apache.openwhisk.core.entitlement.LocalEntitlementProvider
+      CONFIG_whisk_loadbalancer_managedFraction: 100%
+      CONFIG_whisk_info_date: unknown
+      CONFIG_whisk_info_buildNo: whiskrank-testbed
+      LIMITS_ACTIONS_INVOKES_PERMINUTE: 60000
+      LIMITS_ACTIONS_INVOKES_CONCURRENT: 5000
+      LIMITS_TRIGGERS_FIRES_PERMINUTE: 60000
+      LIMITS_ACTIONS_SEQUENCE_MAXLENGTH: 50
+    ports: ['127.0.0.1:${WHISKRANK_API_PORT:-3233}:8080']
+    volumes: [credentials:/credentials:ro]
+    depends_on:
+      <<: *openwhisk-needs
+      redis: { condition: service_healthy }
+    healthcheck:
+      <<: *health
+      test: [CMD, curl, --silent, --fail, 'http://127.0.0.1:8080/ping']
+      interval: 15s
+
+  # Their health is the controller's view of them, which the ready service checks.
+  invoker:
+    <<: *service
+    image: ${COMPOSE_PROJECT_NAME}-invoker:${WHISKRANK_OPENWHISK_TAG:-ef725a6}
+    pull_policy: never
+    build:
+      context: .
+      dockerfile: testbed/docker/invoker.Dockerfile
+      args:
+        TAG: ${WHISKRANK_OPENWHISK_TAG:-ef725a6}
+    deploy: &one-for-each-invoker
+      replicas: ${WHISKRANK_INVOKERS:-4}
+    environment:
+      <<: *openwhisk
+      WHISKRANK_PROJECT: ${COMPOSE_PROJECT_NAME}
+      WHISK_API_HOST_PROTO: http
+      WHISK_API_HOST_NAME: controller
+      WHISK_API_HOST_PORT: 8080
+      CONFIG_whisk_spi_InvokerProvider: org.apache.openwhisk.core.invoker.InvokerReactive
+      CONFIG_whisk_spi_InvokerServerProvider: org.apache.openwhisk.core.invoker.DefaultInvokerServer
+      CONFIG_whisk_containerPool_userMemory: ${WHISKRANK_INVOKER_MEMORY_MB:-1024}m
+      CONFIG_whisk_containerFactory_containerArgs_network: ${COMPOSE_PROJECT_NAME}_default
+      CONFIG_whisk_docker_containerFactory_useRunc: 'false'
+    volumes:
+      - *docker-socket
+      - ${WHISKRANK_DOCKER_ROOT:-/var/lib/docker}/containers:/containers:ro
+      - credentials:/credentials:ro
+      - plan:/plan:ro
+    depends_on:
+      <<: *openwhisk-needs
+      host: &after-host { condition: service_healthy, restart: true }
+    stop_grace_period: 45s
+
+  collector:
+    <<: *whiskrank
+    command: [bash, start-collector.sh]
+    deploy: *one-for-each-invoker
+    # To count the runnable threads of the invoker's containers.
+    pid: host
+    cgroup: host
+    cap_drop: [ALL]
+    environment:
+      WHISKRANK_REDIS_URL: *redis-url
+      WHISKRANK_CGROUP_ROOT: /host/cgroup
+      WHISKRANK_CGROUP_MEMORY_MB: ${WHISKRANK_INVOKER_MEMORY_MB:-1024}
+      WHISKRANK_LOG_LEVEL: ${WHISKRANK_LOG_LEVEL:-}
+    volumes: [/sys/fs/cgroup:/host/cgroup:ro, plan:/plan:ro]
+    depends_on:
+      host: *after-host
+      redis: { condition: service_healthy }
+
+  agent:
+    <<: *whiskrank
+    cpu_shares: *cpu-priority
+    cap_drop: [ALL]
+    # So that WHISKRANK_POLICY can be the plain name of a file in WHISKRANK_MODEL_DIR.
+    working_dir: /models
+    environment:
+      WHISKRANK_POLICY: ${WHISKRANK_POLICY:-}
+      WHISKRANK_REDIS_URL: *redis-url
+      WHISKRANK_KAFKA_BROKERS: kafka:9092
+      WHISKRANK_TRAJECTORY_DIR: /trajectories
+      WHISKRANK_HTTP_HOST: 0.0.0.0
+      WHISKRANK_LOG_LEVEL: ${WHISKRANK_LOG_LEVEL:-}
+    ports: ['127.0.0.1:${WHISKRANK_AGENT_PORT:-9464}:9464']
+    volumes: ['${WHISKRANK_MODEL_DIR:-./models}:/models:ro', trajectories:/trajectories]
+    depends_on:
+      host: { condition: service_started }
+      redis: { condition: service_healthy }
+    healthcheck:
+      <<: *health
+      test:
+        - CMD
+        - bash
+        - -c
+        - exec 3<>/dev/tcp/127.0.0.1/9464; printf 'GET /ready HTTP/1.0\r\n\r\n' >&3; grep -q ' 200 ' <&3
+
+  # Healthy while every invoker is. Its log says how to connect.
+  ready:
+    <<: *testbed
+    command: [testbed, ready]
+    volumes: [credentials:/credentials:ro, plan:/plan:ro]
+    depends_on:
+      controller: { condition: service_started, restart: true }
+      invoker: { condition: service_started, restart: true }
+      collector: { condition: service_started }
+      agent: { condition: service_healthy }
+    healthcheck: { <<: *health, test: [CMD, test, -e, /tmp/healthy] }
+
+volumes:
+  couchdb:
+  credentials:
+  plan:
+  trajectories:

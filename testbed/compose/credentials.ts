@@ -1,0 +1,34 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const COUCHDB_PASSWORD_FILE = 'couchdb-password';
+const OPENWHISK_AUTH_FILE = 'openwhisk-auth';
+
+export interface Credentials {
+  readonly couchDbPassword: string;
+  /** `uuid:key`. */
+  readonly openWhiskAuth: string;
+}
+
+/** Keeps those that exist, because the database that outlives a run holds them too. */
+export function ensureCredentials(folder: string): void {
+  writeOnce(join(folder, COUCHDB_PASSWORD_FILE), randomBytes(24).toString('hex'));
+  // OpenWhisk takes only keys of exactly 64 characters.
+  const key = randomBytes(32).toString('hex');
+  writeOnce(join(folder, OPENWHISK_AUTH_FILE), `${randomUUID()}:${key}`);
+}
+
+export function readCredentials(folder: string): Credentials {
+  return {
+    couchDbPassword: readFileSync(join(folder, COUCHDB_PASSWORD_FILE), 'utf8'),
+    openWhiskAuth: readFileSync(join(folder, OPENWHISK_AUTH_FILE), 'utf8'),
+  };
+}
+
+function writeOnce(path: string, secret: string): void {
+  if (existsSync(path)) return;
+  // A crash must not leave an empty secret to be kept for good.
+  writeFileSync(`${path}.new`, secret, { mode: 0o600, flush: true });
+  renameSync(`${path}.new`, path);
+}
