@@ -123,7 +123,7 @@
               </relocations>
               <transformers>
                 <transformer
-                  implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                 implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <manifestEntries>
                     <Implementation-Title>WhiskRank</Implementation-Title>
                     <Implementation-Version>${project.version}</Implementation-Version>

@@ -74,7 +74,9 @@
             <configuration>
               <systemPropertyVariables>
                 <repository.root>${project.basedir}/../..</repository.root>
-                <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
+                <junit.jupiter.execution.timeout.default>
+                  3m
+                </junit.jupiter.execution.timeout.default>
               </systemPropertyVariables>
             </configuration>
           </plugin>

@@ -7,4 +7,9 @@ interface Inbox {
    * connection fails first. It does not block.
    */
   void afterBacklog(Runnable step);
+
+  /** How long Redis has kept such a step waiting. Zero while the delay is this JVM's own. */
+  default long silentNanos() {
+    return 0;
+  }
 }

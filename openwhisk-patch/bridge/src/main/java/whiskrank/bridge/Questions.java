@@ -114,26 +114,30 @@ final class Questions {
     }
   }
 
-  /**
-   * After a pause of this JVM the timer may wake first, with the question not yet sent or its
-   * answer unread in the socket. So the agent gets its full time from the sending, and the socket
-   * is read dry, both within the grace. Without a stall this costs one round trip to Redis.
-   */
   private void reachDeadline(Question question) {
-    Runnable expire = () -> expire(question);
+    checkOverdue(question, System.nanoTime() + MILLISECONDS.toNanos(settings.maxStallMs));
+  }
+
+  /**
+   * In a paused or starved JVM the timer may run first, with the question not yet sent or its
+   * answer unread in the socket. So the agent gets its full time from the sending, and the socket
+   * is read dry before the call expires. Without a stall this costs a round trip or two to Redis. A
+   * silent Redis is no stall of ours, and gets only the grace.
+   */
+  private void checkOverdue(Question question, long giveUpAtNanos) {
+    Inbox current = inbox;
     long graceNanos = MILLISECONDS.toNanos(settings.graceMs);
-    long owedNanos = MILLISECONDS.toNanos(settings.timeoutMs) - question.nanosSinceSent();
-    question.replaceDeadline(after(graceNanos, expire));
-    if (owedNanos < graceNanos) {
-      after(
-          owedNanos,
-          () -> {
-            Inbox current = inbox;
-            if (current != null && !question.decision.isDone()) {
-              current.afterBacklog(expire);
-            }
-          });
+    long leftNanos = giveUpAtNanos - System.nanoTime();
+    if (current == null || leftNanos <= 0 || current.silentNanos() >= graceNanos) {
+      expire(question);
+      return;
     }
+    long owedNanos = MILLISECONDS.toNanos(settings.timeoutMs) - question.nanosSinceSent();
+    long recheckNanos =
+        Math.min(Math.min(graceNanos, leftNanos), owedNanos > 0 ? owedNanos : Long.MAX_VALUE);
+    question.replaceDeadline(after(recheckNanos, () -> checkOverdue(question, giveUpAtNanos)));
+    // While the agent is still owed time, the round trip serves only to reveal a silent Redis.
+    current.afterBacklog(owedNanos > 0 ? () -> {} : () -> expire(question));
   }
 
   private void expire(Question question) {

@@ -1,20 +1,24 @@
 package whiskrank.bridge;
 
 import java.io.IOException;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.net.Socket;
 import redis.clients.jedis.ClientSetInfoConfig;
 import redis.clients.jedis.Connection;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.DefaultJedisSocketFactory;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.JedisClientConfig;
-import redis.clients.jedis.JedisSocketFactory;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 
 /** A Jedis connection that lives for one socket and that any thread may abort. */
 final class RedisConnection extends Connection {
-  private RedisConnection(JedisSocketFactory sockets, JedisClientConfig config) {
-    super(sockets, config);
+  private final Socket socket;
+
+  private RedisConnection(Socket socket, JedisClientConfig config) {
+    // Left alone, Jedis reopens a closed socket on the next command, and skips AUTH and SUBSCRIBE.
+    // Handed the same one again, it fails.
+    super(() -> socket, config);
+    this.socket = socket;
   }
 
   static RedisConnection open(RedisAddress address, int timeoutMs) {
@@ -26,18 +30,18 @@ final class RedisConnection extends Connection {
             .database(address.database)
             .clientSetInfoConfig(ClientSetInfoConfig.DISABLED)
             .build();
-    JedisSocketFactory sockets =
-        new DefaultJedisSocketFactory(new HostAndPort(address.host, address.port), config);
-    // Left alone, Jedis reopens a closed socket on the next command, and skips AUTH and SUBSCRIBE.
-    AtomicBoolean used = new AtomicBoolean();
+    HostAndPort server = new HostAndPort(address.host, address.port);
     return new RedisConnection(
-        () -> {
-          if (used.getAndSet(true)) {
-            throw new JedisConnectionException("the connection is closed");
-          }
-          return sockets.createSocket();
-        },
-        config);
+        new DefaultJedisSocketFactory(server, config).createSocket(), config);
+  }
+
+  /** Any thread may ask, even while another is blocked reading. */
+  boolean hasUnreadBytes() {
+    try {
+      return socket.getInputStream().available() > 0;
+    } catch (IOException closed) {
+      return false;
+    }
   }
 
   /** Sends the buffered commands without waiting for their replies. */

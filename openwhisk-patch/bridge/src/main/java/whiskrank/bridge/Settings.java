@@ -2,6 +2,8 @@ package whiskrank.bridge;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
+import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigResolveOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -17,6 +19,7 @@ public final class Settings {
   final int redisSilenceMs;
   final int timeoutMs;
   final int graceMs;
+  final int maxStallMs;
   final int maxPendingCalls;
   final int maxQueuedEvents;
   final int maxStreamEvents;
@@ -28,9 +31,11 @@ public final class Settings {
     redis = reader.address("redis-url");
     redisPrefix = reader.word("redis-prefix");
     redisSilenceMs = reader.integer("redis-silence-ms", 100, 600_000);
-    // With the grace, this stays under the 65 s after which the controller abandons a request.
+    // With the longest stall, this stays under the 65 s after which the controller abandons a
+    // request.
     timeoutMs = reader.integer("timeout-ms", 1, 30_000);
     graceMs = reader.integer("grace-ms", 0, 30_000);
+    maxStallMs = reader.integer("max-stall-ms", 0, 30_000);
     maxPendingCalls = reader.integer("max-pending-calls", 1, 1_000_000);
     maxQueuedEvents = reader.integer("max-queued-events", 1, 1_000_000);
     maxStreamEvents = reader.integer("max-stream-events", 100, 100_000_000);
@@ -101,10 +106,18 @@ public final class Settings {
     private String text(String key) {
       unreadKeys.remove(key);
       try {
-        return config.getString(key).trim();
+        String text = config.getString(key).trim();
+        // Compose passes an unset variable as an empty one.
+        return text.isEmpty() ? defaults().getString(key) : text;
       } catch (ConfigException nullListOrObject) {
         return "";
       }
+    }
+
+    private static Config defaults() {
+      return ConfigFactory.parseResources(Settings.class.getClassLoader(), "reference.conf")
+          .getConfig(ROOT)
+          .resolve(ConfigResolveOptions.noSystem());
     }
 
     private void reject(String key, String remedy) {

@@ -19,6 +19,8 @@ final class Subscription implements Inbox {
 
   private List<Runnable> awaitingThisPong = new ArrayList<>();
   private List<Runnable> awaitingNextPong = new ArrayList<>();
+  private volatile boolean reading;
+  private volatile long lastTrafficAtNanos;
 
   Subscription(RedisConnection connection, Consumer<Throwable> onFailure) {
     this.connection = connection;
@@ -37,7 +39,10 @@ final class Subscription implements Inbox {
   void listen(Consumer<String> onMessage) {
     try {
       while (true) {
+        reading = true;
         List<?> reply = (List<?>) connection.getUnflushedObject();
+        reading = false;
+        lastTrafficAtNanos = System.nanoTime();
         String kind = text(reply.get(0));
         if (kind.equals("message")) {
           onMessage.accept(text(reply.get(2)));
@@ -60,6 +65,16 @@ final class Subscription implements Inbox {
     }
   }
 
+  @Override
+  public synchronized long silentNanos() {
+    // The clock is read first, so that a pause in this method cannot pass for silence.
+    long nowNanos = System.nanoTime();
+    if (awaitingThisPong.isEmpty() || connection.hasUnreadBytes() || !reading) {
+      return 0;
+    }
+    return Math.max(0, nowNanos - lastTrafficAtNanos);
+  }
+
   private synchronized List<Runnable> takeStepsAndPingAgain() {
     List<Runnable> due = awaitingThisPong;
     awaitingThisPong = awaitingNextPong;
@@ -74,6 +89,7 @@ final class Subscription implements Inbox {
     try {
       connection.sendCommand(Command.PING);
       connection.flush();
+      lastTrafficAtNanos = System.nanoTime();
     } catch (JedisException error) {
       onFailure.accept(error);
     }

@@ -68,7 +68,7 @@ class BridgeTest extends BridgeHarness {
 
   @Test
   void waitsOutTheDeadlineAndThenIgnoresTheAnswer() throws Exception {
-    connect("timeout-ms=100", "grace-ms=30000");
+    connect("timeout-ms=100", "grace-ms=30000", "max-stall-ms=30000");
     Decision decision = verdict(ask("a"));
     bridge.placed(decision, 1);
     publish(answer("a", 0));
@@ -82,7 +82,7 @@ class BridgeTest extends BridgeHarness {
 
   @Test
   void usesAnAnswerThatSatInTheSocketWhileTheDeadlinePassed() throws Exception {
-    connect("timeout-ms=200", "grace-ms=30000", "redis-silence-ms=60000");
+    connect("timeout-ms=200", "max-stall-ms=30000", "redis-silence-ms=60000");
     CompletableFuture<Void> stalled = new CompletableFuture<>();
     CompletableFuture<Void> resume = new CompletableFuture<>();
     // Stalls the thread that reads answers, as a pause would.

@@ -60,10 +60,13 @@ class OutageTest extends BridgeHarness {
 
   @Test
   void keepsItsDeadlineAndItsQueueCapWhileRedisIsFrozen() throws Exception {
-    connect("timeout-ms=50", "redis-silence-ms=600000", "max-queued-events=10");
+    connect(
+        "timeout-ms=50", "max-stall-ms=30000", "redis-silence-ms=600000", "max-queued-events=10");
     redis.freeze();
     Decision decision = verdict(ask("a"));
     assertThat(decision.fallback()).hasValue(Fallback.TIMEOUT);
+    // The sender is now stuck behind that question, so this one is never sent.
+    assertThat(verdict(ask("unsent")).fallback()).hasValue(Fallback.TIMEOUT);
 
     IntStream.range(0, 30).forEach(index -> bridge.invokersChanged(List.of()));
     bridge.placed(decision, 0);

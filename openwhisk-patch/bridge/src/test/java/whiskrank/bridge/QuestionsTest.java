@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static whiskrank.bridge.Fixtures.ACTION;
 import static whiskrank.bridge.Fixtures.PATIENCE;
 import static whiskrank.bridge.Fixtures.answer;
+import static whiskrank.bridge.Fixtures.eventually;
 import static whiskrank.bridge.Fixtures.settings;
 import static whiskrank.bridge.Fixtures.verdict;
 
@@ -67,20 +68,25 @@ class QuestionsTest {
   }
 
   @Test
-  void timesOutWithoutTheGraceOnceTheInboxIsReadDry() throws Exception {
+  void timesOutOnlyOnceTheInboxIsReadDry() throws Exception {
     BlockingQueue<Runnable> waiting = new LinkedBlockingQueue<>();
-    Questions questions = connected(waiting::add, "timeout-ms=1", "grace-ms=30000");
+    Questions questions = connected(waiting::add, "timeout-ms=1", "max-stall-ms=30000");
     CompletableFuture<Decision> decision = questions.ask(new Call("a", ACTION), any -> true);
 
-    Runnable afterBacklog = waiting.poll(PATIENCE.toSeconds(), SECONDS);
+    outbox.take(1).forEach(entry -> entry.event.markSent());
+    eventually(() -> assertThat(waiting).hasSizeGreaterThan(2));
     assertThat(decision).isNotDone();
-    afterBacklog.run();
+    eventually(
+        () -> {
+          waiting.forEach(Runnable::run);
+          assertThat(decision).isDone();
+        });
     assertThat(verdict(decision).fallback()).hasValue(Fallback.TIMEOUT);
   }
 
   @Test
   void givesTheAgentItsFullTimeForAQuestionThatWasSentLate() throws Exception {
-    Questions questions = connected(Runnable::run, "timeout-ms=100", "grace-ms=30000");
+    Questions questions = connected(Runnable::run, "timeout-ms=100", "max-stall-ms=30000");
     // Holding the timer keeps the deadline from firing before the question leaves.
     CompletableFuture<Void> stall = new CompletableFuture<>();
     timer.execute(stall::join);
@@ -93,6 +99,14 @@ class QuestionsTest {
 
     assertThat(decidedAtNanos.get(PATIENCE.toSeconds(), SECONDS) - sentAtNanos)
         .isGreaterThanOrEqualTo(MILLISECONDS.toNanos(100));
+  }
+
+  @Test
+  void givesUpOnAStallThatDoesNotEnd() {
+    Questions questions = connected(step -> {}, "timeout-ms=1", "max-stall-ms=100");
+
+    assertThat(verdict(questions.ask(new Call("a", ACTION), any -> true)).fallback())
+        .hasValue(Fallback.TIMEOUT);
   }
 
   @Test

@@ -43,11 +43,18 @@ class SettingsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"0", "-1", "1.5", "50ms", "30001", "99999999999", "\"\"", "null", "[1]"})
+  @ValueSource(strings = {"0", "-1", "1.5", "50ms", "30001", "99999999999", "null", "[1]"})
   void refusesABadTimeout(String value) {
     assertThatThrownBy(() -> settings("timeout-ms=" + value))
         .isInstanceOf(InvalidSettingsException.class)
         .hasMessageContaining("from 1 to 30000");
+  }
+
+  @Test
+  void takesAnEmptyVariableAsUnset() {
+    Config config = Fixtures.reference(Map.of("WHISKRANK_TIMEOUT_MS", ""));
+
+    assertThat(Settings.from(config).timeoutMs).isEqualTo(50);
   }
 
   @Test
