@@ -93,7 +93,8 @@ export class OpenWhiskApi {
     if (status === 401) {
       throw new InputError(`OpenWhisk at ${url} refused the key; check WHISKRANK_OPENWHISK_AUTH`);
     }
-    const reason = errorSchema.safeParse(body).data?.error.slice(0, MAX_REASON_CHARACTERS);
+    const error = errorSchema.safeParse(body).data?.error;
+    const reason = error?.replace(/\s+/g, ' ').slice(0, MAX_REASON_CHARACTERS);
     throw new InputError(
       `OpenWhisk at ${url} would not ${purpose} (HTTP ${status}${reason ? `: ${reason}` : ''})`,
     );

@@ -58,7 +58,7 @@ test('names the variable to mend for a wrong key, but not the key', async () => 
 });
 
 test("passes on the controller's reason for refusing an action", async () => {
-  controller.answer = () => [400, { error: 'memory exceeds the threshold' }];
+  controller.answer = () => [400, { error: 'memory\nexceeds the threshold' }];
   expect(await refusalOf(api.putAction('big', ACTION))).toMatch(/big.*400: memory exceeds/);
 });
 
