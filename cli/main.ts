@@ -1,13 +1,17 @@
 #!/usr/bin/env node
+import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { InputError } from '../core/input-error';
-import { version } from '../package.json';
 import { agentCommand } from './commands/agent';
 import { benchCommand } from './commands/bench';
 import { collectorCommand } from './commands/collector';
 import { replayCommand } from './commands/replay';
 import { evaluateCommand } from './commands/evaluate';
 import { trainCommand } from './commands/train';
+
+// Read, not imported: the compiler would copy it into dist/, which would then pass for the package.
+const manifest = readFileSync(require.resolve('whiskrank/package.json'), 'utf8');
+const { version } = JSON.parse(manifest) as { version: string };
 
 const program = new Command('whiskrank')
   .description('A learned scheduler for Apache OpenWhisk')
