@@ -9,6 +9,7 @@ import { openWorkloadSource } from '../workloads/workload-source';
 export interface SimulationChoice {
   readonly scenario: string;
   readonly trace?: string;
+  readonly exclude?: string;
   readonly seed: number;
 }
 
@@ -18,7 +19,7 @@ export async function openSimulation(
   purpose: 'training' | 'evaluation',
 ): Promise<{ scenario: Scenario; source: WorkloadSource; environment: Environment }> {
   const scenario = await loadScenario(choice.scenario);
-  const source = await openWorkloadSource(scenario, choice.trace);
+  const source = await openWorkloadSource(scenario, choice.trace, choice.exclude);
   for (const notice of source.notices ?? []) console.error(`note: ${notice}`);
   const seed = purpose === 'training' ? -1 - choice.seed : choice.seed;
   const simulated = simulatedEnvironment(scenario, source, seed);

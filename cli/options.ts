@@ -23,7 +23,10 @@ export function scenarioOption(): Option {
 }
 
 export function traceOption(): Option {
-  return new Option('--trace <file>', 'an Azure Functions trace (default: synthetic arrivals)');
+  return new Option(
+    '--trace <file>',
+    'an Azure Functions trace, or a folder of them (default: synthetic arrivals)',
+  );
 }
 
 export function jsonOption(): Option {

@@ -15,6 +15,14 @@ export interface WindowShape {
   readonly maxCalls: number;
 }
 
+/** What a trace's reader hands its windows to. */
+export interface WindowSink {
+  readonly shape: WindowShape;
+  /** `build` is called only if the scenario can use a window of that many calls. */
+  offer(calls: number, build: () => Omit<TraceWindow, 'calls'>): void;
+  noteRepeated(fileMinutes: number): void;
+}
+
 const MAX_WINDOWS = 50_000;
 const MAX_STORED_MINUTES = 6_000_000;
 
@@ -22,7 +30,7 @@ const MAX_STORED_MINUTES = 6_000_000;
  * The distinct, non-empty windows of a trace. Past its capacity it keeps those with the lowest
  * hashes: a uniform sample that, like the order of `windows()`, does not depend on the rows' order.
  */
-export class WindowPool {
+export class WindowPool implements WindowSink {
   /** The calls of the quietest window that was refused for having too many. */
   fewestRefusedCalls = Infinity;
   /** The length of the shortest file that had to be repeated to fill one window. */
@@ -38,7 +46,6 @@ export class WindowPool {
     ),
   ) {}
 
-  /** `build` is called only if the scenario can use a window of that many calls. */
   offer(calls: number, build: () => Omit<TraceWindow, 'calls'>): void {
     if (calls === 0) return;
     if (calls > this.shape.maxCalls) {
@@ -57,6 +64,18 @@ export class WindowPool {
 
   noteRepeated(fileMinutes: number): void {
     this.shortestRepeatedMinutes = Math.min(this.shortestRepeatedMinutes, fileMinutes);
+  }
+
+  /** A sink that takes out of the pool each window that it is offered. */
+  remover(): WindowSink {
+    return {
+      shape: this.shape,
+      offer: (calls, build) => {
+        const isUsable = calls > 0 && calls <= this.shape.maxCalls;
+        if (isUsable) this.byHash.delete(hashOf(build().callsByMinute));
+      },
+      noteRepeated: () => undefined,
+    };
   }
 
   windows(): TraceWindow[] {

@@ -11,16 +11,20 @@ const TRIAL_DRAWS = 20;
 /** With fewer, the same window often serves two functions of one workload. */
 const MIN_WINDOWS_PER_FUNCTION = 5;
 
-/** `tracePath` is an Azure Functions trace or a folder of them. Without it, calls are synthetic. */
+/**
+ * `tracePath` is an Azure Functions trace or a folder of them; without it, calls are synthetic.
+ * `excludedPath` is another, whose windows are left out of the first.
+ */
 export async function openWorkloadSource(
   scenario: Scenario,
   tracePath?: string,
+  excludedPath?: string,
 ): Promise<WorkloadSource> {
   const shape = { minutes: scenario.traffic.windowMinutes, maxCalls: scenario.traffic.calls.max };
   const synthetic = tracePath === undefined;
   const { windows, notices } = synthetic
     ? { windows: syntheticWindows(shape), notices: [] }
-    : await readTrace(tracePath, shape);
+    : await readTrace(tracePath, shape, excludedPath);
   const chooser = new WindowChooser(scenario, windows);
   const isSmall = windows.length < MIN_WINDOWS_PER_FUNCTION * scenario.functions.length;
   return {

@@ -20,6 +20,10 @@ export function evaluateCommand(): Command {
     .description('compare policies on a simulated cluster')
     .addOption(scenarioOption())
     .addOption(traceOption())
+    .option(
+      '--exclude <file>',
+      'leave out the windows that this trace, say the training one, has too',
+    )
     .option('--policy <a,b>', 'policy names or .onnx files', parsePolicyList, POLICY_NAMES)
     .option('--episodes <n>', 'workloads for each policy', integerBetween(1, MAX_EPISODES), 100)
     .addOption(seedOption())
@@ -42,6 +46,9 @@ async function evaluate(options: EvaluateOptions): Promise<void> {
   const { comparisonTable } = await import('../../evaluation/comparison-table.js');
   const { openSimulation } = await import('../open-simulation.js');
   const { episodes, seed } = options;
+  if (options.exclude !== undefined && options.trace === undefined) {
+    throw new InputError('--exclude needs --trace');
+  }
   const definitions = await Promise.all(options.policy.map(resolvePolicy));
   const { scenario, source, environment } = await openSimulation(options, 'evaluation');
   if (episodes * scenario.traffic.calls.max > MAX_CALLS_PER_POLICY) {

@@ -1,4 +1,4 @@
-import type { WindowPool } from '../window-pool';
+import type { WindowSink } from '../window-pool';
 import type { CountsLayout } from './layout';
 import { cellError, dataRows, type Row, type TraceFile } from './trace-file';
 
@@ -7,10 +7,10 @@ const COUNT = /^\s*\d+(?:[.,]00?|(?:[.,]\d+)?e\+?\d\d?)?\s*$/i;
 const MAX_COUNT = 2 ** 32 - 1;
 
 /** Cuts each row into consecutive windows. One row is in memory at a time. */
-export async function readCounts(file: TraceFile<CountsLayout>, pool: WindowPool): Promise<void> {
+export async function readCounts(file: TraceFile<CountsLayout>, sink: WindowSink): Promise<void> {
   const fileMinutes = file.layout.minuteColumns.length;
-  const windowMinutes = pool.shape.minutes;
-  if (fileMinutes < windowMinutes) pool.noteRepeated(fileMinutes);
+  const windowMinutes = sink.shape.minutes;
+  if (fileMinutes < windowMinutes) sink.noteRepeated(fileMinutes);
   const series = new Uint32Array(Math.max(fileMinutes, windowMinutes));
   for await (const row of dataRows(file)) {
     for (let minute = 0; minute < series.length; minute++) {
@@ -23,7 +23,7 @@ export async function readCounts(file: TraceFile<CountsLayout>, pool: WindowPool
       const start = end - windowMinutes;
       let calls = 0;
       for (let minute = start; minute < end; minute++) calls += series[minute]!;
-      pool.offer(calls, () => ({ callsByMinute: series.slice(start, end) }));
+      sink.offer(calls, () => ({ callsByMinute: series.slice(start, end) }));
     }
   }
 }

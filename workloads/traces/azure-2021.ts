@@ -1,5 +1,5 @@
 import { InputError } from '../../core/input-error';
-import type { WindowPool } from '../window-pool';
+import type { WindowSink } from '../window-pool';
 import type { CallsLayout } from './layout';
 import { cellError, dataRows, type Row, type TraceFile } from './trace-file';
 
@@ -11,16 +11,16 @@ const MAX_SECONDS = 1e11;
 const SECONDS = /^\+?(?:\d+([.,])?\d*|([.,])\d+)(?:e[+-]?\d+)?$/i;
 
 /** Rows come in any order, so every call's start time is held until the file ends. */
-export async function readCalls(file: TraceFile<CallsLayout>, pool: WindowPool): Promise<void> {
+export async function readCalls(file: TraceFile<CallsLayout>, sink: WindowSink): Promise<void> {
   const { startSecondsByFunction, firstSeconds, lastSeconds } = await readStarts(file);
   if (startSecondsByFunction.size === 0) return;
   const fileMinutes = Math.floor((lastSeconds - firstSeconds) / 60) + 1;
-  const isShort = fileMinutes < pool.shape.minutes;
-  if (isShort) pool.noteRepeated(fileMinutes);
+  const isShort = fileMinutes < sink.shape.minutes;
+  if (isShort) sink.noteRepeated(fileMinutes);
   for (const startSeconds of startSecondsByFunction.values()) {
     const starts = Float64Array.from(startSeconds, (start) => (start - firstSeconds) / 60).sort();
-    if (isShort) offerRepeated(starts, fileMinutes, pool);
-    else offerWindows(starts, fileMinutes, pool);
+    if (isShort) offerRepeated(starts, fileMinutes, sink);
+    else offerWindows(starts, fileMinutes, sink);
   }
 }
 
@@ -83,13 +83,13 @@ function secondsReader(file: TraceFile): (row: Row, column: number) => number {
 }
 
 /** Minutes left over at the end of the file make no window. */
-function offerWindows(startMinutes: Float64Array, fileMinutes: number, pool: WindowPool): void {
-  const { minutes } = pool.shape;
+function offerWindows(startMinutes: Float64Array, fileMinutes: number, sink: WindowSink): void {
+  const { minutes } = sink.shape;
   for (let first = 0, next = 0; first < startMinutes.length; first = next) {
     const from = Math.floor(Math.floor(startMinutes[first]!) / minutes) * minutes;
     if (from + minutes > fileMinutes) return;
     while (next < startMinutes.length && startMinutes[next]! < from + minutes) next++;
-    pool.offer(next - first, () =>
+    sink.offer(next - first, () =>
       timedWindow(
         startMinutes.subarray(first, next).map((start) => start - from),
         minutes,
@@ -98,14 +98,14 @@ function offerWindows(startMinutes: Float64Array, fileMinutes: number, pool: Win
   }
 }
 
-function offerRepeated(startMinutes: Float64Array, fileMinutes: number, pool: WindowPool): void {
-  const { minutes } = pool.shape;
+function offerRepeated(startMinutes: Float64Array, fileMinutes: number, sink: WindowSink): void {
+  const { minutes } = sink.shape;
   const { length } = startMinutes;
   const inLastPass = startMinutes.filter((start) => start < minutes % fileMinutes).length;
   const calls = Math.floor(minutes / fileMinutes) * length + inLastPass;
   const startOf = (call: number): number =>
     startMinutes[call % length]! + Math.floor(call / length) * fileMinutes;
-  pool.offer(calls, () =>
+  sink.offer(calls, () =>
     timedWindow(
       new Float64Array(calls).map((_, call) => startOf(call)),
       minutes,

@@ -2,7 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { InputError } from '../../core/input-error';
 import { refuseUnreadable, statInput } from '../input-file';
-import { WindowPool, type TraceWindow, type WindowShape } from '../window-pool';
+import { WindowPool, type TraceWindow, type WindowShape, type WindowSink } from '../window-pool';
 import { readCounts } from './azure-2019';
 import { readCalls } from './azure-2021';
 import { openTraceFile, type TraceFile } from './trace-file';
@@ -16,21 +16,30 @@ export interface Trace {
   readonly notices: readonly string[];
 }
 
-/** The distinct windows of a trace file, or of all the CSV files in a folder. */
-export async function readTrace(path: string, shape: WindowShape): Promise<Trace> {
+/**
+ * The distinct windows of a trace file, or of all the CSV files in a folder, but for those that
+ * the trace at `excludedPath` has too.
+ */
+export async function readTrace(
+  path: string,
+  shape: WindowShape,
+  excludedPath?: string,
+): Promise<Trace> {
   const files = await openFiles(path);
-  const companions = files.filter(({ layout }) => layout.kind === 'companion');
-  if (companions.length === files.length) throw companionError(files[0]!);
-
+  const excludedFiles = excludedPath === undefined ? [] : await openFiles(excludedPath);
   const pool = new WindowPool(shape);
-  for (const { layout, ...file } of files) {
-    if (layout.kind === 'counts') await readCounts({ ...file, layout }, pool);
-    if (layout.kind === 'calls') await readCalls({ ...file, layout }, pool);
-  }
+  await readFiles(files, pool);
+  const distinct = pool.windows().length;
+  if (distinct === 0) throw noWindowError(path, pool);
+  await readFiles(excludedFiles, pool.remover());
   const windows = pool.windows();
-  if (windows.length === 0) throw noWindowError(path, pool);
+  if (windows.length === 0) throw new InputError(`${path}: every window is in ${excludedPath} too`);
 
   const notices = [];
+  if (excludedPath !== undefined) {
+    notices.push(`left out ${distinct - windows.length} of ${distinct} windows as duplicates`);
+  }
+  const companions = files.filter(isCompanion);
   if (companions.length > 0) {
     const names = companions.map((file) => basename(file.path));
     notices.push(`skipped for holding no arrivals: ${names.join(', ')}`);
@@ -42,6 +51,17 @@ export async function readTrace(path: string, shape: WindowShape): Promise<Trace
     );
   }
   return { windows, notices };
+}
+
+async function readFiles(files: readonly TraceFile[], sink: WindowSink): Promise<void> {
+  for (const { layout, ...file } of files) {
+    if (layout.kind === 'counts') await readCounts({ ...file, layout }, sink);
+    if (layout.kind === 'calls') await readCalls({ ...file, layout }, sink);
+  }
+}
+
+function isCompanion({ layout }: TraceFile): boolean {
+  return layout.kind === 'companion';
 }
 
 /** Sizes and headers are checked first, so that a bad file is refused before any long read. */
@@ -62,6 +82,7 @@ async function openFiles(path: string): Promise<TraceFile[]> {
     }
     files.push(await openTraceFile(filePath));
   }
+  if (files.every(isCompanion)) throw companionError(files[0]!);
   return files;
 }
 

@@ -147,3 +147,12 @@ describe('files and folders', () => {
     expect(await refusalAt(join(folder.path, 'empty'))).toMatch(/no \.csv file/);
   });
 });
+
+test('leaves out the windows that another trace has too', async () => {
+  const trace = folder.write(countsCsv([[1, 1, 1, 0, 2, 0]]));
+  const other = folder.write(countsCsv([[0, 0, 7, 1, 1, 1]]));
+  const { windows, notices } = await readTrace(trace, SHAPE, other);
+  expect(windows.map((window) => window.callsByMinute.join(' '))).toEqual(['0 2 0']);
+  expect(notices).toEqual(['left out 1 of 2 windows as duplicates']);
+  await expect(readTrace(trace, SHAPE, trace)).rejects.toThrow(/every window is in/);
+});
