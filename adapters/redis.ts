@@ -6,10 +6,14 @@ import type { Logger } from './logger';
 
 export type { Redis };
 
-export const redisUrlSchema = z.url({
-  protocol: /^rediss?$/,
-  error: 'expected a URL such as redis://127.0.0.1:6379',
-});
+export const redisUrlSchema = z
+  .url({
+    protocol: /^rediss?$/,
+    error: 'expected a URL such as redis://127.0.0.1:6379',
+    abort: true,
+  })
+  .refine((url) => /^\/?\d*$/.test(new URL(url).pathname), 'the database must be a number')
+  .refine((url) => !/%(?![\da-f]{2})/i.test(url), 'write a "%" in the password as %25');
 
 /** The variables that every daemon shares; spread them into its own schema. */
 export const redisVariables = {
@@ -38,7 +42,9 @@ export function connectRedis(url: string, logger: Logger): Redis {
     retryStrategy: (attempt) => Math.min(attempt * 100, MAX_RECONNECT_DELAY_MS),
   });
   let outageLogged = false;
-  redis.on('error', (error) => {
+  redis.on('error', (error: Error & { command?: { name: string } }) => {
+    // The client would carry on in database 0, which may be another cluster's.
+    if (error.command?.name === 'select') redis.disconnect(true);
     // Only the message: a failed login's error object carries the password.
     if (!outageLogged) logger.warn({ reason: messageOf(error) }, 'Redis is unreachable');
     outageLogged = true;

@@ -104,7 +104,7 @@ export class Agent {
       model: this.policy.model?.sha256 ?? null,
       kafka: this.kafka ? (this.kafka.connected ? 'connected' : 'unreachable') : 'off',
       counters: { ...this.counters, ...view.counters },
-      invokers: view.invokers.listed().map(({ id, status, memoryMb }) => {
+      invokers: (view.invokers.lists().at(-1)?.invokers ?? []).map(({ id, status, memoryMb }) => {
         const invoker = view.invokers.get(id);
         const { callsInFlight, unreservedMb, sampledAtMs } = invoker;
         const idleContainers = invoker.idleContainers.length;

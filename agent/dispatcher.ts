@@ -18,6 +18,8 @@ import type { AgentCounters } from './counters';
 import type { TrajectoryLog } from './trajectory-log';
 
 const v = PROTOCOL_VERSION;
+/** After this many answers without a sample, the collectors are not merely late. */
+const BLIND_ANSWERS = 100;
 
 export interface DispatcherOptions {
   readonly policy: PolicyDefinition;
@@ -33,10 +35,13 @@ export interface DispatcherOptions {
 export class Dispatcher {
   readonly view = new ClusterView((call) => this.onSettled(call));
   private readonly scheduler: Scheduler;
+  private readonly readsSamples: boolean;
   private lastTimerMs = 0;
 
   constructor(private readonly options: DispatcherOptions) {
-    this.scheduler = new Scheduler(this.view, options.policy.create(new Random(Date.now())));
+    const policy = options.policy.create(new Random(Date.now()));
+    this.readsSamples = policy.readsSamples;
+    this.scheduler = new Scheduler(this.view, policy);
   }
 
   /** Builds the view from history, and answers nothing. */
@@ -97,6 +102,9 @@ export class Dispatcher {
     send(controller, { v, type: 'answer', callId, ranked });
     if (command.type === 'decline') return counters.declined.add(command.reason, command.detail);
     counters.answers++;
+    if (counters.answers === BLIND_ANSWERS && counters.samples === 0 && this.readsSamples) {
+      logger.warn('no collector has reported, so the policy takes every host for idle');
+    }
     trajectories?.writeDecision(command, policy);
     logger.debug({ callId, action: action.name, ranked }, 'answered');
   }

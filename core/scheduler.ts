@@ -67,7 +67,7 @@ export class Scheduler {
 
   private decide(arrival: EventOf<'arrived'>, nowMs: number): Command | Promise<Command> {
     const { action } = arrival;
-    const { members, usable } = this.view.invokers.groupFor(action);
+    const { members, usable } = this.view.invokers.groupFor(arrival.controller, action);
     if (usable.length === 0) return decline(arrival, 'no-usable-invoker', 'no invoker is up');
     const profile = this.view.profiles.get(action.name);
     const request = { action, profile, candidates: usable, pool: members, nowMs };

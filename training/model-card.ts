@@ -27,7 +27,8 @@ export function modelCard(model: TrainedModel, provenance: Provenance): string {
     `Arrivals: ${arrivals}`,
     `Schedule: preset \`${preset.name}\`, ${episodes} episodes, ` +
       `${preset.episodesPerWorkload} for each workload, seed ${seed}`,
-    `Update: PPO-clip after each episode, ${epochs} epochs, clip ${clip}; ` +
+    `Update: PPO-clip on centred returns after each episode but a workload's first, ` +
+      `${epochs} epochs, clip ${clip}; ` +
       `AdamW, learning rate ${learningRate}, weight decay ${weightDecay}`,
     `Inputs that were 0 throughout training, and that the model ignores: ${ignored}`,
   ];

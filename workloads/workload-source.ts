@@ -32,7 +32,7 @@ export async function openWorkloadSource(
     synthetic,
     notices: [
       ...notices,
-      ...(isSmall ? [`functions reuse windows: the trace has only ${windows.length} usable`] : []),
+      ...(isSmall ? [`functions reuse windows: only ${windows.length} are usable`] : []),
       ...rangeNotices(chooser),
     ],
     draw(seed, episode) {
@@ -73,12 +73,13 @@ function rangeNotices(chooser: WindowChooser): string[] {
     const { calls, cpuSeconds } = missed[0];
     return [
       `${missed.length} of ${TRIAL_DRAWS} trial workloads miss the scenario's ranges and only ` +
-        `come as near as they can, such as ${calls} calls and ${Math.round(cpuSeconds)} CPU seconds`,
+        `come as near as they can, such as ${calls} calls and ${Math.round(cpuSeconds)} CPU seconds; ` +
+        'the traffic has no busier or quieter series, so change the ranges or the number of functions',
     ];
   }
   if (adjusted.length === 0) return [];
   return [
     `${adjusted.length} of ${TRIAL_DRAWS} trial workloads reach the scenario's ranges only by ` +
-      'swapping windows, so they are not typical of the trace',
+      'swapping windows, so they are not typical of the traffic',
   ];
 }

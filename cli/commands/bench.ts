@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { parseInput } from '../../core/input-error';
+import { InputError, parseInput } from '../../core/input-error';
 import { DEFAULT_REDIS_PREFIX, redisKeys } from '../../core/protocol/redis-keys';
 import type { RoundTripResult } from '../../testbed/bench/round-trip';
 import { integerBetween, jsonOption } from '../options';
@@ -53,6 +53,7 @@ async function measure(options: BenchOptions): Promise<RoundTripResult> {
     const logger = createLogger('bench', 'warn');
     return measureRoundTrip({ ...run, redisUrl, keys: redisKeys(options.prefix), logger });
   }
+  if (options.prefix !== DEFAULT_REDIS_PREFIX) throw new InputError('--prefix needs --redis-url');
   // Refuse a bad policy here, where the message reaches the user at once.
   await resolvePolicy(options.policy);
   const agentArguments = [...process.execArgv, process.argv[1]!, 'agent'];

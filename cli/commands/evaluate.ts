@@ -38,7 +38,7 @@ function parsePolicyList(text: string, earlier: string[]): string[] {
     .map((name) => name.trim())
     .filter((name) => name !== '');
   if (names.length === 0) throw new InvalidArgumentError('Name at least one policy.');
-  return [...new Set([...(earlier === POLICY_NAMES ? [] : earlier), ...names])];
+  return [...(earlier === POLICY_NAMES ? [] : earlier), ...names];
 }
 
 async function evaluate(options: EvaluateOptions): Promise<void> {
@@ -49,7 +49,8 @@ async function evaluate(options: EvaluateOptions): Promise<void> {
   if (options.exclude !== undefined && options.trace === undefined) {
     throw new InputError('--exclude needs --trace');
   }
-  const definitions = await Promise.all(options.policy.map(resolvePolicy));
+  const resolved = await Promise.all(options.policy.map(resolvePolicy));
+  const definitions = [...new Map(resolved.map((policy) => [policy.name, policy])).values()];
   const { scenario, source, environment } = await openSimulation(options, 'evaluation');
   if (episodes * scenario.traffic.calls.max > MAX_CALLS_PER_POLICY) {
     throw new InputError(`at most ${MAX_CALLS_PER_POLICY} calls a policy; lower --episodes`);

@@ -4,6 +4,8 @@ import type { SimulationChoice } from '../open-simulation';
 import { integerBetween, jsonOption, scenarioOption, seedOption, traceOption } from '../options';
 import { withProgress } from '../progress';
 
+/** The first episode only sets the level of the returns. */
+const MIN_EPISODES = 2;
 const MAX_EPISODES = 10_000_000;
 
 interface TrainOptions extends SimulationChoice {
@@ -24,7 +26,12 @@ export function trainCommand(): Command {
     )
     .addOption(scenarioOption())
     .addOption(traceOption())
-    .option('--episodes <n>', 'episodes to train for', integerBetween(1, MAX_EPISODES), 1000)
+    .option(
+      '--episodes <n>',
+      'episodes to train for',
+      integerBetween(MIN_EPISODES, MAX_EPISODES),
+      1000,
+    )
     .addOption(seedOption())
     .requiredOption('--out <dir>', 'the folder for the model, its card and the episode log')
     .option('--overwrite', 'replace a model that is already in that folder')

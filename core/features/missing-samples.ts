@@ -1,18 +1,48 @@
+import type { HostMetrics, HostSample } from '../protocol/host-sample';
+import type { InvokerState } from '../view/invoker-view';
+
+/** Figures derived from a sample. A metric that the collector could not read comes as NaN. */
+export type DeriveFigures = (sample: HostSample, metrics: HostMetrics) => number[];
+
 /**
- * Gives each invoker that has no fresh sample the mean of those that have one, so that a dead
- * collector neither attracts nor repels calls. With no sample at all, each gets `whenAllMissing`.
+ * Makes a reader of each candidate's figures. Where a sample is stale or lacks a metric, it gives
+ * the mean of the invokers that have the figure, so that a failing collector neither attracts nor
+ * repels calls; if none has it, `whenAllMissing`.
  */
-export function fillMissingWithMean(
-  rows: readonly (readonly number[] | undefined)[],
+export function hostFigureReader(
+  derive: DeriveFigures,
   whenAllMissing: readonly number[],
-): readonly (readonly number[])[] {
-  const present = rows.filter((row) => row !== undefined);
-  if (present.length === rows.length) return present;
-  const filler =
-    present.length === 0
-      ? whenAllMissing
-      : whenAllMissing.map(
-          (_, column) => present.reduce((total, row) => total + row[column]!, 0) / present.length,
-        );
-  return rows.map((row) => row ?? filler);
+): (candidates: readonly InvokerState[], nowMs: number) => number[][] {
+  const derived = new WeakMap<HostSample, number[]>();
+  const unknown = whenAllMissing.map(() => NaN);
+
+  function figuresOf(sample: HostSample | undefined): readonly number[] {
+    if (!sample) return unknown;
+    let figures = derived.get(sample);
+    if (!figures) {
+      const metrics = { ...sample.metrics };
+      for (const name of sample.missing) metrics[name] = NaN;
+      derived.set(sample, (figures = derive(sample, metrics)));
+    }
+    return figures;
+  }
+
+  return (candidates, nowMs) => {
+    const rows = candidates.map((invoker) => figuresOf(invoker.freshSample(nowMs)).slice());
+    whenAllMissing.forEach((fallback, column) => fillColumn(rows, column, fallback));
+    return rows;
+  };
+}
+
+function fillColumn(rows: number[][], column: number, fallback: number): void {
+  let total = 0;
+  let known = 0;
+  for (const row of rows) {
+    if (Number.isNaN(row[column])) continue;
+    total += row[column]!;
+    known++;
+  }
+  if (known === rows.length) return;
+  const filler = known === 0 ? fallback : total / known;
+  for (const row of rows) if (Number.isNaN(row[column])) row[column] = filler;
 }

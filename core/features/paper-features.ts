@@ -1,7 +1,7 @@
 import type { PlacementRequest } from '../policies/policy';
-import { HOST_METRIC_NAMES, type HostSample } from '../protocol/host-sample';
+import { HOST_METRIC_NAMES, type HostMetrics, type HostSample } from '../protocol/host-sample';
 import type { FeatureSet } from './feature-set';
-import { fillMissingWithMean } from './missing-samples';
+import { hostFigureReader } from './missing-samples';
 
 const FEATURE_NAMES = [
   ...HOST_METRIC_NAMES,
@@ -17,6 +17,8 @@ const IDLE_HOST = HOST_METRIC_NAMES.map((name) =>
   name === 'cpu_idle' || name === 'memory_free' ? 1 : 0,
 );
 
+const readHostFeatures = hostFigureReader(hostFeatures, IDLE_HOST);
+
 /**
  * FaaSRank's 26 inputs (its Table I). The paper does not give its normalisation. Standardising
  * across invokers would erase the two inputs that describe the function, so each input has a
@@ -29,13 +31,7 @@ export const PAPER_FEATURES: FeatureSet = {
 };
 
 function extract({ action, profile, candidates, nowMs }: PlacementRequest): Float32Array {
-  const hostRows = fillMissingWithMean(
-    candidates.map((invoker) => {
-      const sample = invoker.freshSample(nowMs);
-      return sample && hostFeatures(sample);
-    }),
-    IDLE_HOST,
-  );
+  const hostRows = readHostFeatures(candidates, nowMs);
   const startSeconds = (profile?.startMs ?? 0) / 1000;
   const features = new Float32Array(candidates.length * FEATURE_NAMES.length);
   let cursor = 0;
@@ -51,7 +47,10 @@ function extract({ action, profile, candidates, nowMs }: PlacementRequest): Floa
 }
 
 /** In the order of `HOST_METRIC_NAMES`. */
-function hostFeatures({ metrics, intervalMs, cores, memoryTotalBytes }: HostSample): number[] {
+function hostFeatures(
+  { intervalMs, cores, memoryTotalBytes }: HostSample,
+  metrics: HostMetrics,
+): number[] {
   const cpuShare = (ms: number): number => Math.min(1, ms / (cores * intervalMs));
   const memoryShare = (bytes: number): number => Math.min(1, bytes / memoryTotalBytes);
   const logRate = (count: number): number => Math.log1p((1000 * count) / intervalMs) / 10;

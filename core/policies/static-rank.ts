@@ -1,8 +1,11 @@
-import { fillMissingWithMean } from '../features/missing-samples';
-import type { HostSample } from '../protocol/host-sample';
+import { hostFigureReader } from '../features/missing-samples';
+import type { HostMetrics, HostSample } from '../protocol/host-sample';
+import { sum } from '../statistics';
 import type { PlacementRequest, Policy, Scoring } from './policy';
 
 const GIGABIT_BYTES_PER_MS = 125_000;
+
+const readHostTerms = hostFigureReader(hostTerms, [2, 1.5, 1, 1, 1]);
 
 /**
  * FaaSRank's hand-weighted score (its equation 1). The paper does not scale the terms; here each
@@ -12,31 +15,29 @@ export class StaticRank implements Policy {
   readonly readsSamples = true;
 
   score({ action, candidates, nowMs }: PlacementRequest): Scoring {
-    const hostScores = fillMissingWithMean(
-      candidates.map((invoker) => {
-        const sample = invoker.freshSample(nowMs);
-        return sample && [hostScore(sample)];
-      }),
-      [0],
-    );
+    const terms = readHostTerms(candidates, nowMs);
     return {
       scores: candidates.map((invoker, index) => {
         const infrastructure = invoker.warmSlots(action) > 0 ? 1 : 0;
         // Left negative past capacity, so that the least overloaded invoker still wins.
         const slots = invoker.unreservedMb / Math.max(1, invoker.memoryMb);
-        return hostScores[index]![0]! + infrastructure + 3 * slots;
+        return sum(terms[index]!) + infrastructure + 3 * slots;
       }),
     };
   }
 }
 
-function hostScore({ metrics, intervalMs, cores, memoryTotalBytes }: HostSample): number {
+function hostTerms(
+  { intervalMs, cores, memoryTotalBytes }: HostSample,
+  metrics: HostMetrics,
+): number[] {
   const cpu = Math.min(1, metrics.cpu_idle / (cores * intervalMs));
-  const reclaimableBytes = metrics.memory_free + metrics.memory_buffers + metrics.memory_cached;
+  const reclaimableBytes =
+    metrics.memory_free + (metrics.memory_buffers || 0) + (metrics.memory_cached || 0);
   const memory = Math.min(1, reclaimableBytes / memoryTotalBytes);
   const disk = 1 - Math.min(1, (metrics.disk_read_time + metrics.disk_write_time) / intervalMs);
   const bytesPerMs = (metrics.net_byte_recv + metrics.net_byte_sent) / intervalMs;
   const network = 1 - Math.min(1, bytesPerMs / GIGABIT_BYTES_PER_MS);
   const loadAverage = 1 / (1 + metrics.cpu_load_avg / cores);
-  return 2 * cpu + 1.5 * memory + disk + network + loadAverage;
+  return [2 * cpu, 1.5 * memory, disk, network, loadAverage];
 }

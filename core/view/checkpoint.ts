@@ -13,9 +13,12 @@ export const checkpointSchema = z.object({
   positions: z.array(
     z.object({ controller: z.string(), epoch: z.int(), seq: z.int(), intact: z.boolean() }),
   ),
+  lists: z.array(
+    z.object({ controller: z.string(), epoch: z.int(), invokers: z.array(invokerSchema) }),
+  ),
   invokers: z.array(
     z.object({
-      info: invokerSchema,
+      id: invokerIdSchema,
       idleContainers: z.array(
         z.object({ action: actionSchema, lastUsedMs: z.number(), idleSinceMs: z.number() }),
       ),
@@ -49,13 +52,12 @@ export function takeCheckpoint(view: ClusterView, streamId: string, nowMs: numbe
     streamId,
     atMs: nowMs,
     positions: view.positions.all(),
-    invokers: view.invokers.listed().map((info) => ({
-      info,
-      idleContainers: view.invokers
-        .get(info.id)
-        .idleContainers.map(({ action, lastUsedMs, idleSinceMs }) => {
-          return { action, lastUsedMs, idleSinceMs };
-        }),
+    lists: view.invokers.lists(),
+    invokers: [...view.invokers.all()].map(({ id, idleContainers }) => ({
+      id,
+      idleContainers: idleContainers.map(({ action, lastUsedMs, idleSinceMs }) => {
+        return { action, lastUsedMs, idleSinceMs };
+      }),
     })),
     calls: view.placedCalls().map((call) => ({
       callId: call.callId,
@@ -75,16 +77,13 @@ export function takeCheckpoint(view: ClusterView, streamId: string, nowMs: numbe
 export function restoreCheckpoint(view: ClusterView, checkpoint: Checkpoint): void {
   for (const position of checkpoint.positions) view.positions.restore(position);
   for (const [name, profile] of checkpoint.profiles) view.profiles.set(name, profile);
-  view.invokers.update(
-    checkpoint.invokers.map(({ info }) => info),
-    checkpoint.atMs,
-  );
+  for (const list of checkpoint.lists) view.invokers.update(list, checkpoint.atMs);
   // Calls first: they would otherwise take the idle containers, which they never used.
   for (const saved of checkpoint.calls) {
     const { controller, placedAtMs, waitedMs, fallback, guessedCold } = saved;
     Object.assign(view.admit(controller, saved, placedAtMs), { waitedMs, fallback, guessedCold });
   }
-  for (const { info, idleContainers } of checkpoint.invokers) {
-    view.invokers.get(info.id).restoreIdleContainers(idleContainers);
+  for (const { id, idleContainers } of checkpoint.invokers) {
+    view.invokers.get(id).restoreIdleContainers(idleContainers);
   }
 }

@@ -53,7 +53,7 @@ export class ClusterView {
         this.onCompleted(event, nowMs);
         break;
       case 'invokers':
-        this.invokers.update(event.invokers, nowMs);
+        this.invokers.update(event, nowMs);
         break;
       case 'snapshot':
         this.onSnapshot(event, nowMs);
@@ -138,7 +138,7 @@ export class ClusterView {
   }
 
   private onSnapshot(snapshot: EventOf<'snapshot'>, nowMs: number): void {
-    this.invokers.update(snapshot.invokers, nowMs);
+    this.invokers.update(snapshot, nowMs);
     const unknown = new Map(snapshot.inFlight.map((call) => [call.callId, call]));
     for (const call of this.placedCalls()) {
       if (call.controller !== snapshot.controller) continue;

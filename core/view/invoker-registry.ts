@@ -1,5 +1,6 @@
 import type { Action, InvokerInfo } from '../protocol/controller-messages';
 import { InvokerView } from './invoker-view';
+import { MAX_CONTROLLERS } from './stream-positions';
 
 /** One of OpenWhisk's two pools, in order of id. */
 export interface InvokerGroup {
@@ -7,47 +8,78 @@ export interface InvokerGroup {
   readonly usable: readonly InvokerView[];
 }
 
+export interface InvokerList {
+  readonly controller: string;
+  readonly epoch: number;
+  readonly invokers: InvokerInfo[];
+}
+
+interface Listing {
+  readonly list: InvokerList;
+  readonly managed: InvokerGroup;
+  readonly blackbox: InvokerGroup;
+}
+
 const EMPTY_GROUP: InvokerGroup = { members: [], usable: [] };
 
-/** Every invoker that has been heard of, and which of them an action may use. */
+/**
+ * Every invoker that has been heard of, and which of them a call may use. Health is kept by
+ * controller: one that is starting lists as down the invokers that it has not yet heard from.
+ */
 export class InvokerRegistry {
   private readonly byId = new Map<number, InvokerView>();
-  private managed = EMPTY_GROUP;
-  private blackbox = EMPTY_GROUP;
+  /** The newest last. */
+  private readonly listings = new Map<string, Listing>();
 
   all(): Iterable<InvokerView> {
     return this.byId.values();
   }
 
-  /** An invoker that no controller has listed yet counts as down. */
   get(id: number): InvokerView {
     let invoker = this.byId.get(id);
     if (!invoker) this.byId.set(id, (invoker = new InvokerView(id)));
     return invoker;
   }
 
-  groupFor(action: Action): InvokerGroup {
-    return action.blackbox ? this.blackbox : this.managed;
+  groupFor(controller: string, action: Action): InvokerGroup {
+    const listing = this.listings.get(controller);
+    return (action.blackbox ? listing?.blackbox : listing?.managed) ?? EMPTY_GROUP;
   }
 
-  /** The newest list wins. Controllers can disagree briefly; each checks our answer itself. */
-  update(infos: readonly InvokerInfo[], nowMs: number): void {
-    const listed = infos.map((info) => {
-      const invoker = this.get(info.id);
-      invoker.update(info, nowMs);
-      return invoker;
+  update({ controller, epoch, invokers }: InvokerList, nowMs: number): void {
+    const earlier = this.listings.get(controller)?.list;
+    const before = new Map(earlier?.epoch === epoch ? earlier.invokers.map(statusById) : []);
+    for (const { id, status, memoryMb } of invokers) {
+      const invoker = this.get(id);
+      const statusBefore = before.get(id) ?? 'down';
+      if (status !== 'down') invoker.resize(memoryMb);
+      if (status === 'down' && statusBefore !== 'down') invoker.loseContainers();
+      if (status === 'up' && statusBefore !== 'up') invoker.passHealthTest(nowMs);
+    }
+    this.listings.delete(controller);
+    if (this.listings.size >= MAX_CONTROLLERS) {
+      this.listings.delete(this.listings.keys().next().value!);
+    }
+    this.listings.set(controller, {
+      list: { controller, epoch, invokers },
+      managed: this.groupOf(invokers.filter(({ managed }) => managed)),
+      blackbox: this.groupOf(invokers.filter(({ blackbox }) => blackbox)),
     });
-    this.managed = groupOf(listed.filter(({ info }) => info.managed));
-    this.blackbox = groupOf(listed.filter(({ info }) => info.blackbox));
   }
 
-  /** The newest list, as a controller sent it. */
-  listed(): InvokerInfo[] {
-    const listed = new Set([...this.managed.members, ...this.blackbox.members]);
-    return [...listed].map(({ info }) => info).sort((a, b) => a.id - b.id);
+  /** Each controller's latest list, the newest last. */
+  lists(): InvokerList[] {
+    return [...this.listings.values()].map(({ list }) => list);
+  }
+
+  private groupOf(infos: readonly InvokerInfo[]): InvokerGroup {
+    return {
+      members: infos.map(({ id }) => this.get(id)),
+      usable: infos.filter(({ status }) => status === 'up').map(({ id }) => this.get(id)),
+    };
   }
 }
 
-function groupOf(members: InvokerView[]): InvokerGroup {
-  return { members, usable: members.filter(({ info }) => info.status === 'up') };
+function statusById({ id, status }: InvokerInfo): [number, InvokerInfo['status']] {
+  return [id, status];
 }

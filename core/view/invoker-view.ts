@@ -5,7 +5,7 @@ import {
   type Container,
 } from '../openwhisk/container-pool';
 import { SlotLedger } from '../openwhisk/slot-ledger';
-import type { Action, InvokerInfo } from '../protocol/controller-messages';
+import type { Action } from '../protocol/controller-messages';
 import type { HostSample } from '../protocol/host-sample';
 import type { TimingRecord } from '../protocol/timing-record';
 import type { TrackedCall } from './tracked-call';
@@ -31,32 +31,23 @@ export interface InvokerState {
 
 /** One invoker: the controller's exact books, and a shadow of the pool that it cannot see. */
 export class InvokerView implements InvokerState {
-  readonly id: number;
   callsInFlight = 0;
   sampledAtMs: number | undefined = undefined;
   private sample: HostSample | undefined = undefined;
-  private latestInfo: InvokerInfo;
   private pool = new ContainerPool(0);
   private readonly ledger = new SlotLedger();
   private readonly runBuffer = new Set<TrackedCall>();
   /** Kept out of the pool, because an eviction could not be undone if a call went elsewhere. */
   private readonly provisional: TrackedCall[] = [];
 
-  constructor(id: number) {
-    this.id = id;
-    this.latestInfo = { id, status: 'down', memoryMb: 0, managed: false, blackbox: false };
-  }
-
-  get info(): InvokerInfo {
-    return this.latestInfo;
-  }
+  constructor(readonly id: number) {}
 
   get memoryMb(): number {
-    return this.latestInfo.memoryMb;
+    return this.pool.capacityMb;
   }
 
   get unreservedMb(): number {
-    return this.latestInfo.memoryMb - this.ledger.reservedMb;
+    return this.pool.capacityMb - this.ledger.reservedMb;
   }
 
   get idleContainers(): Container[] {
@@ -87,15 +78,17 @@ export class InvokerView implements InvokerState {
     this.sampledAtMs = nowMs;
   }
 
-  update(info: InvokerInfo, nowMs: number): void {
-    // An invoker deletes its containers when it stops or starts.
-    if (info.status === 'down') this.pool = new ContainerPool(0);
-    this.pool.capacityMb = info.memoryMb;
-    const recovered = info.status === 'up' && this.latestInfo.status !== 'up';
-    if (recovered && this.pool.containers.length === 0) {
-      this.pool.addIdle(HEALTH_TEST_ACTION, nowMs);
-    }
-    this.latestInfo = info;
+  resize(memoryMb: number): void {
+    this.pool.capacityMb = memoryMb;
+  }
+
+  /** An invoker deletes its containers when it stops or starts. */
+  loseContainers(): void {
+    this.pool = new ContainerPool(this.pool.capacityMb);
+  }
+
+  passHealthTest(nowMs: number): void {
+    if (this.pool.containers.length === 0) this.pool.addIdle(HEALTH_TEST_ACTION, nowMs);
   }
 
   restoreIdleContainers(containers: readonly Omit<Container, 'activeCalls'>[]): void {

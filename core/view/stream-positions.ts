@@ -1,6 +1,6 @@
 import type { ControllerMessage } from '../protocol/controller-messages';
 
-const MAX_CONTROLLERS = 1000;
+export const MAX_CONTROLLERS = 1000;
 const SNAPSHOT_RETRY_MS = 1000;
 
 export interface StreamPosition {

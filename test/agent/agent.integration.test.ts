@@ -170,3 +170,14 @@ test(
   },
   KAFKA_START_TIMEOUT_MS + 60_000,
 );
+
+test('is never ready on a database that Redis does not have', async () => {
+  await startAgent({ WHISKRANK_REDIS_URL: `${server.url}/99` });
+  await eventually(async () => {
+    const refusals = /cmdstat_select:calls=(\d+)/.exec(await client.info('commandstats'))[1];
+    expect(Number(refusals)).toBeGreaterThan(6);
+  });
+  expect((await get('/ready')).status).toBe(503);
+  await agent.stop();
+  expect(await client.get('whiskrank:checkpoint')).toBeNull();
+});

@@ -100,3 +100,17 @@ test('the ranking is the head of a stable sort', () => {
     { seed: 1 },
   );
 });
+
+test("a controller that is starting spoils neither another's list nor the warm pools", async () => {
+  const cluster = balanced();
+  cluster.warm(0);
+  const starting = someInvokers(3, { 0: { status: 'down', memoryMb: 0 }, 1: { status: 'down' } });
+  cluster.send('invokers', { controller: '1', invokers: starting });
+  expect((await cluster.ask(anAction('guest/other'))).ranked).toEqual([0, 1, 2]);
+  const call = { controller: '1', callId: 'theirs', action: anAction(), answerWithinMs: 50 };
+  expect((await cluster.send('arrived', call))[0].ranked).toEqual([2]);
+
+  cluster.send('invokers', { epoch: 2, invokers: starting });
+  expect(cluster.invoker(0).warmSlots(anAction())).toBe(1);
+  expect(cluster.invoker(0).memoryMb).toBe(2048);
+});

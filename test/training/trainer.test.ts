@@ -16,7 +16,7 @@ const scratch = scratchFolder();
 function requestWithWarm(invoker, nowMs = 0) {
   const cluster = new ScriptedCluster(someInvokers(3));
   cluster.warm(invoker);
-  const { usable } = cluster.view.invokers.groupFor(anAction());
+  const { usable } = cluster.view.invokers.groupFor('0', anAction());
   return { action: anAction(), profile: undefined, candidates: usable, pool: usable, nowMs };
 }
 

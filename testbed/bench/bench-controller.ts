@@ -46,11 +46,11 @@ export class BenchController {
     });
   }
 
-  /** Starts from an empty cluster. */
-  sendSnapshot(): void {
+  /** An empty cluster. With its invokers down, the agent also forgets their containers. */
+  sendSnapshot(status: 'up' | 'down'): void {
     this.inFlight.length = 0;
     const invokers = Array.from({ length: this.invokers }, (_, id) => {
-      return { id, status: 'up', memoryMb: 2048, managed: true, blackbox: false };
+      return { id, status, memoryMb: 2048, managed: true, blackbox: false };
     });
     this.send('snapshot', { invokers, inFlight: [] });
   }

@@ -44,7 +44,7 @@ export async function measureRoundTrip(options: RoundTripOptions): Promise<Round
     await retryUntil(() => writer.status === 'ready', 'cannot reach Redis');
     await refuseLiveStream(writer, keys);
     await retryUntil(async () => {
-      controller.sendSnapshot();
+      controller.sendSnapshot('up');
       return (await controller.placeCall()) !== undefined;
     }, 'no agent answers through this Redis');
     controller.sendSamples();
@@ -66,7 +66,12 @@ export async function measureRoundTrip(options: RoundTripOptions): Promise<Round
       pingP50Ms,
     };
   } finally {
-    clearInterval(sampling);
+    if (sampling) {
+      clearInterval(sampling);
+      controller.sendSnapshot('down');
+      // Its reply follows the snapshot's. Without Redis there is nothing more to be done.
+      await writer.ping().catch(() => undefined);
+    }
     controller.close();
     writer.disconnect();
   }

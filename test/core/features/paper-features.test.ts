@@ -66,3 +66,14 @@ test('any sample gives finite inputs of a moderate size', () =>
     }),
     { seed: 1, numRuns: 50 },
   ));
+
+test("a metric that a collector could not read gets the others' mean, not 0", async () => {
+  const cluster = newCluster();
+  cluster.view.apply(aSample(0, { cpu_idle: 4000 }), 0);
+  cluster.view.apply(aSample(1, { cpu_idle: 2000 }), 0);
+  cluster.view.apply(
+    { ...aSample(2, { cpu_idle: 0, memory_free: 250 }), missing: ['cpu_idle'] },
+    0,
+  );
+  expect((await rowsOf(cluster))[2]).toMatchObject({ cpu_idle: 0.75, memory_free: 0.25 });
+});
