@@ -1,0 +1,71 @@
+import { randomUUID } from 'node:crypto';
+import { Redis } from 'ioredis';
+import { Kafka, logLevel } from 'kafkajs';
+import { controllerMessageSchema } from '../../core/protocol/controller-messages';
+import { hostSampleSchema, type HostSample } from '../../core/protocol/host-sample';
+import { DEFAULT_REDIS_PREFIX, redisKeys } from '../../core/protocol/redis-keys';
+import { timingFromUserEvent } from '../../core/protocol/timing-record';
+import { eventually } from './processes';
+import type { Testbed } from './testbed';
+
+const keys = redisKeys(DEFAULT_REDIS_PREFIX);
+
+/** Where each call ran, by the invokers' own word on Kafka's `events` topic. None may run twice. */
+export async function invokersThatRan(testbed: Testbed, callIds: string[]): Promise<number[]> {
+  const kafka = new Kafka({ brokers: [testbed.address('KAFKA')], logLevel: logLevel.NOTHING });
+  const consumer = kafka.consumer({ groupId: `test-${randomUUID()}`, maxWaitTimeInMs: 200 });
+  const runs = new Map<string, number[]>(callIds.map((id) => [id, []]));
+  try {
+    await consumer.connect();
+    await consumer.subscribe({ topics: ['events'], fromBeginning: true });
+    await consumer.run({
+      autoCommit: false,
+      eachMessage: async ({ message }) => {
+        const timing = timingFromUserEvent(String(message.value));
+        if (timing) runs.get(timing.callId)?.push(timing.invoker);
+      },
+    });
+    await eventually(() => expect(callIds.filter((id) => runs.get(id)!.length !== 1)).toEqual([]));
+    return callIds.map((id) => runs.get(id)![0]!);
+  } finally {
+    await consumer.disconnect();
+  }
+}
+
+async function withRedis<T>(testbed: Testbed, use: (redis: Redis) => Promise<T>): Promise<T> {
+  const redis = new Redis(`redis://${testbed.address('REDIS')}`, { commandTimeout: 30_000 });
+  try {
+    return await use(redis);
+  } finally {
+    redis.disconnect();
+  }
+}
+
+/** The plugin's `placed` events, by call. */
+export async function placements(testbed: Testbed) {
+  const entries = await withRedis(testbed, (redis) => redis.xrange(keys.eventStream, '-', '+'));
+  const events = entries.map(([, fields]) => controllerMessageSchema.parse(JSON.parse(fields[1]!)));
+  const placed = events.filter((event) => event.type === 'placed');
+  return new Map(placed.map((event) => [event.callId, event]));
+}
+
+/** Every command that Redis gets during `work`, so published messages as well as stored ones. */
+export function redisTrafficDuring(testbed: Testbed, work: () => Promise<void>): Promise<string> {
+  return withRedis(testbed, async (redis) => {
+    const monitor = await redis.monitor();
+    const commands: string[] = [];
+    monitor.on('monitor', (_, args: string[]) => commands.push(args.join(' ')));
+    await work().finally(() => monitor.disconnect());
+    return commands.join('\n');
+  });
+}
+
+export function samplesDuring(testbed: Testbed, work: () => Promise<void>): Promise<HostSample[]> {
+  return withRedis(testbed, async (redis) => {
+    const texts: string[] = [];
+    redis.on('message', (_, text) => texts.push(text));
+    await redis.subscribe(keys.sampleChannel);
+    await work();
+    return texts.map((text) => hostSampleSchema.parse(JSON.parse(text)));
+  });
+}

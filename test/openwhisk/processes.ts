@@ -1,0 +1,47 @@
+import { execFile } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+export const MINUTE_MS = 60_000;
+const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
+const MAX_SHOWN_CHARACTERS = 4000;
+const POLL_INTERVAL_MS = 500;
+
+export interface RunOptions {
+  readonly environment?: NodeJS.ProcessEnv;
+  readonly timeoutMs?: number;
+}
+
+/** Gives stdout. A failure shows the end of the command's output. */
+export function run(command: string, args: string[], options: RunOptions = {}): Promise<string> {
+  const { environment: env = process.env, timeoutMs: timeout = 3 * MINUTE_MS } = options;
+  return new Promise((resolve, reject) => {
+    execFile(command, args, { env, timeout, maxBuffer: MAX_OUTPUT_BYTES }, (error, out, err) => {
+      if (!error) return resolve(out);
+      const ending = error.killed ? `did not end in ${timeout} ms` : `ended with ${error.code}`;
+      const shown = args.map((arg, index) => (args[index - 1] === '--auth' ? '...' : arg));
+      const output = `${out}${err}`.slice(-MAX_SHOWN_CHARACTERS);
+      reject(new Error(`${command} ${shown.join(' ')} ${ending}\n${output}`));
+    }).stdin?.end();
+  });
+}
+
+/** Repeats `check` until it stops throwing, and throws its last error at the deadline. */
+export async function eventually<T>(
+  check: () => T | Promise<T>,
+  timeoutMs = MINUTE_MS,
+): Promise<T> {
+  const deadlineMs = performance.now() + timeoutMs;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (performance.now() > deadlineMs) throw error;
+      await sleep(POLL_INTERVAL_MS);
+    }
+  }
+}
+
+/** Jest would hold `console.log` back until the end of a run that takes many minutes. */
+export function say(line: string): void {
+  process.stderr.write(`${line}\n`);
+}

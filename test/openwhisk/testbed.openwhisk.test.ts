@@ -1,0 +1,289 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { chmodSync, copyFileSync, existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { percentile, sum } from '../../core/statistics';
+import { CLI_ARGUMENTS } from '../support/cli';
+import { sharedData } from '../support/shared-data';
+import { invokersThatRan, placements, redisTrafficDuring, samplesDuring } from './observers';
+import { eventually, MINUTE_MS, run, say } from './processes';
+import { checkRequirements, PEKKO_TAG } from './requirements';
+import { Testbed } from './testbed';
+import { Wsk } from './wsk';
+
+// One cluster serves every test, because it takes minutes to start. They run in order.
+jest.setTimeout(45 * MINUTE_MS);
+
+const INVOKER_IDS = [0, 1, 2, 3];
+const TRACE = sharedData('test', 'invocations.csv');
+const MODEL = 'models/faasrank.onnx';
+const HASHED_ACTIONS = ['ant', 'bee', 'crow', 'deer', 'eel', 'fox', 'zoo/goat', 'zoo/hare'];
+const INCREMENT = 'function main({ n = 0 }) { console.log("got", n); return { n: n + 1 }; }';
+const SPIN = `function main({ ms }) {
+  while (process.cpuUsage().user < ms * 1000);
+  return {};
+}`;
+
+let folder: string;
+let testbed: Testbed;
+let wsk: Wsk;
+
+beforeAll(async () => {
+  await checkRequirements();
+  folder = mkdtempSync(join(tmpdir(), 'whiskrank-openwhisk-'));
+  wsk = new Wsk(folder);
+  testbed = await Testbed.create();
+  say('Building and starting the testbed');
+  await testbed.compose(['down', '--volumes']);
+  await testbed.compose(['build']);
+  await testbed.up({ WHISKRANK_POLICY: 'faasrank' });
+
+  const log = await testbed.compose(['logs', '--no-log-prefix', 'ready']);
+  say(log.replace(/--auth .*/, '--auth ...'));
+  await wsk.run(...(/wsk (property set .*)/.exec(log)?.[1] ?? 'no-line-in-the-log').split(' '));
+  await wsk.run('package', 'create', 'zoo');
+  for (const name of ['increment', ...HASHED_ACTIONS]) await wsk.create(name, INCREMENT);
+  await wsk.create('spin', SPIN);
+});
+
+afterAll(async () => {
+  if (folder) rmSync(folder, { recursive: true, force: true });
+  await testbed?.destroy();
+});
+
+/** Gives the calls' ids. */
+async function invokeInTurn(names: string[]): Promise<string[]> {
+  const callIds: string[] = [];
+  for (const name of names) {
+    const { activationId, response } = await wsk.invoke(name);
+    expect(response.result).toEqual({ n: 1 });
+    callIds.push(activationId);
+  }
+  return callIds;
+}
+
+/** The plugin's breaker may still be open after a restart, so the first calls can fall back. */
+async function untilTheAgentPlaces(): Promise<string> {
+  return eventually(async () => {
+    const [callId] = await invokeInTurn(['increment']);
+    expect((await placements(testbed)).get(callId!)?.fallback).toBeNull();
+    return callId!;
+  });
+}
+
+/** Checks that `policy` chose for every call and that each ran there; gives the invokers. */
+async function expectPlacedBy(policy: string, callIds: string[]): Promise<number[]> {
+  const ran = await invokersThatRan(testbed, callIds);
+  const placed = await placements(testbed);
+  const { decisions } = await testbed.trajectories();
+  const seen = callIds.map((id) => ({
+    fallback: placed.get(id)?.fallback,
+    policy: decisions.get(id)?.policy,
+    invoker: decisions.get(id)?.ranked[0],
+  }));
+  expect(seen).toEqual(ran.map((invoker) => ({ fallback: null, policy, invoker })));
+  return ran;
+}
+
+describe('wsk', () => {
+  it('invokes an action and waits for its result', async () => {
+    expect((await wsk.invoke('increment', { n: 41 })).response.result).toEqual({ n: 42 });
+  });
+
+  it('invokes without waiting, and finds the result and the log later', async () => {
+    const callId = await wsk.fire('increment', { n: 6 });
+    const { response, logs } = await eventually(() => wsk.activation(callId));
+    expect(response.result).toEqual({ n: 7 });
+    expect(logs).toEqual([expect.stringContaining('got 6')]);
+  });
+
+  it('invokes a sequence, whose steps each pass through the plugin', async () => {
+    await wsk.run('action', 'create', 'thrice', '--sequence', 'increment,zoo/goat,increment');
+    const { response, logs: stepIds } = await wsk.invoke('thrice');
+    expect(response.result).toEqual({ n: 3 });
+    const placed = await placements(testbed);
+    const invokers = stepIds.map((id) => placed.get(id)?.invoker);
+    expect(invokers).toHaveLength(3);
+    expect(invokers).toEqual(await invokersThatRan(testbed, stepIds));
+  });
+
+  it("lists every kind of entity through the testbed's views", async () => {
+    await wsk.run('trigger', 'create', 'bell');
+    await wsk.run('rule', 'create', 'ring', 'bell', 'increment');
+    await wsk.run('package', 'bind', 'zoo', 'annex');
+    const { activationId } = await wsk.invoke('annex/hare');
+    await eventually(async () => {
+      const listing = await wsk.run('list');
+      for (const name of ['zoo', 'annex', 'zoo/goat', 'increment', 'bell', 'ring']) {
+        expect(listing).toContain(`/guest/${name} `);
+      }
+      expect(await wsk.run('activation', 'list')).toContain(activationId);
+      expect(await wsk.run('activation', 'list', 'annex/hare')).toContain(activationId);
+    });
+  });
+});
+
+describe('the ONNX model', () => {
+  it('places 99 % of a replay, none is lost, and each runs where it was sent', async () => {
+    const hasTrace = existsSync(TRACE);
+    if (!hasTrace) say(`WARNING: ${TRACE} IS ABSENT, SO THE ARRIVALS ARE SYNTHETIC.`);
+    const callsPath = join(folder, 'calls.jsonl');
+    const options = ['--min-calls', '200', '--json', '--calls-out', callsPath];
+    if (hasTrace) options.push('--trace', TRACE);
+    const output = await run(process.execPath, [...CLI_ARGUMENTS, 'replay', ...options], {
+      environment: await testbed.replayVariables(),
+      timeoutMs: 40 * MINUTE_MS,
+    });
+    const report = JSON.parse(output);
+    say(`Replay: ${JSON.stringify({ ...report, functions: undefined })}`);
+    expect(report.calls).toBeGreaterThanOrEqual(200);
+    expect(report).toMatchObject({ completed: report.calls, lost: 0, synthetic: !hasTrace });
+
+    const lines = readFileSync(callsPath, 'utf8').trim().split('\n');
+    const callIds: string[] = lines.map((line) => JSON.parse(line).activationId);
+    const { decisions, outcomes } = await eventually(async () => {
+      const log = await testbed.trajectories();
+      expect(callIds.filter((id) => !log.outcomes.has(id))).toEqual([]);
+      return log;
+    });
+    const ends = callIds.map((id) => outcomes.get(id)!);
+    expect(await invokersThatRan(testbed, callIds)).toEqual(ends.map(({ invoker }) => invoker));
+
+    const model = createHash('sha256').update(readFileSync(MODEL)).digest('hex');
+    const byModel = ends.filter(
+      ({ callId, fallback }) => fallback === null && decisions.get(callId)?.model === model,
+    );
+    const waitsMs = ends.map(({ waitedMs }) => waitedMs);
+    const figures = {
+      calls: ends.length,
+      byModel: byModel.length,
+      fallbacks: ends.flatMap(({ fallback }) => fallback ?? []),
+      byInvoker: INVOKER_IDS.map((id) => ends.filter(({ invoker }) => invoker === id).length),
+      waitedMs: { median: percentile(waitsMs, 0.5), p99: percentile(waitsMs, 0.99) },
+    };
+    say(`Placements: ${JSON.stringify(figures)}`);
+    expect(byModel.length / ends.length).toBeGreaterThanOrEqual(0.99);
+    await expectPlacedBy(
+      'faasrank',
+      byModel.map(({ callId }) => callId),
+    );
+  });
+});
+
+describe('the collectors', () => {
+  it('all reach the agent, and only the busy invoker looks busy', async () => {
+    let callId = '';
+    const samples = await samplesDuring(testbed, async () => {
+      callId = await wsk.fire('spin', { ms: 4000 });
+      await eventually(() => wsk.activation(callId), 2 * MINUTE_MS);
+    });
+    const [busy] = await invokersThatRan(testbed, [callId]);
+    const byInvoker = INVOKER_IDS.map((id) => samples.filter(({ invoker }) => invoker === id));
+    const cpuMs = byInvoker.map((own) =>
+      sum(own.map(({ metrics }) => metrics.cpu_user + metrics.cpu_kernel)),
+    );
+    say(`Samples: ${JSON.stringify({ busy, cores: samples[0]?.cores, cpuMs })}`);
+    expect(cpuMs.map((ms) => ms > 2000)).toEqual(INVOKER_IDS.map((id) => id === busy));
+    expect(samples.flatMap(({ missing }) => missing)).not.toContain('cpu_load_avg');
+
+    const { invokers, kafka } = await testbed.agentStatus();
+    expect(kafka).toBe('connected');
+    expect(invokers).toMatchObject(
+      INVOKER_IDS.map((id) => ({ id, sampleAgeMs: expect.any(Number) })),
+    );
+  });
+});
+
+describe('secrets', () => {
+  const parameter = randomUUID();
+
+  it('never pass through Redis', async () => {
+    const auth = (await testbed.replayVariables()).WHISKRANK_OPENWHISK_AUTH!;
+    let callId = '';
+    const traffic = await redisTrafficDuring(testbed, async () => {
+      callId = (await wsk.invoke('increment', { password: parameter })).activationId;
+      await wsk.invoke('increment');
+    });
+    expect(traffic).toMatch(new RegExp(`(?=.*"arrived").*${callId}`));
+    for (const secret of [parameter, ...auth.split(':')]) expect(traffic).not.toContain(secret);
+  });
+
+  it("are in no log, but for the key in the user's line", async () => {
+    const variables = await testbed.replayVariables();
+    const lines = (await testbed.compose(['logs'])).split('\n');
+    const linesWith = (secret: string) => lines.filter((line) => line.includes(secret));
+    expect(linesWith(variables.WHISKRANK_COUCHDB_PASSWORD!)).toEqual([]);
+    expect(linesWith(parameter)).toEqual([]);
+    expect(linesWith(variables.WHISKRANK_OPENWHISK_AUTH!.split(':')[1]!)).toEqual([
+      expect.stringContaining('wsk property set'),
+    ]);
+  });
+});
+
+describe('without the agent', () => {
+  it('calls still succeed, and it takes over again when restarted', async () => {
+    await testbed.compose(['stop', 'agent']);
+    const callIds = await invokeInTurn(Array(6).fill('increment'));
+    const placed = await placements(testbed);
+    for (const id of callIds) expect(placed.get(id)?.fallback).toMatch(/^(timeout|breaker-open)$/);
+
+    await testbed.up({ WHISKRANK_POLICY: 'faasrank' });
+    await expectPlacedBy('faasrank', [await untilTheAgentPlaces()]);
+  });
+});
+
+describe('WHISKRANK_POLICY', () => {
+  it("takes a user's own model file", async () => {
+    const models = mkdtempSync(join(folder, 'models-'));
+    chmodSync(models, 0o755);
+    copyFileSync(MODEL, join(models, 'mine.onnx'));
+    await testbed.up({ WHISKRANK_MODEL_DIR: models, WHISKRANK_POLICY: 'mine.onnx' });
+    await expectPlacedBy('mine.onnx', [await untilTheAgentPlaces()]);
+  });
+
+  it('round-robin goes through the invokers in turn', async () => {
+    await testbed.up({ WHISKRANK_POLICY: 'round-robin' });
+    await untilTheAgentPlaces();
+    const ran = await expectPlacedBy('round-robin', await invokeInTurn(Array(8).fill('increment')));
+    say(`Round-robin: ${ran}`);
+    expect(ran).toEqual(ran.map((_, turn) => (ran[0]! + turn) % INVOKER_IDS.length));
+  });
+
+  it('hashing picks the same invokers as the stock balancer', async () => {
+    const names = [...HASHED_ACTIONS, ...HASHED_ACTIONS];
+    await testbed.up({ WHISKRANK_POLICY: 'hashing' });
+    await untilTheAgentPlaces();
+    const hashed = await expectPlacedBy('hashing', await invokeInTurn(names));
+    expect(new Set(hashed).size).toBeGreaterThan(2);
+
+    await testbed.up({ WHISKRANK_POLICY: 'hashing', WHISKRANK_BALANCER: 'stock' });
+    const log = await testbed.compose(['logs', 'controller']);
+    expect(log).toContain('loadbalancer initialized: ShardingContainerPoolBalancer');
+    expect(log).not.toContain('WhiskRank');
+    const stock = await invokersThatRan(testbed, await invokeInTurn(names));
+    say(`Hashing: ${hashed}\nStock:   ${stock}`);
+    expect(hashed).toEqual(stock);
+  });
+});
+
+describe('docker compose down', () => {
+  it('leaves no action container, even of an invoker that was killed', async () => {
+    expect(await testbed.actionContainers()).not.toEqual([]);
+    await testbed.compose(['kill', 'invoker']);
+    await testbed.compose(['down']);
+    expect(await testbed.actionContainers()).toEqual([]);
+  });
+});
+
+describe('a Pekko-era controller, on the same volumes with two invokers', () => {
+  it('knows the old key and actions, and places a call through the agent', async () => {
+    const variables = { WHISKRANK_CONTROLLER_TAG: PEKKO_TAG, WHISKRANK_INVOKERS: '2' };
+    await testbed.compose(['build', 'controller'], variables);
+    await testbed.up({ ...variables, WHISKRANK_POLICY: 'faasrank' });
+    const jars = await testbed.compose(['exec', '-T', 'controller', 'ls', '/controller/lib']);
+    expect(jars).toContain('pekko-actor');
+
+    await expectPlacedBy('faasrank', [await untilTheAgentPlaces()]);
+    expect((await testbed.agentStatus()).invokers.map(({ id }) => id)).toEqual([0, 1]);
+  });
+});

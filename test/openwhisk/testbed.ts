@@ -1,0 +1,115 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { DecisionRecord, OutcomeRecord } from '../../core/trajectory-format';
+import { freePorts } from '../support/servers/server-process';
+import { MINUTE_MS, run, say } from './processes';
+
+const PROJECT = 'whiskrank-test';
+const DOWN = ['compose', 'down', '--volumes', '--remove-orphans'];
+
+export interface AgentStatus {
+  policy: string;
+  model: string | null;
+  kafka: string;
+  invokers: { id: number; sampleAgeMs: number | null }[];
+}
+
+/** The project's docker-compose.yml with its defaults, under a name and on ports of its own. */
+export class Testbed {
+  /** Takes the stack down once its input closes, which it does even if Jest is killed. */
+  private readonly janitor;
+
+  private constructor(readonly environment: NodeJS.ProcessEnv) {
+    this.janitor = spawn('sh', ['-c', `read -r _; exec docker ${DOWN.join(' ')}`], {
+      env: environment,
+      detached: true,
+      stdio: ['pipe', 'ignore', 'ignore'],
+    });
+  }
+
+  static async create(): Promise<Testbed> {
+    const services = ['API', 'COUCHDB', 'KAFKA', 'REDIS', 'AGENT'];
+    const ports = await freePorts(services.length);
+    const inherited = Object.entries(process.env).filter(
+      ([name]) => !/^(WHISKRANK_|WSK_|WHISK_|COMPOSE_(FILE|PROFILES))/.test(name),
+    );
+    return new Testbed({
+      ...Object.fromEntries(inherited),
+      ...Object.fromEntries(services.map((name, i) => [`WHISKRANK_${name}_PORT`, `${ports[i]}`])),
+      // These two describe the machine and not the experiment.
+      WHISKRANK_DOCKER_ROOT: process.env.WHISKRANK_DOCKER_ROOT,
+      WHISKRANK_DOCKER_SOCKET: process.env.WHISKRANK_DOCKER_SOCKET,
+      COMPOSE_PROJECT_NAME: PROJECT,
+      COMPOSE_DISABLE_ENV_FILE: 'true',
+    });
+  }
+
+  address(service: 'KAFKA' | 'REDIS' | 'AGENT'): string {
+    return `127.0.0.1:${this.environment[`WHISKRANK_${service}_PORT`]}`;
+  }
+
+  compose(args: string[], variables: NodeJS.ProcessEnv = {}): Promise<string> {
+    const environment = { ...this.environment, ...variables };
+    return run('docker', ['compose', ...args], { environment, timeoutMs: 20 * MINUTE_MS });
+  }
+
+  async up(variables: NodeJS.ProcessEnv = {}): Promise<void> {
+    await this.compose(['up', '--detach', '--wait'], variables).catch(async (error: unknown) => {
+      say(await this.compose(['logs', '--tail', '15']));
+      throw error;
+    });
+  }
+
+  async destroy(): Promise<void> {
+    const ended = once(this.janitor, 'exit', { signal: AbortSignal.timeout(5 * MINUTE_MS) });
+    this.janitor.stdin.end();
+    const [status] = await ended;
+    if (status !== 0) throw new Error(`docker ${DOWN.join(' ')} ended with ${status}`);
+  }
+
+  async replayVariables(): Promise<Record<string, string>> {
+    const text = await this.compose(['exec', '-T', 'ready', 'testbed', 'env']);
+    return Object.fromEntries([...text.matchAll(/^export (\w+)=(.*)$/gm)].map((m) => m.slice(1)));
+  }
+
+  async agentStatus(): Promise<AgentStatus> {
+    const signal = AbortSignal.timeout(10_000);
+    const response = await fetch(`http://${this.address('AGENT')}/status`, { signal });
+    return (await response.json()) as AgentStatus;
+  }
+
+  /** The agent's trajectory log, by call. */
+  async trajectories() {
+    const text = await this.compose([
+      'exec',
+      '-T',
+      'agent',
+      'sh',
+      '-c',
+      'cat /trajectories/*.jsonl',
+    ]);
+    const decisions = new Map<string, DecisionRecord>();
+    const outcomes = new Map<string, OutcomeRecord>();
+    // The last piece is empty, or a line that is still being written.
+    for (const line of text.split('\n').slice(0, -1)) {
+      const record = JSON.parse(line) as DecisionRecord | OutcomeRecord;
+      if (record.type === 'decision') decisions.set(record.callId, record);
+      else outcomes.set(record.callId, record);
+    }
+    return { decisions, outcomes };
+  }
+
+  /** By the names that invokers give them, and not by the label that the clean-up trusts. */
+  async actionContainers(): Promise<string[]> {
+    const filter = `name=wsk${PROJECT.replace('-', '.?')}_`;
+    const names = await run('docker', [
+      'ps',
+      '--all',
+      '--filter',
+      filter,
+      '--format',
+      '{{.Names}}',
+    ]);
+    return names.split('\n').filter((name) => name !== '');
+  }
+}
