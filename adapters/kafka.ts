@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Kafka, logLevel, type Consumer } from 'kafkajs';
 import { messageOf } from '../core/input-error';
 import type { Logger } from './logger';
+import { pause } from './pause';
 
 const RETRY_DELAY_MS = 2000;
 const CONNECTION_TIMEOUT_MS = 3000;
@@ -43,7 +43,7 @@ export class TopicFollower {
       await this.consume(consumer, onMessage, signal).catch((error) => this.reportOutage(error));
       this.connected = false;
       await consumer.disconnect().catch(() => undefined);
-      await sleep(RETRY_DELAY_MS, undefined, { signal }).catch(() => undefined);
+      await pause(RETRY_DELAY_MS, signal);
     }
   }
 

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import {
   endsBefore,
   ENTRIES_PER_READ,
@@ -6,6 +5,7 @@ import {
   STREAM_START_ID,
 } from '../adapters/event-stream';
 import type { Logger } from '../adapters/logger';
+import { pause } from '../adapters/pause';
 import type { Redis } from '../adapters/redis';
 import type { RedisClock } from '../adapters/redis-clock';
 import { messageOf } from '../core/input-error';
@@ -52,7 +52,7 @@ export class StreamLoop {
         counters.dropped.add('stream-read-failed', messageOf(error));
       }
       this.following = false;
-      if (!signal.aborted) await sleep(RETRY_DELAY_MS);
+      await pause(RETRY_DELAY_MS, signal);
     }
     clearInterval(housekeeping);
     dispatcher.view.settleCompleted();

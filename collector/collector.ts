@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from '../adapters/logger';
+import { pause } from '../adapters/pause';
 import { connectRedis } from '../adapters/redis';
 import { InputError, messageOf } from '../core/input-error';
 import type { HostSample } from '../core/protocol/host-sample';
@@ -71,9 +72,4 @@ export async function runCollector(
 function startSampler(config: CollectorConfig, invoker: number): Promise<Sampler> {
   const scope = chooseScope(config, thisMachine);
   return Sampler.start({ invoker, machine: thisMachine, scope, nowMs: () => performance.now() });
-}
-
-/** False if `signal` cut it short. */
-function pause(durationMs: number, signal: AbortSignal): Promise<boolean> {
-  return sleep(durationMs, true, { signal }).catch(() => false);
 }

@@ -1,10 +1,10 @@
+import { LoadAverage } from '../core/load-average';
 import { PROTOCOL_VERSION } from '../core/protocol/controller-messages';
 import { HOST_METRIC_NAMES, type HostMetrics, type HostSample } from '../core/protocol/host-sample';
 import type { CpuCounters } from './shared-cpu';
 import type { SimulatedInvoker } from './simulated-invoker';
 
 const BYTES_PER_MB = 1024 * 1024;
-const LOAD_AVERAGE_WINDOW_MS = 60_000;
 const MODELLED = ['cpu_user', 'cpu_kernel', 'cpu_idle', 'cpu_load_avg', 'memory_free'];
 const UNMODELLED = HOST_METRIC_NAMES.filter((name) => !MODELLED.includes(name));
 const ZEROS = Object.fromEntries(HOST_METRIC_NAMES.map((name) => [name, 0])) as HostMetrics;
@@ -12,7 +12,7 @@ const ZEROS = Object.fromEntries(HOST_METRIC_NAMES.map((name) => [name, 0])) as 
 /** Reports the metrics that the simulator has a model for, and marks the others as missing. */
 export class SimulatedCollector {
   private previous: CpuCounters;
-  private loadAverage = 0;
+  private readonly loadAverage = new LoadAverage();
 
   constructor(private readonly invoker: SimulatedInvoker) {
     this.previous = invoker.cpu.counters();
@@ -26,8 +26,6 @@ export class SimulatedCollector {
     const userMs = counters.userMs - previous.userMs;
     const kernelMs = counters.kernelMs - previous.kernelMs;
     const runnableThreads = (counters.runnableThreadMs - previous.runnableThreadMs) / intervalMs;
-    const decay = Math.exp(-intervalMs / LOAD_AVERAGE_WINDOW_MS);
-    this.loadAverage = this.loadAverage * decay + runnableThreads * (1 - decay);
     this.invoker.removeExpiredContainers();
     return {
       v: PROTOCOL_VERSION,
@@ -41,7 +39,7 @@ export class SimulatedCollector {
         cpu_user: userMs,
         cpu_kernel: kernelMs,
         cpu_idle: Math.max(0, cpu.cores * intervalMs - userMs - kernelMs),
-        cpu_load_avg: this.loadAverage,
+        cpu_load_avg: this.loadAverage.advance(runnableThreads, intervalMs)!,
         memory_free: Math.max(0, hardware.hostMemoryMb - pool.usedMb) * BYTES_PER_MB,
       },
       cpuPressure: Math.min(1, (counters.contendedMs - previous.contendedMs) / intervalMs),

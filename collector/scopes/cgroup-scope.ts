@@ -1,5 +1,5 @@
 import { Counters } from '../counters';
-import { LoadAverage } from '../load-average';
+import { LoadAverage } from '../../core/load-average';
 import type { Metrics, Scope, ScopeReading } from '../reading';
 import { openCgroup, type Cgroup } from '../sources/cgroup';
 import type { Machine } from '../sources/machine';

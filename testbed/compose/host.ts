@@ -5,7 +5,7 @@ import { ActionGroups } from './action-groups';
 import { planCpu, type CpuPlan } from './cpu-plan';
 import { ensureCredentials } from './credentials';
 import { describeEngine, occupyCgroup, removeContainers } from './docker';
-import { pause } from './pause';
+import { pause } from '../../adapters/pause';
 import {
   CGROUP_ROOT,
   CPU_SUMMARY_FILE,

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { InputError } from '../../core/input-error';
 import type { Credentials } from './credentials';
-import { pause } from './pause';
+import { pause } from '../../adapters/pause';
 import {
   CONTROLLER_URL,
   COUCHDB_USER,
