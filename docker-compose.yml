@@ -42,6 +42,7 @@ x-openwhisk: &openwhisk
   KAFKA_HOSTS: kafka:9092
   # Never contacted, but an invoker will not start without a value.
   ZOOKEEPER_HOSTS: unused:2181
+  # The image is the one that the runtime service pulls.
   # No stem cells: they would take memory from every invoker and favour one size of action.
   RUNTIMES_MANIFEST: >-
     {"runtimes": {"nodejs": [{"kind": "nodejs:20", "default": true, "deprecated": false,

@@ -20,7 +20,8 @@ const MODEL = 'models/faasrank.onnx';
 const HASHED_ACTIONS = ['ant', 'bee', 'crow', 'deer', 'eel', 'fox', 'zoo/goat', 'zoo/hare'];
 const INCREMENT = 'function main({ n = 0 }) { console.log("got", n); return { n: n + 1 }; }';
 const SPIN = `function main({ ms }) {
-  while (process.cpuUsage().user < ms * 1000);
+  const usedUs = ({ user, system }) => user + system;
+  while (usedUs(process.cpuUsage()) < ms * 1000);
   return {};
 }`;
 
