@@ -1,4 +1,4 @@
-/** How one call went, in the simulator or on a live cluster. */
+/** How one call went. */
 export interface CallResult {
   readonly functionName: string;
   /** Since the start of the episode. */
@@ -6,4 +6,5 @@ export interface CallResult {
   /** Function completion time: from arrival until the result, with queueing and start-up. */
   readonly fctMs: number;
   readonly cold: boolean;
+  readonly invoker: number;
 }

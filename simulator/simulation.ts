@@ -93,6 +93,7 @@ export class Simulation {
       arrivedMs: call.arrivedMs,
       fctMs: this.queue.nowMs - call.arrivedMs,
       cold: timing.initMs > 0,
+      invoker: timing.invoker,
     });
     this.queue.after(ackMs, () => {
       this.controller.acknowledge(call.callId, timing.invoker);
