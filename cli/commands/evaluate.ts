@@ -8,10 +8,13 @@ import { POLICY_NAMES, resolvePolicy } from '../resolve-policy';
 const MAX_EPISODES = 100_000;
 /** Each call's time is kept, for the percentiles. */
 const MAX_CALLS_PER_POLICY = 50_000_000;
+const MAX_FAIRNESS_ROWS = 20;
 
 interface EvaluateOptions extends SimulationChoice {
   readonly policy: string[];
   readonly episodes: number;
+  readonly reference?: string;
+  readonly fairness?: boolean;
   readonly json?: boolean;
 }
 
@@ -27,6 +30,8 @@ export function evaluateCommand(): Command {
     .option('--policy <a,b>', 'policy names or .onnx files', parsePolicyList, POLICY_NAMES)
     .option('--episodes <n>', 'workloads for each policy', integerBetween(1, MAX_EPISODES), 100)
     .addOption(seedOption())
+    .option('--reference <name>', 'the policy to compare with (default: hashing, or the first)')
+    .option('--fairness', "also print each function's mean as a percentage of the reference's")
     .addOption(jsonOption())
     .action(evaluate);
 }
@@ -43,7 +48,9 @@ function parsePolicyList(text: string, earlier: string[]): string[] {
 
 async function evaluate(options: EvaluateOptions): Promise<void> {
   const { comparePolicies } = await import('../../evaluation/comparison.js');
-  const { comparisonTable } = await import('../../evaluation/comparison-table.js');
+  const { comparisonTable, fairnessCaption, fairnessTable } =
+    await import('../../evaluation/tables.js');
+  const { terminalTable } = await import('../../evaluation/terminal-table.js');
   const { openSimulation } = await import('../open-simulation.js');
   const { episodes, seed } = options;
   if (options.exclude !== undefined && options.trace === undefined) {
@@ -57,18 +64,29 @@ async function evaluate(options: EvaluateOptions): Promise<void> {
   }
 
   const progress = { label: 'simulating', steps: episodes * definitions.length, logged: false };
-  const policies = await withProgress(progress, (step) =>
-    comparePolicies(environment, definitions, episodes, step),
+  const comparison = await withProgress(progress, (step) =>
+    comparePolicies(
+      environment,
+      { policies: definitions, episodes, reference: options.reference },
+      step,
+    ),
   );
 
   if (options.json) {
     const { description: arrivals, synthetic } = source;
     const run = { simulated: true, scenario: scenario.name, arrivals, synthetic, episodes, seed };
-    console.log(JSON.stringify({ ...run, policies }));
+    console.log(JSON.stringify({ ...run, ...comparison }));
     return;
   }
   console.log(`Simulated completion times in scenario "${scenario.name}"`);
   console.log(`Arrivals: ${source.description}`);
-  console.log(`Episodes: ${episodes}, with ${policies[0]!.calls} calls in all; seed ${seed}`);
-  console.log(comparisonTable(policies));
+  console.log(
+    `Episodes: ${episodes}, with ${comparison.policies[0]!.calls} calls in all; seed ${seed}`,
+  );
+  console.log(terminalTable(comparisonTable(comparison)));
+  console.log(comparison.intervalNote);
+  if (options.fairness) {
+    console.log(fairnessCaption(comparison, MAX_FAIRNESS_ROWS));
+    console.log(terminalTable(fairnessTable(comparison, MAX_FAIRNESS_ROWS)));
+  }
 }

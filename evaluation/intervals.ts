@@ -1,0 +1,68 @@
+import { sum } from '../core/statistics';
+
+export const CONFIDENCE = 0.95;
+
+export interface Interval {
+  readonly low: number;
+  readonly high: number;
+}
+
+/** Calls of one episode delay each other, so the episode is the independent unit, not the call. */
+export interface EpisodeTotal {
+  readonly calls: number;
+  readonly totalFctMs: number;
+}
+
+/** Student's t at 0.975 for 1 to 5 degrees of freedom, where the series below is too low. */
+const SMALL_T_QUANTILES = [12.7062, 4.3027, 3.1824, 2.7764, 2.5706];
+const NORMAL_QUANTILE = 1.959964;
+
+export function pooledMeanMs(episodes: readonly EpisodeTotal[]): number {
+  return sum(episodes.map(({ totalFctMs }) => totalFctMs)) / sum(episodes.map((e) => e.calls));
+}
+
+/** For the mean over all calls. Null with one episode, which shows no spread. */
+export function meanIntervalMs(episodes: readonly EpisodeTotal[]): Interval | null {
+  return intervalAround(pooledMeanMs(episodes), influences(episodes));
+}
+
+/** For mean / reference's mean - 1. Both lists hold the same workloads in the same order. */
+export function relativeDifferenceInterval(
+  episodes: readonly EpisodeTotal[],
+  reference: readonly EpisodeTotal[],
+): Interval | null {
+  const ofReference = influences(reference);
+  const ratio = intervalAround(
+    pooledMeanMs(episodes) / pooledMeanMs(reference),
+    influences(episodes).map((influence, episode) => influence - ofReference[episode]!),
+  );
+  return ratio && { low: ratio.low - 1, high: ratio.high - 1 };
+}
+
+/** How far each episode moves the logarithm of the pooled mean (the delta method). They sum to 0. */
+function influences(episodes: readonly EpisodeTotal[]): number[] {
+  const allFctMs = sum(episodes.map(({ totalFctMs }) => totalFctMs));
+  const allCalls = sum(episodes.map(({ calls }) => calls));
+  return episodes.map(({ totalFctMs, calls }) => totalFctMs / allFctMs - calls / allCalls);
+}
+
+/** Symmetric in the logarithm, because times are positive and skewed to the right. */
+function intervalAround(estimate: number, logInfluences: readonly number[]): Interval | null {
+  const count = logInfluences.length;
+  if (count < 2) return null;
+  const logVariance = (count / (count - 1)) * sum(logInfluences.map((value) => value ** 2));
+  const factor = Math.exp(tQuantile(count - 1) * Math.sqrt(logVariance));
+  return { low: estimate / factor, high: estimate * factor };
+}
+
+/** The Cornish-Fisher series, which is within 0.002 from 6 degrees of freedom on. */
+function tQuantile(degrees: number): number {
+  const z = NORMAL_QUANTILE;
+  return (
+    SMALL_T_QUANTILES[degrees - 1] ??
+    z +
+      (z ** 3 + z) / (4 * degrees) +
+      (5 * z ** 5 + 16 * z ** 3 + 3 * z) / (96 * degrees ** 2) +
+      (3 * z ** 7 + 19 * z ** 5 + 17 * z ** 3 - 15 * z) / (384 * degrees ** 3)
+  );
+}
