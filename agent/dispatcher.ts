@@ -33,7 +33,7 @@ export interface DispatcherOptions {
 
 /** Turns messages into the core's events, and the core's commands into messages. */
 export class Dispatcher {
-  readonly view = new ClusterView((call) => this.onSettled(call));
+  readonly view = new ClusterView({ onSettled: (call) => this.onSettled(call) });
   private readonly scheduler: Scheduler;
   private readonly readsSamples: boolean;
   private lastTimerMs = 0;

@@ -7,4 +7,6 @@ export interface CallResult {
   readonly fctMs: number;
   readonly cold: boolean;
   readonly invoker: number;
+  /** The time that other calls lost to it on the invoker's cores. Only training may use this. */
+  readonly causedDelayMs: number;
 }

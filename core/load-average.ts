@@ -12,3 +12,9 @@ export class LoadAverage {
     return this.average;
   }
 }
+
+/** The mean count of runnable threads that moves a load average from `earlier` to `later`. */
+export function runnableBetween(earlier: number, later: number, intervalMs: number): number {
+  const decay = Math.exp(-intervalMs / WINDOW_MS);
+  return (later - earlier * decay) / (1 - decay);
+}

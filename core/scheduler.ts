@@ -70,7 +70,8 @@ export class Scheduler {
     const { members, usable } = this.view.invokers.groupFor(arrival.controller, action);
     if (usable.length === 0) return decline(arrival, 'no-usable-invoker', 'no invoker is up');
     const profile = this.view.profiles.get(action.name);
-    const request = { action, profile, candidates: usable, pool: members, nowMs };
+    const { demands } = this.view;
+    const request = { action, profile, demands, candidates: usable, pool: members, nowMs };
     try {
       const scoring = this.policy.score(request);
       if (!('then' in scoring)) return this.select(arrival, request, scoring);

@@ -7,6 +7,8 @@ export interface CpuWork {
   /** Docker's `--cpu-shares`: a weight under contention, not a cap. */
   readonly shares: number;
   readonly mode: 'user' | 'kernel';
+  /** Charged with the time that this work costs the others. */
+  readonly account?: { causedDelayMs: number };
 }
 
 /** Totals since the start, as a kernel keeps them. */
@@ -25,6 +27,9 @@ interface Task {
   cores: number;
 }
 
+/** A process of the host has Linux's default weight, against which containers' shares count. */
+const OUTSIDE_SHARES = 1024;
+
 /** One invoker's cores, divided by weight among the tasks that can use them. */
 export class SharedCpu {
   private readonly totals: CpuCounters = {
@@ -38,13 +43,31 @@ export class SharedCpu {
   private advancedToMs = 0;
   /** A wake-up made under an older division of the cores is void. */
   private division = 0;
+  private outsideTask: Task | undefined = undefined;
 
   constructor(
     private readonly queue: EventQueue,
     readonly cores: number,
+    private readonly speed: number = 1,
   ) {}
 
   run(work: CpuWork, onDone: () => void): void {
+    this.add(work, onDone);
+  }
+
+  /** Work that is not OpenWhisk's, and that only the collector sees. */
+  setOutsideLoad(threads: number): void {
+    if (this.outsideTask) this.finish(this.outsideTask);
+    const work = { coreMs: Infinity, threads, shares: OUTSIDE_SHARES, mode: 'user' } as const;
+    this.outsideTask = threads > 0 ? this.add(work, () => undefined) : undefined;
+  }
+
+  counters(): CpuCounters {
+    this.advance();
+    return { ...this.totals };
+  }
+
+  private add(work: CpuWork, onDone: () => void): Task {
     this.advance();
     const { tasks } = this;
     const appetite = work.threads / work.shares;
@@ -54,13 +77,10 @@ export class SharedCpu {
       if (previous.work.threads / previous.work.shares <= appetite) break;
       tasks[index] = previous;
     }
-    tasks[index] = { work, onDone, remainingCoreMs: work.coreMs, cores: 0 };
+    const task = { work, onDone, remainingCoreMs: work.coreMs / this.speed, cores: 0 };
+    tasks[index] = task;
     this.divide();
-  }
-
-  counters(): CpuCounters {
-    this.advance();
-    return { ...this.totals };
+    return task;
   }
 
   private advance(): void {
@@ -76,7 +96,24 @@ export class SharedCpu {
       runnableThreads += task.work.threads;
     }
     this.totals.runnableThreadMs += runnableThreads * elapsedMs;
-    if (runnableThreads > this.cores) this.totals.contendedMs += elapsedMs;
+    if (runnableThreads <= this.cores) return;
+    this.totals.contendedMs += elapsedMs;
+    this.chargeDelays(elapsedMs);
+  }
+
+  /** Each task's loss of speed is put down to the others, in proportion to the cores they hold. */
+  private chargeDelays(elapsedMs: number): void {
+    const lossPerOtherCore = ({ work, cores }: Task): number =>
+      work.account && cores < this.cores
+        ? (1 - cores / Math.min(work.threads, this.cores)) / (this.cores - cores)
+        : 0;
+    let total = 0;
+    for (const task of this.tasks) total += lossPerOtherCore(task);
+    for (const task of this.tasks) {
+      const { account } = task.work;
+      if (account)
+        account.causedDelayMs += elapsedMs * task.cores * (total - lossPerOtherCore(task));
+    }
   }
 
   /** Weighted max-min fairness: what a capped task cannot use goes to the others. */

@@ -17,6 +17,7 @@ export interface SimulatedCall {
   readonly createMs: number;
   readonly initMs: number;
   readonly runMs: number;
+  causedDelayMs: number;
 }
 
 /** Draws every call's times before any is placed, so that all policies meet the same luck. */
@@ -44,6 +45,7 @@ export function drawCalls(workload: Workload, random: Random): SimulatedCall[] {
       createMs: spec.createMs * random.noiseFactor(spec.variation),
       initMs: spec.initMs * random.noiseFactor(spec.variation),
       runMs: spec.runMs * random.noiseFactor(spec.variation),
+      causedDelayMs: 0,
     };
   });
 }

@@ -31,8 +31,8 @@ export class SimulatedController {
   }
 
   announceInvokers(): void {
-    const invokers = this.invokers.map(({ id, hardware: { memoryMb } }) => {
-      return { id, status: 'up' as const, memoryMb, managed: true, blackbox: false };
+    const invokers = this.invokers.map(({ id, status, hardware: { memoryMb } }) => {
+      return { id, status, memoryMb, managed: true, blackbox: false };
     });
     this.deliver({ v, type: 'invokers', controller, epoch, seq: ++this.seq, invokers });
   }

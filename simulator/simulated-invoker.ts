@@ -4,6 +4,7 @@ import {
   MIN_ACTION_MEMORY_MB,
   type Container,
 } from '../core/openwhisk/container-pool';
+import type { InvokerInfo } from '../core/protocol/controller-messages';
 import type { TimingRecord } from '../core/protocol/timing-record';
 import type { InvokerGroup, Platform } from '../workloads/scenario';
 import type { EventQueue } from './event-queue';
@@ -17,6 +18,7 @@ const TOTAL_CPU_SHARES = 1024;
 export class SimulatedInvoker {
   readonly cpu: SharedCpu;
   readonly pool: ContainerPool;
+  status: InvokerInfo['status'];
   private readonly topic = new Fifo<SimulatedCall>();
   private readonly runBuffer: SimulatedCall[] = [];
   private readonly maxCredits: number;
@@ -31,7 +33,8 @@ export class SimulatedInvoker {
     private readonly queue: EventQueue,
     private readonly onFinished: (call: SimulatedCall, timing: TimingRecord) => void,
   ) {
-    this.cpu = new SharedCpu(queue, hardware.cores);
+    this.cpu = new SharedCpu(queue, hardware.cores, hardware.speed);
+    this.status = hardware.joinsAtMs > 0 ? 'down' : 'up';
     const idleLifetimeMs = platform.pauseGraceMs + platform.idleTimeoutMs;
     this.pool = new ContainerPool(hardware.memoryMb, idleLifetimeMs);
     this.pool.addIdle(HEALTH_TEST_ACTION, queue.nowMs);
@@ -43,6 +46,15 @@ export class SimulatedInvoker {
     this.removeExpiredContainers();
     this.topic.push(call);
     this.admitFromTopic();
+  }
+
+  /** Going down loses the containers. The calls that it already has still run to their ends. */
+  setStatus(status: InvokerInfo['status']): void {
+    if (status === 'up' && this.status === 'down') {
+      this.reportRemovals(this.pool.removeIdle(() => true));
+      this.pool.addIdle(HEALTH_TEST_ACTION, this.queue.nowMs);
+    }
+    this.status = status;
   }
 
   removeExpiredContainers(): void {
@@ -141,6 +153,6 @@ export class SimulatedInvoker {
   ): CpuWork {
     const slots = Math.floor(this.hardware.memoryMb / call.action.memoryMb);
     const shares = Math.max(2, Math.floor(TOTAL_CPU_SHARES / slots));
-    return { coreMs: aloneMs * threads, threads, shares, mode };
+    return { coreMs: aloneMs * threads, threads, shares, mode, account: call };
   }
 }

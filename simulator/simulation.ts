@@ -2,11 +2,12 @@ import type { CallResult } from '../core/call-result';
 import { TIMER, TIMER_INTERVAL_MS, type ClusterEvent } from '../core/events';
 import type { Policy } from '../core/policies/policy';
 import type { TimingRecord } from '../core/protocol/timing-record';
-import type { Random } from '../core/random';
+import { Random } from '../core/random';
 import { Scheduler } from '../core/scheduler';
 import { ClusterView } from '../core/view/cluster-view';
 import type { Scenario } from '../workloads/scenario';
 import type { Workload } from '../workloads/workload';
+import { disturb } from './disturbances';
 import { EventQueue } from './event-queue';
 import { drawCalls, type SimulatedCall } from './simulated-call';
 import { SimulatedCollector } from './simulated-collector';
@@ -25,7 +26,7 @@ export interface SimulationOptions {
 
 /** One episode on a cold cluster, until its last call is acknowledged. */
 export class Simulation {
-  readonly view = new ClusterView();
+  readonly view: ClusterView;
   private readonly queue = new EventQueue();
   private readonly invokers: SimulatedInvoker[];
   private readonly controller: SimulatedController;
@@ -42,6 +43,7 @@ export class Simulation {
     this.invokers = cluster.invokers
       .flatMap((group) => Array.from({ length: group.count }, () => group))
       .map((hardware, id) => new SimulatedInvoker(id, hardware, platform, queue, onFinished));
+    this.view = new ClusterView({ tracksWork: policy.readsSamples });
     const scheduler = new Scheduler(this.view, policy);
     this.controller = new SimulatedController(scheduler, this.invokers, platform, queue, onEvent);
   }
@@ -49,8 +51,14 @@ export class Simulation {
   /** Gives one result for each call, in order of completion. */
   async run(): Promise<CallResult[]> {
     this.controller.announceInvokers();
-    if (this.options.policy.readsSamples) {
-      for (const invoker of this.invokers) this.startCollector(invoker);
+    for (const invoker of this.invokers) {
+      // Drawn for every invoker, so that the draws do not depend on the policy.
+      const phase = this.options.random.uniform();
+      const { collector, outsideLoad, outages, joinsAtMs } = invoker.hardware;
+      if (collector && this.options.policy.readsSamples) this.startCollector(invoker, phase);
+      if (!outsideLoad && !outages && joinsAtMs === 0) continue;
+      const random = { load: new Random(phase, 'load'), outages: new Random(phase, 'outages') };
+      disturb(invoker, this.queue, random, () => this.controller.announceInvokers());
     }
     this.repeat(TIMER_INTERVAL_MS, TIMER_INTERVAL_MS, () => this.controller.deliver(TIMER));
     this.scheduleArrival(0);
@@ -68,11 +76,11 @@ export class Simulation {
     });
   }
 
-  private startCollector(invoker: SimulatedInvoker): void {
+  private startCollector(invoker: SimulatedInvoker, phase: number): void {
     const { sampleIntervalMs, sampleDelayMs } = this.options.cluster.platform;
     const collector = new SimulatedCollector(invoker);
     this.controller.deliver(collector.sample(sampleIntervalMs));
-    this.repeat(this.options.random.uniform() * sampleIntervalMs, sampleIntervalMs, () => {
+    this.repeat(phase * sampleIntervalMs, sampleIntervalMs, () => {
       const sample = collector.sample(sampleIntervalMs);
       this.queue.after(sampleDelayMs, () => this.controller.deliver(sample));
     });
@@ -94,6 +102,7 @@ export class Simulation {
       fctMs: this.queue.nowMs - call.arrivedMs,
       cold: timing.initMs > 0,
       invoker: timing.invoker,
+      causedDelayMs: call.causedDelayMs,
     });
     this.queue.after(ackMs, () => {
       this.controller.acknowledge(call.callId, timing.invoker);

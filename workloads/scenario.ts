@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { azureFunctions } from './azure-functions';
+import type { FunctionSpec } from './workload';
 
 export const SCENARIO_VERSION = 1;
 const MAX_INVOKERS = 10_000;
@@ -14,6 +16,9 @@ function range(bound: z.ZodNumber): z.ZodType<{ min: number; max: number }> {
     .refine(({ min, max }) => min <= max, 'min must not exceed max');
 }
 
+/** Something that comes and goes, each for an exponential time. */
+const onAndOff = { meanOnMs: durationMs.min(100), meanOffMs: durationMs.min(100) };
+
 const invokerGroupSchema = z.strictObject({
   count: z.int().min(1).max(MAX_INVOKERS),
   cores: z.number().min(0.01).max(1024),
@@ -21,6 +26,12 @@ const invokerGroupSchema = z.strictObject({
   memoryMb: z.int().min(128),
   /** The machine's RAM, which only the host samples show. */
   hostMemoryMb: z.int().min(128).default(16_384),
+  /** How many times faster its cores are than those that the functions' times are for. */
+  speed: z.number().min(0.01).max(100).default(1),
+  collector: z.boolean().default(true),
+  joinsAtMs: durationMs.default(0),
+  outsideLoad: z.strictObject({ cores: z.number().positive().max(1024), ...onAndOff }).optional(),
+  outages: z.strictObject({ status: z.enum(['down', 'unhealthy']), ...onAndOff }).optional(),
 });
 
 const functionSchema = z.strictObject({
@@ -64,16 +75,34 @@ export const scenarioSchema = z
     name: z.string().min(1).max(100),
     description: z.string().default(''),
     invokers: z.array(invokerGroupSchema).min(1),
-    functions: z.array(functionSchema).min(1).max(MAX_FUNCTIONS),
+    /** Each has its own copy of the functions, and its own traffic within the ranges. */
+    tenants: z.int().min(1).max(MAX_FUNCTIONS).default(1),
+    functions: z.array(functionSchema).max(MAX_FUNCTIONS).default([]),
+    azureFunctions: functionSchema
+      .pick({ createMs: true, initMs: true, threads: true, variation: true })
+      .extend({ count: z.int().min(1).max(MAX_FUNCTIONS) })
+      .optional(),
     traffic: trafficSchema,
     platform: platformSchema.prefault({}),
   })
-  .superRefine(({ invokers, functions }, context) => {
+  .superRefine(({ invokers, tenants, functions, azureFunctions, traffic }, context) => {
+    const refuseField = (field: string, message: string): void =>
+      context.addIssue({ code: 'custom', path: [field], message });
+    const functionCount = tenants * (functions.length + (azureFunctions?.count ?? 0));
+    if (functionCount === 0) refuseField('functions', 'list at least one');
+    if (functionCount > MAX_FUNCTIONS)
+      refuseField('tenants', `at most ${MAX_FUNCTIONS} functions in all`);
+    if (tenants * traffic.calls.max > MAX_CALLS)
+      refuseField('tenants', `at most ${MAX_CALLS} calls in all`);
+    if (invokers.every((group) => group.outages || group.joinsAtMs > 0)) {
+      refuseField('invokers', 'one group must be up throughout, with no outages or joinsAtMs');
+    }
     if (invokers.reduce((total, group) => total + group.count, 0) > MAX_INVOKERS) {
-      const message = `at most ${MAX_INVOKERS} invokers in all`;
-      context.addIssue({ code: 'custom', path: ['invokers'], message });
+      refuseField('invokers', `at most ${MAX_INVOKERS} invokers in all`);
     }
     const smallestMb = Math.min(...invokers.map((group) => group.memoryMb));
+    if (azureFunctions && smallestMb < 512)
+      refuseField('azureFunctions', 'they need invokers of 512 MB');
     const names = new Set<string>();
     functions.forEach(({ name, memoryMb }, index) => {
       const refuse = (message: string): void =>
@@ -82,8 +111,20 @@ export const scenarioSchema = z
       if (memoryMb > smallestMb) refuse(`${memoryMb} MB do not fit an invoker of ${smallestMb} MB`);
       names.add(name);
     });
+  })
+  .transform(({ azureFunctions: azure, ...scenario }) => {
+    const { count = 0, ...traits } = azure ?? {};
+    const drawn = azure ? azureFunctions(count * scenario.tenants, traits as typeof azure) : [];
+    const functions = Array.from({ length: scenario.tenants }, (_, tenant): FunctionSpec[] => [
+      ...scenario.functions.map((spec) =>
+        tenant === 0 ? spec : { ...spec, name: `${spec.name}.${tenant + 1}` },
+      ),
+      ...drawn.slice(tenant * count, (tenant + 1) * count),
+    ]).flat();
+    return { ...scenario, functions };
   });
 
+/** Its `functions` are those of all tenants, one tenant after another. */
 export type Scenario = z.output<typeof scenarioSchema>;
 export type InvokerGroup = Scenario['invokers'][number];
 export type Platform = Scenario['platform'];

@@ -22,7 +22,7 @@ export class WindowChooser {
   private readonly cpuSecondsPerCall: readonly number[];
 
   constructor(
-    private readonly scenario: Scenario,
+    private readonly scenario: Pick<Scenario, 'functions' | 'traffic'>,
     private readonly pool: readonly TraceWindow[],
   ) {
     this.cpuSecondsPerCall = scenario.functions.map((spec) => (spec.runMs * spec.threads) / 1000);

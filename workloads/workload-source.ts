@@ -25,26 +25,36 @@ export async function openWorkloadSource(
   const { windows, notices } = synthetic
     ? { windows: syntheticWindows(shape), notices: [] }
     : await readTrace(tracePath, shape, excludedPath);
-  const chooser = new WindowChooser(scenario, windows);
-  const isSmall = windows.length < MIN_WINDOWS_PER_FUNCTION * scenario.functions.length;
+  const choosers = choosersOf(scenario, windows);
+  const isSmall =
+    windows.length < (MIN_WINDOWS_PER_FUNCTION * scenario.functions.length) / scenario.tenants;
   return {
     description: synthetic ? 'synthetic, fitted to Azure 2019' : basename(resolve(tracePath)),
     synthetic,
     notices: [
       ...notices,
       ...(isSmall ? [`functions reuse windows: only ${windows.length} are usable`] : []),
-      ...rangeNotices(chooser),
+      ...rangeNotices(choosers[0]!),
     ],
     draw(seed, episode) {
       const random = new Random(seed, 'arrivals', episode);
-      const choice = chooser.choose(random);
-      const arrivals = arrivalsOf(choice.windows, scenario.traffic.msPerMinute, random);
+      const chosen = choosers.flatMap((chooser) => chooser.choose(random).windows);
+      const arrivals = arrivalsOf(chosen, scenario.traffic.msPerMinute, random);
       return { functions: scenario.functions, arrivals };
     },
   };
 }
 
-function arrivalsOf(
+function choosersOf(scenario: Scenario, windows: readonly TraceWindow[]): WindowChooser[] {
+  const { tenants, functions, traffic } = scenario;
+  const each = functions.length / tenants;
+  return Array.from({ length: tenants }, (_, tenant) => {
+    const own = functions.slice(tenant * each, (tenant + 1) * each);
+    return new WindowChooser({ functions: own, traffic }, windows);
+  });
+}
+
+export function arrivalsOf(
   windows: readonly TraceWindow[],
   msPerMinute: number,
   random: Random,

@@ -29,6 +29,8 @@ export interface Acquisition {
   readonly evictions: number;
 }
 
+const NONE: readonly Container[] = [];
+
 export function sharesContainers(a: Action, b: Action): boolean {
   return a === b || (a.name === b.name && a.revision === b.revision && a.caller === b.caller);
 }
@@ -75,7 +77,9 @@ export class ContainerPool {
       }
     }
     const fits = this.memberMemoryMb + action.memoryMb <= this.capacityMb;
-    const evictions = fits ? 0 : this.evictFor(action.memoryMb);
+    const victims = this.victimsFor(action);
+    for (const victim of victims) this.remove(victim);
+    const evictions = victims.length;
     // OpenWhisk does not check capacity again after evicting, so the pool can exceed it.
     if (!fits && evictions === 0) return undefined;
     const container = { action, activeCalls: 1, lastUsedMs: nowMs, idleSinceMs: nowMs };
@@ -120,29 +124,30 @@ export class ContainerPool {
     this.memberMemoryMb += container.action.memoryMb;
   }
 
-  /** Unallocated memory does not lower the target, as in OpenWhisk. */
-  private evictFor(requestMb: number): number {
+  /** What a cold start would evict. Unallocated memory does not lower the target, as in OpenWhisk. */
+  victimsFor({ memoryMb }: Action): readonly Container[] {
+    if (this.memberMemoryMb + memoryMb <= this.capacityMb) return NONE;
     let freePoolMb = 0;
     let idleMb = 0;
     for (const container of this.members) {
       if (hasCapacity(container)) freePoolMb += container.action.memoryMb;
       if (container.activeCalls === 0) idleMb += container.action.memoryMb;
     }
-    let targetMb = Math.min(requestMb, freePoolMb);
-    if (idleMb < targetMb) return 0;
-    let evictions = 0;
-    for (; targetMb > 0; evictions++) {
-      const oldest = this.oldestIdle()!;
-      this.remove(oldest);
+    let targetMb = Math.min(memoryMb, freePoolMb);
+    if (idleMb < targetMb) return NONE;
+    const victims: Container[] = [];
+    while (targetMb > 0) {
+      const oldest = this.oldestIdle(victims)!;
+      victims.push(oldest);
       targetMb -= oldest.action.memoryMb;
     }
-    return evictions;
+    return victims;
   }
 
-  private oldestIdle(): Container | undefined {
+  private oldestIdle(taken: readonly Container[]): Container | undefined {
     let oldest: Container | undefined;
     for (const container of this.members) {
-      if (container.activeCalls > 0) continue;
+      if (container.activeCalls > 0 || taken.includes(container)) continue;
       if (!oldest || container.lastUsedMs < oldest.lastUsedMs) oldest = container;
     }
     return oldest;

@@ -1,10 +1,20 @@
+import { ChRlu } from './ch-rlu';
+import { EarliestFinish } from './earliest-finish';
 import { Greedy } from './greedy';
 import { Hashing } from './hashing';
+import { Hermod } from './hermod';
+import { Hiku } from './hiku';
 import { LeastConnections } from './least-connections';
 import type { PolicyDefinition } from './policy';
+import { PowerOfTwo } from './power-of-two';
 import { RoundRobin } from './round-robin';
 import { StaticRank } from './static-rank';
 import { UniformRandom } from './uniform-random';
+
+/** The best of `scripts/tune-heuristics.ts` on the training trace. */
+const HERMOD = { callsPerCore: 0.125 };
+const CH_RLU = { bound: 0.1, maxBound: 6, chainLength: 1 };
+const EARLIEST_FINISH = { causedWeight: 4, coldPenalty: 16 };
 
 /** Every policy that needs no model file. */
 export const HEURISTICS: readonly PolicyDefinition[] = [
@@ -13,5 +23,10 @@ export const HEURISTICS: readonly PolicyDefinition[] = [
   { name: 'round-robin', create: () => new RoundRobin() },
   { name: 'least-connections', create: () => new LeastConnections() },
   { name: 'static-rank', create: () => new StaticRank() },
+  { name: 'hiku', create: (random) => new Hiku(random) },
+  { name: 'hermod', create: () => new Hermod(HERMOD) },
+  { name: 'ch-rlu', create: (random) => new ChRlu(CH_RLU, random) },
+  { name: 'power-of-two', create: (random) => new PowerOfTwo(random) },
+  { name: 'earliest-finish', create: () => new EarliestFinish(EARLIEST_FINISH) },
   { name: 'random', create: (random) => new UniformRandom(random) },
 ];

@@ -1,11 +1,13 @@
 import type { Action } from '../protocol/controller-messages';
 import type { Random } from '../random';
+import type { FunctionDemands } from '../view/function-demands';
 import type { FunctionProfile } from '../view/function-profiles';
 import type { InvokerState } from '../view/invoker-view';
 
 export interface PlacementRequest {
   readonly action: Action;
   readonly profile: Readonly<FunctionProfile> | undefined;
+  readonly demands: FunctionDemands;
   /** The invokers to score, in order of id. Never empty. */
   readonly candidates: readonly InvokerState[];
   /** The action's whole pool, unusable invokers included. */
@@ -22,7 +24,7 @@ export interface Scoring {
 
 /** The one interface of heuristics and networks. An instance serves one cluster or episode. */
 export interface Policy {
-  /** The simulator skips the collectors for a policy that does not read them. */
+  /** If false, the simulator skips the collectors and the work inferred from their samples. */
   readonly readsSamples: boolean;
   score(request: PlacementRequest): Scoring | Promise<Scoring>;
 }

@@ -1,8 +1,10 @@
 import type { ClusterEvent, EventOf } from '../events';
 import type { Action } from '../protocol/controller-messages';
 import type { TimingRecord } from '../protocol/timing-record';
+import { FunctionDemands } from './function-demands';
 import { FunctionProfiles } from './function-profiles';
 import { InvokerRegistry } from './invoker-registry';
+import { InvokerView } from './invoker-view';
 import { StreamPositions } from './stream-positions';
 import { TrackedCall } from './tracked-call';
 
@@ -21,9 +23,17 @@ export interface ViewCounters {
   untrackedCalls: number;
 }
 
+export interface ViewOptions {
+  /** Hears of each completed call once, when no more news of it is expected. */
+  readonly onSettled?: (call: Readonly<TrackedCall>) => void;
+  /** False saves the time of following each call's progress, for a policy that does not ask. */
+  readonly tracksWork?: boolean;
+}
+
 /** The cluster as its controllers, collectors and invokers report it. */
 export class ClusterView {
-  readonly invokers = new InvokerRegistry();
+  readonly invokers: InvokerRegistry;
+  readonly demands = new FunctionDemands();
   readonly profiles = new FunctionProfiles();
   readonly positions = new StreamPositions();
   readonly counters: ViewCounters = {
@@ -34,8 +44,12 @@ export class ClusterView {
   };
   private readonly calls = new Map<string, TrackedCall>();
 
-  /** `onSettled` hears of each completed call once, when no more news of it is expected. */
-  constructor(private readonly onSettled?: (call: Readonly<TrackedCall>) => void) {}
+  private readonly tracksWork: boolean;
+
+  constructor(private readonly options: ViewOptions = {}) {
+    this.tracksWork = options.tracksWork ?? true;
+    this.invokers = new InvokerRegistry((id) => new InvokerView(id, this.demands, this.tracksWork));
+  }
 
   /** Returns false for an event that was applied before. */
   apply(event: ClusterEvent, nowMs: number): boolean {
@@ -114,6 +128,7 @@ export class ClusterView {
 
   private onPlaced(event: EventOf<'placed'>, nowMs: number): void {
     const call = this.admit(event.controller, event, nowMs);
+    if (this.tracksWork) this.demands.of(event.action.name).noteArrival(nowMs);
     call.waitedMs = event.waitedMs;
     call.fallback = event.fallback;
   }
@@ -164,9 +179,11 @@ export class ClusterView {
 
   private settle(call: TrackedCall): void {
     this.calls.delete(call.callId);
-    if (call.timing) this.invokers.get(call.invokerId).correct(call, call.timing);
+    const invoker = this.invokers.get(call.invokerId);
+    if (call.timing) invoker.correct(call, call.timing);
     this.profiles.learn(call);
-    this.onSettled?.(call);
+    if (call.job) invoker.work.learn(call.job);
+    this.options.onSettled?.(call);
   }
 
   /** Drops a call whose end we did not see; most likely it ended well. */

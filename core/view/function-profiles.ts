@@ -1,3 +1,4 @@
+import { observedTimes } from './observed-times';
 import type { TrackedCall } from './tracked-call';
 
 const MAX_PROFILES = 50_000;
@@ -31,22 +32,10 @@ export class FunctionProfiles {
     this.byName.set(actionName, profile);
   }
 
-  /** Learns from a completed call: from its timing record if one came, else from its ack. */
   learn(call: TrackedCall): void {
-    // The time of a crash or a timeout says nothing of the next call.
-    if (call.acknowledgement !== 'ok' || (call.timing?.statusCode ?? 0) > 1) return;
-    const profile = this.profileOf(call.action.name);
-    if (call.timing) {
-      const { runMs, initMs, waitMs } = call.timing;
-      const queuedMs = call.startedAtMs - call.placedAtMs;
-      addRun(profile, runMs);
-      if (initMs > 0) addStart(profile, initMs + Math.max(0, waitMs - call.waitedMs - queuedMs));
-      return;
-    }
-    const busyMs = Math.max(0, call.completedAtMs! - call.startedAtMs);
-    if (!call.guessedCold) addRun(profile, busyMs);
-    // Until a warm call has been seen, all of a cold one counts as start-up.
-    else addStart(profile, Math.max(0, busyMs - profile.runMs));
+    const { runMs, startMs } = observedTimes(call, this.get(call.action.name)?.runMs ?? 0);
+    if (runMs !== undefined) addRun(this.profileOf(call.action.name), runMs);
+    if (startMs !== undefined) addStart(this.profileOf(call.action.name), startMs);
   }
 
   private profileOf(actionName: string): FunctionProfile {

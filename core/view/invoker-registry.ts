@@ -1,5 +1,5 @@
 import type { Action, InvokerInfo } from '../protocol/controller-messages';
-import { InvokerView } from './invoker-view';
+import type { InvokerView } from './invoker-view';
 import { MAX_CONTROLLERS } from './stream-positions';
 
 /** One of OpenWhisk's two pools, in order of id. */
@@ -31,13 +31,15 @@ export class InvokerRegistry {
   /** The newest last. */
   private readonly listings = new Map<string, Listing>();
 
+  constructor(private readonly create: (id: number) => InvokerView) {}
+
   all(): Iterable<InvokerView> {
     return this.byId.values();
   }
 
   get(id: number): InvokerView {
     let invoker = this.byId.get(id);
-    if (!invoker) this.byId.set(id, (invoker = new InvokerView(id)));
+    if (!invoker) this.byId.set(id, (invoker = this.create(id)));
     return invoker;
   }
 

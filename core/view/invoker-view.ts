@@ -8,6 +8,9 @@ import { SlotLedger } from '../openwhisk/slot-ledger';
 import type { Action } from '../protocol/controller-messages';
 import type { HostSample } from '../protocol/host-sample';
 import type { TimingRecord } from '../protocol/timing-record';
+import type { Job } from './cpu-sharing';
+import type { FunctionDemands } from './function-demands';
+import { InvokerWork } from './invoker-work';
 import type { TrackedCall } from './tracked-call';
 
 /** A sample older than this many of its own intervals no longer describes the invoker. */
@@ -27,6 +30,13 @@ export interface InvokerState {
   /** An inference: how many calls of this action would find a warm container. */
   warmSlots(action: Action): number;
   freshSample(nowMs: number): HostSample | undefined;
+  /** Inferences, like the rest below. */
+  readonly containers: readonly Readonly<Container>[];
+  victimsFor(action: Action): readonly Readonly<Container>[];
+  /** Whether the call would wait in the run buffer. */
+  wouldQueue(action: Action): boolean;
+  readonly work: Readonly<Pick<InvokerWork, 'cores' | 'availableCores' | 'pace'>>;
+  jobsAt(nowMs: number): readonly Job[];
 }
 
 /** One invoker: the controller's exact books, and a shadow of the pool that it cannot see. */
@@ -40,7 +50,19 @@ export class InvokerView implements InvokerState {
   /** Kept out of the pool, because an eviction could not be undone if a call went elsewhere. */
   private readonly provisional: TrackedCall[] = [];
 
-  constructor(readonly id: number) {}
+  readonly work: InvokerWork;
+
+  constructor(
+    readonly id: number,
+    private readonly demands: FunctionDemands,
+    private readonly tracksWork: boolean,
+  ) {
+    this.work = new InvokerWork(demands);
+  }
+
+  get containers(): readonly Container[] {
+    return this.pool.containers;
+  }
 
   get memoryMb(): number {
     return this.pool.capacityMb;
@@ -67,6 +89,27 @@ export class InvokerView implements InvokerState {
     return Math.max(0, slots);
   }
 
+  victimsFor(action: Action): readonly Container[] {
+    return this.pool.victimsFor(action);
+  }
+
+  wouldQueue(action: Action): boolean {
+    if (this.runBuffer.size > 0) return true;
+    if (this.hasRoomFor(action) || this.warmSlots(action) > 0) return false;
+    return this.provisional.length > 0 || this.pool.victimsFor(action).length === 0;
+  }
+
+  jobsAt(nowMs: number): readonly Job[] {
+    const running = this.work.jobsAt(nowMs);
+    if (this.provisional.length === 0) return running;
+    const answered = this.provisional.map(({ action }): Job => {
+      const { threads, startMs, runMs } = this.demands.of(action.name);
+      const startLeftMs = this.pool.warmSlots(action) > 0 ? 0 : startMs.value;
+      return { weight: action.memoryMb, threads, startLeftMs, runLeftMs: runMs.value };
+    });
+    return [...running, ...answered];
+  }
+
   freshSample(nowMs: number): HostSample | undefined {
     if (!this.sample) return undefined;
     const lifetimeMs = SAMPLE_LIFETIME_INTERVALS * this.sample.intervalMs;
@@ -76,6 +119,7 @@ export class InvokerView implements InvokerState {
   recordSample(sample: HostSample, nowMs: number): void {
     this.sample = sample;
     this.sampledAtMs = nowMs;
+    this.work.recordSample(sample, nowMs);
   }
 
   resize(memoryMb: number): void {
@@ -120,6 +164,7 @@ export class InvokerView implements InvokerState {
     }
     // A call that we believed queued has run after all, and has left a container.
     if (this.runBuffer.delete(call) && containerKept) this.tryStart(call, call.placedAtMs);
+    if (call.job) this.work.finish(call.job, nowMs);
     if (call.container) {
       this.pool.release(call.container, nowMs);
       if (!containerKept) this.discard(call.container);
@@ -163,6 +208,7 @@ export class InvokerView implements InvokerState {
     call.startedAtMs = nowMs;
     call.container = acquisition.container;
     call.guessedCold = acquisition.cold;
+    if (this.tracksWork) this.work.start(call, nowMs);
     return true;
   }
 }

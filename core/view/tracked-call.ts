@@ -1,6 +1,7 @@
 import type { Container } from '../openwhisk/container-pool';
 import type { Action } from '../protocol/controller-messages';
 import type { TimingRecord } from '../protocol/timing-record';
+import type { RunningJob } from './invoker-work';
 
 export type CallStage =
   /** We have answered, and the controller has not yet said where the call went. */
@@ -25,6 +26,7 @@ export class TrackedCall {
   acknowledgement: Acknowledgement | undefined = undefined;
   container: Container | undefined = undefined;
   guessedCold = false;
+  job: RunningJob | undefined = undefined;
   timing: TimingRecord | undefined = undefined;
 
   constructor(

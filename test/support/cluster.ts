@@ -35,7 +35,7 @@ export class ScriptedCluster {
   seq = 0;
   epoch = 1;
   settled = [];
-  view = new ClusterView((call) => this.settled.push(call));
+  view = new ClusterView({ onSettled: (call) => this.settled.push(call) });
   scheduler;
   private callCount = 0;
 

@@ -16,7 +16,7 @@ interface CallFacts {
   readonly lateMs: number;
 }
 
-export interface CompletedCall extends CallFacts, CallResult {
+export interface CompletedCall extends CallFacts, Omit<CallResult, 'invoker' | 'causedDelayMs'> {
   readonly outcome: 'completed';
   readonly waitMs: number;
   /** Includes `initMs`. */

@@ -2,6 +2,7 @@ import { Random } from '../../core/random';
 import type { TraceWindow, WindowShape } from '../window-pool';
 import fittedFigures from './azure-2019.json';
 import { FITTED_SHAPE, type Figures } from './figures';
+import { quantileAt } from './quantiles';
 
 const WINDOW_COUNT = 10_000;
 
@@ -28,13 +29,6 @@ export function syntheticWindows(
     windows.push(window);
   }
   return windows;
-}
-
-/** Interpolates geometrically, because both calls and dispersion span orders of magnitude. */
-function quantileAt(quantiles: readonly number[], share: number): number {
-  const position = share * (quantiles.length - 1);
-  const step = Math.floor(position);
-  return quantiles[step]! * (quantiles[step + 1]! / quantiles[step]!) ** (position - step);
 }
 
 function spreadEvenly({ calls, callsByMinute }: TraceWindow, random: Random): void {

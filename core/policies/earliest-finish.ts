@@ -1,0 +1,27 @@
+import { outlookOn } from './outlook';
+import type { PlacementRequest, Policy, Scoring } from './policy';
+
+export interface EarliestFinishSettings {
+  /** Of the delay that the call causes, against its own time. */
+  readonly causedWeight: number;
+  /** Start-up times added for a cold start, for the containers that it evicts. */
+  readonly coldPenalty: number;
+}
+
+/** The least estimate of the call's own time plus the delay that it causes. */
+export class EarliestFinish implements Policy {
+  readonly readsSamples = true;
+
+  constructor(private readonly settings: EarliestFinishSettings) {}
+
+  score(request: PlacementRequest): Scoring {
+    const { causedWeight, coldPenalty } = this.settings;
+    const penaltyMs = coldPenalty * request.demands.of(request.action.name).startMs.value;
+    return {
+      scores: request.candidates.map((invoker) => {
+        const { ownMs, causedMs, warm } = outlookOn(invoker, request);
+        return -(ownMs + causedWeight * causedMs + (warm ? 0 : penaltyMs));
+      }),
+    };
+  }
+}

@@ -1,0 +1,28 @@
+import type { PlacementRequest, Policy, Scoring } from './policy';
+
+export interface HermodSettings {
+  /** An invoker counts as having a free core below this many calls for each core. */
+  readonly callsPerCore: number;
+}
+
+/**
+ * Hermod (Kaffes et al., 2022). While some invoker has a free core and memory it packs: busy and
+ * warm, busy and cold, empty and warm, empty and cold. Otherwise the least loaded, warm first.
+ */
+export class Hermod implements Policy {
+  readonly readsSamples = true;
+
+  constructor(private readonly settings: HermodSettings) {}
+
+  score({ action, candidates }: PlacementRequest): Scoring {
+    return {
+      scores: candidates.map((invoker) => {
+        const { callsInFlight, work } = invoker;
+        const warm = invoker.warmSlots(action) > 0 ? 1 : 0;
+        const hasFreeCore = callsInFlight < this.settings.callsPerCore * work.cores;
+        if (hasFreeCore && invoker.hasRoomFor(action)) return (callsInFlight > 0 ? 3 : 1) + warm;
+        return -(callsInFlight + 1 - warm / 2) / work.cores;
+      }),
+    };
+  }
+}

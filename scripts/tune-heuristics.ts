@@ -1,0 +1,70 @@
+import { ChRlu } from '../core/policies/ch-rlu';
+import { EarliestFinish } from '../core/policies/earliest-finish';
+import { Hermod } from '../core/policies/hermod';
+import type { PolicyDefinition } from '../core/policies/policy';
+import { mean } from '../core/statistics';
+import { simulatedEnvironment } from '../simulator/simulated-environment';
+import { loadScenario } from '../workloads/load-scenario';
+import { openWorkloadSource } from '../workloads/workload-source';
+
+/** Prints each setting's mean completion time in seconds, the best of each policy first. */
+const SCENARIOS = ['paper', 'single-threaded', 'mixed-hardware', 'noisy-neighbours'];
+const EPISODES = 15;
+const SEED = -1_000_000;
+
+function grid<Settings>(
+  settings: Settings[],
+  create: (settings: Settings) => PolicyDefinition['create'],
+): PolicyDefinition[] {
+  return settings.map((one) => ({ name: JSON.stringify(one), create: create(one) }));
+}
+
+const GRIDS = {
+  hermod: grid(
+    [0.06, 0.125, 0.25, 0.5, 1].map((callsPerCore) => ({ callsPerCore })),
+    (settings) => () => new Hermod(settings),
+  ),
+  'ch-rlu': grid(
+    [0.1, 0.3, 1, 1.5].flatMap((bound) =>
+      [1, 3].flatMap((chainLength) =>
+        [bound, 6].map((maxBound) => ({ bound, maxBound, chainLength })),
+      ),
+    ),
+    (settings) => (random) => new ChRlu(settings, random),
+  ),
+  'earliest-finish': grid(
+    [0.5, 1, 2, 4].flatMap((causedWeight) =>
+      [0, 1, 4, 16].map((coldPenalty) => ({ causedWeight, coldPenalty })),
+    ),
+    (settings) => () => new EarliestFinish(settings),
+  ),
+};
+
+async function main(trainingTrace: string | undefined): Promise<void> {
+  const environments = [];
+  for (const name of SCENARIOS) {
+    const scenario = await loadScenario(name);
+    const source = await openWorkloadSource(scenario, trainingTrace);
+    environments.push(simulatedEnvironment(scenario, source, SEED));
+  }
+  for (const [name, policies] of Object.entries(GRIDS)) {
+    const rows = [];
+    for (const policy of policies) {
+      const seconds = [];
+      for (const environment of environments) {
+        const calls = [];
+        for (let workload = 0; workload < EPISODES; workload++) {
+          calls.push(...(await environment.runEpisode(policy, { workload, attempt: 0 })));
+        }
+        seconds.push(mean(calls.map(({ fctMs }) => fctMs)) / 1000);
+      }
+      rows.push({ policy, seconds, logMean: mean(seconds.map(Math.log)) });
+    }
+    console.log(`${name}: ${SCENARIOS.join(', ')}`);
+    for (const { policy, seconds } of rows.sort((a, b) => a.logMean - b.logMean)) {
+      console.log(`  ${seconds.map((value) => value.toFixed(2)).join('  ')}  ${policy.name}`);
+    }
+  }
+}
+
+void main(process.argv[2]);
