@@ -9,9 +9,13 @@ const SHIPPED_MODELS = ['faasrank'];
 export const DEFAULT_POLICY = 'faasrank';
 export const POLICY_NAMES = [...HEURISTICS.map(({ name }) => name), ...SHIPPED_MODELS];
 
-/** `nameOrPath` is a heuristic, a shipped model, or the path of an `.onnx` file. */
+/** `nameOrPath` is a heuristic, a shipped model, or the path of an `.onnx` or `.mjs` file. */
 export async function resolvePolicy(nameOrPath: string): Promise<PolicyDefinition> {
   if (/\.onnx$/i.test(nameOrPath)) return networkPolicy(nameOrPath, nameOrPath);
+  if (/\.[mc]?js$/i.test(nameOrPath)) {
+    const { loadPolicyModule } = await import('../adapters/policy-module.js');
+    return loadPolicyModule(nameOrPath);
+  }
   const name = nameOrPath.toLowerCase();
   if (SHIPPED_MODELS.includes(name)) {
     const packageRoot = dirname(require.resolve('whiskrank/package.json'));
@@ -20,7 +24,7 @@ export async function resolvePolicy(nameOrPath: string): Promise<PolicyDefinitio
   const heuristic = HEURISTICS.find((known) => known.name === name);
   if (heuristic) return heuristic;
   throw new InputError(
-    `unknown policy "${nameOrPath}"; use ${POLICY_NAMES.join(', ')} or the path of an .onnx file`,
+    `unknown policy "${nameOrPath}"; use ${POLICY_NAMES.join(', ')} or the path of an .onnx or .mjs file`,
   );
 }
 
