@@ -63,7 +63,7 @@ function range(interval: Interval | null, format: (value: number) => string): st
 }
 
 function seconds(ms: number): string {
-  return (ms / 1000).toFixed(2);
+  return (ms / 1000).toFixed(ms < 1000 ? 3 : 2);
 }
 
 function signedPercent(share: number): string {

@@ -1,5 +1,8 @@
+import { dirname, join, resolve } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
 import { InputError } from '../../core/input-error';
+import type { PolicyDefinition } from '../../core/policies/policy';
+import type { Report } from '../../evaluation/report/page';
 import type { SimulationChoice } from '../open-simulation';
 import { integerBetween, jsonOption, scenarioOption, seedOption, traceOption } from '../options';
 import { withProgress } from '../progress';
@@ -15,6 +18,8 @@ interface EvaluateOptions extends SimulationChoice {
   readonly episodes: number;
   readonly reference?: string;
   readonly fairness?: boolean;
+  readonly report?: string;
+  readonly callsOut?: string;
   readonly json?: boolean;
 }
 
@@ -27,11 +32,18 @@ export function evaluateCommand(): Command {
       '--exclude <file>',
       'leave out the windows that this trace, say the training one, has too',
     )
-    .option('--policy <a,b>', 'policy names or .onnx files', parsePolicyList, POLICY_NAMES)
+    .option(
+      '--policy <a,b>',
+      'policy names, .onnx files or .mjs modules',
+      parsePolicyList,
+      POLICY_NAMES,
+    )
     .option('--episodes <n>', 'workloads for each policy', integerBetween(1, MAX_EPISODES), 100)
     .addOption(seedOption())
     .option('--reference <name>', 'the policy to compare with (default: hashing, or the first)')
     .option('--fairness', "also print each function's mean as a percentage of the reference's")
+    .option('--report <file>', 'write one self-contained HTML page with charts')
+    .option('--calls-out <file>', 'write a CSV row for each call')
     .addOption(jsonOption())
     .action(evaluate);
 }
@@ -47,46 +59,78 @@ function parsePolicyList(text: string, earlier: string[]): string[] {
 }
 
 async function evaluate(options: EvaluateOptions): Promise<void> {
-  const { comparePolicies } = await import('../../evaluation/comparison.js');
-  const { comparisonTable, fairnessCaption, fairnessTable } =
-    await import('../../evaluation/tables.js');
-  const { terminalTable } = await import('../../evaluation/terminal-table.js');
+  const { chooseReference, comparePolicies } = await import('../../evaluation/comparison.js');
+  const { openOutputs } = await import('../../evaluation/outputs.js');
   const { openSimulation } = await import('../open-simulation.js');
   const { episodes, seed } = options;
-  if (options.exclude !== undefined && options.trace === undefined) {
-    throw new InputError('--exclude needs --trace');
-  }
+  checkFiles(options);
   const resolved = await Promise.all(options.policy.map(resolvePolicy));
-  const definitions = [...new Map(resolved.map((policy) => [policy.name, policy])).values()];
+  const policies = [...new Map(resolved.map((policy) => [policy.name, policy])).values()];
+  const names = policies.map(({ name }) => name);
+  const reference = chooseReference(names, options.reference);
   const { scenario, source, environment } = await openSimulation(options, 'evaluation');
   if (episodes * scenario.traffic.calls.max > MAX_CALLS_PER_POLICY) {
     throw new InputError(`at most ${MAX_CALLS_PER_POLICY} calls a policy; lower --episodes`);
   }
+  const outputs = await openOutputs(options, modelPaths(policies));
 
-  const progress = { label: 'simulating', steps: episodes * definitions.length, logged: false };
+  const progress = { label: 'simulating', steps: episodes * policies.length, logged: false };
   const comparison = await withProgress(progress, (step) =>
-    comparePolicies(
-      environment,
-      { policies: definitions, episodes, reference: options.reference },
-      step,
-    ),
+    comparePolicies(environment, { policies, episodes, reference }, (result) => {
+      outputs.record(result);
+      step();
+    }),
   );
 
+  const { description: arrivals, synthetic, notices = [] } = source;
+  const run = { simulated: true, scenario: scenario.name, arrivals, synthetic, episodes, seed };
+  const written = await outputs.finish({ run, notices, comparison });
   if (options.json) {
-    const { description: arrivals, synthetic } = source;
-    const run = { simulated: true, scenario: scenario.name, arrivals, synthetic, episodes, seed };
-    console.log(JSON.stringify({ ...run, ...comparison }));
+    console.log(JSON.stringify({ ...run, ...comparison, ...written }));
     return;
   }
-  console.log(`Simulated completion times in scenario "${scenario.name}"`);
-  console.log(`Arrivals: ${source.description}`);
-  console.log(
-    `Episodes: ${episodes}, with ${comparison.policies[0]!.calls} calls in all; seed ${seed}`,
+  await printTables({ run, comparison }, options);
+  if (written.callsOut) console.log(`Calls: ${written.callsOut}`);
+  if (written.report) console.log(`Report: ${written.report}`);
+}
+
+function checkFiles({ exclude, trace, scenario, policy, report, callsOut }: EvaluateOptions): void {
+  if (exclude !== undefined && trace === undefined) throw new InputError('--exclude needs --trace');
+  const taken = [exclude, trace, scenario, ...policy].flatMap((path) =>
+    path ? resolve(path) : [],
   );
-  console.log(terminalTable(comparisonTable(comparison)));
-  console.log(comparison.intervalNote);
-  if (options.fairness) {
-    console.log(fairnessCaption(comparison, MAX_FAIRNESS_ROWS));
-    console.log(terminalTable(fairnessTable(comparison, MAX_FAIRNESS_ROWS)));
+  for (const output of [report, callsOut]) {
+    if (output === undefined) continue;
+    if (taken.includes(resolve(output))) {
+      throw new InputError(`${output} is named twice; give each output a file of its own`);
+    }
+    taken.push(resolve(output));
   }
+}
+
+/** By policy. A user's network is named by its path. */
+function modelPaths(policies: readonly PolicyDefinition[]): Map<string, string> {
+  const shipped = join(dirname(require.resolve('whiskrank/package.json')), 'models');
+  return new Map(
+    policies
+      .filter(({ model }) => model)
+      .map(({ name }) => [name, /\.onnx$/i.test(name) ? name : join(shipped, `${name}.onnx`)]),
+  );
+}
+
+async function printTables(
+  { run, comparison }: Pick<Report, 'run' | 'comparison'>,
+  { fairness }: EvaluateOptions,
+): Promise<void> {
+  const tables = await import('../../evaluation/tables.js');
+  const { terminalTable } = await import('../../evaluation/terminal-table.js');
+  const { calls } = comparison.policies[0]!;
+  console.log(`Simulated completion times in scenario "${run.scenario}"`);
+  console.log(`Arrivals: ${run.arrivals}`);
+  console.log(`Episodes: ${run.episodes}, with ${calls} calls in all; seed ${run.seed}`);
+  console.log(terminalTable(tables.comparisonTable(comparison)));
+  console.log(comparison.intervalNote);
+  if (!fairness) return;
+  console.log(`\n${tables.fairnessCaption(comparison, MAX_FAIRNESS_ROWS)}`);
+  console.log(terminalTable(tables.fairnessTable(comparison, MAX_FAIRNESS_ROWS)));
 }

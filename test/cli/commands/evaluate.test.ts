@@ -34,7 +34,11 @@ test("a policy's result depends on the seed, and not on what runs beside it", as
   const run = async (policy, seed) =>
     (await evaluate('--episodes', '2', '--policy', policy, '--seed', seed)).policies.at(-1);
   const alone = await run('random', '5');
-  expect(await run('hashing, Random', '5')).toEqual(alone);
+  expect(await run('hashing, Random', '5')).toEqual({
+    ...alone,
+    relativeDifference: expect.any(Number),
+    relativeDifferenceInterval: expect.any(Object),
+  });
   expect((await run('random', '6')).meanFctMs).not.toBe(alone.meanFctMs);
 });
 
@@ -47,6 +51,7 @@ test.each([
   [['--policy', 'fastest'], /unknown policy "fastest"; use hashing/],
   [['--policy', 'absent.onnx'], /cannot use the model absent.onnx/],
   [['--policy', ','], /at least one policy/],
+  [['--policy', 'greedy', '--reference', 'random'], /reference "random" is not compared/],
   [['--episodes', '0'], /whole number from 1/],
   [['--scenario', 'nowhere'], /nowhere/],
   [['--trace', 'absent.csv'], /absent.csv/],

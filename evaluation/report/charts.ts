@@ -1,0 +1,98 @@
+import type * as PlotModule from '@observablehq/plot' with { 'resolution-mode': 'import' };
+import type { PolicySummary } from '../comparison';
+import { Markup } from './html';
+import type { LearningCurve } from './learning-curve';
+import type { Point } from './series';
+
+const OWN_COLOUR = '#1f5fbf';
+const REFERENCE_COLOUR = '#9aa0a6';
+const PANEL = { width: 264, height: 180, marginTop: 24, marginBottom: 36, marginLeft: 38 };
+
+export interface Axes {
+  readonly x: PlotModule.ScaleOptions;
+  readonly y: PlotModule.ScaleOptions;
+  readonly curve?: 'step';
+}
+
+/** Draws static SVG with Observable Plot. */
+export class Charts {
+  private constructor(
+    private readonly Plot: typeof PlotModule,
+    private readonly document: PlotModule.PlotOptions['document'],
+  ) {}
+
+  /** Plot is an ES module, which Node before 20.19 cannot `require`. */
+  static async load(): Promise<Charts> {
+    const { parseHTML } = await import('linkedom');
+    return new Charts(await import('@observablehq/plot'), parseHTML('<html></html>').document);
+  }
+
+  differences(policies: readonly PolicySummary[], reference: string): Markup {
+    const { Plot } = this;
+    const rows = policies
+      .toSorted((a, b) => a.meanFctMs - b.meanFctMs)
+      .map(({ policy, relativeDifference, relativeDifferenceInterval }) => ({
+        policy,
+        percent: 100 * relativeDifference,
+        low: 100 * (relativeDifferenceInterval?.low ?? relativeDifference),
+        high: 100 * (relativeDifferenceInterval?.high ?? relativeDifference),
+        colour: policy === reference ? REFERENCE_COLOUR : OWN_COLOUR,
+      }));
+    return this.draw({
+      width: 1100,
+      height: 60 + 24 * rows.length,
+      marginLeft: 190,
+      marginBottom: 42,
+      style: { fontSize: '13px' },
+      x: {
+        label: `mean against ${reference} (%); left is faster`,
+        labelArrow: 'none',
+        grid: true,
+        nice: true,
+      },
+      y: { axis: null, domain: rows.map(({ policy }) => policy) },
+      color: { type: 'identity' },
+      marks: [
+        Plot.axisY({ label: null, tickSize: 0, lineWidth: 13, textOverflow: 'ellipsis-start' }),
+        Plot.ruleX([0], { stroke: REFERENCE_COLOUR }),
+        Plot.ruleY(rows, { y: 'policy', x1: 'low', x2: 'high', stroke: 'colour', strokeWidth: 2 }),
+        Plot.dot(rows, { y: 'policy', x: 'percent', fill: 'colour', r: 4 }),
+      ],
+    });
+  }
+
+  /** One policy over the reference. A dozen lines in one chart could not be told apart. */
+  panel(own: readonly Point[], reference: readonly Point[], { x, y, curve }: Axes): Markup {
+    return this.draw({
+      ...PANEL,
+      x,
+      y: { grid: true, ticks: 4, ...y },
+      marks: [
+        this.Plot.line(reference, { stroke: REFERENCE_COLOUR, curve }),
+        this.Plot.line(own, { stroke: OWN_COLOUR, curve }),
+      ],
+    });
+  }
+
+  learningCurve({ kind, points }: LearningCurve): Markup {
+    const { Plot } = this;
+    const isValidation = kind === 'validation';
+    const label = isValidation ? "validation mean / a heuristic's" : 'mean in training (s)';
+    return this.draw({
+      ...PANEL,
+      width: 540,
+      height: 240,
+      x: { label: 'training episode', ticks: 6 },
+      y: { label, grid: true, nice: true, zero: !isValidation },
+      marks: [
+        Plot.ruleY(isValidation ? [1] : [], { stroke: REFERENCE_COLOUR }),
+        Plot.line(points, { stroke: OWN_COLOUR }),
+        Plot.dot(points.slice(-1), { fill: OWN_COLOUR }),
+      ],
+    });
+  }
+
+  private draw(options: PlotModule.PlotOptions): Markup {
+    return new Markup(this.Plot.plot({ ...options, document: this.document }).outerHTML);
+  }
+}

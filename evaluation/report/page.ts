@@ -1,0 +1,221 @@
+import type { Comparison } from '../comparison';
+import { comparisonTable, fairnessCaption, fairnessTable, type TextTable } from '../tables';
+import { Charts, type Axes } from './charts';
+import { html, Markup } from './html';
+import type { LearningCurve } from './learning-curve';
+import type { Point, PolicySeries } from './series';
+
+const MAX_FAIRNESS_ROWS = 40;
+/** The columns of names, calls and the reference's mean come before the percentages. */
+const FIRST_PERCENT_COLUMN = 3;
+
+const STYLE = new Markup(`
+body { font: 15px/1.45 system-ui, sans-serif; color: #1c1e21; background: #fff;
+  max-width: 1110px; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
+h2 { margin: 2.2rem 0 0.3rem; font-size: 1.2rem }
+p { margin: 0.3rem 0 0.8rem }
+.notice { background: #fff6dd; padding: 0.6rem 0.9rem }
+.scroll { overflow-x: auto; margin-bottom: 1rem }
+table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums;
+  min-width: 100% }
+th, td { padding: 0.25rem 0.45rem; text-align: right; border-bottom: 1px solid #e3e5e8 }
+td { white-space: nowrap }
+thead th { vertical-align: bottom; border-color: #1c1e21 }
+tr > :first-child { text-align: left }
+tbody th { font-weight: normal; min-width: 9rem; overflow-wrap: anywhere }
+.slower { background: #fde3df }
+.panels { display: flex; flex-wrap: wrap; gap: 0.8rem }
+figure { margin: 0; max-width: 100% }
+figcaption { font-size: 13px; font-weight: 600; width: 0; min-width: 100% }
+`);
+
+export interface Report {
+  readonly run: {
+    readonly scenario: string;
+    readonly arrivals: string;
+    readonly synthetic: boolean;
+    readonly episodes: number;
+    readonly seed: number;
+  };
+  readonly notices: readonly string[];
+  readonly comparison: Comparison;
+  /** By policy, like `learningCurves`. */
+  readonly series: ReadonlyMap<string, PolicySeries>;
+  readonly learningCurves: ReadonlyMap<string, LearningCurve>;
+}
+
+/** One page that needs no network and no script. */
+export async function reportPage(report: Report): Promise<string> {
+  const charts = await Charts.load();
+  const { run, comparison } = report;
+  return html`<!doctype html>
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <meta
+          http-equiv="Content-Security-Policy"
+          content="default-src 'none'; style-src 'unsafe-inline'"
+        />
+        <title>WhiskRank: ${run.scenario}, simulated</title>
+        <style>
+          ${STYLE}
+        </style>
+      </head>
+      <body>
+        ${introduction(report)}
+        <h2>Completion time</h2>
+        <p>From a call's arrival to its result, over all calls. ${comparison.intervalNote}</p>
+        ${table(comparisonTable(comparison))}
+        ${charts.differences(comparison.policies, comparison.reference)}
+        ${distributionSection(report, charts)} ${inFlightSection(report, charts)}
+        ${loadSection(report, charts)} ${fairnessSection(comparison)}
+        ${learningSection(report, charts)} ${modelsSection(comparison)}
+      </body>
+    </html>`.text;
+}
+
+function introduction({ run, notices, comparison }: Report): Markup {
+  return html`<h1>WhiskRank: scenario “${run.scenario}”</h1>
+    <p class="notice">
+      <strong>All figures are simulated${run.synthetic ? ', on synthetic arrivals' : ''}.</strong>
+      They rank policies, and do not predict the times of a real cluster.
+    </p>
+    <p>
+      Arrivals: ${run.arrivals}. Episodes: ${run.episodes}, with ${comparison.policies[0]!.calls}
+      calls in all, the same for every policy; seed ${run.seed}.
+    </p>
+    ${notices.map((notice) => html`<p>Note: ${notice}</p>`)}`;
+}
+
+function distributionSection(report: Report, charts: Charts): Markup {
+  const lines = linesOf(report, (series) => series.distribution());
+  return html`<h2>Distribution of completion times</h2>
+    <p>The share of calls done within a time; further left is faster. ${legend(report)}</p>
+    ${panels(report, charts, lines, {
+      x: { type: 'log', label: 'seconds', domain: extent(lines, 0), ticks: 3, tickFormat: '~g' },
+      y: { label: 'calls (%)', domain: [0, 100] },
+    })}`;
+}
+
+function inFlightSection(report: Report, charts: Charts): Markup {
+  const lines = linesOf(report, (series) => series.inFlight);
+  return html`<h2>Calls in flight</h2>
+    <p>Calls that have arrived and not completed, in the first episode. ${legend(report)}</p>
+    ${panels(report, charts, lines, {
+      x: { label: 'seconds', domain: extent(lines, 0), ticks: 5 },
+      y: { label: 'calls', domain: [0, extent(lines, 1)[1]], nice: true, tickFormat: '~s' },
+    })}`;
+}
+
+function loadSection(report: Report, charts: Charts): Markup {
+  const loads = linesOf(report, (series) => series.load());
+  const ranks = extent(loads, 0)[1];
+  // Each rank is a step of full width, and an invoker that a policy never used is drawn at zero.
+  const steps = (load: readonly Point[]): Point[] =>
+    Array.from({ length: ranks + 2 }, (_, at) => {
+      const rank = Math.min(Math.max(at, 1), ranks);
+      return [Math.min(Math.max(at, 0.5), ranks + 0.5), load[rank - 1]?.[1] ?? 0];
+    });
+  const lines = new Map([...loads].map(([policy, load]) => [policy, steps(load)]));
+  return html`<h2>Load per invoker</h2>
+    <p>
+      The share of calls that each episode's busiest invoker took, its second busiest, and so on.
+      ${legend(report)}
+    </p>
+    ${panels(report, charts, lines, {
+      x: { label: 'invoker, busiest first', ticks: Math.min(5, ranks), tickFormat: 'd' },
+      y: { label: 'calls (%)', domain: [0, extent(lines, 1)[1]], nice: true },
+      curve: 'step',
+    })}`;
+}
+
+function fairnessSection(comparison: Comparison): Markup {
+  const cells = fairnessTable(comparison, MAX_FAIRNESS_ROWS);
+  // The last row holds counts.
+  const isSlower = (cell: string, row: number, column: number): boolean =>
+    column >= FIRST_PERCENT_COLUMN && row < cells.rows.length - 1 && Number(cell) > 100;
+  return html`<h2>Fairness</h2>
+    <p>${fairnessCaption(comparison, MAX_FAIRNESS_ROWS)} Shaded cells are slower.</p>
+    ${table(cells, isSlower)}`;
+}
+
+function learningSection({ learningCurves }: Report, charts: Charts): Markup {
+  if (learningCurves.size === 0) return html``;
+  const figures = [...learningCurves].map(([name, curve]) =>
+    figure(name, charts.learningCurve(curve)),
+  );
+  return html`<h2>Learning curves</h2>
+    <p>Mean completion time during each network's own training, not this run; lower is better.</p>
+    <div class="panels">${figures}</div>`;
+}
+
+function modelsSection({ policies }: Comparison): Markup {
+  const rows = policies.flatMap(({ policy, model }) => (model ? [[policy, model]] : []));
+  if (rows.length === 0) return html``;
+  return html`<h2>Models</h2>
+    ${table({ head: ['policy', 'SHA-256 of its file'], rows })}`;
+}
+
+type Lines = ReadonlyMap<string, readonly Point[]>;
+
+function linesOf({ series }: Report, pick: (series: PolicySeries) => readonly Point[]): Lines {
+  return new Map([...series].map(([policy, ofPolicy]) => [policy, pick(ofPolicy)]));
+}
+
+/** Over all policies, so that their panels share a scale. */
+function extent(lines: Lines, axis: 0 | 1): [number, number] {
+  const values = [...lines.values()].flat().map((point) => point[axis]);
+  return [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
+}
+
+function legend({ comparison }: Report): string {
+  return comparison.policies.length > 1 ? `Grey is ${comparison.reference}.` : '';
+}
+
+function panels({ comparison }: Report, charts: Charts, lines: Lines, axes: Axes): Markup {
+  const reference = lines.get(comparison.reference)!;
+  const figures = [...lines]
+    .filter(([policy]) => policy !== comparison.reference || lines.size === 1)
+    .map(([policy, line]) => figure(policy, charts.panel(line, reference, axes)));
+  return html`<div class="panels">${figures}</div>`;
+}
+
+function figure(caption: string, chart: Markup): Markup {
+  return html`<figure>
+    <figcaption>${caption}</figcaption>
+    ${chart}
+  </figure>`;
+}
+
+function table(
+  { head, rows }: TextTable,
+  isSlower?: (cell: string, row: number, column: number) => boolean,
+): Markup {
+  const body = rows.map((cells, row) => {
+    const rendered = cells.map((cell, column) => {
+      if (column === 0) return html`<th scope="row">${cell}</th>`;
+      return html`<td class="${isSlower?.(cell, row, column) ? 'slower' : ''}">${cell}</td>`;
+    });
+    return html`<tr>
+      ${rendered}
+    </tr>`;
+  });
+  return html`<div class="scroll">
+    <table>
+      <thead>
+        <tr>
+          ${head.map((cell) => html`<th scope="col">${breakable(cell)}</th>`)}
+        </tr>
+      </thead>
+      <tbody>
+        ${body}
+      </tbody>
+    </table>
+  </div>`;
+}
+
+/** Lets a path wrap after each slash, so that it does not widen its column. */
+function breakable(name: string): Markup[] {
+  return name.split(/(?<=\/)/).map((part) => html`${part}<wbr />`);
+}
