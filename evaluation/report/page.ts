@@ -104,8 +104,12 @@ function inFlightSection(report: Report, charts: Charts): Markup {
     <p>Calls that have arrived and not completed, in the first episode. ${legend(report)}</p>
     ${panels(report, charts, lines, {
       x: { label: 'seconds', domain: extent(lines, 0), ticks: 5 },
-      y: { label: 'calls', domain: [0, extent(lines, 1)[1]], nice: true, tickFormat: '~s' },
+      y: { label: 'calls', domain: [0, extent(lines, 1)[1]], nice: true, tickFormat: shortCount },
     })}`;
+}
+
+function shortCount(count: number): string {
+  return count < 1000 ? String(count) : `${count / 1000}k`;
 }
 
 function loadSection(report: Report, charts: Charts): Markup {

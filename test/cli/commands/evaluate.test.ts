@@ -1,6 +1,8 @@
 import { whiskrank } from '../../support/cli';
 import { describeWithSharedData, sharedData } from '../../support/shared-data';
 
+const PAPERS_POLICIES = ['--policy', 'hashing,greedy,round-robin,least-connections,faasrank'];
+
 async function evaluate(...args) {
   const { code, stdout, stderr } = await whiskrank(['evaluate', '--json', ...args]);
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
@@ -16,7 +18,7 @@ function expectPapersOrder({ policies }) {
 }
 
 test("synthetic arrivals are called so, and give the paper's order", async () => {
-  const result = await evaluate('--episodes', '30');
+  const result = await evaluate(...PAPERS_POLICIES, '--episodes', '30');
   expect(result).toMatchObject({ simulated: true, synthetic: true });
   expect(new Set(result.policies.map(({ calls }) => calls)).size).toBe(1);
   expectPapersOrder(result);
@@ -24,7 +26,11 @@ test("synthetic arrivals are called so, and give the paper's order", async () =>
 
 describeWithSharedData('evaluate on the held-out trace', () => {
   test("gives the paper's order", async () => {
-    const result = await evaluate('--trace', sharedData('test', 'invocations.csv'));
+    const result = await evaluate(
+      ...PAPERS_POLICIES,
+      '--trace',
+      sharedData('test', 'invocations.csv'),
+    );
     expect(result.synthetic).toBe(false);
     expectPapersOrder(result);
   });
