@@ -1,10 +1,11 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Environment } from '../core/environment';
-import { simulatedEnvironment } from '../simulator/simulated-environment';
+import { randomisedEnvironment, simulatedEnvironment } from '../simulator/simulated-environment';
 import { loadScenario } from '../workloads/load-scenario';
+import { RANDOMISED_SHAPE } from '../workloads/randomised';
 import type { Scenario } from '../workloads/scenario';
 import type { WorkloadSource } from '../workloads/workload';
-import { openWorkloadSource } from '../workloads/workload-source';
+import { openWindows, openWorkloadSource, type Windows } from '../workloads/workload-source';
 
 export interface SimulationChoice {
   readonly scenario: string;
@@ -22,14 +23,28 @@ export async function openSimulation(
   const source = await openWorkloadSource(scenario, choice.trace, choice.exclude);
   for (const notice of source.notices ?? []) console.error(`note: ${notice}`);
   const seed = purpose === 'training' ? -1 - choice.seed : choice.seed;
-  const simulated = simulatedEnvironment(scenario, source, seed);
-  const environment: Environment = {
+  return { scenario, source, environment: yielding(simulatedEnvironment(scenario, source, seed)) };
+}
+
+/** A new cluster and new functions for every workload. */
+export async function openRandomised(
+  trace: string | undefined,
+  seed: number,
+): Promise<{ source: Windows; environment: Environment }> {
+  const source = await openWindows(RANDOMISED_SHAPE, trace);
+  for (const notice of source.notices) console.error(`note: ${notice}`);
+  return { source, environment: yielding(randomisedEnvironment(source.windows, seed)) };
+}
+
+/**
+ * An episode never waits for I/O. Without a turn of the event loop before each, no timer would run
+ * and ONNX Runtime's buffers would not be freed until the last episode.
+ */
+function yielding(environment: Environment): Environment {
+  return {
     async runEpisode(policy, key) {
-      // An episode never waits for I/O. Without this turn, no timer would run and ONNX Runtime's
-      // buffers would not be freed until the last episode.
       await yieldToEventLoop();
-      return simulated.runEpisode(policy, key);
+      return environment.runEpisode(policy, key);
     },
   };
-  return { scenario, source, environment };
 }

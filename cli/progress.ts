@@ -5,7 +5,7 @@ const LOG_INTERVAL_MS = 10_000;
 /** Shows a bar on stderr while `work` runs; without a terminal, a line now and then if `logged`. */
 export async function withProgress<Result>(
   { label, steps, logged }: { label: string; steps: number; logged: boolean },
-  work: (step: () => void) => Promise<Result>,
+  work: (step: (stepsDone?: number) => void) => Promise<Result>,
 ): Promise<Result> {
   const bar = new SingleBar({
     format: `${label} [{bar}] {value}/{total}, {eta_formatted} left`,
@@ -16,7 +16,7 @@ export async function withProgress<Result>(
   });
   bar.start(steps, 0);
   try {
-    return await work(() => bar.increment());
+    return await work((done) => (done === undefined ? bar.increment() : bar.update(done)));
   } finally {
     bar.stop();
   }

@@ -4,7 +4,7 @@ import { HEURISTICS } from '../core/policies/heuristics';
 import { NetworkPolicy } from '../core/policies/network';
 import type { PolicyDefinition } from '../core/policies/policy';
 
-const SHIPPED_MODELS = ['faasrank'];
+const SHIPPED_MODELS = ['faasrank', 'whiskrank'];
 
 export const DEFAULT_POLICY = 'faasrank';
 export const POLICY_NAMES = [...HEURISTICS.map(({ name }) => name), ...SHIPPED_MODELS];

@@ -1,7 +1,9 @@
 import type { Environment } from '../core/environment';
 import { Random } from '../core/random';
+import { drawRandomised } from '../workloads/randomised';
 import type { Scenario } from '../workloads/scenario';
-import type { WorkloadSource } from '../workloads/workload';
+import type { TraceWindow } from '../workloads/window-pool';
+import type { Workload, WorkloadSource } from '../workloads/workload';
 import { Simulation } from './simulation';
 
 export function simulatedEnvironment(
@@ -9,13 +11,29 @@ export function simulatedEnvironment(
   source: WorkloadSource,
   seed: number,
 ): Environment {
+  return environmentOf((index) => ({ scenario, workload: source.draw(seed, index) }), seed);
+}
+
+export function randomisedEnvironment(windows: readonly TraceWindow[], seed: number): Environment {
+  return environmentOf(
+    (index) => drawRandomised(windows, new Random(seed, 'randomised', index)),
+    seed,
+  );
+}
+
+function environmentOf(
+  draw: (workloadIndex: number) => { scenario: Scenario; workload: Workload },
+  seed: number,
+): Environment {
   return {
-    runEpisode: (policy, { workload, attempt }) =>
-      new Simulation({
+    runEpisode(policy, key) {
+      const { scenario, workload } = draw(key.workload);
+      return new Simulation({
         cluster: scenario,
-        workload: source.draw(seed, workload),
-        policy: policy.create(new Random(seed, 'policy', workload, attempt)),
-        random: new Random(seed, 'cluster', workload),
-      }).run(),
+        workload,
+        policy: policy.create(new Random(seed, 'policy', key.workload, key.attempt)),
+        random: new Random(seed, 'cluster', key.workload),
+      }).run();
+    },
   };
 }

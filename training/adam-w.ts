@@ -7,6 +7,12 @@ export interface AdamWSettings {
   readonly weightDecay: number;
 }
 
+export interface AdamWState {
+  steps: number;
+  firstMoment: number[];
+  secondMoment: number[];
+}
+
 /** Adam with decoupled weight decay. It changes `parameters` in place. */
 export class AdamW {
   private readonly firstMoment: Float64Array;
@@ -21,7 +27,19 @@ export class AdamW {
     this.secondMoment = new Float64Array(parameters.length);
   }
 
-  descend(gradient: Float32Array): void {
+  state(): AdamWState {
+    const { steps, firstMoment, secondMoment } = this;
+    return { steps, firstMoment: [...firstMoment], secondMoment: [...secondMoment] };
+  }
+
+  restore({ steps, firstMoment, secondMoment }: AdamWState): void {
+    this.steps = steps;
+    this.firstMoment.set(firstMoment);
+    this.secondMoment.set(secondMoment);
+  }
+
+  /** `rateFactor` scales the learning rate for this step. */
+  descend(gradient: Float32Array, rateFactor = 1): void {
     const { parameters, firstMoment, secondMoment } = this;
     const { learningRate, weightDecay } = this.settings;
     this.steps++;
@@ -32,7 +50,7 @@ export class AdamW {
       secondMoment[index]! += (1 - SECOND_MOMENT_DECAY) * (slope * slope - secondMoment[index]!);
       const scale = Math.sqrt(secondMoment[index]! / secondBias) + EPSILON;
       const step = firstMoment[index]! / firstBias / scale + weightDecay * parameters[index]!;
-      parameters[index]! -= learningRate * step;
+      parameters[index]! -= rateFactor * learningRate * step;
     });
   }
 }

@@ -1,41 +1,86 @@
-import { appendFileSync, existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import * as fs from 'node:fs';
 import { join, resolve } from 'node:path';
 import { InputError, messageOf } from '../core/input-error';
-import type { EpisodeReport } from './trainer';
+import { parseJson } from '../core/protocol/parse-json';
+import { modelCard, type RunIdentity } from './model-card';
+import type { EpisodeReport, TrainedModel } from './results';
+import {
+  TRAINING_CHECKPOINT_VERSION,
+  trainingCheckpointSchema,
+  type TrainerState,
+} from './rounds/checkpoint';
 
 const EPISODE_LOG_VERSION = 1;
 
-/** Where a training run leaves its model, the model's card and a line for each episode. */
+/** Where a training run keeps its model, the model's card, its log and its checkpoint. */
 export class RunFolder {
   readonly modelPath: string;
   readonly cardPath: string;
   private readonly logPath: string;
+  private readonly checkpointPath: string;
 
-  /** Fails now, not after the training, if the folder cannot take the result. */
-  constructor(directory: string, { overwrite }: { overwrite: boolean }) {
+  constructor(
+    private readonly directory: string,
+    private readonly run: RunIdentity,
+  ) {
     this.modelPath = resolve(directory, 'model.onnx');
     this.cardPath = resolve(directory, 'model.md');
     this.logPath = join(directory, 'episodes.jsonl');
-    if (!overwrite && existsSync(this.modelPath)) {
-      throw new InputError(`${this.modelPath} exists; choose another --out, or add --overwrite`);
+    this.checkpointPath = join(directory, 'checkpoint.json');
+  }
+
+  /** Fails now, not after the training, if the folder cannot take the result. */
+  begin({ overwrite }: { overwrite: boolean }): void {
+    const earlier = [this.modelPath, this.checkpointPath].find((path) => fs.existsSync(path));
+    if (earlier && !overwrite) {
+      throw new InputError(
+        `${earlier} exists; choose another --out, or add --resume or --overwrite`,
+      );
     }
     try {
-      mkdirSync(directory, { recursive: true });
-      writeFileSync(this.logPath, '');
+      fs.mkdirSync(this.directory, { recursive: true });
+      fs.rmSync(this.checkpointPath, { force: true });
+      fs.writeFileSync(this.logPath, '');
     } catch (error) {
-      throw new InputError(`cannot write to ${directory}: ${messageOf(error)}`);
+      throw new InputError(`cannot write to ${this.directory}: ${messageOf(error)}`);
     }
+  }
+
+  /** Returns the saved state, and drops what the log holds beyond it. */
+  resume(): TrainerState {
+    const path = this.checkpointPath;
+    if (!fs.existsSync(path)) throw new InputError(`${path} does not exist; leave out --resume`);
+    const checkpoint = parseJson(trainingCheckpointSchema, fs.readFileSync(path, 'utf8'));
+    if (!checkpoint) {
+      throw new InputError(`${path} is not a checkpoint of version ${TRAINING_CHECKPOINT_VERSION}`);
+    }
+    if (checkpoint.run !== JSON.stringify(this.run)) {
+      throw new InputError(`${path} is of another run; resume it with ${checkpoint.run}`);
+    }
+    fs.appendFileSync(this.logPath, '');
+    fs.truncateSync(this.logPath, Math.min(checkpoint.logBytes, fs.statSync(this.logPath).size));
+    return checkpoint.state;
   }
 
   logEpisode(report: EpisodeReport): void {
-    appendFileSync(this.logPath, `${JSON.stringify({ v: EPISODE_LOG_VERSION, ...report })}\n`);
+    fs.appendFileSync(this.logPath, `${JSON.stringify({ v: EPISODE_LOG_VERSION, ...report })}\n`);
   }
 
-  saveModel(onnx: Uint8Array, card: string): void {
-    // Renamed into place, so that an agent never loads half a file.
-    const partialPath = `${this.modelPath}.partial`;
-    writeFileSync(partialPath, onnx);
-    renameSync(partialPath, this.modelPath);
-    writeFileSync(this.cardPath, card);
+  saveCheckpoint(state: TrainerState): void {
+    const logBytes = fs.statSync(this.logPath).size;
+    const run = JSON.stringify(this.run);
+    const checkpoint = { version: TRAINING_CHECKPOINT_VERSION, run, logBytes, state };
+    replaceFile(this.checkpointPath, JSON.stringify(checkpoint));
   }
+
+  saveModel(model: TrainedModel): void {
+    replaceFile(this.modelPath, model.onnx);
+    replaceFile(this.cardPath, modelCard(model, this.run));
+  }
+}
+
+/** Renamed into place, so that neither a reader nor a kill meets half a file. */
+function replaceFile(path: string, contents: string | Uint8Array): void {
+  fs.writeFileSync(`${path}.partial`, contents, { flush: true });
+  fs.renameSync(`${path}.partial`, path);
 }

@@ -2,9 +2,9 @@ import { basename, resolve } from 'node:path';
 import { Random } from '../core/random';
 import type { Scenario } from './scenario';
 import { syntheticWindows } from './synthetic/generate';
-import { readTrace } from './traces/read-trace';
+import { readTrace, type Trace } from './traces/read-trace';
 import { WindowChooser, type Choice } from './window-chooser';
-import type { TraceWindow } from './window-pool';
+import type { TraceWindow, WindowShape } from './window-pool';
 import type { Arrival, WorkloadSource } from './workload';
 
 const TRIAL_DRAWS = 20;
@@ -21,15 +21,16 @@ export async function openWorkloadSource(
   excludedPath?: string,
 ): Promise<WorkloadSource> {
   const shape = { minutes: scenario.traffic.windowMinutes, maxCalls: scenario.traffic.calls.max };
-  const synthetic = tracePath === undefined;
-  const { windows, notices } = synthetic
-    ? { windows: syntheticWindows(shape), notices: [] }
-    : await readTrace(tracePath, shape, excludedPath);
+  const { windows, notices, description, synthetic } = await openWindows(
+    shape,
+    tracePath,
+    excludedPath,
+  );
   const choosers = choosersOf(scenario, windows);
   const isSmall =
     windows.length < (MIN_WINDOWS_PER_FUNCTION * scenario.functions.length) / scenario.tenants;
   return {
-    description: synthetic ? 'synthetic, fitted to Azure 2019' : basename(resolve(tracePath)),
+    description,
     synthetic,
     notices: [
       ...notices,
@@ -43,6 +44,21 @@ export async function openWorkloadSource(
       return { functions: scenario.functions, arrivals };
     },
   };
+}
+
+export type Windows = Trace & Pick<WorkloadSource, 'description' | 'synthetic'>;
+
+export async function openWindows(
+  shape: WindowShape,
+  tracePath?: string,
+  excludedPath?: string,
+): Promise<Windows> {
+  if (tracePath === undefined) {
+    const description = 'synthetic, fitted to Azure 2019';
+    return { windows: syntheticWindows(shape), notices: [], description, synthetic: true };
+  }
+  const trace = await readTrace(tracePath, shape, excludedPath);
+  return { ...trace, description: basename(resolve(tracePath)), synthetic: false };
 }
 
 function choosersOf(scenario: Scenario, windows: readonly TraceWindow[]): WindowChooser[] {

@@ -69,7 +69,7 @@ async function evaluate(options: EvaluateOptions): Promise<void> {
   const names = policies.map(({ name }) => name);
   const reference = chooseReference(names, options.reference);
   const { scenario, source, environment } = await openSimulation(options, 'evaluation');
-  if (episodes * scenario.traffic.calls.max > MAX_CALLS_PER_POLICY) {
+  if (episodes * scenario.tenants * scenario.traffic.calls.max > MAX_CALLS_PER_POLICY) {
     throw new InputError(`at most ${MAX_CALLS_PER_POLICY} calls a policy; lower --episodes`);
   }
   const outputs = await openOutputs(options, modelPaths(policies));

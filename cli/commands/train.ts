@@ -1,73 +1,85 @@
-import { Command, Option } from 'commander';
-import { PAPER_PRESET, PRESETS } from '../../training/presets';
-import type { SimulationChoice } from '../open-simulation';
-import { integerBetween, jsonOption, scenarioOption, seedOption, traceOption } from '../options';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import type { Environment } from '../../core/environment';
+import { InputError } from '../../core/input-error';
+import { PAPER_PRESET, WHISKRANK_PRESET } from '../../training/presets';
+import type { TrainedModel } from '../../training/results';
+import type { RunFolder } from '../../training/run-folder';
+import { integerBetween, jsonOption, seedOption, traceOption } from '../options';
 import { withProgress } from '../progress';
 
-/** The first episode only sets the level of the returns. */
+/** One episode has nothing to be compared with. */
 const MIN_EPISODES = 2;
 const MAX_EPISODES = 10_000_000;
+const MAX_HOURS = 1000;
+const DEFAULT_EPISODES = { paper: 1000, whiskrank: 7680 };
 
-interface TrainOptions extends SimulationChoice {
-  readonly preset: string;
-  readonly episodes: number;
+interface TrainOptions {
+  readonly preset: keyof typeof DEFAULT_EPISODES;
+  readonly scenario?: string;
+  readonly trace?: string;
+  readonly episodes?: number;
+  readonly hours?: number;
+  readonly seed: number;
   readonly out: string;
+  readonly resume?: boolean;
   readonly overwrite?: boolean;
   readonly json?: boolean;
 }
 
 export function trainCommand(): Command {
+  const { paper, whiskrank } = DEFAULT_EPISODES;
   return new Command('train')
-    .description('train a network with PPO on a simulated cluster')
+    .description('train a network with PPO on simulated clusters')
     .addOption(
       new Option('--preset <name>', 'the network and its settings')
-        .choices(PRESETS.map(({ name }) => name))
-        .default(PAPER_PRESET.name),
+        .choices(Object.keys(DEFAULT_EPISODES))
+        .default(WHISKRANK_PRESET.name),
     )
-    .addOption(scenarioOption())
+    .option('--scenario <name-or-file>', 'default: randomised clusters; "paper" for that preset')
     .addOption(traceOption())
     .option(
       '--episodes <n>',
-      'episodes to train for',
+      `episodes in all (default: ${whiskrank}; ${paper} for the paper's preset)`,
       integerBetween(MIN_EPISODES, MAX_EPISODES),
-      1000,
     )
+    .option('--hours <h>', 'stop after this long', parseHours)
     .addOption(seedOption())
-    .requiredOption('--out <dir>', 'the folder for the model, its card and the episode log')
-    .option('--overwrite', 'replace a model that is already in that folder')
+    .requiredOption('--out <dir>', 'the folder for the model, its card, the log and the checkpoint')
+    .addOption(new Option('--resume', "go on from that folder's checkpoint").conflicts('overwrite'))
+    .option('--overwrite', 'replace a run that is already in that folder')
     .addOption(jsonOption())
     .action(runTraining);
 }
 
+function parseHours(text: string): number {
+  const hours = Number(text);
+  if (hours > 0 && hours <= MAX_HOURS) return hours;
+  throw new InvalidArgumentError(`Expected a number above 0, up to ${MAX_HOURS}, such as 0.5.`);
+}
+
 async function runTraining(options: TrainOptions): Promise<void> {
   const startedMs = performance.now();
-  const { modelCard } = await import('../../training/model-card.js');
   const { RunFolder } = await import('../../training/run-folder.js');
-  const { train } = await import('../../training/trainer.js');
-  const { openSimulation } = await import('../open-simulation.js');
-  const { episodes, seed } = options;
-  const preset = PRESETS.find(({ name }) => name === options.preset)!;
-  const { scenario, source, environment } = await openSimulation(options, 'training');
-  const folder = new RunFolder(options.out, { overwrite: options.overwrite ?? false });
+  const { openRandomised, openSimulation } = await import('../open-simulation.js');
+  const { preset, seed, trace } = options;
+  const isPaper = preset === PAPER_PRESET.name;
+  if (isPaper && (options.resume || options.hours)) {
+    throw new InputError("the paper's preset takes neither --resume nor --hours");
+  }
+  const scenario = options.scenario ?? (isPaper ? 'paper' : undefined);
+  const opened = await (scenario === undefined
+    ? openRandomised(trace, seed)
+    : openSimulation({ scenario, trace, seed }, 'training'));
+  const { description: arrivals, synthetic } = opened.source;
+  const name = 'scenario' in opened ? opened.scenario.name : 'randomised';
+  const folder = new RunFolder(options.out, { preset, scenario: name, arrivals, seed });
+  if (!options.resume) folder.begin({ overwrite: options.overwrite ?? false });
 
-  const model = await withProgress({ label: 'training', steps: episodes, logged: true }, (step) =>
-    train({
-      preset,
-      environment,
-      episodes,
-      seed,
-      onEpisode: (report) => {
-        folder.logEpisode(report);
-        step();
-      },
-    }),
-  );
-  const { description: arrivals, synthetic } = source;
-  const provenance = { preset, scenario: scenario.name, arrivals, episodes, seed };
-  folder.saveModel(model.onnx, modelCard(model, provenance));
+  const model = await (isPaper ? trainPaper : trainInRounds)(options, opened.environment, folder);
+  folder.saveModel(model);
 
   const seconds = (performance.now() - startedMs) / 1000;
-  const { parameters } = model;
+  const { parameters, episodes } = model;
   if (options.json) {
     const files = { model: folder.modelPath, card: folder.cardPath };
     console.log(JSON.stringify({ ...files, parameters, episodes, seconds, arrivals, synthetic }));
@@ -77,4 +89,42 @@ async function runTraining(options: TrainOptions): Promise<void> {
   console.log(`Simulated episodes: ${episodes}`);
   console.log(`Arrivals: ${arrivals}`);
   console.log(`Model: ${folder.modelPath}`);
+}
+
+async function trainPaper(
+  { episodes = DEFAULT_EPISODES.paper, seed }: TrainOptions,
+  environment: Environment,
+  folder: RunFolder,
+): Promise<TrainedModel> {
+  const { train } = await import('../../training/paper/trainer.js');
+  return withProgress({ label: 'training', steps: episodes, logged: true }, (step) =>
+    train({
+      preset: PAPER_PRESET,
+      environment,
+      episodes,
+      seed,
+      onEpisode: (report) => {
+        folder.logEpisode(report);
+        step();
+      },
+    }),
+  );
+}
+
+async function trainInRounds(
+  { episodes, hours, seed, resume }: TrainOptions,
+  environment: Environment,
+  folder: RunFolder,
+): Promise<TrainedModel> {
+  const { RoundTrainer } = await import('../../training/rounds/round-trainer.js');
+  const { runRounds } = await import('../../training/rounds/run-rounds.js');
+  const trainer = await RoundTrainer.create(WHISKRANK_PRESET, environment, seed);
+  if (resume) trainer.restore(folder.resume());
+  const budget = {
+    episodes: episodes ?? (hours ? Infinity : DEFAULT_EPISODES.whiskrank),
+    durationMs: (hours ?? Infinity) * 3_600_000,
+  };
+  return withProgress({ label: 'training, %', steps: 100, logged: true }, (step) =>
+    runRounds(trainer, folder, budget, (doneShare) => step(Math.floor(100 * doneShare))),
+  );
 }

@@ -8,13 +8,16 @@ import type { TrackedCall } from './tracked-call';
 /** Until a collector says otherwise. */
 const ASSUMED_CORES = 4;
 const SATURATED_SHARE = 0.95;
-/** Outside load is taken to leave the containers at least this share of the cores. */
-const MIN_AVAILABLE_SHARE = 0.15;
+/**
+ * Outside load is taken to leave at least this share of the cores: containers win some back by
+ * their weight, and the load may end before the call does. Tuned on synthetic arrivals.
+ */
+const MIN_AVAILABLE_SHARE = 0.65;
 /** A call that has outlasted its estimate is taken to need this share of it again. */
 const OVERDUE_SHARE = 0.15;
 const THREAD_GAIN = 0.3;
 const OUTSIDE_GAIN = 0.5;
-const PACE_GAIN = 0.1;
+const PACE_GAIN = 0.06;
 
 /** A running call's progress, in the time that it would have taken alone. */
 export class RunningJob implements Job {

@@ -29,9 +29,10 @@ test.each([1, 10, 1000])('any graph that keeps the contract scores %i invokers',
   expect(Array.from(scores)).toEqual(Array(rows).fill(26));
 });
 
-test('the shipped model is the one that its card describes', async () => {
-  const { sha256 } = await loadModel(shippedPath);
-  expect(readFileSync(shippedPath.replace(/onnx$/, 'md'), 'utf8')).toContain(sha256);
+test.each(['faasrank', 'whiskrank'])('%s is the model that its card describes', async (name) => {
+  const path = join(REPOSITORY, 'models', `${name}.onnx`);
+  const { sha256 } = await loadModel(path);
+  expect(readFileSync(path.replace(/onnx$/, 'md'), 'utf8')).toContain(sha256);
 });
 
 test.each([

@@ -4,8 +4,8 @@ import { GraphBuilder } from './graph-builder';
 import type { Mlp } from './mlp';
 import { addMlp, ROWS } from './mlp-graphs';
 
-/** One self-contained ONNX file. It keeps the critic, so that training can go on from it. */
-export function exportModel(featureSet: FeatureSet, actor: Mlp, critic: Mlp): Uint8Array {
+/** One self-contained ONNX file. It keeps any critic, so that training can go on from it. */
+export function exportModel(featureSet: FeatureSet, actor: Mlp, critic?: Mlp): Uint8Array {
   const graph = new GraphBuilder('whiskrank');
   const input = graph.input(MODEL_FORMAT.input, [ROWS, featureSet.featureNames.length]);
   const add = (role: string, mlp: Mlp, outputName: string): void => {
@@ -15,7 +15,7 @@ export function exportModel(featureSet: FeatureSet, actor: Mlp, critic: Mlp): Ui
     graph.output(outputName, values.at(-1)!, [ROWS, 1]);
   };
   add('actor', actor, MODEL_FORMAT.scoresOutput);
-  add('critic', critic, MODEL_FORMAT.valuesOutput);
+  if (critic) add('critic', critic, MODEL_FORMAT.valuesOutput);
   return graph.encode({
     [MODEL_FORMAT.versionKey]: MODEL_FORMAT.version,
     [MODEL_FORMAT.featureSetKey]: featureSet.name,

@@ -1,39 +1,39 @@
-import type { Environment } from '../core/environment';
-import { NetworkPolicy } from '../core/policies/network';
-import { Random } from '../core/random';
-import { mean } from '../core/statistics';
-import { batchOf } from './batch';
-import { ExploringPolicy, type Decision } from './exploring-policy';
-import { exportModel } from './network/export-model';
-import { Mlp } from './network/mlp';
-import { TrainableNetwork } from './network/trainable-network';
-import { Ppo, type UpdateDiagnostics } from './ppo';
-import type { Preset } from './presets';
+import type { Environment } from '../../core/environment';
+import type { FeatureSet } from '../../core/features/feature-set';
+import { NetworkPolicy } from '../../core/policies/network';
+import { Random } from '../../core/random';
+import { mean } from '../../core/statistics';
+import { batchOf } from '../batch';
+import { ExploringPolicy, type Decision } from '../exploring-policy';
+import { exportModel } from '../network/export-model';
+import { Mlp } from '../network/mlp';
+import { TrainableNetwork } from '../network/trainable-network';
+import { Ppo, type PpoSettings, type UpdateDiagnostics } from './ppo';
+import type { EpisodeReport, TrainedModel } from '../results';
 import { ReturnCentring } from './return-centring';
 import { returnsInSeconds } from './returns';
 
-export interface EpisodeReport {
-  readonly episode: number;
+export interface PaperPreset {
+  readonly name: string;
+  readonly featureSet: FeatureSet;
+  /** Of the actor and of the critic alike. */
+  readonly hiddenUnits: readonly number[];
+  readonly episodesPerWorkload: number;
+  readonly ppo: PpoSettings;
+}
+
+interface PaperEpisodeReport extends EpisodeReport {
   readonly workload: number;
-  /** Of the exploring policy, which is worse than the same network choosing its best. */
-  readonly meanFctMs: number;
   /** Absent for a workload's first episode, which only sets the level of its returns. */
   readonly update?: UpdateDiagnostics;
 }
 
 export interface TrainingOptions {
-  readonly preset: Preset;
+  readonly preset: PaperPreset;
   readonly environment: Environment;
   readonly episodes: number;
   readonly seed: number;
-  readonly onEpisode?: (report: EpisodeReport) => void;
-}
-
-export interface TrainedModel {
-  readonly onnx: Uint8Array;
-  readonly parameters: number;
-  /** Inputs that were 0 throughout, and so have no say in the model. */
-  readonly ignoredFeatures: string[];
+  readonly onEpisode?: (report: PaperEpisodeReport) => void;
 }
 
 /** Runs an episode, updates the networks, and repeats. The same seed gives the same model. */
@@ -72,11 +72,30 @@ export async function train(options: TrainingOptions): Promise<TrainedModel> {
   return {
     onnx: exportModel(featureSet, actor.mlp, critic.mlp),
     parameters: actor.mlp.parameters.length + critic.mlp.parameters.length,
-    ignoredFeatures: featureSet.featureNames.filter((_, index) => unseenFeatures.has(index)),
+    episodes,
+    facts: factsOf(
+      preset,
+      featureSet.featureNames.filter((_, index) => unseenFeatures.has(index)),
+    ),
   };
 }
 
-function newNetwork(preset: Preset, random: Random): Promise<TrainableNetwork> {
+function factsOf(preset: PaperPreset, ignoredFeatures: readonly string[]): string[] {
+  const { featureSet, hiddenUnits, episodesPerWorkload } = preset;
+  const { epochs, clip, learningRate, weightDecay } = preset.ppo;
+  const layers = [featureSet.featureNames.length, ...hiddenUnits, 1].join('-');
+  const ignored = ignoredFeatures.map((name) => `\`${name}\``).join(', ') || 'none';
+  return [
+    `Inputs: \`${featureSet.name}\``,
+    `Networks: an actor and a critic, each ${layers} with tanh`,
+    `Schedule: ${episodesPerWorkload} episodes for each workload`,
+    `Update: PPO-clip on centred returns after each episode but a workload's first, ${epochs} ` +
+      `epochs, clip ${clip}; AdamW, learning rate ${learningRate}, weight decay ${weightDecay}`,
+    `Inputs that were 0 throughout training, and that the model ignores: ${ignored}`,
+  ];
+}
+
+function newNetwork(preset: PaperPreset, random: Random): Promise<TrainableNetwork> {
   const mlp = new Mlp(preset.featureSet.featureNames.length, preset.hiddenUnits);
   return TrainableNetwork.create(mlp.randomise(random));
 }

@@ -1,14 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadModel } from '../../adapters/model-file';
-import { NetworkPolicy } from '../../core/policies/network';
-import { Random } from '../../core/random';
-import { rankTop } from '../../core/ranking';
-import { ExploringPolicy } from '../../training/exploring-policy';
-import { PAPER_PRESET } from '../../training/presets';
-import { train } from '../../training/trainer';
-import { scratchFolder } from '../support/cli';
-import { anAction, ScriptedCluster, someInvokers } from '../support/cluster';
+import { loadModel } from '../../../adapters/model-file';
+import { NetworkPolicy } from '../../../core/policies/network';
+import { Random } from '../../../core/random';
+import { rankTop } from '../../../core/ranking';
+import { ExploringPolicy } from '../../../training/exploring-policy';
+import { PAPER_PRESET } from '../../../training/presets';
+import { train } from '../../../training/paper/trainer';
+import { scratchFolder } from '../../support/cli';
+import { anAction, ScriptedCluster, someInvokers } from '../../support/cluster';
 
 const scratch = scratchFolder();
 
@@ -60,12 +60,12 @@ test("has the paper's 2,818 parameters, and the seed decides the model", async (
 });
 
 test('an input that training never saw has no say in the model', async () => {
-  const { featureSet, scorer, ignoredFeatures } = await trainAndLoad(1000, 5, 1);
+  const { featureSet, scorer, facts } = await trainAndLoad(1000, 5, 1);
   const features = new Float32Array(3 * 26);
   features[26 + featureSet.featureNames.indexOf('disk_read')] = 1;
   features[52 + featureSet.featureNames.indexOf('avail_memory')] = 1;
   const [plain, unseen, seen] = await scorer.score(features, 3);
-  expect(ignoredFeatures).toContain('disk_read');
+  expect(facts.at(-1)).toContain('`disk_read`');
   expect([unseen === plain, seen === plain]).toEqual([true, false]);
 });
 

@@ -1,5 +1,5 @@
-import { ReturnCentring } from '../../training/return-centring';
-import { returnsInSeconds } from '../../training/returns';
+import { ReturnCentring } from '../../../training/paper/return-centring';
+import { returnsInSeconds } from '../../../training/paper/returns';
 
 test('a return is minus the call-seconds still to come', () => {
   // In flight: one call from 0 to 1 s, two to 3 s, one to 4 s, none to 6 s, one to 6.5 s.

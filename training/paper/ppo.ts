@@ -1,8 +1,8 @@
-import { variance } from '../core/statistics';
-import { AdamW, type AdamWSettings } from './adam-w';
-import type { Batch } from './batch';
-import { baselinesOf, policyLoss, valueLoss } from './losses';
-import type { TrainableNetwork } from './network/trainable-network';
+import { variance } from '../../core/statistics';
+import { AdamW, type AdamWSettings } from '../adam-w';
+import type { Batch } from '../batch';
+import { baselinesOf, policyLoss, valueLoss } from '../losses';
+import type { TrainableNetwork } from '../network/trainable-network';
 
 export interface PpoSettings extends AdamWSettings {
   /** Passes over a batch, each one step of the optimiser. */

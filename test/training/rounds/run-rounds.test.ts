@@ -1,0 +1,61 @@
+import { appendFileSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { openSimulation } from '../../../cli/open-simulation';
+import { WHISKRANK_PRESET } from '../../../training/presets';
+import { RoundTrainer } from '../../../training/rounds/round-trainer';
+import { runRounds } from '../../../training/rounds/run-rounds';
+import { RunFolder } from '../../../training/run-folder';
+import { scratchFolder } from '../../support/cli';
+
+const scratch = scratchFolder();
+const RUN = { preset: 'whiskrank', scenario: 'single-threaded', arrivals: 'synthetic', seed: 1 };
+const PRESET = {
+  ...WHISKRANK_PRESET,
+  workloadsPerRound: 1,
+  validationEpisodes: 1,
+  validationRounds: 2,
+};
+
+async function train(
+  name,
+  { episodes = 12, durationMs = Infinity, resume, onProgress = () => {} },
+) {
+  const { environment } = await openSimulation({ scenario: RUN.scenario, seed: 1 }, 'training');
+  const folder = new RunFolder(join(scratch, name), RUN);
+  const trainer = await RoundTrainer.create(PRESET, environment, 1);
+  if (resume) trainer.restore(folder.resume());
+  else folder.begin({ overwrite: false });
+  return runRounds(trainer, folder, { episodes, durationMs }, onProgress);
+}
+
+const logOf = (name) => readFileSync(join(scratch, name, 'episodes.jsonl'), 'utf8');
+
+test('a run that was cut off and resumed ends as one that was not, with its best weights', async () => {
+  const whole = await train('whole', {});
+  const onProgress = (share) => {
+    if (share > 0.7) throw new Error('killed');
+  };
+  await expect(train('cut', { onProgress })).rejects.toThrow('killed');
+  appendFileSync(join(scratch, 'cut', 'episodes.jsonl'), '{"v":1,"epis');
+  const resumed = await train('cut', { resume: true });
+  expect(Buffer.from(resumed.onnx).equals(whole.onnx)).toBe(true);
+  expect(logOf('cut')).toBe(logOf('whole'));
+
+  const lines = logOf('whole').trimEnd().split('\n');
+  const best = Math.min(...lines.flatMap((line) => JSON.parse(line).validation ?? []));
+  expect(whole.facts.at(-1)).toContain(best.toFixed(3));
+  // A network that had learned nothing would be about half as slow again as Hiku.
+  expect(best).toBeLessThan(1.15);
+});
+
+test('a run that is out of time ends after one round, with a model', async () => {
+  const model = await train('brief', { episodes: Infinity, durationMs: 0.001 });
+  expect(model.episodes).toBe(3);
+});
+
+test('a checkpoint is neither overwritten nor resumed by another run', async () => {
+  await train('taken', { episodes: 2 });
+  const other = new RunFolder(join(scratch, 'taken'), { ...RUN, seed: 2 });
+  expect(() => other.resume()).toThrow(/of another run.*"seed":1/);
+  expect(() => other.begin({ overwrite: false })).toThrow(/--resume or --overwrite/);
+});
