@@ -33,7 +33,7 @@ export interface DispatcherOptions {
 
 /** Turns messages into the core's events, and the core's commands into messages. */
 export class Dispatcher {
-  readonly view = new ClusterView({ onSettled: (call) => this.onSettled(call) });
+  readonly view: ClusterView;
   private readonly scheduler: Scheduler;
   private readonly readsSamples: boolean;
   private lastTimerMs = 0;
@@ -41,6 +41,10 @@ export class Dispatcher {
   constructor(private readonly options: DispatcherOptions) {
     const policy = options.policy.create(new Random(Date.now()));
     this.readsSamples = policy.readsSamples;
+    this.view = new ClusterView({
+      onSettled: (call) => this.onSettled(call),
+      tracksWork: policy.readsSamples && !policy.ignoresWork,
+    });
     this.scheduler = new Scheduler(this.view, policy);
   }
 

@@ -4,6 +4,7 @@ import type { PlacementRequest } from '../policies/policy';
 export interface FeatureSet {
   readonly name: string;
   readonly featureNames: readonly string[];
+  readonly ignoresWork?: boolean;
   /** Row-major: one row of `featureNames.length` values for each candidate. */
   extract(request: PlacementRequest): Float32Array;
 }

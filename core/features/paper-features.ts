@@ -27,6 +27,7 @@ const readHostFeatures = hostFigureReader(hostFeatures, IDLE_HOST);
 export const PAPER_FEATURES: FeatureSet = {
   name: 'faasrank-26',
   featureNames: FEATURE_NAMES,
+  ignoresWork: true,
   extract,
 };
 

@@ -15,6 +15,10 @@ export class NetworkPolicy implements Policy {
     private readonly scorer: Scorer,
   ) {}
 
+  get ignoresWork(): boolean {
+    return this.featureSet.ignoresWork ?? false;
+  }
+
   async score(request: PlacementRequest): Promise<Required<Scoring>> {
     const features = this.featureSet.extract(request);
     return { scores: await this.scorer.score(features, request.candidates.length), features };

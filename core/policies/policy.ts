@@ -26,6 +26,8 @@ export interface Scoring {
 export interface Policy {
   /** If false, the simulator skips the collectors and the work inferred from their samples. */
   readonly readsSamples: boolean;
+  /** True if it reads samples but none of the inferred work, which the agent then saves. */
+  readonly ignoresWork?: boolean;
   score(request: PlacementRequest): Scoring | Promise<Scoring>;
 }
 

@@ -7,7 +7,8 @@ import { percentile } from '../../core/statistics';
 import { BENCH_CONTROLLER_ID, BenchController } from './bench-controller';
 
 const START_TIMEOUT_MS = 15_000;
-const WARM_UP_MS = 1000;
+/** Until then the JIT compilers of both processes compete with them for the cores. */
+const WARM_UP_MS = 4000;
 const SAMPLE_INTERVAL_MS = 1000;
 const PINGS = 1000;
 const CONCURRENT_CALLS = 32;
@@ -50,7 +51,7 @@ export async function measureRoundTrip(options: RoundTripOptions): Promise<Round
     controller.sendSamples();
     sampling = setInterval(() => controller.sendSamples(), SAMPLE_INTERVAL_MS);
 
-    await runPhase(controller, 1, WARM_UP_MS);
+    await runPhase(controller, CONCURRENT_CALLS, WARM_UP_MS);
     const pingP50Ms = percentile(await timePings(writer), 0.5);
     const single = await runPhase(controller, 1, phaseMs);
     const loaded = await runPhase(controller, CONCURRENT_CALLS, phaseMs);
