@@ -6,6 +6,7 @@ import { FEATURE_SETS } from '../core/features/feature-sets';
 import { InputError, messageOf } from '../core/input-error';
 import { MODEL_FORMAT } from '../core/model-format';
 import type { Scorer } from '../core/policies/network';
+import { BYTES_PER_MB } from '../core/units';
 import { OnnxSession } from './onnx-runtime';
 
 const MAX_MODEL_MB = 64;
@@ -22,7 +23,7 @@ export interface LoadedModel {
 export async function loadModel(path: string): Promise<LoadedModel> {
   try {
     const { size } = await stat(path);
-    if (size > MAX_MODEL_MB * 2 ** 20) throw new Error(`it is larger than ${MAX_MODEL_MB} MB`);
+    if (size > MAX_MODEL_MB * BYTES_PER_MB) throw new Error(`it is larger than ${MAX_MODEL_MB} MB`);
     const bytes = await readFile(path);
     const featureSet = featureSetOf(bytes);
     const scorer = scorerOf(await OnnxSession.load(bytes), featureSet.featureNames.length);

@@ -4,7 +4,12 @@ import { pathToFileURL } from 'node:url';
 import { inspect } from 'node:util';
 import { z } from 'zod';
 import { InputError, messageOf, parseInput } from '../core/input-error';
-import type { PlacementRequest, Policy, PolicyDefinition } from '../core/policies/policy';
+import {
+  Reads,
+  type PlacementRequest,
+  type Policy,
+  type PolicyDefinition,
+} from '../core/policies/policy';
 import type { HostSample } from '../core/protocol/host-sample';
 import { Random } from '../core/random';
 
@@ -60,7 +65,7 @@ function createPolicy(contract: PolicyModule, random: Random): Policy {
     throw new InputError(`createPolicy must return a function (got ${describe(score)})`);
   }
   return {
-    readsSamples,
+    reads: readsSamples ? Reads.Samples : Reads.Profiles,
     score: (request) => ({
       scores: checkedScores(score(plainRequest(request, readsSamples)), request.candidates.length),
     }),

@@ -1,7 +1,7 @@
 import type { StreamEntry } from '../adapters/event-stream';
 import type { Logger } from '../adapters/logger';
 import { TIMER, TIMER_INTERVAL_MS } from '../core/events';
-import type { PolicyDefinition } from '../core/policies/policy';
+import { Reads, type PolicyDefinition } from '../core/policies/policy';
 import {
   controllerMessageSchema,
   PROTOCOL_VERSION,
@@ -40,10 +40,10 @@ export class Dispatcher {
 
   constructor(private readonly options: DispatcherOptions) {
     const policy = options.policy.create(new Random(Date.now()));
-    this.readsSamples = policy.readsSamples;
+    this.readsSamples = policy.reads >= Reads.Samples;
     this.view = new ClusterView({
       onSettled: (call) => this.onSettled(call),
-      tracksWork: policy.readsSamples && !policy.ignoresWork,
+      tracksWork: policy.reads >= Reads.Work,
     });
     this.scheduler = new Scheduler(this.view, policy);
   }

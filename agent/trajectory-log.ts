@@ -11,11 +11,11 @@ import {
   type DecisionRecord,
   type OutcomeRecord,
 } from '../core/trajectory-format';
+import { BYTES_PER_MB } from '../core/units';
 import type { TrackedCall } from '../core/view/tracked-call';
 import type { ReasonCounts } from './counters';
 
 const FILES_KEPT = 16;
-const BYTES_PER_MB = 2 ** 20;
 const MAX_BUFFERED_BYTES = 16 * BYTES_PER_MB;
 const FILE_NAME = /^trajectory-\d{8}T\d{9}Z-\d+\.jsonl$/;
 

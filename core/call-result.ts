@@ -1,3 +1,5 @@
+import { mean } from './statistics';
+
 /** How one call went. */
 export interface CallResult {
   readonly functionName: string;
@@ -9,4 +11,8 @@ export interface CallResult {
   readonly invoker: number;
   /** The time that other calls lost to it on the invoker's cores. Only training may use this. */
   readonly causedDelayMs: number;
+}
+
+export function meanFctMs(calls: readonly CallResult[]): number {
+  return mean(calls.map(({ fctMs }) => fctMs));
 }

@@ -1,10 +1,10 @@
 import { LoadAverage } from '../core/load-average';
 import { PROTOCOL_VERSION } from '../core/protocol/controller-messages';
 import { HOST_METRIC_NAMES, type HostMetrics, type HostSample } from '../core/protocol/host-sample';
+import { BYTES_PER_MB } from '../core/units';
 import type { CpuCounters } from './shared-cpu';
 import type { SimulatedInvoker } from './simulated-invoker';
 
-const BYTES_PER_MB = 1024 * 1024;
 const MODELLED = ['cpu_user', 'cpu_kernel', 'cpu_idle', 'cpu_load_avg', 'memory_free'];
 const UNMODELLED = HOST_METRIC_NAMES.filter((name) => !MODELLED.includes(name));
 const ZEROS = Object.fromEntries(HOST_METRIC_NAMES.map((name) => [name, 0])) as HostMetrics;

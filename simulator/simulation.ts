@@ -1,6 +1,6 @@
 import type { CallResult } from '../core/call-result';
 import { TIMER, TIMER_INTERVAL_MS, type ClusterEvent } from '../core/events';
-import type { Policy } from '../core/policies/policy';
+import { Reads, type Policy } from '../core/policies/policy';
 import type { TimingRecord } from '../core/protocol/timing-record';
 import { Random } from '../core/random';
 import { Scheduler } from '../core/scheduler';
@@ -43,7 +43,7 @@ export class Simulation {
     this.invokers = cluster.invokers
       .flatMap((group) => Array.from({ length: group.count }, () => group))
       .map((hardware, id) => new SimulatedInvoker(id, hardware, platform, queue, onFinished));
-    this.view = new ClusterView({ tracksWork: policy.readsSamples });
+    this.view = new ClusterView({ tracksWork: policy.reads >= Reads.Work });
     const scheduler = new Scheduler(this.view, policy);
     this.controller = new SimulatedController(scheduler, this.invokers, platform, queue, onEvent);
   }
@@ -55,7 +55,8 @@ export class Simulation {
       // Drawn for every invoker, so that the draws do not depend on the policy.
       const phase = this.options.random.uniform();
       const { collector, outsideLoad, outages, joinsAtMs } = invoker.hardware;
-      if (collector && this.options.policy.readsSamples) this.startCollector(invoker, phase);
+      if (collector && this.options.policy.reads >= Reads.Samples)
+        this.startCollector(invoker, phase);
       if (!outsideLoad && !outages && joinsAtMs === 0) continue;
       const random = { load: new Random(phase, 'load'), outages: new Random(phase, 'outages') };
       disturb(invoker, this.queue, random, () => this.controller.announceInvokers());

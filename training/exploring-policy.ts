@@ -1,5 +1,5 @@
 import type { NetworkPolicy } from '../core/policies/network';
-import type { PlacementRequest, Policy, Scoring } from '../core/policies/policy';
+import type { PlacementRequest, Policy, Reads, Scoring } from '../core/policies/policy';
 import type { Random } from '../core/random';
 import { rankTop } from '../core/ranking';
 import { logSumExp } from './softmax';
@@ -16,13 +16,15 @@ export interface Decision {
 
 /** Draws an invoker from the softmax of the network's scores, and remembers each draw. */
 export class ExploringPolicy implements Policy {
-  readonly readsSamples = true;
+  readonly reads: Reads;
 
   constructor(
     private readonly network: NetworkPolicy,
     private readonly random: Random,
     private readonly decisions: Decision[],
-  ) {}
+  ) {
+    this.reads = network.reads;
+  }
 
   async score(request: PlacementRequest): Promise<Scoring> {
     const { scores, features } = await this.network.score(request);

@@ -2,6 +2,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { parse } from 'yaml';
 import { InputError, messageOf, parseInput } from '../core/input-error';
+import { BYTES_PER_MB } from '../core/units';
 import { refuseUnreadable, statInput } from './input-file';
 import { scenarioSchema, type Scenario } from './scenario';
 
@@ -32,7 +33,7 @@ export async function loadScenario(nameOrFile: string): Promise<Scenario> {
       `"${nameOrFile}" is neither a file nor a built-in scenario (${names.join(', ')})`,
     );
   }
-  if (stats.size > MAX_SCENARIO_MB * 2 ** 20) {
+  if (stats.size > MAX_SCENARIO_MB * BYTES_PER_MB) {
     throw new InputError(`${path}: a scenario file may hold at most ${MAX_SCENARIO_MB} MB`);
   }
   const bytes = await readFile(path).catch(refuseUnreadable(path));

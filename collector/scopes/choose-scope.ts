@@ -1,4 +1,5 @@
 import { InputError } from '../../core/input-error';
+import { BYTES_PER_MB } from '../../core/units';
 import type { CollectorConfig } from '../config';
 import type { Scope } from '../reading';
 import type { Machine } from '../sources/machine';
@@ -6,8 +7,6 @@ import { readCoreTimes } from '../sources/proc';
 import { CgroupScope } from './cgroup-scope';
 import { CoresScope } from './cores-scope';
 import { HostScope } from './host-scope';
-
-const BYTES_PER_MB = 2 ** 20;
 
 export function chooseScope(config: CollectorConfig, machine: Machine): Scope {
   const { WHISKRANK_CGROUP: path, WHISKRANK_CORES: cores } = config;

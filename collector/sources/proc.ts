@@ -1,3 +1,4 @@
+import { HOST_METRIC_NAMES } from '../../core/protocol/host-sample';
 import type { DeviceCounters } from '../counters';
 import type { Metrics } from '../reading';
 import { countOf, keyedCountOf, rowsOf, TICK_MS } from './kernel-text';
@@ -6,16 +7,7 @@ import type { Machine } from './machine';
 type ProcCounters = DeviceCounters<keyof Metrics>;
 
 /** In the order of the columns of /proc/stat. */
-export const CPU_TIME_NAMES = [
-  'cpu_user',
-  'cpu_nice',
-  'cpu_kernel',
-  'cpu_idle',
-  'cpu_iowait',
-  'cpu_irq',
-  'cpu_softirq',
-  'cpu_steal',
-] as const;
+export const CPU_TIME_NAMES = HOST_METRIC_NAMES.slice(0, 8);
 
 // These hold no hardware, or pass on traffic that another device counts again.
 const VIRTUAL_DISK = /^(loop|ram|zram|dm-|md|zd|bcache|sr|fd)\d/;

@@ -1,10 +1,10 @@
-import type { PlacementRequest } from '../policies/policy';
+import type { PlacementRequest, Reads } from '../policies/policy';
 
 /** A network's inputs. A model file names its set, so a set never changes once it is released. */
 export interface FeatureSet {
   readonly name: string;
   readonly featureNames: readonly string[];
-  readonly ignoresWork?: boolean;
+  readonly reads: Reads;
   /** Row-major: one row of `featureNames.length` values for each candidate. */
   extract(request: PlacementRequest): Float32Array;
 }

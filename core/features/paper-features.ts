@@ -1,4 +1,4 @@
-import type { PlacementRequest } from '../policies/policy';
+import { Reads, type PlacementRequest } from '../policies/policy';
 import { HOST_METRIC_NAMES, type HostMetrics, type HostSample } from '../protocol/host-sample';
 import type { FeatureSet } from './feature-set';
 import { hostFigureReader } from './missing-samples';
@@ -27,7 +27,7 @@ const readHostFeatures = hostFigureReader(hostFeatures, IDLE_HOST);
 export const PAPER_FEATURES: FeatureSet = {
   name: 'faasrank-26',
   featureNames: FEATURE_NAMES,
-  ignoresWork: true,
+  reads: Reads.Samples,
   extract,
 };
 

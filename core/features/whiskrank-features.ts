@@ -1,6 +1,6 @@
 import { sharesContainers } from '../openwhisk/container-pool';
 import { outlookOn, type Outlook } from '../policies/outlook';
-import type { PlacementRequest } from '../policies/policy';
+import { Reads, type PlacementRequest } from '../policies/policy';
 import type { InvokerState } from '../view/invoker-view';
 import type { FeatureSet } from './feature-set';
 
@@ -48,6 +48,7 @@ const WIDTH = INVOKER_FEATURES.length + CALL_FEATURES.length;
 export const WHISKRANK_FEATURES: FeatureSet = {
   name: 'whiskrank-28',
   featureNames: [...INVOKER_FEATURES, ...CALL_FEATURES],
+  reads: Reads.Work,
   extract,
 };
 

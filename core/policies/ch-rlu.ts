@@ -1,7 +1,7 @@
 import { actionHash } from '../openwhisk/stock-hash';
 import type { Random } from '../random';
 import type { InvokerState } from '../view/invoker-view';
-import type { PlacementRequest, Policy, Scoring } from './policy';
+import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
 
 const POPULAR_SHARE = 0.2;
 const NOISE_DEVIATION = 0.1;
@@ -22,7 +22,7 @@ export interface ChRluSettings {
  * function's home, else the least loaded. Noise makes popular functions move on sooner.
  */
 export class ChRlu implements Policy {
-  readonly readsSamples = true;
+  readonly reads = Reads.Work;
   private readonly recent = new Set<string>();
 
   constructor(

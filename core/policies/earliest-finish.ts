@@ -1,5 +1,5 @@
 import { outlookOn } from './outlook';
-import type { PlacementRequest, Policy, Scoring } from './policy';
+import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
 
 export interface EarliestFinishSettings {
   /** Of the delay that the call causes, against its own time. */
@@ -10,7 +10,7 @@ export interface EarliestFinishSettings {
 
 /** The least estimate of the call's own time plus the delay that it causes. */
 export class EarliestFinish implements Policy {
-  readonly readsSamples = true;
+  readonly reads = Reads.Work;
 
   constructor(private readonly settings: EarliestFinishSettings) {}
 

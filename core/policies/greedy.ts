@@ -1,9 +1,9 @@
 import type { Random } from '../random';
-import type { PlacementRequest, Policy, Scoring } from './policy';
+import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
 
 /** Packs calls onto the lowest id with a free slot. When none has one, any at random. */
 export class Greedy implements Policy {
-  readonly readsSamples = false;
+  readonly reads = Reads.Slots;
 
   constructor(private readonly random: Random) {}
 

@@ -1,10 +1,10 @@
 import { actionHash, probeRanks, stepSizes } from '../openwhisk/stock-hash';
 import type { Random } from '../random';
-import type { PlacementRequest, Policy, Scoring } from './policy';
+import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
 
 /** OpenWhisk's own rule: the first probed invoker with a free slot, else any at random. */
 export class Hashing implements Policy {
-  readonly readsSamples = false;
+  readonly reads = Reads.Slots;
   private readonly stepsByPoolSize = new Map<number, number[]>();
 
   constructor(private readonly random: Random) {}

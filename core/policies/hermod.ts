@@ -1,4 +1,4 @@
-import type { PlacementRequest, Policy, Scoring } from './policy';
+import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
 
 export interface HermodSettings {
   /** An invoker counts as having a free core below this many calls for each core. */
@@ -10,7 +10,7 @@ export interface HermodSettings {
  * warm, busy and cold, empty and warm, empty and cold. Otherwise the least loaded, warm first.
  */
 export class Hermod implements Policy {
-  readonly readsSamples = true;
+  readonly reads = Reads.Work;
 
   constructor(private readonly settings: HermodSettings) {}
 

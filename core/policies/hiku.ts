@@ -1,12 +1,12 @@
 import type { Random } from '../random';
-import type { PlacementRequest, Policy, Scoring } from './policy';
+import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
 
 /**
  * Hiku (Akbari and Hauswirth, 2025): the fewest calls in flight among the invokers with an idle
  * warm container, or among all if none has one. Ties are broken at random.
  */
 export class Hiku implements Policy {
-  readonly readsSamples = false;
+  readonly reads = Reads.Slots;
 
   constructor(private readonly random: Random) {}
 

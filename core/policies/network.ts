@@ -1,5 +1,5 @@
 import type { FeatureSet } from '../features/feature-set';
-import type { PlacementRequest, Policy, Scoring } from './policy';
+import type { PlacementRequest, Policy, Reads, Scoring } from './policy';
 
 /** Scores each row on its own, so the rows of many decisions can share one call. */
 export interface Scorer {
@@ -8,15 +8,13 @@ export interface Scorer {
 
 /** FaaSRank's Score-Rank-Select: one shared network scores every candidate. */
 export class NetworkPolicy implements Policy {
-  readonly readsSamples = true;
-
   constructor(
     private readonly featureSet: FeatureSet,
     private readonly scorer: Scorer,
   ) {}
 
-  get ignoresWork(): boolean {
-    return this.featureSet.ignoresWork ?? false;
+  get reads(): Reads {
+    return this.featureSet.reads;
   }
 
   async score(request: PlacementRequest): Promise<Required<Scoring>> {

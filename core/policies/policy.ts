@@ -22,12 +22,22 @@ export interface Scoring {
   readonly features?: Float32Array;
 }
 
+/**
+ * How much of the view a policy reads. Each level includes those before it, and what lies beyond
+ * is neither simulated nor inferred, which saves most of the time.
+ */
+export enum Reads {
+  /** Calls in flight, memory and containers. */
+  Slots,
+  Profiles,
+  Samples,
+  /** Each call's progress, each function's demands and each invoker's pace. */
+  Work,
+}
+
 /** The one interface of heuristics and networks. An instance serves one cluster or episode. */
 export interface Policy {
-  /** If false, the simulator skips the collectors and the work inferred from their samples. */
-  readonly readsSamples: boolean;
-  /** True if it reads samples but none of the inferred work, which the agent then saves. */
-  readonly ignoresWork?: boolean;
+  readonly reads: Reads;
   score(request: PlacementRequest): Scoring | Promise<Scoring>;
 }
 

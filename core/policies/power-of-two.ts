@@ -1,9 +1,9 @@
 import type { Random } from '../random';
-import type { PlacementRequest, Policy, Scoring } from './policy';
+import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
 
 /** Draws two invokers, and takes the one with fewer calls in flight. */
 export class PowerOfTwo implements Policy {
-  readonly readsSamples = false;
+  readonly reads = Reads.Slots;
 
   constructor(private readonly random: Random) {}
 

@@ -1,8 +1,8 @@
-import type { PlacementRequest, Policy, Scoring } from './policy';
+import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
 
 /** Each call goes to the next usable invoker after the last one chosen. */
 export class RoundRobin implements Policy {
-  readonly readsSamples = false;
+  readonly reads = Reads.Slots;
   /** One turn for each pool, or blackbox calls would keep resetting the other's. */
   private readonly lastId = { managed: -1, blackbox: -1 };
 

@@ -1,7 +1,7 @@
 import { hostFigureReader } from '../features/missing-samples';
 import type { HostMetrics, HostSample } from '../protocol/host-sample';
 import { sum } from '../statistics';
-import type { PlacementRequest, Policy, Scoring } from './policy';
+import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
 
 const GIGABIT_BYTES_PER_MS = 125_000;
 
@@ -12,7 +12,7 @@ const readHostTerms = hostFigureReader(hostTerms, [2, 1.5, 1, 1, 1]);
  * is 1 on an idle invoker and falls to 0 on a saturated one.
  */
 export class StaticRank implements Policy {
-  readonly readsSamples = true;
+  readonly reads = Reads.Samples;
 
   score({ action, candidates, nowMs }: PlacementRequest): Scoring {
     const terms = readHostTerms(candidates, nowMs);

@@ -1,9 +1,9 @@
 import type { Random } from '../random';
-import type { PlacementRequest, Policy, Scoring } from './policy';
+import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
 
 /** Any usable invoker: what a network achieves before it has learned anything. */
 export class UniformRandom implements Policy {
-  readonly readsSamples = false;
+  readonly reads = Reads.Slots;
 
   constructor(private readonly random: Random) {}
 

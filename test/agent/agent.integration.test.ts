@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import { Kafka, logLevel, Partitioners } from 'kafkajs';
 import { createLogger } from '../../adapters/logger';
@@ -6,20 +5,11 @@ import { Agent } from '../../agent/agent';
 import { readAgentSettings } from '../../agent/settings';
 import { resolvePolicy } from '../../cli/resolve-policy';
 import { anAction, aSample, someInvokers } from '../support/cluster';
+import { eventually } from '../support/eventually';
 import { KAFKA_START_TIMEOUT_MS, startKafka } from '../support/servers/kafka';
 import { startRedis } from '../support/servers/redis';
 
 let server, client, listener, agent, answers, seq;
-
-async function eventually(check) {
-  for (const deadline = Date.now() + 30_000; ; await sleep(50)) {
-    try {
-      return await check();
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-  }
-}
 
 const get = (path) => fetch(`http://127.0.0.1:${agent.httpPort}${path}`);
 const status = async () => (await get('/status')).json();

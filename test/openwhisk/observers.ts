@@ -5,7 +5,7 @@ import { controllerMessageSchema } from '../../core/protocol/controller-messages
 import { hostSampleSchema, type HostSample } from '../../core/protocol/host-sample';
 import { DEFAULT_REDIS_PREFIX, redisKeys } from '../../core/protocol/redis-keys';
 import { timingFromUserEvent } from '../../core/protocol/timing-record';
-import { eventually } from './processes';
+import { eventually } from '../support/eventually';
 import type { Testbed } from './testbed';
 
 const keys = redisKeys(DEFAULT_REDIS_PREFIX);

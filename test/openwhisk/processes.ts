@@ -1,10 +1,8 @@
 import { execFile } from 'node:child_process';
-import { setTimeout as sleep } from 'node:timers/promises';
 
 export const MINUTE_MS = 60_000;
 const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
 const MAX_SHOWN_CHARACTERS = 4000;
-const POLL_INTERVAL_MS = 500;
 
 export interface RunOptions {
   readonly environment?: NodeJS.ProcessEnv;
@@ -23,22 +21,6 @@ export function run(command: string, args: string[], options: RunOptions = {}): 
       reject(new Error(`${command} ${shown.join(' ')} ${ending}\n${output}`));
     }).stdin?.end();
   });
-}
-
-/** Repeats `check` until it stops throwing, and throws its last error at the deadline. */
-export async function eventually<T>(
-  check: () => T | Promise<T>,
-  timeoutMs = MINUTE_MS,
-): Promise<T> {
-  const deadlineMs = performance.now() + timeoutMs;
-  for (;;) {
-    try {
-      return await check();
-    } catch (error) {
-      if (performance.now() > deadlineMs) throw error;
-      await sleep(POLL_INTERVAL_MS);
-    }
-  }
 }
 
 /** Jest would hold `console.log` back until the end of a run that takes many minutes. */

@@ -1,5 +1,6 @@
 import { WHISKRANK_FEATURES } from '../../core/features/whiskrank-features';
 import { EarliestFinish } from '../../core/policies/earliest-finish';
+import { Reads } from '../../core/policies/policy';
 import { RoundRobin } from '../../core/policies/round-robin';
 import { Random } from '../../core/random';
 import { mean, sum } from '../../core/statistics';
@@ -34,7 +35,7 @@ async function simulate(invokers, timesMs, policy = new RoundRobin()) {
 }
 
 const every = (gapMs, count) => Array.from({ length: count }, (_, index) => gapMs * index);
-const sampling = () => Object.assign(new RoundRobin(), { readsSamples: true });
+const sampling = () => Object.assign(new RoundRobin(), { reads: Reads.Work });
 
 test('a faster invoker takes less time, and the view learns by how much', async () => {
   const { calls, view } = await simulate(
@@ -117,7 +118,7 @@ test("on randomised clusters the network's inputs are finite and of a moderate s
       largest = Math.max(largest, ...WHISKRANK_FEATURES.extract(request).map(Math.abs));
       return { scores: request.candidates.map(({ callsInFlight }) => -callsInFlight) };
     };
-    const policy = { readsSamples: true, score };
+    const policy = { reads: Reads.Work, score };
     const calls = await new Simulation({
       cluster: scenario,
       workload,

@@ -1,13 +1,12 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../core/input-error';
 import { scenarioSchema, type Scenario } from '../../workloads/scenario';
+import { scratchFolder } from '../support/cli';
 
-/** A folder that lasts for one test file. Each `write` without a name makes a new CSV file. */
-export function scratchFolder() {
-  const path = mkdtempSync(join(tmpdir(), 'whiskrank-test-'));
-  afterAll(() => rmSync(path, { recursive: true, force: true }));
+/** Each `write` without a name makes a new CSV file. */
+export function scratchFiles() {
+  const path = scratchFolder();
   let files = 0;
   const write = (contents: string | Buffer, name = `file-${++files}.csv`): string => {
     writeFileSync(join(path, name), contents);

@@ -1,7 +1,7 @@
 import { builtInScenarioNames, loadScenario } from '../../workloads/load-scenario';
-import { refusalOf, scratchFolder } from './fixtures';
+import { refusalOf, scratchFiles } from './fixtures';
 
-const folder = scratchFolder();
+const folder = scratchFiles();
 const OWN = `version: 1
 name: own
 invokers:

@@ -4,9 +4,9 @@ import type { Scenario } from '../../workloads/scenario';
 import type { Workload, WorkloadSource } from '../../workloads/workload';
 import { openWorkloadSource } from '../../workloads/workload-source';
 import { describeWithSharedData, sharedData } from '../support/shared-data';
-import { countsCsv, scratchFolder, smallScenario } from './fixtures';
+import { countsCsv, scratchFiles, smallScenario } from './fixtures';
 
-const folder = scratchFolder();
+const folder = scratchFiles();
 
 function open(scenario: Scenario, rows: number[][]): Promise<WorkloadSource> {
   return openWorkloadSource(scenario, folder.write(countsCsv(rows)));

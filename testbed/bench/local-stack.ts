@@ -1,10 +1,9 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
+import { freePort, LOOPBACK } from '../../adapters/free-ports';
 import { InputError } from '../../core/input-error';
 
-const LOOPBACK = '127.0.0.1';
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 /** Runs `work` beside a throw-away Redis and an agent, each in a process of its own. */
@@ -47,12 +46,4 @@ export async function withLocalStack<Result>(
     killChildren();
     for (const signal of SIGNALS) process.off(signal, onSignal);
   }
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, LOOPBACK);
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }

@@ -1,8 +1,8 @@
+import { meanFctMs } from '../../core/call-result';
 import type { Environment } from '../../core/environment';
 import type { FeatureSet } from '../../core/features/feature-set';
 import { NetworkPolicy } from '../../core/policies/network';
 import { Random } from '../../core/random';
-import { mean } from '../../core/statistics';
 import { batchOf } from '../batch';
 import { ExploringPolicy, type Decision } from '../exploring-policy';
 import { exportModel } from '../network/export-model';
@@ -61,7 +61,7 @@ export async function train(options: TrainingOptions): Promise<TrainedModel> {
     const decisionTimesMs = decisions.map(({ atMs }) => atMs);
     const returns = centring.centre(returnsInSeconds(decisionTimesMs, calls));
     const update = returns && (await ppo.update(batch, returns));
-    onEpisode?.({ episode, workload, meanFctMs: mean(calls.map(({ fctMs }) => fctMs)), update });
+    onEpisode?.({ episode, workload, meanFctMs: meanFctMs(calls), update });
   }
 
   // Their weights are still the random first ones. On a live cluster they would add noise.

@@ -1,4 +1,4 @@
-import type { CallResult } from '../../core/call-result';
+import { meanFctMs, type CallResult } from '../../core/call-result';
 import { mean } from '../../core/statistics';
 
 export interface CreditSettings {
@@ -21,7 +21,7 @@ export function creditsOf(
   runs: readonly (readonly CallResult[])[],
   { clusterShare, horizon }: CreditSettings,
 ): Float64Array[] {
-  const unitMs = mean(runs.map((calls) => mean(calls.map(({ fctMs }) => fctMs))));
+  const unitMs = mean(runs.map(meanFctMs));
   const costs = runs.map((unordered) => {
     const calls = unordered.toSorted((a, b) => a.arrivedMs - b.arrivedMs);
     const clusterMs = discountedCallMs(calls, horizon * unitMs);

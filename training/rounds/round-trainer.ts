@@ -1,3 +1,4 @@
+import { meanFctMs } from '../../core/call-result';
 import type { Environment } from '../../core/environment';
 import type { FeatureSet } from '../../core/features/feature-set';
 import { Random } from '../../core/random';
@@ -13,7 +14,7 @@ import type { EpisodeReport, TrainedModel } from '../results';
 import type { TrainerState } from './checkpoint';
 import { creditsOf, type CreditSettings } from './credit';
 import { Rollouts, type Rollout } from './rollouts';
-import { meanFctMs, Validation } from './validation';
+import { Validation } from './validation';
 
 export interface RoundPreset {
   readonly name: string;

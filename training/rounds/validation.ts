@@ -1,4 +1,4 @@
-import type { CallResult } from '../../core/call-result';
+import { meanFctMs } from '../../core/call-result';
 import type { Environment, EpisodeKey } from '../../core/environment';
 import { Hiku } from '../../core/policies/hiku';
 import type { PolicyDefinition } from '../../core/policies/policy';
@@ -36,8 +36,4 @@ export class Validation {
     }
     return meansMs;
   }
-}
-
-export function meanFctMs(calls: readonly CallResult[]): number {
-  return mean(calls.map(({ fctMs }) => fctMs));
 }

@@ -1,6 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { InputError } from '../../core/input-error';
+import { BYTES_PER_MB } from '../../core/units';
 import { refuseUnreadable, statInput } from '../input-file';
 import { WindowPool, type TraceWindow, type WindowShape, type WindowSink } from '../window-pool';
 import { readCounts } from './azure-2019';
@@ -75,7 +76,7 @@ async function openFiles(path: string): Promise<TraceFile[]> {
     if (!stats.isFile()) throw new InputError(`${filePath}: a trace must be a regular file`);
     if (stats.size === 0) throw new InputError(`${filePath}: the file is empty`);
     totalBytes += stats.size;
-    if (totalBytes > MAX_TRACE_MB * 2 ** 20) {
+    if (totalBytes > MAX_TRACE_MB * BYTES_PER_MB) {
       throw new InputError(
         `${path}: a trace may hold at most ${MAX_TRACE_MB} MB; pass fewer days or fewer rows`,
       );

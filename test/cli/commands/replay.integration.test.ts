@@ -5,10 +5,10 @@ import { stringify } from 'yaml';
 import { activationDocument, createDatabase } from '../../support/servers/activations-database';
 import { startCouchDb, type CouchDbServer } from '../../support/servers/couchdb';
 import { startFakeController, type FakeController } from '../../support/servers/fake-controller';
-import { scratchFolder, smallScenario } from '../../workloads/fixtures';
+import { scratchFiles, smallScenario } from '../../workloads/fixtures';
 
 const ROOT = join(__dirname, '..', '..', '..');
-const folder = scratchFolder();
+const folder = scratchFiles();
 const scenario = smallScenario(2, { windowMinutes: 10, calls: { min: 6, max: 6 } });
 let couchDb: CouchDbServer;
 let put: (...docs: object[]) => Promise<void>;

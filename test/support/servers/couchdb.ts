@@ -1,13 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import {
-  CACHE_FOLDER,
-  freePort,
-  LOOPBACK,
-  startServer,
-  type ServerProcess,
-} from './server-process';
+import { freePort, LOOPBACK } from '../../../adapters/free-ports';
+import { CACHE_FOLDER, startServer, type ServerProcess } from './server-process';
 
 const COUCHDB_HOME =
   process.env.WHISKRANK_TEST_COUCHDB_HOME || join(CACHE_FOLDER, 'couchdb', 'lib', 'couchdb');

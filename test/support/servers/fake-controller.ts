@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { LOOPBACK } from './server-process';
+import { LOOPBACK } from '../../../adapters/free-ports';
 
 export interface ControllerRequest {
   readonly method: string;

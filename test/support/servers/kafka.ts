@@ -4,11 +4,10 @@ import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { freePorts, LOOPBACK } from '../../../adapters/free-ports';
 import {
   CACHE_FOLDER,
-  freePorts,
   INSTALL_HINT,
-  LOOPBACK,
   SERVER_PATH,
   startServer,
   type ServerProcess,

@@ -1,4 +1,5 @@
-import { freePort, LOOPBACK, startServer, type ServerProcess } from './server-process';
+import { freePort, LOOPBACK } from '../../../adapters/free-ports';
+import { startServer, type ServerProcess } from './server-process';
 
 export interface RedisServer extends ServerProcess {
   /** With the password, if there is one. */

@@ -1,12 +1,9 @@
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
-import { createServer, type AddressInfo } from 'node:net';
 import { homedir, tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-export const LOOPBACK = '127.0.0.1';
 /** Where scripts/install-test-servers.sh puts what apt does not supply. */
 export const CACHE_FOLDER = join(
   process.env.XDG_CACHE_HOME || join(homedir(), '.cache'),
@@ -41,19 +38,6 @@ export interface ServerPlan {
   prepare(folder: string): Promise<Launch>;
   /** Asked repeatedly, with the latest output. Rejecting counts as not yet. */
   isReady(output: string): Promise<boolean>;
-}
-
-/** Distinct ports that were free a moment ago. */
-export async function freePorts(count: number): Promise<number[]> {
-  const listeners = Array.from({ length: count }, () => createServer().listen(0, LOOPBACK));
-  await Promise.all(listeners.map((listener) => once(listener, 'listening')));
-  const ports = listeners.map((listener) => (listener.address() as AddressInfo).port);
-  await Promise.all(listeners.map((listener) => once(listener.close(), 'close')));
-  return ports;
-}
-
-export async function freePort(): Promise<number> {
-  return (await freePorts(1))[0]!;
 }
 
 export async function startServer(plan: ServerPlan): Promise<ServerProcess> {

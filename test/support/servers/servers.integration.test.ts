@@ -2,10 +2,11 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { Redis } from 'ioredis';
 import { Kafka, logLevel } from 'kafkajs';
+import { LOOPBACK } from '../../../adapters/free-ports';
 import { startCouchDb } from './couchdb';
 import { KAFKA_START_TIMEOUT_MS, startKafka } from './kafka';
 import { startRedis } from './redis';
-import { LOOPBACK, startServer, type ServerProcess } from './server-process';
+import { startServer, type ServerProcess } from './server-process';
 
 const running: ServerProcess[] = [];
 afterEach(() => Promise.all(running.splice(0).map((server) => server.stop())));

@@ -1,7 +1,7 @@
 import { readClusterSettings } from '../../../testbed/replay/settings';
-import { refusalOf, scratchFolder } from '../../workloads/fixtures';
+import { refusalOf, scratchFiles } from '../../workloads/fixtures';
 
-const home = scratchFolder();
+const home = scratchFiles();
 home.write('APIGW_ACCESS_TOKEN=x\r\nAPIHOST=whisk.example\r\nAUTH=home:key\r\n', '.wskprops');
 const BASE = { HOME: home.path, WHISKRANK_COUCHDB_URL: 'http://db.example:5984/' };
 

@@ -1,9 +1,9 @@
 import { mkdirSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { readTrace } from '../../../workloads/traces/read-trace';
-import { countsCsv, refusalOf, scratchFolder } from '../fixtures';
+import { countsCsv, refusalOf, scratchFiles } from '../fixtures';
 
-const folder = scratchFolder();
+const folder = scratchFiles();
 const SHAPE = { minutes: 3, maxCalls: 100 };
 const DURATIONS = 'HashFunction,Average,Count,Minimum,Maximum\nf,1,2,3,4';
 const read = (text: string | Buffer) => readTrace(folder.write(text), SHAPE);
