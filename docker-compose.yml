@@ -49,6 +49,9 @@ x-openwhisk: &openwhisk
     "image": {"prefix": "openwhisk", "name": "action-nodejs-v20", "tag": "1.22.0"},
     "attached": {"attachmentName": "codefile", "attachmentType": "text/plain"}}]}}
   CONFIG_logback_log_level: ${WHISKRANK_OPENWHISK_LOG_LEVEL:-INFO}
+  # On a busy host the default of 5 s ends a JVM that is starting.
+  CONFIG_akka_loggerStartupTimeout: 60s
+  CONFIG_pekko_loggerStartupTimeout: 60s
   CONFIG_kamon_modules_statsdReporter_enabled: 'false'
   CONFIG_whisk_userEvents_enabled: 'true'
   CONFIG_whisk_couchdb_provider: CouchDB
@@ -161,6 +164,8 @@ services:
       WHISKRANK_BALANCER: ${WHISKRANK_BALANCER:-whiskrank}
       WHISKRANK_REDIS_URL: &redis-url redis://redis:6379
       WHISKRANK_TIMEOUT_MS: ${WHISKRANK_TIMEOUT_MS:-}
+      WHISKRANK_MAX_HOLD_MS: ${WHISKRANK_MAX_HOLD_MS:-}
+      WHISKRANK_MAX_HELD: ${WHISKRANK_MAX_HELD:-}
       CONFIG_whisk_spi_EntitlementSpiProvider: org.apache.openwhisk.core.entitlement.LocalEntitlementProvider
       CONFIG_whisk_loadbalancer_managedFraction: 100%
       CONFIG_whisk_info_date: unknown
@@ -261,6 +266,8 @@ services:
     <<: *testbed
     command: [testbed, ready]
     volumes: [credentials:/credentials:ro, plan:/plan:ro]
+    # Or the mark of an earlier run would pass for health just after a restart.
+    tmpfs: [/tmp]
     depends_on:
       controller: { condition: service_started, restart: true }
       invoker: { condition: service_started, restart: true }
