@@ -16,6 +16,7 @@ const TRIAL_ROWS = [1, 3];
 export interface LoadedModel {
   readonly featureSet: FeatureSet;
   readonly scorer: Scorer;
+  readonly canHold: boolean;
   readonly sha256: string;
 }
 
@@ -27,8 +28,9 @@ export async function loadModel(path: string): Promise<LoadedModel> {
     const bytes = await readFile(path);
     const featureSet = featureSetOf(bytes);
     const scorer = scorerOf(await OnnxSession.load(bytes), featureSet.featureNames.length);
-    for (const rows of TRIAL_ROWS) await tryScoring(scorer, featureSet, rows);
-    return { featureSet, scorer, sha256: createHash('sha256').update(bytes).digest('hex') };
+    const width = await outputsPerRow(scorer, featureSet);
+    const sha256 = createHash('sha256').update(bytes).digest('hex');
+    return { featureSet, scorer, canHold: width === 2, sha256 };
   } catch (error) {
     throw new InputError(`cannot use the model ${path}: ${messageOf(error).split('\n')[0]}`);
   }
@@ -67,9 +69,16 @@ function scorerOf(session: OnnxSession, featureCount: number): Scorer {
   };
 }
 
-async function tryScoring(scorer: Scorer, featureSet: FeatureSet, rows: number): Promise<void> {
-  const features = new Float32Array(rows * featureSet.featureNames.length).fill(0.5);
-  const scores = await scorer.score(features, rows);
-  if (scores.length !== rows) throw new Error(`it gave ${scores.length} scores for ${rows} rows`);
-  if (!scores.every(Number.isFinite)) throw new Error('its scores are not finite numbers');
+async function outputsPerRow(scorer: Scorer, featureSet: FeatureSet): Promise<number> {
+  let width: number | undefined;
+  for (const rows of TRIAL_ROWS) {
+    const features = new Float32Array(rows * featureSet.featureNames.length).fill(0.5);
+    const scores = await scorer.score(features, rows);
+    width ??= scores.length === 2 * rows ? 2 : 1;
+    if (scores.length !== rows * width) {
+      throw new Error(`it gave ${scores.length} scores for ${rows} rows`);
+    }
+    if (!scores.every(Number.isFinite)) throw new Error('its scores are not finite numbers');
+  }
+  return width!;
 }

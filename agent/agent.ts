@@ -103,6 +103,7 @@ export class Agent {
       policy: this.policy.name,
       model: this.policy.model?.sha256 ?? null,
       kafka: this.kafka ? (this.kafka.connected ? 'connected' : 'unreachable') : 'off',
+      heldCalls: this.dispatcher.heldCalls,
       counters: { ...this.counters, ...view.counters },
       invokers: (view.invokers.lists().at(-1)?.invokers ?? []).map(({ id, status, memoryMb }) => {
         const invoker = view.invokers.get(id);

@@ -31,6 +31,7 @@ export class ReasonCounts {
 /** What has happened since this agent finished replaying the stream. */
 export class AgentCounters {
   answers = 0;
+  holds = 0;
   placedByAgent = 0;
   snapshotRequests = 0;
   samples = 0;

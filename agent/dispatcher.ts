@@ -1,6 +1,8 @@
 import type { StreamEntry } from '../adapters/event-stream';
 import type { Logger } from '../adapters/logger';
-import { TIMER, TIMER_INTERVAL_MS } from '../core/events';
+import type { Command, PlaceCommand } from '../core/commands';
+import { TIMER, TIMER_INTERVAL_MS, WAKE } from '../core/events';
+import { messageOf } from '../core/input-error';
 import { Reads, type PolicyDefinition } from '../core/policies/policy';
 import {
   controllerMessageSchema,
@@ -11,7 +13,7 @@ import { hostSampleSchema } from '../core/protocol/host-sample';
 import { parseJson } from '../core/protocol/parse-json';
 import { timingFromUserEvent } from '../core/protocol/timing-record';
 import { Random } from '../core/random';
-import { Scheduler, type Command } from '../core/scheduler';
+import { Scheduler } from '../core/scheduler';
 import { ClusterView } from '../core/view/cluster-view';
 import type { TrackedCall } from '../core/view/tracked-call';
 import type { AgentCounters } from './counters';
@@ -37,6 +39,8 @@ export class Dispatcher {
   private readonly scheduler: Scheduler;
   private readonly readsSamples: boolean;
   private lastTimerMs = 0;
+  private turn: Promise<void> = Promise.resolve();
+  private wakeUp: NodeJS.Timeout | undefined;
 
   constructor(private readonly options: DispatcherOptions) {
     const policy = options.policy.create(new Random(Date.now()));
@@ -48,9 +52,13 @@ export class Dispatcher {
     this.scheduler = new Scheduler(this.view, policy);
   }
 
+  get heldCalls(): number {
+    return this.scheduler.held.size;
+  }
+
   /** Builds the view from history, and answers nothing. */
   replay({ text, atMs }: StreamEntry): void {
-    this.passTime(atMs);
+    if (this.claimTimer(atMs)) this.view.apply(TIMER, atMs);
     const event = parseJson(controllerMessageSchema, text);
     if (event) this.view.apply(event, atMs);
   }
@@ -64,12 +72,11 @@ export class Dispatcher {
       else counters.fallbacks.add(event.fallback);
     }
     // Skipping what nobody waits for any more is how a backlog drains.
-    const isExpired = event.type === 'arrived' && nowMs() - atMs > event.answerWithinMs;
-    if (isExpired) counters.dropped.add('expired-arrival');
-    const commands = isExpired
-      ? this.scheduler.observe(event, atMs)
-      : await this.scheduler.handle(event, atMs);
-    for (const command of commands) this.execute(command);
+    if (event.type === 'arrived' && nowMs() - atMs > event.answerWithinMs) {
+      counters.dropped.add('expired-arrival');
+      return this.inTurn(() => this.scheduler.observe(event, atMs));
+    }
+    return this.inTurn(() => this.scheduler.handle(event, atMs));
   }
 
   onSample(text: string): void {
@@ -87,30 +94,81 @@ export class Dispatcher {
     this.view.apply(timing, this.options.nowMs());
   }
 
-  passTime(atMs: number): void {
+  async passTime(atMs: number): Promise<void> {
+    if (this.claimTimer(atMs)) await this.inTurn(() => this.scheduler.handle(TIMER, atMs));
+  }
+
+  /** Tells each controller with held calls that they are not forgotten. */
+  sendHeartbeats(): void {
+    for (const controller of this.scheduler.held.controllers()) {
+      this.options.send(controller, { v, type: 'heartbeat' });
+    }
+  }
+
+  /** The plugins place the held calls when the heartbeats end. */
+  stop(): void {
+    clearTimeout(this.wakeUp);
+  }
+
+  private claimTimer(atMs: number): boolean {
     // In either direction, as the clock can be set back.
-    if (Math.abs(atMs - this.lastTimerMs) < TIMER_INTERVAL_MS) return;
+    if (Math.abs(atMs - this.lastTimerMs) < TIMER_INTERVAL_MS) return false;
     this.lastTimerMs = atMs;
-    this.view.apply(TIMER, atMs);
+    return true;
+  }
+
+  /** A wake-up must not begin while the network is being asked about an event of the stream. */
+  private inTurn(step: () => readonly Command[] | Promise<readonly Command[]>): Promise<void> {
+    const done = this.turn.then(step).then((commands) => {
+      for (const command of commands) this.execute(command);
+    });
+    this.turn = done.catch(() => undefined);
+    return done;
   }
 
   private execute(command: Command): void {
-    const { send, counters, trajectories, policy, logger } = this.options;
+    const { send, counters } = this.options;
+    if (command.type === 'wake') return this.wakeAt(command.atMs);
     if (command.type === 'request-snapshot') {
-      send(command.controller, { v, type: 'snapshot-request' });
       counters.snapshotRequests++;
-      return;
+      return send(command.controller, { v, type: 'snapshot-request' });
     }
-    const { controller, callId, action } = command.arrival;
-    const ranked = command.type === 'place' ? command.ranked : [];
-    send(controller, { v, type: 'answer', callId, ranked });
-    if (command.type === 'decline') return counters.declined.add(command.reason, command.detail);
+    const { controller, callId } = command.arrival;
+    if (command.type === 'hold') {
+      counters.holds++;
+      return send(controller, { v, type: 'answer', callId, ranked: command.ranked, hold: true });
+    }
+    if (command.type === 'decline') {
+      counters.declined.add(command.reason, command.detail);
+      return send(controller, { v, type: 'answer', callId, ranked: [] });
+    }
+    send(controller, { v, type: 'answer', callId, ranked: command.ranked });
+    this.record(command);
+  }
+
+  private wakeAt(atMs: number): void {
+    const { nowMs, counters } = this.options;
+    clearTimeout(this.wakeUp);
+    this.wakeUp = setTimeout(
+      () => {
+        // A timer can fire a moment early, when no call would yet be due.
+        this.inTurn(() => this.scheduler.handle(WAKE, Math.max(atMs, nowMs()))).catch((error) =>
+          counters.dropped.add('wake-up-failed', messageOf(error)),
+        );
+      },
+      Math.max(0, atMs - nowMs()),
+    );
+  }
+
+  private record(command: PlaceCommand): void {
+    const { counters, trajectories, policy, logger } = this.options;
     counters.answers++;
     if (counters.answers === BLIND_ANSWERS && counters.samples === 0 && this.readsSamples) {
       logger.warn('no collector has reported, so the policy takes every host for idle');
     }
     trajectories?.writeDecision(command, policy);
-    logger.debug({ callId, action: action.name, ranked }, 'answered');
+    const { arrival, ranked } = command;
+    logger.debug({ callId: arrival.callId, action: arrival.action.name, ranked }, 'answered');
   }
 
   private onSettled(call: Readonly<TrackedCall>): void {

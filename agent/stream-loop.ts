@@ -16,6 +16,7 @@ import type { AgentCounters } from './counters';
 import type { Dispatcher } from './dispatcher';
 
 const RETRY_DELAY_MS = 100;
+const HEARTBEAT_INTERVAL_MS = 250;
 const HOUSEKEEPING_INTERVAL_MS = 10_000;
 
 export interface StreamLoopOptions {
@@ -45,6 +46,11 @@ export class StreamLoop {
   async run(signal: AbortSignal): Promise<void> {
     const { reader, writer, dispatcher, counters } = this.options;
     const housekeeping = setInterval(() => void this.keepHouse(), HOUSEKEEPING_INTERVAL_MS);
+    // An agent that has lost the stream sees no container free, so its silence releases the calls.
+    const heartbeat = setInterval(
+      () => this.ready && dispatcher.sendHeartbeats(),
+      HEARTBEAT_INTERVAL_MS,
+    );
     while (!signal.aborted) {
       try {
         if (reader.status === 'ready' && writer.status === 'ready') await this.follow(signal);
@@ -55,6 +61,8 @@ export class StreamLoop {
       await pause(RETRY_DELAY_MS, signal);
     }
     clearInterval(housekeeping);
+    clearInterval(heartbeat);
+    dispatcher.stop();
     dispatcher.view.settleCompleted();
     await this.saveCheckpoint();
   }
@@ -73,7 +81,7 @@ export class StreamLoop {
         this.lastId = entry.id;
         await dispatcher.onEntry(entry);
       }
-      dispatcher.passTime(entries.at(-1)?.atMs ?? clock.nowMs());
+      await dispatcher.passTime(entries.at(-1)?.atMs ?? clock.nowMs());
     }
   }
 

@@ -3,9 +3,9 @@ import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { createStream, type RotatingFileStream } from 'rotating-file-stream';
+import type { PlaceCommand } from '../core/commands';
 import { InputError, messageOf } from '../core/input-error';
 import type { PolicyDefinition } from '../core/policies/policy';
-import type { PlaceCommand } from '../core/scheduler';
 import {
   TRAJECTORY_VERSION,
   type DecisionRecord,

@@ -5,7 +5,7 @@ import { loadScenario } from '../workloads/load-scenario';
 import { RANDOMISED_SHAPE } from '../workloads/randomised';
 import type { Scenario } from '../workloads/scenario';
 import type { WorkloadSource } from '../workloads/workload';
-import { openWindows, openWorkloadSource, type Windows } from '../workloads/workload-source';
+import { openWindows, openWorkloadSource } from '../workloads/workload-source';
 
 export interface SimulationChoice {
   readonly scenario: string;
@@ -14,26 +14,42 @@ export interface SimulationChoice {
   readonly seed: number;
 }
 
-/** `purpose` keeps the workloads of training apart from those of evaluation under one seed. */
+export interface TrainingChoice {
+  /** Without one, each workload has a new cluster and new functions. */
+  readonly scenario?: string;
+  readonly trace?: string;
+  readonly seed: number;
+}
+
+export interface OpenedTraining {
+  readonly scenarioName: string;
+  readonly source: Omit<WorkloadSource, 'draw'>;
+  readonly environment: Environment;
+}
+
 export async function openSimulation(
   choice: SimulationChoice,
-  purpose: 'training' | 'evaluation',
 ): Promise<{ scenario: Scenario; source: WorkloadSource; environment: Environment }> {
   const scenario = await loadScenario(choice.scenario);
   const source = await openWorkloadSource(scenario, choice.trace, choice.exclude);
-  for (const notice of source.notices ?? []) console.error(`note: ${notice}`);
-  const seed = purpose === 'training' ? -1 - choice.seed : choice.seed;
-  return { scenario, source, environment: yielding(simulatedEnvironment(scenario, source, seed)) };
+  const environment = yielding(simulatedEnvironment(scenario, source, choice.seed));
+  return { scenario, source, environment };
 }
 
-/** A new cluster and new functions for every workload. */
-export async function openRandomised(
-  trace: string | undefined,
-  seed: number,
-): Promise<{ source: Windows; environment: Environment }> {
+/** Under any seed, its workloads are others than those of `openSimulation`. */
+export async function openTraining(choice: TrainingChoice): Promise<OpenedTraining> {
+  const { scenario, trace, seed } = choice;
+  if (scenario !== undefined) {
+    const opened = await openSimulation({ scenario, trace, seed: -1 - seed });
+    return { ...opened, scenarioName: opened.scenario.name };
+  }
   const source = await openWindows(RANDOMISED_SHAPE, trace);
-  for (const notice of source.notices) console.error(`note: ${notice}`);
-  return { source, environment: yielding(randomisedEnvironment(source.windows, seed)) };
+  const environment = yielding(randomisedEnvironment(source.windows, seed));
+  return { scenarioName: 'randomised', source, environment };
+}
+
+export function printNotices({ notices = [] }: Pick<WorkloadSource, 'notices'>): void {
+  for (const notice of notices) console.error(`note: ${notice}`);
 }
 
 /**

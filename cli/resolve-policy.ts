@@ -5,22 +5,25 @@ import { NetworkPolicy } from '../core/policies/network';
 import type { PolicyDefinition } from '../core/policies/policy';
 
 const SHIPPED_MODELS = ['faasrank', 'whiskrank'];
+/** After a network's name or path, it lets that network hold calls. */
+const HOLD_SUFFIX = /-hold$/i;
 
-export const DEFAULT_POLICY = 'faasrank';
-export const POLICY_NAMES = [...HEURISTICS.map(({ name }) => name), ...SHIPPED_MODELS];
+export const DEFAULT_POLICY = 'whiskrank';
+export const POLICY_NAMES = [
+  ...HEURISTICS.map(({ name }) => name),
+  ...SHIPPED_MODELS,
+  'whiskrank-hold',
+];
 
 /** `nameOrPath` is a heuristic, a shipped model, or the path of an `.onnx` or `.mjs` file. */
 export async function resolvePolicy(nameOrPath: string): Promise<PolicyDefinition> {
-  if (/\.onnx$/i.test(nameOrPath)) return networkPolicy(nameOrPath, nameOrPath);
   if (/\.[mc]?js$/i.test(nameOrPath)) {
     const { loadPolicyModule } = await import('../adapters/policy-module.js');
     return loadPolicyModule(nameOrPath);
   }
-  const name = nameOrPath.toLowerCase();
-  if (SHIPPED_MODELS.includes(name)) {
-    const packageRoot = dirname(require.resolve('whiskrank/package.json'));
-    return networkPolicy(name, join(packageRoot, 'models', `${name}.onnx`));
-  }
+  const name = /\.onnx(-hold)?$/i.test(nameOrPath) ? nameOrPath : nameOrPath.toLowerCase();
+  const modelPath = modelPathOf(name);
+  if (modelPath) return networkPolicy(name, modelPath);
   const heuristic = HEURISTICS.find((known) => known.name === name);
   if (heuristic) return heuristic;
   throw new InputError(
@@ -28,9 +31,21 @@ export async function resolvePolicy(nameOrPath: string): Promise<PolicyDefinitio
   );
 }
 
+/** Undefined for a policy that is no network. */
+export function modelPathOf(policyName: string): string | undefined {
+  const network = policyName.replace(HOLD_SUFFIX, '');
+  if (/\.onnx$/i.test(network)) return network;
+  if (!SHIPPED_MODELS.includes(network)) return undefined;
+  return join(dirname(require.resolve('whiskrank/package.json')), 'models', `${network}.onnx`);
+}
+
 async function networkPolicy(name: string, path: string): Promise<PolicyDefinition> {
   const { loadModel } = await import('../adapters/model-file.js');
-  const { featureSet, scorer, sha256 } = await loadModel(path);
+  const { featureSet, scorer, canHold, sha256 } = await loadModel(path);
+  const holds = HOLD_SUFFIX.test(name);
+  if (holds && !canHold) {
+    throw new InputError(`the model ${path} has no output for holding; leave out "-hold"`);
+  }
   const model = { sha256, featureSet: featureSet.name };
-  return { name, model, create: () => new NetworkPolicy(featureSet, scorer) };
+  return { name, model, create: () => new NetworkPolicy(featureSet, scorer, holds) };
 }

@@ -2,11 +2,13 @@ import { mean } from './statistics';
 
 /** How one call went. */
 export interface CallResult {
+  readonly callId: string;
   readonly functionName: string;
   /** Since the start of the episode. */
   readonly arrivedMs: number;
-  /** Function completion time: from arrival until the result, with queueing and start-up. */
+  /** Function completion time: from arrival until the result, with any hold, queueing and start-up. */
   readonly fctMs: number;
+  readonly heldMs: number;
   readonly cold: boolean;
   readonly invoker: number;
   /** The time that other calls lost to it on the invoker's cores. Only training may use this. */

@@ -5,7 +5,7 @@ export const MODEL_FORMAT = {
   featureSetKey: 'whiskrank.features',
   /** float32 [rows, features] */
   input: 'features',
-  /** float32, one for each row */
+  /** float32 [rows, 1], or [rows, 2] if the network can hold */
   scoresOutput: 'scores',
   /** The critic's. Optional, and never used to place a call. */
   valuesOutput: 'values',

@@ -3,6 +3,7 @@ import { xoroshiro128plus, type RandomGenerator } from 'pure-rand';
 /** Seeded randomness. Each part of a run takes its own stream, so that none disturbs another. */
 export class Random {
   private readonly generator: RandomGenerator;
+  private spareNormal = NaN;
 
   /** Equal `labels` give equal streams: `new Random(seed, 'arrivals', episode)`. */
   constructor(...labels: (string | number)[]) {
@@ -21,15 +22,31 @@ export class Random {
     return Math.floor(this.uniform() * count);
   }
 
+  /** Marsaglia's polar method, which gives two at a time. */
   normal(): number {
-    return Math.sqrt(-2 * Math.log(this.uniform())) * Math.cos(2 * Math.PI * this.uniform());
+    const spare = this.spareNormal;
+    this.spareNormal = NaN;
+    if (!Number.isNaN(spare)) return spare;
+    for (;;) {
+      const x = 2 * this.uniform() - 1;
+      const y = 2 * this.uniform() - 1;
+      const square = x * x + y * y;
+      if (square >= 1) continue;
+      const scale = Math.sqrt((-2 * Math.log(square)) / square);
+      this.spareNormal = y * scale;
+      return x * scale;
+    }
   }
 
-  /** Log-normal with mean 1 and the given coefficient of variation. */
-  noiseFactor(variation: number): number {
-    const variance = Math.log1p(variation * variation);
-    return Math.exp(Math.sqrt(variance) * this.normal() - variance / 2);
+  /** With mean 1, and the given standard deviation of its logarithm. */
+  logNormal(logDeviation: number): number {
+    return Math.exp(logDeviation * (this.normal() - logDeviation / 2));
   }
+}
+
+/** For `logNormal`, from a coefficient of variation. */
+export function logDeviationOf(variation: number): number {
+  return Math.sqrt(Math.log1p(variation * variation));
 }
 
 /** FNV-1a. */

@@ -1,46 +1,29 @@
-import type { ClusterEvent, EventOf } from './events';
-import { messageOf } from './input-error';
-import type { PlacementRequest, Policy, Scoring } from './policies/policy';
-import { rankTop } from './ranking';
+import type { Command, Decision } from './commands';
+import { Decider } from './decider';
+import { isFromController, type ClusterEvent, type EventOf } from './events';
+import { HeldCalls, type HeldCall, type Line } from './held-calls';
+import type { Policy } from './policies/policy';
 import type { ClusterView } from './view/cluster-view';
 
-export type DeclineReason = 'no-usable-invoker' | 'bad-scores' | 'policy-error';
-
-export interface PlaceCommand {
-  readonly type: 'place';
-  readonly arrival: EventOf<'arrived'>;
-  /** Invoker ids, best first. */
-  readonly ranked: readonly number[];
-  readonly request: PlacementRequest;
-  readonly scoring: Scoring;
-}
-
-/** Tells the controller at once to place the call itself. */
-export interface DeclineCommand {
-  readonly type: 'decline';
-  readonly arrival: EventOf<'arrived'>;
-  readonly reason: DeclineReason;
-  readonly detail: string;
-}
-
-export interface RequestSnapshotCommand {
-  readonly type: 'request-snapshot';
-  readonly controller: string;
-}
-
-export type Command = PlaceCommand | DeclineCommand | RequestSnapshotCommand;
-
+/** After one event, held functions are offered a place until this many have chosen to wait. */
+const MAX_REFUSALS = 3;
 const NO_COMMANDS: readonly Command[] = [];
 
 /**
- * Maps timestamped events to commands: filter, score, select. It does no I/O and reads no clock.
- * The caller awaits each decision before it passes on the next event of the controllers.
+ * Maps timestamped events to commands. It does no I/O and reads no clock. The caller awaits each
+ * result before it passes on the next event of the controllers, or the next timer or wake-up.
  */
 export class Scheduler {
+  readonly held = new HeldCalls();
+  private readonly decider: Decider;
+  private wakeAtMs = Infinity;
+
   constructor(
     readonly view: ClusterView,
     private readonly policy: Policy,
-  ) {}
+  ) {
+    this.decider = new Decider(view, policy);
+  }
 
   /** Takes in an event, but answers no arrival: for those that nobody waits for any more. */
   observe(event: ClusterEvent, nowMs: number): readonly Command[] {
@@ -48,63 +31,104 @@ export class Scheduler {
     return this.repairsAfter(event, nowMs);
   }
 
-  /** The result is a promise only when a network has to be asked. */
+  /** The result is a promise only when a network has to be asked, or calls are held. */
   handle(event: ClusterEvent, nowMs: number): readonly Command[] | Promise<readonly Command[]> {
     const isNew = this.view.apply(event, nowMs);
     const repairs = this.repairsAfter(event, nowMs);
-    if (event.type !== 'arrived' || !isNew) return repairs;
-    const decision = this.decide(event, nowMs);
-    return 'then' in decision
-      ? decision.then((command) => [command, ...repairs])
-      : [decision, ...repairs];
+    const commands = isNew ? this.respond(event, nowMs) : NO_COMMANDS;
+    if (repairs.length === 0) return commands;
+    return commands instanceof Promise
+      ? commands.then((resolved) => [...resolved, ...repairs])
+      : [...commands, ...repairs];
+  }
+
+  private respond(
+    event: ClusterEvent,
+    nowMs: number,
+  ): readonly Command[] | Promise<readonly Command[]> {
+    if (event.type === 'arrived') return this.onArrived(event, nowMs);
+    if (event.type === 'wake') this.wakeAtMs = Infinity;
+    if (this.held.size === 0) return NO_COMMANDS;
+    switch (event.type) {
+      case 'placed':
+        // The plugin may have placed a held call by itself.
+        this.held.remove(event.callId);
+        return NO_COMMANDS;
+      case 'completed':
+        return this.review(this.linesAfterCompletionOn(event.invoker), MAX_REFUSALS, nowMs);
+      case 'timer':
+        return this.review(this.held.lines(), MAX_REFUSALS, nowMs);
+      case 'wake':
+        return this.review(this.held.lines(), 0, nowMs);
+      default:
+        return NO_COMMANDS;
+    }
+  }
+
+  private onArrived(arrival: EventOf<'arrived'>, nowMs: number): Command[] | Promise<Command[]> {
+    const call =
+      this.policy.holds && this.held.add(arrival, this.view.demands.of(arrival.action.name), nowMs);
+    if (call) return this.joinLine(call, nowMs);
+    const decision = this.decider.decide(arrival, nowMs);
+    return decision instanceof Promise ? decision.then((resolved) => [resolved]) : [decision];
+  }
+
+  /** A longer line may be worth a new container, which its oldest call then gets. */
+  private async joinLine({ arrival, line }: HeldCall, nowMs: number): Promise<Command[]> {
+    const commands: Command[] = [];
+    const refusal = await this.release(line, commands, nowMs);
+    if (refusal?.type === 'hold') commands.push({ type: 'hold', arrival, ranked: refusal.ranked });
+    return this.withWakeUp(commands);
+  }
+
+  /** Offers the lines a place, in order. A line with a call that is due is always asked. */
+  private async review(lines: Line[], maxRefusals: number, nowMs: number): Promise<Command[]> {
+    const commands: Command[] = [];
+    let refusals = 0;
+    for (const line of lines) {
+      if (refusals >= maxRefusals && line.calls[0]!.releaseByMs > nowMs) continue;
+      if (await this.release(line, commands, nowMs)) refusals++;
+    }
+    return this.withWakeUp(commands);
+  }
+
+  /** Adds a command for each of the line's calls in turn. Returns the first wish to wait, if any. */
+  private async release(
+    line: Line,
+    commands: Command[],
+    nowMs: number,
+  ): Promise<Decision | undefined> {
+    for (let call = line.calls[0]; call; call = line.calls[0]) {
+      const holding = this.held.holdingOf(call, nowMs);
+      const decision = await this.decider.decide(call.arrival, nowMs, holding);
+      if (decision.type === 'hold') return decision;
+      this.held.remove(call.arrival.callId);
+      commands.push(decision);
+    }
+    return undefined;
+  }
+
+  /** Those with a warm container there come first, before another's cold start can evict it. */
+  private linesAfterCompletionOn(invokerId: number): Line[] {
+    const invoker = this.view.invokers.get(invokerId);
+    const warm: Line[] = [];
+    const cold: Line[] = [];
+    for (const line of this.held.lines()) {
+      (invoker.warmSlots(line.calls[0]!.arrival.action) > 0 ? warm : cold).push(line);
+    }
+    return warm.concat(cold);
+  }
+
+  private withWakeUp(commands: Command[]): Command[] {
+    const atMs = this.held.nextReleaseMs();
+    if (atMs < this.wakeAtMs) commands.push({ type: 'wake', atMs: (this.wakeAtMs = atMs) });
+    return commands;
   }
 
   private repairsAfter(event: ClusterEvent, nowMs: number): readonly Command[] {
-    return 'seq' in event && this.view.positions.claimSnapshotRequest(event.controller, nowMs)
+    return isFromController(event) &&
+      this.view.positions.claimSnapshotRequest(event.controller, nowMs)
       ? [{ type: 'request-snapshot', controller: event.controller }]
       : NO_COMMANDS;
   }
-
-  private decide(arrival: EventOf<'arrived'>, nowMs: number): Command | Promise<Command> {
-    const { action } = arrival;
-    const { members, usable } = this.view.invokers.groupFor(arrival.controller, action);
-    if (usable.length === 0) return decline(arrival, 'no-usable-invoker', 'no invoker is up');
-    const profile = this.view.profiles.get(action.name);
-    const { demands } = this.view;
-    const request = { action, profile, demands, candidates: usable, pool: members, nowMs };
-    try {
-      const scoring = this.policy.score(request);
-      if (!('then' in scoring)) return this.select(arrival, request, scoring);
-      return scoring
-        .then((resolved) => this.select(arrival, request, resolved))
-        .catch((error: unknown) => decline(arrival, 'policy-error', messageOf(error)));
-    } catch (error) {
-      return decline(arrival, 'policy-error', messageOf(error));
-    }
-  }
-
-  private select(
-    arrival: EventOf<'arrived'>,
-    request: PlacementRequest,
-    scoring: Scoring,
-  ): Command {
-    const { candidates, nowMs } = request;
-    if (!areUsableScores(scoring.scores, candidates.length)) {
-      return decline(arrival, 'bad-scores', 'expected one finite score for each invoker');
-    }
-    const ranked = rankTop(scoring.scores).map((index) => candidates[index]!.id);
-    this.view.countAnswer(arrival, ranked[0]!, nowMs);
-    return { type: 'place', arrival, ranked, request, scoring };
-  }
-}
-
-function decline(arrival: EventOf<'arrived'>, reason: DeclineReason, detail: string): Command {
-  return { type: 'decline', arrival, reason, detail };
-}
-
-function areUsableScores(scores: ArrayLike<number>, candidates: number): boolean {
-  for (let index = 0; index < scores.length; index++) {
-    if (!Number.isFinite(scores[index])) return false;
-  }
-  return scores.length === candidates;
 }

@@ -1,15 +1,16 @@
 import { ChRlu } from '../core/policies/ch-rlu';
 import { EarliestFinish } from '../core/policies/earliest-finish';
 import { Hermod } from '../core/policies/hermod';
+import { HikuHold } from '../core/policies/hiku-hold';
 import type { PolicyDefinition } from '../core/policies/policy';
-import { mean } from '../core/statistics';
+import { mean, sum } from '../core/statistics';
 import { simulatedEnvironment } from '../simulator/simulated-environment';
 import { loadScenario } from '../workloads/load-scenario';
 import { openWorkloadSource } from '../workloads/workload-source';
 
 /** Prints each setting's mean completion time in seconds, the best of each policy first. */
 const SCENARIOS = ['paper', 'single-threaded', 'mixed-hardware', 'noisy-neighbours'];
-const EPISODES = 15;
+const EPISODES = 30;
 const SEED = -1_000_000;
 
 function grid<Settings>(
@@ -24,6 +25,10 @@ const GRIDS = {
     [0.06, 0.125, 0.25, 0.5, 1].map((callsPerCore) => ({ callsPerCore })),
     (settings) => () => new Hermod(settings),
   ),
+  'hiku-hold': grid(
+    [0.5, 1, 1.5, 2, 3, 6].map((patience) => ({ patience })),
+    (settings) => (random) => new HikuHold(settings, random),
+  ),
   'ch-rlu': grid(
     [0.1, 0.3, 1, 1.5].flatMap((bound) =>
       [1, 3].flatMap((chainLength) =>
@@ -33,8 +38,8 @@ const GRIDS = {
     (settings) => (random) => new ChRlu(settings, random),
   ),
   'earliest-finish': grid(
-    [0.5, 1, 2, 4].flatMap((causedWeight) =>
-      [0, 1, 4, 16].map((coldPenalty) => ({ causedWeight, coldPenalty })),
+    [0.5, 1, 2, 4, 8, 16].flatMap((causedWeight) =>
+      [0, 1, 4, 16, 64].map((coldPenalty) => ({ causedWeight, coldPenalty })),
     ),
     (settings) => () => new EarliestFinish(settings),
   ),
@@ -48,18 +53,21 @@ async function main(trainingTrace: string | undefined): Promise<void> {
     environments.push(simulatedEnvironment(scenario, source, SEED));
   }
   for (const [name, policies] of Object.entries(GRIDS)) {
-    const rows = [];
-    for (const policy of policies) {
-      const seconds = [];
-      for (const environment of environments) {
-        const calls = [];
-        for (let workload = 0; workload < EPISODES; workload++) {
-          calls.push(...(await environment.runEpisode(policy, { workload, attempt: 0 })));
+    const seconds = policies.map((): number[] => []);
+    for (const environment of environments) {
+      const totals = policies.map(() => ({ calls: 0, fctMs: 0 }));
+      for (let workload = 0; workload < EPISODES; workload++) {
+        for (const [index, policy] of policies.entries()) {
+          const calls = await environment.runEpisode(policy, { workload, attempt: 0 });
+          totals[index]!.calls += calls.length;
+          totals[index]!.fctMs += sum(calls.map(({ fctMs }) => fctMs));
         }
-        seconds.push(mean(calls.map(({ fctMs }) => fctMs)) / 1000);
       }
-      rows.push({ policy, seconds, logMean: mean(seconds.map(Math.log)) });
+      totals.forEach(({ calls, fctMs }, index) => seconds[index]!.push(fctMs / calls / 1000));
     }
+    const rows = policies.map((policy, index) => {
+      return { policy, seconds: seconds[index]!, logMean: mean(seconds[index]!.map(Math.log)) };
+    });
     console.log(`${name}: ${SCENARIOS.join(', ')}`);
     for (const { policy, seconds } of rows.sort((a, b) => a.logMean - b.logMean)) {
       console.log(`  ${seconds.map((value) => value.toFixed(2)).join('  ')}  ${policy.name}`);

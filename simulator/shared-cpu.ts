@@ -1,3 +1,4 @@
+import { removeFrom } from '../core/arrays';
 import type { EventQueue } from './event-queue';
 
 export interface CpuWork {
@@ -103,17 +104,18 @@ export class SharedCpu {
 
   /** Each task's loss of speed is put down to the others, in proportion to the cores they hold. */
   private chargeDelays(elapsedMs: number): void {
-    const lossPerOtherCore = ({ work, cores }: Task): number =>
-      work.account && cores < this.cores
-        ? (1 - cores / Math.min(work.threads, this.cores)) / (this.cores - cores)
-        : 0;
     let total = 0;
-    for (const task of this.tasks) total += lossPerOtherCore(task);
+    for (const task of this.tasks) total += this.lossPerOtherCore(task);
     for (const task of this.tasks) {
       const { account } = task.work;
-      if (account)
-        account.causedDelayMs += elapsedMs * task.cores * (total - lossPerOtherCore(task));
+      if (!account) continue;
+      account.causedDelayMs += elapsedMs * task.cores * (total - this.lossPerOtherCore(task));
     }
+  }
+
+  private lossPerOtherCore({ work, cores }: Task): number {
+    if (!work.account || cores >= this.cores) return 0;
+    return (1 - cores / Math.min(work.threads, this.cores)) / (this.cores - cores);
   }
 
   /** Weighted max-min fairness: what a capped task cannot use goes to the others. */
@@ -142,7 +144,7 @@ export class SharedCpu {
 
   private finish(task: Task): void {
     this.advance();
-    this.tasks.splice(this.tasks.indexOf(task), 1);
+    removeFrom(this.tasks, task);
     this.divide();
     task.onDone();
   }

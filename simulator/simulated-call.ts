@@ -1,6 +1,6 @@
 import type { Action } from '../core/protocol/controller-messages';
-import type { Random } from '../core/random';
-import type { Workload } from '../workloads/workload';
+import { logDeviationOf, type Random } from '../core/random';
+import type { FunctionSpec, Workload } from '../workloads/workload';
 
 const NAMESPACE = 'guest';
 /** OpenWhisk's largest limit. The simulator lets every call run to its end. */
@@ -17,35 +17,50 @@ export interface SimulatedCall {
   readonly createMs: number;
   readonly initMs: number;
   readonly runMs: number;
+  heldMs: number;
   causedDelayMs: number;
 }
 
-/** Draws every call's times before any is placed, so that all policies meet the same luck. */
-export function drawCalls(workload: Workload, random: Random): SimulatedCall[] {
-  // Homes follow from names. Fresh names make an average over episodes one over the luck of
-  // hashing as well, where fixed names would repeat one set of collisions.
-  const packageName = `app${random.index(2 ** 31).toString(36)}`;
-  const actions = workload.functions.map(({ name, memoryMb }): Action => ({
-    name: `${NAMESPACE}/${packageName}/${name}`,
-    revision: '1',
-    caller: NAMESPACE,
-    memoryMb,
-    timeoutMs: TIMEOUT_MS,
-    maxConcurrent: 1,
-    blackbox: false,
-  }));
-  return workload.arrivals.map(({ atMs, functionIndex }, index) => {
-    const spec = workload.functions[functionIndex]!;
+/** Makes a workload's calls in order of arrival, so that all policies meet the same luck. */
+export class CallSource {
+  private readonly kinds: { spec: FunctionSpec; action: Action; logDeviation: number }[];
+  private drawn = 0;
+
+  constructor(
+    private readonly workload: Workload,
+    packageName: string,
+    private readonly random: Random,
+  ) {
+    this.kinds = workload.functions.map((spec) => ({
+      spec,
+      action: {
+        name: [NAMESPACE, packageName, spec.name].join('/'),
+        revision: '1',
+        caller: NAMESPACE,
+        memoryMb: spec.memoryMb,
+        timeoutMs: TIMEOUT_MS,
+        maxConcurrent: 1,
+        blackbox: false,
+      },
+      logDeviation: logDeviationOf(spec.variation),
+    }));
+  }
+
+  next(): SimulatedCall | undefined {
+    const arrival = this.workload.arrivals[this.drawn];
+    if (!arrival) return undefined;
+    const { spec, action, logDeviation } = this.kinds[arrival.functionIndex]!;
     return {
-      callId: String(index),
+      callId: String(this.drawn++),
       functionName: spec.name,
-      action: actions[functionIndex]!,
-      arrivedMs: atMs,
+      action,
+      arrivedMs: arrival.atMs,
       threads: spec.threads,
-      createMs: spec.createMs * random.noiseFactor(spec.variation),
-      initMs: spec.initMs * random.noiseFactor(spec.variation),
-      runMs: spec.runMs * random.noiseFactor(spec.variation),
+      createMs: spec.createMs * this.random.logNormal(logDeviation),
+      initMs: spec.initMs * this.random.logNormal(logDeviation),
+      runMs: spec.runMs * this.random.logNormal(logDeviation),
+      heldMs: 0,
       causedDelayMs: 0,
     };
-  });
+  }
 }

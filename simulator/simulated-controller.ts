@@ -1,7 +1,8 @@
-import type { ClusterEvent } from '../core/events';
+import type { Command } from '../core/commands';
+import { WAKE, type ClusterEvent, type EventOf } from '../core/events';
 import { InputError } from '../core/input-error';
 import { PROTOCOL_VERSION } from '../core/protocol/controller-messages';
-import type { Command, Scheduler } from '../core/scheduler';
+import type { Scheduler } from '../core/scheduler';
 import type { Platform } from '../workloads/scenario';
 import type { EventQueue } from './event-queue';
 import type { SimulatedCall } from './simulated-call';
@@ -15,6 +16,9 @@ const ANSWER_WITHIN_MS = 50;
 /** The controller with the plugin. It tells the scheduler exactly what the plugin would. */
 export class SimulatedController {
   private seq = 0;
+  private wakeAtMs = NaN;
+  private newest: SimulatedCall | undefined = undefined;
+  private readonly held = new Map<string, SimulatedCall>();
 
   constructor(
     private readonly scheduler: Scheduler,
@@ -24,8 +28,16 @@ export class SimulatedController {
     private readonly onEvent?: (event: ClusterEvent, atMs: number) => void,
   ) {}
 
-  /** Passes on any event that needs no answer. */
-  deliver(event: ClusterEvent): void {
+  /** The result is a promise only while the scheduler is deciding. */
+  deliver(event: ClusterEvent): void | Promise<void> {
+    this.onEvent?.(event, this.queue.nowMs);
+    const commands = this.scheduler.handle(event, this.queue.nowMs);
+    if (commands instanceof Promise) return commands.then((resolved) => this.obey(resolved));
+    if (commands.length > 0) this.obey(commands);
+  }
+
+  /** For an event that leads to no decision. */
+  inform(event: EventOf<'invokers' | 'placed' | 'sample' | 'timing'>): void {
     this.onEvent?.(event, this.queue.nowMs);
     this.scheduler.observe(event, this.queue.nowMs);
   }
@@ -34,11 +46,13 @@ export class SimulatedController {
     const invokers = this.invokers.map(({ id, status, hardware: { memoryMb } }) => {
       return { id, status, memoryMb, managed: true, blackbox: false };
     });
-    this.deliver({ v, type: 'invokers', controller, epoch, seq: ++this.seq, invokers });
+    this.inform({ v, type: 'invokers', controller, epoch, seq: ++this.seq, invokers });
   }
 
   publish(call: SimulatedCall): void | Promise<void> {
-    const arrival: ClusterEvent = {
+    this.newest = call;
+    const { maxHoldMs, maxHeld } = this.platform;
+    return this.deliver({
       v,
       type: 'arrived',
       controller,
@@ -47,28 +61,42 @@ export class SimulatedController {
       callId: call.callId,
       action: call.action,
       answerWithinMs: ANSWER_WITHIN_MS,
-    };
-    this.onEvent?.(arrival, this.queue.nowMs);
-    const commands = this.scheduler.handle(arrival, this.queue.nowMs);
-    if ('then' in commands) return commands.then((resolved) => this.obey(call, resolved));
-    this.obey(call, commands);
+      holdWithinMs: this.held.size < maxHeld ? maxHoldMs : 0,
+    });
   }
 
-  acknowledge(callId: string, invoker: number): void {
+  acknowledge(callId: string, invoker: number): void | Promise<void> {
     const seq = ++this.seq;
-    this.deliver({ v, type: 'completed', controller, epoch, seq, callId, invoker, outcome: 'ok' });
+    const outcome = 'ok';
+    return this.deliver({ v, type: 'completed', controller, epoch, seq, callId, invoker, outcome });
   }
 
-  private obey(call: SimulatedCall, commands: readonly Command[]): void {
+  private obey(commands: readonly Command[]): void {
     for (const command of commands) {
       // The plugin would fall back here, but a figure made that way would not be the policy's.
       if (command.type === 'decline') throw new InputError(`the policy failed: ${command.detail}`);
-      if (command.type === 'place') this.dispatch(call, this.invokers[command.ranked[0]!]!);
+      if (command.type === 'wake') this.wakeAt(command.atMs);
+      if (command.type === 'hold') this.held.set(command.arrival.callId, this.newest!);
+      if (command.type === 'place') {
+        this.dispatch(this.take(command.arrival.callId), this.invokers[command.ranked[0]!]!);
+      }
     }
   }
 
+  private take(callId: string): SimulatedCall {
+    const held = this.held.size > 0 ? this.held.get(callId) : undefined;
+    if (held) this.held.delete(callId);
+    return held ?? this.newest!;
+  }
+
+  private wakeAt(atMs: number): void {
+    this.wakeAtMs = atMs;
+    this.queue.at(atMs, () => (this.wakeAtMs === atMs ? this.deliver(WAKE) : undefined));
+  }
+
   private dispatch(call: SimulatedCall, invoker: SimulatedInvoker): void {
-    this.deliver({
+    call.heldMs = this.queue.nowMs - call.arrivedMs;
+    this.inform({
       v,
       type: 'placed',
       controller,
@@ -78,7 +106,7 @@ export class SimulatedController {
       action: call.action,
       invoker: invoker.id,
       fallback: null,
-      waitedMs: 0,
+      waitedMs: call.heldMs,
     });
     this.queue.after(this.platform.dispatchMs, () => invoker.receive(call));
   }

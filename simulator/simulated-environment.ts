@@ -1,9 +1,12 @@
 import type { Environment } from '../core/environment';
+import { Reads } from '../core/policies/policy';
 import { Random } from '../core/random';
+import type { Knowledge } from '../core/view/knowledge';
 import { drawRandomised } from '../workloads/randomised';
 import type { Scenario } from '../workloads/scenario';
 import type { TraceWindow } from '../workloads/window-pool';
 import type { Workload, WorkloadSource } from '../workloads/workload';
+import { rehearse } from './rehearsal';
 import { Simulation } from './simulation';
 
 export function simulatedEnvironment(
@@ -21,19 +24,41 @@ export function randomisedEnvironment(windows: readonly TraceWindow[], seed: num
   );
 }
 
+/** What every run of one workload shares. */
+interface Setting {
+  readonly scenario: Scenario;
+  readonly workload: Workload;
+  readonly packageName: string;
+  knowledge?: Promise<Knowledge>;
+}
+
 function environmentOf(
-  draw: (workloadIndex: number) => { scenario: Scenario; workload: Workload },
+  draw: (workloadIndex: number) => Pick<Setting, 'scenario' | 'workload'>,
   seed: number,
 ): Environment {
+  let last: { index: number; setting: Setting } | undefined;
+
+  function settingOf(index: number): Setting {
+    // Homes follow from names. Fresh names make an average over episodes one over the luck of
+    // hashing as well, where fixed names would repeat one set of collisions.
+    const packageName = `app${new Random(seed, 'names', index).index(2 ** 31).toString(36)}`;
+    if (last?.index !== index) last = { index, setting: { ...draw(index), packageName } };
+    return last.setting;
+  }
+
   return {
-    runEpisode(policy, key) {
-      const { scenario, workload } = draw(key.workload);
-      return new Simulation({
-        cluster: scenario,
-        workload,
-        policy: policy.create(new Random(seed, 'policy', key.workload, key.attempt)),
-        random: new Random(seed, 'cluster', key.workload),
-      }).run();
+    async runEpisode(definition, key) {
+      const setting = settingOf(key.workload);
+      const { scenario, workload, packageName } = setting;
+      const policy = definition.create(new Random(seed, 'policy', key.workload, key.attempt));
+      let knowledge: Knowledge | undefined;
+      if (scenario.platform.startingProfiles && policy.reads >= Reads.Profiles) {
+        const random = new Random(seed, 'rehearsal', key.workload);
+        knowledge = await (setting.knowledge ??= rehearse(scenario, packageName, random));
+      }
+      const random = new Random(seed, 'cluster', key.workload);
+      const options = { cluster: scenario, workload, policy, random, packageName, knowledge };
+      return new Simulation(options).run();
     },
   };
 }

@@ -44,6 +44,7 @@ export class SimulatedInvoker {
 
   receive(call: SimulatedCall): void {
     this.removeExpiredContainers();
+    if (this.credits > 0 && this.topic.size === 0) return this.admit(call);
     this.topic.push(call);
     this.admitFromTopic();
   }
@@ -62,12 +63,13 @@ export class SimulatedInvoker {
   }
 
   private admitFromTopic(): void {
-    while (this.credits > 0 && this.topic.size > 0) {
-      this.credits--;
-      const call = this.topic.shift()!;
-      // Behind a waiting call it waits too, even if its own container is idle.
-      if (this.runBuffer.length > 0 || !this.tryStart(call)) this.runBuffer.push(call);
-    }
+    while (this.credits > 0 && this.topic.size > 0) this.admit(this.topic.shift()!);
+  }
+
+  private admit(call: SimulatedCall): void {
+    this.credits--;
+    // Behind a waiting call it waits too, even if its own container is idle.
+    if (this.runBuffer.length > 0 || !this.tryStart(call)) this.runBuffer.push(call);
   }
 
   /**
@@ -127,22 +129,32 @@ export class SimulatedInvoker {
 
   private run(call: SimulatedCall, container: Container, initMs: number): void {
     const startedMs = this.queue.nowMs;
-    const finish = (): void => {
-      this.pool.release(container, this.queue.nowMs);
-      this.onFinished(call, {
-        type: 'timing',
-        callId: call.callId,
-        actionName: call.action.name,
-        invoker: this.id,
-        waitMs: startedMs - initMs - call.arrivedMs,
-        initMs,
-        runMs: this.queue.nowMs - startedMs,
-        statusCode: 0,
-      });
-      this.retryBufferOrFeed();
-    };
-    if (call.threads === 0) this.queue.after(call.runMs, finish);
-    else this.cpu.run(this.workOf(call, call.runMs, call.threads, 'user'), finish);
+    if (call.threads === 0) {
+      this.queue.after(call.runMs, () => this.finish(call, container, initMs, startedMs));
+      return;
+    }
+    const work = this.workOf(call, call.runMs, call.threads, 'user');
+    this.cpu.run(work, () => this.finish(call, container, initMs, startedMs));
+  }
+
+  private finish(
+    call: SimulatedCall,
+    container: Container,
+    initMs: number,
+    runStartedMs: number,
+  ): void {
+    this.pool.release(container, this.queue.nowMs);
+    this.onFinished(call, {
+      type: 'timing',
+      callId: call.callId,
+      actionName: call.action.name,
+      invoker: this.id,
+      waitMs: runStartedMs - initMs - call.arrivedMs,
+      initMs,
+      runMs: this.queue.nowMs - runStartedMs,
+      statusCode: 0,
+    });
+    this.retryBufferOrFeed();
   }
 
   private workOf(

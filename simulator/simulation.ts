@@ -5,11 +5,12 @@ import type { TimingRecord } from '../core/protocol/timing-record';
 import { Random } from '../core/random';
 import { Scheduler } from '../core/scheduler';
 import { ClusterView } from '../core/view/cluster-view';
+import { restoreKnowledge, type Knowledge } from '../core/view/knowledge';
 import type { Scenario } from '../workloads/scenario';
 import type { Workload } from '../workloads/workload';
 import { disturb } from './disturbances';
-import { EventQueue } from './event-queue';
-import { drawCalls, type SimulatedCall } from './simulated-call';
+import { EventQueue, type Step } from './event-queue';
+import { CallSource, type SimulatedCall } from './simulated-call';
 import { SimulatedCollector } from './simulated-collector';
 import { SimulatedController } from './simulated-controller';
 import { SimulatedInvoker } from './simulated-invoker';
@@ -20,6 +21,10 @@ export interface SimulationOptions {
   readonly policy: Policy;
   /** Decides the calls' times and the collectors' phases. The policy has randomness of its own. */
   readonly random: Random;
+  /** Actions' homes follow from their names. */
+  readonly packageName?: string;
+  /** What the agent knows when the episode begins. */
+  readonly knowledge?: Knowledge;
   /** Hears every event before the scheduler does. */
   readonly onEvent?: (event: ClusterEvent, atMs: number) => void;
 }
@@ -30,20 +35,21 @@ export class Simulation {
   private readonly queue = new EventQueue();
   private readonly invokers: SimulatedInvoker[];
   private readonly controller: SimulatedController;
-  private readonly calls: SimulatedCall[];
+  private readonly calls: CallSource;
   private readonly results: CallResult[] = [];
   private acknowledged = 0;
 
   constructor(private readonly options: SimulationOptions) {
-    const { cluster, workload, policy, random, onEvent } = options;
+    const { cluster, workload, policy, random, packageName = 'app', knowledge, onEvent } = options;
     const { platform } = cluster;
     const { queue } = this;
     const onFinished = this.onFinished.bind(this);
-    this.calls = drawCalls(workload, random);
+    this.calls = new CallSource(workload, packageName, random);
     this.invokers = cluster.invokers
       .flatMap((group) => Array.from({ length: group.count }, () => group))
       .map((hardware, id) => new SimulatedInvoker(id, hardware, platform, queue, onFinished));
     this.view = new ClusterView({ tracksWork: policy.reads >= Reads.Work });
+    if (knowledge) restoreKnowledge(this.view, knowledge);
     const scheduler = new Scheduler(this.view, policy);
     this.controller = new SimulatedController(scheduler, this.invokers, platform, queue, onEvent);
   }
@@ -62,17 +68,17 @@ export class Simulation {
       disturb(invoker, this.queue, random, () => this.controller.announceInvokers());
     }
     this.repeat(TIMER_INTERVAL_MS, TIMER_INTERVAL_MS, () => this.controller.deliver(TIMER));
-    this.scheduleArrival(0);
-    await this.queue.run(() => this.acknowledged === this.calls.length);
+    this.scheduleArrival();
+    await this.queue.run(() => this.acknowledged === this.options.workload.arrivals.length);
     return this.results;
   }
 
   /** One at a time, which keeps the queue as short as the work in flight. */
-  private scheduleArrival(index: number): void {
-    const call = this.calls[index];
+  private scheduleArrival(): void {
+    const call = this.calls.next();
     if (!call) return;
     this.queue.at(call.arrivedMs, () => {
-      this.scheduleArrival(index + 1);
+      this.scheduleArrival();
       return this.controller.publish(call);
     });
   }
@@ -80,17 +86,17 @@ export class Simulation {
   private startCollector(invoker: SimulatedInvoker, phase: number): void {
     const { sampleIntervalMs, sampleDelayMs } = this.options.cluster.platform;
     const collector = new SimulatedCollector(invoker);
-    this.controller.deliver(collector.sample(sampleIntervalMs));
+    this.controller.inform(collector.sample(sampleIntervalMs));
     this.repeat(phase * sampleIntervalMs, sampleIntervalMs, () => {
       const sample = collector.sample(sampleIntervalMs);
-      this.queue.after(sampleDelayMs, () => this.controller.deliver(sample));
+      this.queue.after(sampleDelayMs, () => this.controller.inform(sample));
     });
   }
 
-  private repeat(firstInMs: number, intervalMs: number, step: () => void): void {
-    const tick = (): void => {
-      step();
+  private repeat(firstInMs: number, intervalMs: number, step: Step): void {
+    const tick: Step = () => {
       this.queue.after(intervalMs, tick);
+      return step();
     };
     this.queue.after(firstInMs, tick);
   }
@@ -98,17 +104,19 @@ export class Simulation {
   private onFinished(call: SimulatedCall, timing: TimingRecord): void {
     const { ackMs, timingRecords } = this.options.cluster.platform;
     this.results.push({
+      callId: call.callId,
       functionName: call.functionName,
       arrivedMs: call.arrivedMs,
       fctMs: this.queue.nowMs - call.arrivedMs,
+      heldMs: call.heldMs,
       cold: timing.initMs > 0,
       invoker: timing.invoker,
       causedDelayMs: call.causedDelayMs,
     });
     this.queue.after(ackMs, () => {
-      this.controller.acknowledge(call.callId, timing.invoker);
-      if (timingRecords) this.controller.deliver(timing);
+      if (timingRecords) this.controller.inform(timing);
       this.acknowledged++;
+      return this.controller.acknowledge(call.callId, timing.invoker);
     });
   }
 }

@@ -1,47 +1,62 @@
-import type { NetworkPolicy } from '../core/policies/network';
-import type { PlacementRequest, Policy, Reads, Scoring } from '../core/policies/policy';
+import type { FeatureSet } from '../core/features/feature-set';
+import { NetworkPolicy, type Scorer } from '../core/policies/network';
+import type { PlacementRequest, Scoring } from '../core/policies/policy';
 import type { Random } from '../core/random';
 import { rankTop } from '../core/ranking';
-import { logSumExp } from './softmax';
+import { logSumExp, softplus } from './softmax';
 
 export interface Decision {
+  readonly callId: string;
   readonly atMs: number;
-  /** A row for each candidate. */
+  /** Where the call goes, or whether it waits instead of going to the invoker that was drawn. */
+  readonly kind: 'place' | 'hold';
+  /** A row for each candidate. A decision to hold has that one invoker. */
   readonly features: Float32Array;
   readonly candidates: number;
-  /** The index of the candidate that was drawn. */
+  /** The index of the candidate that was drawn; or 1 to wait and 0 to go. */
   readonly choice: number;
   readonly logProbability: number;
 }
 
-/** Draws an invoker from the softmax of the network's scores, and remembers each draw. */
-export class ExploringPolicy implements Policy {
-  readonly reads: Reads;
-
+/** Draws its choices from the network's probabilities, and remembers each draw. */
+export class ExploringPolicy extends NetworkPolicy {
   constructor(
-    private readonly network: NetworkPolicy,
+    network: { featureSet: FeatureSet; scorer: Scorer; holds?: boolean },
     private readonly random: Random,
     private readonly decisions: Decision[],
   ) {
-    this.reads = network.reads;
+    super(network.featureSet, network.scorer, network.holds);
   }
 
-  async score(request: PlacementRequest): Promise<Scoring> {
-    const { scores, features } = await this.network.score(request);
+  protected override choose(
+    { callId, holding, nowMs: atMs }: PlacementRequest,
+    features: Float32Array,
+    scores: number[],
+    outputs: Float32Array,
+  ): Scoring {
     // The highest score after adding Gumbel noise is a draw from the softmax, so the scheduler
     // selects as it always does.
-    const noisy: number[] = [];
-    for (let index = 0; index < scores.length; index++) {
-      noisy.push(scores[index]! - Math.log(-Math.log(this.random.uniform())));
-    }
+    const noisy = scores.map((score) => score - Math.log(-Math.log(this.random.uniform())));
     const choice = rankTop(noisy, 1)[0]!;
-    this.decisions.push({
-      atMs: request.nowMs,
-      features,
-      candidates: scores.length,
-      choice,
-      logProbability: scores[choice]! - logSumExp(scores),
-    });
-    return { scores: noisy, features };
+    const candidates = scores.length;
+    if (holding?.leftMs) {
+      const wish = outputs[2 * choice + 1]!;
+      const hold = Math.log(this.random.uniform()) < -softplus(-wish);
+      const width = features.length / candidates;
+      this.decisions.push({
+        callId,
+        atMs,
+        kind: 'hold',
+        features: features.slice(choice * width, (choice + 1) * width),
+        candidates: 1,
+        choice: hold ? 1 : 0,
+        logProbability: -softplus(hold ? -wish : wish),
+      });
+      if (hold) return { scores: noisy, hold };
+    }
+    const logProbability = scores[choice]! - logSumExp(scores);
+    const kind = 'place';
+    this.decisions.push({ callId, atMs, kind, features, candidates, choice, logProbability });
+    return { scores: noisy };
   }
 }

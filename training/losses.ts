@@ -4,7 +4,7 @@ import { logSumExp } from './softmax';
 export interface Loss {
   /** The mean over decisions. */
   readonly loss: number;
-  /** Its derivative by each row's output. */
+  /** Its derivative by each output. */
   readonly gradient: Float32Array;
 }
 
@@ -18,19 +18,24 @@ export interface PolicyLoss extends Loss {
 /** Minus PPO-clip's surrogate advantage (FaaSRank's equations 10 and 11). */
 export function policyLoss(
   batch: Batch,
-  scores: ArrayLike<number>,
+  outputs: ArrayLike<number>,
   advantages: ArrayLike<number>,
   clip: number,
 ): PolicyLoss {
   const weight = 1 / batch.decisions.length;
-  const gradient = new Float32Array(batch.rows);
+  const width = outputs.length / batch.rows;
+  const gradient = new Float32Array(outputs.length);
   const totals = { loss: 0, entropy: 0, divergence: 0, clippedShare: 0 };
-  batch.decisions.forEach(({ choice, logProbability }, index) => {
-    const start = batch.firstRows[index]!;
-    const end = batch.firstRows[index + 1]!;
+  batch.decisions.forEach(({ kind, candidates, choice, logProbability }, index) => {
+    const first = batch.firstRows[index]! * width;
+    // To go has the logit 0, and to wait the row's second output.
+    const logits = kind === 'hold' ? [0, outputs[first + 1]!] : [];
+    if (kind === 'place') {
+      for (let row = 0; row < candidates; row++) logits.push(outputs[first + row * width]!);
+    }
     const advantage = advantages[index]!;
-    const logTotal = logSumExp(scores, start, end);
-    const logRatio = scores[start + choice]! - logTotal - logProbability;
+    const logTotal = logSumExp(logits);
+    const logRatio = logits[choice]! - logTotal - logProbability;
     const ratio = Math.exp(logRatio);
     const ceiling = advantage * (advantage >= 0 ? 1 + clip : 1 - clip);
     const isClipped = ratio * advantage > ceiling;
@@ -38,10 +43,12 @@ export function policyLoss(
     totals.divergence += weight * (ratio - 1 - logRatio);
     if (isClipped) totals.clippedShare += weight;
     const byLogProbability = isClipped ? 0 : -weight * ratio * advantage;
-    for (let row = start; row < end; row++) {
-      const probability = Math.exp(scores[row]! - logTotal);
-      totals.entropy -= weight * probability * (scores[row]! - logTotal);
-      gradient[row] = byLogProbability * ((row === start + choice ? 1 : 0) - probability);
+    for (let option = 0; option < logits.length; option++) {
+      const probability = Math.exp(logits[option]! - logTotal);
+      const slope = byLogProbability * ((option === choice ? 1 : 0) - probability);
+      totals.entropy -= weight * probability * (logits[option]! - logTotal);
+      if (kind === 'place') gradient[first + option * width] = slope;
+      else if (option === 1) gradient[first + 1] = slope;
     }
   });
   return { ...totals, gradient };

@@ -1,7 +1,7 @@
 import { PAPER_FEATURES } from '../core/features/paper-features';
 import { WHISKRANK_FEATURES } from '../core/features/whiskrank-features';
 import type { PaperPreset } from './paper/trainer';
-import type { RoundPreset } from './rounds/round-trainer';
+import type { RoundPreset } from './rounds/preset';
 
 /** FaaSRank's section V-B, on its multi-workload schedule. */
 export const PAPER_PRESET: PaperPreset = {
@@ -13,18 +13,23 @@ export const PAPER_PRESET: PaperPreset = {
   ppo: { epochs: 5, clip: 0.2, learningRate: 0.0002, weightDecay: 0.01 },
 };
 
+/** The length of a run, unless it is given. */
+export const WHISKRANK_EPISODES = 9600;
+
 export const WHISKRANK_PRESET: RoundPreset = {
   name: 'whiskrank',
-  featureSet: WHISKRANK_FEATURES,
-  hiddenUnits: [32, 16],
-  workloadsPerRound: 8,
-  runsPerWorkload: 3,
-  credit: { clusterShare: 0.6, horizon: 2.5 },
-  epochs: 3,
-  minibatches: 6,
+  featureSet: WHISKRANK_FEATURES.name,
+  hiddenUnits: [48, 24],
+  holdEvery: 4,
+  workloadsPerRound: 16,
+  runsPerWorkload: 4,
+  credit: { clusterShare: 0.85, horizon: 4 },
+  epochs: 4,
+  minibatches: 8,
   clip: 0.2,
-  learningRate: 0.002,
-  halvingRounds: 60,
-  validationEpisodes: 72,
-  validationRounds: 20,
+  learningRate: 0.004,
+  halvingRounds: 100,
+  averagedRounds: 30,
+  validationEpisodes: 200,
+  validationRounds: 75,
 };

@@ -1,8 +1,13 @@
 /** The logarithm of the softmax's denominator (FaaSRank's equation 4), safe from overflow. */
-export function logSumExp(scores: ArrayLike<number>, start = 0, end = scores.length): number {
+export function logSumExp(scores: readonly number[]): number {
   let highest = -Infinity;
-  for (let index = start; index < end; index++) highest = Math.max(highest, scores[index]!);
+  for (const score of scores) highest = Math.max(highest, score);
   let total = 0;
-  for (let index = start; index < end; index++) total += Math.exp(scores[index]! - highest);
+  for (const score of scores) total += Math.exp(score - highest);
   return highest + Math.log(total);
+}
+
+/** `logSumExp` of 0 and `value`. */
+export function softplus(value: number): number {
+  return Math.max(0, value) + Math.log1p(Math.exp(-Math.abs(value)));
 }

@@ -1,6 +1,7 @@
 import { Random } from '../core/random';
 import { sum } from '../core/statistics';
 import { azureFunctions } from './azure-functions';
+import { saturatedMs } from './capacity';
 import { scenarioSchema, type Scenario } from './scenario';
 import type { TraceWindow, WindowShape } from './window-pool';
 import type { FunctionSpec, Workload } from './workload';
@@ -10,31 +11,44 @@ export const RANDOMISED_SHAPE: WindowShape = { minutes: 60, maxCalls: 200 };
 const CALLS = { min: 150, max: 450 };
 const MAX_DRAWS = 200;
 
-type Kind = 'parallel' | 'mixed' | 'single' | 'azure' | 'sleeping';
-/** Weighted towards functions that contend for CPU, where a choice matters most. */
-const KINDS: readonly Kind[] = [
-  ...Array<Kind>(6).fill('parallel'),
-  ...(['mixed', 'single', 'azure', 'sleeping'] as const),
-];
+type Kind = keyof typeof KINDS;
+/**
+ * How often each kind of function is drawn, on how many invokers, and how busy they are. Most
+ * contend for CPU, where a choice matters most. The last two fill the memory, so that calls queue.
+ */
+const KINDS = {
+  parallel: { weight: 14, invokers: [5, 13], busyShare: [0.4, 1.15] },
+  mixed: { weight: 1, invokers: [4, 13], busyShare: [0.35, 1.05] },
+  single: { weight: 1, invokers: [4, 13], busyShare: [0.35, 1.05] },
+  azure: { weight: 1, invokers: [3, 5], busyShare: [0.7, 2.5] },
+  sleeping: { weight: 3, invokers: [3, 7], busyShare: [0.6, 1.25] },
+} as const;
+const WEIGHTED_KINDS = Object.entries(KINDS).flatMap(([kind, { weight }]) =>
+  Array<Kind>(weight).fill(kind as Kind),
+);
 
 /** A cluster, functions and a load that no scenario has: what the `whiskrank` preset trains on. */
 export function drawRandomised(
   windows: readonly TraceWindow[],
   random: Random,
 ): { scenario: Scenario; workload: Workload } {
-  const kind = oneOf(random, KINDS);
-  const cores = kind === 'sleeping' ? between(random, 0.3, 2) : oneOf(random, [4, 8, 8, 16]);
+  const kind = oneOf(random, WEIGHTED_KINDS);
+  const { invokers, busyShare } = KINDS[kind];
+  const count = invokers[0] + random.index(invokers[1] - invokers[0] + 1);
+  const cores = kind === 'sleeping' ? between(random, 0.25, 1.2) : oneOf(random, [4, 8, 8, 16]);
   const functions = drawFunctions(kind, cores, random);
   const scenario = scenarioSchema.parse({
     version: 1,
     name: 'randomised',
-    invokers: drawInvokers(cores, random),
+    invokers: drawInvokers(count, cores, random),
     functions,
     traffic: { windowMinutes: RANDOMISED_SHAPE.minutes, msPerMinute: 1000, calls: CALLS },
-    platform: { timingRecords: random.uniform() > 0.05 },
+    platform: { timingRecords: random.uniform() > 0.05, startingProfiles: random.uniform() > 0.15 },
   });
   const chosen = drawWindows(windows, functions.length, random);
-  const minuteMs = durationMsOf(scenario, chosen, random) / RANDOMISED_SHAPE.minutes;
+  const calls = chosen.map((window) => window.calls);
+  const load = busyShare[0] + (busyShare[1] - busyShare[0]) * random.uniform();
+  const minuteMs = saturatedMs(scenario, calls) / load / RANDOMISED_SHAPE.minutes;
   return { scenario, workload: { functions, arrivals: arrivalsOf(chosen, minuteMs, random) } };
 }
 
@@ -62,8 +76,7 @@ function drawFunctions(kind: Kind, cores: number, random: Random): FunctionSpec[
   }));
 }
 
-function drawInvokers(cores: number, random: Random): object[] {
-  const count = 4 + random.index(10);
+function drawInvokers(count: number, cores: number, random: Random): object[] {
   const base = { cores, memoryMb: oneOf(random, [1536, 2048, 2048, 2048, 3072]) };
   const spell = (min: number, max: number): object => {
     const meanOnMs = between(random, min, max);
@@ -71,26 +84,28 @@ function drawInvokers(cores: number, random: Random): object[] {
   };
   const some = (share: number): number => Math.max(1, Math.round(share * count));
   const luck = random.uniform();
-  if (luck < 0.18) {
-    return [0.25, 0.35, 0.4].map((share) => ({
-      count: some(share),
-      cores: cores * oneOf(random, [0.5, 1, 2]),
-      memoryMb: oneOf(random, [1024, 2048, 4096]),
-      speed: between(random, 0.5, 1.8),
-    }));
+  if (luck < 0.32) {
+    // Half the time, as with generations of machines, the larger are also the faster.
+    const likeness = random.index(2);
+    return [0.25, 0.35, 0.4].map((share) => {
+      const size = oneOf(random, [0.5, 1, 2]);
+      const memoryMb = 2048 * (likeness ? size : oneOf(random, [0.5, 1, 2]));
+      const speed = likeness ? size ** 0.5 * between(random, 0.75, 1.3) : between(random, 0.5, 1.8);
+      return { count: some(share), cores: cores * size, memoryMb, speed };
+    });
   }
-  if (luck < 0.36) {
-    const outsideLoad = { cores: cores * between(random, 0.4, 1), ...spell(6000, 40_000) };
+  if (luck < 0.6) {
+    const outsideLoad = { cores: cores * between(random, 0.5, 1), ...spell(6000, 40_000) };
     return [{ ...base, count, outsideLoad }];
   }
-  if (luck < 0.42) {
+  if (luck < 0.63) {
     const outages = { status: oneOf(random, ['down', 'unhealthy']), ...spell(2000, 15_000) };
     return [
       { ...base, count: some(0.6) },
       { ...base, count: some(0.4), outages },
     ];
   }
-  if (luck < 0.5) {
+  if (luck < 0.68) {
     return [
       { ...base, count: some(0.5), collector: random.uniform() < 0.5 },
       { ...base, count: some(0.5), collector: false },
@@ -110,28 +125,6 @@ function drawWindows(pool: readonly TraceWindow[], count: number, random: Random
     if (miss < bestMiss) [best, bestMiss] = [windows, miss];
   }
   return best;
-}
-
-/** So long that the scarcer of CPU and memory is from a third to all in use, with some calls cold. */
-function durationMsOf(scenario: Scenario, windows: TraceWindow[], random: Random): number {
-  const coldShare = 0.3;
-  let coreMs = 0;
-  let megabyteMs = 0;
-  scenario.functions.forEach(({ runMs, createMs, initMs, threads, memoryMb }, index) => {
-    const startMs = coldShare * (createMs + initMs);
-    coreMs += windows[index]!.calls * (runMs * threads + startMs);
-    megabyteMs += windows[index]!.calls * (runMs + startMs) * memoryMb;
-  });
-  let cores = 0;
-  let memoryMb = 0;
-  for (const group of scenario.invokers) {
-    const upShare = group.outages ? 0.7 : 1;
-    const ownCores = group.cores - 0.3 * (group.outsideLoad?.cores ?? 0);
-    cores += group.count * upShare * ownCores * group.speed;
-    memoryMb += group.count * upShare * group.memoryMb;
-  }
-  const busyShare = 0.35 + 0.7 * random.uniform();
-  return Math.max(coreMs / cores, (2 * megabyteMs) / memoryMb) / busyShare;
 }
 
 function oneOf<Item>(random: Random, items: readonly Item[]): Item {

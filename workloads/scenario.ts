@@ -67,6 +67,11 @@ const platformSchema = z.strictObject({
   sampleDelayMs: durationMs.default(50),
   /** Whether the agent receives Kafka's `events` topic. */
   timingRecords: z.boolean().default(true),
+  /** The plugin's limits on holding. */
+  maxHoldMs: durationMs.default(5000),
+  maxHeld: z.int().nonnegative().default(1000),
+  /** Whether the agent has seen each function run before the episode. */
+  startingProfiles: z.boolean().default(true),
 });
 
 export const scenarioSchema = z

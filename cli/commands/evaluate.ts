@@ -1,4 +1,4 @@
-import { dirname, join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
 import { InputError } from '../../core/input-error';
 import type { PolicyDefinition } from '../../core/policies/policy';
@@ -6,7 +6,7 @@ import type { Report } from '../../evaluation/report/page';
 import type { SimulationChoice } from '../open-simulation';
 import { integerBetween, jsonOption, scenarioOption, seedOption, traceOption } from '../options';
 import { withProgress } from '../progress';
-import { POLICY_NAMES, resolvePolicy } from '../resolve-policy';
+import { modelPathOf, POLICY_NAMES, resolvePolicy } from '../resolve-policy';
 
 const MAX_EPISODES = 100_000;
 /** Each call's time is kept, for the percentiles. */
@@ -61,14 +61,15 @@ function parsePolicyList(text: string, earlier: string[]): string[] {
 async function evaluate(options: EvaluateOptions): Promise<void> {
   const { chooseReference, comparePolicies } = await import('../../evaluation/comparison.js');
   const { openOutputs } = await import('../../evaluation/outputs.js');
-  const { openSimulation } = await import('../open-simulation.js');
+  const { openSimulation, printNotices } = await import('../open-simulation.js');
   const { episodes, seed } = options;
   checkFiles(options);
   const resolved = await Promise.all(options.policy.map(resolvePolicy));
   const policies = [...new Map(resolved.map((policy) => [policy.name, policy])).values()];
   const names = policies.map(({ name }) => name);
   const reference = chooseReference(names, options.reference);
-  const { scenario, source, environment } = await openSimulation(options, 'evaluation');
+  const { scenario, source, environment } = await openSimulation(options);
+  printNotices(source);
   if (episodes * scenario.tenants * scenario.traffic.calls.max > MAX_CALLS_PER_POLICY) {
     throw new InputError(`at most ${MAX_CALLS_PER_POLICY} calls a policy; lower --episodes`);
   }
@@ -108,14 +109,9 @@ function checkFiles({ exclude, trace, scenario, policy, report, callsOut }: Eval
   }
 }
 
-/** By policy. A user's network is named by its path. */
 function modelPaths(policies: readonly PolicyDefinition[]): Map<string, string> {
-  const shipped = join(dirname(require.resolve('whiskrank/package.json')), 'models');
-  return new Map(
-    policies
-      .filter(({ model }) => model)
-      .map(({ name }) => [name, /\.onnx$/i.test(name) ? name : join(shipped, `${name}.onnx`)]),
-  );
+  const networks = policies.filter(({ model }) => model);
+  return new Map(networks.map(({ name }) => [name, modelPathOf(name)!]));
 }
 
 async function printTables(

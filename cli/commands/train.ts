@@ -1,17 +1,20 @@
+import { availableParallelism } from 'node:os';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { Environment } from '../../core/environment';
 import { InputError } from '../../core/input-error';
-import { PAPER_PRESET, WHISKRANK_PRESET } from '../../training/presets';
+import { PAPER_PRESET, WHISKRANK_EPISODES, WHISKRANK_PRESET } from '../../training/presets';
 import type { TrainedModel } from '../../training/results';
 import type { RunFolder } from '../../training/run-folder';
+import type { TrainingChoice } from '../open-simulation';
 import { integerBetween, jsonOption, seedOption, traceOption } from '../options';
 import { withProgress } from '../progress';
 
 /** One episode has nothing to be compared with. */
 const MIN_EPISODES = 2;
 const MAX_EPISODES = 10_000_000;
+const MAX_PROCESSES = 1024;
 const MAX_HOURS = 1000;
-const DEFAULT_EPISODES = { paper: 1000, whiskrank: 7680 };
+const DEFAULT_EPISODES = { paper: 1000, whiskrank: WHISKRANK_EPISODES };
 
 interface TrainOptions {
   readonly preset: keyof typeof DEFAULT_EPISODES;
@@ -19,6 +22,7 @@ interface TrainOptions {
   readonly trace?: string;
   readonly episodes?: number;
   readonly hours?: number;
+  readonly processes: number;
   readonly seed: number;
   readonly out: string;
   readonly resume?: boolean;
@@ -43,6 +47,11 @@ export function trainCommand(): Command {
       integerBetween(MIN_EPISODES, MAX_EPISODES),
     )
     .option('--hours <h>', 'stop after this long', parseHours)
+    .addOption(
+      new Option('--processes <n>', 'how many to run episodes in; the model is the same')
+        .argParser(integerBetween(1, MAX_PROCESSES))
+        .default(availableParallelism(), 'one a core'),
+    )
     .addOption(seedOption())
     .requiredOption('--out <dir>', 'the folder for the model, its card, the log and the checkpoint')
     .addOption(new Option('--resume', "go on from that folder's checkpoint").conflicts('overwrite'))
@@ -60,22 +69,22 @@ function parseHours(text: string): number {
 async function runTraining(options: TrainOptions): Promise<void> {
   const startedMs = performance.now();
   const { RunFolder } = await import('../../training/run-folder.js');
-  const { openRandomised, openSimulation } = await import('../open-simulation.js');
+  const { openTraining, printNotices } = await import('../open-simulation.js');
   const { preset, seed, trace } = options;
   const isPaper = preset === PAPER_PRESET.name;
   if (isPaper && (options.resume || options.hours)) {
     throw new InputError("the paper's preset takes neither --resume nor --hours");
   }
-  const scenario = options.scenario ?? (isPaper ? 'paper' : undefined);
-  const opened = await (scenario === undefined
-    ? openRandomised(trace, seed)
-    : openSimulation({ scenario, trace, seed }, 'training'));
-  const { description: arrivals, synthetic } = opened.source;
-  const name = 'scenario' in opened ? opened.scenario.name : 'randomised';
-  const folder = new RunFolder(options.out, { preset, scenario: name, arrivals, seed });
+  const choice = { scenario: options.scenario ?? (isPaper ? 'paper' : undefined), trace, seed };
+  const { scenarioName: scenario, source, environment } = await openTraining(choice);
+  printNotices(source);
+  const { description: arrivals, synthetic } = source;
+  const folder = new RunFolder(options.out, { preset, scenario, arrivals, seed });
   if (!options.resume) folder.begin({ overwrite: options.overwrite ?? false });
 
-  const model = await (isPaper ? trainPaper : trainInRounds)(options, opened.environment, folder);
+  const model = await (isPaper
+    ? trainPaper(options, environment, folder)
+    : trainWhiskRank(options, choice, folder));
   folder.saveModel(model);
 
   const seconds = (performance.now() - startedMs) / 1000;
@@ -111,20 +120,15 @@ async function trainPaper(
   );
 }
 
-async function trainInRounds(
-  { episodes, hours, seed, resume }: TrainOptions,
-  environment: Environment,
+async function trainWhiskRank(
+  { episodes, hours, processes, resume }: TrainOptions,
+  choice: TrainingChoice,
   folder: RunFolder,
 ): Promise<TrainedModel> {
-  const { RoundTrainer } = await import('../../training/rounds/round-trainer.js');
-  const { runRounds } = await import('../../training/rounds/run-rounds.js');
-  const trainer = await RoundTrainer.create(WHISKRANK_PRESET, environment, seed);
-  if (resume) trainer.restore(folder.resume());
+  const { trainInRounds } = await import('../train-in-rounds.js');
   const budget = {
     episodes: episodes ?? (hours ? Infinity : DEFAULT_EPISODES.whiskrank),
     durationMs: (hours ?? Infinity) * 3_600_000,
   };
-  return withProgress({ label: 'training, %', steps: 100, logged: true }, (step) =>
-    runRounds(trainer, folder, budget, (doneShare) => step(Math.floor(100 * doneShare))),
-  );
+  return trainInRounds({ preset: WHISKRANK_PRESET, choice, folder, budget, processes, resume });
 }

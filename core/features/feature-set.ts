@@ -5,6 +5,8 @@ export interface FeatureSet {
   readonly name: string;
   readonly featureNames: readonly string[];
   readonly reads: Reads;
+  /** Set only if the inputs mean the same on a shortlist as on the whole cluster. */
+  readonly maxCandidates?: number;
   /** Row-major: one row of `featureNames.length` values for each candidate. */
   extract(request: PlacementRequest): Float32Array;
 }

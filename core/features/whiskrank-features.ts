@@ -1,8 +1,9 @@
-import { sharesContainers } from '../openwhisk/container-pool';
 import { outlookOn, type Outlook } from '../policies/outlook';
 import { Reads, type PlacementRequest } from '../policies/policy';
+import { warmTurnsOf } from '../policies/warm-turns';
 import type { InvokerState } from '../view/invoker-view';
 import type { FeatureSet } from './feature-set';
+import { poolFiguresOf } from './pool-figures';
 
 const INVOKER_FEATURES = [
   'warm',
@@ -12,16 +13,22 @@ const INVOKER_FEATURES = [
   'caused_delay',
   'regret',
   'work_in_flight',
+  'time_to_empty',
   'calls_per_core',
   'calls_above_fewest',
   'starting_calls',
-  'available_cores',
+  'wanted_cores',
+  'own_share',
+  'outside_load',
   'capacity',
+  'speed',
   'unreserved_memory',
   'evicted_share',
   'eviction_loss',
   'own_containers',
+  'attracted_calls',
   'attracted_load',
+  'neighbours_run_time',
   'busy_share',
   'sample_missing',
 ] as const;
@@ -32,13 +39,29 @@ const CALL_FEATURES = [
   'threads',
   'memory',
   'calls_at_once',
+  'container_use',
   'unfamiliarity',
-  'warm_share',
+  'any_warm',
+  'least_cost',
   'cluster_load',
   'cluster_reserved',
 ] as const;
 
-const WIDTH = INVOKER_FEATURES.length + CALL_FEATURES.length;
+const HOLD_FEATURES = [
+  'may_hold',
+  'held_share',
+  'hold_left',
+  'first_turn',
+  'last_turn',
+  'held_own',
+  'held_shorter',
+  'held_all',
+] as const;
+
+const FEATURE_NAMES = [...INVOKER_FEATURES, ...CALL_FEATURES, ...HOLD_FEATURES];
+const WIDTH = FEATURE_NAMES.length;
+/** In units of the call's time: a later turn, or none, is all the same. */
+const LATEST_TURN = 8;
 
 /**
  * Times are in units of the call's own cold completion time, and amounts are for each core or
@@ -46,142 +69,155 @@ const WIDTH = INVOKER_FEATURES.length + CALL_FEATURES.length;
  * which function it is. docs/policies.md defines each.
  */
 export const WHISKRANK_FEATURES: FeatureSet = {
-  name: 'whiskrank-28',
-  featureNames: [...INVOKER_FEATURES, ...CALL_FEATURES],
+  name: `whiskrank-${WIDTH}`,
+  featureNames: FEATURE_NAMES,
   reads: Reads.Work,
+  maxCandidates: 16,
   extract,
 };
 
+/** What every row is measured against. */
 interface Context {
   readonly request: PlacementRequest;
   readonly unitMs: number;
-  readonly leastCostMs: number;
-  readonly fewestCalls: number;
-  readonly meanCapacity: number;
-  readonly containersByAction: ReadonlyMap<string, number>;
+  leastCostMs: number;
+  fewestCalls: number;
+  anyWarm: boolean;
+  /** Means over the cluster. */
+  cores: number;
+  capacity: number;
+  logPace: number;
+  wantedCores: number;
+  memoryMb: number;
+  unreservedMb: number;
 }
 
+/** The columns that all rows share. */
+const SHARED = new Float32Array(CALL_FEATURES.length + HOLD_FEATURES.length);
+
 function extract(request: PlacementRequest): Float32Array {
-  const { action, candidates, demands } = request;
-  const { runMs, startMs } = demands.of(action.name);
-  const outlooks = candidates.map((invoker) => outlookOn(invoker, request));
-  const context: Context = {
-    request,
-    unitMs: runMs.value + startMs.value,
-    leastCostMs: outlooks.reduce((least, o) => Math.min(least, o.ownMs + o.causedMs), Infinity),
-    fewestCalls: candidates.reduce((least, i) => Math.min(least, i.callsInFlight), Infinity),
-    meanCapacity: meanOf(candidates, capacityOf),
-    containersByAction: countContainers(candidates),
-  };
-  const ofCall = callFeatures(context, outlooks);
+  const { candidates } = request;
+  const outlooks: Outlook[] = [];
+  for (const invoker of candidates) outlooks.push(outlookOn(invoker, request));
+  const context = contextOf(request, outlooks);
+  writeCallFeatures(context, SHARED);
+  writeHoldFeatures(context, SHARED, CALL_FEATURES.length);
   const features = new Float32Array(candidates.length * WIDTH);
-  candidates.forEach((invoker, index) => {
-    let cursor = index * WIDTH;
-    for (const value of invokerFeatures(context, invoker, outlooks[index]!))
-      features[cursor++] = value;
-    for (const value of ofCall) features[cursor++] = value;
-  });
+  for (let index = 0; index < candidates.length; index++) {
+    writeInvokerFeatures(context, candidates[index]!, outlooks[index]!, features, index * WIDTH);
+    features.set(SHARED, index * WIDTH + INVOKER_FEATURES.length);
+  }
   return features;
 }
 
-function invokerFeatures(context: Context, invoker: InvokerState, outlook: Outlook): number[] {
-  const { request, unitMs } = context;
-  const { action, nowMs } = request;
-  const { cores, availableCores, pace } = invoker.work;
-  const time = (ms: number): number => Math.log1p(ms / unitMs);
-  let workMs = 0;
-  let starting = 0;
-  for (const job of outlook.jobs) {
-    workMs += job.startLeftMs + job.runLeftMs * job.threads;
-    if (job.startLeftMs > 0) starting++;
+function contextOf(request: PlacementRequest, outlooks: readonly Outlook[]): Context {
+  const { demand, candidates, peers, nowMs } = request;
+  const context = {
+    request,
+    unitMs: demand.runMs.value + demand.startMs.value,
+    leastCostMs: Infinity,
+    fewestCalls: Infinity,
+    anyWarm: false,
+    cores: 0,
+    capacity: 0,
+    logPace: 0,
+    wantedCores: 0,
+    memoryMb: 0,
+    unreservedMb: 0,
+  };
+  for (const { ownMs, causedMs, warm } of outlooks) {
+    context.leastCostMs = Math.min(context.leastCostMs, ownMs + causedMs);
+    context.anyWarm ||= warm;
   }
-  const pool = poolFigures(context, invoker, outlook.warm);
-  const sample = invoker.freshSample(nowMs);
-  const isSampled = sample !== undefined && !sample.missing.includes('cpu_idle');
-  return [
-    outlook.warm ? 1 : 0,
-    outlook.waitMs > 0 ? 1 : 0,
-    time(outlook.waitMs),
-    time(outlook.ownMs),
-    time(outlook.causedMs),
-    time(4 * (outlook.ownMs + outlook.causedMs - context.leastCostMs)),
-    time((pace * workMs) / availableCores),
-    Math.log1p((4 * invoker.callsInFlight) / availableCores),
-    Math.log1p(invoker.callsInFlight - context.fewestCalls),
-    Math.log1p(starting),
-    availableCores / cores,
-    Math.log(capacityOf(invoker) / context.meanCapacity),
-    Math.max(-2, invoker.unreservedMb / Math.max(1, invoker.memoryMb)),
-    pool.evictedMb / action.memoryMb,
-    time(pool.evictionLossMs),
-    Math.log1p(pool.ownContainers),
-    Math.log1p((pace * pool.attractedCores) / availableCores),
-    isSampled ? 1 - Math.min(1, sample.metrics.cpu_idle / (cores * sample.intervalMs)) : 0.5,
-    isSampled ? 0 : 1,
-  ];
+  for (const { callsInFlight } of candidates) {
+    context.fewestCalls = Math.min(context.fewestCalls, callsInFlight);
+  }
+  const share = 1 / peers.length;
+  for (const invoker of peers) {
+    const { cores, pace, wantedCores, outsideThreads } = invoker.forecastAt(nowMs);
+    context.cores += share * cores;
+    context.capacity += (share * cores) / pace;
+    context.logPace += share * Math.log(pace);
+    context.wantedCores += share * (wantedCores + outsideThreads);
+    context.memoryMb += share * Math.max(1, invoker.memoryMb);
+    context.unreservedMb += share * invoker.unreservedMb;
+  }
+  return context;
 }
 
-/** What the invoker's containers are worth, and how much traffic they are likely to draw to it. */
-function poolFigures(
-  { request, unitMs, containersByAction }: Context,
+/** Like ln(1 + x) up to about 10, level at 4, and several times quicker. */
+function squash(value: number): number {
+  return 4 - 4 / Math.sqrt(1 + value / 2);
+}
+
+function writeInvokerFeatures(
+  context: Context,
   invoker: InvokerState,
-  warm: boolean,
-): Record<'evictedMb' | 'evictionLossMs' | 'ownContainers' | 'attractedCores', number> {
-  const { action, demands, nowMs } = request;
-  const figures = { evictedMb: 0, evictionLossMs: 0, ownContainers: 0, attractedCores: 0 };
-  const victims = warm ? [] : invoker.victimsFor(action);
-  for (const container of invoker.containers) {
-    const { name, memoryMb } = container.action;
-    const demand = demands.of(name);
-    const callsPerMs = demand.callsPerMs(nowMs) / containersByAction.get(name)!;
-    if (victims.includes(container)) {
-      figures.evictedMb += memoryMb;
-      figures.evictionLossMs += demand.startMs.value * Math.min(2, callsPerMs * unitMs);
-      continue;
-    }
-    if (sharesContainers(container.action, action)) figures.ownContainers++;
-    figures.attractedCores += Math.min(1, callsPerMs * demand.runMs.value) * demand.threads;
-  }
-  return figures;
+  outlook: Outlook,
+  row: Float32Array,
+  at: number,
+): void {
+  const { request, unitMs } = context;
+  const { forecast, ownMs, causedMs } = outlook;
+  const { cores, pace } = forecast;
+  const { outsideThreads, busyShare } = invoker.work.host;
+  const pool = poolFiguresOf(invoker, request, outlook.warm, unitMs);
+  const isSampled = invoker.freshSample(request.nowMs) !== undefined && !Number.isNaN(busyShare);
+  row[at++] = outlook.warm ? 1 : 0;
+  row[at++] = outlook.mustQueue ? 1 : 0;
+  row[at++] = squash(outlook.waitMs / unitMs);
+  row[at++] = squash((2 * ownMs) / unitMs);
+  row[at++] = squash((2 * causedMs) / unitMs);
+  row[at++] = squash((4 * (ownMs + causedMs - context.leastCostMs)) / unitMs);
+  row[at++] = squash(forecast.workCoreMs / cores / unitMs);
+  row[at++] = squash(forecast.lastMs / unitMs);
+  row[at++] = squash((4 * invoker.callsInFlight) / cores);
+  row[at++] = squash(invoker.callsInFlight - context.fewestCalls);
+  row[at++] = squash(forecast.startingCalls);
+  row[at++] = squash(forecast.wantedCores / cores);
+  row[at++] = outlook.ownShare;
+  row[at++] = Math.min(2, outsideThreads / cores);
+  row[at++] = Math.log(cores / pace / context.capacity);
+  row[at++] = context.logPace - Math.log(pace);
+  row[at++] = Math.max(-2, invoker.unreservedMb / Math.max(1, invoker.memoryMb));
+  row[at++] = pool.evictedMb / request.action.memoryMb;
+  row[at++] = squash((4 * pool.evictionLossMs) / unitMs);
+  row[at++] = squash(pool.ownContainers);
+  row[at++] = squash(pool.attractedCallsPerMs * unitMs);
+  row[at++] = squash((pace * pool.attractedCores) / cores);
+  row[at++] = pool.relativeRunTime;
+  row[at++] = isSampled ? busyShare : 0.5;
+  row[at] = isSampled ? 0 : 1;
 }
 
-function callFeatures({ request, unitMs }: Context, outlooks: readonly Outlook[]): number[] {
-  const { action, candidates, demands, nowMs } = request;
-  const demand = demands.of(action.name);
-  const wantedCores = meanOf(outlooks, ({ jobs }) =>
-    jobs.reduce((total, job) => total + (job.startLeftMs > 0 ? 1 : job.threads), 0),
-  );
-  const meanCores = meanOf(candidates, ({ work }) => work.availableCores);
-  const meanMemoryMb = Math.max(
-    1,
-    meanOf(candidates, ({ memoryMb }) => memoryMb),
-  );
-  return [
-    demand.runMs.value / unitMs,
-    Math.log(demand.runMs.value / demands.typicalRunMs) / 2,
-    Math.min(2, demand.threads / meanCores),
-    Math.min(2, (4 * action.memoryMb) / meanMemoryMb),
-    Math.log1p(demand.callsPerMs(nowMs) * unitMs) / 2,
-    1 / (1 + demand.runMs.count),
-    meanOf(outlooks, ({ warm }) => (warm ? 1 : 0)),
-    Math.log1p(wantedCores / meanCores),
-    Math.min(3, 1 - meanOf(candidates, ({ unreservedMb }) => unreservedMb) / meanMemoryMb),
-  ];
+function writeCallFeatures(context: Context, row: Float32Array): void {
+  const { action, demand, demands, nowMs } = context.request;
+  const runMs = demand.runMs.value;
+  const callsPerMs = demand.callsPerMs(nowMs);
+  let at = 0;
+  row[at++] = runMs / context.unitMs;
+  row[at++] = Math.log(runMs / demands.typicalRunMs) / 2;
+  row[at++] = Math.min(2, demand.threads / context.cores);
+  row[at++] = Math.min(2, (4 * action.memoryMb) / context.memoryMb);
+  row[at++] = squash(callsPerMs * context.unitMs) / 2;
+  row[at++] = squash((2 * callsPerMs * runMs) / (1 + demand.containers));
+  row[at++] = 1 / (1 + demand.runMs.count);
+  row[at++] = context.anyWarm ? 1 : 0;
+  row[at++] = squash(context.leastCostMs / context.unitMs);
+  row[at++] = squash(context.wantedCores / context.cores);
+  row[at] = Math.min(3, 1 - context.unreservedMb / context.memoryMb);
 }
 
-function capacityOf({ work }: InvokerState): number {
-  return work.availableCores / work.pace;
-}
-
-function meanOf<Item>(items: readonly Item[], valueOf: (item: Item) => number): number {
-  return items.reduce((total, item) => total + valueOf(item), 0) / items.length;
-}
-
-function countContainers(invokers: readonly InvokerState[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const { containers } of invokers) {
-    for (const { action } of containers)
-      counts.set(action.name, (counts.get(action.name) ?? 0) + 1);
-  }
-  return counts;
+function writeHoldFeatures({ request, unitMs }: Context, row: Float32Array, at: number): void {
+  const { holding, usableCount } = request;
+  if (!holding) return void row.fill(0, at);
+  const { firstMs, lastMs } = warmTurnsOf(request);
+  row[at++] = 1;
+  row[at++] = holding.heldMs / (holding.heldMs + holding.leftMs);
+  row[at++] = squash(holding.leftMs / unitMs);
+  row[at++] = squash(2 * Math.min(LATEST_TURN, firstMs / unitMs));
+  row[at++] = squash(2 * Math.min(LATEST_TURN, lastMs / unitMs));
+  row[at++] = squash(holding.ownCalls - 1);
+  row[at++] = squash((4 * holding.shorterCalls) / usableCount);
+  row[at] = squash((2 * (holding.allCalls - 1)) / usableCount);
 }

@@ -1,3 +1,4 @@
+import { removeFrom } from '../arrays';
 import type { Action } from '../protocol/controller-messages';
 
 /** OpenWhisk's `pause-grace` plus `idle-container`. */
@@ -32,7 +33,10 @@ export interface Acquisition {
 const NONE: readonly Container[] = [];
 
 export function sharesContainers(a: Action, b: Action): boolean {
-  return a === b || (a.name === b.name && a.revision === b.revision && a.caller === b.caller);
+  if (a === b) return true;
+  // The revision settles the memory too, but numbers are quicker to tell apart than names.
+  if (a.memoryMb !== b.memoryMb || a.name !== b.name) return false;
+  return a.revision === b.revision && a.caller === b.caller;
 }
 
 /**
@@ -42,10 +46,13 @@ export function sharesContainers(a: Action, b: Action): boolean {
 export class ContainerPool {
   private readonly members: Container[] = [];
   private memberMemoryMb = 0;
+  /** No container has been idle since before this. */
+  private idleSinceMs = Infinity;
 
   constructor(
     public capacityMb: number,
     private readonly idleLifetimeMs: number = DEFAULT_IDLE_LIFETIME_MS,
+    private readonly onChange?: (action: Action, change: 1 | -1) => void,
   ) {}
 
   get containers(): readonly Container[] {
@@ -60,7 +67,7 @@ export class ContainerPool {
   warmSlots(action: Action): number {
     let slots = 0;
     for (const container of this.members) {
-      if (sharesContainers(container.action, action)) {
+      if (hasCapacity(container) && sharesContainers(container.action, action)) {
         slots += action.maxConcurrent - container.activeCalls;
       }
     }
@@ -97,10 +104,9 @@ export class ContainerPool {
   }
 
   remove(container: Container): void {
-    const index = this.members.indexOf(container);
-    if (index < 0) return;
-    this.members.splice(index, 1);
+    if (!removeFrom(this.members, container)) return;
     this.memberMemoryMb -= container.action.memoryMb;
+    this.onChange?.(container.action, -1);
   }
 
   /** Removes the idle containers that match, and returns how many they were. */
@@ -116,12 +122,21 @@ export class ContainerPool {
   }
 
   removeExpired(nowMs: number): number {
-    return this.removeIdle((container) => nowMs - container.idleSinceMs >= this.idleLifetimeMs);
+    if (nowMs - this.idleSinceMs < this.idleLifetimeMs) return 0;
+    return this.removeIdleSince(nowMs - this.idleLifetimeMs);
+  }
+
+  private removeIdleSince(cutoffMs: number): number {
+    const removed = this.removeIdle(({ idleSinceMs }) => idleSinceMs <= cutoffMs);
+    this.idleSinceMs = Math.min(...this.members.map(({ idleSinceMs }) => idleSinceMs));
+    return removed;
   }
 
   private add(container: Container): void {
     this.members.push(container);
+    this.idleSinceMs = Math.min(this.idleSinceMs, container.idleSinceMs);
     this.memberMemoryMb += container.action.memoryMb;
+    this.onChange?.(container.action, 1);
   }
 
   /** What a cold start would evict. Unallocated memory does not lower the target, as in OpenWhisk. */

@@ -48,8 +48,9 @@ export class BatchingScorer implements Scorer {
     }
     this.scorer.score(joined, allRows).then(
       (scores) => {
-        let row = 0;
-        for (const { rows, resolve } of waiters) resolve(scores.subarray(row, (row += rows)));
+        const width = scores.length / allRows;
+        let at = 0;
+        for (const { rows, resolve } of waiters) resolve(scores.subarray(at, (at += rows * width)));
       },
       (error: unknown) => waiters.forEach(({ reject }) => reject(error)),
     );

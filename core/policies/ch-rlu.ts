@@ -31,9 +31,8 @@ export class ChRlu implements Policy {
   ) {}
 
   score(request: PlacementRequest): Scoring {
-    const { action, candidates, pool, demands, nowMs } = request;
+    const { action, candidates, pool, demand, nowMs } = request;
     const { bound, maxBound, chainLength } = this.settings;
-    const demand = demands.of(action.name);
     const isPopular = this.isPopular(request);
     const coldToWarm = 1 + demand.startMs.value / demand.runMs.value;
     const limit = isPopular ? bound : Math.min(bound * coldToWarm, Math.max(bound, maxBound));
@@ -46,9 +45,9 @@ export class ChRlu implements Policy {
     return {
       scores: candidates.map((invoker, index) => {
         const steps = (index - home + candidates.length) % candidates.length;
-        const fallback = -invoker.callsInFlight / invoker.work.cores;
+        const fallback = -invoker.callsInFlight / invoker.work.host.cores;
         if (steps >= chainLength || !invoker.hasRoomFor(action)) return fallback;
-        const expected = Math.min(MAX_EXPECTED_LOAD, busyCores / invoker.work.cores);
+        const expected = Math.min(MAX_EXPECTED_LOAD, busyCores / invoker.work.host.cores);
         const noise = isPopular ? expected + NOISE_DEVIATION * this.random.normal() : 0;
         return loadOf(invoker, nowMs) + noise < limit ? chainLength - steps : fallback;
       }),
@@ -71,5 +70,5 @@ export class ChRlu implements Policy {
 function loadOf(invoker: InvokerState, nowMs: number): number {
   const sample = invoker.freshSample(nowMs);
   const isKnown = sample !== undefined && !sample.missing.includes('cpu_load_avg');
-  return (isKnown ? sample.metrics.cpu_load_avg : invoker.callsInFlight) / invoker.work.cores;
+  return (isKnown ? sample.metrics.cpu_load_avg : invoker.callsInFlight) / invoker.work.host.cores;
 }

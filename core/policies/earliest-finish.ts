@@ -16,7 +16,7 @@ export class EarliestFinish implements Policy {
 
   score(request: PlacementRequest): Scoring {
     const { causedWeight, coldPenalty } = this.settings;
-    const penaltyMs = coldPenalty * request.demands.of(request.action.name).startMs.value;
+    const penaltyMs = coldPenalty * request.demand.startMs.value;
     return {
       scores: request.candidates.map((invoker) => {
         const { ownMs, causedMs, warm } = outlookOn(invoker, request);

@@ -19,9 +19,9 @@ export class Hermod implements Policy {
       scores: candidates.map((invoker) => {
         const { callsInFlight, work } = invoker;
         const warm = invoker.warmSlots(action) > 0 ? 1 : 0;
-        const hasFreeCore = callsInFlight < this.settings.callsPerCore * work.cores;
+        const hasFreeCore = callsInFlight < this.settings.callsPerCore * work.host.cores;
         if (hasFreeCore && invoker.hasRoomFor(action)) return (callsInFlight > 0 ? 3 : 1) + warm;
-        return -(callsInFlight + 1 - warm / 2) / work.cores;
+        return -(callsInFlight + 1 - warm / 2) / work.host.cores;
       }),
     };
   }

@@ -4,6 +4,7 @@ import { Greedy } from './greedy';
 import { Hashing } from './hashing';
 import { Hermod } from './hermod';
 import { Hiku } from './hiku';
+import { HikuHold } from './hiku-hold';
 import { LeastConnections } from './least-connections';
 import type { PolicyDefinition } from './policy';
 import { PowerOfTwo } from './power-of-two';
@@ -14,7 +15,8 @@ import { UniformRandom } from './uniform-random';
 /** The best of `scripts/tune-heuristics.ts` on the training trace. */
 const HERMOD = { callsPerCore: 0.125 };
 const CH_RLU = { bound: 0.1, maxBound: 6, chainLength: 1 };
-const EARLIEST_FINISH = { causedWeight: 4, coldPenalty: 16 };
+const EARLIEST_FINISH = { causedWeight: 8, coldPenalty: 64 };
+const HIKU_HOLD = { patience: 1 };
 
 /** Every policy that needs no model file. */
 export const HEURISTICS: readonly PolicyDefinition[] = [
@@ -24,6 +26,7 @@ export const HEURISTICS: readonly PolicyDefinition[] = [
   { name: 'least-connections', create: () => new LeastConnections() },
   { name: 'static-rank', create: () => new StaticRank() },
   { name: 'hiku', create: (random) => new Hiku(random) },
+  { name: 'hiku-hold', create: (random) => new HikuHold(HIKU_HOLD, random) },
   { name: 'hermod', create: () => new Hermod(HERMOD) },
   { name: 'ch-rlu', create: (random) => new ChRlu(CH_RLU, random) },
   { name: 'power-of-two', create: (random) => new PowerOfTwo(random) },

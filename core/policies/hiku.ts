@@ -1,6 +1,9 @@
 import type { Random } from '../random';
 import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
 
+/** More than any number of calls. */
+const WARM_BONUS = 2 ** 24;
+
 /**
  * Hiku (Akbari and Hauswirth, 2025): the fewest calls in flight among the invokers with an idle
  * warm container, or among all if none has one. Ties are broken at random.
@@ -11,11 +14,16 @@ export class Hiku implements Policy {
   constructor(private readonly random: Random) {}
 
   score({ action, candidates }: PlacementRequest): Scoring {
-    return {
-      scores: candidates.map((invoker) => {
-        const fewness = 1 / (1 + invoker.callsInFlight + this.random.uniform());
-        return (invoker.warmSlots(action) > 0 ? 1 : 0) + fewness;
-      }),
-    };
+    const scores: number[] = [];
+    let best = 0;
+    let ties = 0;
+    for (const invoker of candidates) {
+      const score = (invoker.warmSlots(action) > 0 ? WARM_BONUS : 0) - 2 * invoker.callsInFlight;
+      const index = scores.push(score) - 1;
+      if (score > scores[best]!) ties = 0;
+      if (score >= scores[best]! && (++ties === 1 || this.random.index(ties) === 0)) best = index;
+    }
+    scores[best]!++;
+    return { scores };
   }
 }

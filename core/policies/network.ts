@@ -1,24 +1,48 @@
 import type { FeatureSet } from '../features/feature-set';
+import { rankTop } from '../ranking';
 import type { PlacementRequest, Policy, Reads, Scoring } from './policy';
 
-/** Scores each row on its own, so the rows of many decisions can share one call. */
+/**
+ * Scores each row on its own, so the rows of many decisions can share one call. Each row gets one
+ * value, or two from a network that can hold: the score, then the wish to wait rather than go there.
+ */
 export interface Scorer {
   score(features: Float32Array, rows: number): Promise<Float32Array>;
 }
 
 /** FaaSRank's Score-Rank-Select: one shared network scores every candidate. */
 export class NetworkPolicy implements Policy {
+  readonly reads: Reads;
+  readonly maxCandidates: number | undefined;
+
   constructor(
     private readonly featureSet: FeatureSet,
     private readonly scorer: Scorer,
-  ) {}
-
-  get reads(): Reads {
-    return this.featureSet.reads;
+    readonly holds = false,
+  ) {
+    this.reads = featureSet.reads;
+    this.maxCandidates = featureSet.maxCandidates;
   }
 
-  async score(request: PlacementRequest): Promise<Required<Scoring>> {
+  score(request: PlacementRequest): Promise<Scoring> {
     const features = this.featureSet.extract(request);
-    return { scores: await this.scorer.score(features, request.candidates.length), features };
+    const rows = request.candidates.length;
+    return this.scorer.score(features, rows).then((outputs) => {
+      const width = outputs.length / rows;
+      const scores: number[] = [];
+      for (let row = 0; row < rows; row++) scores.push(outputs[row * width]!);
+      return this.choose(request, features, scores, outputs);
+    });
+  }
+
+  /** `outputs` has the network's values, row by row. */
+  protected choose(
+    { holding }: PlacementRequest,
+    features: Float32Array,
+    scores: number[],
+    outputs: Float32Array,
+  ): Scoring {
+    const hold = holding !== undefined && outputs[2 * rankTop(scores, 1)[0]! + 1]! > 0;
+    return { scores, features, hold };
   }
 }

@@ -1,48 +1,65 @@
-import { drain, type Job } from '../view/cpu-sharing';
+import { drain, MAX_JOBS_PLAYED } from '../view/cpu-sharing';
+import type { Forecast } from '../view/forecast';
+import type { FunctionDemand } from '../view/function-demands';
 import type { InvokerState } from '../view/invoker-view';
 import type { PlacementRequest } from './policy';
-
-/** Beyond this many calls on an invoker the rest count as waiting, which bounds the cost. */
-const MAX_JOBS_PLAYED = 24;
 
 /** What would happen if the call went to one invoker, and no other call came. */
 export interface Outlook {
   readonly warm: boolean;
+  readonly mustQueue: boolean;
   /** In the run buffer. */
   readonly waitMs: number;
   /** Until its result: waiting, start-up and run, as slowed by the calls already there. */
   readonly ownMs: number;
   /** The sum of what it would add to those calls. */
   readonly causedMs: number;
-  readonly jobs: readonly Job[];
+  /** Of the calls in flight there, those of its own function. */
+  readonly ownShare: number;
+  readonly forecast: Forecast;
 }
 
+const FINISH_MS = new Float64Array(MAX_JOBS_PLAYED + 1);
+const NEWCOMER = { weight: 0.5, threads: 0.5, startLeftMs: 0.5, runLeftMs: 0.5 };
+
 export function outlookOn(invoker: InvokerState, request: PlacementRequest): Outlook {
-  const { action, demands, nowMs } = request;
-  const { availableCores, pace } = invoker.work;
-  const demand = demands.of(action.name);
-  const jobs = invoker.jobsAt(nowMs);
-  const played = jobs.length > MAX_JOBS_PLAYED ? jobs.slice(-MAX_JOBS_PLAYED) : jobs;
+  const { action, demand, nowMs } = request;
+  const forecast = invoker.forecastAt(nowMs);
+  const { jobs, pace, totalMs } = forecast;
   const mustQueue = invoker.wouldQueue(action);
   const warm = !mustQueue && invoker.warmSlots(action) > 0;
-  const newcomer: Job = {
-    weight: action.memoryMb,
-    threads: demand.threads,
-    startLeftMs: warm ? 0 : demand.startMs.value,
-    runLeftMs: demand.runMs.value,
-  };
-  const before = drain(played, availableCores);
-  const after = drain([...played, newcomer], availableCores);
-  const ahead = invoker.callsInFlight - played.length;
-  const meanLeftMs = before.totalMs / Math.max(1, played.length);
-  // Calls leave at a rate of about one for each mean remaining time over their number.
-  const turnsMs = (2 * meanLeftMs * ahead) / Math.max(1, played.length);
-  const waitMs = pace * (turnsMs + (mustQueue && played.length > 0 ? before.firstMs : 0));
-  return {
-    warm,
-    waitMs,
-    ownMs: waitMs + pace * after.newestMs,
-    causedMs: pace * Math.max(0, after.totalMs - after.newestMs - before.totalMs),
-    jobs,
-  };
+  const ownShare = ownShareOf(invoker, forecast, demand);
+  // A queued call takes over the container that frees, which is warm if it is of its function.
+  const coldChance = warm ? 0 : mustQueue ? 1 - ownShare : 1;
+  NEWCOMER.weight = action.memoryMb;
+  NEWCOMER.threads = demand.threads;
+  NEWCOMER.startLeftMs = coldChance * demand.startMs.value;
+  NEWCOMER.runLeftMs = demand.runMs.value;
+  const withItMs = pace * drain(jobs, NEWCOMER, forecast, FINISH_MS);
+  const busyMs = pace * FINISH_MS[jobs.length]!;
+  const waitMs = mustQueue ? turnMs(invoker, forecast) : 0;
+  const causedMs = Math.max(0, withItMs - busyMs - totalMs);
+  return { warm, mustQueue, waitMs, ownMs: waitMs + busyMs, causedMs, ownShare, forecast };
+}
+
+function ownShareOf(invoker: InvokerState, { jobs }: Forecast, demand: FunctionDemand): number {
+  let own = 0;
+  for (const job of jobs) if (job.demand === demand) own++;
+  for (const queued of invoker.queuedDemands) if (queued === demand) own++;
+  return own / Math.max(1, jobs.length + invoker.queuedDemands.length);
+}
+
+/** The containers serve the run buffer in turn, each as slowed as the running calls are now. */
+function turnMs({ queuedDemands, callsInFlight }: InvokerState, forecast: Forecast): number {
+  const { jobs, totalMs, firstMs } = forecast;
+  if (jobs.length === 0) return 0;
+  let aloneMs = 0;
+  for (const job of jobs) aloneMs += job.startLeftMs + job.runLeftMs;
+  let queuedMs = 0;
+  for (const { startMs, runMs } of queuedDemands) queuedMs += startMs.value + runMs.value;
+  const ahead = callsInFlight - jobs.length;
+  const eachMs = (totalMs / aloneMs) * (queuedMs / queuedDemands.length || aloneMs / jobs.length);
+  const firstRoundShare = Math.min(1, ahead / jobs.length);
+  const firstRoundMs = firstMs + firstRoundShare * (forecast.lastMs - firstMs);
+  return firstRoundMs + (Math.max(0, ahead - jobs.length) * eachMs) / jobs.length;
 }

@@ -1,17 +1,35 @@
 import type { Action } from '../protocol/controller-messages';
 import type { Random } from '../random';
-import type { FunctionDemands } from '../view/function-demands';
+import type { FunctionDemand, FunctionDemands } from '../view/function-demands';
 import type { FunctionProfile } from '../view/function-profiles';
 import type { InvokerState } from '../view/invoker-view';
 
+/** The state of a call that may wait in the plugin, and of the others that do. */
+export interface Holding {
+  readonly heldMs: number;
+  /** How much longer it may wait. At 0 it must go. */
+  readonly leftMs: number;
+  /** The held calls of its function, of which it is the oldest; of shorter ones; and of all. */
+  readonly ownCalls: number;
+  readonly shorterCalls: number;
+  readonly allCalls: number;
+}
+
 export interface PlacementRequest {
+  readonly callId: string;
   readonly action: Action;
   readonly profile: Readonly<FunctionProfile> | undefined;
+  readonly demand: FunctionDemand;
   readonly demands: FunctionDemands;
   /** The invokers to score, in order of id. Never empty. */
   readonly candidates: readonly InvokerState[];
+  /** The usable invokers, or a fair sample of them if the candidates are a shortlist. */
+  readonly peers: readonly InvokerState[];
+  readonly usableCount: number;
   /** The action's whole pool, unusable invokers included. */
   readonly pool: readonly InvokerState[];
+  /** Only for a policy that holds, and a call that its plugin can hold. */
+  readonly holding: Holding | undefined;
   readonly nowMs: number;
 }
 
@@ -20,6 +38,8 @@ export interface Scoring {
   readonly scores: ArrayLike<number>;
   /** What a network saw, a row for each candidate. It goes to the trajectory log. */
   readonly features?: Float32Array;
+  /** Keep the call waiting, if `holding` allows. It is asked about again as containers free. */
+  readonly hold?: boolean;
 }
 
 /**
@@ -38,6 +58,9 @@ export enum Reads {
 /** The one interface of heuristics and networks. An instance serves one cluster or episode. */
 export interface Policy {
   readonly reads: Reads;
+  readonly holds?: boolean;
+  /** With more usable invokers than this, it scores a shortlist. */
+  readonly maxCandidates?: number;
   score(request: PlacementRequest): Scoring | Promise<Scoring>;
 }
 

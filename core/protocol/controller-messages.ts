@@ -43,6 +43,8 @@ export const controllerMessageSchema = z.discriminatedUnion('type', [
     callId: callIdSchema,
     action: actionSchema,
     answerWithinMs: millisecondsSchema,
+    /** The longest that the plugin would hold the call. */
+    holdWithinMs: millisecondsSchema.default(0),
   }),
   envelope.extend({
     type: z.literal('placed'),
@@ -78,6 +80,8 @@ export type Action = z.infer<typeof actionSchema>;
 export type InvokerInfo = z.infer<typeof invokerSchema>;
 export type ControllerMessage = z.infer<typeof controllerMessageSchema>;
 
-export type AgentMessage =
-  | { v: typeof PROTOCOL_VERSION; type: 'answer'; callId: string; ranked: readonly number[] }
-  | { v: typeof PROTOCOL_VERSION; type: 'snapshot-request' };
+export type AgentMessage = { v: typeof PROTOCOL_VERSION } & (
+  | { type: 'answer'; callId: string; ranked: readonly number[]; hold?: true }
+  | { type: 'heartbeat' }
+  | { type: 'snapshot-request' }
+);

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { actionSchema, invokerIdSchema, invokerSchema } from '../protocol/controller-messages';
 import type { ClusterView } from './cluster-view';
+import { knowledgeOf, knowledgeSchema, restoreKnowledge } from './knowledge';
 
 export const CHECKPOINT_VERSION = 1;
 
@@ -36,12 +37,7 @@ export const checkpointSchema = z.object({
       guessedCold: z.boolean(),
     }),
   ),
-  profiles: z.array(
-    z.tuple([
-      z.string(),
-      z.object({ runMs: z.number(), runCalls: z.int(), startMs: z.number(), startCalls: z.int() }),
-    ]),
-  ),
+  knowledge: knowledgeSchema,
 });
 
 export type Checkpoint = z.infer<typeof checkpointSchema>;
@@ -53,7 +49,7 @@ export function takeCheckpoint(view: ClusterView, streamId: string, nowMs: numbe
     atMs: nowMs,
     positions: view.positions.all(),
     lists: view.invokers.lists(),
-    invokers: [...view.invokers.all()].map(({ id, idleContainers }) => ({
+    invokers: view.invokers.all().map(({ id, idleContainers }) => ({
       id,
       idleContainers: idleContainers.map(({ action, lastUsedMs, idleSinceMs }) => {
         return { action, lastUsedMs, idleSinceMs };
@@ -69,14 +65,14 @@ export function takeCheckpoint(view: ClusterView, streamId: string, nowMs: numbe
       fallback: call.fallback,
       guessedCold: call.guessedCold,
     })),
-    profiles: view.profiles.entries(),
+    knowledge: knowledgeOf(view),
   };
 }
 
 /** Fills a view that has seen no event yet. */
 export function restoreCheckpoint(view: ClusterView, checkpoint: Checkpoint): void {
   for (const position of checkpoint.positions) view.positions.restore(position);
-  for (const [name, profile] of checkpoint.profiles) view.profiles.set(name, profile);
+  restoreKnowledge(view, checkpoint.knowledge);
   for (const list of checkpoint.lists) view.invokers.update(list, checkpoint.atMs);
   // Calls first: they would otherwise take the idle containers, which they never used.
   for (const saved of checkpoint.calls) {

@@ -1,4 +1,4 @@
-import type { ClusterEvent, EventOf } from '../events';
+import { isFromController, type ClusterEvent, type EventOf } from '../events';
 import type { Action } from '../protocol/controller-messages';
 import type { TimingRecord } from '../protocol/timing-record';
 import { FunctionDemands } from './function-demands';
@@ -53,12 +53,13 @@ export class ClusterView {
 
   /** Returns false for an event that was applied before. */
   apply(event: ClusterEvent, nowMs: number): boolean {
-    if ('seq' in event && !this.positions.advance(event)) {
+    if (isFromController(event) && !this.positions.advance(event)) {
       this.counters.repeatedEvents++;
       return false;
     }
     switch (event.type) {
       case 'arrived':
+        if (this.tracksWork) this.demands.of(event.action.name).noteArrival(nowMs);
         break;
       case 'placed':
         this.onPlaced(event, nowMs);
@@ -96,7 +97,7 @@ export class ClusterView {
 
   /** The calls that a controller has placed and not yet seen complete, oldest first. */
   placedCalls(): TrackedCall[] {
-    return [...this.calls.values()].filter(isPlaced);
+    return [...this.calls.values()].filter(isPlaced).sort((a, b) => a.placedAtMs - b.placedAtMs);
   }
 
   admit(
@@ -105,8 +106,14 @@ export class ClusterView {
     placedAtMs: number,
   ): TrackedCall {
     const earlier = this.calls.get(callId);
-    if (earlier) this.forget(earlier, placedAtMs);
     const expiresAtMs = placedAtMs + 2 * action.timeoutMs + ABANDONED_AFTER_MS;
+    if (earlier?.stage === 'provisional' && earlier.invokerId === invoker) {
+      earlier.placedAtMs = earlier.startedAtMs = placedAtMs;
+      earlier.expiresAtMs = expiresAtMs;
+      this.invokers.get(invoker).admit(earlier);
+      return earlier;
+    }
+    if (earlier) this.forget(earlier, placedAtMs);
     const call = new TrackedCall(callId, controller, action, invoker, placedAtMs, expiresAtMs);
     if (this.track(call)) this.invokers.get(invoker).admit(call);
     return call;
@@ -128,7 +135,6 @@ export class ClusterView {
 
   private onPlaced(event: EventOf<'placed'>, nowMs: number): void {
     const call = this.admit(event.controller, event, nowMs);
-    if (this.tracksWork) this.demands.of(event.action.name).noteArrival(nowMs);
     call.waitedMs = event.waitedMs;
     call.fallback = event.fallback;
   }
@@ -182,7 +188,7 @@ export class ClusterView {
     const invoker = this.invokers.get(call.invokerId);
     if (call.timing) invoker.correct(call, call.timing);
     this.profiles.learn(call);
-    if (call.job) invoker.work.learn(call.job);
+    if (call.job) invoker.work.learn(call, call.job);
     this.options.onSettled?.(call);
   }
 

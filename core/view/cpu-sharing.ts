@@ -3,23 +3,35 @@ export interface Job {
   /** Its memory limit, which its CPU shares follow. */
   readonly weight: number;
   /** The cores that its run keeps busy. Its start-up wants one. */
-  threads: number;
+  readonly threads: number;
   /** What is left of each phase, if it had the cores that it wants. */
-  startLeftMs: number;
-  runLeftMs: number;
+  readonly startLeftMs: number;
+  readonly runLeftMs: number;
 }
+
+/** An invoker's cores, and the work that is not OpenWhisk's, which competes by weight too. */
+export interface Host {
+  readonly cores: number;
+  readonly outsideThreads: number;
+  readonly outsideWeight: number;
+}
+
+/** The most jobs that `drain` plays, which bounds its cost. */
+export const MAX_JOBS_PLAYED = 24;
 
 export function wantedCores(job: Job): number {
   return job.startLeftMs > 0 ? 1 : job.threads;
 }
 
 /** The cores for each unit of weight: a job gets that or what it wants, whichever is less. */
-export function waterLevel(jobs: readonly Job[], cores: number): number {
+export function waterLevel(jobs: readonly Job[], count: number, host: Host): number {
   let level = 0;
   for (;;) {
-    let freeCores = cores;
-    let hungryWeight = 0;
-    for (const job of jobs) {
+    const isOutsideHungry = host.outsideThreads > level * host.outsideWeight;
+    let freeCores = isOutsideHungry ? host.cores : host.cores - host.outsideThreads;
+    let hungryWeight = isOutsideHungry ? host.outsideWeight : 0;
+    for (let index = 0; index < count; index++) {
+      const job = jobs[index]!;
       const wanted = wantedCores(job);
       if (wanted <= level * job.weight) freeCores -= wanted;
       else hungryWeight += job.weight;
@@ -36,45 +48,62 @@ export function rateAt(level: number, job: Job): number {
   return Math.min(1, (level * job.weight) / wantedCores(job));
 }
 
-export interface Drain {
-  /** The sum of the jobs' finishing times. */
-  readonly totalMs: number;
-  readonly firstMs: number;
-  /** When the job that was given last finishes. */
-  readonly newestMs: number;
-}
+/** Reused by every `drain`: making these was most of a decision's garbage. */
+const PLAYED = Array.from({ length: MAX_JOBS_PLAYED + 1 }, () => {
+  return { weight: 0.5, threads: 0.5, startLeftMs: 0.5, runLeftMs: 0.5, rate: 0.5, place: 0 };
+});
 
-/** Plays the jobs to their ends, as if no other came. */
-export function drain(given: readonly Job[], cores: number): Drain {
-  const jobs = given.map(({ weight, threads, startLeftMs, runLeftMs }): Job => {
-    return { weight, threads, startLeftMs, runLeftMs };
-  });
-  const newest = jobs.at(-1);
-  let nowMs = 0;
+/**
+ * Plays the jobs, and then the newcomer, to their ends as if no other came. It writes their
+ * finishing times to `finishMs`, in that order, and returns the sum.
+ */
+export function drain(
+  jobs: readonly Job[],
+  newcomer: Job | undefined,
+  host: Host,
+  finishMs: Float64Array,
+): number {
+  let count = jobs.length + (newcomer ? 1 : 0);
+  let peakCores = host.outsideThreads;
+  for (let place = 0; place < count; place++) {
+    const job = place < jobs.length ? jobs[place]! : newcomer!;
+    const played = PLAYED[place]!;
+    played.weight = job.weight;
+    played.threads = job.threads;
+    played.startLeftMs = job.startLeftMs;
+    played.runLeftMs = job.runLeftMs;
+    played.place = place;
+    peakCores += Math.max(job.threads, wantedCores(job));
+  }
   let totalMs = 0;
-  let firstMs = Infinity;
-  let newestMs = 0;
-  while (jobs.length > 0) {
-    const level = waterLevel(jobs, cores);
+  if (peakCores <= host.cores) {
+    for (let place = 0; place < count; place++) {
+      totalMs += finishMs[place] = PLAYED[place]!.startLeftMs + PLAYED[place]!.runLeftMs;
+    }
+    return totalMs;
+  }
+  for (let nowMs = 0; count > 0;) {
+    const level = waterLevel(PLAYED, count, host);
     let stepMs = Infinity;
-    for (const job of jobs) {
-      stepMs = Math.min(stepMs, (job.startLeftMs || job.runLeftMs) / rateAt(level, job));
+    for (let index = 0; index < count; index++) {
+      const job = PLAYED[index]!;
+      job.rate = rateAt(level, job);
+      const leftMs = (job.startLeftMs > 0 ? job.startLeftMs : job.runLeftMs) / job.rate;
+      if (leftMs < stepMs) stepMs = leftMs;
     }
     nowMs += stepMs;
-    for (let index = jobs.length - 1; index >= 0; index--) {
-      const job = jobs[index]!;
+    for (let index = count - 1; index >= 0; index--) {
+      const job = PLAYED[index]!;
       // The margin keeps rounding from leaving a crumb of the phase that ends now.
-      const doneMs = stepMs * rateAt(level, job) * (1 + 1e-9);
+      const doneMs = stepMs * job.rate * (1 + 1e-9);
       if (job.startLeftMs > 0) job.startLeftMs = Math.max(0, job.startLeftMs - doneMs);
       else if (job.runLeftMs > doneMs) job.runLeftMs -= doneMs;
       else {
-        totalMs += nowMs;
-        firstMs = Math.min(firstMs, nowMs);
-        if (job === newest) newestMs = nowMs;
-        jobs[index] = jobs[jobs.length - 1]!;
-        jobs.pop();
+        totalMs += finishMs[job.place] = nowMs;
+        PLAYED[index] = PLAYED[--count]!;
+        PLAYED[count] = job;
       }
     }
   }
-  return { totalMs, firstMs, newestMs };
+  return totalMs;
 }

@@ -1,15 +1,42 @@
+import { z } from 'zod';
+
 const MAX_FUNCTIONS = 50_000;
-const MEMORY_CALLS = 10;
+const MEMORY_CALLS = 20;
 /** What a function is taken to need before the cluster has run any. */
 const FIRST_GUESS = { runMs: 1000, startMs: 1500, threads: 2 };
 /** How fast the typical function follows the real ones. */
 const TYPICAL_GAIN = 0.1;
-/** Of what is learned about one function's threads, the share that is taken to hold for all. */
-const SHARED_THREAD_SHARE = 0.3;
-const MIN_THREADS = 0.02;
+/** Above 0, so that a function that only waits still has a rate. */
+const MIN_THREADS = 0.001;
+const FIRST_THREADS_VARIANCE = 25;
+/** A function's threads may drift by this share with each sample that it is in. */
+const THREADS_DRIFT = 0.02;
+/** A sample that is off by this many variances makes nothing surer. */
+const SURPRISING_VARIANCES = 4;
+
+const estimateSchema = z.object({ count: z.int().nonnegative(), value: z.number().positive() });
+
+export const learnedDemandsSchema = z.object({
+  typical: z.object({
+    runMs: z.number().positive(),
+    startMs: z.number().positive(),
+    threads: z.number().positive(),
+  }),
+  functions: z.array(
+    z.object({
+      name: z.string(),
+      runMs: estimateSchema,
+      startMs: estimateSchema,
+      threads: z.number().positive(),
+      threadsVariance: z.number().nonnegative(),
+    }),
+  ),
+});
+
+type LearnedDemands = z.infer<typeof learnedDemandsSchema>;
 
 /** A running mean that says what is typical until it has a value of its own. */
-class Estimate {
+export class Estimate {
   count = 0;
   private own = 0;
 
@@ -23,15 +50,24 @@ class Estimate {
     this.own += (value - this.own) / Math.min(++this.count, MEMORY_CALLS);
     this.typical.value *= (value / this.typical.value) ** TYPICAL_GAIN;
   }
+
+  restore({ count, value }: z.infer<typeof estimateSchema>): void {
+    this.count = count;
+    this.own = value;
+  }
 }
 
 /** What a function would take alone on an invoker of average speed, and how often it is called. */
 export class FunctionDemand {
   readonly runMs: Estimate;
   readonly startMs: Estimate;
-  private threadsAboveTypical = 0;
-  private lastArrivalMs: number | undefined = undefined;
-  private gapMs: number | undefined = undefined;
+  threadsVariance = FIRST_THREADS_VARIANCE;
+  /** How many of its containers, busy or idle, each invoker has, by id; and their sum. */
+  readonly containersByInvoker = new Map<number, number>();
+  containers = 0;
+  private ownThreads = NaN;
+  private lastArrivalMs = NaN;
+  private gapMs = NaN;
 
   constructor(private readonly typical: Typical) {
     this.runMs = new Estimate(typical.runMs);
@@ -40,28 +76,42 @@ export class FunctionDemand {
 
   /** The cores that a run keeps busy. */
   get threads(): number {
-    return Math.max(MIN_THREADS, this.typical.threads + this.threadsAboveTypical);
+    return Number.isNaN(this.ownThreads) ? this.typical.threads : this.ownThreads;
   }
 
-  adjustThreads(change: number): void {
-    const threads = Math.max(MIN_THREADS, this.threads + change);
-    const shared = SHARED_THREAD_SHARE * (threads - this.threads);
-    this.typical.threads = Math.max(MIN_THREADS, this.typical.threads + shared);
-    this.threadsAboveTypical = threads - this.typical.threads;
+  set threads(threads: number) {
+    this.ownThreads = Math.max(MIN_THREADS, threads);
+  }
+
+  /** A Kalman step, for a sample of which a call ran `share`, with that error and its variance. */
+  adjustThreads(share: number, error: number, variance: number): void {
+    const gain = (share * this.threadsVariance) / variance;
+    const surprise = Math.min(1, (error * error) / variance / SURPRISING_VARIANCES);
+    this.threads += gain * error;
+    this.threadsVariance *= 1 - Math.min(1, gain * share) * (1 - surprise);
+    this.threadsVariance += (THREADS_DRIFT * (this.threads + 0.1)) ** 2;
+    this.typical.threads += TYPICAL_GAIN * share * (this.threads - this.typical.threads);
+  }
+
+  countContainer(invokerId: number, change: 1 | -1): void {
+    const count = (this.containersByInvoker.get(invokerId) ?? 0) + change;
+    // Below 0 only if this function was dropped and met again while it had containers.
+    if (count < 0) return;
+    if (count === 0) this.containersByInvoker.delete(invokerId);
+    else this.containersByInvoker.set(invokerId, count);
+    this.containers += change;
   }
 
   noteArrival(nowMs: number): void {
-    if (this.lastArrivalMs !== undefined) {
-      const gapMs = Math.max(1, nowMs - this.lastArrivalMs);
-      this.gapMs = this.gapMs === undefined ? gapMs : 0.8 * this.gapMs + 0.2 * gapMs;
-    }
+    const gapMs = Math.max(1, nowMs - this.lastArrivalMs);
+    this.gapMs = Number.isNaN(this.gapMs) ? gapMs : 0.8 * this.gapMs + 0.2 * gapMs;
     this.lastArrivalMs = nowMs;
   }
 
   /** Falls while the function is silent. */
   callsPerMs(nowMs: number): number {
-    if (this.lastArrivalMs === undefined) return 0;
-    const usualGapMs = this.gapMs ?? 4 * (this.runMs.value + this.startMs.value);
+    if (Number.isNaN(this.lastArrivalMs)) return 0;
+    const usualGapMs = this.gapMs || 4 * (this.runMs.value + this.startMs.value);
     return 1 / Math.max(usualGapMs, nowMs - this.lastArrivalMs);
   }
 }
@@ -92,5 +142,32 @@ export class FunctionDemands {
       this.byName.set(actionName, (demand = new FunctionDemand(this.typical)));
     }
     return demand;
+  }
+
+  learned(): LearnedDemands {
+    const { runMs, startMs, threads } = this.typical;
+    return {
+      typical: { runMs: runMs.value, startMs: startMs.value, threads },
+      functions: [...this.byName]
+        .filter(([, demand]) => demand.runMs.count + demand.startMs.count > 0)
+        .map(([name, demand]) => ({
+          name,
+          runMs: { count: demand.runMs.count, value: demand.runMs.value },
+          startMs: { count: demand.startMs.count, value: demand.startMs.value },
+          threads: demand.threads,
+          threadsVariance: demand.threadsVariance,
+        })),
+    };
+  }
+
+  restore({ typical, functions }: LearnedDemands): void {
+    for (const { name, runMs, startMs, threads, threadsVariance } of functions) {
+      const demand = Object.assign(this.of(name), { threads, threadsVariance });
+      demand.runMs.restore(runMs);
+      demand.startMs.restore(startMs);
+    }
+    this.typical.runMs.value = typical.runMs;
+    this.typical.startMs.value = typical.startMs;
+    this.typical.threads = typical.threads;
   }
 }

@@ -33,18 +33,13 @@ export class FunctionProfiles {
   }
 
   learn(call: TrackedCall): void {
-    const { runMs, startMs } = observedTimes(call, this.get(call.action.name)?.runMs ?? 0);
-    if (runMs !== undefined) addRun(this.profileOf(call.action.name), runMs);
-    if (startMs !== undefined) addStart(this.profileOf(call.action.name), startMs);
-  }
-
-  private profileOf(actionName: string): FunctionProfile {
-    let profile = this.byName.get(actionName);
-    if (!profile) {
-      profile = { runMs: 0, runCalls: 0, startMs: 0, startCalls: 0 };
-      this.set(actionName, profile);
-    }
-    return profile;
+    const known = this.byName.get(call.action.name);
+    const { runMs, startMs } = observedTimes(call, known?.runMs ?? 0);
+    if (runMs === undefined && startMs === undefined) return;
+    const profile = known ?? { runMs: 0, runCalls: 0, startMs: 0, startCalls: 0 };
+    if (!known) this.set(call.action.name, profile);
+    if (runMs !== undefined) addRun(profile, runMs);
+    if (startMs !== undefined) addStart(profile, startMs);
   }
 }
 

@@ -6,6 +6,7 @@ import { MAX_CONTROLLERS } from './stream-positions';
 export interface InvokerGroup {
   readonly members: readonly InvokerView[];
   readonly usable: readonly InvokerView[];
+  readonly usableById: ReadonlyMap<number, InvokerView>;
 }
 
 export interface InvokerList {
@@ -20,26 +21,27 @@ interface Listing {
   readonly blackbox: InvokerGroup;
 }
 
-const EMPTY_GROUP: InvokerGroup = { members: [], usable: [] };
+const EMPTY_GROUP: InvokerGroup = { members: [], usable: [], usableById: new Map() };
 
 /**
  * Every invoker that has been heard of, and which of them a call may use. Health is kept by
  * controller: one that is starting lists as down the invokers that it has not yet heard from.
  */
 export class InvokerRegistry {
-  private readonly byId = new Map<number, InvokerView>();
+  private readonly byId: (InvokerView | undefined)[] = [];
+  private readonly known: InvokerView[] = [];
   /** The newest last. */
   private readonly listings = new Map<string, Listing>();
 
   constructor(private readonly create: (id: number) => InvokerView) {}
 
-  all(): Iterable<InvokerView> {
-    return this.byId.values();
+  all(): readonly InvokerView[] {
+    return this.known;
   }
 
   get(id: number): InvokerView {
-    let invoker = this.byId.get(id);
-    if (!invoker) this.byId.set(id, (invoker = this.create(id)));
+    let invoker = this.byId[id];
+    if (!invoker) this.known.push((invoker = this.byId[id] = this.create(id)));
     return invoker;
   }
 
@@ -75,9 +77,11 @@ export class InvokerRegistry {
   }
 
   private groupOf(infos: readonly InvokerInfo[]): InvokerGroup {
+    const usable = infos.filter(({ status }) => status === 'up').map(({ id }) => this.get(id));
     return {
       members: infos.map(({ id }) => this.get(id)),
-      usable: infos.filter(({ status }) => status === 'up').map(({ id }) => this.get(id)),
+      usable,
+      usableById: new Map(usable.map((invoker) => [invoker.id, invoker])),
     };
   }
 }

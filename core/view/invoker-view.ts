@@ -1,5 +1,7 @@
+import { removeFrom } from '../arrays';
 import {
   ContainerPool,
+  DEFAULT_IDLE_LIFETIME_MS,
   HEALTH_TEST_ACTION,
   sharesContainers,
   type Container,
@@ -8,9 +10,12 @@ import { SlotLedger } from '../openwhisk/slot-ledger';
 import type { Action } from '../protocol/controller-messages';
 import type { HostSample } from '../protocol/host-sample';
 import type { TimingRecord } from '../protocol/timing-record';
-import type { Job } from './cpu-sharing';
-import type { FunctionDemands } from './function-demands';
+import { MAX_JOBS_PLAYED } from './cpu-sharing';
+import { Forecast } from './forecast';
+import type { FunctionDemand, FunctionDemands } from './function-demands';
+import type { HostLoad } from './host-load';
 import { InvokerWork } from './invoker-work';
+import { RunningJob } from './running-job';
 import type { TrackedCall } from './tracked-call';
 
 /** A sample older than this many of its own intervals no longer describes the invoker. */
@@ -35,20 +40,29 @@ export interface InvokerState {
   victimsFor(action: Action): readonly Readonly<Container>[];
   /** Whether the call would wait in the run buffer. */
   wouldQueue(action: Action): boolean;
-  readonly work: Readonly<Pick<InvokerWork, 'cores' | 'availableCores' | 'pace'>>;
-  jobsAt(nowMs: number): readonly Job[];
+  /** Of the first calls in the run buffer. */
+  readonly queuedDemands: readonly FunctionDemand[];
+  readonly work: { readonly host: Readonly<HostLoad> };
+  /** False only if none of the function's calls is here, which saves making a forecast. */
+  mayBeRunning(demand: FunctionDemand): boolean;
+  /** Valid until the next event. */
+  forecastAt(nowMs: number): Forecast;
 }
 
 /** One invoker: the controller's exact books, and a shadow of the pool that it cannot see. */
 export class InvokerView implements InvokerState {
   callsInFlight = 0;
+  queuedDemands: readonly FunctionDemand[] = [];
   sampledAtMs: number | undefined = undefined;
   private sample: HostSample | undefined = undefined;
-  private pool = new ContainerPool(0);
+  private readonly pool: ContainerPool;
   private readonly ledger = new SlotLedger();
   private readonly runBuffer = new Set<TrackedCall>();
   /** Kept out of the pool, because an eviction could not be undone if a call went elsewhere. */
   private readonly provisional: TrackedCall[] = [];
+  private readonly forecast = new Forecast();
+  /** NaN once something has changed. */
+  private forecastAtMs = NaN;
 
   readonly work: InvokerWork;
 
@@ -58,6 +72,9 @@ export class InvokerView implements InvokerState {
     private readonly tracksWork: boolean,
   ) {
     this.work = new InvokerWork(demands);
+    this.pool = new ContainerPool(0, DEFAULT_IDLE_LIFETIME_MS, (action, change) => {
+      if (tracksWork) demands.of(action.name).countContainer(id, change);
+    });
   }
 
   get containers(): readonly Container[] {
@@ -99,15 +116,19 @@ export class InvokerView implements InvokerState {
     return this.provisional.length > 0 || this.pool.victimsFor(action).length === 0;
   }
 
-  jobsAt(nowMs: number): readonly Job[] {
-    const running = this.work.jobsAt(nowMs);
-    if (this.provisional.length === 0) return running;
-    const answered = this.provisional.map(({ action }): Job => {
-      const { threads, startMs, runMs } = this.demands.of(action.name);
-      const startLeftMs = this.pool.warmSlots(action) > 0 ? 0 : startMs.value;
-      return { weight: action.memoryMb, threads, startLeftMs, runLeftMs: runMs.value };
-    });
-    return [...running, ...answered];
+  mayBeRunning(demand: FunctionDemand): boolean {
+    return this.provisional.length > 0 || demand.containersByInvoker.has(this.id);
+  }
+
+  forecastAt(nowMs: number): Forecast {
+    if (this.forecastAtMs === nowMs) return this.forecast;
+    this.forecastAtMs = nowMs;
+    // Or a collector that died during a neighbour's busy spell would repel calls for good.
+    if (!this.freshSample(nowMs)) this.work.host.outsideThreads = 0;
+    let jobs = this.work.jobsAt(nowMs);
+    if (this.provisional.length > 0) jobs = jobs.concat(this.provisionalJobs());
+    this.forecast.update(jobs, this.work.host, this.work.pace);
+    return this.forecast;
   }
 
   freshSample(nowMs: number): HostSample | undefined {
@@ -119,16 +140,18 @@ export class InvokerView implements InvokerState {
   recordSample(sample: HostSample, nowMs: number): void {
     this.sample = sample;
     this.sampledAtMs = nowMs;
-    this.work.recordSample(sample, nowMs);
+    this.forecastAtMs = NaN;
+    if (this.tracksWork) this.work.recordSample(sample, nowMs);
   }
 
   resize(memoryMb: number): void {
     this.pool.capacityMb = memoryMb;
+    this.work.host.outsideWeight = Math.max(1, memoryMb);
   }
 
   /** An invoker deletes its containers when it stops or starts. */
   loseContainers(): void {
-    this.pool = new ContainerPool(this.pool.capacityMb);
+    for (const container of [...this.pool.containers]) this.pool.remove(container);
   }
 
   passHealthTest(nowMs: number): void {
@@ -147,32 +170,39 @@ export class InvokerView implements InvokerState {
     this.provisional.push(call);
   }
 
+  /** The call may have been counted provisionally. */
   admit(call: TrackedCall): void {
-    this.book(call);
+    if (removeFrom(this.provisional, call)) this.forecastAtMs = NaN;
+    else this.book(call);
     if (this.runBuffer.size === 0 && this.tryStart(call, call.placedAtMs)) return;
     call.stage = 'queued';
     this.runBuffer.add(call);
+    this.noteQueue();
   }
 
   /** Takes a call off the books. `containerKept` is false when it ended without a clean ack. */
   release(call: TrackedCall, nowMs: number, containerKept: boolean): void {
     this.callsInFlight--;
+    this.forecastAtMs = NaN;
     this.ledger.release(call.action);
     if (call.stage === 'provisional') {
-      this.provisional.splice(this.provisional.indexOf(call), 1);
+      removeFrom(this.provisional, call);
       return;
     }
     // A call that we believed queued has run after all, and has left a container.
-    if (this.runBuffer.delete(call) && containerKept) this.tryStart(call, call.placedAtMs);
+    const wasQueued = call.stage === 'queued' && this.runBuffer.delete(call);
+    if (wasQueued && containerKept) this.tryStart(call, call.placedAtMs);
     if (call.job) this.work.finish(call.job, nowMs);
     if (call.container) {
       this.pool.release(call.container, nowMs);
       if (!containerKept) this.discard(call.container);
     }
+    if (this.runBuffer.size === 0 && !wasQueued) return;
     for (const waiting of this.runBuffer) {
       if (!this.tryStart(waiting, nowMs)) break;
       this.runBuffer.delete(waiting);
     }
+    this.noteQueue();
   }
 
   /** Mends the shadow pool with what the invoker says of a completed call. */
@@ -194,7 +224,24 @@ export class InvokerView implements InvokerState {
 
   private book(call: TrackedCall): void {
     this.callsInFlight++;
+    this.forecastAtMs = NaN;
     this.ledger.reserve(call.action);
+  }
+
+  private provisionalJobs(): RunningJob[] {
+    return this.provisional.slice(0, MAX_JOBS_PLAYED).map(({ action }) => {
+      const cold = this.pool.warmSlots(action) === 0;
+      return new RunningJob(this.demands.of(action.name), action.memoryMb, cold);
+    });
+  }
+
+  private noteQueue(): void {
+    if (!this.tracksWork) return;
+    const queued: FunctionDemand[] = [];
+    for (const { action } of this.runBuffer) {
+      if (queued.push(this.demands.of(action.name)) === MAX_JOBS_PLAYED) break;
+    }
+    this.queuedDemands = queued;
   }
 
   private discard(container: Container): void {

@@ -1,182 +1,132 @@
-import { runnableBetween } from '../load-average';
+import { z } from 'zod';
+import { removeFrom } from '../arrays';
 import type { HostSample } from '../protocol/host-sample';
-import { rateAt, waterLevel, type Job } from './cpu-sharing';
-import type { FunctionDemand, FunctionDemands } from './function-demands';
+import { rateAt, waterLevel } from './cpu-sharing';
+import type { Estimate, FunctionDemands } from './function-demands';
+import { HostLoad } from './host-load';
 import { observedTimes } from './observed-times';
+import { RunningJob } from './running-job';
 import type { TrackedCall } from './tracked-call';
 
-/** Until a collector says otherwise. */
-const ASSUMED_CORES = 4;
-const SATURATED_SHARE = 0.95;
-/**
- * Outside load is taken to leave at least this share of the cores: containers win some back by
- * their weight, and the load may end before the call does. Tuned on synthetic arrivals.
- */
-const MIN_AVAILABLE_SHARE = 0.65;
-/** A call that has outlasted its estimate is taken to need this share of it again. */
-const OVERDUE_SHARE = 0.15;
-const THREAD_GAIN = 0.3;
-const OUTSIDE_GAIN = 0.5;
-const PACE_GAIN = 0.06;
+/** Variances of logarithms: of pace between invokers, of its drift with each call, of a call. */
+const PACE_VARIANCE = { first: 0.3 ** 2, drift: 0.01 ** 2, ofCall: 0.25 ** 2 };
+const MAX_LOG_SURPRISE = Math.log(3);
+const MAX_LOG_PACE = Math.log(10);
+/** Without a collector nothing would ever empty the list. */
+const MAX_JOBS_OF_SAMPLE = 256;
 
-/** A running call's progress, in the time that it would have taken alone. */
-export class RunningJob implements Job {
-  readonly weight: number;
-  threads = 1;
-  startLeftMs = 0;
-  runLeftMs = 0;
-  startDoneMs = 0;
-  runDoneMs = 0;
-  /** The time on the clock that each phase has taken. */
-  startSpentMs = 0;
-  runSpentMs = 0;
-  /** Of `runSpentMs`, the part since the last sample. */
-  runSinceSampleMs = 0;
-
-  constructor(
-    readonly call: TrackedCall,
-    readonly demand: FunctionDemand,
-  ) {
-    this.weight = call.action.memoryMb;
-  }
-}
+export const learnedWorkSchema = z.object({
+  cores: z.number().positive(),
+  pace: z.number().positive(),
+  paceVariance: z.number().nonnegative(),
+  swingThreads: z.number().nonnegative(),
+});
 
 /**
- * Infers how one invoker's cores are shared: how far each call has come, how fast the machine is,
- * and how much of it something else is using. It teaches `FunctionDemands` what it finds.
+ * Infers how far each call on one invoker has come, and how fast the machine is. It teaches
+ * `FunctionDemands` what each call would have taken alone.
  */
 export class InvokerWork {
-  cores = ASSUMED_CORES;
-  outsideCores = 0;
+  readonly host = new HostLoad();
   /** How many times longer work takes here than on an average invoker. */
   pace = 1;
+  private paceVariance = PACE_VARIANCE.first;
   private readonly jobs: RunningJob[] = [];
-  private advancedToMs = 0;
-  private lastLoad: number | undefined = undefined;
+  /** Every job that has been here since the last sample. */
+  private jobsOfSample: RunningJob[] = [];
   private startSinceSampleMs = 0;
-  private finishedSinceSample: RunningJob[] = [];
+  private advancedToMs = 0;
 
   constructor(private readonly demands: FunctionDemands) {}
 
-  get availableCores(): number {
-    return Math.max(MIN_AVAILABLE_SHARE * this.cores, this.cores - this.outsideCores);
-  }
-
-  jobsAt(nowMs: number): readonly Job[] {
+  jobsAt(nowMs: number): readonly RunningJob[] {
     this.advance(nowMs);
     return this.jobs;
   }
 
   start(call: TrackedCall, nowMs: number): void {
     this.advance(nowMs);
-    call.job = new RunningJob(call, this.demands.of(call.action.name));
+    const { name, memoryMb } = call.action;
+    call.job = new RunningJob(this.demands.of(name), memoryMb, call.guessedCold);
     this.jobs.push(call.job);
-    this.estimateLeft(call.job);
+    if (this.jobsOfSample.length < MAX_JOBS_OF_SAMPLE) this.jobsOfSample.push(call.job);
   }
 
   finish(job: RunningJob, nowMs: number): void {
     this.advance(nowMs);
-    this.jobs.splice(this.jobs.indexOf(job), 1);
-    // Without a collector nothing would ever empty the list.
-    if (this.finishedSinceSample.length < 256) this.finishedSinceSample.push(job);
+    removeFrom(this.jobs, job);
   }
 
   /** Takes the contention out of a completed call's times. */
-  learn({ call, demand, ...spent }: RunningJob): void {
+  learn(call: TrackedCall, job: RunningJob): void {
+    const { demand, startDoneMs, runDoneMs, startSpentMs, runSpentMs } = job;
     const { runMs, startMs } = observedTimes(call, demand.runMs.count ? demand.runMs.value : 0);
-    const overallRate =
-      (spent.startDoneMs + spent.runDoneMs) / (spent.startSpentMs + spent.runSpentMs) || 1;
-    const observe = (estimate: FunctionDemand['runMs'], aloneMs: number): void => {
-      if (estimate.count > 1) {
-        const surprise = Math.min(3, Math.max(1 / 3, aloneMs / estimate.value));
-        this.pace = Math.min(10, Math.max(0.1, this.pace ** 0.99 * surprise ** PACE_GAIN));
-      }
-      estimate.add(aloneMs);
-    };
+    const overallRate = (startDoneMs + runDoneMs) / (startSpentMs + runSpentMs) || 1 / this.pace;
     if (runMs !== undefined) {
-      const rate = spent.runDoneMs / spent.runSpentMs || overallRate;
-      observe(demand.runMs, Math.max(1, runMs * rate));
+      this.observe(demand.runMs, runMs * (runDoneMs / runSpentMs || overallRate));
     }
     if (startMs !== undefined) {
-      const rate = spent.startDoneMs / spent.startSpentMs || overallRate;
-      observe(demand.startMs, Math.max(1, startMs * rate));
+      this.observe(demand.startMs, startMs * (startDoneMs / startSpentMs || overallRate));
     }
   }
 
-  /** Shares out the difference between the CPU that was used and the CPU that was expected. */
-  recordSample({ cores, intervalMs, metrics, missing }: HostSample, nowMs: number): void {
+  recordSample(sample: HostSample, nowMs: number): void {
     this.advance(nowMs);
-    const jobs = [...this.jobs, ...this.finishedSinceSample];
-    const shares = jobs.map((job) => Math.min(1, job.runSinceSampleMs / intervalMs));
-    let expected = this.outsideCores + this.startSinceSampleMs / intervalMs;
-    let squares = 0;
-    jobs.forEach((job, index) => {
-      expected += shares[index]! * job.demand.threads;
-      squares += shares[index]! ** 2;
-      job.runSinceSampleMs = 0;
-    });
+    this.host.explain(sample, this.jobsOfSample, this.startSinceSampleMs / sample.intervalMs);
     this.startSinceSampleMs = 0;
-    this.finishedSinceSample = [];
-    if (missing.includes('cpu_idle')) return;
-
-    this.cores = cores;
-    const busy = Math.max(0, cores - (metrics.cpu_idle + metrics.cpu_iowait) / intervalMs);
-    const earlierLoad = this.lastLoad;
-    this.lastLoad = missing.includes('cpu_load_avg') ? undefined : metrics.cpu_load_avg;
-    let error = busy - Math.min(cores, expected);
-    // On a saturated host only the load average shows how much more is wanted.
-    if (
-      busy > SATURATED_SHARE * cores &&
-      earlierLoad !== undefined &&
-      this.lastLoad !== undefined
-    ) {
-      const runnable = runnableBetween(earlierLoad, this.lastLoad, intervalMs);
-      error = Math.min(2 * cores, Math.max(busy, runnable) - expected);
-    }
-    jobs.forEach((job, index) => {
-      job.demand.adjustThreads((THREAD_GAIN * error * shares[index]!) / (1 + squares));
-    });
-    // What running calls could explain is put down to them, not to a neighbour.
-    const outsideShare = error < 0 ? 1 / (1 + squares) : 1 / (1 + 8 * squares);
-    const outsideCores = this.outsideCores + OUTSIDE_GAIN * error * outsideShare;
-    this.outsideCores = Math.min(busy, Math.max(0, outsideCores));
+    if (this.jobsOfSample.length === 0) return;
+    for (const job of this.jobs) job.runSinceSampleMs = 0;
+    this.jobsOfSample = this.jobs.slice(0, MAX_JOBS_OF_SAMPLE);
   }
 
-  /** Steps are a second at most while samples come, so a phase's end is placed within the step. */
+  learned(): z.infer<typeof learnedWorkSchema> {
+    const { pace, paceVariance, host } = this;
+    return { cores: host.cores, pace, paceVariance, swingThreads: host.swingThreads };
+  }
+
+  restore({ cores, pace, paceVariance, swingThreads }: z.infer<typeof learnedWorkSchema>): void {
+    Object.assign(this, { pace, paceVariance });
+    Object.assign(this.host, { cores, swingThreads });
+  }
+
+  /** A surprise is put down to the machine as far as its pace is less sure than the function. */
+  private observe(estimate: Estimate, aloneMs: number): void {
+    let logChange = 0;
+    if (estimate.count > 0) {
+      const surprise = clamp(Math.log(aloneMs / estimate.value), MAX_LOG_SURPRISE);
+      // Where outside load comes and goes, a misjudged spell of it is the likelier cause.
+      const ofOutside = (this.host.swingThreads / this.host.cores) ** 2;
+      const noise = PACE_VARIANCE.ofCall + PACE_VARIANCE.first / estimate.count + ofOutside;
+      const gain = this.paceVariance / (this.paceVariance + noise);
+      logChange = gain * surprise;
+      this.pace = Math.exp(clamp(Math.log(this.pace) + logChange, MAX_LOG_PACE));
+      this.paceVariance += PACE_VARIANCE.drift - gain * this.paceVariance;
+    }
+    estimate.add(Math.max(1, aloneMs * Math.exp(-logChange)));
+  }
+
+  /** In steps that end where a start-up does, since that changes what the job wants. */
   private advance(nowMs: number): void {
-    const elapsedMs = nowMs - this.advancedToMs;
-    if (elapsedMs <= 0) return;
+    const { jobs, pace } = this;
+    let restMs = nowMs - this.advancedToMs;
+    if (restMs <= 0) return;
     this.advancedToMs = nowMs;
-    const level = waterLevel(this.jobs, this.availableCores);
-    for (const job of this.jobs) {
-      let restMs = elapsedMs;
-      if (job.startLeftMs > 0) {
-        const rate = rateAt(level, job) / this.pace;
-        const spentMs = Math.min(restMs, job.startLeftMs / rate);
-        job.startDoneMs += spentMs * rate;
-        job.startSpentMs += spentMs;
-        job.startLeftMs = spentMs < restMs ? 0 : Math.max(0, job.startLeftMs - spentMs * rate);
-        this.startSinceSampleMs += spentMs;
-        restMs -= spentMs;
+    while (restMs > 0 && jobs.length > 0) {
+      const level = waterLevel(jobs, jobs.length, this.host);
+      let stepMs = restMs;
+      for (const job of jobs) {
+        if (job.startLeftMs === 0) continue;
+        stepMs = Math.min(stepMs, (pace * job.startLeftMs) / rateAt(level, job));
       }
-      if (restMs > 0) {
-        const cores = Math.min(this.availableCores, level * job.weight);
-        job.runDoneMs += (restMs * Math.min(1, cores / job.threads)) / this.pace;
-        job.runSpentMs += restMs;
-        job.runSinceSampleMs += restMs;
+      for (const job of jobs) {
+        if (job.startLeftMs > 0) this.startSinceSampleMs += stepMs;
+        job.advance(stepMs, rateAt(level, job) / pace);
       }
-      this.estimateLeft(job);
+      restMs -= stepMs;
     }
   }
+}
 
-  private estimateLeft(job: RunningJob): void {
-    const { call, demand } = job;
-    const isStarting = call.guessedCold && job.runSpentMs === 0;
-    job.threads = demand.threads;
-    job.startLeftMs = isStarting ? Math.max(0, demand.startMs.value - job.startDoneMs) : 0;
-    job.runLeftMs = Math.max(
-      demand.runMs.value - job.runDoneMs,
-      OVERDUE_SHARE * Math.max(demand.runMs.value, job.runDoneMs),
-    );
-  }
+function clamp(value: number, limit: number): number {
+  return Math.max(-limit, Math.min(limit, value));
 }

@@ -1,7 +1,7 @@
 import type { Container } from '../openwhisk/container-pool';
 import type { Action } from '../protocol/controller-messages';
 import type { TimingRecord } from '../protocol/timing-record';
-import type { RunningJob } from './invoker-work';
+import type { RunningJob } from './running-job';
 
 export type CallStage =
   /** We have answered, and the controller has not yet said where the call went. */
@@ -34,7 +34,7 @@ export class TrackedCall {
     readonly controller: string,
     readonly action: Action,
     readonly invokerId: number,
-    readonly placedAtMs: number,
+    public placedAtMs: number,
     /** When to stop waiting for news of it. */
     public expiresAtMs: number,
   ) {

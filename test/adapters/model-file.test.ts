@@ -47,7 +47,7 @@ test.each([
   ],
   ['the wrong width', linearModel({ width: 25 }), /invalid dimensions/],
   ['a fixed number of rows', linearModel({ rows: 1 }), /invalid dimensions/],
-  ['two scores a row', linearModel({ outputs: 2 }), /2 scores for 1 rows/],
+  ['three scores a row', linearModel({ outputs: 3 }), /3 scores for 1 rows/],
   ['NaN', linearModel({ weight: NaN }), /not finite/],
 ])('refuses %s', async (_, bytes, message) => {
   const error = await loadModel(saved(bytes)).catch((thrown) => thrown);

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchFolder, whiskrank } from '../support/cli';
 
@@ -13,8 +13,8 @@ function aModule(code, extension = 'mjs') {
 }
 
 const scoringWith = (score) => `export const version = 1, createPolicy = () => ${score};`;
-const evaluate = (policy, episodes = '1') =>
-  whiskrank(['evaluate', '--json', '--episodes', episodes, '--policy', policy]);
+const evaluate = (policy, episodes = '1', ...more) =>
+  whiskrank(['evaluate', '--json', '--episodes', episodes, '--policy', policy, ...more]);
 
 test('the example beats hashing, and repeats itself under one seed', async () => {
   const run = async () => (await evaluate('hashing,examples/warm-first.mjs', '8')).stdout;
@@ -35,7 +35,9 @@ test('a module is handed the documented data, with null for what is not known', 
     const seen = [];
     process.on('exit', () => console.error(JSON.stringify([seen[0], seen.at(-1)])));
     ${scoringWith('(request) => (seen.push(request), request.candidates.map(({ callsInFlight }) => -callsInFlight))')}`);
-  const [first, last] = JSON.parse((await evaluate(path)).stderr);
+  const paper = readFileSync('workloads/scenarios/paper.yaml', 'utf8');
+  const unprepared = aModule(`${paper}platform: { startingProfiles: false }`, 'yaml');
+  const [first, last] = JSON.parse((await evaluate(path, '1', '--scenario', unprepared)).stderr);
   const number = expect.any(Number);
   expect(first.profile).toEqual({ runMs: null, startMs: null });
   expect({ ...last, candidates: last.candidates[0] }).toEqual({

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import { Kafka, logLevel, Partitioners } from 'kafkajs';
 import { createLogger } from '../../adapters/logger';
@@ -62,6 +63,22 @@ test('the model picks the warm invoker and leaves out the one that is down', asy
   const ranked = await ask('new');
   expect([ranked[0], ranked.toSorted()]).toEqual([2, [0, 2, 3]]);
   expect(answers.map(({ callId }) => callId)).toEqual(['new']);
+});
+
+test('a held call has heartbeats until it is released, by the clock if nothing frees', async () => {
+  await startAgent({ WHISKRANK_POLICY: 'hiku-hold' });
+  await untilReady();
+  await send('invokers', { invokers: someInvokers(1) });
+  await place('long', 0);
+  // Its start-up is taken to be over after 1.5 s, and its run then to be nearly done.
+  await sleep(2000);
+  const call = { callId: 'held', action: anAction(), answerWithinMs: 30_000, holdWithinMs: 1500 };
+  await send('arrived', call);
+  const release = { v: 1, type: 'answer', callId: 'held', ranked: [0] };
+  await eventually(() => expect(answers.at(-1)).toEqual(release));
+  expect(answers[0]).toEqual({ ...release, hold: true });
+  expect(new Set(answers.slice(1, -1).map(({ type }) => type))).toEqual(new Set(['heartbeat']));
+  expect(await status()).toMatchObject({ heldCalls: 0, counters: { holds: 1, answers: 1 } });
 });
 
 test("collectors' samples reach the view", async () => {

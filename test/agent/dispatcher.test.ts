@@ -7,12 +7,12 @@ import vectors from '../vectors/protocol.json';
 
 const { fromController, fromAgent } = vectors;
 
-function newAgent(nowMs = 0) {
+function newAgent(nowMs = 0, policy = HEURISTICS[0]) {
   const logger = createLogger('test', 'silent');
   const counters = new AgentCounters(logger);
   const sent = [];
   const dispatcher = new Dispatcher({
-    policy: HEURISTICS[0],
+    policy,
     counters,
     trajectories: undefined,
     logger,
@@ -37,6 +37,22 @@ describe('the protocol vectors', () => {
     await feed(...Object.values(fromController));
     expect(sent).toEqual([fromAgent.answer]);
     expect([counters.placedByAgent, counters.fallbacks.toJSON()]).toEqual([1, { timeout: 1 }]);
+  });
+
+  test('a policy that holds gives their hold, heartbeats while it lasts, and a release', async () => {
+    jest.useFakeTimers();
+    const { ranked } = fromAgent.hold;
+    const score = ({ candidates }) => ({
+      scores: candidates.map(({ id }) => -ranked.indexOf(id)),
+      hold: true,
+    });
+    const { dispatcher, feed, sent } = newAgent(0, { create: () => ({ holds: true, score }) });
+    await feed(fromController.invokers, fromController.arrived);
+    dispatcher.sendHeartbeats();
+    await jest.advanceTimersByTimeAsync(fromController.arrived.holdWithinMs - 1);
+    dispatcher.sendHeartbeats();
+    jest.useRealTimers();
+    expect(sent).toEqual([fromAgent.hold, fromAgent.heartbeat, { ...fromAgent.answer, ranked }]);
   });
 
   test('an arrival from an unknown controller is declined, and a snapshot asked for', async () => {

@@ -42,9 +42,9 @@ test.each([10, 30, 100])('with %i episodes, about 95 %% of intervals hold the tr
     const faster = [];
     for (let at = 0; at < count; at++) {
       const [calls, typicalMs] = random.uniform() < 0.5 ? [100, 1000] : [300, 2000];
-      const meanMs = typicalMs * random.noiseFactor(0.3);
-      reference.push(episode(calls, meanMs * random.noiseFactor(0.1)));
-      faster.push(episode(calls, 0.8 * meanMs * random.noiseFactor(0.1)));
+      const meanMs = typicalMs * random.logNormal(0.3);
+      reference.push(episode(calls, meanMs * random.logNormal(0.1)));
+      faster.push(episode(calls, 0.8 * meanMs * random.logNormal(0.1)));
     }
     if (covers(meanIntervalMs(reference), trueMeanMs)) means++;
     if (covers(relativeDifferenceInterval(faster, reference), -0.2)) differences++;

@@ -6,6 +6,7 @@ import { percentile, sum } from '../../core/statistics';
 import { CLI_ARGUMENTS } from '../support/cli';
 import { eventually } from '../support/eventually';
 import { sharedData } from '../support/shared-data';
+import { describeHolding } from './holding';
 import { invokersThatRan, placements, redisTrafficDuring, samplesDuring } from './observers';
 import { MINUTE_MS, run, say } from './processes';
 import { checkRequirements, PEKKO_TAG } from './requirements';
@@ -17,7 +18,7 @@ jest.setTimeout(45 * MINUTE_MS);
 
 const INVOKER_IDS = [0, 1, 2, 3];
 const TRACE = sharedData('test', 'invocations.csv');
-const MODEL = 'models/faasrank.onnx';
+const MODEL = 'models/whiskrank.onnx';
 const HASHED_ACTIONS = ['ant', 'bee', 'crow', 'deer', 'eel', 'fox', 'zoo/goat', 'zoo/hare'];
 const INCREMENT = 'function main({ n = 0 }) { console.log("got", n); return { n: n + 1 }; }';
 const SPIN = `function main({ ms }) {
@@ -38,7 +39,7 @@ beforeAll(async () => {
   say('Building and starting the testbed');
   await testbed.compose(['down', '--volumes']);
   await testbed.compose(['build']);
-  await testbed.up({ WHISKRANK_POLICY: 'faasrank' });
+  await testbed.up({ WHISKRANK_POLICY: '' });
 
   const log = await testbed.compose(['logs', '--no-log-prefix', 'ready']);
   say(log.replace(/--auth .*/, '--auth ...'));
@@ -166,7 +167,7 @@ describe('the ONNX model', () => {
     say(`Placements: ${JSON.stringify(figures)}`);
     expect(byModel.length / ends.length).toBeGreaterThanOrEqual(0.99);
     await expectPlacedBy(
-      'faasrank',
+      'whiskrank',
       byModel.map(({ callId }) => callId),
     );
   });
@@ -229,16 +230,18 @@ describe('without the agent', () => {
     const placed = await placements(testbed);
     for (const id of callIds) expect(placed.get(id)?.fallback).toMatch(/^(timeout|breaker-open)$/);
 
-    await testbed.up({ WHISKRANK_POLICY: 'faasrank' });
-    await expectPlacedBy('faasrank', [await untilTheAgentPlaces()]);
+    await testbed.up({ WHISKRANK_POLICY: 'whiskrank' });
+    await expectPlacedBy('whiskrank', [await untilTheAgentPlaces()]);
   });
 });
+
+describeHolding(() => ({ testbed, wsk, folder, untilTheAgentPlaces }));
 
 describe('WHISKRANK_POLICY', () => {
   it("takes a user's own model file", async () => {
     const models = mkdtempSync(join(folder, 'models-'));
     chmodSync(models, 0o755);
-    copyFileSync(MODEL, join(models, 'mine.onnx'));
+    copyFileSync('models/faasrank.onnx', join(models, 'mine.onnx'));
     await testbed.up({ WHISKRANK_MODEL_DIR: models, WHISKRANK_POLICY: 'mine.onnx' });
     await expectPlacedBy('mine.onnx', [await untilTheAgentPlaces()]);
   });
@@ -281,11 +284,11 @@ describe('a Pekko-era controller, on the same volumes with two invokers', () => 
   it('knows the old key and actions, and places a call through the agent', async () => {
     const variables = { WHISKRANK_CONTROLLER_TAG: PEKKO_TAG, WHISKRANK_INVOKERS: '2' };
     await testbed.compose(['build', 'controller'], variables);
-    await testbed.up({ ...variables, WHISKRANK_POLICY: 'faasrank' });
+    await testbed.up({ ...variables, WHISKRANK_POLICY: 'whiskrank' });
     const jars = await testbed.compose(['exec', '-T', 'controller', 'ls', '/controller/lib']);
     expect(jars).toContain('pekko-actor');
 
-    await expectPlacedBy('faasrank', [await untilTheAgentPlaces()]);
+    await expectPlacedBy('whiskrank', [await untilTheAgentPlaces()]);
     expect((await testbed.agentStatus()).invokers.map(({ id }) => id)).toEqual([0, 1]);
   });
 });

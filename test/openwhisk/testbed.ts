@@ -11,6 +11,7 @@ export interface AgentStatus {
   policy: string;
   model: string | null;
   kafka: string;
+  heldCalls: number;
   invokers: { id: number; sampleAgeMs: number | null }[];
 }
 

@@ -5,6 +5,7 @@ import { run } from './processes';
 export interface Activation {
   activationId: string;
   logs: string[];
+  annotations: { key: string; value: unknown }[];
   response: { success: boolean; result: unknown };
 }
 

@@ -45,7 +45,7 @@ const batch = batchOf(
     const scores = referenceOutputs(mlp.parameters, features);
     const choice = random.index(candidates);
     const logProbability = scores[choice] - logSumExp(scores) - Math.log(ratio);
-    return { atMs: 0, features, candidates, choice, logProbability };
+    return { kind: 'place', features, candidates, choice, logProbability };
   }),
 );
 
@@ -80,4 +80,28 @@ test.each([
   expect(errors).toHaveLength(1409);
   expect(Math.max(...analytic.map(Math.abs))).toBeGreaterThan(0.05);
   expect(Math.max(...errors)).toBeLessThan(1e-5);
+});
+
+test('with a second output, the gradient of placing and of holding matches central differences', async () => {
+  const twin = new Mlp(3, [4], 2);
+  twin.parameters.set(twin.parameters.map(() => random.normal()));
+  const network = await TrainableNetwork.create(twin);
+  const decision = (kind, candidates, choice) => {
+    const features = new Float32Array(3 * candidates).map(() => random.normal());
+    return { kind, features, candidates, choice, logProbability: -1 };
+  };
+  const mixed = batchOf([decision('hold', 1, 1), decision('place', 3, 2), decision('hold', 1, 0)]);
+  const lossNow = async () =>
+    policyLoss(mixed, await network.score(mixed.features, mixed.rows), [1, -2, 0.5], Infinity);
+  const analytic = await network.gradient(mixed.features, (await lossNow()).gradient);
+  const numeric = [];
+  for (const [index, value] of [...twin.parameters].entries()) {
+    twin.parameters[index] = value + 0.005;
+    const above = (await lossNow()).loss;
+    twin.parameters[index] = value - 0.005;
+    numeric.push((above - (await lossNow()).loss) / 0.01);
+    twin.parameters[index] = value;
+  }
+  expect(Math.abs(analytic.at(-1))).toBeGreaterThan(0.01);
+  expect(Array.from(analytic)).toEqual(numeric.map((slope) => expect.closeTo(slope, 2)));
 });

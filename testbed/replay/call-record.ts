@@ -16,7 +16,8 @@ interface CallFacts {
   readonly lateMs: number;
 }
 
-export interface CompletedCall extends CallFacts, Omit<CallResult, 'invoker' | 'causedDelayMs'> {
+export interface CompletedCall
+  extends CallFacts, Pick<CallResult, 'functionName' | 'arrivedMs' | 'fctMs' | 'cold'> {
   readonly outcome: 'completed';
   readonly waitMs: number;
   /** Includes `initMs`. */

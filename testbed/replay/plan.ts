@@ -1,4 +1,4 @@
-import { Random } from '../../core/random';
+import { logDeviationOf, Random } from '../../core/random';
 import type { Scenario } from '../../workloads/scenario';
 import type { FunctionSpec, WorkloadSource } from '../../workloads/workload';
 
@@ -32,7 +32,7 @@ export function planCalls(
     const wanted = episode === 0 ? arrivals : arrivals.slice(0, minCalls - calls.length);
     for (const { atMs, functionIndex } of wanted) {
       const spec = functions[functionIndex]!;
-      const factor = random.noiseFactor(spec.variation);
+      const factor = random.logNormal(logDeviationOf(spec.variation));
       calls.push({ atMs: episode * episodeMs + atMs, spec, factor });
     }
   }

@@ -12,7 +12,7 @@ export function exportModel(featureSet: FeatureSet, actor: Mlp, critic?: Mlp): U
     const values = addMlp(graph, mlp, input, (name, { shape, data }) =>
       graph.constant(`${role}.${name}`, shape, data),
     );
-    graph.output(outputName, values.at(-1)!, [ROWS, 1]);
+    graph.output(outputName, values.at(-1)!, [ROWS, mlp.outputCount]);
   };
   add('actor', actor, MODEL_FORMAT.scoresOutput);
   if (critic) add('critic', critic, MODEL_FORMAT.valuesOutput);

@@ -36,7 +36,7 @@ export function addMlp(
 /** The weights are inputs, so that an update needs no new session. */
 export function forwardGraph(mlp: Mlp): Uint8Array {
   const graph = new GraphBuilder('forward');
-  graph.output(OUTPUT, addTrainableMlp(graph, mlp).at(-1)!, [ROWS, 1]);
+  graph.output(OUTPUT, addTrainableMlp(graph, mlp).at(-1)!, [ROWS, mlp.outputCount]);
   return graph.encode();
 }
 
@@ -45,7 +45,7 @@ export function backwardGraph(mlp: Mlp): Uint8Array {
   const graph = new GraphBuilder('backward');
   const values = addTrainableMlp(graph, mlp);
   const one = graph.constant('one', [], [1]);
-  let gradient = graph.input(OUTPUT_GRADIENT, [ROWS, 1]);
+  let gradient = graph.input(OUTPUT_GRADIENT, [ROWS, mlp.outputCount]);
   for (let layer = mlp.layers.length - 1; layer >= 0; layer--) {
     const { weights, biases } = mlp.layers[layer]!;
     const layerInput = values[layer]!;

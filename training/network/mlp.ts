@@ -10,7 +10,7 @@ export interface Layer {
   readonly biases: FloatTensor;
 }
 
-/** The weights of a network with tanh hidden layers and one linear output. */
+/** The weights of a network with tanh hidden layers and linear outputs. */
 export class Mlp {
   /** Every weight and bias, layer by layer. The layers are views of it. */
   readonly parameters: Float32Array;
@@ -19,8 +19,9 @@ export class Mlp {
   constructor(
     readonly inputCount: number,
     hiddenUnits: readonly number[],
+    readonly outputCount = 1,
   ) {
-    const sizes = [inputCount, ...hiddenUnits, 1];
+    const sizes = [inputCount, ...hiddenUnits, outputCount];
     const shapes = sizes.slice(1).map((outputs, index) => [sizes[index]!, outputs] as const);
     const count = shapes.reduce((total, [inputs, outputs]) => total + (inputs + 1) * outputs, 0);
     this.parameters = new Float32Array(count);

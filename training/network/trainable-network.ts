@@ -39,9 +39,9 @@ export class TrainableNetwork implements Scorer {
 
   /** The loss's gradient, laid out as `mlp.parameters`, from its gradient at each row's output. */
   async gradient(features: Float32Array, outputGradient: Float32Array): Promise<Float32Array> {
-    const rows = outputGradient.length;
+    const rows = outputGradient.length / this.mlp.outputCount;
     const inputs = this.inputsFor(features, rows);
-    inputs[OUTPUT_GRADIENT] = { data: outputGradient, shape: [rows, 1] };
+    inputs[OUTPUT_GRADIENT] = { data: outputGradient, shape: [rows, this.mlp.outputCount] };
     const outputNames = Object.keys(this.parameterInputs).map(gradientName);
     const gradient = new Float32Array(this.mlp.parameters.length);
     let offset = 0;

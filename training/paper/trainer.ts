@@ -1,7 +1,6 @@
 import { meanFctMs } from '../../core/call-result';
 import type { Environment } from '../../core/environment';
 import type { FeatureSet } from '../../core/features/feature-set';
-import { NetworkPolicy } from '../../core/policies/network';
 import { Random } from '../../core/random';
 import { batchOf } from '../batch';
 import { ExploringPolicy, type Decision } from '../exploring-policy';
@@ -43,7 +42,7 @@ export async function train(options: TrainingOptions): Promise<TrainedModel> {
   const actor = await newNetwork(preset, new Random(seed, 'actor'));
   const critic = await newNetwork(preset, new Random(seed, 'critic'));
   const ppo = new Ppo(actor, critic, preset.ppo);
-  const network = new NetworkPolicy(featureSet, actor);
+  const network = { featureSet, scorer: actor };
   const unseenFeatures = new Set(featureSet.featureNames.keys());
   let centring = new ReturnCentring();
 

@@ -9,6 +9,7 @@ export const trainerStateSchema = z.object({
   rounds: z.int().nonnegative(),
   episodes: z.int().nonnegative(),
   parameters: numbers,
+  averaged: numbers,
   optimiser: z.object({ steps: z.int(), firstMoment: numbers, secondMoment: numbers }),
   best: z.object({ validation: z.number(), episodes: z.int(), parameters: numbers }).nullable(),
 });

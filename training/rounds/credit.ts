@@ -1,5 +1,7 @@
 import { meanFctMs, type CallResult } from '../../core/call-result';
 import { mean } from '../../core/statistics';
+import type { Decision } from '../exploring-policy';
+import { CallsInFlight } from './calls-in-flight';
 
 export interface CreditSettings {
   /**
@@ -12,50 +14,71 @@ export interface CreditSettings {
   readonly horizon: number;
 }
 
-/**
- * The advantage of each decision of several runs of one workload: how much less it cost than the
- * same call's decision in the others, in units of the mean completion time.
- * A run has one decision for each call, in order of arrival.
- */
-export function creditsOf(
-  runs: readonly (readonly CallResult[])[],
-  { clusterShare, horizon }: CreditSettings,
-): Float64Array[] {
-  const unitMs = mean(runs.map(meanFctMs));
-  const costs = runs.map((unordered) => {
-    const calls = unordered.toSorted((a, b) => a.arrivedMs - b.arrivedMs);
-    const clusterMs = discountedCallMs(calls, horizon * unitMs);
-    return Float64Array.from(calls, ({ fctMs, causedDelayMs }, index) => {
-      return (1 - clusterShare) * (fctMs + causedDelayMs) + clusterShare * clusterMs[index]!;
-    });
-  });
-  const totals = costs[0]!.map((_, index) => costs.reduce((total, run) => total + run[index]!, 0));
-  return costs.map((run) =>
-    run.map((cost, index) => {
-      const baseline = (totals[index]! - cost) / (runs.length - 1);
-      return (baseline - cost) / unitMs;
-    }),
-  );
+export interface Rollout {
+  readonly decisions: readonly Pick<Decision, 'callId' | 'atMs'>[];
+  readonly calls: readonly CallResult[];
 }
 
-/** For each call's arrival, the integral from then on of the calls in flight, discounted. */
-export function discountedCallMs(calls: readonly CallResult[], horizonMs: number): Float64Array {
-  const endsMs = Float64Array.from(calls, ({ arrivedMs, fctMs }) => arrivedMs + fctMs).sort();
-  const integrals = new Float64Array(calls.length);
-  let cursorMs = endsMs.at(-1) ?? 0;
-  let inFlight = 0;
-  let integral = 0;
-  const rewindTo = (atMs: number): void => {
-    const discount = Math.exp((atMs - cursorMs) / horizonMs);
-    integral = integral * discount + inFlight * horizonMs * (1 - discount);
-    cursorMs = atMs;
+export interface Credits {
+  /** For each run, one for each decision. Their variance is 1. */
+  readonly advantages: Float64Array[];
+  /** The share of the costs' variance that the baselines took out. */
+  readonly explainedVariance: number;
+}
+
+/**
+ * The advantage of each decision of several runs of one workload: how much less it cost than the
+ * same call, and the same stretch of time, cost in the others. A single run has only its own mean.
+ */
+export function creditsOf(
+  runs: readonly Rollout[],
+  { clusterShare, horizon }: CreditSettings,
+): Credits {
+  const horizonMs = horizon * mean(runs.map(({ calls }) => meanFctMs(calls)));
+  const loads = runs.map(({ calls }) => new CallsInFlight(calls, horizonMs));
+  const ownCosts = runs.map(({ calls }) => {
+    return new Map(calls.map((call) => [call.callId, call.fctMs + call.causedDelayMs]));
+  });
+  const costs: number[] = [];
+  const excesses: number[] = [];
+  const backlogs: number[] = [];
+  runs.forEach(({ decisions }, own) => {
+    for (const { callId, atMs } of decisions) {
+      let excess = 0;
+      let backlog = 0;
+      for (let run = 0; run < runs.length; run++) {
+        const { count, discountedMs } = loads[run]!.from(atMs);
+        const cost = (1 - clusterShare) * ownCosts[run]!.get(callId)! + clusterShare * discountedMs;
+        const weight = run === own ? 1 : -1 / (runs.length - 1);
+        if (run === own) costs.push(cost);
+        excess += weight * cost;
+        backlog += weight * count;
+      }
+      excesses.push(excess);
+      backlogs.push(backlog);
+    }
+  });
+  // A run that was already behind the others costs more whatever it decides.
+  const errors = residuals(excesses, runs.length > 1 ? backlogs : []);
+  const errorVariance = mean(errors.map((error) => error * error));
+  const costVariance = mean(residuals(costs, []).map((error) => error * error));
+  const all = errors.map((error) => -error / (Math.sqrt(errorVariance) || 1));
+  let next = 0;
+  return {
+    advantages: runs.map(({ decisions }) => all.subarray(next, (next += decisions.length))),
+    explainedVariance: 1 - errorVariance / (costVariance || 1),
   };
-  for (let index = calls.length - 1, end = endsMs.length - 1; index >= 0; index--) {
-    const { arrivedMs } = calls[index]!;
-    for (; end >= 0 && endsMs[end]! > arrivedMs; end--, inFlight++) rewindTo(endsMs[end]!);
-    rewindTo(arrivedMs);
-    integrals[index] = integral;
-    inFlight--;
-  }
-  return integrals;
+}
+
+/** What is left of `values` after their mean and their least-squares fit to `predictors`, if any. */
+function residuals(values: readonly number[], predictors: readonly number[]): Float64Array {
+  const centre = mean(values);
+  let products = 0;
+  let squares = 0;
+  predictors.forEach((predictor, index) => {
+    products += predictor * (values[index]! - centre);
+    squares += predictor * predictor;
+  });
+  const slope = products / (squares || 1);
+  return new Float64Array(values).map((value, i) => value - centre - slope * (predictors[i] ?? 0));
 }

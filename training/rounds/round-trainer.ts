@@ -1,49 +1,17 @@
-import { meanFctMs } from '../../core/call-result';
-import type { Environment } from '../../core/environment';
-import type { FeatureSet } from '../../core/features/feature-set';
 import { Random } from '../../core/random';
 import { mean } from '../../core/statistics';
 import { AdamW } from '../adam-w';
-import { batchOf } from '../batch';
-import type { Decision } from '../exploring-policy';
-import { policyLoss } from '../losses';
 import { exportModel } from '../network/export-model';
-import { Mlp } from '../network/mlp';
-import { TrainableNetwork } from '../network/trainable-network';
 import type { EpisodeReport, TrainedModel } from '../results';
 import type { TrainerState } from './checkpoint';
-import { creditsOf, type CreditSettings } from './credit';
-import { Rollouts, type Rollout } from './rollouts';
-import { Validation } from './validation';
-
-export interface RoundPreset {
-  readonly name: string;
-  readonly featureSet: FeatureSet;
-  readonly hiddenUnits: readonly number[];
-  readonly workloadsPerRound: number;
-  /** Runs of the same arrivals, which are each other's baseline. */
-  readonly runsPerWorkload: number;
-  readonly credit: CreditSettings;
-  readonly epochs: number;
-  readonly minibatches: number;
-  readonly clip: number;
-  /** It is halved after `halvingRounds`, and goes on falling as one over the rounds. */
-  readonly learningRate: number;
-  readonly halvingRounds: number;
-  readonly validationEpisodes: number;
-  readonly validationRounds: number;
-}
+import { featureSetOf, networkOf, type RoundPreset } from './preset';
+import type { Assignment, Slope, Worker } from './worker';
 
 type Diagnostics = Record<'policyLoss' | 'entropy' | 'divergence' | 'clippedShare', number>;
 
 export interface RoundReport extends EpisodeReport {
-  readonly update?: Diagnostics;
+  readonly update: Diagnostics & { readonly explainedVariance: number };
   readonly validation?: number;
-}
-
-interface Example {
-  readonly decision: Decision;
-  readonly advantage: number;
 }
 
 /** PPO-clip with no critic: several runs of each workload are compared with each other. */
@@ -51,67 +19,71 @@ export class RoundTrainer {
   episodes = 0;
   private rounds = 0;
   private best: TrainerState['best'] = null;
+  private readonly parameters: Float32Array;
+  private readonly averaged: Float32Array;
   private readonly optimiser: AdamW;
-  private readonly rollouts: Rollouts;
-  private readonly validation: Validation;
 
-  static async create(
-    preset: RoundPreset,
-    environment: Environment,
-    seed: number,
-  ): Promise<RoundTrainer> {
-    const mlp = new Mlp(preset.featureSet.featureNames.length, preset.hiddenUnits);
-    const actor = await TrainableNetwork.create(mlp.randomise(new Random(seed, 'actor')));
-    return new RoundTrainer(preset, environment, seed, actor);
-  }
-
-  private constructor(
+  constructor(
     private readonly preset: RoundPreset,
-    environment: Environment,
-    private readonly seed: number,
-    private readonly actor: TrainableNetwork,
+    private readonly worker: Worker,
+    seed: number,
   ) {
-    const { learningRate, featureSet, validationEpisodes } = preset;
-    this.optimiser = new AdamW(actor.mlp.parameters, { learningRate, weightDecay: 0 });
-    this.rollouts = new Rollouts(environment, featureSet, actor);
-    this.validation = new Validation(environment, validationEpisodes);
+    const { learningRate } = preset;
+    this.parameters = networkOf(preset).randomise(new Random(seed, 'actor')).parameters;
+    this.averaged = this.parameters.slice();
+    this.optimiser = new AdamW(this.parameters, { learningRate, weightDecay: 0 });
   }
 
   /** Runs one round, of at most `episodesLeft`. The run's last round is always validated. */
   async runRound(episodesLeft: number, isOutOfTime: () => boolean): Promise<RoundReport> {
     const { workloadsPerRound, runsPerWorkload, validationRounds } = this.preset;
     const length = Math.min(episodesLeft, workloadsPerRound * runsPerWorkload);
-    const rollouts = await this.rollouts.explore(
-      Array.from({ length }, (_, index) => ({
-        workload: this.rounds * workloadsPerRound + Math.floor(index / runsPerWorkload),
-        attempt: index % runsPerWorkload,
-      })),
-    );
-    const update = await this.update(this.examplesOf(rollouts));
+    const assignments: Assignment[] = [];
+    for (let left = length; left > 0; left -= runsPerWorkload) {
+      const workload = this.rounds * workloadsPerRound + assignments.length;
+      assignments.push({ workload, runs: Math.min(left, runsPerWorkload) });
+    }
+    const explorations = await this.worker.explore(this.parameters, assignments);
+    const diagnostics = await this.update();
+    const explainedVariance = mean(explorations.map((one) => one.explainedVariance));
     this.rounds++;
     this.episodes += length;
     const isDue = this.rounds % validationRounds === 0 || length === episodesLeft || isOutOfTime();
     return {
       episode: this.episodes,
-      meanFctMs: mean(rollouts.map(({ calls }) => meanFctMs(calls))),
-      update,
+      meanFctMs: mean(explorations.map(({ meanFctMs }) => meanFctMs)),
+      update: { ...diagnostics, explainedVariance },
       validation: isDue ? await this.validate() : undefined,
     };
+  }
+
+  /**
+   * The geometric mean of the completion time as a share of Hiku's, on workloads that training
+   * never draws, which are those below 0.
+   */
+  async validate(): Promise<number> {
+    const workloads = Array.from({ length: this.preset.validationEpisodes }, (_, i) => -1 - i);
+    const shares = await this.worker.validate(this.averaged, workloads);
+    const validation = Math.exp(mean(shares.map(Math.log)));
+    if (!this.best || validation < this.best.validation) {
+      this.best = { validation, episodes: this.episodes, parameters: [...this.averaged] };
+    }
+    return validation;
   }
 
   /** The network that validated best, if any has been validated. */
   bestModel(): TrainedModel | undefined {
     if (!this.best) return undefined;
     const { featureSet, hiddenUnits, runsPerWorkload, epochs, clip } = this.preset;
-    const mlp = new Mlp(featureSet.featureNames.length, hiddenUnits);
+    const mlp = networkOf(this.preset);
     mlp.parameters.set(this.best.parameters);
     return {
-      onnx: exportModel(featureSet, mlp),
+      onnx: exportModel(featureSetOf(this.preset), mlp),
       parameters: mlp.parameters.length,
       episodes: this.episodes,
       facts: [
-        `Inputs: \`${featureSet.name}\``,
-        `Network: ${[mlp.inputCount, ...hiddenUnits, 1].join('-')} with tanh`,
+        `Inputs: \`${featureSet}\``,
+        `Network: ${[mlp.inputCount, ...hiddenUnits, mlp.outputCount].join('-')} with tanh`,
         `Update: PPO-clip, ${epochs} epochs, clip ${clip}, ${runsPerWorkload} runs of each workload`,
         `Kept: the weights after ${this.best.episodes} episodes, whose validation time was ` +
           `${this.best.validation.toFixed(3)} of \`hiku\`'s`,
@@ -121,65 +93,55 @@ export class RoundTrainer {
 
   state(): TrainerState {
     const { rounds, episodes, best } = this;
-    const parameters = [...this.actor.mlp.parameters];
-    return { rounds, episodes, parameters, optimiser: this.optimiser.state(), best };
+    const weights = { parameters: [...this.parameters], averaged: [...this.averaged] };
+    return { rounds, episodes, ...weights, optimiser: this.optimiser.state(), best };
   }
 
-  restore({ rounds, episodes, parameters, optimiser, best }: TrainerState): void {
+  restore({ rounds, episodes, parameters, averaged, optimiser, best }: TrainerState): void {
     Object.assign(this, { rounds, episodes, best });
-    this.actor.mlp.parameters.set(parameters);
+    this.parameters.set(parameters);
+    this.averaged.set(averaged);
     this.optimiser.restore(optimiser);
   }
 
-  private examplesOf(rollouts: readonly Rollout[]): Example[] {
-    const { runsPerWorkload, credit } = this.preset;
-    const examples: Example[] = [];
-    // A run that is alone at the end of a short round has nothing to be compared with.
-    for (let first = 0; first + 1 < rollouts.length; first += runsPerWorkload) {
-      const runs = rollouts.slice(first, first + runsPerWorkload);
-      const credits = creditsOf(
-        runs.map(({ calls }) => calls),
-        credit,
-      );
-      runs.forEach(({ decisions }, run) => {
-        decisions.forEach((decision, index) => {
-          examples.push({ decision, advantage: credits[run]![index]! });
-        });
-      });
-    }
-    return examples;
-  }
-
-  /** Returns the diagnostics of the last minibatch. */
-  private async update(examples: readonly Example[]): Promise<Diagnostics | undefined> {
-    const { epochs, minibatches, clip, halvingRounds } = this.preset;
-    const random = new Random(this.seed, 'minibatches', this.rounds);
+  /** Returns the diagnostics of the last epoch. */
+  private async update(): Promise<Diagnostics> {
+    const { epochs, minibatches, halvingRounds, averagedRounds } = this.preset;
     const rateFactor = 1 / (1 + this.rounds / halvingRounds);
-    let diagnostics: Diagnostics | undefined;
+    let ofEpoch: Slope[] = [];
     for (let epoch = 0; epoch < epochs; epoch++) {
-      const parts = Array.from({ length: minibatches }, (): Example[] => []);
-      for (const example of examples) parts[random.index(minibatches)]!.push(example);
-      for (const part of parts.filter(({ length }) => length > 0)) {
-        const batch = batchOf(part.map(({ decision }) => decision));
-        const scores = await this.actor.score(batch.features, batch.rows);
-        const advantages = part.map(({ advantage }) => advantage);
-        const { gradient, loss, ...others } = policyLoss(batch, scores, advantages, clip);
-        this.optimiser.descend(await this.actor.gradient(batch.features, gradient), rateFactor);
-        diagnostics = { policyLoss: loss, ...others };
+      ofEpoch = [];
+      for (let minibatch = 0; minibatch < minibatches; minibatch++) {
+        const slopes = await this.worker.slopes(this.parameters, minibatch);
+        if (slopes.length > 0) this.optimiser.descend(meanGradient(slopes), rateFactor);
+        ofEpoch.push(...slopes);
       }
     }
-    return diagnostics;
+    // Early on the memory is shorter, or the first random weights would linger in the average.
+    const gain = 1 / Math.min(averagedRounds, 1 + this.rounds / 4);
+    this.parameters.forEach((value, index) => {
+      this.averaged[index]! += gain * (value - this.averaged[index]!);
+    });
+    return {
+      policyLoss: meanOf(ofEpoch, 'loss'),
+      entropy: meanOf(ofEpoch, 'entropy'),
+      divergence: meanOf(ofEpoch, 'divergence'),
+      clippedShare: meanOf(ofEpoch, 'clippedShare'),
+    };
   }
+}
 
-  async validate(): Promise<number> {
-    const validation = await this.validation.judge(this.rollouts);
-    if (!this.best || validation < this.best.validation) {
-      this.best = {
-        validation,
-        episodes: this.episodes,
-        parameters: [...this.actor.mlp.parameters],
-      };
+function meanOf(slopes: readonly Slope[], name: Exclude<keyof Slope, 'gradient'>): number {
+  return mean(slopes.map((slope) => slope[name]));
+}
+
+/** Workloads count alike, or those with holding, which have far more decisions, would rule. */
+function meanGradient(slopes: readonly Slope[]): Float32Array {
+  const total = new Float32Array(slopes[0]!.gradient.length);
+  for (const { gradient } of slopes) {
+    for (let index = 0; index < total.length; index++) {
+      total[index]! += gradient[index]! / slopes.length;
     }
-    return validation;
   }
+  return total;
 }

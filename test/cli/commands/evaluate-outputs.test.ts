@@ -67,7 +67,7 @@ test('one policy on one episode has no intervals, and says so everywhere', async
 test.each(['=1+1', '+1', '-1', '@SUM(A1)', '=a,"b"\nc'])('%j is no formula in the CSV', (name) => {
   let text = '';
   const write = callsCsvWriter(1, (part) => (text += part));
-  const calls = [{ functionName: name, arrivedMs: 0, fctMs: 1, cold: true, invoker: 0 }];
+  const calls = [{ functionName: name, arrivedMs: 0, fctMs: 1, heldMs: 0, cold: true, invoker: 0 }];
   write({ policy: { name }, episode: 0, calls });
   expect(parse(text, { columns: true })).toMatchObject([
     { policy: `'${name}`, function: `'${name}`, cold: '1' },

@@ -1,6 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { scratchFolder, whiskrank } from '../../support/cli';
+import { CLI_ARGUMENTS, REPOSITORY, scratchFolder, whiskrank } from '../../support/cli';
+import { eventually } from '../../support/eventually';
 
 const out = join(scratchFolder(), 'run');
 
@@ -18,4 +21,34 @@ test('trains a model that evaluate runs, and keeps it from a second run', async 
   const evaluation = ['evaluate', '--policy', result.model, '--episodes', '1', '--json'];
   const [summary] = JSON.parse((await whiskrank(evaluation)).stdout).policies;
   expect(readFileSync(result.card, 'utf8')).toContain(summary.model);
+});
+
+test('a run in two processes is killed, resumed in one, and gives a model that can hold', async () => {
+  const folder = `${out}-rounds`;
+  const args = ['train', '--scenario', 'test/cli/commands/tiny.yaml', '--out', folder];
+  const child = spawn(process.execPath, [...CLI_ARGUMENTS, ...args, '--processes', '2'], {
+    cwd: REPOSITORY,
+  });
+  // The workers share its output, so that closes only when they have ended too.
+  const closed = once(child, 'close');
+  child.stdout.resume();
+  child.stderr.resume();
+  await eventually(() => statSync(join(folder, 'checkpoint.json'))).finally(() =>
+    child.kill('SIGKILL'),
+  );
+  await closed;
+
+  const { episodes } = JSON.parse(readFileSync(join(folder, 'checkpoint.json'), 'utf8')).state;
+  const resumed = ['--resume', '--processes', '1', '--episodes', `${episodes + 5}`, '--json'];
+  const result = JSON.parse((await whiskrank([...args, ...resumed])).stdout);
+  expect(result.episodes).toBe(episodes + 5);
+  const evaluation = ['evaluate', '--policy', `${result.model}-hold`, '--episodes', '1'];
+  expect(await whiskrank(evaluation)).toMatchObject({ code: 0 });
+}, 120_000);
+
+test('a model that cannot hold is refused for holding', async () => {
+  expect(await whiskrank(['evaluate', '--policy', 'faasrank-hold'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('no output for holding'),
+  });
 });

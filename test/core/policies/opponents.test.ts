@@ -67,7 +67,7 @@ test('an outlook has its hand-worked times', async () => {
   [cluster.place(1), cluster.place(1)].forEach((call) => cluster.complete(call));
   cluster.view.apply({ ...aSample(1, { cpu_idle: 2000 }), cores: 2 }, 0);
   cluster.place(1);
-  const request = { action: anAction(), demands: cluster.view.demands, nowMs: 0 };
+  const request = { action: anAction(), demand: cluster.view.demands.of('guest/hello'), nowMs: 0 };
   const outlooks = [0, 1].map((id) => outlookOn(cluster.invoker(id), request));
   expect(outlooks).toMatchObject([
     { warm: false, ownMs: expect.closeTo(2500), causedMs: 0 },

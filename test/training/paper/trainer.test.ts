@@ -71,10 +71,12 @@ test('an input that training never saw has no say in the model', async () => {
 
 test('exploration draws from the softmax, and records its probability', async () => {
   const probabilities = [0.6, 0.3, 0.1];
-  const network = { score: async () => ({ scores: probabilities.map((p) => Math.log(p) + 500) }) };
+  const scorer = { score: async () => probabilities.map((p) => Math.log(p) + 500) };
+  const network = { featureSet: PAPER_PRESET.featureSet, scorer };
   const decisions = [];
   const policy = new ExploringPolicy(network, new Random(1), decisions);
-  while (decisions.length < 5000) await policy.score({ nowMs: 0 });
+  const request = requestWithWarm(0, 0);
+  while (decisions.length < 5000) await policy.score(request);
   probabilities.forEach((probability, index) => {
     const drawn = decisions.filter(({ choice }) => choice === index);
     expect(Math.abs(drawn.length / 5000 - probability)).toBeLessThan(0.02);

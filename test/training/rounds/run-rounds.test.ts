@@ -1,9 +1,11 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { openSimulation } from '../../../cli/open-simulation';
+import { openTraining } from '../../../cli/open-simulation';
 import { WHISKRANK_PRESET } from '../../../training/presets';
 import { RoundTrainer } from '../../../training/rounds/round-trainer';
 import { runRounds } from '../../../training/rounds/run-rounds';
+import { LocalWorker } from '../../../training/rounds/worker';
+import { WorkerTeam } from '../../../training/rounds/worker-team';
 import { RunFolder } from '../../../training/run-folder';
 import { scratchFolder } from '../../support/cli';
 
@@ -11,18 +13,22 @@ const scratch = scratchFolder();
 const RUN = { preset: 'whiskrank', scenario: 'single-threaded', arrivals: 'synthetic', seed: 1 };
 const PRESET = {
   ...WHISKRANK_PRESET,
-  workloadsPerRound: 1,
-  validationEpisodes: 1,
+  workloadsPerRound: 2,
+  runsPerWorkload: 2,
+  validationEpisodes: 2,
   validationRounds: 2,
 };
 
 async function train(
   name,
-  { episodes = 12, durationMs = Infinity, resume, onProgress = () => {} },
+  { episodes = 16, workers = 1, durationMs = Infinity, resume, onProgress = () => {} },
 ) {
-  const { environment } = await openSimulation({ scenario: RUN.scenario, seed: 1 }, 'training');
+  const { environment } = await openTraining({ scenario: RUN.scenario, seed: 1 });
   const folder = new RunFolder(join(scratch, name), RUN);
-  const trainer = await RoundTrainer.create(PRESET, environment, 1);
+  const team = await Promise.all(
+    Array.from({ length: workers }, () => LocalWorker.create(PRESET, environment)),
+  );
+  const trainer = new RoundTrainer(PRESET, new WorkerTeam(team), 1);
   if (resume) trainer.restore(folder.resume());
   else folder.begin({ overwrite: false });
   return runRounds(trainer, folder, { episodes, durationMs }, onProgress);
@@ -48,9 +54,15 @@ test('a run that was cut off and resumed ends as one that was not, with its best
   expect(best).toBeLessThan(1.15);
 });
 
+test('any number of workers train the same model', async () => {
+  const alone = await train('alone', { episodes: 8 });
+  const shared = await train('shared', { episodes: 8, workers: 3 });
+  expect(Buffer.from(shared.onnx).equals(alone.onnx)).toBe(true);
+});
+
 test('a run that is out of time ends after one round, with a model', async () => {
   const model = await train('brief', { episodes: Infinity, durationMs: 0.001 });
-  expect(model.episodes).toBe(3);
+  expect(model.episodes).toBe(4);
 });
 
 test('a checkpoint is neither overwritten nor resumed by another run', async () => {

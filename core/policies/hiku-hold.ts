@@ -1,0 +1,35 @@
+import type { Random } from '../random';
+import { rankTop } from '../ranking';
+import { Hiku } from './hiku';
+import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
+import { warmTurnsOf } from './warm-turns';
+
+export interface HikuHoldSettings {
+  /** How many start-up times a call may wait for a warm container. */
+  readonly patience: number;
+}
+
+/** Hiku, but a call waits if a busy container should free before a cold start would finish. */
+export class HikuHold implements Policy {
+  readonly reads = Reads.Work;
+  readonly holds = true;
+  private readonly hiku: Hiku;
+
+  constructor(
+    private readonly settings: HikuHoldSettings,
+    random: Random,
+  ) {
+    this.hiku = new Hiku(random);
+  }
+
+  score(request: PlacementRequest): Scoring {
+    const { action, candidates, demand, holding, nowMs } = request;
+    const { scores } = this.hiku.score(request);
+    const best = candidates[rankTop(scores, 1)[0]!]!;
+    if (!holding?.leftMs || best.warmSlots(action) > 0) return { scores };
+    const { cores, startingCalls, pace } = best.forecastAt(nowMs);
+    const startMs = pace * demand.startMs.value * Math.max(1, (startingCalls + 1) / cores);
+    const { firstMs, lastMs } = warmTurnsOf(request);
+    return { scores, hold: firstMs < holding.leftMs && lastMs < this.settings.patience * startMs };
+  }
+}

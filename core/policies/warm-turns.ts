@@ -1,0 +1,34 @@
+import type { PlacementRequest } from './policy';
+
+/** When the function's busy containers would have served the first and the last of its held calls. */
+export interface WarmTurns {
+  readonly firstMs: number;
+  readonly lastMs: number;
+}
+
+/** By then every container is taking its turn, and the rest is a rate. */
+const MAX_TURNS_PLAYED = 32;
+const NEVER: WarmTurns = { firstMs: Infinity, lastMs: Infinity };
+
+/** Each is the time until that call could start. Infinite if the function has no busy container. */
+export function warmTurnsOf({ candidates, demand, holding, nowMs }: PlacementRequest): WarmTurns {
+  const freeMs: number[] = [];
+  let slowdown = 0;
+  for (const invoker of candidates) {
+    if (invoker.queuedDemands.length > 0 || !invoker.mayBeRunning(demand)) continue;
+    const { jobs, finishMs } = invoker.forecastAt(nowMs);
+    for (let index = 0; index < jobs.length; index++) {
+      const job = jobs[index]!;
+      if (job.demand !== demand) continue;
+      freeMs.push(finishMs[index]!);
+      slowdown += finishMs[index]! / (job.startLeftMs + job.runLeftMs);
+    }
+  }
+  if (freeMs.length === 0) return NEVER;
+  const firstMs = Math.min(...freeMs);
+  const eachMs = (demand.runMs.value * slowdown) / freeMs.length;
+  const ahead = (holding?.ownCalls ?? 1) - 1;
+  const played = Math.min(ahead, MAX_TURNS_PLAYED);
+  for (let turn = 0; turn < played; turn++) freeMs[freeMs.indexOf(Math.min(...freeMs))]! += eachMs;
+  return { firstMs, lastMs: Math.min(...freeMs) + ((ahead - played) * eachMs) / freeMs.length };
+}

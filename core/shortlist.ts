@@ -1,0 +1,47 @@
+import type { Action } from './protocol/controller-messages';
+import type { Random } from './random';
+import type { FunctionDemand } from './view/function-demands';
+import type { InvokerGroup } from './view/invoker-registry';
+import type { InvokerView } from './view/invoker-view';
+
+/** This many invokers are drawn for each that a place is left for; the least busy get them. */
+const DRAWS_PER_PLACE = 4;
+const PEERS = 12;
+
+export interface Shortlist {
+  /** In order of id. */
+  readonly candidates: readonly InvokerView[];
+  /** A fair sample, which the candidates are not. */
+  readonly peers: readonly InvokerView[];
+}
+
+/** At most `limit` invokers: up to half that have the function's containers, and a sample. */
+export function shortlist(
+  { usable, usableById }: InvokerGroup,
+  action: Action,
+  demand: FunctionDemand,
+  limit: number,
+  random: Random,
+): Shortlist {
+  const warm: InvokerView[] = [];
+  const busy: InvokerView[] = [];
+  for (const id of demand.containersByInvoker.keys()) {
+    const invoker = usableById.get(id);
+    if (invoker) (invoker.warmSlots(action) > 0 ? warm : busy).push(invoker);
+  }
+  const hosts = [...warm.sort(byCallsInFlight), ...busy.sort(byCallsInFlight)];
+  const chosen = new Set(hosts.slice(0, limit / 2));
+  const drawn: InvokerView[] = [];
+  for (let draws = (DRAWS_PER_PLACE * limit) / 2; draws > 0; draws--) {
+    drawn.push(usable[random.index(usable.length)]!);
+  }
+  const peers = drawn.slice(0, PEERS);
+  for (const invoker of drawn.sort(byCallsInFlight)) {
+    if (chosen.size < limit) chosen.add(invoker);
+  }
+  return { candidates: [...chosen].sort((a, b) => a.id - b.id), peers };
+}
+
+function byCallsInFlight(a: InvokerView, b: InvokerView): number {
+  return a.callsInFlight / a.work.host.cores - b.callsInFlight / b.work.host.cores;
+}

@@ -1,0 +1,45 @@
+import { drain, MAX_JOBS_PLAYED, wantedCores, type Host } from './cpu-sharing';
+import type { HostLoad } from './host-load';
+import type { RunningJob } from './running-job';
+
+/** Outside load may end or begin before a call does, so forecasts take it partly for granted. */
+const OUTSIDE_SHARE = { present: 0.7, ofSwing: 0.1 };
+
+/** What an invoker would do if no other call came. Its times are on the clock. */
+export class Forecast implements Host {
+  cores = 1;
+  outsideThreads = 0;
+  outsideWeight = 1;
+  pace = 1;
+  /** The calls that have a container, as far as they are played. */
+  jobs: readonly RunningJob[] = [];
+  /** One for each of `jobs`. */
+  readonly finishMs = new Float64Array(MAX_JOBS_PLAYED);
+  totalMs = 0;
+  firstMs = 0;
+  lastMs = 0;
+  workCoreMs = 0;
+  wantedCores = 0;
+  startingCalls = 0;
+
+  update(jobs: readonly RunningJob[], host: HostLoad, pace: number): void {
+    this.cores = host.cores;
+    this.outsideWeight = host.outsideWeight;
+    this.outsideThreads =
+      OUTSIDE_SHARE.present * host.outsideThreads + OUTSIDE_SHARE.ofSwing * host.swingThreads;
+    this.pace = pace;
+    this.jobs = jobs.length > MAX_JOBS_PLAYED ? jobs.slice(-MAX_JOBS_PLAYED) : jobs;
+    this.totalMs = pace * drain(this.jobs, undefined, this, this.finishMs);
+    this.firstMs = jobs.length === 0 ? 0 : Infinity;
+    this.lastMs = this.workCoreMs = this.wantedCores = this.startingCalls = 0;
+    for (let index = 0; index < this.jobs.length; index++) {
+      const job = this.jobs[index]!;
+      const finishMs = (this.finishMs[index]! *= pace);
+      this.firstMs = Math.min(this.firstMs, finishMs);
+      this.lastMs = Math.max(this.lastMs, finishMs);
+      this.workCoreMs += pace * (job.startLeftMs + job.runLeftMs * job.threads);
+      this.wantedCores += wantedCores(job);
+      if (job.startLeftMs > 0) this.startingCalls++;
+    }
+  }
+}

@@ -1,0 +1,70 @@
+import { execFile } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { parse, stringify } from 'yaml';
+import { HEURISTICS } from '../../core/policies/heuristics';
+import type { Comparison, PolicySummary } from '../../evaluation/comparison';
+
+const TIMEOUT_MS = 3_600_000;
+const MAX_OUTPUT_BYTES = 2 ** 26;
+
+export const RIVALS = HEURISTICS.map(({ name }) => name).filter((name) => name !== 'hiku-hold');
+
+export interface Trial {
+  readonly scenario: string;
+  readonly policies: readonly string[];
+  readonly episodes: number;
+  readonly exclude?: string;
+}
+
+/** Runs the built `whiskrank evaluate`, a process to a core. The first policy is the reference. */
+export class Evaluator {
+  private freeCores = availableParallelism();
+  private readonly waiting: (() => void)[] = [];
+
+  constructor(
+    private readonly heldOutTrace: string,
+    private readonly folder: string,
+  ) {}
+
+  async compare({ scenario, policies, episodes, exclude }: Trial): Promise<Comparison> {
+    const args = [
+      ...['dist/cli/main.js', 'evaluate', '--json', '--scenario', scenario],
+      ...['--trace', this.heldOutTrace, '--episodes', `${episodes}`, '--reference', policies[0]!],
+      ...policies.flatMap((policy) => ['--policy', policy]),
+      ...(exclude ? ['--exclude', exclude] : []),
+    ];
+    if (--this.freeCores < 0) await new Promise<void>((resolve) => this.waiting.push(resolve));
+    try {
+      const limits = { timeout: TIMEOUT_MS, maxBuffer: MAX_OUTPUT_BYTES };
+      const { stdout } = await promisify(execFile)(process.execPath, args, limits);
+      console.error(`${scenario}: ${policies.length} policies`);
+      return JSON.parse(stdout) as Comparison;
+    } finally {
+      this.freeCores++;
+      this.waiting.shift()?.();
+    }
+  }
+
+  /** Of those that do not hold. */
+  async bestRival(scenario: string, episodes: number): Promise<string> {
+    const { policies } = await this.compare({ scenario, policies: RIVALS, episodes });
+    return policies.toSorted((a, b) => a.meanFctMs - b.meanFctMs)[0]!.policy;
+  }
+
+  /** The path of a built-in scenario with one section changed. */
+  variant(name: string, section: 'platform' | 'traffic', change: object): string {
+    const file = `workloads/scenarios/${name}.yaml`;
+    const scenario = parse(readFileSync(file, 'utf8')) as Record<string, object>;
+    scenario[section] = { ...scenario[section], ...change };
+    const path = join(this.folder, `${name}-${Object.entries(change).flat().join('-')}.yaml`);
+    writeFileSync(path, stringify(scenario));
+    return path;
+  }
+}
+
+export function rowOf({ policies }: Comparison, name: string): PolicySummary {
+  return policies.find(({ policy }) => policy === name)!;
+}

@@ -1,0 +1,55 @@
+import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { trainInRounds } from '../../cli/train-in-rounds';
+import { PAPER_FEATURES } from '../../core/features/paper-features';
+import { WHISKRANK_PRESET } from '../../training/presets';
+import type { RoundPreset } from '../../training/rounds/preset';
+import { RunFolder } from '../../training/run-folder';
+
+export const ABLATION_EPISODES = 4800;
+const PLAIN: RoundPreset = { ...WHISKRANK_PRESET, holdEvery: 0, validationRounds: 1000 };
+
+/** Each lacks one ingredient of the first. */
+export const ABLATIONS: readonly { label: string; preset: RoundPreset }[] = [
+  { label: 'all ingredients', preset: { ...PLAIN, name: 'plain' } },
+  {
+    label: "the paper's inputs in place of ours",
+    preset: { ...PLAIN, name: 'paper-inputs', featureSet: PAPER_FEATURES.name },
+  },
+  {
+    label: 'no variance reduction',
+    preset: {
+      ...PLAIN,
+      name: 'raw-returns',
+      workloadsPerRound: PLAIN.workloadsPerRound * PLAIN.runsPerWorkload,
+      runsPerWorkload: 1,
+      credit: { ...PLAIN.credit, clusterShare: 1 },
+    },
+  },
+  {
+    label: 'a linear score of our inputs',
+    // Its few weights must grow much larger than a network's to choose as sharply.
+    preset: { ...PLAIN, name: 'linear', hiddenUnits: [], learningRate: 5 * PLAIN.learningRate },
+  },
+];
+
+/** Returns the model's path. A run that the folder already holds is only finished. */
+export async function trainInto(
+  runsFolder: string,
+  preset: RoundPreset,
+  { trace, seed, episodes }: { trace: string; seed: number; episodes: number },
+): Promise<string> {
+  const directory = join(runsFolder, `${preset.name}-${seed}`);
+  const run = { preset: preset.name, scenario: 'randomised', arrivals: 'training trace', seed };
+  const folder = new RunFolder(directory, run);
+  const resume = existsSync(join(directory, 'checkpoint.json'));
+  if (!resume) folder.begin({ overwrite: false });
+  const budget = { episodes, durationMs: Infinity };
+  const processes = availableParallelism();
+  const startedMs = performance.now();
+  const choice = { trace, seed };
+  folder.saveModel(await trainInRounds({ preset, choice, folder, budget, processes, resume }));
+  console.error(`${directory}: ${Math.round((performance.now() - startedMs) / 1000)} s`);
+  return folder.modelPath;
+}

@@ -1,0 +1,138 @@
+import { writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { eventually } from '../support/eventually';
+import { invokersThatRan, placements } from './observers';
+import { say } from './processes';
+import type { Testbed } from './testbed';
+import type { Wsk } from './wsk';
+
+const MAX_HOLD_MS = 8000;
+const CONCURRENT_LIMIT = 6;
+/** It takes 5 s to start, so a busy container is worth waiting for. */
+const SLOW_STARTER = `Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5000);
+const main = ({ ms }) => new Promise((resolve) => setTimeout(() => resolve({}), ms));`;
+const ACTIONS = ['released', 'bounded', 'orphaned', 'throttled', 'learned'];
+
+export interface Cluster {
+  testbed: Testbed;
+  wsk: Wsk;
+  folder: string;
+  untilTheAgentPlaces(): Promise<string>;
+}
+
+/** The tests of holding, for the one cluster that the whole suite shares. */
+export function describeHolding(clusterNow: () => Cluster): void {
+  let testbed: Testbed;
+  let variables: NodeJS.ProcessEnv;
+  let api: Record<string, string>;
+
+  /** Non-blocking, and without `wsk`, whose own start would blur the times. */
+  async function fire(action: string, ms: number) {
+    const startedMs = performance.now();
+    const response = await fetch(
+      `${api.WHISKRANK_OPENWHISK_URL}/api/v1/namespaces/_/actions/${action}`,
+      {
+        method: 'POST',
+        headers: {
+          authorization: `Basic ${btoa(api.WHISKRANK_OPENWHISK_AUTH!)}`,
+          'content-type': 'application/json',
+        },
+        body: JSON.stringify({ ms }),
+        signal: AbortSignal.timeout(60_000),
+      },
+    );
+    const { activationId: callId } = await response.json();
+    return { status: response.status, callId, acknowledgedMs: performance.now() - startedMs };
+  }
+
+  const untilHeld = (count: number) =>
+    eventually(async () => expect((await testbed.agentStatus()).heldCalls).toBe(count), 5000);
+
+  /** Waits until each has run, exactly once, and gives their `placed` events. */
+  async function placementsOf(...calls: { callId: string }[]) {
+    const callIds = calls.map(({ callId }) => callId);
+    const ran = await invokersThatRan(testbed, callIds);
+    const placed = await placements(testbed);
+    const events = callIds.map((id) => placed.get(id)!);
+    expect(events.map(({ invoker }) => invoker)).toEqual(ran);
+    return events;
+  }
+
+  describe('holding', () => {
+    beforeAll(async () => {
+      const { wsk, folder, untilTheAgentPlaces } = clusterNow();
+      testbed = clusterNow().testbed;
+      const override = join(folder, 'throttle.json');
+      const environment = { LIMITS_ACTIONS_INVOKES_CONCURRENT: `${CONCURRENT_LIMIT}` };
+      writeFileSync(override, JSON.stringify({ services: { controller: { environment } } }));
+      variables = {
+        COMPOSE_FILE: ['docker-compose.yml', override].join(delimiter),
+        WHISKRANK_MAX_HOLD_MS: `${MAX_HOLD_MS}`,
+      };
+      await testbed.up({ ...variables, WHISKRANK_POLICY: 'hiku-hold' });
+      await untilTheAgentPlaces();
+      api = await testbed.replayVariables();
+      for (const name of ACTIONS) await wsk.create(name, SLOW_STARTER);
+      await Promise.all(ACTIONS.map((name) => wsk.invoke(name, { ms: 500 })));
+      await eventually(async () => {
+        const { outcomes } = await testbed.trajectories();
+        const learned = [...outcomes.values()].map(({ action }) => action.split('/')[1]);
+        expect(learned).toEqual(expect.arrayContaining(ACTIONS));
+      });
+    });
+
+    it('sends a call to the container that frees, and acknowledges it only then', async () => {
+      const first = await fire('released', 2000);
+      const second = await fire('released', 0);
+      const [running, held] = await placementsOf(first, second);
+      say(`Held ${held.waitedMs} ms, acknowledged after ${Math.round(second.acknowledgedMs)} ms`);
+      expect(held).toMatchObject({ fallback: null, invoker: running.invoker });
+      expect(held.waitedMs).toBeGreaterThan(1000);
+      expect(second.acknowledgedMs).toBeGreaterThanOrEqual(held.waitedMs - 1);
+      const { annotations } = await eventually(() => clusterNow().wsk.activation(second.callId));
+      const notes = Object.fromEntries(annotations.map(({ key, value }) => [key, value]));
+      expect(notes.initTime).toBeUndefined();
+      expect(notes.waitTime).toBeGreaterThanOrEqual(held.waitedMs - 1);
+    });
+
+    it('lets a call go at the limit when no container frees', async () => {
+      const first = await fire('bounded', MAX_HOLD_MS + 3000);
+      const [, held] = await placementsOf(first, await fire('bounded', 0));
+      say(`Held ${held.waitedMs} ms of ${MAX_HOLD_MS}; fallback ${held.fallback}`);
+      expect(Math.abs(held.waitedMs - MAX_HOLD_MS)).toBeLessThan(1500);
+    });
+
+    it("counts held calls against the namespace's throttle", async () => {
+      const first = await fire('throttled', 5000);
+      const waiting = [];
+      for (let held = 1; held < CONCURRENT_LIMIT; held++) {
+        waiting.push(fire('throttled', 0));
+        await untilHeld(held);
+      }
+      expect((await fire('throttled', 0)).status).toBe(429);
+      await placementsOf(first, ...(await Promise.all(waiting)));
+      await eventually(async () => expect((await fire('increment', 0)).status).toBe(202));
+    });
+
+    it('places the held calls when the agent freezes', async () => {
+      const first = await fire('orphaned', MAX_HOLD_MS);
+      const waiting = [fire('orphaned', 0), fire('orphaned', 0)];
+      await untilHeld(2);
+      await testbed.compose(['pause', 'agent']);
+      const calls = await Promise.all(waiting).finally(() => testbed.compose(['unpause', 'agent']));
+      const [, ...orphans] = await placementsOf(first, ...calls);
+      expect(orphans.map(({ fallback }) => fallback)).toEqual(['agent-silent', 'agent-silent']);
+    });
+
+    it('works for the network too, which keeps what the last agent learned', async () => {
+      await testbed.up({ ...variables, WHISKRANK_POLICY: 'whiskrank-hold' });
+      await clusterNow().untilTheAgentPlaces();
+      await clusterNow().wsk.invoke('learned', { ms: 500 });
+      const burst = await Promise.all([1, 2, 3].map(() => fire('learned', 500)));
+      const placed = await placementsOf(...burst);
+      say(`whiskrank-hold held for ${placed.map(({ waitedMs }) => waitedMs)} ms`);
+      expect(placed.map(({ fallback }) => fallback)).toEqual([null, null, null]);
+      expect(Math.max(...placed.map(({ waitedMs }) => waitedMs))).toBeGreaterThan(300);
+    });
+  });
+}

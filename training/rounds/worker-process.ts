@@ -1,0 +1,84 @@
+import { fork, type ChildProcess } from 'node:child_process';
+import { InputError, messageOf } from '../../core/input-error';
+import type { Assignment, Exploration, Slope, Worker } from './worker';
+
+/** Far beyond a round of the largest scenario. */
+const REPLY_TIMEOUT_MS = 6 * 3_600_000;
+
+type Request = { method: 'open' | keyof Worker; values: unknown[] };
+type Reply = { result: unknown } | { failure: string; isInputError: boolean };
+
+/** A worker in a process of its own, since ONNX Runtime cannot be loaded into a second thread. */
+export class WorkerProcess implements Worker {
+  private readonly child: ChildProcess;
+
+  /** `entryPath` is a module that calls `serveWorker`. */
+  constructor(entryPath: string) {
+    this.child = fork(entryPath, {
+      serialization: 'advanced',
+      // A round's short-lived garbage fits, and the collector's threads would only take cores away.
+      execArgv: [...process.execArgv, '--max-semi-space-size=64', '--single-threaded-gc'],
+    });
+  }
+
+  open(settings: unknown): Promise<void> {
+    return this.ask({ method: 'open', values: [settings] });
+  }
+
+  explore(parameters: Float32Array, assignments: Assignment[]): Promise<Exploration[]> {
+    return this.ask({ method: 'explore', values: [parameters, assignments] });
+  }
+
+  slopes(parameters: Float32Array, minibatch: number): Promise<Slope[]> {
+    return this.ask({ method: 'slopes', values: [parameters, minibatch] });
+  }
+
+  validate(parameters: Float32Array, workloads: number[]): Promise<number[]> {
+    return this.ask({ method: 'validate', values: [parameters, workloads] });
+  }
+
+  close(): void {
+    this.child.kill();
+  }
+
+  private ask<Result>(request: Request): Promise<Result> {
+    const { child } = this;
+    return new Promise((resolve, reject) => {
+      const settle = (reply: Reply): void => {
+        clearTimeout(timer);
+        child.off('message', settle).off('exit', onLoss);
+        if ('result' in reply) resolve(reply.result as Result);
+        else reject(reply.isInputError ? new InputError(reply.failure) : new Error(reply.failure));
+      };
+      const onLoss = (): void =>
+        settle({ failure: 'a training process was lost; go on with --resume', isInputError: true });
+      const timer = setTimeout(onLoss, REPLY_TIMEOUT_MS);
+      child.on('message', settle).on('exit', onLoss);
+      child.send(request, (error) => error && onLoss());
+    });
+  }
+}
+
+/** The other end of a `WorkerProcess`. It ends with its parent, however that ends. */
+export function serveWorker<Settings>(open: (settings: Settings) => Promise<Worker>): void {
+  let worker: Worker;
+  const serve = async ({ method, values }: Request): Promise<unknown> => {
+    if (method !== 'open') return Reflect.apply(worker[method], worker, values) as unknown;
+    worker = await open(values[0] as Settings);
+    return null;
+  };
+  const reply = (message: Reply): void => void process.send!(message, () => undefined);
+  process.on('disconnect', () => process.exit());
+  process.on('message', (request: Request) => {
+    serve(request).then(
+      (result) => reply({ result }),
+      (error: unknown) => {
+        const isInputError = error instanceof InputError;
+        reply({
+          failure: (!isInputError && (error as Error).stack) || messageOf(error),
+          isInputError,
+        });
+      },
+    );
+  });
+}

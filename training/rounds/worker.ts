@@ -1,0 +1,144 @@
+import { meanFctMs, type CallResult } from '../../core/call-result';
+import type { Environment } from '../../core/environment';
+import { BatchingScorer } from '../../core/policies/batching-scorer';
+import { Hiku } from '../../core/policies/hiku';
+import { NetworkPolicy } from '../../core/policies/network';
+import type { PolicyDefinition } from '../../core/policies/policy';
+import { Random } from '../../core/random';
+import { mean } from '../../core/statistics';
+import { batchOf, type Batch } from '../batch';
+import { ExploringPolicy, type Decision } from '../exploring-policy';
+import { policyLoss, type PolicyLoss } from '../losses';
+import { TrainableNetwork } from '../network/trainable-network';
+import { creditsOf } from './credit';
+import { featureSetOf, mayHold, networkOf, type RoundPreset } from './preset';
+
+const YARDSTICK: PolicyDefinition = { name: 'hiku', create: (random) => new Hiku(random) };
+
+export interface Assignment {
+  readonly workload: number;
+  readonly runs: number;
+}
+
+export interface Exploration {
+  readonly meanFctMs: number;
+  readonly explainedVariance: number;
+}
+
+/** Of one workload's part of a minibatch: means over its decisions, and the weights' gradient. */
+export type Slope = PolicyLoss;
+
+/**
+ * The work of training that can be shared out. Every result is a list with an entry for each
+ * workload, which does not depend on the others, so any number of workers train the same model.
+ */
+export interface Worker {
+  /** Runs the workloads, and keeps their decisions for `slopes`. */
+  explore(parameters: Float32Array, assignments: Assignment[]): Promise<Exploration[]>;
+  slopes(parameters: Float32Array, minibatch: number): Promise<Slope[]>;
+  /** As in service: the mean completion time as a share of Hiku's. */
+  validate(parameters: Float32Array, workloads: number[]): Promise<number[]>;
+}
+
+interface Minibatch {
+  readonly batch: Batch;
+  readonly advantages: readonly number[];
+}
+
+/** Runs its episodes side by side, with one call of the network for a decision of each. */
+export class LocalWorker implements Worker {
+  private readonly scorer: BatchingScorer;
+  private readonly yardstickMs = new Map<number, number>();
+  /** By workload. */
+  private minibatches: Minibatch[][] = [];
+
+  static async create(preset: RoundPreset, environment: Environment): Promise<LocalWorker> {
+    return new LocalWorker(preset, environment, await TrainableNetwork.create(networkOf(preset)));
+  }
+
+  private constructor(
+    private readonly preset: RoundPreset,
+    private readonly environment: Environment,
+    private readonly actor: TrainableNetwork,
+  ) {
+    this.scorer = new BatchingScorer(actor);
+  }
+
+  async explore(parameters: Float32Array, assignments: Assignment[]): Promise<Exploration[]> {
+    this.actor.mlp.parameters.set(parameters);
+    this.minibatches = [];
+    const rollouts = await this.scorer.runTogether(
+      assignments.flatMap(({ workload, runs }) =>
+        Array.from({ length: runs }, (_, attempt) => () => this.rollOut(workload, attempt)),
+      ),
+    );
+    return assignments.map(({ workload, runs }) => {
+      const own = rollouts.splice(0, runs);
+      const { advantages, explainedVariance } = creditsOf(own, this.preset.credit);
+      this.minibatches.push(this.deal(own, advantages, new Random('minibatches', workload)));
+      return { meanFctMs: mean(own.map(({ calls }) => meanFctMs(calls))), explainedVariance };
+    });
+  }
+
+  async slopes(parameters: Float32Array, minibatch: number): Promise<Slope[]> {
+    this.actor.mlp.parameters.set(parameters);
+    const slopes: Slope[] = [];
+    for (const ofWorkload of this.minibatches) {
+      const { batch, advantages } = ofWorkload[minibatch]!;
+      if (batch.rows === 0) continue;
+      const outputs = await this.actor.score(batch.features, batch.rows);
+      const loss = policyLoss(batch, outputs, advantages, this.preset.clip);
+      const gradient = await this.actor.gradient(batch.features, loss.gradient);
+      slopes.push({ ...loss, gradient });
+    }
+    return slopes;
+  }
+
+  async validate(parameters: Float32Array, workloads: number[]): Promise<number[]> {
+    this.actor.mlp.parameters.set(parameters);
+    const { preset, environment, scorer, yardstickMs } = this;
+    return scorer.runTogether(
+      workloads.map((workload) => async () => {
+        const key = { workload, attempt: 0 };
+        const network = new NetworkPolicy(featureSetOf(preset), scorer, mayHold(preset, workload));
+        const calls = await environment.runEpisode({ name: 'network', create: () => network }, key);
+        if (!yardstickMs.has(workload)) {
+          yardstickMs.set(workload, meanFctMs(await environment.runEpisode(YARDSTICK, key)));
+        }
+        return meanFctMs(calls) / yardstickMs.get(workload)!;
+      }),
+    );
+  }
+
+  private async rollOut(
+    workload: number,
+    attempt: number,
+  ): Promise<{ decisions: Decision[]; calls: CallResult[] }> {
+    const { preset, scorer } = this;
+    const network = { featureSet: featureSetOf(preset), scorer, holds: mayHold(preset, workload) };
+    const decisions: Decision[] = [];
+    const calls = await this.environment.runEpisode(
+      { name: 'exploring', create: (random) => new ExploringPolicy(network, random, decisions) },
+      { workload, attempt },
+    );
+    return { decisions, calls };
+  }
+
+  private deal(
+    runs: readonly { decisions: Decision[] }[],
+    advantages: readonly Float64Array[],
+    random: Random,
+  ): Minibatch[] {
+    const hands = Array.from({ length: this.preset.minibatches }, () => {
+      return { decisions: [] as Decision[], advantages: [] as number[] };
+    });
+    runs.forEach(({ decisions }, run) => {
+      decisions.forEach((decision, index) => {
+        const hand = hands[random.index(hands.length)]!;
+        hand.decisions.push(decision);
+        hand.advantages.push(advantages[run]![index]!);
+      });
+    });
+    return hands.map((hand) => ({ batch: batchOf(hand.decisions), advantages: hand.advantages }));
+  }
+}
