@@ -13,6 +13,8 @@ import java.util.List;
 final class AgentMessage {
   enum Kind {
     ANSWER,
+    HOLD,
+    HEARTBEAT,
     SNAPSHOT_REQUEST,
     BAD
   }
@@ -42,9 +44,15 @@ final class AgentMessage {
       if ("snapshot-request".equals(type)) {
         return new AgentMessage(Kind.SNAPSHOT_REQUEST, null, List.of());
       }
+      if ("heartbeat".equals(type)) {
+        return new AgentMessage(Kind.HEARTBEAT, null, List.of());
+      }
       List<Integer> ranked = indexes(json.get("ranked"));
-      if ("answer".equals(type) && callId != null && ranked != null) {
-        return new AgentMessage(Kind.ANSWER, callId, ranked);
+      Boolean hold = flag(json.get("hold"));
+      if ("answer".equals(type) && callId != null && ranked != null && hold != null) {
+        // An empty list declines the call, whatever else the answer says.
+        Kind kind = hold && !ranked.isEmpty() ? Kind.HOLD : Kind.ANSWER;
+        return new AgentMessage(kind, callId, ranked);
       }
     }
     return new AgentMessage(Kind.BAD, callId, List.of());
@@ -64,6 +72,15 @@ final class AgentMessage {
     boolean isString =
         json != null && json.isJsonPrimitive() && json.getAsJsonPrimitive().isString();
     return isString ? json.getAsString() : null;
+  }
+
+  /** False if it is absent, and null if it is not a boolean. */
+  private static Boolean flag(JsonElement json) {
+    if (json == null) {
+      return false;
+    }
+    boolean isBoolean = json.isJsonPrimitive() && json.getAsJsonPrimitive().isBoolean();
+    return isBoolean ? Boolean.valueOf(json.getAsBoolean()) : null;
   }
 
   private static int index(JsonElement json) {

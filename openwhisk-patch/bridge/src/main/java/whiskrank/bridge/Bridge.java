@@ -44,8 +44,8 @@ public final class Bridge implements AutoCloseable {
   }
 
   /**
-   * Asks the agent where a call should run. The result always completes normally, possibly on a
-   * thread of the bridge, so continue on another.
+   * Asks the agent where a call should run. The result always completes normally, after any hold
+   * and possibly on a thread of the bridge, so continue on another.
    *
    * @param action describes the call; if it throws, the call falls back
    * @param usable says whether an invoker may take the call when the answer comes; must not block
@@ -91,7 +91,7 @@ public final class Bridge implements AutoCloseable {
     return counters.total(counter);
   }
 
-  /** Calls that await an answer, and all later ones, fall back. */
+  /** Calls that await an answer or are held, and all later ones, fall back. */
   @Override
   public void close() {
     chores.shutdownNow();

@@ -7,6 +7,7 @@ final class Call {
   final String id;
   final Action action;
   final long arrivedAtNanos = System.nanoTime();
+  volatile boolean wasHeld;
 
   Call(String id, Action action) {
     this.id = Objects.requireNonNull(id, "id");

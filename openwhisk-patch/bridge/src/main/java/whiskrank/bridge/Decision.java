@@ -32,6 +32,11 @@ public final class Decision {
     return fallback;
   }
 
+  /** Held calls may be decided many at once, and should be placed in the order of deciding. */
+  public boolean wasHeld() {
+    return call != null && call.wasHeld;
+  }
+
   Counter counter() {
     return fallback.isPresent() ? fallback.get() : Occurrence.AGENT_DECISION;
   }

@@ -35,6 +35,7 @@ final class Event {
         json -> {
           writeCall(json, question.call);
           json.name("answerWithinMs").value(answerWithinMs);
+          json.name("holdWithinMs").value(question.holdWithinMs);
         });
   }
 

@@ -9,7 +9,9 @@ public enum Fallback implements Counter {
   BAD_ANSWER("bad-answer"),
   DECLINED("declined"),
   NO_USABLE_INVOKER("no-usable-invoker"),
-  PLUGIN_ERROR("plugin-error");
+  PLUGIN_ERROR("plugin-error"),
+  HOLD_EXPIRED("hold-expired"),
+  AGENT_SILENT("agent-silent");
 
   private final String label;
 

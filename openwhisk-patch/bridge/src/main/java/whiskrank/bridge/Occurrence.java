@@ -4,6 +4,10 @@ package whiskrank.bridge;
 public enum Occurrence implements Counter {
   /** The agent's answer chose the invoker. */
   AGENT_DECISION("agent-decision"),
+  /** A call was held. How it was decided is counted later. */
+  HOLD("hold"),
+  /** The agent asked for a hold that the plugin's limits did not allow. */
+  HOLD_REFUSED("hold-refused"),
   /** An answer named a call that was already settled, or never asked. */
   LATE_ANSWER("late-answer"),
   /** A message from the agent was malformed or of another version. */

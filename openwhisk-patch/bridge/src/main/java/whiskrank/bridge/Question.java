@@ -2,22 +2,27 @@ package whiskrank.bridge;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import java.util.function.IntPredicate;
+import whiskrank.bridge.Deadlines.Deadline;
 
-/** A call that awaits the agent's answer. */
+/** A call that awaits the agent's answer or, if it is held, its release. */
 final class Question {
   final Call call;
   final CompletableFuture<Decision> decision = new CompletableFuture<>();
 
+  /** The limit that the agent is told, counted from the call's arrival; 0 forbids a hold. */
+  final int holdWithinMs;
+
   private final IntPredicate usable;
-  private volatile Future<?> deadline;
+  private volatile Deadline deadline;
+  private volatile boolean deadlineEnded;
   private volatile boolean sent;
   private volatile long sentAtNanos;
 
-  Question(Call call, IntPredicate usable) {
+  Question(Call call, IntPredicate usable, int holdWithinMs) {
     this.call = call;
     this.usable = usable;
+    this.holdWithinMs = holdWithinMs;
   }
 
   Decision choose(List<Integer> ranked) {
@@ -30,18 +35,18 @@ final class Question {
         call, ranked.isEmpty() ? Fallback.DECLINED : Fallback.NO_USABLE_INVOKER);
   }
 
-  /** Keeps the timer's queue to the calls that still wait. */
-  void replaceDeadline(Future<?> next) {
-    deadline = next;
-    if (decision.isDone()) {
-      next.cancel(false);
+  /** The deadline of the first answer. Another thread may have ended it already. */
+  void setDeadline(Deadline started) {
+    deadline = started;
+    if (deadlineEnded) {
+      started.cancel();
     }
   }
 
-  void complete(Decision verdict) {
-    decision.complete(verdict);
+  void endDeadline() {
+    deadlineEnded = true;
     if (deadline != null) {
-      deadline.cancel(false);
+      deadline.cancel();
     }
   }
 

@@ -1,26 +1,24 @@
 package whiskrank.bridge;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
-import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.function.IntPredicate;
 
 /**
  * The calls that await an answer. An answer, a deadline and a lost connection may race for a call;
- * whichever removes it from the table decides it.
+ * whichever removes it from the table decides it, or hands it to {@link Holds}.
  */
 final class Questions {
   private final Settings settings;
   private final Outbox outbox;
   private final Counters counters;
-  private final ScheduledExecutorService timer;
+  private final Deadlines deadlines;
+  private final Holds holds;
   private final CircuitBreaker breaker;
   private final Semaphore room;
   private final ConcurrentMap<String, Question> pending = new ConcurrentHashMap<>();
@@ -32,21 +30,22 @@ final class Questions {
     this.settings = settings;
     this.outbox = outbox;
     this.counters = counters;
-    this.timer = timer;
+    this.deadlines = new Deadlines(settings, counters, timer, () -> inbox);
+    this.holds = new Holds(settings, deadlines, this::refuse);
     this.breaker =
         new CircuitBreaker(settings.breakerTimeouts, MILLISECONDS.toNanos(settings.breakerProbeMs));
     this.room = new Semaphore(settings.maxPendingCalls);
   }
 
   CompletableFuture<Decision> ask(Call call, IntPredicate usable) {
-    Question question = new Question(call, usable);
+    Question question = new Question(call, usable, holds.limitMs());
     if (inbox == null) {
       refuse(question, Fallback.DISCONNECTED);
     } else if (!breaker.permits(call.arrivedAtNanos)) {
       refuse(question, Fallback.BREAKER_OPEN);
     } else if (!room.tryAcquire()) {
       refuse(question, Fallback.OVERLOADED);
-    } else if (pending.putIfAbsent(call.id, question) != null) {
+    } else if (holds.contains(call.id) || pending.putIfAbsent(call.id, question) != null) {
       room.release();
       refuse(question, Fallback.PLUGIN_ERROR);
     } else {
@@ -58,16 +57,21 @@ final class Questions {
   void receive(AgentMessage message) {
     switch (message.kind) {
       case ANSWER:
-        answer(message.callId, message.ranked);
+        answer(message);
+        break;
+      case HOLD:
+        hold(message);
+        break;
+      case HEARTBEAT:
+        holds.recordSignOfLife();
         break;
       case SNAPSHOT_REQUEST:
         outbox.requestSnapshot();
         break;
       case BAD:
         counters.increment(Occurrence.BAD_MESSAGE);
-        Question question = message.callId == null ? null : pending.get(message.callId);
-        if (question != null) {
-          fallBack(question, Fallback.BAD_ANSWER);
+        if (message.callId != null) {
+          rejectAnswer(message.callId);
         }
         break;
     }
@@ -75,12 +79,14 @@ final class Questions {
 
   void connected(Inbox inbox) {
     breaker.close();
+    holds.open();
     this.inbox = inbox;
   }
 
   /** Close the outbox first: a question that this sweep misses is then refused there. */
   void disconnected() {
     inbox = null;
+    holds.close();
     pending.values().forEach(question -> fallBack(question, Fallback.DISCONNECTED));
   }
 
@@ -90,8 +96,13 @@ final class Questions {
 
   private void send(Question question) {
     try {
-      question.replaceDeadline(
-          after(MILLISECONDS.toNanos(settings.timeoutMs), () -> reachDeadline(question)));
+      long timeoutNanos = MILLISECONDS.toNanos(settings.timeoutMs);
+      // The agent gets its full time from the sending, however late that was.
+      question.setDeadline(
+          deadlines.start(
+              timeoutNanos,
+              () -> timeoutNanos - question.nanosSinceSent(),
+              () -> expire(question)));
       outbox.offerQuestion(question, settings.timeoutMs).ifPresent(why -> fallBack(question, why));
     } catch (Throwable error) {
       counters.recordError(error);
@@ -99,45 +110,56 @@ final class Questions {
     }
   }
 
-  private void answer(String callId, List<Integer> ranked) {
-    Question question = pending.get(callId);
-    if (question == null || !claim(question)) {
-      counters.increment(Occurrence.LATE_ANSWER);
-      return;
+  /** A first answer, or the release of a held call. */
+  private void answer(AgentMessage message) {
+    Question question = claim(message.callId);
+    if (question != null) {
+      breaker.close();
+    } else {
+      question = holds.take(message.callId);
     }
-    breaker.close();
+    if (question != null) {
+      follow(question, message);
+    } else {
+      counters.increment(Occurrence.LATE_ANSWER);
+    }
+  }
+
+  private void hold(AgentMessage message) {
+    holds.recordSignOfLife();
+    Question question = claim(message.callId);
+    if (question != null) {
+      breaker.close();
+      follow(question, message);
+    } else if (!holds.contains(message.callId)) {
+      counters.increment(Occurrence.LATE_ANSWER);
+    }
+  }
+
+  private void follow(Question question, AgentMessage message) {
     try {
-      settle(question, question.choose(ranked));
+      if (message.kind == AgentMessage.Kind.HOLD) {
+        if (holds.offer(question)) {
+          counters.increment(Occurrence.HOLD);
+          return;
+        }
+        counters.increment(Occurrence.HOLD_REFUSED);
+      }
+      settle(question, question.choose(message.ranked));
     } catch (Throwable error) {
       counters.recordError(error);
       refuse(question, Fallback.PLUGIN_ERROR);
     }
   }
 
-  private void reachDeadline(Question question) {
-    checkOverdue(question, System.nanoTime() + MILLISECONDS.toNanos(settings.maxStallMs));
-  }
-
-  /**
-   * In a paused or starved JVM the timer may run first, with the question not yet sent or its
-   * answer unread in the socket. So the agent gets its full time from the sending, and the socket
-   * is read dry before the call expires. Without a stall this costs a round trip or two to Redis. A
-   * silent Redis is no stall of ours, and gets only the grace.
-   */
-  private void checkOverdue(Question question, long giveUpAtNanos) {
-    Inbox current = inbox;
-    long graceNanos = MILLISECONDS.toNanos(settings.graceMs);
-    long leftNanos = giveUpAtNanos - System.nanoTime();
-    if (current == null || leftNanos <= 0 || current.silentNanos() >= graceNanos) {
-      expire(question);
-      return;
+  private void rejectAnswer(String callId) {
+    Question question = claim(callId);
+    if (question == null) {
+      question = holds.take(callId);
     }
-    long owedNanos = MILLISECONDS.toNanos(settings.timeoutMs) - question.nanosSinceSent();
-    long recheckNanos =
-        Math.min(Math.min(graceNanos, leftNanos), owedNanos > 0 ? owedNanos : Long.MAX_VALUE);
-    question.replaceDeadline(after(recheckNanos, () -> checkOverdue(question, giveUpAtNanos)));
-    // While the agent is still owed time, the round trip serves only to reveal a silent Redis.
-    current.afterBacklog(owedNanos > 0 ? () -> {} : () -> expire(question));
+    if (question != null) {
+      refuse(question, Fallback.BAD_ANSWER);
+    }
   }
 
   private void expire(Question question) {
@@ -153,10 +175,17 @@ final class Questions {
     }
   }
 
+  /** Returns null unless the call awaited its first answer. */
+  private Question claim(String callId) {
+    Question question = pending.get(callId);
+    return question != null && claim(question) ? question : null;
+  }
+
   private boolean claim(Question question) {
     boolean won = pending.remove(question.call.id, question);
     if (won) {
       room.release();
+      question.endDeadline();
     }
     return won;
   }
@@ -167,10 +196,6 @@ final class Questions {
 
   private void settle(Question question, Decision decision) {
     counters.increment(decision.counter());
-    question.complete(decision);
-  }
-
-  private Future<?> after(long delayNanos, Runnable step) {
-    return timer.schedule(() -> counters.guard(step), delayNanos, NANOSECONDS);
+    question.decision.complete(decision);
   }
 }

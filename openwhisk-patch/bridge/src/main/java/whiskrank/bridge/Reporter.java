@@ -20,6 +20,7 @@ final class Reporter {
 
   void report() {
     long byAgent = 0;
+    long held = 0;
     long fallbacks = 0;
     StringJoiner trouble = new StringJoiner(" ");
     for (Counter counter : Counters.ALL) {
@@ -29,6 +30,8 @@ final class Reporter {
       telemetry.count(counter, increase);
       if (counter == Occurrence.AGENT_DECISION) {
         byAgent = increase;
+      } else if (counter == Occurrence.HOLD) {
+        held = increase;
       } else if (increase > 0) {
         trouble.add(counter.label() + "=" + increase);
         fallbacks += counter instanceof Fallback ? increase : 0;
@@ -42,7 +45,8 @@ final class Reporter {
             + (byAgent + fallbacks)
             + " calls in the last "
             + periodMs
-            + " ms";
+            + " ms"
+            + (held > 0 ? ", and held " + held : "");
     if (trouble.length() > 0) {
       telemetry.warn(summary + "; " + trouble + describe(counters.takeError()));
       agentInCharge = false;

@@ -21,6 +21,9 @@ public final class Settings {
   final int graceMs;
   final int maxStallMs;
   final int maxPendingCalls;
+  final int maxHoldMs;
+  final int maxHeld;
+  final int heartbeatTimeoutMs;
   final int maxQueuedEvents;
   final int maxStreamEvents;
   final int breakerTimeouts;
@@ -37,6 +40,11 @@ public final class Settings {
     graceMs = reader.integer("grace-ms", 0, 30_000);
     maxStallMs = reader.integer("max-stall-ms", 0, 30_000);
     maxPendingCalls = reader.integer("max-pending-calls", 1, 1_000_000);
+    // Half of the 60 s that a blocking caller expects to wait at most.
+    maxHoldMs = reader.integer("max-hold-ms", 0, 30_000);
+    maxHeld = reader.integer("max-held", 0, 1_000_000);
+    // At least two of the agent's heartbeats, which are 250 ms apart.
+    heartbeatTimeoutMs = reader.integer("heartbeat-timeout-ms", 500, 30_000);
     maxQueuedEvents = reader.integer("max-queued-events", 1, 1_000_000);
     maxStreamEvents = reader.integer("max-stream-events", 100, 100_000_000);
     breakerTimeouts = reader.integer("breaker-timeouts", 1, 1_000_000);

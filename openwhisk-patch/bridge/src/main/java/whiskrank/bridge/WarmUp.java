@@ -32,10 +32,16 @@ final class WarmUp {
         entry.event.toJson("0", 0, entry.seq);
         entry.event.markSent();
       }
-      questions.receive(
-          AgentMessage.parse(
-              "{\"v\":1,\"type\":\"answer\",\"callId\":\"" + call.id + "\",\"ranked\":[0,1]}"));
+      if (index % 2 == 0) {
+        questions.receive(answer(call, true));
+      }
+      questions.receive(answer(call, false));
       outbox.completed(call.id, Outcome.OK);
     }
+  }
+
+  private static AgentMessage answer(Call call, boolean hold) {
+    String start = "{\"v\":1,\"type\":\"answer\",\"callId\":\"" + call.id + "\",\"ranked\":[0,1]";
+    return AgentMessage.parse(start + (hold ? ",\"hold\":true}" : "}"));
   }
 }

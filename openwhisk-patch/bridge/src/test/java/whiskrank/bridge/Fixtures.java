@@ -22,6 +22,8 @@ final class Fixtures {
   static final Path REPOSITORY = Path.of(System.getProperty("repository.root")).normalize();
   static final Action ACTION = new Action("guest/hello", "1-a", "guest", 256, 60_000, 1, false);
 
+  static final String HEARTBEAT = "{\"v\":1,\"type\":\"heartbeat\"}";
+
   /** Ends a test that hangs. No test asserts that anything is fast. */
   static final Duration PATIENCE = Duration.ofSeconds(25);
 
@@ -44,6 +46,10 @@ final class Fixtures {
     return String.format(
         "{\"v\":1,\"type\":\"answer\",\"callId\":\"%s\",\"ranked\":%s}",
         callId, Arrays.toString(ranked));
+  }
+
+  static String hold(String callId, int... ranked) {
+    return answer(callId, ranked).replace("}", ",\"hold\":true}");
   }
 
   static Decision verdict(CompletionStage<Decision> decision) {

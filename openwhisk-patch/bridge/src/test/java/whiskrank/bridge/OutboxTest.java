@@ -22,7 +22,7 @@ class OutboxTest {
     Outbox outbox = opened(10);
     Question question = question("a");
     outbox.offerQuestion(question, 50);
-    question.complete(Decision.byFallback(question.call, Fallback.TIMEOUT));
+    question.decision.complete(Decision.byFallback(question.call, Fallback.TIMEOUT));
     outbox.placed(question.call, 0, Fallback.TIMEOUT);
 
     assertThat(outline(take(outbox))).containsExactly("2 placed");
@@ -118,7 +118,7 @@ class OutboxTest {
   }
 
   private static Question question(String callId) {
-    return new Question(new Call(callId, ACTION), invoker -> true);
+    return new Question(new Call(callId, ACTION), invoker -> true, 0);
   }
 
   private static List<JsonObject> take(Outbox outbox) throws InterruptedException {

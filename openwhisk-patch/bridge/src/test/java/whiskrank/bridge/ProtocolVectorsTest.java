@@ -47,7 +47,7 @@ class ProtocolVectorsTest {
     Map<String, Event> events =
         Map.of(
             "invokers", Event.invokers(INVOKERS),
-            "arrived", Event.arrived(new Question(RESIZE, invoker -> true), 50),
+            "arrived", Event.arrived(new Question(RESIZE, invoker -> true, 5000), 50),
             "placedByAgent", Event.placed(resize, null),
             "placedByFallback", Event.placed(blackbox, Fallback.TIMEOUT),
             "completed", Event.completed(resize, Outcome.OK),
@@ -71,8 +71,11 @@ class ProtocolVectorsTest {
 
     if (vector.get("type").getAsString().equals("snapshot-request")) {
       assertThat(message.kind).isEqualTo(AgentMessage.Kind.SNAPSHOT_REQUEST);
+    } else if (vector.get("type").getAsString().equals("heartbeat")) {
+      assertThat(message.kind).isEqualTo(AgentMessage.Kind.HEARTBEAT);
     } else {
-      assertThat(message.kind).isEqualTo(AgentMessage.Kind.ANSWER);
+      boolean hold = vector.has("hold") && vector.get("hold").getAsBoolean();
+      assertThat(message.kind).isEqualTo(hold ? AgentMessage.Kind.HOLD : AgentMessage.Kind.ANSWER);
       assertThat(message.callId).isEqualTo(vector.get("callId").getAsString());
       assertThat(JsonParser.parseString(message.ranked.toString())).isEqualTo(vector.get("ranked"));
     }
@@ -91,6 +94,11 @@ class ProtocolVectorsTest {
   @MethodSource("garbage")
   void refusesGarbage(String text) {
     assertThat(AgentMessage.parse(text).kind).isEqualTo(AgentMessage.Kind.BAD);
+  }
+
+  @Test
+  void readsAHoldWithNoRankingAsAPlainRefusal() {
+    assertThat(AgentMessage.parse(Fixtures.hold("a")).kind).isEqualTo(AgentMessage.Kind.ANSWER);
   }
 
   @Test
@@ -120,6 +128,7 @@ class ProtocolVectorsTest {
         "{v:1,type:'snapshot-request'}",
         "{\"v\":\"1\",\"type\":\"snapshot-request\"}",
         "{\"v\":1,\"type\":\"answer\",\"callId\":5,\"ranked\":[0]}",
+        Fixtures.HEARTBEAT.replace("1", "2"),
         answer("a", 0) + " trailing",
         answer("a", 0).replace("[0]", "[null]"),
         answer("a", 0).replace("[0]", "[4294967296]"),

@@ -8,6 +8,7 @@ import static whiskrank.bridge.Fixtures.ACTION;
 import static whiskrank.bridge.Fixtures.PATIENCE;
 import static whiskrank.bridge.Fixtures.answer;
 import static whiskrank.bridge.Fixtures.eventually;
+import static whiskrank.bridge.Fixtures.hold;
 import static whiskrank.bridge.Fixtures.settings;
 import static whiskrank.bridge.Fixtures.verdict;
 
@@ -65,6 +66,49 @@ class QuestionsTest {
     }
     assertThat(counters.total(Occurrence.LATE_ANSWER))
         .isEqualTo(2 * calls - counters.total(Occurrence.AGENT_DECISION));
+  }
+
+  @Test
+  void decidesOnceWhenHoldsReleasesLimitsAndALostConnectionRace() {
+    Questions questions =
+        connected(
+            Runnable::run,
+            "timeout-ms=1",
+            "grace-ms=0",
+            "max-hold-ms=2",
+            "breaker-timeouts=1000000");
+    List<Decision> decisions =
+        IntStream.range(0, 3000)
+            .parallel()
+            .mapToObj(
+                index -> {
+                  String id = "c" + index;
+                  CompletableFuture<Decision> decision =
+                      questions.ask(new Call(id, ACTION), any -> true);
+                  LockSupport.parkNanos(index % 7 * 200_000L);
+                  questions.receive(AgentMessage.parse(hold(id, 0)));
+                  if (index % 100 == 0) {
+                    questions.disconnected();
+                    questions.connected(Runnable::run);
+                  }
+                  LockSupport.parkNanos(index % 13 * 200_000L);
+                  questions.receive(AgentMessage.parse(answer(id, 1)));
+                  return verdict(decision);
+                })
+            .collect(toList());
+
+    for (Counter counter :
+        List.<Counter>of(
+            Occurrence.AGENT_DECISION,
+            Fallback.TIMEOUT,
+            Fallback.HOLD_EXPIRED,
+            Fallback.DISCONNECTED)) {
+      long seen = decisions.stream().filter(decision -> decision.counter() == counter).count();
+      assertThat(counters.total(counter)).as(counter.label()).isPositive().isEqualTo(seen);
+    }
+    assertThat(counters.total(Occurrence.HOLD))
+        .isEqualTo(decisions.stream().filter(Decision::wasHeld).count());
+    assertThat(counters.total(Occurrence.INTERNAL_ERROR)).isZero();
   }
 
   @Test

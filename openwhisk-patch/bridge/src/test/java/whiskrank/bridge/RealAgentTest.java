@@ -66,6 +66,25 @@ class RealAgentTest extends BridgeHarness {
   }
 
   @Test
+  void hikuHoldKeepsACallForABusyContainerAndReleasesItThere() throws Exception {
+    connect("max-hold-ms=30000");
+    announce("up", "up");
+    startAgent("hiku-hold");
+    // With no timing records, the agent learns the start-up from a cold call and the run time from
+    // a warm one.
+    int invoker = runCallFor(5000);
+    assertThat(runCallFor(1000)).isEqualTo(invoker);
+    assertThat(startCall("busy")).isEqualTo(invoker);
+    Thread.sleep(800);
+
+    CompletionStage<Decision> held = ask("held");
+    eventually(() -> assertThat(bridge.total(Occurrence.HOLD)).isOne());
+    assertThat(held).isNotDone();
+    bridge.completed("busy", Outcome.OK);
+    assertThat(verdict(held).invoker()).hasValue(invoker);
+  }
+
+  @Test
   void callsFallBackWhileTheAgentIsDeadAndReturnToItsSuccessor() throws Exception {
     connect("timeout-ms=500", "breaker-timeouts=1", "breaker-probe-ms=200");
     announce("up", "up");
@@ -114,6 +133,14 @@ class RealAgentTest extends BridgeHarness {
   private int runCall() {
     String callId = "call" + calls.incrementAndGet();
     int invoker = startCall(callId);
+    bridge.completed(callId, Outcome.OK);
+    return invoker;
+  }
+
+  private int runCallFor(long durationMs) throws InterruptedException {
+    String callId = "call" + calls.incrementAndGet();
+    int invoker = startCall(callId);
+    Thread.sleep(durationMs);
     bridge.completed(callId, Outcome.OK);
     return invoker;
   }

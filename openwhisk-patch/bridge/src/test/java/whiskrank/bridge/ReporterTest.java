@@ -39,6 +39,16 @@ class ReporterTest {
   }
 
   @Test
+  void takesHoldsForNoTrouble() {
+    counters.add(Occurrence.AGENT_DECISION, 5);
+    counters.add(Occurrence.HOLD, 2);
+    reporter.report();
+
+    assertThat(telemetry.lines)
+        .containsExactly("INFO the agent decided 5 of 5 calls in the last 10000 ms, and held 2");
+  }
+
+  @Test
   void locatesAnErrorWithoutQuotingIt() {
     counters.recordError(new IllegalStateException("a parameter"));
     reporter.report();

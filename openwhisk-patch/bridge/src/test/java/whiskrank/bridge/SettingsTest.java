@@ -22,6 +22,9 @@ class SettingsTest {
     assertThat(settings.redis).hasToString("127.0.0.1:6379");
     assertThat(settings.redisPrefix).isEqualTo("whiskrank");
     assertThat(settings.timeoutMs).isEqualTo(50);
+    assertThat(settings.maxHoldMs).isEqualTo(5000);
+    assertThat(settings.maxHeld).isEqualTo(1000);
+    assertThat(settings.heartbeatTimeoutMs).isEqualTo(1000);
     assertThat(settings.maxStreamEvents).isEqualTo(100_000);
   }
 
@@ -48,6 +51,12 @@ class SettingsTest {
     assertThatThrownBy(() -> settings("timeout-ms=" + value))
         .isInstanceOf(InvalidSettingsException.class)
         .hasMessageContaining("from 1 to 30000");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"max-hold-ms=30001", "heartbeat-timeout-ms=499"})
+  void refusesALimitThatHoldingCannotWorkWith(String setting) {
+    assertThatThrownBy(() -> settings(setting)).isInstanceOf(InvalidSettingsException.class);
   }
 
   @Test
