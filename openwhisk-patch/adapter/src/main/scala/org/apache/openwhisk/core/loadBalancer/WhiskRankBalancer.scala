@@ -1,14 +1,17 @@
 package org.apache.openwhisk.core.loadBalancer
 
+import java.util.concurrent.atomic.AtomicReference
+
 import scala.collection.concurrent.TrieMap
 import scala.concurrent.{Future, Promise}
+import scala.util.Success
 
 import org.apache.openwhisk.common.{Logging, TransactionId}
 import org.apache.openwhisk.core.WhiskConfig
 import org.apache.openwhisk.core.connector.ActivationMessage
 import org.apache.openwhisk.core.entity._
-import org.apache.openwhisk.core.loadBalancer.WhiskRankEra.ActorSystem
-import whiskrank.bridge.{Action, Bridge, Decision, InvalidSettingsException, Outcome, Settings}
+import org.apache.openwhisk.core.loadBalancer.WhiskRankEra.{ActorSystem, CoordinatedShutdown, Done}
+import whiskrank.bridge._
 
 /**
  * Places each call where the agent says, and otherwise as the stock balancer does. Both routes use
@@ -29,19 +32,46 @@ class WhiskRankBalancer private (
 
   private type Published = Future[Future[Either[ActivationId, WhiskActivation]]]
 
+  private val waiting = new WaitingCalls
+
   /** Carries a decision through the stock `publish` to `setupActivation`. */
-  private val beingPlaced = TrieMap.empty[ActivationId, Decision]
+  private val beingPlaced = TrieMap.empty[ActivationId, (Decision, WaitingCalls#Ticket)]
+
+  /** The calls that a shutdown must wait for, because Kafka does not have them yet. */
+  private val unsent = TrieMap.empty[ActivationId, Published]
+
+  /** Completes when the last held call that was decided has its slot. */
+  private val lastTurn = new AtomicReference(Future.unit)
 
   override def publish(action: ExecutableWhiskActionMetaData, msg: ActivationMessage)(implicit
     transid: TransactionId
   ): Published = {
-    val decided = Promise[Decision]()
+    val ticket = waiting.enter(msg.user.namespace.uuid.asString)
+    val placing = Promise[Published]()
+    val published = placing.future.flatten
+    unsent.put(msg.activationId, published)
+    published.onComplete(_ => unsent.remove(msg.activationId))
     bridge
       .decide(msg.activationId.asString, () => describe(action, msg), id => isUsable(action, id))
-      .thenAccept(decision => decided.success(decision))
-    // The continuation runs on the controller's dispatcher, which frees the bridge's thread.
-    decided.future.flatMap(place(action, msg, _))
+      .thenAccept { decision =>
+        placing.success(onDispatcher(decision)(place(action, msg, decision, ticket)))
+      }
+    published
   }
+
+  /** What the concurrency throttle reads. */
+  override def activeActivationsFor(namespace: UUID): Future[Int] =
+    plus(waiting.countFor(namespace.asString), super.activeActivationsFor(namespace))
+
+  override def totalActiveActivations: Future[Int] =
+    plus(waiting.total, super.totalActiveActivations)
+
+  /** What `/activation/count` reports, by which an operator knows that a controller is drained. */
+  override def activeActivationsByController(id: String): Future[Int] =
+    plus(
+      if (id == controller.asString) waiting.total else 0,
+      super.activeActivationsByController(id)
+    )
 
   /** Every placement passes here, and before its message goes to Kafka. */
   override protected def setupActivation(
@@ -50,7 +80,10 @@ class WhiskRankBalancer private (
     invoker: InvokerInstanceId
   ): Future[Either[ActivationId, WhiskActivation]] = {
     val result = super.setupActivation(msg, action, invoker)
-    beingPlaced.get(msg.activationId).foreach(bridge.placed(_, invoker.toInt))
+    beingPlaced.get(msg.activationId).foreach { case (decision, ticket) =>
+      ticket.leave()
+      bridge.placed(decision, invoker.toInt)
+    }
     result
   }
 
@@ -68,18 +101,46 @@ class WhiskRankBalancer private (
     super.processCompletion(aid, tid, forced, isSystemError, instance)
   }
 
+  /** Reads the waiting calls first, so that one that is placed meanwhile cannot be missed. */
+  private def plus(waitingCalls: Int, placedCalls: => Future[Int]): Future[Int] =
+    placedCalls.map(_ + waitingCalls)
+
+  /**
+   * Frees the bridge's thread. Held calls take turns, because the dispatcher would otherwise lose
+   * the order in which they were decided.
+   */
+  private def onDispatcher(decision: Decision)(step: => Published): Published =
+    if (decision.wasHeld) {
+      val turn = Promise[Unit]()
+      lastTurn.getAndSet(turn.future).flatMap { _ =>
+        try step
+        finally turn.success(())
+      }
+    } else Future.unit.flatMap(_ => step)
+
+  /** Places every call that still waits, and completes when each has reached Kafka or failed. */
+  private def drain(): Future[Done.type] = {
+    bridge.close()
+    Future.traverse(unsent.values.toList)(_.transform(_ => Success(()))).map(_ => Done)
+  }
+
   private def place(
     action: ExecutableWhiskActionMetaData,
     msg: ActivationMessage,
-    decision: Decision
+    decision: Decision,
+    ticket: WaitingCalls#Ticket
   )(implicit
     transid: TransactionId
   ): Published = {
-    beingPlaced.put(msg.activationId, decision)
+    beingPlaced.put(msg.activationId, (decision, ticket))
     try {
       if (decision.invoker.isPresent) placeOn(decision.invoker.getAsInt, action, msg)
       else super.publish(action, msg)
-    } finally beingPlaced.remove(msg.activationId)
+    } finally {
+      beingPlaced.remove(msg.activationId)
+      // A call that found no invoker never reached `setupActivation`.
+      ticket.leave()
+    }
   }
 
   private def placeOn(id: Int, action: ExecutableWhiskActionMetaData, msg: ActivationMessage)(
@@ -145,6 +206,11 @@ object WhiskRankBalancer extends LoadBalancerProvider {
       bridge
     )
     state.success(balancer.schedulingState)
+    // The first phase, while the dispatcher and Kafka's producer still work. Its timeout applies.
+    CoordinatedShutdown(system)
+      .addTask(CoordinatedShutdown.PhaseBeforeServiceUnbind, "whiskrank-drain")(() =>
+        balancer.drain()
+      )
     balancer
   }
 
