@@ -24,14 +24,17 @@ export async function loadModel(path: string): Promise<LoadedModel> {
   try {
     const { size } = await stat(path);
     if (size > MAX_MODEL_MB * BYTES_PER_MB) throw new Error(`it is larger than ${MAX_MODEL_MB} MB`);
-    const bytes = await readFile(path);
-    const featureSet = featureSetOf(bytes);
-    const scorer = scorerOf(await OnnxSession.load(bytes), featureSet.featureNames.length);
-    for (const rows of TRIAL_ROWS) await tryScoring(scorer, featureSet, rows);
-    return { featureSet, scorer, sha256: createHash('sha256').update(bytes).digest('hex') };
+    return await modelOf(await readFile(path));
   } catch (error) {
     throw new InputError(`cannot use the model ${path}: ${messageOf(error).split('\n')[0]}`);
   }
+}
+
+export async function modelOf(bytes: Uint8Array): Promise<LoadedModel> {
+  const featureSet = featureSetOf(bytes);
+  const scorer = scorerOf(await OnnxSession.load(bytes), featureSet.featureNames.length);
+  for (const rows of TRIAL_ROWS) await tryScoring(scorer, featureSet, rows);
+  return { featureSet, scorer, sha256: createHash('sha256').update(bytes).digest('hex') };
 }
 
 function featureSetOf(bytes: Uint8Array): FeatureSet {

@@ -6,6 +6,7 @@ import { agentCommand } from './commands/agent';
 import { benchCommand } from './commands/bench';
 import { collectorCommand } from './commands/collector';
 import { replayCommand } from './commands/replay';
+import { reproduceCommand } from './commands/reproduce';
 import { evaluateCommand } from './commands/evaluate';
 import { trainCommand } from './commands/train';
 
@@ -19,6 +20,7 @@ const program = new Command('whiskrank')
 
 program.addCommand(evaluateCommand());
 program.addCommand(trainCommand());
+program.addCommand(reproduceCommand());
 program.addCommand(agentCommand());
 program.addCommand(benchCommand());
 program.addCommand(collectorCommand());

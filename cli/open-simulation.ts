@@ -40,7 +40,7 @@ export async function openRandomised(
  * An episode never waits for I/O. Without a turn of the event loop before each, no timer would run
  * and ONNX Runtime's buffers would not be freed until the last episode.
  */
-function yielding(environment: Environment): Environment {
+export function yielding(environment: Environment): Environment {
   return {
     async runEpisode(policy, key) {
       await yieldToEventLoop();

@@ -1,0 +1,75 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { PAPER_SCHEDULE } from '../../evaluation/reproduction/published';
+import { MIN_EPISODES_PER_WORKLOAD, scaledSchedule } from '../../evaluation/reproduction/schedule';
+import { integerBetween, jsonOption, seedOption } from '../options';
+import type { TraceOrigin } from '../reproduction/fetch-trace';
+
+const MAX_EPISODES = 1_000_000;
+const MAX_REPEATS = 10_000;
+
+interface ReproduceOptions extends TraceOrigin {
+  readonly trace?: string;
+  readonly episodes: number;
+  readonly repeats: number;
+  readonly seed: number;
+  readonly json?: boolean;
+}
+
+export function reproduceCommand(): Command {
+  return new Command('reproduce')
+    .description("repeat the FaaSRank paper's experiments in the simulator, and compare the tables")
+    .addOption(
+      new Option(
+        '--trace <file>',
+        "an Azure Functions trace, or a folder of them (default: download Microsoft's)",
+      ).conflicts(['mirror', 'cache']),
+    )
+    .option('--mirror <url>', "another address of Microsoft's 2019 archive", parseUrl)
+    .option('--cache <dir>', 'where the download is kept (default: ~/.cache/whiskrank)')
+    .option(
+      '--episodes <n>',
+      'episodes of each single-workload training; the multi-workload one gets half',
+      integerBetween(MIN_EPISODES_PER_WORKLOAD, MAX_EPISODES),
+      PAPER_SCHEDULE.singleEpisodes,
+    )
+    .option(
+      '--repeats <n>',
+      'runs of each scheduler on each workload',
+      integerBetween(1, MAX_REPEATS),
+      PAPER_SCHEDULE.repeats,
+    )
+    .addOption(seedOption())
+    .addOption(jsonOption())
+    .action(reproduce);
+}
+
+function parseUrl(text: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;
+  throw new InvalidArgumentError('Expected an http or https URL with no user name or password.');
+}
+
+async function reproduce(options: ReproduceOptions): Promise<void> {
+  const startedMs = performance.now();
+  const { formatReport } = await import('../../evaluation/reproduction/format-report.js');
+  const { reproductionReport } = await import('../../evaluation/reproduction/report.js');
+  const { loadScenario } = await import('../../workloads/load-scenario.js');
+  const { TABLE_III_SHAPE } = await import('../../workloads/paper-workloads.js');
+  const { openWindows } = await import('../../workloads/workload-source.js');
+  const { runExperiments } = await import('../reproduction/experiments.js');
+  const { fetchTrace, TRACE_CREDIT } = await import('../reproduction/fetch-trace.js');
+  const { trace, seed } = options;
+
+  const tracePath = trace ?? (await fetchTrace(options));
+  if (trace === undefined) console.error('Reading the trace');
+  const { windows, notices, description } = await openWindows(TABLE_III_SHAPE, tracePath);
+  for (const notice of notices) console.error(`note: ${notice}`);
+  const arrivals = trace === undefined ? `${description} of ${TRACE_CREDIT}` : description;
+
+  const scenario = await loadScenario('paper');
+  const schedule = scaledSchedule(options.episodes, options.repeats);
+  const measurements = await runExperiments({ scenario, windows, schedule, seed });
+  const report = reproductionReport({ arrivals, seed, schedule }, measurements);
+  const seconds = (performance.now() - startedMs) / 1000;
+  console.log(options.json ? JSON.stringify({ ...report, seconds }) : formatReport(report));
+}
