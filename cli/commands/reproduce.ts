@@ -1,14 +1,16 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { PAPER_SCHEDULE } from '../../evaluation/reproduction/published';
 import { MIN_EPISODES_PER_WORKLOAD, scaledSchedule } from '../../evaluation/reproduction/schedule';
+import type { TraceWindow } from '../../workloads/window-pool';
 import { integerBetween, jsonOption, seedOption } from '../options';
-import type { TraceOrigin } from '../reproduction/fetch-trace';
 
 const MAX_EPISODES = 1_000_000;
 const MAX_REPEATS = 10_000;
 
-interface ReproduceOptions extends TraceOrigin {
+interface ReproduceOptions {
   readonly trace?: string;
+  readonly mirror?: URL;
+  readonly cache?: string;
   readonly episodes: number;
   readonly repeats: number;
   readonly seed: number;
@@ -51,25 +53,32 @@ function parseUrl(text: string): URL {
 
 async function reproduce(options: ReproduceOptions): Promise<void> {
   const startedMs = performance.now();
+  const { windows, arrivals } = await openTrace(options);
   const { formatReport } = await import('../../evaluation/reproduction/format-report.js');
   const { reproductionReport } = await import('../../evaluation/reproduction/report.js');
   const { loadScenario } = await import('../../workloads/load-scenario.js');
-  const { TABLE_III_SHAPE } = await import('../../workloads/paper-workloads.js');
-  const { openWindows } = await import('../../workloads/workload-source.js');
   const { runExperiments } = await import('../reproduction/experiments.js');
-  const { fetchTrace, TRACE_CREDIT } = await import('../reproduction/fetch-trace.js');
-  const { trace, seed } = options;
-
-  const tracePath = trace ?? (await fetchTrace(options));
-  if (trace === undefined) console.error('Reading the trace');
-  const { windows, notices, description } = await openWindows(TABLE_III_SHAPE, tracePath);
-  for (const notice of notices) console.error(`note: ${notice}`);
-  const arrivals = trace === undefined ? `${description} of ${TRACE_CREDIT}` : description;
-
+  const { seed } = options;
   const scenario = await loadScenario('paper');
   const schedule = scaledSchedule(options.episodes, options.repeats);
   const measurements = await runExperiments({ scenario, windows, schedule, seed });
   const report = reproductionReport({ arrivals, seed, schedule }, measurements);
   const seconds = (performance.now() - startedMs) / 1000;
   console.log(options.json ? JSON.stringify({ ...report, seconds }) : formatReport(report));
+}
+
+async function openTrace(
+  options: ReproduceOptions,
+): Promise<{ windows: readonly TraceWindow[]; arrivals: string }> {
+  const { TABLE_III_SHAPE } = await import('../../workloads/paper-workloads.js');
+  const { openWindows } = await import('../../workloads/workload-source.js');
+  const { fetchTrace, MICROSOFT_URLS, TRACE_CREDIT } =
+    await import('../reproduction/fetch-trace.js');
+  const { trace, mirror, cache } = options;
+  const path = trace ?? (await fetchTrace(mirror ? [mirror] : MICROSOFT_URLS, cache));
+  const { windows, notices, description } = await openWindows(TABLE_III_SHAPE, path);
+  for (const notice of notices) console.error(`note: ${notice}`);
+  if (trace !== undefined) return { windows, arrivals: description };
+  const origin = mirror ? `from ${mirror.host}, a mirror of` : 'of';
+  return { windows, arrivals: `${description} ${origin} ${TRACE_CREDIT}` };
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { download, printableUrl } from '../../adapters/download';
 import { extractMember } from '../../adapters/tar';
 import { InputError, messageOf } from '../../core/input-error';
@@ -9,10 +9,14 @@ import { statInput } from '../../workloads/input-file';
 import { openTraceFile } from '../../workloads/traces/trace-file';
 import { withProgress } from '../progress';
 
-/** It has moved before. AzureFunctionsDataset2019.md in that repository has the current link. */
-const MICROSOFT_URL =
-  'https://github.com/Azure/AzurePublicDataset/releases/download/dataset-functions-2019/' +
-  'azurefunctions_dataset2019_azurefunctions-dataset2019.tar.xz';
+/**
+ * The archive keeps moving. AzureFunctionsDataset2019.md in Azure/AzurePublicDataset linked the
+ * second address in October 2025; other projects have since found it closed, and use the first.
+ */
+export const MICROSOFT_URLS = [
+  'https://github.com/Azure/AzurePublicDataset/releases/download/dataset-functions-2019/azurefunctions_dataset2019_azurefunctions-dataset2019.tar.xz',
+  'https://azurepublicdatasettraces.blob.core.windows.net/azurepublicdatasetv2/azurefunctions_dataset2019/azurefunctions-dataset2019.tar.xz',
+].map((address) => new URL(address));
 /** One of the 14 days has far more series than twelve workloads need. */
 const FIRST_DAY = 'invocations_per_function_md.anon.d01.csv';
 /** The archive and a day are each about 140 MB. */
@@ -24,35 +28,35 @@ export const TRACE_CREDIT =
   "Microsoft's Azure Functions 2019 trace, CC-BY 4.0; Shahrad et al., " +
   '"Serverless in the Wild", USENIX ATC 2020';
 
-export interface TraceOrigin {
-  /** Default: Microsoft's address. */
-  readonly mirror?: URL;
-  /** Default: `whiskrank` in the user's cache folder. */
-  readonly cache?: string;
-}
-
-/** The path of the trace's first day, which is downloaded unless the cache has it. */
-export async function fetchTrace({ mirror, cache }: TraceOrigin): Promise<string> {
-  const url = mirror ?? new URL(MICROSOFT_URL);
-  // A folder for each address, so that a mirror's file never passes for Microsoft's.
-  const key = createHash('sha256').update(printableUrl(url)).digest('hex').slice(0, 12);
-  const folder = resolve(cache ?? defaultCache(), `azure-2019-${key}`);
-  const path = join(folder, FIRST_DAY);
-  if (await statInput(path)) {
+/** The path of the trace's first day: from the cache, or else from the first URL that works. */
+export async function fetchTrace(urls: readonly URL[], cache = defaultCache()): Promise<string> {
+  for (const path of urls.map((url) => cachedPath(cache, url))) {
+    if (!(await statInput(path))) continue;
     console.error(`Using the cached ${path}`);
     return path;
   }
-  const scratch = await makeScratchFolder(folder);
-  try {
-    // The rename is atomic, so the cache holds a whole, checked file or none.
-    await rename(await downloadInto(scratch, url), path);
-  } catch (error) {
-    throw new InputError(`${messageOf(error)}; try again, or use --mirror URL or --trace FILE`);
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
+  const failures: string[] = [];
+  for (const url of urls) {
+    const path = cachedPath(cache, url);
+    const scratch = await makeScratchFolder(dirname(path));
+    try {
+      // The rename is atomic, so the cache holds a whole, checked file or none.
+      await rename(await downloadInto(scratch, url), path);
+      console.error(`Cached as ${path}`);
+      return path;
+    } catch (error) {
+      failures.push(messageOf(error));
+    } finally {
+      await rm(scratch, { recursive: true, force: true });
+    }
   }
-  console.error(`Cached as ${path}`);
-  return path;
+  throw new InputError(`${failures.join('; ')}; try again, or use --mirror URL or --trace FILE`);
+}
+
+/** A folder for each address, so that a mirror's file never passes for Microsoft's. */
+function cachedPath(cache: string, url: URL): string {
+  const key = createHash('sha256').update(printableUrl(url)).digest('hex').slice(0, 12);
+  return resolve(cache, `azure-2019-${key}`, FIRST_DAY);
 }
 
 function defaultCache(): string {
