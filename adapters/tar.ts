@@ -40,6 +40,7 @@ export async function extractMember(options: ExtractOptions): Promise<void> {
     ]);
     if (exitCode !== 0) throw new Error(complaint.split('\n')[0] || 'tar failed');
   } catch (error) {
+    if (tar.pid === undefined) throw new InputError('cannot start tar; install tar and xz');
     tar.kill();
     const reason = signal.aborted ? `it took more than ${timeoutMs / 1000} s` : messageOf(error);
     throw new InputError(`cannot unpack ${member} with tar and xz: ${reason}`);
