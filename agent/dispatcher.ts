@@ -71,12 +71,13 @@ export class Dispatcher {
       if (event.fallback === null) counters.placedByAgent++;
       else counters.fallbacks.add(event.fallback);
     }
-    // Skipping what nobody waits for any more is how a backlog drains.
-    if (event.type === 'arrived' && nowMs() - atMs > event.answerWithinMs) {
+    return this.inTurn(() => {
+      // Skipping what nobody waits for any more is how a backlog drains.
+      const isExpired = event.type === 'arrived' && nowMs() - atMs > event.answerWithinMs;
+      if (!isExpired) return this.scheduler.handle(event, atMs);
       counters.dropped.add('expired-arrival');
-      return this.inTurn(() => this.scheduler.observe(event, atMs));
-    }
-    return this.inTurn(() => this.scheduler.handle(event, atMs));
+      return this.scheduler.observe(event, atMs);
+    });
   }
 
   onSample(text: string): void {
@@ -103,11 +104,6 @@ export class Dispatcher {
     for (const controller of this.scheduler.held.controllers()) {
       this.options.send(controller, { v, type: 'heartbeat' });
     }
-  }
-
-  /** The plugins place the held calls when the heartbeats end. */
-  stop(): void {
-    clearTimeout(this.wakeUp);
   }
 
   private claimTimer(atMs: number): boolean {
@@ -157,14 +153,14 @@ export class Dispatcher {
         );
       },
       Math.max(0, atMs - nowMs()),
-    );
+    ).unref();
   }
 
   private record(command: PlaceCommand): void {
     const { counters, trajectories, policy, logger } = this.options;
     counters.answers++;
     if (counters.answers === BLIND_ANSWERS && counters.samples === 0 && this.readsSamples) {
-      logger.warn('no collector has reported, so the policy takes every host for idle');
+      logger.warn("no collector has reported, so the policy knows no host's cores or load");
     }
     trajectories?.writeDecision(command, policy);
     const { arrival, ranked } = command;

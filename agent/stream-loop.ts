@@ -62,7 +62,6 @@ export class StreamLoop {
     }
     clearInterval(housekeeping);
     clearInterval(heartbeat);
-    dispatcher.stop();
     dispatcher.view.settleCompleted();
     await this.saveCheckpoint();
   }
@@ -78,8 +77,8 @@ export class StreamLoop {
     while (!signal.aborted) {
       const entries = await readStream(reader, keys.eventStream, this.lastId, { wait: true });
       for (const entry of entries) {
-        this.lastId = entry.id;
-        await dispatcher.onEntry(entry);
+        // Only afterwards, or a checkpoint could claim an event that still waits for its turn.
+        await dispatcher.onEntry(entry).finally(() => (this.lastId = entry.id));
       }
       await dispatcher.passTime(entries.at(-1)?.atMs ?? clock.nowMs());
     }

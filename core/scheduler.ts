@@ -7,6 +7,8 @@ import type { ClusterView } from './view/cluster-view';
 
 /** After one event, held functions are offered a place until this many have chosen to wait. */
 const MAX_REFUSALS = 3;
+/** So that a mass release delays no new call's answer. A wake-up then goes on with what is due. */
+const MAX_RELEASES = 32;
 const NO_COMMANDS: readonly Command[] = [];
 
 /**
@@ -76,9 +78,11 @@ export class Scheduler {
   /** A longer line may be worth a new container, which its oldest call then gets. */
   private async joinLine({ arrival, line }: HeldCall, nowMs: number): Promise<Command[]> {
     const commands: Command[] = [];
-    const refusal = await this.release(line, commands, nowMs);
-    if (refusal?.type === 'hold') commands.push({ type: 'hold', arrival, ranked: refusal.ranked });
-    return this.withWakeUp(commands);
+    const last = await this.release(line, commands, nowMs);
+    if (this.held.has(arrival.callId)) {
+      commands.push({ type: 'hold', arrival, ranked: last.type === 'decline' ? [] : last.ranked });
+    }
+    return this.withWakeUp(commands, nowMs);
   }
 
   /** Offers the lines a place, in order. A line with a call that is due is always asked. */
@@ -86,26 +90,24 @@ export class Scheduler {
     const commands: Command[] = [];
     let refusals = 0;
     for (const line of lines) {
+      if (commands.length >= MAX_RELEASES) break;
       if (refusals >= maxRefusals && line.calls[0]!.releaseByMs > nowMs) continue;
-      if (await this.release(line, commands, nowMs)) refusals++;
+      if ((await this.release(line, commands, nowMs)).type === 'hold') refusals++;
     }
-    return this.withWakeUp(commands);
+    return this.withWakeUp(commands, nowMs);
   }
 
-  /** Adds a command for each of the line's calls in turn. Returns the first wish to wait, if any. */
-  private async release(
-    line: Line,
-    commands: Command[],
-    nowMs: number,
-  ): Promise<Decision | undefined> {
-    for (let call = line.calls[0]; call; call = line.calls[0]) {
+  /** Adds a command for each of the line's calls until one chooses to wait. Returns the last decision. */
+  private async release(line: Line, commands: Command[], nowMs: number): Promise<Decision> {
+    for (;;) {
+      const call = line.calls[0]!;
       const holding = this.held.holdingOf(call, nowMs);
       const decision = await this.decider.decide(call.arrival, nowMs, holding);
       if (decision.type === 'hold') return decision;
       this.held.remove(call.arrival.callId);
       commands.push(decision);
+      if (line.calls.length === 0 || commands.length >= MAX_RELEASES) return decision;
     }
-    return undefined;
   }
 
   /** Those with a warm container there come first, before another's cold start can evict it. */
@@ -119,8 +121,8 @@ export class Scheduler {
     return warm.concat(cold);
   }
 
-  private withWakeUp(commands: Command[]): Command[] {
-    const atMs = this.held.nextReleaseMs();
+  private withWakeUp(commands: Command[], nowMs: number): Command[] {
+    const atMs = Math.max(nowMs, this.held.nextReleaseMs());
     if (atMs < this.wakeAtMs) commands.push({ type: 'wake', atMs: (this.wakeAtMs = atMs) });
     return commands;
   }

@@ -6,7 +6,7 @@ set -euo pipefail
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/whiskrank
 scripts=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
-export PATH=$PATH:$cache/redis/bin:$cache/jdk/bin:$cache/maven/bin
+export PATH=$cache/jdk/bin:$PATH:$cache/redis/bin:$cache/maven/bin
 apt_is_updated=
 
 say() { echo "install-test-servers: $*" >&2; }
@@ -66,6 +66,9 @@ install_kafka() {
 
 mkdir -p "$cache"
 need javac default-jdk-headless jdk openjdk=17
+if [[ $(javac -version 2>&1) =~ javac\ ([0-9]+) ]] && ((BASH_REMATCH[1] < 17)); then
+  conda_install jdk openjdk=17 "install a JDK of version 17 or later yourself"
+fi
 need mvn maven maven maven
 need redis-server redis-server redis redis-server
 install_couchdb

@@ -9,8 +9,8 @@ import { loadScenario } from '../workloads/load-scenario';
 import { openWorkloadSource } from '../workloads/workload-source';
 
 /** Prints each setting's mean completion time in seconds, the best of each policy first. */
-const SCENARIOS = ['paper', 'single-threaded', 'mixed-hardware', 'noisy-neighbours'];
-const EPISODES = 30;
+const SCENARIOS = ['paper', 'single-threaded', 'mixed-hardware', 'noisy-neighbours', 'storm'];
+const EPISODES = 25;
 const SEED = -1_000_000;
 
 function grid<Settings>(
@@ -26,20 +26,20 @@ const GRIDS = {
     (settings) => () => new Hermod(settings),
   ),
   'hiku-hold': grid(
-    [0.5, 1, 1.5, 2, 3, 6].map((patience) => ({ patience })),
+    [0.5, 0.75, 1, 1.5, 2, 4].map((patience) => ({ patience })),
     (settings) => (random) => new HikuHold(settings, random),
   ),
   'ch-rlu': grid(
-    [0.1, 0.3, 1, 1.5].flatMap((bound) =>
+    [0.01, 0.1, 1].flatMap((bound) =>
       [1, 3].flatMap((chainLength) =>
-        [bound, 6].map((maxBound) => ({ bound, maxBound, chainLength })),
+        [bound, 6, 50].map((maxBound) => ({ bound, maxBound, chainLength })),
       ),
     ),
     (settings) => (random) => new ChRlu(settings, random),
   ),
   'earliest-finish': grid(
-    [0.5, 1, 2, 4, 8, 16].flatMap((causedWeight) =>
-      [0, 1, 4, 16, 64].map((coldPenalty) => ({ causedWeight, coldPenalty })),
+    [1, 2, 4, 8, 16].flatMap((causedWeight) =>
+      [1, 4, 16, 64, 256].map((coldPenalty) => ({ causedWeight, coldPenalty })),
     ),
     (settings) => () => new EarliestFinish(settings),
   ),

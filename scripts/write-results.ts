@@ -7,15 +7,15 @@ import { Sections } from './results/sections';
 
 /** Trains the models that docs/results.md compares with the shipped one, and rewrites its tables. */
 const PAGE = 'docs/results.md';
-const FURTHER_SEEDS = [2, 3];
+const SEEDS = [1, 2, 3];
 
 async function main([trace, heldOutTrace, folder]: string[]): Promise<void> {
   if (!trace || !heldOutTrace || !folder) {
     throw new Error('usage: npm run results -- TRAINING_TRACE HELD_OUT_TRACE FOLDER_FOR_RUNS');
   }
   mkdirSync(folder, { recursive: true });
-  const seeds = ['whiskrank'];
-  for (const seed of FURTHER_SEEDS) {
+  const seeds = [];
+  for (const seed of SEEDS) {
     const run = { trace, seed, episodes: WHISKRANK_EPISODES };
     seeds.push(await trainInto(folder, WHISKRANK_PRESET, run));
   }

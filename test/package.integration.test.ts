@@ -33,7 +33,7 @@ test.each([
 
     const program = join(project, 'node_modules', '.bin', 'whiskrank');
     const output = await run(project, program, 'evaluate', '--episodes', '2', '--json');
-    const model = JSON.parse(output).policies.find(({ policy }) => policy === 'faasrank');
+    const model = JSON.parse(output).policies.find(({ policy }) => policy === 'whiskrank');
     expect(model.meanFctMs).toBeGreaterThan(0);
   },
   2 * INSTALL_TIMEOUT_MS,

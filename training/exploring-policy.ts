@@ -52,6 +52,7 @@ export class ExploringPolicy extends NetworkPolicy {
         choice: hold ? 1 : 0,
         logProbability: -softplus(hold ? -wish : wish),
       });
+      // An invoker that was drawn and not used teaches little, and would be most of the rows.
       if (hold) return { scores: noisy, hold };
     }
     const logProbability = scores[choice]! - logSumExp(scores);

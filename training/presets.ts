@@ -31,5 +31,5 @@ export const WHISKRANK_PRESET: RoundPreset = {
   halvingRounds: 100,
   averagedRounds: 30,
   validationEpisodes: 200,
-  validationRounds: 75,
+  validationRounds: 50,
 };

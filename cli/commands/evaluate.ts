@@ -1,7 +1,7 @@
-import { resolve } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
 import { InputError } from '../../core/input-error';
 import type { PolicyDefinition } from '../../core/policies/policy';
+import { refuseSharedFiles } from '../../evaluation/output-file';
 import type { Report } from '../../evaluation/report/page';
 import type { SimulationChoice } from '../open-simulation';
 import { integerBetween, jsonOption, scenarioOption, seedOption, traceOption } from '../options';
@@ -62,8 +62,11 @@ async function evaluate(options: EvaluateOptions): Promise<void> {
   const { chooseReference, comparePolicies } = await import('../../evaluation/comparison.js');
   const { openOutputs } = await import('../../evaluation/outputs.js');
   const { openSimulation, printNotices } = await import('../open-simulation.js');
-  const { episodes, seed } = options;
-  checkFiles(options);
+  const { episodes, seed, exclude, trace } = options;
+  if (exclude !== undefined && trace === undefined) throw new InputError('--exclude needs --trace');
+  const policyFiles = options.policy.map((name) => modelPathOf(name) ?? name);
+  const inputs = [exclude, trace, options.scenario, ...policyFiles];
+  refuseSharedFiles(inputs, [options.report, options.callsOut]);
   const resolved = await Promise.all(options.policy.map(resolvePolicy));
   const policies = [...new Map(resolved.map((policy) => [policy.name, policy])).values()];
   const names = policies.map(({ name }) => name);
@@ -93,20 +96,6 @@ async function evaluate(options: EvaluateOptions): Promise<void> {
   await printTables({ run, comparison }, options);
   if (written.callsOut) console.log(`Calls: ${written.callsOut}`);
   if (written.report) console.log(`Report: ${written.report}`);
-}
-
-function checkFiles({ exclude, trace, scenario, policy, report, callsOut }: EvaluateOptions): void {
-  if (exclude !== undefined && trace === undefined) throw new InputError('--exclude needs --trace');
-  const taken = [exclude, trace, scenario, ...policy].flatMap((path) =>
-    path ? resolve(path) : [],
-  );
-  for (const output of [report, callsOut]) {
-    if (output === undefined) continue;
-    if (taken.includes(resolve(output))) {
-      throw new InputError(`${output} is named twice; give each output a file of its own`);
-    }
-    taken.push(resolve(output));
-  }
 }
 
 function modelPaths(policies: readonly PolicyDefinition[]): Map<string, string> {

@@ -1,7 +1,5 @@
-import { open, type FileHandle } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { Command, InvalidArgumentError } from 'commander';
-import { InputError, messageOf } from '../../core/input-error';
 import { integerBetween, jsonOption, scenarioOption, seedOption, traceOption } from '../options';
 
 interface ReplayOptions {
@@ -55,23 +53,25 @@ Variables:
 }
 
 async function runReplay(options: ReplayOptions): Promise<void> {
+  const { OutputFile, refuseSharedFiles } = await import('../../evaluation/output-file.js');
   const { loadScenario } = await import('../../workloads/load-scenario.js');
   const { openWorkloadSource } = await import('../../workloads/workload-source.js');
   const { readClusterSettings } = await import('../../testbed/replay/settings.js');
   const { connectCluster, replay } = await import('../../testbed/replay/replay.js');
   const { formatReport, problemOf } = await import('../../testbed/replay/format-report.js');
 
+  refuseSharedFiles([options.trace, options.scenario], [options.callsOut]);
   const scenario = await loadScenario(options.scenario);
   const cluster = await connectCluster(await readClusterSettings(process.env));
   const source = await openWorkloadSource(scenario, options.trace);
   for (const notice of source.notices ?? []) console.error(`note: ${notice}`);
   // Opened now, so that a bad path does not cost a whole replay.
-  const callsFile = options.callsOut === undefined ? undefined : await create(options.callsOut);
+  const callsFile = options.callsOut === undefined ? undefined : new OutputFile(options.callsOut);
   try {
     const request = { ...options, scenario, source, patienceMs: options.patienceSeconds * 1000 };
     const { report, records } = await replay(cluster, request, console.error);
     console.log(options.json ? JSON.stringify(report) : formatReport(report));
-    await callsFile?.writeFile(records.map((record) => `${JSON.stringify(record)}\n`).join(''));
+    callsFile?.write(records.map((record) => `${JSON.stringify(record)}\n`).join(''));
     const problem = problemOf(report);
     if (problem) {
       // Not thrown: exiting at once could cut the report short in a pipe.
@@ -79,14 +79,8 @@ async function runReplay(options: ReplayOptions): Promise<void> {
       process.exitCode = 1;
     }
   } finally {
-    await callsFile?.close();
+    callsFile?.close();
   }
-}
-
-function create(path: string): Promise<FileHandle> {
-  return open(path, 'w').catch((error: unknown) => {
-    throw new InputError(`--calls-out: cannot write ${path} (${messageOf(error)})`);
-  });
 }
 
 function numberBetween(min: number, max: number): (text: string) => number {

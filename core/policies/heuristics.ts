@@ -15,7 +15,7 @@ import { UniformRandom } from './uniform-random';
 /** The best of `scripts/tune-heuristics.ts` on the training trace. */
 const HERMOD = { callsPerCore: 0.125 };
 const CH_RLU = { bound: 0.1, maxBound: 6, chainLength: 1 };
-const EARLIEST_FINISH = { causedWeight: 8, coldPenalty: 64 };
+const EARLIEST_FINISH = { causedWeight: 8, coldPenalty: 16 };
 const HIKU_HOLD = { patience: 1 };
 
 /** Every policy that needs no model file. */

@@ -34,9 +34,9 @@ export const hostSampleSchema = z.object({
   type: z.literal('sample'),
   invoker: invokerIdSchema,
   /** The time that the deltas cover. */
-  intervalMs: z.number().positive(),
+  intervalMs: z.number().min(0.001).max(1e9),
   /** The CPU that the invoker's containers may use; a fraction under a quota. */
-  cores: z.number().positive(),
+  cores: z.number().min(0.001).max(1e5),
   memoryTotalBytes: z.number().positive(),
   metrics: z.record(z.enum(HOST_METRIC_NAMES), z.number().nonnegative()),
   /** The share of the interval in which some task waited for CPU; null where it is not known. */

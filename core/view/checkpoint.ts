@@ -34,7 +34,7 @@ export const checkpointSchema = z.object({
       placedAtMs: z.number(),
       waitedMs: z.number(),
       fallback: z.string().nullable(),
-      guessedCold: z.boolean(),
+      runsWarm: z.boolean(),
     }),
   ),
   knowledge: knowledgeSchema,
@@ -63,7 +63,7 @@ export function takeCheckpoint(view: ClusterView, streamId: string, nowMs: numbe
       placedAtMs: call.placedAtMs,
       waitedMs: call.waitedMs,
       fallback: call.fallback,
-      guessedCold: call.guessedCold,
+      runsWarm: call.stage === 'running' && !call.guessedCold,
     })),
     knowledge: knowledgeOf(view),
   };
@@ -76,8 +76,9 @@ export function restoreCheckpoint(view: ClusterView, checkpoint: Checkpoint): vo
   for (const list of checkpoint.lists) view.invokers.update(list, checkpoint.atMs);
   // Calls first: they would otherwise take the idle containers, which they never used.
   for (const saved of checkpoint.calls) {
-    const { controller, placedAtMs, waitedMs, fallback, guessedCold } = saved;
-    Object.assign(view.admit(controller, saved, placedAtMs), { waitedMs, fallback, guessedCold });
+    const { controller, placedAtMs, waitedMs, fallback } = saved;
+    if (saved.runsWarm) view.invokers.get(saved.invoker).expectWarmCall(saved.action, placedAtMs);
+    Object.assign(view.admit(controller, saved, placedAtMs), { waitedMs, fallback });
   }
   for (const { id, idleContainers } of checkpoint.invokers) {
     view.invokers.get(id).restoreIdleContainers(idleContainers);

@@ -180,7 +180,7 @@ export class ClusterView {
       this.counters[call.stage === 'provisional' ? 'expiredAnswers' : 'abandonedCalls']++;
       this.forget(call, nowMs);
     }
-    for (const invoker of this.invokers.all()) invoker.removeExpiredContainers(nowMs);
+    for (const invoker of this.invokers.all()) invoker.passTime(nowMs);
   }
 
   private settle(call: TrackedCall): void {

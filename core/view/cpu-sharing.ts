@@ -38,7 +38,7 @@ export function waterLevel(jobs: readonly Job[], count: number, host: Host): num
     }
     if (hungryWeight === 0) return Infinity;
     const next = freeCores / hungryWeight;
-    if (next <= level) return level;
+    if (!(next > level)) return level;
     level = next;
   }
 }

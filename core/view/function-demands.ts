@@ -83,14 +83,15 @@ export class FunctionDemand {
     this.ownThreads = Math.max(MIN_THREADS, threads);
   }
 
-  /** A Kalman step, for a sample of which a call ran `share`, with that error and its variance. */
+  /** A Kalman step, for a sample in which `share` calls ran on average, with that error and its variance. */
   adjustThreads(share: number, error: number, variance: number): void {
     const gain = (share * this.threadsVariance) / variance;
     const surprise = Math.min(1, (error * error) / variance / SURPRISING_VARIANCES);
     this.threads += gain * error;
     this.threadsVariance *= 1 - Math.min(1, gain * share) * (1 - surprise);
     this.threadsVariance += (THREADS_DRIFT * (this.threads + 0.1)) ** 2;
-    this.typical.threads += TYPICAL_GAIN * share * (this.threads - this.typical.threads);
+    this.typical.threads +=
+      TYPICAL_GAIN * Math.min(1, share) * (this.threads - this.typical.threads);
   }
 
   countContainer(invokerId: number, change: 1 | -1): void {

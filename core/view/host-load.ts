@@ -1,6 +1,7 @@
 import { runnableBetween } from '../load-average';
 import type { HostSample } from '../protocol/host-sample';
 import type { Host } from './cpu-sharing';
+import type { FunctionDemand } from './function-demands';
 import type { RunningJob } from './running-job';
 
 /** Until a collector says otherwise. */
@@ -37,17 +38,22 @@ export class HostLoad implements Host {
     let expected = this.outsideThreads + startingThreads;
     let variance = 0;
     let mostOwnThreads = 0;
+    // The calls of one function share its estimate, so their errors add up.
+    const runs: { demand: FunctionDemand; share: number }[] = [];
     for (const job of jobs) {
-      const { threads, threadsVariance } = job.demand;
+      const { demand } = job;
+      const { threads, threadsVariance } = demand;
       const share = Math.min(1, job.runSinceSampleMs / intervalMs);
-      const doubt = job.phaseDoubt(intervalMs);
+      let index = 0;
+      while (index < runs.length && runs[index]!.demand !== demand) index++;
+      (runs[index] ??= { demand, share: 0 }).share += share;
       expected += share * threads;
-      variance += share * share * threadsVariance;
       // Samples and acks come late, so a run's edge may lie in the interval next to this one.
       if (share > 0 && share < 1) variance += ((threads * EDGE_ERROR_MS) / intervalMs) ** 2;
-      variance += doubt * ((threads - 1) * (threads - 1) + threadsVariance);
+      variance += job.phaseDoubt(intervalMs) * ((threads - 1) * (threads - 1) + threadsVariance);
       mostOwnThreads += Math.max(1, 1.25 * threads + 4 * Math.sqrt(threadsVariance));
     }
+    for (const { demand, share } of runs) variance += share * share * demand.threadsVariance;
     const wanted = this.wantedThreads(sample, expected);
     if (Number.isNaN(wanted)) return;
     this.swingThreads *= Math.max(0, 1 - intervalMs / SWING_MEMORY_MS);
@@ -64,9 +70,8 @@ export class HostLoad implements Host {
     const error = wanted - expected - Math.max(0, certainThreads - this.outsideThreads);
     this.outsideThreads = outsideThreads;
     this.outsideVariance *= 1 - gain;
-    for (const { demand, runSinceSampleMs } of jobs) {
-      if (runSinceSampleMs === 0) continue;
-      demand.adjustThreads(Math.min(1, runSinceSampleMs / intervalMs), error, variance);
+    for (const { demand, share } of runs) {
+      if (share > 0) demand.adjustThreads(share, error, variance);
     }
   }
 

@@ -165,6 +165,11 @@ export class InvokerView implements InvokerState {
     }
   }
 
+  /** Gives a restored call the warm container that it had. */
+  expectWarmCall(action: Action, placedAtMs: number): void {
+    if (this.pool.warmSlots(action) === 0) this.pool.addIdle(action, placedAtMs);
+  }
+
   countProvisionally(call: TrackedCall): void {
     this.book(call);
     this.provisional.push(call);
@@ -218,7 +223,8 @@ export class InvokerView implements InvokerState {
     if (timing.statusCode >= FIRST_FATAL_STATUS && call.container) this.discard(call.container);
   }
 
-  removeExpiredContainers(nowMs: number): void {
+  passTime(nowMs: number): void {
+    this.work.followClock(nowMs);
     this.pool.removeExpired(nowMs);
   }
 

@@ -9,6 +9,8 @@ import type { Comparison, PolicySummary } from '../../evaluation/comparison';
 
 const TIMEOUT_MS = 3_600_000;
 const MAX_OUTPUT_BYTES = 2 ** 26;
+const CLOSE_RATIO = 1.1;
+const MAX_FINALISTS = 3;
 
 export const RIVALS = HEURISTICS.map(({ name }) => name).filter((name) => name !== 'hiku-hold');
 
@@ -48,10 +50,17 @@ export class Evaluator {
     }
   }
 
-  /** Of those that do not hold. */
-  async bestRival(scenario: string, episodes: number): Promise<string> {
-    const { policies } = await this.compare({ scenario, policies: RIVALS, episodes });
-    return policies.toSorted((a, b) => a.meanFctMs - b.meanFctMs)[0]!.policy;
+  /** Of those that do not hold. Any that come close on the first episodes are tried on all. */
+  async bestRival(scenario: string, screening: number, episodes: number): Promise<string> {
+    const { policies } = await this.compare({ scenario, policies: RIVALS, episodes: screening });
+    let ranked = policies.toSorted(byMean);
+    const close = ranked.filter(({ meanFctMs }) => meanFctMs < CLOSE_RATIO * ranked[0]!.meanFctMs);
+    if (screening < episodes && close.length > 1) {
+      const finalists = close.slice(0, MAX_FINALISTS).map(({ policy }) => policy);
+      const final = await this.compare({ scenario, policies: finalists, episodes });
+      ranked = final.policies.toSorted(byMean);
+    }
+    return ranked[0]!.policy;
   }
 
   /** The path of a built-in scenario with one section changed. */
@@ -63,6 +72,10 @@ export class Evaluator {
     writeFileSync(path, stringify(scenario));
     return path;
   }
+}
+
+function byMean(a: PolicySummary, b: PolicySummary): number {
+  return a.meanFctMs - b.meanFctMs;
 }
 
 export function rowOf({ policies }: Comparison, name: string): PolicySummary {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { trainInRounds } from '../../cli/train-in-rounds';
 import { PAPER_FEATURES } from '../../core/features/paper-features';
 import { WHISKRANK_PRESET } from '../../training/presets';
@@ -34,14 +34,22 @@ export const ABLATIONS: readonly { label: string; preset: RoundPreset }[] = [
   },
 ];
 
-/** Returns the model's path. A run that the folder already holds is only finished. */
+/**
+ * Returns the model's path. A run that the folder already holds is only finished, so use a new
+ * folder after a change to the code.
+ */
 export async function trainInto(
   runsFolder: string,
   preset: RoundPreset,
   { trace, seed, episodes }: { trace: string; seed: number; episodes: number },
 ): Promise<string> {
   const directory = join(runsFolder, `${preset.name}-${seed}`);
-  const run = { preset: preset.name, scenario: 'randomised', arrivals: 'training trace', seed };
+  const run = {
+    preset: JSON.stringify(preset),
+    scenario: 'randomised',
+    arrivals: resolve(trace),
+    seed,
+  };
   const folder = new RunFolder(directory, run);
   const resume = existsSync(join(directory, 'checkpoint.json'));
   if (!resume) folder.begin({ overwrite: false });

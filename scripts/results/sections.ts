@@ -1,4 +1,6 @@
+import { sum } from '../../core/statistics';
 import type { Comparison } from '../../evaluation/comparison';
+import { loadScenario } from '../../workloads/load-scenario';
 import { RIVALS, rowOf, type Evaluator } from './evaluator';
 import { code, difference, percent, seconds, table } from './markdown';
 
@@ -17,7 +19,7 @@ const SCENARIOS: Record<string, { screening: number; episodes: number } | null> 
   huge: { screening: 1, episodes: 2 },
 };
 const ABLATED_SCENARIOS = ['paper', 'mixed-hardware', 'noisy-neighbours', 'storm'];
-const STORM_MS_PER_MINUTE = [2000, 2400, 3000];
+const STORM_MS_PER_MINUTE = [2000, 2200, 2400, 3000];
 /** The means of the FaaSRank paper's Table V, against hashing. */
 const PAPERS_DIFFERENCE: Record<string, number> = {
   greedy: 0.099,
@@ -81,12 +83,22 @@ export class Sections {
     const policies = ['hashing', 'earliest-finish', 'whiskrank', 'hiku-hold', 'whiskrank-hold'];
     const rows = STORM_MS_PER_MINUTE.map(async (msPerMinute) => {
       const scenario = evaluator.variant('storm', 'traffic', { msPerMinute });
-      const summaries = (await evaluator.compare({ scenario, policies, episodes: EPISODES }))
-        .policies;
-      const callsPerSecond = (1000 * summaries[0]!.calls) / (EPISODES * 60 * msPerMinute);
-      return [callsPerSecond.toFixed(1), ...summaries.map(({ meanFctMs }) => seconds(meanFctMs))];
+      const comparison = await evaluator.compare({ scenario, policies, episodes: EPISODES });
+      const { functions, traffic } = await loadScenario(scenario);
+      const { calls } = comparison.policies[0]!;
+      const runsMs = comparison.fairness.functions.map((row) => {
+        return row.calls * functions.find(({ name }) => name === row.function)!.runMs;
+      });
+      return [
+        ((1000 * calls) / (EPISODES * traffic.windowMinutes * msPerMinute)).toFixed(1),
+        seconds(sum(runsMs) / calls),
+        ...comparison.policies.map(({ meanFctMs }) => seconds(meanFctMs)),
+      ];
     });
-    return table(['Calls a second', ...policies.map(code)], await Promise.all(rows));
+    return table(
+      ['Calls a second', 'Own run time', ...policies.map(code)],
+      await Promise.all(rows),
+    );
   }
 
   /** `models` are those of the seeds from 1 on. */
@@ -147,7 +159,7 @@ export class Sections {
       episodes: EPISODES,
     };
     if (!this.rivals.has(scenario)) {
-      this.rivals.set(scenario, this.evaluator.bestRival(scenario, screening));
+      this.rivals.set(scenario, this.evaluator.bestRival(scenario, screening, episodes));
     }
     const policies = [await this.rivals.get(scenario)!, ...others];
     return this.evaluator.compare({ scenario, policies, episodes, exclude });

@@ -21,7 +21,11 @@ async function startAgent(variables = {}) {
   const base = { WHISKRANK_REDIS_URL: server.url, WHISKRANK_HTTP_PORT: '0' };
   const settings = readAgentSettings({ ...base, ...variables });
   const logger = createLogger('test', 'silent');
-  agent = await Agent.start(settings, await resolvePolicy('faasrank'), logger);
+  agent = await Agent.start(
+    settings,
+    await resolvePolicy(settings.WHISKRANK_POLICY ?? 'whiskrank'),
+    logger,
+  );
 }
 
 function send(type, fields) {

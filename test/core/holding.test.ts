@@ -70,6 +70,14 @@ test("a completion is offered to the freed container's function, then shortest f
   ]);
 });
 
+test('a mass release comes in batches, so that other events get their turn', async () => {
+  const cluster = holdingCluster(() => true);
+  for (let call = 0; call < 40; call++) await arrive(cluster, `${call}`);
+  const first = brief(await cluster.scheduler.handle(WAKE, 4910));
+  expect([first.length, first.at(-1)]).toEqual([33, 'wake 4910']);
+  expect(await cluster.scheduler.handle(WAKE, 4911)).toHaveLength(8);
+});
+
 test('held calls are declined, not lost, when the last invoker goes down', async () => {
   const cluster = holdingCluster(() => true);
   await arrive(cluster, 'a');

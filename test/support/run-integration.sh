@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/whiskrank
-export PATH=$PWD/node_modules/.bin:$PATH:$cache/redis/bin:$cache/jdk/bin:$cache/maven/bin
+export PATH=$PWD/node_modules/.bin:$cache/jdk/bin:$PATH:$cache/redis/bin:$cache/maven/bin
 for program in redis-server java mvn; do
   if ! command -v "$program" >/dev/null; then
     echo "$program is missing. Run scripts/install-test-servers.sh first." >&2

@@ -56,7 +56,7 @@ export async function defineAction(spec: FunctionSpec, scale: Scale): Promise<Ac
   };
 }
 
-/** Always updates the actions, so that each replay starts cold, as the simulator does. */
+/** Always updates the actions, so that no replay finds a warm container. */
 export async function deployActions(
   api: Pick<OpenWhiskApi, 'putPackage' | 'putAction'>,
   specs: Iterable<FunctionSpec>,

@@ -19,6 +19,8 @@ export class WorkerProcess implements Worker {
       // A round's short-lived garbage fits, and the collector's threads would only take cores away.
       execArgv: [...process.execArgv, '--max-semi-space-size=64', '--single-threaded-gc'],
     });
+    // A process that could not start also fails the next message to it, which is reported.
+    this.child.on('error', () => undefined);
   }
 
   open(settings: unknown): Promise<void> {
@@ -54,7 +56,8 @@ export class WorkerProcess implements Worker {
         settle({ failure: 'a training process was lost; go on with --resume', isInputError: true });
       const timer = setTimeout(onLoss, REPLY_TIMEOUT_MS);
       child.on('message', settle).on('exit', onLoss);
-      child.send(request, (error) => error && onLoss());
+      if (child.connected) child.send(request, (error) => error && onLoss());
+      else onLoss();
     });
   }
 }

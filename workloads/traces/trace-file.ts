@@ -30,29 +30,47 @@ export async function openTraceFile(path: string): Promise<TraceFile> {
   if (NOT_TEXT.test(path)) {
     throw new InputError(`${path}: a trace is a plain CSV file; unpack it or save it as CSV`);
   }
+  // Under a wrong separator, numbers with decimal commas can look like a faulty header.
+  let refusal: unknown;
   for (const separator of SEPARATORS) {
-    for await (const header of rowsOf(path, separator, MAX_HEADER_LINE)) {
-      if (header.cells.some((cell) => cell.includes('\0'))) {
-        throw new InputError(`${path}: not UTF-8 text; save it as CSV in UTF-8`);
-      }
-      const layout = recogniseLayout(header.cells, `${path}, line ${header.line}`);
-      if (layout) return { path, separator, header, layout };
-    }
+    const file = await findHeader(path, separator).catch((error: unknown) => {
+      refusal ??= error;
+    });
+    if (file) return file;
   }
-  throw new InputError(
-    `${path}: no trace header in the first ${MAX_HEADER_LINE} lines. Expected a column for ` +
-      'each minute (1,2,3,... as in Azure 2019) or app,func,end_timestamp,duration (Azure 2021)',
+  throw (
+    refusal ??
+    new InputError(
+      `${path}: no trace header in the first ${MAX_HEADER_LINE} lines. Expected a column for ` +
+        'each minute (1,2,3,... as in Azure 2019) or app,func,end_timestamp,duration (Azure 2021)',
+    )
   );
 }
 
-/** The rows below the header, less a row of totals and the headers of files joined on. */
+async function findHeader(path: string, separator: string): Promise<TraceFile | undefined> {
+  for await (const header of rowsOf(path, separator, MAX_HEADER_LINE)) {
+    if (header.cells.some((cell) => cell.includes('\0'))) {
+      throw new InputError(`${path}: not UTF-8 text; save it as CSV in UTF-8`);
+    }
+    const layout = recogniseLayout(header.cells, `${path}, line ${header.line}`);
+    if (layout) return { path, separator, header, layout };
+  }
+  return undefined;
+}
+
+/** The rows below the header, less a last row of totals and the headers of files joined on. */
 export async function* dataRows(file: TraceFile): AsyncGenerator<Row> {
   const { path, separator, header } = file;
   const width = header.cells.length;
+  /** Totals if nothing follows, and otherwise a function that is called "sum". */
+  let labelled: Row | undefined;
   for await (const row of rowsOf(path, separator)) {
     const { cells, line } = row;
-    if (line <= header.line || TOTALS_LABEL.test(cells[0]!)) continue;
-    if (header.cells.every((name, column) => name.trim() === cells[column]?.trim())) continue;
+    if (line <= header.line) continue;
+    const isHeader = header.cells.every((name, column) => name.trim() === cells[column]?.trim());
+    if (labelled && !isHeader) yield labelled;
+    labelled = TOTALS_LABEL.test(cells[0]!) ? row : undefined;
+    if (isHeader || labelled) continue;
     if (cells.length > width && cells.slice(width).some(isFilled)) {
       throw new InputError(
         `${path}, line ${line}: ${cells.length} values, but the header has ${width} columns`,

@@ -94,7 +94,8 @@ test('still reports, but fails, when a call is lost', async () => {
 
 test.each([
   ['a wrong password', [], { WHISKRANK_COUCHDB_PASSWORD: 'wrong' }, 'refused the login'],
-  ['a path it cannot write', ['--calls-out', folder.path], {}, '--calls-out'],
+  ['a path it cannot write', ['--calls-out', folder.path], {}, 'cannot write'],
+  ['to write over its trace', ['--trace', 't.csv', '--calls-out', 't.csv'], {}, 'named twice'],
   ['a scale of nothing', ['--time-scale', '0'], {}, 'Expected a number'],
 ])('changes nothing in the cluster when given %s', async (_, args, variables, cause) => {
   const { code, stderr } = await runReplay(args, variables);

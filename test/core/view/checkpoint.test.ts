@@ -18,6 +18,7 @@ test('a restored view equals the one saved, and goes on from the same event', ()
   expect(takeCheckpoint(view, '5-0', cluster.nowMs)).toEqual(saved);
   expect(view.profiles.get('guest/hello').runMs).toBe(700);
   expect(view.placedCalls().map(({ stage }) => stage)).toEqual(['running', 'running', 'queued']);
+  expect(view.invokers.get(0).forecastAt(1000).startingCalls).toBe(0);
   const ack = { ...running, type: 'completed', outcome: 'ok', controller: '0', epoch: 1 };
   expect(view.apply({ ...ack, seq: cluster.seq }, 2000)).toBe(false);
   expect(view.apply({ ...ack, seq: cluster.seq + 1 }, 2000)).toBe(true);

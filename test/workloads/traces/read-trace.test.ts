@@ -95,6 +95,16 @@ describe('Azure 2021', () => {
     expect(await startsIn([HEADER, ...rows.reverse()].join('\n'))).toEqual(forwards);
   });
 
+  test('takes no row with decimal commas for a header', async () => {
+    const text = 'end_timestamp;app;func;duration\n12,5;a;f;0,3\n200;a;g;0';
+    expect(await startsIn(text)).toContain('0');
+  });
+
+  test('keeps a function that is called "sum"', async () => {
+    const text = 'func,end_timestamp,duration\nsum,0,0\nsum,60,0\nf,179,0\nTotal,239,0';
+    expect(await startsIn(text)).toEqual(['0 1', expect.stringMatching(/^2\.9/)]);
+  });
+
   test('repeats a trace that is shorter than a window', async () => {
     expect(await startsIn(`${HEADER}\na,f,0,0\na,f,90,0`)).toEqual(['0 1.5 2']);
   });

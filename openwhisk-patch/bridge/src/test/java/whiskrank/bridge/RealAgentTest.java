@@ -57,7 +57,7 @@ class RealAgentTest extends BridgeHarness {
   void theModelDecidesEveryCallOfABurst() throws Exception {
     connect();
     announce("up", "up", "unhealthy", "up");
-    startAgent("faasrank");
+    startAgent("whiskrank");
 
     List<CompletionStage<Decision>> burst =
         IntStream.range(0, 200).mapToObj(index -> ask("c" + index)).collect(toList());
