@@ -29,14 +29,17 @@ export const HOST_METRIC_NAMES = [
 export type HostMetricName = (typeof HOST_METRIC_NAMES)[number];
 export type HostMetrics = Record<HostMetricName, number>;
 
+/** Wide enough for anything that a kernel reports, and safe to square or divide by. */
+const measureSchema = z.number().min(1e-30).max(1e30);
+
 export const hostSampleSchema = z.object({
   v: z.literal(PROTOCOL_VERSION),
   type: z.literal('sample'),
   invoker: invokerIdSchema,
   /** The time that the deltas cover. */
-  intervalMs: z.number().min(0.001).max(1e9),
+  intervalMs: measureSchema,
   /** The CPU that the invoker's containers may use; a fraction under a quota. */
-  cores: z.number().min(0.001).max(1e5),
+  cores: measureSchema,
   memoryTotalBytes: z.number().positive(),
   metrics: z.record(z.enum(HOST_METRIC_NAMES), z.number().nonnegative()),
   /** The share of the interval in which some task waited for CPU; null where it is not known. */

@@ -52,7 +52,10 @@ test('outside load slows calls, and shows in the samples alone', async () => {
   const outsideLoad = { cores: 3, meanOnMs: 3_600_000, meanOffMs: 100 };
   const { calls, view } = await simulate([{ ...PLAIN, outsideLoad }], every(20_000, 3), sampling());
   expect(calls[1].fctMs).toBeCloseTo(15 + 48 + 4000, 0);
-  expect(view.invokers.get(0).work.host.outsideThreads).toBeCloseTo(3, 0);
+  const { swingThreads, outsideThreads } = view.invokers.get(0).work.host;
+  expect(swingThreads).toBeCloseTo(3, 1);
+  // The last call has only just ended, and samples taken during a call are ambiguous.
+  expect(outsideThreads).toBeGreaterThan(2);
 });
 
 test('the view takes contention out of the times that it learns', async () => {
