@@ -16,6 +16,11 @@ export class OnnxSession {
     return new OnnxSession(await InferenceSession.create(model, options));
   }
 
+  /** Frees it now; the garbage collector does not see its size. */
+  release(): Promise<void> {
+    return this.session.release();
+  }
+
   async run(
     inputs: Readonly<Record<string, FloatTensor>>,
     outputNames: readonly string[],

@@ -39,7 +39,7 @@ export class Dispatcher {
   private readonly scheduler: Scheduler;
   private readonly readsSamples: boolean;
   private lastTimerMs = 0;
-  private turn: Promise<void> = Promise.resolve();
+  private deciding: Promise<void> | undefined;
   private wakeUp: NodeJS.Timeout | undefined;
 
   constructor(private readonly options: DispatcherOptions) {
@@ -63,7 +63,8 @@ export class Dispatcher {
     if (event) this.view.apply(event, atMs);
   }
 
-  async onEntry({ text, atMs }: StreamEntry): Promise<void> {
+  /** The result is a promise only while a decision is being made. */
+  onEntry({ text, atMs }: StreamEntry): void | Promise<void> {
     const { counters, nowMs } = this.options;
     const event = parseJson(controllerMessageSchema, text);
     if (!event) return counters.dropped.add('bad-event', `not of protocol version ${v}`);
@@ -114,12 +115,20 @@ export class Dispatcher {
   }
 
   /** A wake-up must not begin while the network is being asked about an event of the stream. */
-  private inTurn(step: () => readonly Command[] | Promise<readonly Command[]>): Promise<void> {
-    const done = this.turn.then(step).then((commands) => {
-      for (const command of commands) this.execute(command);
-    });
-    this.turn = done.catch(() => undefined);
+  private inTurn(
+    step: () => readonly Command[] | Promise<readonly Command[]>,
+  ): void | Promise<void> {
+    if (this.deciding) return this.deciding.then(() => this.inTurn(step));
+    const commands = step();
+    if (!(commands instanceof Promise)) return this.executeAll(commands);
+    const done = commands.then((resolved) => this.executeAll(resolved));
+    const release = (): void => void (this.deciding = undefined);
+    this.deciding = done.then(release, release);
     return done;
+  }
+
+  private executeAll(commands: readonly Command[]): void {
+    for (const command of commands) this.execute(command);
   }
 
   private execute(command: Command): void {
@@ -143,17 +152,19 @@ export class Dispatcher {
   }
 
   private wakeAt(atMs: number): void {
-    const { nowMs, counters } = this.options;
     clearTimeout(this.wakeUp);
-    this.wakeUp = setTimeout(
-      () => {
-        // A timer can fire a moment early, when no call would yet be due.
-        this.inTurn(() => this.scheduler.handle(WAKE, Math.max(atMs, nowMs()))).catch((error) =>
-          counters.dropped.add('wake-up-failed', messageOf(error)),
-        );
-      },
-      Math.max(0, atMs - nowMs()),
-    ).unref();
+    const delayMs = Math.max(0, atMs - this.options.nowMs());
+    this.wakeUp = setTimeout(() => void this.wake(atMs), delayMs).unref();
+  }
+
+  private async wake(atMs: number): Promise<void> {
+    const { nowMs, counters } = this.options;
+    try {
+      // A timer can fire a moment early, when no call would yet be due.
+      await this.inTurn(() => this.scheduler.handle(WAKE, Math.max(atMs, nowMs())));
+    } catch (error) {
+      counters.dropped.add('wake-up-failed', messageOf(error));
+    }
   }
 
   private record(command: PlaceCommand): void {

@@ -77,8 +77,12 @@ export class StreamLoop {
     while (!signal.aborted) {
       const entries = await readStream(reader, keys.eventStream, this.lastId, { wait: true });
       for (const entry of entries) {
-        // Only afterwards, or a checkpoint could claim an event that still waits for its turn.
-        await dispatcher.onEntry(entry).finally(() => (this.lastId = entry.id));
+        try {
+          await dispatcher.onEntry(entry);
+        } finally {
+          // Only now, or a checkpoint could claim an event that still waits for its turn.
+          this.lastId = entry.id;
+        }
       }
       await dispatcher.passTime(entries.at(-1)?.atMs ?? clock.nowMs());
     }

@@ -19,7 +19,7 @@ export async function warmUp(policy: PolicyDefinition, logger: Logger): Promise<
     send: () => undefined,
   });
   let seq = 0;
-  const feed = (type: string, fields: object): Promise<void> => {
+  const feed = (type: string, fields: object): void | Promise<void> => {
     const event = { v: PROTOCOL_VERSION, type, controller: '0', epoch: 0, seq: ++seq, ...fields };
     return dispatcher.onEntry({ id: '', atMs: 0, text: JSON.stringify(event) });
   };

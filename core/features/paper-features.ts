@@ -35,15 +35,16 @@ function extract({ action, profile, candidates, nowMs }: PlacementRequest): Floa
   const hostRows = readHostFeatures(candidates, nowMs);
   const startSeconds = (profile?.startMs ?? 0) / 1000;
   const features = new Float32Array(candidates.length * FEATURE_NAMES.length);
-  let cursor = 0;
-  candidates.forEach((invoker, index) => {
-    for (const value of hostRows[index]!) features[cursor++] = value;
+  for (let index = 0, cursor = 0; index < candidates.length; index++) {
+    const invoker = candidates[index]!;
+    const hostRow = hostRows[index]!;
+    for (let column = 0; column < hostRow.length; column++) features[cursor++] = hostRow[column]!;
     features[cursor++] = Math.max(-2, invoker.unreservedMb / Math.max(1, invoker.memoryMb));
     features[cursor++] = Math.log1p(invoker.callsInFlight);
     features[cursor++] = Math.log1p(invoker.warmSlots(action));
     features[cursor++] = action.memoryMb / 1024;
     features[cursor++] = Math.log1p(startSeconds);
-  });
+  }
   return features;
 }
 
@@ -52,30 +53,32 @@ function hostFeatures(
   { intervalMs, cores, memoryTotalBytes }: HostSample,
   metrics: HostMetrics,
 ): number[] {
-  const cpuShare = (ms: number): number => Math.min(1, ms / (cores * intervalMs));
-  const memoryShare = (bytes: number): number => Math.min(1, bytes / memoryTotalBytes);
-  const logRate = (count: number): number => Math.log1p((1000 * count) / intervalMs) / 10;
+  const coreMs = cores * intervalMs;
   return [
-    cpuShare(metrics.cpu_user),
-    cpuShare(metrics.cpu_nice),
-    cpuShare(metrics.cpu_kernel),
-    cpuShare(metrics.cpu_idle),
-    cpuShare(metrics.cpu_iowait),
-    cpuShare(metrics.cpu_irq),
-    cpuShare(metrics.cpu_softirq),
-    cpuShare(metrics.cpu_steal),
-    logRate(metrics.cpu_ctx_switches / cores),
+    Math.min(1, metrics.cpu_user / coreMs),
+    Math.min(1, metrics.cpu_nice / coreMs),
+    Math.min(1, metrics.cpu_kernel / coreMs),
+    Math.min(1, metrics.cpu_idle / coreMs),
+    Math.min(1, metrics.cpu_iowait / coreMs),
+    Math.min(1, metrics.cpu_irq / coreMs),
+    Math.min(1, metrics.cpu_softirq / coreMs),
+    Math.min(1, metrics.cpu_steal / coreMs),
+    logRate(metrics.cpu_ctx_switches / cores, intervalMs),
     Math.log1p(metrics.cpu_load_avg / cores),
-    memoryShare(metrics.memory_free),
-    memoryShare(metrics.memory_buffers),
-    memoryShare(metrics.memory_cached),
-    logRate(metrics.disk_read),
-    logRate(metrics.disk_read_merged),
-    logRate(metrics.disk_read_time),
-    logRate(metrics.disk_write),
-    logRate(metrics.disk_write_merged),
-    logRate(metrics.disk_write_time),
-    logRate(metrics.net_byte_recv / 1024),
-    logRate(metrics.net_byte_sent / 1024),
+    Math.min(1, metrics.memory_free / memoryTotalBytes),
+    Math.min(1, metrics.memory_buffers / memoryTotalBytes),
+    Math.min(1, metrics.memory_cached / memoryTotalBytes),
+    logRate(metrics.disk_read, intervalMs),
+    logRate(metrics.disk_read_merged, intervalMs),
+    logRate(metrics.disk_read_time, intervalMs),
+    logRate(metrics.disk_write, intervalMs),
+    logRate(metrics.disk_write_merged, intervalMs),
+    logRate(metrics.disk_write_time, intervalMs),
+    logRate(metrics.net_byte_recv / 1024, intervalMs),
+    logRate(metrics.net_byte_sent / 1024, intervalMs),
   ];
+}
+
+function logRate(count: number, intervalMs: number): number {
+  return Math.log1p((1000 * count) / intervalMs) / 10;
 }

@@ -91,7 +91,7 @@ export class BenchController {
     this.send('placed', { callId, action, invoker, fallback: null, waitedMs });
     this.inFlight.push({ callId, invoker });
     if (this.inFlight.length > CALLS_IN_FLIGHT_PER_INVOKER * this.invokers) {
-      this.send('completed', { ...this.inFlight.shift(), outcome: 'ok' });
+      this.send('completed', { outcome: 'ok', ...this.inFlight.shift() });
     }
     return waitedMs;
   }
@@ -101,8 +101,15 @@ export class BenchController {
   }
 
   private send(type: string, fields: object): void {
-    const envelope = { v: PROTOCOL_VERSION, controller: BENCH_CONTROLLER_ID, epoch: this.epoch };
-    const text = JSON.stringify({ ...envelope, seq: ++this.seq, type, ...fields });
+    // A literal that begins with a spread is slow enough for its garbage to show in the tail.
+    const text = JSON.stringify({
+      v: PROTOCOL_VERSION,
+      controller: BENCH_CONTROLLER_ID,
+      epoch: this.epoch,
+      seq: ++this.seq,
+      type,
+      ...fields,
+    });
     this.writer
       .xadd(this.keys.eventStream, 'MAXLEN', '~', STREAM_LENGTH, '*', STREAM_FIELD, text)
       .catch(ignore);

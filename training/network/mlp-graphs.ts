@@ -40,6 +40,16 @@ export function forwardGraph(mlp: Mlp): Uint8Array {
   return graph.encode();
 }
 
+export function frozenGraph(mlp: Mlp): Uint8Array {
+  const graph = new GraphBuilder('frozen');
+  const input = graph.input(INPUT, [ROWS, mlp.inputCount]);
+  const values = addMlp(graph, mlp, input, (name, { shape, data }) =>
+    graph.constant(name, shape, data),
+  );
+  graph.output(OUTPUT, values.at(-1)!, [ROWS, mlp.outputCount]);
+  return graph.encode();
+}
+
 /** Back-propagation: from the loss's gradient at each row's output to that of each parameter. */
 export function backwardGraph(mlp: Mlp): Uint8Array {
   const graph = new GraphBuilder('backward');

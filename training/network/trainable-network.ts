@@ -5,6 +5,7 @@ import {
   backwardGraph,
   biasesName,
   forwardGraph,
+  frozenGraph,
   gradientName,
   INPUT,
   OUTPUT,
@@ -37,6 +38,18 @@ export class TrainableNetwork implements Scorer {
     return (await this.forward.run(this.inputsFor(features, rows), [OUTPUT]))[0]!;
   }
 
+  /** For many small questions: passing the weights with each would cost more than the answer. */
+  async withFrozen<Result>(use: (scorer: Scorer) => Promise<Result>): Promise<Result> {
+    const { inputCount } = this.mlp;
+    const session = await OnnxSession.load(frozenGraph(this.mlp));
+    const scorer: Scorer = {
+      async score(data, rows) {
+        return (await session.run({ [INPUT]: { data, shape: [rows, inputCount] } }, [OUTPUT]))[0]!;
+      },
+    };
+    return use(scorer).finally(() => session.release());
+  }
+
   /** The loss's gradient, laid out as `mlp.parameters`, from its gradient at each row's output. */
   async gradient(features: Float32Array, outputGradient: Float32Array): Promise<Float32Array> {
     const rows = outputGradient.length / this.mlp.outputCount;
@@ -53,6 +66,6 @@ export class TrainableNetwork implements Scorer {
   }
 
   private inputsFor(data: Float32Array, rows: number): Record<string, FloatTensor> {
-    return { ...this.parameterInputs, [INPUT]: { data, shape: [rows, this.mlp.inputCount] } };
+    return { [INPUT]: { data, shape: [rows, this.mlp.inputCount] }, ...this.parameterInputs };
   }
 }

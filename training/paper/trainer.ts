@@ -42,7 +42,6 @@ export async function train(options: TrainingOptions): Promise<TrainedModel> {
   const actor = await newNetwork(preset, new Random(seed, 'actor'));
   const critic = await newNetwork(preset, new Random(seed, 'critic'));
   const ppo = new Ppo(actor, critic, preset.ppo);
-  const network = { featureSet, scorer: actor };
   const unseenFeatures = new Set(featureSet.featureNames.keys());
   let centring = new ReturnCentring();
 
@@ -51,10 +50,13 @@ export async function train(options: TrainingOptions): Promise<TrainedModel> {
     const attempt = episode % episodesPerWorkload;
     if (attempt === 0) centring = new ReturnCentring();
     const decisions: Decision[] = [];
-    const calls = await environment.runEpisode(
-      { name: preset.name, create: (random) => new ExploringPolicy(network, random, decisions) },
-      { workload, attempt },
-    );
+    const calls = await actor.withFrozen((scorer) => {
+      const network = { featureSet, scorer };
+      return environment.runEpisode(
+        { name: preset.name, create: (random) => new ExploringPolicy(network, random, decisions) },
+        { workload, attempt },
+      );
+    });
     const batch = batchOf(decisions);
     strikeSeenFeatures(unseenFeatures, batch.features, actor.mlp.inputCount);
     const decisionTimesMs = decisions.map(({ atMs }) => atMs);
