@@ -175,7 +175,7 @@ test(
     await eventually(async () => expect((await status()).kafka).toBe('unreachable'));
     expect((await ask('new'))[0]).toBe(0);
     await agent.stop();
-    expect(JSON.parse(await client.get('whiskrank:checkpoint')).profiles).toEqual([
+    expect(JSON.parse(await client.get('whiskrank:checkpoint')).knowledge.profiles).toEqual([
       ['guest/hello', { runMs: 700, runCalls: 1, startMs: 700, startCalls: 1 }],
     ]);
   },
