@@ -33,7 +33,10 @@ export async function loadModel(path: string): Promise<LoadedModel> {
 
 export async function modelOf(bytes: Uint8Array): Promise<LoadedModel> {
   const featureSet = featureSetOf(bytes);
-  const scorer = scorerOf(await OnnxSession.load(bytes), featureSet.featureNames.length);
+  const scorer = (await OnnxSession.load(bytes)).scorer(
+    MODEL_FORMAT.input,
+    MODEL_FORMAT.scoresOutput,
+  );
   const canHold = (await outputsPerRow(scorer, featureSet)) === 2;
   return { featureSet, scorer, canHold, sha256: createHash('sha256').update(bytes).digest('hex') };
 }
@@ -59,16 +62,6 @@ function metadataOf(bytes: Uint8Array): Map<unknown, string | null | undefined> 
   } catch {
     throw new Error('it is not an ONNX file, or it is cut off');
   }
-}
-
-function scorerOf(session: OnnxSession, featureCount: number): Scorer {
-  const outputs = [MODEL_FORMAT.scoresOutput];
-  return {
-    async score(data, rows) {
-      const inputs = { [MODEL_FORMAT.input]: { data, shape: [rows, featureCount] } };
-      return (await session.run(inputs, outputs))[0]!;
-    },
-  };
 }
 
 async function outputsPerRow(scorer: Scorer, featureSet: FeatureSet): Promise<number> {

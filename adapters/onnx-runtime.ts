@@ -1,4 +1,5 @@
 import { InferenceSession, Tensor } from 'onnxruntime-node';
+import type { Scorer } from '../core/policies/network';
 
 export interface FloatTensor {
   readonly data: Float32Array;
@@ -19,6 +20,17 @@ export class OnnxSession {
   /** Frees it now; the garbage collector does not see its size. */
   release(): Promise<void> {
     return this.session.release();
+  }
+
+  /** For a graph with one input, a row for each candidate. */
+  scorer(input: string, output: string): Scorer {
+    const outputs = [output];
+    return {
+      score: async (data, rows) => {
+        const feeds = { [input]: new Tensor('float32', data, [rows, data.length / rows]) };
+        return (await this.session.run(feeds, outputs))[output]!.data as Float32Array;
+      },
+    };
   }
 
   async run(

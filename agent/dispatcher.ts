@@ -47,7 +47,7 @@ export class Dispatcher {
     this.readsSamples = policy.reads >= Reads.Samples;
     this.view = new ClusterView({
       onSettled: (call) => this.onSettled(call),
-      tracksWork: policy.reads >= Reads.Work,
+      reads: policy.reads,
     });
     this.scheduler = new Scheduler(this.view, policy);
   }

@@ -48,10 +48,6 @@ export async function openTraining(choice: TrainingChoice): Promise<OpenedTraini
   return { scenarioName: 'randomised', source, environment };
 }
 
-export function printNotices({ notices = [] }: Pick<WorkloadSource, 'notices'>): void {
-  for (const notice of notices) console.error(`note: ${notice}`);
-}
-
 /**
  * An episode never waits for I/O. Without a turn of the event loop before each, no timer would run
  * and ONNX Runtime's buffers would not be freed until the last episode.

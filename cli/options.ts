@@ -10,6 +10,16 @@ export function integerBetween(min: number, max: number): (text: string) => numb
   };
 }
 
+export function numberBetween(min: number, max: number): (text: string) => number {
+  return (text) => {
+    const value = text.trim() === '' ? NaN : Number(text);
+    if (!(value >= min && value <= max)) {
+      throw new InvalidArgumentError(`Expected a number from ${min} to ${max}.`);
+    }
+    return value;
+  };
+}
+
 export function seedOption(): Option {
   return new Option('--seed <n>', 'the same seed gives the same result')
     .argParser(integerBetween(0, Number.MAX_SAFE_INTEGER))

@@ -7,6 +7,10 @@ import { rankTop } from './ranking';
 import { shortlist } from './shortlist';
 import type { ClusterView } from './view/cluster-view';
 
+export interface DeciderOptions {
+  readonly maxRanked?: number;
+}
+
 /** Decides one call: filter, score, select. */
 export class Decider {
   private readonly random = new Random('shortlist');
@@ -14,6 +18,7 @@ export class Decider {
   constructor(
     private readonly view: ClusterView,
     private readonly policy: Policy,
+    private readonly options: DeciderOptions = {},
   ) {}
 
   /** The result is a promise only when a network has to be asked. */
@@ -73,7 +78,7 @@ export class Decider {
     if (!areUsableScores(scoring.scores, candidates.length)) {
       return decline(arrival, 'bad-scores', 'expected one finite score for each invoker');
     }
-    const ranked = rankTop(scoring.scores);
+    const ranked = rankTop(scoring.scores, this.options.maxRanked);
     for (let place = 0; place < ranked.length; place++) {
       ranked[place] = candidates[ranked[place]!]!.id;
     }

@@ -1,3 +1,4 @@
+import { removeFrom } from './arrays';
 import type { EventOf } from './events';
 import type { Holding } from './policies/policy';
 import type { FunctionDemand } from './view/function-demands';
@@ -54,7 +55,7 @@ export class HeldCalls {
     if (!call) return;
     const { calls, key } = call.line;
     this.byCallId.delete(callId);
-    calls.splice(calls.indexOf(call), 1);
+    removeFrom(calls, call);
     if (calls.length === 0) this.linesByKey.delete(key);
   }
 

@@ -1,5 +1,5 @@
 import type { Command, Decision } from './commands';
-import { Decider } from './decider';
+import { Decider, type DeciderOptions } from './decider';
 import { isFromController, type ClusterEvent, type EventOf } from './events';
 import { HeldCalls, type HeldCall, type Line } from './held-calls';
 import type { Policy } from './policies/policy';
@@ -23,8 +23,9 @@ export class Scheduler {
   constructor(
     readonly view: ClusterView,
     private readonly policy: Policy,
+    options?: DeciderOptions,
   ) {
-    this.decider = new Decider(view, policy);
+    this.decider = new Decider(view, policy, options);
   }
 
   /** Takes in an event, but answers no arrival: for those that nobody waits for any more. */

@@ -15,6 +15,6 @@ export function variance(values: ArrayLike<number> & Iterable<number>): number {
 
 /** Nearest rank: the smallest value that at least `share` of the values do not exceed. */
 export function percentile(values: ArrayLike<number>, share: number): number {
-  const sorted = Float64Array.from(values).sort();
+  const sorted = new Float64Array(values).sort();
   return sorted[Math.max(0, Math.ceil(share * sorted.length) - 1)] ?? NaN;
 }

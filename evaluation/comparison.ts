@@ -54,11 +54,6 @@ export interface ComparisonPlan {
   readonly reference?: string;
 }
 
-interface PolicyRun {
-  readonly figures: Omit<PolicySummary, 'relativeDifference' | 'relativeDifferenceInterval'>;
-  readonly totals: readonly EpisodeTotal[];
-}
-
 /** Runs every policy on the same episodes: the same arrivals, and the same work for each call. */
 export async function comparePolicies(
   environment: Environment,
@@ -68,14 +63,18 @@ export async function comparePolicies(
   const names = plan.policies.map(({ name }) => name);
   const reference = chooseReference(names, plan.reference);
   const fairness = new FairnessTally(names);
-  const runs: PolicyRun[] = [];
-  for (const policy of plan.policies) {
-    const run = await runPolicy(environment, policy, plan.episodes, (result) => {
-      fairness.add(policy.name, result.calls);
-      onEpisode?.(result);
-    });
-    runs.push(run);
+  const tallies = plan.policies.map((policy) => new PolicyTally(policy));
+  // Episode by episode, so that the environment prepares each only once.
+  for (let episode = 0; episode < plan.episodes; episode++) {
+    for (const tally of tallies) {
+      const { policy } = tally;
+      const calls = await runEpisode(environment, policy, episode);
+      tally.add(calls);
+      fairness.add(policy.name, calls);
+      onEpisode?.({ policy, episode, calls });
+    }
   }
+  const runs = tallies.map((tally) => ({ figures: tally.figures(), totals: tally.totals }));
   const referenceRun = runs[names.indexOf(reference)]!;
   return {
     reference,
@@ -102,39 +101,53 @@ export function chooseReference(names: readonly string[], wanted?: string): stri
   );
 }
 
-async function runPolicy(
+async function runEpisode(
   environment: Environment,
   policy: PolicyDefinition,
-  episodes: number,
-  onEpisode: (result: EpisodeResult) => void,
-): Promise<PolicyRun> {
-  const fctsMs: number[] = [];
-  const totals: EpisodeTotal[] = [];
-  let coldStarts = 0;
-  for (let episode = 0; episode < episodes; episode++) {
-    let calls: CallResult[];
-    try {
-      calls = await environment.runEpisode(policy, { workload: episode, attempt: 0 });
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      throw new InputError(`${policy.name}: ${error.message}`);
-    }
-    for (const { fctMs, cold } of calls) {
-      fctsMs.push(fctMs);
-      if (cold) coldStarts++;
-    }
-    totals.push({ calls: calls.length, totalFctMs: sum(calls.map(({ fctMs }) => fctMs)) });
-    onEpisode({ policy, episode, calls });
+  episode: number,
+): Promise<CallResult[]> {
+  try {
+    return await environment.runEpisode(policy, { workload: episode, attempt: 0 });
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(`${policy.name}: ${error.message}`);
   }
-  const figures = {
-    policy: policy.name,
-    model: policy.model?.sha256,
-    calls: fctsMs.length,
-    meanFctMs: pooledMeanMs(totals),
-    medianFctMs: percentile(fctsMs, 0.5),
-    p99FctMs: percentile(fctsMs, 0.99),
-    coldStartRate: coldStarts / fctsMs.length,
-    meanFctIntervalMs: meanIntervalMs(totals),
-  };
-  return { figures, totals };
+}
+
+class PolicyTally {
+  readonly totals: EpisodeTotal[] = [];
+  /** By episode. Typed arrays lie outside the heap, whose limit many long runs would reach. */
+  private readonly fctsMs: Float64Array[] = [];
+  private coldStarts = 0;
+
+  constructor(readonly policy: PolicyDefinition) {}
+
+  add(calls: readonly CallResult[]): void {
+    const fctsMs = new Float64Array(calls.map(({ fctMs }) => fctMs));
+    this.fctsMs.push(fctsMs);
+    this.totals.push({ calls: calls.length, totalFctMs: sum(fctsMs) });
+    for (const { cold } of calls) if (cold) this.coldStarts++;
+  }
+
+  figures(): Omit<PolicySummary, 'relativeDifference' | 'relativeDifferenceInterval'> {
+    const calls = sum(this.totals.map((total) => total.calls));
+    const all = new Float64Array(calls);
+    let filled = 0;
+    for (const fctsMs of this.fctsMs) {
+      all.set(fctsMs, filled);
+      filled += fctsMs.length;
+    }
+    // Once, so that each percentile's own sort finds little to do.
+    all.sort();
+    return {
+      policy: this.policy.name,
+      model: this.policy.model?.sha256,
+      calls,
+      meanFctMs: pooledMeanMs(this.totals),
+      medianFctMs: percentile(all, 0.5),
+      p99FctMs: percentile(all, 0.99),
+      coldStartRate: this.coldStarts / calls,
+      meanFctIntervalMs: meanIntervalMs(this.totals),
+    };
+  }
 }

@@ -5,8 +5,8 @@ import { loadScenario } from '../workloads/load-scenario';
 
 /** Prints the simulator's speed under `hiku` on the paper's cluster, at the paper's rate of calls. */
 const MEAN_GAP_MS = 250;
-/** The first run pays for the JIT compiler. */
-const CALLS = [100_000, 100_000, 1_000_000];
+/** The JIT compiler needs the first two runs to settle. */
+const CALLS = [100_000, 100_000, 100_000, 100_000, 1_000_000];
 
 async function main(): Promise<void> {
   const cluster = await loadScenario('paper');

@@ -8,7 +8,7 @@ export class Fifo<Item> {
   }
 
   push(item: Item): void {
-    this.incoming.push(item);
+    (this.size === 0 ? this.outgoing : this.incoming).push(item);
   }
 
   shift(): Item | undefined {

@@ -39,10 +39,12 @@ function environmentOf(
   let last: { index: number; setting: Setting } | undefined;
 
   function settingOf(index: number): Setting {
-    // Homes follow from names. Fresh names make an average over episodes one over the luck of
-    // hashing as well, where fixed names would repeat one set of collisions.
-    const packageName = `app${new Random(seed, 'names', index).index(2 ** 31).toString(36)}`;
-    if (last?.index !== index) last = { index, setting: { ...draw(index), packageName } };
+    if (last?.index !== index) {
+      // Homes follow from names. Fresh names make an average over episodes one over the luck of
+      // hashing as well, where fixed names would repeat one set of collisions.
+      const packageName = `app${new Random(seed, 'names', index).index(2 ** 31).toString(36)}`;
+      last = { index, setting: { ...draw(index), packageName } };
+    }
     return last.setting;
   }
 

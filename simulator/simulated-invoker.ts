@@ -44,7 +44,6 @@ export class SimulatedInvoker {
 
   receive(call: SimulatedCall): void {
     this.removeExpiredContainers();
-    if (this.credits > 0 && this.topic.size === 0) return this.admit(call);
     this.topic.push(call);
     this.admitFromTopic();
   }

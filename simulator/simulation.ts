@@ -48,9 +48,10 @@ export class Simulation {
     this.invokers = cluster.invokers
       .flatMap((group) => Array.from({ length: group.count }, () => group))
       .map((hardware, id) => new SimulatedInvoker(id, hardware, platform, queue, onFinished));
-    this.view = new ClusterView({ tracksWork: policy.reads >= Reads.Work });
+    this.view = new ClusterView({ reads: policy.reads });
     if (knowledge) restoreKnowledge(this.view, knowledge);
-    const scheduler = new Scheduler(this.view, policy);
+    // No invoker fails between an answer and its use, so the runners-up are not needed.
+    const scheduler = new Scheduler(this.view, policy, { maxRanked: 1 });
     this.controller = new SimulatedController(scheduler, this.invokers, platform, queue, onEvent);
   }
 

@@ -3,6 +3,7 @@ import { InputError } from '../../core/input-error';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import { refuseSharedFiles } from '../../evaluation/output-file';
 import type { Report } from '../../evaluation/report/page';
+import { printNotices } from '../notices';
 import type { SimulationChoice } from '../open-simulation';
 import { integerBetween, jsonOption, scenarioOption, seedOption, traceOption } from '../options';
 import { withProgress } from '../progress';
@@ -61,7 +62,7 @@ function parsePolicyList(text: string, earlier: string[]): string[] {
 async function evaluate(options: EvaluateOptions): Promise<void> {
   const { chooseReference, comparePolicies } = await import('../../evaluation/comparison.js');
   const { openOutputs } = await import('../../evaluation/outputs.js');
-  const { openSimulation, printNotices } = await import('../open-simulation.js');
+  const { openSimulation } = await import('../open-simulation.js');
   const { episodes, seed, exclude, trace } = options;
   if (exclude !== undefined && trace === undefined) throw new InputError('--exclude needs --trace');
   const policyFiles = options.policy.map((name) => modelPathOf(name) ?? name);

@@ -1,6 +1,14 @@
 import { availableParallelism } from 'node:os';
-import { Command, InvalidArgumentError } from 'commander';
-import { integerBetween, jsonOption, scenarioOption, seedOption, traceOption } from '../options';
+import { Command } from 'commander';
+import { printNotices } from '../notices';
+import {
+  integerBetween,
+  jsonOption,
+  numberBetween,
+  scenarioOption,
+  seedOption,
+  traceOption,
+} from '../options';
 
 interface ReplayOptions {
   scenario: string;
@@ -64,7 +72,7 @@ async function runReplay(options: ReplayOptions): Promise<void> {
   const scenario = await loadScenario(options.scenario);
   const cluster = await connectCluster(await readClusterSettings(process.env));
   const source = await openWorkloadSource(scenario, options.trace);
-  for (const notice of source.notices ?? []) console.error(`note: ${notice}`);
+  printNotices(source);
   // Opened now, so that a bad path does not cost a whole replay.
   const callsFile = options.callsOut === undefined ? undefined : new OutputFile(options.callsOut);
   try {
@@ -81,14 +89,4 @@ async function runReplay(options: ReplayOptions): Promise<void> {
   } finally {
     callsFile?.close();
   }
-}
-
-function numberBetween(min: number, max: number): (text: string) => number {
-  return (text) => {
-    const value = text.trim() === '' ? NaN : Number(text);
-    if (!(value >= min && value <= max)) {
-      throw new InvalidArgumentError(`Expected a number from ${min} to ${max}.`);
-    }
-    return value;
-  };
 }

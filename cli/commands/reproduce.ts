@@ -2,6 +2,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { PAPER_SCHEDULE } from '../../evaluation/reproduction/published';
 import { MIN_EPISODES_PER_WORKLOAD, scaledSchedule } from '../../evaluation/reproduction/schedule';
 import type { TraceWindow } from '../../workloads/window-pool';
+import { printNotices } from '../notices';
 import { integerBetween, jsonOption, seedOption } from '../options';
 
 const MAX_EPISODES = 1_000_000;
@@ -77,7 +78,7 @@ async function openTrace(
   const { trace, mirror, cache } = options;
   const path = trace ?? (await fetchTrace(mirror ? [mirror] : MICROSOFT_URLS, cache));
   const { windows, notices, description } = await openWindows(TABLE_III_SHAPE, path);
-  for (const notice of notices) console.error(`note: ${notice}`);
+  printNotices({ notices });
   if (trace !== undefined) return { windows, arrivals: description };
   const origin = mirror ? `from ${mirror.host}, a mirror of` : 'of';
   return { windows, arrivals: `${description} ${origin} ${TRACE_CREDIT}` };

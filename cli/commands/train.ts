@@ -1,18 +1,20 @@
 import { availableParallelism } from 'node:os';
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import type { Environment } from '../../core/environment';
 import { InputError } from '../../core/input-error';
 import { PAPER_PRESET, WHISKRANK_EPISODES, WHISKRANK_PRESET } from '../../training/presets';
 import type { TrainedModel } from '../../training/results';
 import type { RunFolder } from '../../training/run-folder';
+import { printNotices } from '../notices';
 import type { TrainingChoice } from '../open-simulation';
-import { integerBetween, jsonOption, seedOption, traceOption } from '../options';
+import { integerBetween, jsonOption, numberBetween, seedOption, traceOption } from '../options';
 import { withProgress } from '../progress';
 
 /** One episode has nothing to be compared with. */
 const MIN_EPISODES = 2;
 const MAX_EPISODES = 10_000_000;
 const MAX_PROCESSES = 1024;
+const MIN_HOURS = 0.0001;
 const MAX_HOURS = 1000;
 const DEFAULT_EPISODES = { paper: 1000, whiskrank: WHISKRANK_EPISODES };
 
@@ -46,7 +48,7 @@ export function trainCommand(): Command {
       `episodes in all (default: ${whiskrank}; ${paper} for the paper's preset)`,
       integerBetween(MIN_EPISODES, MAX_EPISODES),
     )
-    .option('--hours <h>', 'stop after this long', parseHours)
+    .option('--hours <h>', 'stop after this long', numberBetween(MIN_HOURS, MAX_HOURS))
     .addOption(
       new Option('--processes <n>', 'how many to run episodes in; the model is the same')
         .argParser(integerBetween(1, MAX_PROCESSES))
@@ -60,16 +62,10 @@ export function trainCommand(): Command {
     .action(runTraining);
 }
 
-function parseHours(text: string): number {
-  const hours = Number(text);
-  if (hours > 0 && hours <= MAX_HOURS) return hours;
-  throw new InvalidArgumentError(`Expected a number above 0, up to ${MAX_HOURS}, such as 0.5.`);
-}
-
 async function runTraining(options: TrainOptions): Promise<void> {
   const startedMs = performance.now();
   const { RunFolder } = await import('../../training/run-folder.js');
-  const { openTraining, printNotices } = await import('../open-simulation.js');
+  const { openTraining } = await import('../open-simulation.js');
   const { preset, seed, trace } = options;
   const isPaper = preset === PAPER_PRESET.name;
   if (isPaper && (options.resume || options.hours)) {

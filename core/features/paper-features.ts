@@ -55,19 +55,19 @@ function hostFeatures(
 ): number[] {
   const coreMs = cores * intervalMs;
   return [
-    Math.min(1, metrics.cpu_user / coreMs),
-    Math.min(1, metrics.cpu_nice / coreMs),
-    Math.min(1, metrics.cpu_kernel / coreMs),
-    Math.min(1, metrics.cpu_idle / coreMs),
-    Math.min(1, metrics.cpu_iowait / coreMs),
-    Math.min(1, metrics.cpu_irq / coreMs),
-    Math.min(1, metrics.cpu_softirq / coreMs),
-    Math.min(1, metrics.cpu_steal / coreMs),
+    share(metrics.cpu_user, coreMs),
+    share(metrics.cpu_nice, coreMs),
+    share(metrics.cpu_kernel, coreMs),
+    share(metrics.cpu_idle, coreMs),
+    share(metrics.cpu_iowait, coreMs),
+    share(metrics.cpu_irq, coreMs),
+    share(metrics.cpu_softirq, coreMs),
+    share(metrics.cpu_steal, coreMs),
     logRate(metrics.cpu_ctx_switches / cores, intervalMs),
     Math.log1p(metrics.cpu_load_avg / cores),
-    Math.min(1, metrics.memory_free / memoryTotalBytes),
-    Math.min(1, metrics.memory_buffers / memoryTotalBytes),
-    Math.min(1, metrics.memory_cached / memoryTotalBytes),
+    share(metrics.memory_free, memoryTotalBytes),
+    share(metrics.memory_buffers, memoryTotalBytes),
+    share(metrics.memory_cached, memoryTotalBytes),
     logRate(metrics.disk_read, intervalMs),
     logRate(metrics.disk_read_merged, intervalMs),
     logRate(metrics.disk_read_time, intervalMs),
@@ -77,6 +77,10 @@ function hostFeatures(
     logRate(metrics.net_byte_recv / 1024, intervalMs),
     logRate(metrics.net_byte_sent / 1024, intervalMs),
   ];
+}
+
+function share(part: number, whole: number): number {
+  return Math.min(1, part / whole);
 }
 
 function logRate(count: number, intervalMs: number): number {

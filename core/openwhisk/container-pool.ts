@@ -1,5 +1,6 @@
-import { removeFrom } from '../arrays';
+import { removeAt } from '../arrays';
 import type { Action } from '../protocol/controller-messages';
+import { javaStringHash } from './stock-hash';
 
 /** OpenWhisk's `pause-grace` plus `idle-container`. */
 export const DEFAULT_IDLE_LIFETIME_MS = 610_000;
@@ -33,10 +34,17 @@ export interface Acquisition {
 const NONE: readonly Container[] = [];
 
 export function sharesContainers(a: Action, b: Action): boolean {
-  if (a === b) return true;
-  // The revision settles the memory too, but numbers are quicker to tell apart than names.
-  if (a.memoryMb !== b.memoryMb || a.name !== b.name) return false;
-  return a.revision === b.revision && a.caller === b.caller;
+  return a === b || (a.name === b.name && a.revision === b.revision && a.caller === b.caller);
+}
+
+/** Every pool in turn is asked about one action. */
+let lastTagged = HEALTH_TEST_ACTION;
+let lastTag = javaStringHash(lastTagged.name) >> 2;
+
+/** A small integer that tells most actions apart, far quicker than their names would. */
+function tagOf(action: Action): number {
+  if (action !== lastTagged) lastTag = javaStringHash((lastTagged = action).name) >> 2;
+  return lastTag;
 }
 
 /**
@@ -45,6 +53,8 @@ export function sharesContainers(a: Action, b: Action): boolean {
  */
 export class ContainerPool {
   private readonly members: Container[] = [];
+  /** One for each member. */
+  private readonly tags: number[] = [];
   private memberMemoryMb = 0;
   /** No container has been idle since before this. */
   private idleSinceMs = Infinity;
@@ -65,18 +75,22 @@ export class ContainerPool {
 
   /** How many calls of this action could start now without a new container. */
   warmSlots(action: Action): number {
+    const { tags, members } = this;
+    const tag = tagOf(action);
     let slots = 0;
-    for (const container of this.members) {
-      if (hasCapacity(container) && sharesContainers(container.action, action)) {
-        slots += action.maxConcurrent - container.activeCalls;
-      }
+    for (let index = 0; index < tags.length; index++) {
+      if (tags[index] !== tag || !sharesContainers(members[index]!.action, action)) continue;
+      slots += Math.max(0, action.maxConcurrent - members[index]!.activeCalls);
     }
     return slots;
   }
 
   /** A container for one call, or undefined if the call must wait in the run buffer. */
   acquire(action: Action, nowMs: number): Acquisition | undefined {
-    for (const container of this.members) {
+    const tag = tagOf(action);
+    for (let index = 0; index < this.tags.length; index++) {
+      if (this.tags[index] !== tag) continue;
+      const container = this.members[index]!;
       if (hasCapacity(container) && sharesContainers(container.action, action)) {
         container.activeCalls++;
         container.lastUsedMs = nowMs;
@@ -104,7 +118,10 @@ export class ContainerPool {
   }
 
   remove(container: Container): void {
-    if (!removeFrom(this.members, container)) return;
+    const index = this.members.indexOf(container);
+    if (index < 0) return;
+    removeAt(this.members, index);
+    removeAt(this.tags, index);
     this.memberMemoryMb -= container.action.memoryMb;
     this.onChange?.(container.action, -1);
   }
@@ -134,6 +151,7 @@ export class ContainerPool {
 
   private add(container: Container): void {
     this.members.push(container);
+    this.tags.push(tagOf(container.action));
     this.idleSinceMs = Math.min(this.idleSinceMs, container.idleSinceMs);
     this.memberMemoryMb += container.action.memoryMb;
     this.onChange?.(container.action, 1);

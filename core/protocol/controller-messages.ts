@@ -30,6 +30,13 @@ export const invokerSchema = z.object({
   blackbox: z.boolean(),
 });
 
+/** The window of a live experiment in which a call arrived. */
+const experimentWindowSchema = z.object({
+  sinceMs: z.int().nonnegative(),
+  windowMs: z.int().positive(),
+  window: z.int().nonnegative(),
+});
+
 const envelope = z.object({
   v: z.literal(PROTOCOL_VERSION),
   controller: z.string().min(1).max(256),
@@ -45,6 +52,8 @@ export const controllerMessageSchema = z.discriminatedUnion('type', [
     answerWithinMs: millisecondsSchema,
     /** The longest that the plugin would hold the call. */
     holdWithinMs: millisecondsSchema.default(0),
+    /** The plugin places the call itself, and wants no answer. */
+    shadow: z.boolean().optional(),
   }),
   envelope.extend({
     type: z.literal('placed'),
@@ -54,6 +63,7 @@ export const controllerMessageSchema = z.discriminatedUnion('type', [
     /** Why OpenWhisk's own algorithm placed the call, or null if the agent did. */
     fallback: z.string().max(64).nullable(),
     waitedMs: millisecondsSchema,
+    experiment: experimentWindowSchema.optional(),
   }),
   envelope.extend({
     type: z.literal('completed'),
@@ -78,10 +88,12 @@ export const controllerMessageSchema = z.discriminatedUnion('type', [
 
 export type Action = z.infer<typeof actionSchema>;
 export type InvokerInfo = z.infer<typeof invokerSchema>;
+export type ExperimentWindow = z.infer<typeof experimentWindowSchema>;
 export type ControllerMessage = z.infer<typeof controllerMessageSchema>;
 
 export type AgentMessage = { v: typeof PROTOCOL_VERSION } & (
-  | { type: 'answer'; callId: string; ranked: readonly number[]; hold?: true }
+  | { type: 'answer'; callId: string; ranked: readonly number[]; hold?: true; guard?: true }
   | { type: 'heartbeat' }
+  | { type: 'takeover' }
   | { type: 'snapshot-request' }
 );

@@ -7,6 +7,12 @@ export interface RedisKeys {
   readonly eventStream: string;
   readonly sampleChannel: string;
   readonly checkpoint: string;
+  readonly lease: string;
+  readonly swap: string;
+  readonly rollout: string;
+  readonly experiment: string;
+  readonly agents: string;
+  readonly controllers: string;
   answerChannel(controller: string): string;
 }
 
@@ -15,6 +21,12 @@ export function redisKeys(prefix: string): RedisKeys {
     eventStream: `${prefix}:events`,
     sampleChannel: `${prefix}:samples`,
     checkpoint: `${prefix}:checkpoint`,
+    lease: `${prefix}:lease`,
+    swap: `${prefix}:swap`,
+    rollout: `${prefix}:rollout`,
+    experiment: `${prefix}:experiment`,
+    agents: `${prefix}:agents`,
+    controllers: `${prefix}:controllers`,
     answerChannel: (controller) => `${prefix}:answers:${controller}`,
   };
 }

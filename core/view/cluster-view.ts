@@ -1,4 +1,5 @@
 import { isFromController, type ClusterEvent, type EventOf } from '../events';
+import { Reads } from '../policies/policy';
 import type { Action } from '../protocol/controller-messages';
 import type { TimingRecord } from '../protocol/timing-record';
 import { FunctionDemands } from './function-demands';
@@ -26,8 +27,8 @@ export interface ViewCounters {
 export interface ViewOptions {
   /** Hears of each completed call once, when no more news of it is expected. */
   readonly onSettled?: (call: Readonly<TrackedCall>) => void;
-  /** False saves the time of following each call's progress, for a policy that does not ask. */
-  readonly tracksWork?: boolean;
+  /** What lies beyond this is not inferred. By default all is. */
+  readonly reads?: Reads;
 }
 
 /** The cluster as its controllers, collectors and invokers report it. */
@@ -44,11 +45,12 @@ export class ClusterView {
   };
   private readonly calls = new Map<string, TrackedCall>();
 
-  private readonly tracksWork: boolean;
+  private readonly reads: Reads;
 
   constructor(private readonly options: ViewOptions = {}) {
-    this.tracksWork = options.tracksWork ?? true;
-    this.invokers = new InvokerRegistry((id) => new InvokerView(id, this.demands, this.tracksWork));
+    this.reads = options.reads ?? Reads.Work;
+    const tracksWork = this.reads >= Reads.Work;
+    this.invokers = new InvokerRegistry((id) => new InvokerView(id, this.demands, tracksWork));
   }
 
   /** Returns false for an event that was applied before. */
@@ -59,7 +61,7 @@ export class ClusterView {
     }
     switch (event.type) {
       case 'arrived':
-        if (this.tracksWork) this.demands.of(event.action.name).noteArrival(nowMs);
+        if (this.reads >= Reads.Work) this.demands.of(event.action.name).noteArrival(nowMs);
         break;
       case 'placed':
         this.onPlaced(event, nowMs);
@@ -137,6 +139,7 @@ export class ClusterView {
     const call = this.admit(event.controller, event, nowMs);
     call.waitedMs = event.waitedMs;
     call.fallback = event.fallback;
+    call.experiment = event.experiment;
   }
 
   private onCompleted({ callId, outcome }: EventOf<'completed'>, nowMs: number): void {
@@ -187,7 +190,7 @@ export class ClusterView {
     this.calls.delete(call.callId);
     const invoker = this.invokers.get(call.invokerId);
     if (call.timing) invoker.correct(call, call.timing);
-    this.profiles.learn(call);
+    if (this.reads >= Reads.Profiles) this.profiles.learn(call);
     if (call.job) invoker.work.learn(call, call.job);
     this.options.onSettled?.(call);
   }

@@ -8,9 +8,9 @@ const START_ERROR_SHARE = 0.25;
 
 /** A call's progress, in the time that it would have taken alone on an average invoker. */
 export class RunningJob implements Job {
-  threads = 1;
-  startLeftMs = 0;
-  runLeftMs = 0;
+  threads: number;
+  startLeftMs: number;
+  runLeftMs: number;
   startDoneMs = 0;
   runDoneMs = 0;
   /** The time on the clock that each phase has taken. */

@@ -1,5 +1,5 @@
 import type { Container } from '../openwhisk/container-pool';
-import type { Action } from '../protocol/controller-messages';
+import type { Action, ExperimentWindow } from '../protocol/controller-messages';
 import type { TimingRecord } from '../protocol/timing-record';
 import type { RunningJob } from './running-job';
 
@@ -20,6 +20,7 @@ export class TrackedCall {
   /** Time spent in the plugin before it was placed. */
   waitedMs = 0;
   fallback: string | null = null;
+  experiment: ExperimentWindow | undefined = undefined;
   /** When it is believed to have got a container. */
   startedAtMs: number;
   completedAtMs: number | undefined = undefined;

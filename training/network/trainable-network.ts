@@ -40,14 +40,8 @@ export class TrainableNetwork implements Scorer {
 
   /** For many small questions: passing the weights with each would cost more than the answer. */
   async withFrozen<Result>(use: (scorer: Scorer) => Promise<Result>): Promise<Result> {
-    const { inputCount } = this.mlp;
     const session = await OnnxSession.load(frozenGraph(this.mlp));
-    const scorer: Scorer = {
-      async score(data, rows) {
-        return (await session.run({ [INPUT]: { data, shape: [rows, inputCount] } }, [OUTPUT]))[0]!;
-      },
-    };
-    return use(scorer).finally(() => session.release());
+    return use(session.scorer(INPUT, OUTPUT)).finally(() => session.release());
   }
 
   /** The loss's gradient, laid out as `mlp.parameters`, from its gradient at each row's output. */

@@ -1,5 +1,5 @@
 import { meanFctMs, type CallResult } from '../../core/call-result';
-import { mean } from '../../core/statistics';
+import { mean, variance } from '../../core/statistics';
 import type { Decision } from '../exploring-policy';
 import { CallsInFlight } from './calls-in-flight';
 
@@ -60,13 +60,12 @@ export function creditsOf(
   });
   // A run that was already behind the others costs more whatever it decides.
   const errors = residuals(excesses, runs.length > 1 ? backlogs : []);
-  const errorVariance = mean(errors.map((error) => error * error));
-  const costVariance = mean(residuals(costs, []).map((error) => error * error));
+  const errorVariance = variance(errors);
   const all = errors.map((error) => -error / (Math.sqrt(errorVariance) || 1));
   let next = 0;
   return {
     advantages: runs.map(({ decisions }) => all.subarray(next, (next += decisions.length))),
-    explainedVariance: 1 - errorVariance / (costVariance || 1),
+    explainedVariance: 1 - errorVariance / (variance(costs) || 1),
   };
 }
 

@@ -8,7 +8,7 @@ const REPLY_TIMEOUT_MS = 6 * 3_600_000;
 type Request = { method: 'open' | keyof Worker; values: unknown[] };
 type Reply = { result: unknown } | { failure: string; isInputError: boolean };
 
-/** A worker in a process of its own, since ONNX Runtime cannot be loaded into a second thread. */
+/** A worker in a process of its own, so that a crash of ONNX Runtime cannot take the trainer along. */
 export class WorkerProcess implements Worker {
   private readonly child: ChildProcess;
 

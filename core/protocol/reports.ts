@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { PROTOCOL_VERSION } from './controller-messages';
+
+/** What plugins and agents say of themselves in Redis; see docs/protocol.md. */
+export const REPORT_INTERVAL_MS = 1000;
+/** The writer of an older report has stopped, or has lost Redis. */
+export const REPORT_LIFETIME_MS = 5000;
+
+const report = z.object({
+  v: z.literal(PROTOCOL_VERSION),
+  /** On Redis's clock. */
+  atMs: z.number(),
+  /** WhiskRank's. */
+  version: z.string(),
+});
+
+export const controllerReportSchema = report.extend({
+  /** Each names the actor library and the Scala version, as in `akka-2.12`. */
+  builtFor: z.string(),
+  runningOn: z.string(),
+  entitlementProvider: z.string(),
+  /** The defaults for a namespace. */
+  invocationsPerMinute: z.number().nullable(),
+  concurrentInvocations: z.number().nullable(),
+  /** The roll-out mode in force. */
+  mode: z.string(),
+});
+
+export const agentReportSchema = report.extend({
+  role: z.enum(['active', 'standby']),
+  ready: z.boolean(),
+  policy: z.string(),
+  model: z.string().nullable(),
+  guardTripped: z.boolean(),
+  /** The last swap that it saw, and why it refused that one, if it did. */
+  swap: z.object({ id: z.string(), refusal: z.string().nullable() }).nullable(),
+  kafka: z.enum(['connected', 'unreachable', 'off']),
+  /** Calls that have ended since its last timing record came. */
+  callsWithoutTiming: z.int(),
+  usableInvokers: z.int(),
+  /** Usable invokers with no fresh sample: how many, and the first few ids. */
+  unsampledInvokers: z.object({ count: z.int(), ids: z.array(z.int()) }),
+  /** The versions that collectors have lately reported. */
+  collectorVersions: z.array(z.string()),
+});
+
+export type ControllerReport = z.infer<typeof controllerReportSchema>;
+export type AgentReport = z.infer<typeof agentReportSchema>;
