@@ -5,7 +5,8 @@ import type { FeatureSet } from '../core/features/feature-set';
 import { FEATURE_SETS } from '../core/features/feature-sets';
 import { InputError, messageOf } from '../core/input-error';
 import { MODEL_FORMAT } from '../core/model-format';
-import type { Scorer } from '../core/policies/network';
+import { NetworkPolicy, type Scorer } from '../core/policies/network';
+import type { PolicyDefinition } from '../core/policies/policy';
 import { BYTES_PER_MB } from '../core/units';
 import { OnnxSession } from './onnx-runtime';
 
@@ -39,6 +40,18 @@ export async function modelOf(bytes: Uint8Array): Promise<LoadedModel> {
   );
   const canHold = (await outputsPerRow(scorer, featureSet)) === 2;
   return { featureSet, scorer, canHold, sha256: createHash('sha256').update(bytes).digest('hex') };
+}
+
+export function networkDefinition(
+  name: string,
+  { featureSet, scorer, canHold, sha256 }: LoadedModel,
+  holds: boolean,
+): PolicyDefinition {
+  if (holds && !canHold) {
+    throw new InputError(`the model of ${name} has no output for holding; leave out "-hold"`);
+  }
+  const model = { sha256, featureSet: featureSet.name };
+  return { name, model, create: () => new NetworkPolicy(featureSet, scorer, holds) };
 }
 
 function featureSetOf(bytes: Uint8Array): FeatureSet {

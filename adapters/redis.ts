@@ -1,6 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { Redis } from 'ioredis';
 import { z } from 'zod';
-import { messageOf } from '../core/input-error';
+import { InputError, messageOf } from '../core/input-error';
 import { DEFAULT_REDIS_PREFIX } from '../core/protocol/redis-keys';
 import type { Logger } from './logger';
 
@@ -19,7 +20,13 @@ export const redisUrlSchema = z
 export const redisVariables = {
   WHISKRANK_REDIS_URL: redisUrlSchema.default('redis://127.0.0.1:6379'),
   WHISKRANK_REDIS_PREFIX: z.string().default(DEFAULT_REDIS_PREFIX),
+  WHISKRANK_REDIS_CA_FILE: z.string().optional(),
 };
+
+export interface RedisAddress {
+  readonly WHISKRANK_REDIS_URL: string;
+  readonly WHISKRANK_REDIS_CA_FILE?: string;
+}
 
 export const COMMAND_TIMEOUT_MS = 2000;
 const MAX_RECONNECT_DELAY_MS = 1000;
@@ -28,16 +35,17 @@ const MAX_RECONNECT_DELAY_MS = 1000;
  * A connection that reconnects for ever and never queues: during an outage commands fail at once,
  * because an answer or a sample that arrives late is worse than none.
  */
-export function connectRedis(url: string, logger: Logger): Redis {
-  const redis = new Redis(url, {
+export function connectRedis(address: RedisAddress, logger: Logger): Redis {
+  const redis = new Redis(address.WHISKRANK_REDIS_URL, {
+    ...tlsOptions(address),
     // RESP3 would need Redis 6.
     protocol: 2,
     enableOfflineQueue: false,
     autoResendUnfulfilledCommands: false,
     maxRetriesPerRequest: 0,
     connectTimeout: COMMAND_TIMEOUT_MS,
-    commandTimeout: COMMAND_TIMEOUT_MS,
     // The watchdog: a connection that owes a reply and stays silent is dropped and made anew.
+    // That fails its commands too, at less cost than a timer for each.
     socketTimeout: COMMAND_TIMEOUT_MS,
     retryStrategy: (attempt) => Math.min(attempt * 100, MAX_RECONNECT_DELAY_MS),
   });
@@ -54,6 +62,17 @@ export function connectRedis(url: string, logger: Logger): Redis {
     outageLogged = false;
   });
   return redis;
+}
+
+function tlsOptions(address: RedisAddress): { tls?: { ca: Buffer } } {
+  const { WHISKRANK_REDIS_URL: url, WHISKRANK_REDIS_CA_FILE: path } = address;
+  if (path === undefined) return {};
+  try {
+    if (!url.startsWith('rediss:')) throw new Error('it needs a URL that begins with rediss://');
+    return { tls: { ca: readFileSync(path) } };
+  } catch (error) {
+    throw new InputError(`WHISKRANK_REDIS_CA_FILE: ${messageOf(error)}`);
+  }
 }
 
 /** Follows a channel across outages. `redis` can serve nothing else. Returns a way to stop. */

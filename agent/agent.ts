@@ -4,32 +4,38 @@ import { TopicFollower } from '../adapters/kafka';
 import type { Logger } from '../adapters/logger';
 import { connectRedis, subscribe, type Redis } from '../adapters/redis';
 import { RedisClock } from '../adapters/redis-clock';
-import { messageOf } from '../core/input-error';
+import { InputError, messageOf } from '../core/input-error';
 import type { PolicyDefinition } from '../core/policies/policy';
 import type { AgentMessage } from '../core/protocol/controller-messages';
 import { redisKeys, type RedisKeys } from '../core/protocol/redis-keys';
+import { Coordinator } from './coordinator';
 import { AgentCounters } from './counters';
 import { Dispatcher } from './dispatcher';
+import type { AgentListener } from './listener';
 import type { AgentSettings } from './settings';
+import { reportOf, statusOf, type AgentState } from './status';
 import { serveStatus } from './status-server';
 import { StreamLoop } from './stream-loop';
 import { TrajectoryLog } from './trajectory-log';
-import { warmUp } from './warm-up';
+import { tryOut } from './try-out';
 
 /** The daemon. It starts and keeps running whether or not Redis and Kafka can be reached. */
-export class Agent {
+export class Agent implements AgentState {
+  readonly counters: AgentCounters;
+  readonly dispatcher: Dispatcher;
   private readonly stopping = new AbortController();
   private readonly keys: RedisKeys;
-  private readonly counters: AgentCounters;
   private readonly trajectories: TrajectoryLog | undefined;
   private readonly reader: Redis;
   private readonly writer: Redis;
+  /** For all that must not delay an answer. */
+  private readonly control: Redis;
   private readonly clock: RedisClock;
-  private readonly dispatcher: Dispatcher;
   private readonly loop: StreamLoop;
+  private readonly coordinator: Coordinator;
   private readonly kafka: TopicFollower | undefined;
   private readonly unsubscribe: () => void;
-  private readonly running: Promise<void>;
+  private readonly running: Promise<unknown>;
   private readonly followingKafka: Promise<void> | undefined;
   private server: Server | undefined;
 
@@ -38,7 +44,9 @@ export class Agent {
     policy: PolicyDefinition,
     logger: Logger,
   ): Promise<Agent> {
-    await warmUp(policy, logger);
+    await tryOut(policy).catch((error: unknown) => {
+      throw new InputError(`cannot use ${policy.name}: ${messageOf(error)}`);
+    });
     const agent = new Agent(settings, policy, logger);
     const { WHISKRANK_HTTP_HOST: host, WHISKRANK_HTTP_PORT: port } = settings;
     agent.server = await serveStatus(agent, host, port).catch(async (error: unknown) => {
@@ -50,79 +58,81 @@ export class Agent {
     return agent;
   }
 
-  private constructor(
-    settings: AgentSettings,
-    private readonly policy: PolicyDefinition,
-    logger: Logger,
-  ) {
+  private constructor(settings: AgentSettings, policy: PolicyDefinition, logger: Logger) {
     const keys = (this.keys = redisKeys(settings.WHISKRANK_REDIS_PREFIX));
     const counters = (this.counters = new AgentCounters(logger));
-    const directory = settings.WHISKRANK_TRAJECTORY_DIR;
-    const trajectories = (this.trajectories = directory
-      ? new TrajectoryLog(directory, settings.WHISKRANK_TRAJECTORY_MAX_MB, counters.dropped)
-      : undefined);
+    const listeners: AgentListener[] = [];
+    const { WHISKRANK_TRAJECTORY_DIR: directory, WHISKRANK_TRAJECTORY_MAX_MB: maxMb } = settings;
+    if (directory) {
+      listeners.push((this.trajectories = new TrajectoryLog(directory, maxMb, counters.dropped)));
+    }
+    const brokers = settings.WHISKRANK_KAFKA_BROKERS;
+    this.kafka = brokers && new TopicFollower(brokers, settings.WHISKRANK_KAFKA_TOPIC, logger);
 
     const connect = (role: string): Redis =>
-      connectRedis(settings.WHISKRANK_REDIS_URL, logger.child({ connection: role }));
+      connectRedis(settings, logger.child({ connection: role }));
     const reader = (this.reader = connect('events'));
-    const writer = (this.writer = connect('answers'));
-    const clock = (this.clock = new RedisClock(writer));
+    const control = (this.control = connect('control'));
+    this.writer = connect('answers');
+    const clock = (this.clock = new RedisClock(control));
     const dispatcher = (this.dispatcher = new Dispatcher({
       policy,
+      guardRatio: settings.WHISKRANK_GUARD_RATIO,
       counters,
-      trajectories,
+      listeners,
       logger,
       nowMs: () => clock.nowMs(),
       send: (controller, message) => this.send(controller, message),
     }));
-    this.loop = new StreamLoop({ reader, writer, keys, clock, dispatcher, counters, logger });
+    const shared = { keys, dispatcher, counters, logger };
+    this.loop = new StreamLoop({ ...shared, reader, writer: this.writer, control, clock });
+    this.coordinator = new Coordinator({
+      ...shared,
+      redis: control,
+      isCaughtUp: () => this.loop.ready,
+      report: () => reportOf(this),
+    });
 
     const { signal } = this.stopping;
-    const brokers = settings.WHISKRANK_KAFKA_BROKERS;
-    this.kafka = brokers && new TopicFollower(brokers, settings.WHISKRANK_KAFKA_TOPIC, logger);
     this.followingKafka = this.kafka?.run((text) => dispatcher.onUserEvent(text), signal);
     this.unsubscribe = subscribe(connect('samples'), keys.sampleChannel, (text) =>
       dispatcher.onSample(text),
     );
-    this.running = this.loop.run(signal);
+    this.running = Promise.all([this.loop.run(signal), this.coordinator.run(signal)]);
   }
 
   get ready(): boolean {
-    return this.loop.ready;
+    return this.loop.ready && this.coordinator.hasRole;
+  }
+
+  get kafkaState(): AgentState['kafkaState'] {
+    return this.kafka ? (this.kafka.connected ? 'connected' : 'unreachable') : 'off';
+  }
+
+  get swaps(): AgentState['swaps'] {
+    return this.coordinator.swaps;
   }
 
   get httpPort(): number {
     return (this.server!.address() as AddressInfo).port;
   }
 
-  status(): object {
-    const { view } = this.dispatcher;
-    const nowMs = this.clock.nowMs();
-    return {
-      ready: this.ready,
-      policy: this.policy.name,
-      model: this.policy.model?.sha256 ?? null,
-      kafka: this.kafka ? (this.kafka.connected ? 'connected' : 'unreachable') : 'off',
-      heldCalls: this.dispatcher.heldCalls,
-      counters: { ...this.counters, ...view.counters },
-      invokers: (view.invokers.lists().at(-1)?.invokers ?? []).map(({ id, status, memoryMb }) => {
-        const invoker = view.invokers.get(id);
-        const { callsInFlight, unreservedMb, sampledAtMs } = invoker;
-        const idleContainers = invoker.idleContainers.length;
-        const sampleAgeMs = sampledAtMs === undefined ? null : Math.round(nowMs - sampledAtMs);
-        return { id, status, memoryMb, unreservedMb, callsInFlight, idleContainers, sampleAgeMs };
-      }),
-    };
+  nowMs(): number {
+    return this.clock.nowMs();
   }
 
-  /** Saves a checkpoint and flushes the trajectory log. */
+  status(): object {
+    return statusOf(this);
+  }
+
+  /** Saves a checkpoint, hands over to a standby and flushes the trajectory log. */
   async stop(): Promise<void> {
     this.stopping.abort();
     this.server?.close().closeAllConnections();
     this.unsubscribe();
     await this.running;
-    this.reader.disconnect();
-    this.writer.disconnect();
+    await this.coordinator.resign();
+    for (const connection of [this.reader, this.writer, this.control]) connection.disconnect();
     await this.trajectories?.close();
     await this.followingKafka;
   }

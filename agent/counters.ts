@@ -1,16 +1,21 @@
 import type { Logger } from '../adapters/logger';
+import type { TrackedCall } from '../core/view/tracked-call';
 
 /** Reasons come partly from the wire, so their number is capped. */
 const MAX_REASONS = 64;
 const LOG_INTERVAL_MS = 10_000;
+/** The operator asked for these, so they are no cause for a warning. */
+const ROLLOUT_FALLBACKS = ['off', 'shadow', 'not-enrolled', 'experiment'];
 
 /** Counts of one kind of mishap by reason. Each reason is logged, at most every ten seconds. */
 export class ReasonCounts {
+  lastDetail: string | undefined = undefined;
   private readonly reasons = new Map<string, { count: number; loggedAtMs: number }>();
 
   constructor(
     private readonly logger: Logger,
     private readonly message: string,
+    private readonly unloggedReasons: readonly string[] = [],
   ) {}
 
   add(reason: string, detail?: string): void {
@@ -18,6 +23,8 @@ export class ReasonCounts {
     const entry = this.reasons.get(key) ?? { count: 0, loggedAtMs: -Infinity };
     this.reasons.set(key, entry);
     entry.count++;
+    this.lastDetail = detail;
+    if (this.unloggedReasons.includes(key)) return;
     if (performance.now() - entry.loggedAtMs < LOG_INTERVAL_MS) return;
     entry.loggedAtMs = performance.now();
     this.logger.warn({ reason: key, detail, total: entry.count }, this.message);
@@ -31,6 +38,7 @@ export class ReasonCounts {
 /** What has happened since this agent finished replaying the stream. */
 export class AgentCounters {
   answers = 0;
+  shadowDecisions = 0;
   holds = 0;
   placedByAgent = 0;
   snapshotRequests = 0;
@@ -39,13 +47,33 @@ export class AgentCounters {
   /** Calls whose timing record confirmed, or refuted, the view's guess of cold or warm. */
   rightWarmGuesses = 0;
   wrongWarmGuesses = 0;
+  coldStarts = 0;
+  /** The latest calls in a row that ended without a timing record. */
+  callsWithoutTiming = 0;
   readonly fallbacks: ReasonCounts;
   readonly declined: ReasonCounts;
   readonly dropped: ReasonCounts;
 
   constructor(logger: Logger) {
-    this.fallbacks = new ReasonCounts(logger, 'a controller placed a call by itself');
+    this.fallbacks = new ReasonCounts(
+      logger,
+      'a controller placed a call by itself',
+      ROLLOUT_FALLBACKS,
+    );
     this.declined = new ReasonCounts(logger, 'could not rank the invokers for a call');
     this.dropped = new ReasonCounts(logger, 'dropped a message');
+  }
+
+  countPlacement(fallback: string | null): void {
+    if (fallback === null) this.placedByAgent++;
+    else this.fallbacks.add(fallback);
+  }
+
+  countOutcome({ timing, guessedCold }: Readonly<TrackedCall>): void {
+    this.callsWithoutTiming = timing ? 0 : this.callsWithoutTiming + 1;
+    if (!timing) return;
+    const wasCold = timing.initMs > 0;
+    if (wasCold) this.coldStarts++;
+    this[wasCold === guessedCold ? 'rightWarmGuesses' : 'wrongWarmGuesses']++;
   }
 }

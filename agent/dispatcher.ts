@@ -1,13 +1,16 @@
 import type { StreamEntry } from '../adapters/event-stream';
 import type { Logger } from '../adapters/logger';
-import type { Command, PlaceCommand } from '../core/commands';
+import type { Command, DeclineCommand, PlaceCommand } from '../core/commands';
 import { TIMER, TIMER_INTERVAL_MS, WAKE } from '../core/events';
+import { Guard } from '../core/guard';
 import { messageOf } from '../core/input-error';
-import { Reads, type PolicyDefinition } from '../core/policies/policy';
+import { OnProbation } from '../core/policies/on-probation';
+import { Reads, type Policy, type PolicyDefinition } from '../core/policies/policy';
 import {
   controllerMessageSchema,
   PROTOCOL_VERSION,
   type AgentMessage,
+  type ControllerMessage,
 } from '../core/protocol/controller-messages';
 import { hostSampleSchema } from '../core/protocol/host-sample';
 import { parseJson } from '../core/protocol/parse-json';
@@ -17,43 +20,92 @@ import { Scheduler } from '../core/scheduler';
 import { ClusterView } from '../core/view/cluster-view';
 import type { TrackedCall } from '../core/view/tracked-call';
 import type { AgentCounters } from './counters';
-import type { TrajectoryLog } from './trajectory-log';
+import type { AgentListener } from './listener';
 
 const v = PROTOCOL_VERSION;
 /** After this many answers without a sample, the collectors are not merely late. */
 const BLIND_ANSWERS = 100;
+/** The rest of a deadline is for the way back; without it, overload would make every answer late. */
+const USABLE_SHARE_OF_DEADLINE = 0.8;
 
 export interface DispatcherOptions {
   readonly policy: PolicyDefinition;
+  /** 0 for no guard. */
+  readonly guardRatio: number;
   readonly counters: AgentCounters;
-  readonly trajectories: TrajectoryLog | undefined;
+  readonly listeners: readonly AgentListener[];
   readonly logger: Logger;
   /** Redis's clock. */
   readonly nowMs: () => number;
   readonly send: (controller: string, message: AgentMessage) => void;
 }
 
+interface InService {
+  readonly definition: PolicyDefinition;
+  readonly policy: Policy;
+  readonly guard: Guard | undefined;
+}
+
+type Commands = readonly Command[] | Promise<readonly Command[]>;
+
 /** Turns messages into the core's events, and the core's commands into messages. */
 export class Dispatcher {
   readonly view: ClusterView;
+  /** A standby keeps its view and answers nothing. */
+  isActive = false;
   private readonly scheduler: Scheduler;
-  private readonly readsSamples: boolean;
+  private inService: InService;
   private lastTimerMs = 0;
+  private turnStartedMs = 0;
   private deciding: Promise<void> | undefined;
   private wakeUp: NodeJS.Timeout | undefined;
 
   constructor(private readonly options: DispatcherOptions) {
-    const policy = options.policy.create(new Random(Date.now()));
-    this.readsSamples = policy.reads >= Reads.Samples;
+    // It infers all that it can, since the next policy, and the guard, may read more than this one.
     this.view = new ClusterView({
+      onPlaced: (call) => this.onPlaced(call),
       onSettled: (call) => this.onSettled(call),
-      reads: policy.reads,
     });
-    this.scheduler = new Scheduler(this.view, policy);
+    const { policy, guard } = (this.inService = this.prepare(options.policy));
+    this.scheduler = new Scheduler(this.view, policy, { guard, explains: true });
+  }
+
+  get policy(): PolicyDefinition {
+    return this.inService.definition;
+  }
+
+  get isGuardTripped(): boolean {
+    return this.inService.guard?.isTripped(this.options.nowMs()) ?? false;
   }
 
   get heldCalls(): number {
     return this.scheduler.held.size;
+  }
+
+  async setActive(isActive: boolean): Promise<void> {
+    await this.inTurn(() => {
+      this.isActive = isActive;
+      this.scheduler.held.clear();
+      return [];
+    });
+    if (!isActive) return;
+    for (const { controller } of this.view.positions.all()) {
+      this.options.send(controller, { v, type: 'takeover' });
+    }
+  }
+
+  /** Between two decisions. If the new policy ever fails, the present one is back for good. */
+  async swapTo(definition: PolicyDefinition, onFailure: (reason: string) => void): Promise<void> {
+    const next = this.prepare(definition);
+    await this.inTurn(() => {
+      const earlier = this.inService;
+      const onProbation = new OnProbation(next.policy, earlier.policy, (reason) => {
+        this.putInService(earlier, earlier.policy);
+        onFailure(reason);
+      });
+      this.putInService(next, onProbation);
+      return [];
+    });
   }
 
   /** Builds the view from history, and answers nothing. */
@@ -65,20 +117,11 @@ export class Dispatcher {
 
   /** The result is a promise only while a decision is being made. */
   onEntry({ text, atMs }: StreamEntry): void | Promise<void> {
-    const { counters, nowMs } = this.options;
+    const { counters } = this.options;
     const event = parseJson(controllerMessageSchema, text);
     if (!event) return counters.dropped.add('bad-event', `not of protocol version ${v}`);
-    if (event.type === 'placed') {
-      if (event.fallback === null) counters.placedByAgent++;
-      else counters.fallbacks.add(event.fallback);
-    }
-    return this.inTurn(() => {
-      // Skipping what nobody waits for any more is how a backlog drains.
-      const isExpired = event.type === 'arrived' && nowMs() - atMs > event.answerWithinMs;
-      if (!isExpired) return this.scheduler.handle(event, atMs);
-      counters.dropped.add('expired-arrival');
-      return this.scheduler.observe(event, atMs);
-    });
+    if (event.type === 'placed') counters.countPlacement(event.fallback);
+    return this.inTurn(() => this.handle(event, atMs));
   }
 
   onSample(text: string): void {
@@ -90,14 +133,15 @@ export class Dispatcher {
   }
 
   onUserEvent(text: string): void {
+    const { counters, nowMs } = this.options;
     const timing = timingFromUserEvent(text);
     if (!timing) return;
-    this.options.counters.timingRecords++;
-    this.view.apply(timing, this.options.nowMs());
+    counters.timingRecords++;
+    this.view.apply(timing, nowMs());
   }
 
-  async passTime(atMs: number): Promise<void> {
-    if (this.claimTimer(atMs)) await this.inTurn(() => this.scheduler.handle(TIMER, atMs));
+  passTime(atMs: number): void | Promise<void> {
+    if (this.claimTimer(atMs)) return this.inTurn(() => this.scheduler.handle(TIMER, atMs));
   }
 
   /** Tells each controller with held calls that they are not forgotten. */
@@ -107,6 +151,31 @@ export class Dispatcher {
     }
   }
 
+  private prepare(definition: PolicyDefinition): InService {
+    const { guardRatio } = this.options;
+    const guard = guardRatio > 0 ? new Guard(guardRatio) : undefined;
+    return { definition, policy: definition.create(new Random(Date.now())), guard };
+  }
+
+  private putInService(inService: InService, policy: Policy): void {
+    this.inService = inService;
+    this.scheduler.usePolicy(policy, { guard: inService.guard, explains: true });
+  }
+
+  private handle(event: ControllerMessage, atMs: number): Commands {
+    const { counters, nowMs } = this.options;
+    if (!this.isActive) return this.scheduler.observe(event, atMs);
+    // Skipping what nobody waits for any more is how a backlog drains.
+    if (
+      event.type !== 'arrived' ||
+      nowMs() - atMs <= USABLE_SHARE_OF_DEADLINE * event.answerWithinMs
+    ) {
+      return this.scheduler.handle(event, atMs);
+    }
+    counters.dropped.add('expired-arrival');
+    return this.scheduler.observe(event, atMs);
+  }
+
   private claimTimer(atMs: number): boolean {
     // In either direction, as the clock can be set back.
     if (Math.abs(atMs - this.lastTimerMs) < TIMER_INTERVAL_MS) return false;
@@ -114,17 +183,16 @@ export class Dispatcher {
     return true;
   }
 
-  /** A wake-up must not begin while the network is being asked about an event of the stream. */
-  private inTurn(
-    step: () => readonly Command[] | Promise<readonly Command[]>,
-  ): void | Promise<void> {
+  /** A wake-up or a swap must not begin while the network is being asked. */
+  private inTurn(step: () => Commands): void | Promise<void> {
     if (this.deciding) return this.deciding.then(() => this.inTurn(step));
+    this.turnStartedMs = performance.now();
     const commands = step();
     if (!(commands instanceof Promise)) return this.executeAll(commands);
     const done = commands.then((resolved) => this.executeAll(resolved));
     const release = (): void => void (this.deciding = undefined);
     this.deciding = done.then(release, release);
-    return done;
+    return this.deciding.then(() => done);
   }
 
   private executeAll(commands: readonly Command[]): void {
@@ -133,22 +201,45 @@ export class Dispatcher {
 
   private execute(command: Command): void {
     const { send, counters } = this.options;
-    if (command.type === 'wake') return this.wakeAt(command.atMs);
-    if (command.type === 'request-snapshot') {
-      counters.snapshotRequests++;
-      return send(command.controller, { v, type: 'snapshot-request' });
+    switch (command.type) {
+      case 'place':
+        return this.place(command);
+      case 'decline':
+        return this.decline(command);
+      case 'hold': {
+        const { controller, callId } = command.arrival;
+        counters.holds++;
+        return send(controller, { v, type: 'answer', callId, ranked: command.ranked, hold: true });
+      }
+      case 'wake':
+        return this.wakeAt(command.atMs);
+      case 'request-snapshot':
+        counters.snapshotRequests++;
+        return send(command.controller, { v, type: 'snapshot-request' });
     }
-    const { controller, callId } = command.arrival;
-    if (command.type === 'hold') {
-      counters.holds++;
-      return send(controller, { v, type: 'answer', callId, ranked: command.ranked, hold: true });
+  }
+
+  private place(command: PlaceCommand): void {
+    const { send, counters, listeners, logger } = this.options;
+    const { arrival, ranked } = command;
+    const { controller, callId, shadow } = arrival;
+    const decisionMs = performance.now() - this.turnStartedMs;
+    if (!shadow) send(controller, { v, type: 'answer', callId, ranked });
+    counters[shadow ? 'shadowDecisions' : 'answers']++;
+    const isBlind = counters.samples === 0 && this.inService.policy.reads >= Reads.Samples;
+    if (counters.answers + counters.shadowDecisions === BLIND_ANSWERS && isBlind) {
+      logger.warn("no collector has reported, so the policy knows no host's cores or load");
     }
-    if (command.type === 'decline') {
-      counters.declined.add(command.reason, command.detail);
-      return send(controller, { v, type: 'answer', callId, ranked: [] });
-    }
-    send(controller, { v, type: 'answer', callId, ranked: command.ranked });
-    this.record(command);
+    for (const listener of listeners) listener.onDecision?.(command, this.policy, decisionMs);
+    logger.debug({ callId, action: arrival.action.name, ranked }, 'decided');
+  }
+
+  private decline({ arrival, reason, detail }: DeclineCommand): void {
+    const { controller, callId, shadow } = arrival;
+    this.options.counters.declined.add(reason, detail);
+    if (shadow) return;
+    const guard = reason === 'guard' || undefined;
+    this.options.send(controller, { v, type: 'answer', callId, ranked: [], guard });
   }
 
   private wakeAt(atMs: number): void {
@@ -167,23 +258,12 @@ export class Dispatcher {
     }
   }
 
-  private record(command: PlaceCommand): void {
-    const { counters, trajectories, policy, logger } = this.options;
-    counters.answers++;
-    if (counters.answers === BLIND_ANSWERS && counters.samples === 0 && this.readsSamples) {
-      logger.warn("no collector has reported, so the policy knows no host's cores or load");
-    }
-    trajectories?.writeDecision(command, policy);
-    const { arrival, ranked } = command;
-    logger.debug({ callId: arrival.callId, action: arrival.action.name, ranked }, 'answered');
+  private onPlaced(call: Readonly<TrackedCall>): void {
+    if (this.isActive) for (const listener of this.options.listeners) listener.onPlaced?.(call);
   }
 
   private onSettled(call: Readonly<TrackedCall>): void {
-    const { counters, trajectories } = this.options;
-    if (call.timing) {
-      const wasCold = call.timing.initMs > 0;
-      counters[wasCold === call.guessedCold ? 'rightWarmGuesses' : 'wrongWarmGuesses']++;
-    }
-    trajectories?.writeOutcome(call);
+    this.options.counters.countOutcome(call);
+    if (this.isActive) for (const listener of this.options.listeners) listener.onSettled?.(call);
   }
 }

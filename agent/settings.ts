@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { readEnvironment } from '../adapters/environment';
 import { logLevelSchema } from '../adapters/logger';
 import { redisVariables } from '../adapters/redis';
+import { DEFAULT_GUARD_RATIO } from '../core/guard';
 
 const brokersSchema = z
   .string()
@@ -12,6 +13,10 @@ const brokersSchema = z
 const settingsSchema = z.object({
   ...redisVariables,
   WHISKRANK_POLICY: z.string().trim().optional(),
+  WHISKRANK_GUARD_RATIO: z.coerce
+    .number()
+    .refine((ratio) => ratio === 0 || ratio > 1, 'expected a number above 1, or 0 for no guard')
+    .default(DEFAULT_GUARD_RATIO),
   WHISKRANK_KAFKA_BROKERS: brokersSchema.optional(),
   WHISKRANK_KAFKA_TOPIC: z.string().default('events'),
   WHISKRANK_TRAJECTORY_DIR: z.string().optional(),

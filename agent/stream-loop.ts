@@ -23,6 +23,7 @@ export interface StreamLoopOptions {
   /** For the blocking read alone. */
   readonly reader: Redis;
   readonly writer: Redis;
+  readonly control: Redis;
   readonly keys: RedisKeys;
   readonly clock: RedisClock;
   readonly dispatcher: Dispatcher;
@@ -38,13 +39,13 @@ export class StreamLoop {
 
   constructor(private readonly options: StreamLoopOptions) {}
 
-  /** Whether a call that arrives now will be answered. */
+  /** Whether a call that arrives now could be answered. */
   get ready(): boolean {
     return this.following && this.options.writer.status === 'ready';
   }
 
   async run(signal: AbortSignal): Promise<void> {
-    const { reader, writer, dispatcher, counters } = this.options;
+    const { reader, writer, control, dispatcher, counters } = this.options;
     const housekeeping = setInterval(() => void this.keepHouse(), HOUSEKEEPING_INTERVAL_MS);
     // An agent that has lost the stream sees no container free, so its silence releases the calls.
     const heartbeat = setInterval(
@@ -53,7 +54,8 @@ export class StreamLoop {
     );
     while (!signal.aborted) {
       try {
-        if (reader.status === 'ready' && writer.status === 'ready') await this.follow(signal);
+        const connections = [reader, writer, control];
+        if (connections.every(({ status }) => status === 'ready')) await this.follow(signal);
       } catch (error) {
         counters.dropped.add('stream-read-failed', messageOf(error));
       }
@@ -100,13 +102,13 @@ export class StreamLoop {
       events += entries.length;
       this.replayed = entries.length < ENTRIES_PER_READ;
     }
-    logger.info({ events }, 'replayed the stream; answering');
+    logger.info({ events }, 'replayed the stream');
   }
 
   /** Returns the id after which the stream is still to be read. */
   private async loadCheckpoint(): Promise<string> {
-    const { writer, keys, dispatcher, counters } = this.options;
-    const text = await writer.get(keys.checkpoint);
+    const { control, keys, dispatcher, counters } = this.options;
+    const text = await control.get(keys.checkpoint);
     if (text === null) return STREAM_START_ID;
     const checkpoint = parseJson(checkpointSchema, text);
     if (!checkpoint) {
@@ -125,10 +127,10 @@ export class StreamLoop {
   }
 
   private async saveCheckpoint(): Promise<void> {
-    const { writer, keys, clock, dispatcher, counters } = this.options;
-    if (!this.replayed) return;
+    const { control, keys, clock, dispatcher, counters } = this.options;
+    if (!dispatcher.isActive) return;
     const checkpoint = takeCheckpoint(dispatcher.view, this.lastId!, clock.nowMs());
-    await writer
+    await control
       .set(keys.checkpoint, JSON.stringify(checkpoint))
       .catch((error) => counters.dropped.add('unsaved-checkpoint', messageOf(error)));
   }

@@ -14,13 +14,14 @@ import {
 import { BYTES_PER_MB } from '../core/units';
 import type { TrackedCall } from '../core/view/tracked-call';
 import type { ReasonCounts } from './counters';
+import type { AgentListener } from './listener';
 
 const FILES_KEPT = 16;
 const MAX_BUFFERED_BYTES = 16 * BYTES_PER_MB;
 const FILE_NAME = /^trajectory-\d{8}T\d{9}Z-\d+\.jsonl$/;
 
 /** Writes decisions and outcomes. A slow or full disk costs records, never a decision. */
-export class TrajectoryLog {
+export class TrajectoryLog implements AgentListener {
   private readonly stream: RotatingFileStream;
   private pruning = Promise.resolve();
 
@@ -53,7 +54,7 @@ export class TrajectoryLog {
     this.stream.on('error', (error) => dropped.add('trajectory-write-failed', messageOf(error)));
   }
 
-  writeDecision(command: PlaceCommand, policy: PolicyDefinition): void {
+  onDecision(command: PlaceCommand, policy: PolicyDefinition): void {
     const { arrival, request, scoring, ranked } = command;
     const { features } = scoring;
     this.write({
@@ -63,6 +64,7 @@ export class TrajectoryLog {
       callId: arrival.callId,
       controller: arrival.controller,
       action: arrival.action.name,
+      shadow: arrival.shadow ?? false,
       policy: policy.name,
       model: policy.model?.sha256 ?? null,
       featureSet: policy.model?.featureSet ?? null,
@@ -75,7 +77,7 @@ export class TrajectoryLog {
     });
   }
 
-  writeOutcome(call: Readonly<TrackedCall>): void {
+  onSettled(call: Readonly<TrackedCall>): void {
     const { timing } = call;
     this.write({
       v: TRAJECTORY_VERSION,

@@ -1,7 +1,6 @@
 import { dirname, join } from 'node:path';
 import { InputError } from '../core/input-error';
 import { HEURISTICS } from '../core/policies/heuristics';
-import { NetworkPolicy } from '../core/policies/network';
 import type { PolicyDefinition } from '../core/policies/policy';
 
 const SHIPPED_MODELS = ['faasrank', 'whiskrank'];
@@ -39,13 +38,11 @@ export function modelPathOf(policyName: string): string | undefined {
   return join(dirname(require.resolve('whiskrank/package.json')), 'models', `${network}.onnx`);
 }
 
+export function mayHold(networkName: string): boolean {
+  return HOLD_SUFFIX.test(networkName);
+}
+
 async function networkPolicy(name: string, path: string): Promise<PolicyDefinition> {
-  const { loadModel } = await import('../adapters/model-file.js');
-  const { featureSet, scorer, canHold, sha256 } = await loadModel(path);
-  const holds = HOLD_SUFFIX.test(name);
-  if (holds && !canHold) {
-    throw new InputError(`the model ${path} has no output for holding; leave out "-hold"`);
-  }
-  const model = { sha256, featureSet: featureSet.name };
-  return { name, model, create: () => new NetworkPolicy(featureSet, scorer, holds) };
+  const { loadModel, networkDefinition } = await import('../adapters/model-file.js');
+  return networkDefinition(name, await loadModel(path), mayHold(name));
 }

@@ -35,7 +35,7 @@ export async function runCollector(
   }
   const sampler = await startSampler(config, invoker);
   const channel = redisKeys(config.WHISKRANK_REDIS_PREFIX).sampleChannel;
-  const redis = connectRedis(config.WHISKRANK_REDIS_URL, logger);
+  const redis = connectRedis(config, logger);
   const scope = { cgroup: config.WHISKRANK_CGROUP, cores: config.WHISKRANK_CORES };
   logger.info({ invoker, ...scope }, 'collector started');
 

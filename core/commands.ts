@@ -1,7 +1,7 @@
 import type { EventOf } from './events';
 import type { PlacementRequest, Scoring } from './policies/policy';
 
-export type DeclineReason = 'no-usable-invoker' | 'bad-scores' | 'policy-error';
+export type DeclineReason = 'no-usable-invoker' | 'bad-scores' | 'policy-error' | 'guard';
 
 /** Answers a call, or releases one that is held. */
 export interface PlaceCommand {
@@ -11,6 +11,16 @@ export interface PlaceCommand {
   readonly ranked: readonly number[];
   readonly request: PlacementRequest;
   readonly scoring: Scoring;
+  /** One for each of `ranked`, if the scheduler was asked to explain itself. */
+  readonly standings: readonly Standing[] | undefined;
+}
+
+/** An invoker as the decision found it. */
+export interface Standing {
+  readonly score: number;
+  readonly warmSlots: number;
+  readonly callsInFlight: number;
+  readonly unreservedMb: number;
 }
 
 /** A `place` or `decline` follows within the call's `holdWithinMs`. */

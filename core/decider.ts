@@ -1,14 +1,19 @@
-import type { Decision, DeclineReason } from './commands';
+import type { Decision, DeclineReason, Standing } from './commands';
 import type { EventOf } from './events';
+import type { Guard } from './guard';
 import { messageOf } from './input-error';
 import type { Holding, PlacementRequest, Policy, Scoring } from './policies/policy';
+import type { Action } from './protocol/controller-messages';
 import { Random } from './random';
-import { rankTop } from './ranking';
+import { areUsableScores, rankTop } from './ranking';
 import { shortlist } from './shortlist';
 import type { ClusterView } from './view/cluster-view';
+import type { InvokerState } from './view/invoker-view';
 
 export interface DeciderOptions {
   readonly maxRanked?: number;
+  readonly guard?: Guard;
+  readonly explains?: boolean;
 }
 
 /** Decides one call: filter, score, select. */
@@ -27,6 +32,9 @@ export class Decider {
     nowMs: number,
     holding?: Holding,
   ): Decision | Promise<Decision> {
+    if (this.options.guard?.isTripped(nowMs)) {
+      return decline(arrival, 'guard', "the policy's choices were far worse than OpenWhisk's");
+    }
     const request = this.requestFor(arrival, nowMs, holding);
     if (!request) return decline(arrival, 'no-usable-invoker', 'no invoker is up');
     try {
@@ -74,17 +82,25 @@ export class Decider {
     request: PlacementRequest,
     scoring: Scoring,
   ): Decision {
-    const { candidates, holding, nowMs } = request;
-    if (!areUsableScores(scoring.scores, candidates.length)) {
+    const { action, candidates, holding, nowMs } = request;
+    const { scores } = scoring;
+    if (!areUsableScores(scores, candidates.length)) {
       return decline(arrival, 'bad-scores', 'expected one finite score for each invoker');
     }
-    const ranked = rankTop(scoring.scores, this.options.maxRanked);
-    for (let place = 0; place < ranked.length; place++) {
-      ranked[place] = candidates[ranked[place]!]!.id;
-    }
+    const { maxRanked, guard, explains } = this.options;
+    const best = rankTop(scores, maxRanked);
+    const ranked = best.map((index) => candidates[index]!.id);
     if (scoring.hold && holding?.leftMs) return { type: 'hold', arrival, ranked };
-    this.view.countAnswer(arrival, ranked[0]!, nowMs);
-    return { type: 'place', arrival, ranked, request, scoring };
+    const standings = explains
+      ? best.map((index) => standingOf(candidates[index]!, action, scores[index]!))
+      : undefined;
+    guard?.judge(
+      request,
+      this.view.invokers.groupFor(arrival.controller, action),
+      candidates[best[0]!]!,
+    );
+    if (!arrival.shadow) this.view.countAnswer(arrival, ranked[0]!, nowMs);
+    return { type: 'place', arrival, ranked, request, scoring, standings };
   }
 }
 
@@ -92,9 +108,7 @@ function decline(arrival: EventOf<'arrived'>, reason: DeclineReason, detail: str
   return { type: 'decline', arrival, reason, detail };
 }
 
-function areUsableScores(scores: ArrayLike<number>, candidates: number): boolean {
-  for (let index = 0; index < scores.length; index++) {
-    if (!Number.isFinite(scores[index])) return false;
-  }
-  return scores.length === candidates;
+function standingOf(invoker: InvokerState, action: Action, score: number): Standing {
+  const { callsInFlight, unreservedMb } = invoker;
+  return { score, warmSlots: invoker.warmSlots(action), callsInFlight, unreservedMb };
 }

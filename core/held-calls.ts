@@ -59,6 +59,11 @@ export class HeldCalls {
     if (calls.length === 0) this.linesByKey.delete(key);
   }
 
+  clear(): void {
+    this.linesByKey.clear();
+    this.byCallId.clear();
+  }
+
   /** Shortest run first. */
   lines(): Line[] {
     return [...this.linesByKey.values()].sort(

@@ -14,3 +14,10 @@ export function rankTop(scores: ArrayLike<number>, limit: number = MAX_RANKED): 
   }
   return best;
 }
+
+export function areUsableScores(scores: ArrayLike<number>, candidates: number): boolean {
+  for (let index = 0; index < scores.length; index++) {
+    if (!Number.isFinite(scores[index])) return false;
+  }
+  return scores.length === candidates;
+}

@@ -17,15 +17,21 @@ const NO_COMMANDS: readonly Command[] = [];
  */
 export class Scheduler {
   readonly held = new HeldCalls();
-  private readonly decider: Decider;
+  private decider: Decider;
   private wakeAtMs = Infinity;
 
   constructor(
     readonly view: ClusterView,
-    private readonly policy: Policy,
+    private policy: Policy,
     options?: DeciderOptions,
   ) {
     this.decider = new Decider(view, policy, options);
+  }
+
+  /** Held calls stay, for the new policy to release. */
+  usePolicy(policy: Policy, options?: DeciderOptions): void {
+    this.policy = policy;
+    this.decider = new Decider(this.view, policy, options);
   }
 
   /** Takes in an event, but answers no arrival: for those that nobody waits for any more. */
@@ -70,7 +76,9 @@ export class Scheduler {
 
   private onArrived(arrival: EventOf<'arrived'>, nowMs: number): Command[] | Promise<Command[]> {
     const call =
-      this.policy.holds && this.held.add(arrival, this.view.demands.of(arrival.action.name), nowMs);
+      this.policy.holds &&
+      !arrival.shadow &&
+      this.held.add(arrival, this.view.demands.of(arrival.action.name), nowMs);
     if (call) return this.joinLine(call, nowMs);
     const decision = this.decider.decide(arrival, nowMs);
     return decision instanceof Promise ? decision.then((resolved) => [resolved]) : [decision];

@@ -7,6 +7,8 @@ import type { InvokerView } from './view/invoker-view';
 /** This many invokers are drawn for each that a place is left for; the least busy get them. */
 const DRAWS_PER_PLACE = 4;
 const PEERS = 12;
+/** A function on more invokers than this is busy enough to have an idle container among them. */
+const HOSTS_SEARCHED = 48;
 
 export interface Shortlist {
   /** In order of id. */
@@ -25,7 +27,7 @@ export function shortlist(
 ): Shortlist {
   const warm: InvokerView[] = [];
   const busy: InvokerView[] = [];
-  for (const id of demand.containersByInvoker.keys()) {
+  for (const id of demand.someHosts(HOSTS_SEARCHED)) {
     const invoker = usableById.get(id);
     if (invoker) (invoker.warmSlots(action) > 0 ? warm : busy).push(invoker);
   }

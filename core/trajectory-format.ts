@@ -10,6 +10,8 @@ export interface DecisionRecord {
   readonly callId: string;
   readonly controller: string;
   readonly action: string;
+  /** True if the ranking was only recorded, and OpenWhisk placed the call. */
+  readonly shadow: boolean;
   readonly policy: string;
   /** The model file's SHA-256. Null for a heuristic, as are `featureSet` and `features`. */
   readonly model: string | null;

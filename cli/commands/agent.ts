@@ -19,6 +19,8 @@ async function runAgent(): Promise<void> {
   const { readAgentSettings } = await import('../../agent/settings.js');
   const settings = readAgentSettings(process.env);
   const policy = await resolvePolicy(settings.WHISKRANK_POLICY ?? DEFAULT_POLICY);
+  // ONNX Runtime's first session is slow to make, and a swap must not be the one to pay for it.
+  if (!policy.model) await resolvePolicy(DEFAULT_POLICY);
   const logger = createLogger('agent', settings.WHISKRANK_LOG_LEVEL);
   const signalled = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
   const agent = await Agent.start(settings, policy, logger);

@@ -1,3 +1,11 @@
+import type { Action } from '../protocol/controller-messages';
+import type { InvokerGroup } from '../view/invoker-registry';
+import type { InvokerState } from '../view/invoker-view';
+
+const MAX_PROBES = 64;
+const MAX_POOL_SIZES = 16;
+const stepsByPoolSize = new Map<number, number[]>();
+
 /** Java's `String.hashCode`. */
 export function javaStringHash(text: string): number {
   let hash = 0;
@@ -12,18 +20,35 @@ export function actionHash(caller: string, actionName: string): number {
   return Math.abs(javaStringHash(caller) ^ javaStringHash(actionName));
 }
 
-/** The numbers up to `poolSize` that are coprime with it and with each smaller one kept. */
+/**
+ * The numbers up to `poolSize` that are coprime with it and with each smaller one kept, which are
+ * 1 and the primes that do not divide it.
+ */
 export function stepSizes(poolSize: number): number[] {
-  const steps: number[] = [];
-  for (let step = 1; step <= poolSize; step++) {
-    if (gcd(step, poolSize) === 1 && steps.every((kept) => gcd(kept, step) === 1)) steps.push(step);
+  const isComposite = new Uint8Array(poolSize + 1);
+  const steps = [1];
+  for (let step = 2; step <= poolSize; step++) {
+    if (isComposite[step]) continue;
+    if (poolSize % step !== 0) steps.push(step);
+    for (let multiple = step * step; multiple <= poolSize; multiple += step) {
+      isComposite[multiple] = 1;
+    }
   }
   return steps;
 }
 
+function stepOf(hash: number, poolSize: number): number {
+  let steps = stepsByPoolSize.get(poolSize);
+  if (!steps) {
+    if (stepsByPoolSize.size >= MAX_POOL_SIZES) stepsByPoolSize.clear();
+    stepsByPoolSize.set(poolSize, (steps = stepSizes(poolSize)));
+  }
+  return steps[hash % steps.length]!;
+}
+
 /** For each position in the pool, how many probes the stock balancer makes before it. */
-export function probeRanks(hash: number, poolSize: number, steps: readonly number[]): number[] {
-  const step = steps[hash % steps.length]!;
+export function probeRanks(hash: number, poolSize: number): number[] {
+  const step = stepOf(hash, poolSize);
   const ranks = new Array<number>(poolSize);
   for (let probe = 0, position = hash % poolSize; probe < poolSize; probe++) {
     ranks[position] = probe;
@@ -32,6 +57,14 @@ export function probeRanks(hash: number, poolSize: number, steps: readonly numbe
   return ranks;
 }
 
-function gcd(a: number, b: number): number {
-  return b === 0 ? a : gcd(b, a % b);
+/** The stock balancer's choice if its first probes find room; else an invoker that is as full. */
+export function stockChoice(action: Action, group: InvokerGroup): InvokerState {
+  const { members, usable, usableById } = group;
+  const hash = actionHash(action.caller, action.name);
+  const step = stepOf(hash, members.length);
+  for (let probe = 0; probe < Math.min(members.length, MAX_PROBES); probe++) {
+    const invoker = members[(hash + probe * step) % members.length]!;
+    if (usableById.has(invoker.id) && invoker.hasRoomFor(action)) return invoker;
+  }
+  return usable[hash % usable.length]!;
 }

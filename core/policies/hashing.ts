@@ -1,17 +1,16 @@
-import { actionHash, probeRanks, stepSizes } from '../openwhisk/stock-hash';
+import { actionHash, probeRanks } from '../openwhisk/stock-hash';
 import type { Random } from '../random';
 import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
 
 /** OpenWhisk's own rule: the first probed invoker with a free slot, else any at random. */
 export class Hashing implements Policy {
   readonly reads = Reads.Slots;
-  private readonly stepsByPoolSize = new Map<number, number[]>();
 
   constructor(private readonly random: Random) {}
 
   score({ action, candidates, pool }: PlacementRequest): Scoring {
     const hash = actionHash(action.caller, action.name);
-    const ranks = probeRanks(hash, pool.length, this.stepsFor(pool.length));
+    const ranks = probeRanks(hash, pool.length);
     // A pool is a run of consecutive ids; the blackbox pool does not begin at 0.
     const firstId = pool[0]!.id;
     return {
@@ -21,11 +20,5 @@ export class Hashing implements Policy {
           : -this.random.uniform(),
       ),
     };
-  }
-
-  private stepsFor(poolSize: number): number[] {
-    let steps = this.stepsByPoolSize.get(poolSize);
-    if (!steps) this.stepsByPoolSize.set(poolSize, (steps = stepSizes(poolSize)));
-    return steps;
   }
 }

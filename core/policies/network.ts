@@ -42,7 +42,8 @@ export class NetworkPolicy implements Policy {
     scores: number[],
     outputs: Float32Array,
   ): Scoring {
-    const hold = holding !== undefined && outputs[2 * rankTop(scores, 1)[0]! + 1]! > 0;
+    const hold =
+      this.holds && holding !== undefined && outputs[2 * rankTop(scores, 1)[0]! + 1]! > 0;
     return { scores, features, hold };
   }
 }

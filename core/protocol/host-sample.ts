@@ -46,6 +46,8 @@ export const hostSampleSchema = z.object({
   cpuPressure: z.number().min(0).max(1).nullable(),
   /** Metrics whose source could not be read. They are reported as 0. */
   missing: z.array(z.enum(HOST_METRIC_NAMES)),
+  /** The collector's WhiskRank. */
+  version: z.string().max(64).optional(),
 });
 
 export type HostSample = z.infer<typeof hostSampleSchema>;

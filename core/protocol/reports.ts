@@ -29,13 +29,15 @@ export const controllerReportSchema = report.extend({
 export const agentReportSchema = report.extend({
   role: z.enum(['active', 'standby']),
   ready: z.boolean(),
+  /** Its `WHISKRANK_POLICY`, which a swap may have replaced with `policy`. */
+  configured: z.string(),
   policy: z.string(),
   model: z.string().nullable(),
   guardTripped: z.boolean(),
   /** The last swap that it saw, and why it refused that one, if it did. */
   swap: z.object({ id: z.string(), refusal: z.string().nullable() }).nullable(),
   kafka: z.enum(['connected', 'unreachable', 'off']),
-  /** Calls that have ended since its last timing record came. */
+  /** The latest calls in a row that ended without a timing record. */
   callsWithoutTiming: z.int(),
   usableInvokers: z.int(),
   /** Usable invokers with no fresh sample: how many, and the first few ids. */

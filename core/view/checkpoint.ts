@@ -4,6 +4,8 @@ import type { ClusterView } from './cluster-view';
 import { knowledgeOf, knowledgeSchema, restoreKnowledge } from './knowledge';
 
 export const CHECKPOINT_VERSION = 1;
+/** The last used. No call is answered while a checkpoint is being taken, so it must stay small. */
+const MAX_FUNCTIONS_SAVED = 2000;
 
 /** What the event stream cannot give back once it has been trimmed. */
 export const checkpointSchema = z.object({
@@ -65,7 +67,7 @@ export function takeCheckpoint(view: ClusterView, streamId: string, nowMs: numbe
       fallback: call.fallback,
       runsWarm: call.stage === 'running' && !call.guessedCold,
     })),
-    knowledge: knowledgeOf(view),
+    knowledge: knowledgeOf(view, MAX_FUNCTIONS_SAVED),
   };
 }
 

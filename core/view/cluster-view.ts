@@ -25,6 +25,7 @@ export interface ViewCounters {
 }
 
 export interface ViewOptions {
+  readonly onPlaced?: (call: Readonly<TrackedCall>) => void;
   /** Hears of each completed call once, when no more news of it is expected. */
   readonly onSettled?: (call: Readonly<TrackedCall>) => void;
   /** What lies beyond this is not inferred. By default all is. */
@@ -140,6 +141,7 @@ export class ClusterView {
     call.waitedMs = event.waitedMs;
     call.fallback = event.fallback;
     call.experiment = event.experiment;
+    this.options.onPlaced?.(call);
   }
 
   private onCompleted({ callId, outcome }: EventOf<'completed'>, nowMs: number): void {
@@ -184,6 +186,21 @@ export class ClusterView {
       this.forget(call, nowMs);
     }
     for (const invoker of this.invokers.all()) invoker.passTime(nowMs);
+    if (this.reads >= Reads.Work) this.replaceStaleSamples(nowMs);
+  }
+
+  /** An invoker whose collector has gone silent is taken to be like the rest, idle or busy. */
+  private replaceStaleSamples(nowMs: number): void {
+    const stale: InvokerView[] = [];
+    let outsideThreads = 0;
+    let cores = 0;
+    for (const invoker of this.invokers.all()) {
+      if (invoker.freshSample(nowMs)) {
+        outsideThreads += invoker.work.host.outsideThreads;
+        cores += invoker.work.host.cores;
+      } else if (invoker.sampledAtMs !== undefined) stale.push(invoker);
+    }
+    for (const invoker of stale) invoker.assumeOutsideLoad(outsideThreads / cores || 0);
   }
 
   private settle(call: TrackedCall): void {

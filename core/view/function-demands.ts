@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import { RecentMap } from '../recent-map';
 
-const MAX_FUNCTIONS = 50_000;
+/** A function that has been dropped is learned again from its next calls. */
+export const MAX_FUNCTIONS = 40_000;
 const MEMORY_CALLS = 20;
 /** What a function is taken to need before the cluster has run any. */
 const FIRST_GUESS = { runMs: 1000, startMs: 1500, threads: 2 };
@@ -65,6 +67,7 @@ export class FunctionDemand {
   /** How many of its containers, busy or idle, each invoker has, by id; and their sum. */
   readonly containersByInvoker = new Map<number, number>();
   containers = 0;
+  private hostCursor: Iterator<number, undefined> | undefined = undefined;
   private ownThreads = NaN;
   private lastArrivalMs = NaN;
   private gapMs = NaN;
@@ -103,6 +106,21 @@ export class FunctionDemand {
     this.containers += change;
   }
 
+  /** The ids of the invokers with its containers; if they are too many, the next few in turn. */
+  someHosts(limit: number): Iterable<number> {
+    if (this.containersByInvoker.size <= limit) {
+      this.hostCursor = undefined;
+      return this.containersByInvoker.keys();
+    }
+    const ids: number[] = [];
+    while (ids.length < limit) {
+      const id = this.hostCursor?.next().value;
+      if (id === undefined) this.hostCursor = this.containersByInvoker.keys();
+      else ids.push(id);
+    }
+    return ids;
+  }
+
   noteArrival(nowMs: number): void {
     const gapMs = Math.max(1, nowMs - this.lastArrivalMs);
     this.gapMs = Number.isNaN(this.gapMs) ? gapMs : 0.8 * this.gapMs + 0.2 * gapMs;
@@ -125,7 +143,7 @@ interface Typical {
 
 /** A function that has never been seen is taken to be like those that have. */
 export class FunctionDemands {
-  private readonly byName = new Map<string, FunctionDemand>();
+  private readonly byName = new RecentMap<FunctionDemand>(MAX_FUNCTIONS);
   private readonly typical: Typical = {
     runMs: { value: FIRST_GUESS.runMs },
     startMs: { value: FIRST_GUESS.startMs },
@@ -138,18 +156,17 @@ export class FunctionDemands {
 
   of(actionName: string): FunctionDemand {
     let demand = this.byName.get(actionName);
-    if (!demand) {
-      if (this.byName.size >= MAX_FUNCTIONS) this.byName.delete(this.byName.keys().next().value!);
-      this.byName.set(actionName, (demand = new FunctionDemand(this.typical)));
-    }
+    if (!demand) this.byName.set(actionName, (demand = new FunctionDemand(this.typical)));
     return demand;
   }
 
-  learned(): LearnedDemands {
+  learned(limit: number): LearnedDemands {
     const { runMs, startMs, threads } = this.typical;
     return {
       typical: { runMs: runMs.value, startMs: startMs.value, threads },
-      functions: [...this.byName]
+      functions: this.byName
+        .entries()
+        .slice(-limit)
         .filter(([, demand]) => demand.runMs.count + demand.startMs.count > 0)
         .map(([name, demand]) => ({
           name,

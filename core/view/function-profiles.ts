@@ -1,7 +1,8 @@
+import { RecentMap } from '../recent-map';
+import { MAX_FUNCTIONS } from './function-demands';
 import { observedTimes } from './observed-times';
 import type { TrackedCall } from './tracked-call';
 
-const MAX_PROFILES = 50_000;
 /** Up to this many calls a profile is their mean; later, a moving average of that memory. */
 const MEMORY_CALLS = 10;
 
@@ -16,19 +17,20 @@ export interface FunctionProfile {
 
 /** Learns run and start-up times by action name, leaving out time spent held or queued. */
 export class FunctionProfiles {
-  private readonly byName = new Map<string, FunctionProfile>();
+  private readonly byName = new RecentMap<FunctionProfile>(MAX_FUNCTIONS);
 
   get(actionName: string): Readonly<FunctionProfile> | undefined {
     return this.byName.get(actionName);
   }
 
-  entries(): [string, FunctionProfile][] {
-    return [...this.byName].map(([name, profile]) => [name, { ...profile }]);
+  entries(limit: number): [string, FunctionProfile][] {
+    return this.byName
+      .entries()
+      .slice(-limit)
+      .map(([name, profile]) => [name, { ...profile }]);
   }
 
   set(actionName: string, profile: FunctionProfile): void {
-    // Dropping the oldest costs little: a function that is still in use is learned again.
-    if (this.byName.size >= MAX_PROFILES) this.byName.delete(this.byName.keys().next().value!);
     this.byName.set(actionName, profile);
   }
 

@@ -123,8 +123,6 @@ export class InvokerView implements InvokerState {
   forecastAt(nowMs: number): Forecast {
     if (this.forecastAtMs === nowMs) return this.forecast;
     this.forecastAtMs = nowMs;
-    // Or a collector that died during a neighbour's busy spell would repel calls for good.
-    if (!this.freshSample(nowMs)) this.work.host.outsideThreads = 0;
     let jobs = this.work.jobsAt(nowMs);
     if (this.provisional.length > 0) jobs = jobs.concat(this.provisionalJobs());
     this.forecast.update(jobs, this.work.host, this.work.pace);
@@ -142,6 +140,11 @@ export class InvokerView implements InvokerState {
     this.sampledAtMs = nowMs;
     this.forecastAtMs = NaN;
     if (this.tracksWork) this.work.recordSample(sample, nowMs);
+  }
+
+  assumeOutsideLoad(shareOfCores: number): void {
+    this.work.host.outsideThreads = shareOfCores * this.work.host.cores;
+    this.forecastAtMs = NaN;
   }
 
   resize(memoryMb: number): void {

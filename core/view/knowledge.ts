@@ -18,10 +18,10 @@ export const knowledgeSchema = z.object({
 
 export type Knowledge = z.infer<typeof knowledgeSchema>;
 
-export function knowledgeOf(view: ClusterView): Knowledge {
+export function knowledgeOf(view: ClusterView, maxFunctions = Infinity): Knowledge {
   return {
-    profiles: view.profiles.entries(),
-    demands: view.demands.learned(),
+    profiles: view.profiles.entries(maxFunctions),
+    demands: view.demands.learned(maxFunctions),
     machines: view.invokers.all().map(({ id, work }) => ({ id, ...work.learned() })),
   };
 }

@@ -47,7 +47,7 @@ beforeEach(async () => {
   server = await startRedis({ password: 'p@ss/word' });
   [client, listener] = [0, 1].map(() => new Redis(server.url).on('error', () => {}));
   [answers, seq] = [[], 0];
-  listener.on('message', (_, text) => answers.push(JSON.parse(text)));
+  listener.on('message', (_, text) => text.includes('takeover') || answers.push(JSON.parse(text)));
   await listener.subscribe('whiskrank:answers:0');
   await send('snapshot', { invokers: someInvokers(4, { 1: { status: 'down' } }), inFlight: [] });
 });

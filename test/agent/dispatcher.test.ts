@@ -14,11 +14,13 @@ function newAgent(nowMs = 0, policy = HEURISTICS[0]) {
   const dispatcher = new Dispatcher({
     policy,
     counters,
-    trajectories: undefined,
+    guardRatio: 0,
+    listeners: [],
     logger,
     nowMs: () => nowMs,
     send: (_, message) => sent.push(message),
   });
+  dispatcher.isActive = true;
   const feed = async (...events) => {
     for (const event of events) await dispatcher.onEntry(entryOf(event));
   };

@@ -28,8 +28,8 @@ test("records a network's exact inputs, and how a call ended", async () => {
   const log = new TrajectoryLog(folder, 16, newCounts());
   const policy = await resolvePolicy('faasrank');
   const command = await new ScriptedCluster(someInvokers(2), policy.create()).ask();
-  log.writeDecision(command, policy);
-  log.writeOutcome(settledCall('guest/hello'));
+  log.onDecision(command, policy);
+  log.onSettled(settledCall('guest/hello'));
   await log.close();
 
   const lines = readFileSync(logsIn(folder)[0], 'utf8').trimEnd().split('\n');
@@ -47,7 +47,7 @@ test('keeps the folder near its cap over several runs, and deletes only its own 
     const log = new TrajectoryLog(folder, 16, newCounts());
     if (run === 0) writeFileSync(join(folder, 'notes.txt'), 'mine');
     for (let record = 0; record < 18; record++) {
-      log.writeOutcome(call);
+      log.onSettled(call);
       await yieldToEventLoop();
     }
     await log.close();
@@ -62,7 +62,7 @@ test('drops and counts records that the disk cannot keep up with', async () => {
   const dropped = newCounts();
   const log = new TrajectoryLog(join(scratch, 'backlog'), 1024, dropped);
   const call = settledCall('x'.repeat(2 ** 20));
-  for (let record = 0; record < 20; record++) log.writeOutcome(call);
+  for (let record = 0; record < 20; record++) log.onSettled(call);
   await log.close();
   expect(dropped.toJSON()).toEqual({ 'trajectory-backlog': 4 });
 });

@@ -38,8 +38,13 @@ export interface RoundTripResult {
 /** Times the path controller, Redis, agent, Redis, controller against a running agent. */
 export async function measureRoundTrip(options: RoundTripOptions): Promise<RoundTripResult> {
   const { redisUrl, keys, invokers, phaseMs, logger } = options;
-  const writer = connectRedis(redisUrl, logger);
-  const controller = new BenchController(writer, connectRedis(redisUrl, logger), keys, invokers);
+  const writer = connectRedis({ WHISKRANK_REDIS_URL: redisUrl }, logger);
+  const controller = new BenchController(
+    writer,
+    connectRedis({ WHISKRANK_REDIS_URL: redisUrl }, logger),
+    keys,
+    invokers,
+  );
   let sampling: NodeJS.Timeout | undefined;
   try {
     await retryUntil(() => writer.status === 'ready', 'cannot reach Redis');

@@ -1,0 +1,49 @@
+import type { z } from 'zod';
+import { parseJson } from '../core/protocol/parse-json';
+import type { RedisKeys } from '../core/protocol/redis-keys';
+import {
+  agentReportSchema,
+  controllerReportSchema,
+  REPORT_LIFETIME_MS,
+  type AgentReport,
+  type ControllerReport,
+} from '../core/protocol/reports';
+import type { Redis } from './redis';
+import { redisTimeMs } from './redis-clock';
+
+export type Aged<Report> = Report & {
+  readonly id: string;
+  readonly ageMs: number;
+  readonly isLive: boolean;
+};
+
+export interface Reports {
+  readonly agents: Aged<AgentReport>[];
+  readonly controllers: Aged<ControllerReport>[];
+  /** Who wrote a report that this version cannot read. */
+  readonly unreadable: string[];
+}
+
+export async function readReports(redis: Redis, keys: RedisKeys): Promise<Reports> {
+  const [agents, controllers, nowMs] = await Promise.all([
+    redis.hgetall(keys.agents),
+    redis.hgetall(keys.controllers),
+    redisTimeMs(redis),
+  ]);
+  const unreadable: string[] = [];
+  const read = <Report extends { atMs: number }>(
+    schema: z.ZodType<Report>,
+    texts: Record<string, string>,
+  ): Aged<Report>[] =>
+    Object.entries(texts).flatMap(([id, text]) => {
+      const report = parseJson(schema, text);
+      if (!report) unreadable.push(id);
+      const ageMs = Math.max(0, nowMs - (report?.atMs ?? 0));
+      return report ? [{ ...report, id, ageMs, isLive: ageMs < REPORT_LIFETIME_MS }] : [];
+    });
+  return {
+    agents: read(agentReportSchema, agents),
+    controllers: read(controllerReportSchema, controllers),
+    unreadable,
+  };
+}

@@ -1,0 +1,106 @@
+import { randomBytes } from 'node:crypto';
+import { hostname } from 'node:os';
+import type { Logger } from '../adapters/logger';
+import { pause } from '../adapters/pause';
+import type { Redis } from '../adapters/redis';
+import { readReports } from '../adapters/reports';
+import { messageOf } from '../core/input-error';
+import type { RedisKeys } from '../core/protocol/redis-keys';
+import { REPORT_INTERVAL_MS, type AgentReport } from '../core/protocol/reports';
+import type { AgentCounters } from './counters';
+import type { Dispatcher } from './dispatcher';
+import { Lease, LEASE_RENEWAL_MS } from './lease';
+import { Swaps } from './swaps';
+
+const PRUNE_INTERVAL_MS = 60_000;
+const REPORTS_KEPT_MS = 3_600_000;
+
+export interface CoordinatorOptions {
+  readonly redis: Redis;
+  readonly keys: RedisKeys;
+  readonly dispatcher: Dispatcher;
+  readonly counters: AgentCounters;
+  readonly logger: Logger;
+  readonly isCaughtUp: () => boolean;
+  readonly report: () => AgentReport;
+}
+
+/** What an agent settles with other agents and with the operator: its role, its policy, its report. */
+export class Coordinator {
+  readonly swaps: Swaps;
+  hasRole = false;
+  private readonly agentId = `${hostname()}-${randomBytes(3).toString('hex')}`;
+  private readonly lease: Lease;
+  private hasReadSwap = false;
+
+  constructor(private readonly options: CoordinatorOptions) {
+    const { redis, keys, dispatcher, logger } = options;
+    this.lease = new Lease(redis, keys.lease, this.agentId);
+    this.swaps = new Swaps(redis, keys.swap, dispatcher, logger);
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    // Each on its own, so that trying out a model cannot cost the lease.
+    await Promise.all([
+      this.repeat('lease-failed', LEASE_RENEWAL_MS, signal, () => this.claimLease()),
+      this.repeat('swap-unread', LEASE_RENEWAL_MS, signal, () => this.followSwaps()),
+      this.repeat('report-unsent', REPORT_INTERVAL_MS, signal, () => this.sendReport()),
+      this.repeat('reports-unpruned', PRUNE_INTERVAL_MS, signal, () => this.pruneReports()),
+    ]);
+  }
+
+  /** Lets a standby take over at once. Without Redis the lease lapses by itself. */
+  async resign(): Promise<void> {
+    const { redis, keys } = this.options;
+    await Promise.allSettled([this.lease.release(), redis.hdel(keys.agents, this.agentId)]);
+  }
+
+  private async repeat(
+    failure: string,
+    intervalMs: number,
+    signal: AbortSignal,
+    step: () => Promise<unknown>,
+  ): Promise<void> {
+    const { redis, counters } = this.options;
+    while (!signal.aborted) {
+      if (redis.status === 'ready') {
+        await step().catch((error) => counters.dropped.add(failure, messageOf(error)));
+      }
+      await pause(intervalMs, signal);
+    }
+  }
+
+  /** An agent that has lost the stream lets its lease lapse. */
+  private async claimLease(): Promise<void> {
+    const { dispatcher, logger, isCaughtUp } = this.options;
+    if (!isCaughtUp() || !this.hasReadSwap) return;
+    const isActive = await this.lease.claim();
+    if (this.hasRole && isActive === dispatcher.isActive) return;
+    await dispatcher.setActive(isActive);
+    this.hasRole = true;
+    logger.info({ id: this.agentId }, isActive ? 'active' : 'standing by');
+    await this.sendReport();
+  }
+
+  private async followSwaps(): Promise<void> {
+    const { verdict } = this.swaps;
+    await this.swaps.follow();
+    this.hasReadSwap = true;
+    if (this.swaps.verdict !== verdict) await this.sendReport();
+  }
+
+  private async sendReport(): Promise<void> {
+    const { redis, keys, report } = this.options;
+    await redis.hset(keys.agents, this.agentId, JSON.stringify(report()));
+  }
+
+  private async pruneReports(): Promise<void> {
+    const { redis, keys, dispatcher } = this.options;
+    if (!dispatcher.isActive) return;
+    const reports = await readReports(redis, keys);
+    for (const kind of ['agents', 'controllers'] as const) {
+      const ids = reports[kind].filter(({ ageMs }) => ageMs > REPORTS_KEPT_MS).map(({ id }) => id);
+      if (ids.length > 0) await redis.hdel(keys[kind], ...ids);
+    }
+  }
+}

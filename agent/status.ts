@@ -1,0 +1,87 @@
+import { VERSION } from '../adapters/version';
+import { PROTOCOL_VERSION, type InvokerInfo } from '../core/protocol/controller-messages';
+import type { AgentReport } from '../core/protocol/reports';
+import type { ClusterView } from '../core/view/cluster-view';
+import type { AgentCounters } from './counters';
+import type { Dispatcher } from './dispatcher';
+
+const MAX_IDS_REPORTED = 10;
+const MAX_VERSIONS_REPORTED = 10;
+
+/** What the routes and the report may read of a running agent. */
+export interface AgentState {
+  /** Whether it follows the stream, so that it answers, or could at once. */
+  readonly ready: boolean;
+  readonly kafkaState: AgentReport['kafka'];
+  readonly swaps: { readonly configured: string; readonly verdict: AgentReport['swap'] };
+  readonly dispatcher: Dispatcher;
+  readonly counters: AgentCounters;
+  /** Redis's clock. */
+  nowMs(): number;
+}
+
+export type Summary = Pick<
+  AgentReport,
+  'ready' | 'role' | 'version' | 'policy' | 'model' | 'guardTripped' | 'kafka'
+>;
+
+export function summaryOf({ ready, kafkaState, dispatcher }: AgentState): Summary {
+  return {
+    ready,
+    role: dispatcher.isActive ? 'active' : 'standby',
+    version: VERSION,
+    policy: dispatcher.policy.name,
+    model: dispatcher.policy.model?.sha256 ?? null,
+    guardTripped: dispatcher.isGuardTripped,
+    kafka: kafkaState,
+  };
+}
+
+/** As the controller that spoke of them last has them. */
+export function listedInvokers(view: ClusterView): readonly InvokerInfo[] {
+  return view.invokers.lists().at(-1)?.invokers ?? [];
+}
+
+export function statusOf(state: AgentState): object {
+  const { view, heldCalls } = state.dispatcher;
+  const nowMs = state.nowMs();
+  return {
+    ...summaryOf(state),
+    heldCalls,
+    memoryBytes: process.memoryUsage.rss(),
+    counters: { ...state.counters, ...view.counters },
+    invokers: listedInvokers(view).map(({ id, status, memoryMb }) => {
+      const invoker = view.invokers.get(id);
+      const { callsInFlight, unreservedMb, sampledAtMs } = invoker;
+      const idleContainers = invoker.idleContainers.length;
+      const sampleAgeMs = sampledAtMs === undefined ? null : Math.round(nowMs - sampledAtMs);
+      return { id, status, memoryMb, unreservedMb, callsInFlight, idleContainers, sampleAgeMs };
+    }),
+  };
+}
+
+export function reportOf(state: AgentState): AgentReport {
+  const { view } = state.dispatcher;
+  const atMs = state.nowMs();
+  const unsampled: number[] = [];
+  const versions = new Set<string>();
+  let usableInvokers = 0;
+  for (const { id, status } of listedInvokers(view)) {
+    if (status !== 'up') continue;
+    usableInvokers++;
+    const sample = view.invokers.get(id).freshSample(atMs);
+    if (!sample) unsampled.push(id);
+    else if (sample.version) versions.add(sample.version);
+  }
+  return {
+    v: PROTOCOL_VERSION,
+    atMs,
+    ...summaryOf(state),
+    configured: state.swaps.configured,
+    swap: state.swaps.verdict,
+    callsWithoutTiming: state.counters.callsWithoutTiming,
+    usableInvokers,
+    unsampledInvokers: { count: unsampled.length, ids: unsampled.slice(0, MAX_IDS_REPORTED) },
+    collectorVersions: [...versions].slice(0, MAX_VERSIONS_REPORTED),
+  };
+}

@@ -1,0 +1,21 @@
+import { z } from 'zod';
+import { PROTOCOL_VERSION } from './controller-messages';
+
+export const MAX_SWAPPED_MODEL_MB = 4;
+
+/** The field `order` of the swap's hash. Its field `id` is all that agents poll. */
+export const swapOrderSchema = z.object({
+  v: z.literal(PROTOCOL_VERSION),
+  /** The `WHISKRANK_POLICY` of the agents that it is for. */
+  replaces: z.string(),
+  name: z.string().max(256),
+  /** Null for a heuristic. An agent opens no file and runs no code on Redis's word. */
+  network: z
+    .object({
+      onnxBase64: z.string().max(Math.ceil((MAX_SWAPPED_MODEL_MB * 2 ** 20) / 3) * 4),
+      holds: z.boolean(),
+    })
+    .nullable(),
+});
+
+export type SwapOrder = z.infer<typeof swapOrderSchema>;
