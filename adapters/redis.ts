@@ -75,6 +75,13 @@ function tlsOptions(address: RedisAddress): { tls?: { ca: Buffer } } {
   }
 }
 
+/** Holds the connection's commands back until the work in hand is done, to save system calls. */
+export function writeTogether({ status, stream }: Redis): void {
+  if (status !== 'ready' || stream.writableCorked) return;
+  stream.cork();
+  process.nextTick(() => stream.uncork());
+}
+
 /** Follows a channel across outages. `redis` can serve nothing else. Returns a way to stop. */
 export function subscribe(
   redis: Redis,

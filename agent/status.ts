@@ -22,7 +22,7 @@ export interface AgentState {
 
 export type Summary = Pick<
   AgentReport,
-  'ready' | 'role' | 'version' | 'policy' | 'model' | 'guardTripped' | 'kafka'
+  'ready' | 'role' | 'version' | 'policy' | 'model' | 'guardTripped' | 'kafka' | 'memoryBytes'
 >;
 
 export function summaryOf({ ready, kafkaState, dispatcher }: AgentState): Summary {
@@ -34,6 +34,7 @@ export function summaryOf({ ready, kafkaState, dispatcher }: AgentState): Summar
     model: dispatcher.policy.model?.sha256 ?? null,
     guardTripped: dispatcher.isGuardTripped,
     kafka: kafkaState,
+    memoryBytes: process.memoryUsage.rss(),
   };
 }
 
@@ -48,7 +49,6 @@ export function statusOf(state: AgentState): object {
   return {
     ...summaryOf(state),
     heldCalls,
-    memoryBytes: process.memoryUsage.rss(),
     counters: { ...state.counters, ...view.counters },
     invokers: listedInvokers(view).map(({ id, status, memoryMb }) => {
       const invoker = view.invokers.get(id);

@@ -3,6 +3,7 @@ import {
   ENTRIES_PER_READ,
   readStream,
   STREAM_START_ID,
+  type StreamEntry,
 } from '../adapters/event-stream';
 import type { Logger } from '../adapters/logger';
 import { pause } from '../adapters/pause';
@@ -18,6 +19,9 @@ import type { Dispatcher } from './dispatcher';
 const RETRY_DELAY_MS = 100;
 const HEARTBEAT_INTERVAL_MS = 250;
 const HOUSEKEEPING_INTERVAL_MS = 10_000;
+/** With more entries waiting than this, the answers to several share one write. */
+const BUSY_ENTRIES = 16;
+const ENTRIES_PER_WRITE = 48;
 
 export interface StreamLoopOptions {
   /** For the blocking read alone. */
@@ -78,15 +82,32 @@ export class StreamLoop {
     this.following = true;
     while (!signal.aborted) {
       const entries = await readStream(reader, keys.eventStream, this.lastId, { wait: true });
+      for (let start = 0; start < entries.length; start += ENTRIES_PER_WRITE) {
+        await this.dispatch(
+          entries.slice(start, start + ENTRIES_PER_WRITE),
+          entries.length > BUSY_ENTRIES,
+        );
+      }
+      await dispatcher.passTime(entries.at(-1)?.atMs ?? clock.nowMs());
+    }
+  }
+
+  private async dispatch(entries: readonly StreamEntry[], isBusy: boolean): Promise<void> {
+    const { dispatcher, writer } = this.options;
+    const corked = isBusy ? writer.stream : undefined;
+    corked?.cork();
+    try {
       for (const entry of entries) {
         try {
-          await dispatcher.onEntry(entry);
+          const deciding = dispatcher.onEntry(entry);
+          if (deciding) await deciding;
         } finally {
           // Only now, or a checkpoint could claim an event that still waits for its turn.
           this.lastId = entry.id;
         }
       }
-      await dispatcher.passTime(entries.at(-1)?.atMs ?? clock.nowMs());
+    } finally {
+      corked?.uncork();
     }
   }
 

@@ -18,11 +18,15 @@ import type { AgentListener } from './listener';
 
 const FILES_KEPT = 16;
 const MAX_BUFFERED_BYTES = 16 * BYTES_PER_MB;
+/** A write goes through the thread pool, which costs more than a decision does. */
+const BATCH = { maxCharacters: 2 ** 16, maxWaitMs: 200 };
 const FILE_NAME = /^trajectory-\d{8}T\d{9}Z-\d+\.jsonl$/;
 
 /** Writes decisions and outcomes. A slow or full disk costs records, never a decision. */
 export class TrajectoryLog implements AgentListener {
   private readonly stream: RotatingFileStream;
+  private batch = '';
+  private readonly flushing = setInterval(() => this.flush(), BATCH.maxWaitMs).unref();
   private pruning = Promise.resolve();
 
   constructor(
@@ -104,6 +108,8 @@ export class TrajectoryLog implements AgentListener {
   }
 
   async close(): Promise<void> {
+    clearInterval(this.flushing);
+    this.flush();
     // A failure has been counted by the error listener.
     await finished(this.stream.end()).catch(() => undefined);
     await this.pruning;
@@ -113,7 +119,13 @@ export class TrajectoryLog implements AgentListener {
     if (!this.stream.writable) this.dropped.add('trajectory-write-failed');
     else if (this.stream.writableLength > MAX_BUFFERED_BYTES)
       this.dropped.add('trajectory-backlog');
-    else this.stream.write(`${JSON.stringify(record)}\n`);
+    else this.batch += `${JSON.stringify(record)}\n`;
+    if (this.batch.length >= BATCH.maxCharacters) this.flush();
+  }
+
+  private flush(): void {
+    if (this.batch !== '' && this.stream.writable) this.stream.write(this.batch);
+    this.batch = '';
   }
 }
 

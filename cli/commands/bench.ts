@@ -5,6 +5,8 @@ import type { RoundTripResult } from '../../testbed/bench/round-trip';
 import { integerBetween, jsonOption } from '../options';
 import { DEFAULT_POLICY, resolvePolicy } from '../resolve-policy';
 
+const MIN_FUNCTIONS = 10;
+
 interface BenchOptions {
   readonly invokers: number;
   readonly seconds: number;
@@ -18,7 +20,7 @@ export function benchCommand(): Command {
   return new Command('bench')
     .description('time the round trip from a controller through Redis to the agent and back')
     .option('--invokers <n>', 'the size of the cluster', integerBetween(1, 10_000), 10)
-    .option('--seconds <n>', 'the length of each of the two phases', integerBetween(1, 300), 3)
+    .option('--seconds <n>', 'the length of each of the two phases', integerBetween(1, 300), 5)
     .addOption(
       new Option('--policy <name-or-file>', "the agent's policy")
         .default(DEFAULT_POLICY)
@@ -35,11 +37,14 @@ async function bench(options: BenchOptions): Promise<void> {
   if (options.json) return console.log(JSON.stringify(result));
   const ms = (value: number): string => `${value.toFixed(2)} ms`;
   const rate = Math.round(result.decisionsPerSecond);
-  console.log(`Round trip with ${result.invokers} invokers, over ${result.decisions} decisions`);
+  console.log(
+    `Round trip with ${result.invokers} invokers, at ${result.callsPerSecond} calls a second`,
+  );
   console.log(`  median ${ms(result.p50Ms)}, p99 ${ms(result.p99Ms)}, max ${ms(result.maxMs)}`);
-  console.log(`  a Redis PING takes ${ms(result.pingP50Ms)}`);
+  console.log(`  ${result.failed} of ${result.decisions} had no answer in time`);
+  console.log(`  a Redis PING at that pace takes ${ms(result.pingP50Ms)}`);
   console.log(`With ${result.concurrentCalls} calls at once: ${rate} decisions a second`);
-  console.log(`Unanswered: ${result.unanswered}`);
+  console.log(`  ${result.failedAtSaturation} more had no answer in time`);
 }
 
 async function measure(options: BenchOptions): Promise<RoundTripResult> {
@@ -47,18 +52,28 @@ async function measure(options: BenchOptions): Promise<RoundTripResult> {
   const { redisUrlSchema } = await import('../../adapters/redis.js');
   const { withLocalStack } = await import('../../testbed/bench/local-stack.js');
   const { measureRoundTrip } = await import('../../testbed/bench/round-trip.js');
-  const run = { invokers: options.invokers, phaseMs: 1000 * options.seconds };
+  const { invokers } = options;
+  const cluster = { invokers, functions: Math.max(MIN_FUNCTIONS, invokers) };
+  const session = { ...cluster, keys: redisKeys(options.prefix) };
+  const phaseMs = 1000 * options.seconds;
   if (options.redisUrl !== undefined) {
-    const redisUrl = parseInput(redisUrlSchema, options.redisUrl, '--redis-url', { secret: true });
-    const logger = createLogger('bench', 'warn');
-    return measureRoundTrip({ ...run, redisUrl, keys: redisKeys(options.prefix), logger });
+    const address = {
+      WHISKRANK_REDIS_URL: parseInput(redisUrlSchema, options.redisUrl, '--redis-url', {
+        secret: true,
+      }),
+      WHISKRANK_REDIS_CA_FILE: process.env.WHISKRANK_REDIS_CA_FILE || undefined,
+    };
+    return measureRoundTrip(
+      { ...session, address, logger: createLogger('bench', 'warn') },
+      phaseMs,
+    );
   }
   if (options.prefix !== DEFAULT_REDIS_PREFIX) throw new InputError('--prefix needs --redis-url');
   // Refuse a bad policy here, where the message reaches the user at once.
   await resolvePolicy(options.policy);
   const agentArguments = [...process.execArgv, process.argv[1]!, 'agent'];
   const logger = createLogger('bench', 'error');
-  return withLocalStack(agentArguments, options.policy, (redisUrl) =>
-    measureRoundTrip({ ...run, redisUrl, keys: redisKeys(DEFAULT_REDIS_PREFIX), logger }),
+  return withLocalStack(agentArguments, options.policy, ({ address }) =>
+    measureRoundTrip({ ...session, address, logger }, phaseMs),
   );
 }

@@ -34,6 +34,7 @@ export const agentReportSchema = report.extend({
   policy: z.string(),
   model: z.string().nullable(),
   guardTripped: z.boolean(),
+  memoryBytes: z.number(),
   /** The last swap that it saw, and why it refused that one, if it did. */
   swap: z.object({ id: z.string(), refusal: z.string().nullable() }).nullable(),
   kafka: z.enum(['connected', 'unreachable', 'off']),

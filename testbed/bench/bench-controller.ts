@@ -1,120 +1,127 @@
-import { subscribe, type Redis } from '../../adapters/redis';
+import { subscribe, writeTogether, type Redis } from '../../adapters/redis';
 import {
   PROTOCOL_VERSION,
   type Action,
   type AgentMessage,
 } from '../../core/protocol/controller-messages';
-import { HOST_METRIC_NAMES } from '../../core/protocol/host-sample';
 import { STREAM_FIELD, type RedisKeys } from '../../core/protocol/redis-keys';
 import { Random } from '../../core/random';
 
 export const BENCH_CONTROLLER_ID = 'whiskrank-bench';
-/** Far past the plugin's deadline, so that a slow answer is measured and not cut off. */
-const ANSWER_WITHIN_MS = 1000;
-const STREAM_LENGTH = 100_000;
-const FUNCTIONS = 10;
+/** The plugin's defaults. */
+export const ANSWER_WITHIN_MS = 50;
+const STREAM_LENGTH = '100000';
 const CALLS_IN_FLIGHT_PER_INVOKER = 3;
 
-const ACTIONS = Array.from({ length: FUNCTIONS }, (_, index): Action => ({
-  name: `bench/function-${index}`,
-  revision: '1',
-  caller: 'bench',
-  memoryMb: index % 2 === 0 ? 256 : 512,
-  timeoutMs: 60_000,
-  maxConcurrent: 1,
-  blackbox: false,
-}));
+export interface BenchCluster {
+  readonly invokers: number;
+  readonly functions: number;
+}
 
-/** Plays a controller and its collectors: each call costs the agent all three of its events. */
+/** Hears how long a ranking took, or undefined if none came within the deadline. */
+export type OnOutcome = (timeMs: number | undefined) => void;
+
+interface Question {
+  readonly call: string;
+  readonly askedMs: number;
+  readonly onOutcome: OnOutcome;
+}
+
+/**
+ * Plays a controller: each call costs the agent all three of its events. It shares the cores with
+ * what it measures, so it joins its messages from ready-made text.
+ */
 export class BenchController {
   private readonly epoch = Date.now();
   private readonly random = new Random('bench');
-  private readonly waiting = new Map<string, (ranked: readonly number[]) => void>();
-  private readonly inFlight: { callId: string; invoker: number }[] = [];
-  private readonly unsubscribe: () => void;
+  private readonly actions: readonly string[];
+  /** By call id, oldest first. */
+  private readonly questions = new Map<string, Question>();
+  /** A ring of the calls in flight. Each new one ends the one whose place it takes. */
+  private readonly inFlight: string[] = [];
+  private placedCalls = 0;
   private seq = 0;
+  private readonly unsubscribe: () => void;
+  private readonly expiring = setInterval(() => this.expire(), ANSWER_WITHIN_MS / 5);
 
   constructor(
     private readonly writer: Redis,
     subscriber: Redis,
     private readonly keys: RedisKeys,
-    private readonly invokers: number,
+    private readonly cluster: BenchCluster,
   ) {
+    this.actions = Array.from({ length: cluster.functions }, (_, i) => JSON.stringify(actionOf(i)));
     this.unsubscribe = subscribe(subscriber, keys.answerChannel(BENCH_CONTROLLER_ID), (text) => {
       const message = JSON.parse(text) as AgentMessage;
-      if (message.type === 'answer') this.waiting.get(message.callId)?.(message.ranked);
+      if (message.type === 'answer') this.settle(message.callId, message.ranked[0]);
     });
   }
 
   /** An empty cluster. With its invokers down, the agent also forgets their containers. */
   sendSnapshot(status: 'up' | 'down'): void {
-    this.inFlight.length = 0;
-    const invokers = Array.from({ length: this.invokers }, (_, id) => {
+    this.inFlight.length = this.placedCalls = 0;
+    const invokers = Array.from({ length: this.cluster.invokers }, (_, id) => {
       return { id, status, memoryMb: 2048, managed: true, blackbox: false };
     });
-    this.send('snapshot', { invokers, inFlight: [] });
+    this.send('snapshot', `"invokers":${JSON.stringify(invokers)},"inFlight":[]`);
   }
 
-  sendSamples(): void {
-    for (let invoker = 0; invoker < this.invokers; invoker++) {
-      const sample = {
-        v: PROTOCOL_VERSION,
-        type: 'sample',
-        invoker,
-        intervalMs: 1000,
-        cores: 8,
-        memoryTotalBytes: 2 ** 34,
-        metrics: Object.fromEntries(HOST_METRIC_NAMES.map((name) => [name, this.random.index(99)])),
-        cpuPressure: null,
-        missing: [],
-      };
-      this.writer.publish(this.keys.sampleChannel, JSON.stringify(sample)).catch(ignore);
-    }
-  }
-
-  /** Returns the time from question to answer, or undefined if no ranking came. */
-  async placeCall(): Promise<number | undefined> {
-    const callId = `${this.epoch}-${this.seq}`;
-    const action = ACTIONS[this.random.index(FUNCTIONS)]!;
-    let deadline: NodeJS.Timeout | undefined;
-    const askedMs = performance.now();
-    const [invoker] = await new Promise<readonly number[]>((resolve) => {
-      this.waiting.set(callId, resolve);
-      deadline = setTimeout(resolve, ANSWER_WITHIN_MS, []);
-      this.send('arrived', { callId, action, answerWithinMs: ANSWER_WITHIN_MS });
-    });
-    const waitedMs = performance.now() - askedMs;
-    clearTimeout(deadline);
-    this.waiting.delete(callId);
-    if (invoker === undefined) return undefined;
-
-    this.send('placed', { callId, action, invoker, fallback: null, waitedMs });
-    this.inFlight.push({ callId, invoker });
-    if (this.inFlight.length > CALLS_IN_FLIGHT_PER_INVOKER * this.invokers) {
-      this.send('completed', { outcome: 'ok', ...this.inFlight.shift() });
-    }
-    return waitedMs;
+  ask(onOutcome: OnOutcome): void {
+    // As long as an activation id.
+    const callId = `${this.epoch}${this.seq}`.padEnd(31, '-') + 'c';
+    const call = `"callId":"${callId}","action":${this.actions[this.random.index(this.actions.length)]}`;
+    this.questions.set(callId, { call, askedMs: performance.now(), onOutcome });
+    this.send('arrived', `${call},"answerWithinMs":${ANSWER_WITHIN_MS}`);
   }
 
   close(): void {
+    clearInterval(this.expiring);
     this.unsubscribe();
   }
 
-  private send(type: string, fields: object): void {
-    // A literal that begins with a spread is slow enough for its garbage to show in the tail.
-    const text = JSON.stringify({
-      v: PROTOCOL_VERSION,
-      controller: BENCH_CONTROLLER_ID,
-      epoch: this.epoch,
-      seq: ++this.seq,
-      type,
-      ...fields,
-    });
+  private expire(): void {
+    const nowMs = performance.now();
+    for (const [callId, { askedMs }] of this.questions) {
+      if (nowMs - askedMs <= ANSWER_WITHIN_MS) break;
+      this.settle(callId, undefined);
+    }
+  }
+
+  private settle(callId: string, answer: number | undefined): void {
+    const question = this.questions.get(callId);
+    if (!question) return;
+    const waitedMs = performance.now() - question.askedMs;
+    this.questions.delete(callId);
+    const isInTime = answer !== undefined && waitedMs <= ANSWER_WITHIN_MS;
+    const invoker = isInTime ? answer : this.random.index(this.cluster.invokers);
+    const how = `"fallback":${isInTime ? 'null' : '"timeout"'},"waitedMs":${Math.round(waitedMs)}`;
+    this.send('placed', `${question.call},"invoker":${invoker},${how}`);
+    const place = this.placedCalls++ % (CALLS_IN_FLIGHT_PER_INVOKER * this.cluster.invokers);
+    const ended = this.inFlight[place];
+    this.inFlight[place] = `"callId":"${callId}","invoker":${invoker}`;
+    if (ended) this.send('completed', `${ended},"outcome":"ok"`);
+    question.onOutcome(isInTime ? waitedMs : undefined);
+  }
+
+  /** As the plugin does, it sends what is ready in one write. A failed one shows as no answer. */
+  private send(type: string, fields: string): void {
+    const origin = `"controller":"${BENCH_CONTROLLER_ID}","epoch":${this.epoch},"seq":${++this.seq}`;
+    const text = `{"v":${PROTOCOL_VERSION},"type":"${type}",${origin},${fields}}`;
+    writeTogether(this.writer);
     this.writer
       .xadd(this.keys.eventStream, 'MAXLEN', '~', STREAM_LENGTH, '*', STREAM_FIELD, text)
-      .catch(ignore);
+      .catch(() => undefined);
   }
 }
 
-/** A failed write shows as an unanswered call. */
-function ignore(): void {}
+function actionOf(index: number): Action {
+  return {
+    name: `bench/function-${index}`,
+    revision: '1',
+    caller: 'bench',
+    memoryMb: index % 2 === 0 ? 256 : 512,
+    timeoutMs: 60_000,
+    maxConcurrent: 1,
+    blackbox: false,
+  };
+}

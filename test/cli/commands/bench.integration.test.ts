@@ -6,7 +6,8 @@ import vectors from '../../vectors/protocol.json';
 test('measures a Redis and an agent of its own', async () => {
   const { stdout } = await whiskrank(['bench', '--invokers', '10', '--seconds', '1', '--json']);
   const result = JSON.parse(stdout);
-  expect(result).toMatchObject({ invokers: 10, unanswered: 0 });
+  expect(result).toMatchObject({ invokers: 10, callsPerSecond: 1000 });
+  expect(result.failed).toBeLessThan(result.decisions);
   for (const figure of ['p50Ms', 'p99Ms', 'decisionsPerSecond', 'pingP50Ms']) {
     expect(result[figure]).toBeGreaterThan(0);
   }

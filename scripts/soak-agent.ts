@@ -1,0 +1,46 @@
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { createLogger } from '../adapters/logger';
+import { readReports } from '../adapters/reports';
+import { DEFAULT_POLICY } from '../cli/resolve-policy';
+import { DEFAULT_REDIS_PREFIX, redisKeys } from '../core/protocol/redis-keys';
+import { sum } from '../core/statistics';
+import { BYTES_PER_MB } from '../core/units';
+import { withBenchSession } from '../testbed/bench/bench-session';
+import { withLocalStack } from '../testbed/bench/local-stack';
+import { closedLoop } from '../testbed/bench/phases';
+import { CONCURRENT_CALLS } from '../testbed/bench/round-trip';
+
+/** Saturates the built agent with calls of very many functions, and prints what it then holds. */
+const CLUSTER = { invokers: 10, functions: 100_000 };
+const STEPS = 10;
+const DECISIONS_PER_STEP = 200_000;
+const STEP_TIMEOUT_MS = 300_000;
+
+const megabytes = (bytes: number): number => Math.round(bytes / BYTES_PER_MB);
+
+void withLocalStack(['dist/cli/main.js', 'agent'], DEFAULT_POLICY, ({ address, logFolder }) => {
+  const keys = redisKeys(DEFAULT_REDIS_PREFIX);
+  const session = { ...CLUSTER, address, keys, logger: createLogger('soak', 'error') };
+  return withBenchSession(session, async (ask, redis) => {
+    for (let step = 1; step <= STEPS; step++) {
+      const { failed } = await closedLoop(ask, CONCURRENT_CALLS, (answered, elapsedMs) => {
+        if (elapsedMs > STEP_TIMEOUT_MS) throw new Error('the agent has stopped answering');
+        return answered >= DECISIONS_PER_STEP;
+      });
+      const { agents } = await readReports(redis, keys);
+      const logs = readdirSync(logFolder).map((name) => join(logFolder, name));
+      const figures = {
+        decisions: step * DECISIONS_PER_STEP,
+        failed,
+        agentMb: megabytes(agents[0]!.memoryBytes),
+        redisMb: megabytes(Number(/used_memory:(\d+)/.exec(await redis.info('memory'))![1])),
+        streamEvents: await redis.xlen(keys.eventStream),
+        logMb: megabytes(
+          sum(logs.map((path) => statSync(path, { throwIfNoEntry: false })?.size ?? 0)),
+        ),
+      };
+      console.log(JSON.stringify(figures));
+    }
+  });
+});

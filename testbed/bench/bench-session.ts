@@ -1,0 +1,69 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from '../../adapters/logger';
+import { connectRedis, type Redis, type RedisAddress } from '../../adapters/redis';
+import { InputError } from '../../core/input-error';
+import type { RedisKeys } from '../../core/protocol/redis-keys';
+import { playCollectors } from './bench-collectors';
+import { BENCH_CONTROLLER_ID, BenchController, type BenchCluster } from './bench-controller';
+import type { Ask } from './phases';
+
+const START_TIMEOUT_MS = 30_000;
+const ENTRIES_INSPECTED = 100;
+
+export interface BenchSessionOptions extends BenchCluster {
+  readonly address: RedisAddress;
+  readonly keys: RedisKeys;
+  readonly logger: Logger;
+}
+
+/** Runs `work` once an agent answers a made-up cluster, which is taken down afterwards. */
+export async function withBenchSession<Result>(
+  options: BenchSessionOptions,
+  work: (ask: Ask, redis: Redis) => Promise<Result>,
+): Promise<Result> {
+  const { address, keys, logger } = options;
+  const writer = connectRedis(address, logger);
+  const collectors = connectRedis(address, logger);
+  const controller = new BenchController(writer, connectRedis(address, logger), keys, options);
+  const ask: Ask = (onOutcome) => controller.ask(onOutcome);
+  let stopCollectors: (() => void) | undefined;
+  try {
+    await retryUntil(() => writer.status === 'ready', 'cannot reach Redis');
+    await refuseLiveStream(writer, keys);
+    stopCollectors = playCollectors(collectors, keys.sampleChannel, options.invokers);
+    controller.sendSnapshot('up');
+    await retryUntil(
+      async () => (await new Promise(ask)) !== undefined,
+      'no agent answers through this Redis',
+    );
+    return await work(ask, writer);
+  } finally {
+    if (stopCollectors) {
+      stopCollectors();
+      controller.sendSnapshot('down');
+      // Its reply follows the snapshot's. Without Redis there is nothing more to be done.
+      await writer.ping().catch(() => undefined);
+    }
+    controller.close();
+    writer.disconnect();
+    collectors.disconnect();
+  }
+}
+
+async function retryUntil(holds: () => boolean | Promise<boolean>, failure: string): Promise<void> {
+  const deadlineMs = performance.now() + START_TIMEOUT_MS;
+  while (!(await holds())) {
+    if (performance.now() > deadlineMs) throw new InputError(failure);
+    await sleep(50);
+  }
+}
+
+/** The made-up invokers would replace the real ones in that agent's view. */
+async function refuseLiveStream(redis: Redis, keys: RedisKeys): Promise<void> {
+  const entries = await redis.xrevrange(keys.eventStream, '+', '-', 'COUNT', ENTRIES_INSPECTED);
+  if (entries.every(([, fields]) => fields.join().includes(BENCH_CONTROLLER_ID))) return;
+  throw new InputError(
+    `a real controller writes to ${keys.eventStream}; ` +
+      'start a second agent with its own WHISKRANK_REDIS_PREFIX, and pass that as --prefix',
+  );
+}
