@@ -1,83 +1,55 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Redis } from 'ioredis';
 import { Kafka, logLevel, Partitioners } from 'kafkajs';
-import { createLogger } from '../../adapters/logger';
-import { Agent } from '../../agent/agent';
-import { readAgentSettings } from '../../agent/settings';
-import { resolvePolicy } from '../../cli/resolve-policy';
 import { anAction, aSample, someInvokers } from '../support/cluster';
 import { eventually } from '../support/eventually';
+import { PlayedController, startAgent } from '../support/played-controller';
 import { KAFKA_START_TIMEOUT_MS, startKafka } from '../support/servers/kafka';
 import { startRedis } from '../support/servers/redis';
 
-let server, client, listener, agent, answers, seq;
+let server, client, controller, agent, answers;
 
 const get = (path) => fetch(`http://127.0.0.1:${agent.httpPort}${path}`);
 const status = async () => (await get('/status')).json();
 const untilReady = (code = 200) =>
   eventually(async () => expect((await get('/ready')).status).toBe(code));
 
-async function startAgent(variables = {}) {
-  const base = { WHISKRANK_REDIS_URL: server.url, WHISKRANK_HTTP_PORT: '0' };
-  const settings = readAgentSettings({ ...base, ...variables });
-  const logger = createLogger('test', 'silent');
-  agent = await Agent.start(
-    settings,
-    await resolvePolicy(settings.WHISKRANK_POLICY ?? 'whiskrank'),
-    logger,
-  );
-}
-
-function send(type, fields) {
-  const event = { v: 1, type, controller: '0', epoch: 1, seq: ++seq, ...fields };
-  return client.xadd('whiskrank:events', '*', 'json', JSON.stringify(event));
-}
-
-const arrive = (callId) => send('arrived', { callId, action: anAction(), answerWithinMs: 30_000 });
-const place = (callId, invoker) =>
-  send('placed', { callId, invoker, action: anAction(), fallback: null, waitedMs: 1 });
-const complete = (callId, invoker) => send('completed', { callId, invoker, outcome: 'ok' });
-
-async function ask(callId) {
-  await arrive(callId);
-  return eventually(() => answers.find((answer) => answer.callId === callId).ranked);
+async function start(variables = {}) {
+  agent = await startAgent(server.url, variables);
 }
 
 beforeEach(async () => {
   server = await startRedis({ password: 'p@ss/word' });
-  [client, listener] = [0, 1].map(() => new Redis(server.url).on('error', () => {}));
-  [answers, seq] = [[], 0];
-  listener.on('message', (_, text) => text.includes('takeover') || answers.push(JSON.parse(text)));
-  await listener.subscribe('whiskrank:answers:0');
-  await send('snapshot', { invokers: someInvokers(4, { 1: { status: 'down' } }), inFlight: [] });
+  const invokers = someInvokers(4, { 1: { status: 'down' } });
+  controller = await new PlayedController(server.url).connect(invokers);
+  ({ client, messages: answers } = controller);
 });
 
 afterEach(async () => {
   await agent.stop();
-  [client, listener].forEach((connection) => connection.disconnect());
+  controller.close();
   await server.stop();
 });
 
 test('the model picks the warm invoker and leaves out the one that is down', async () => {
-  await arrive('old');
-  await place('old', 2);
-  await complete('old', 2);
-  await startAgent();
+  await controller.arrive('old');
+  await controller.place('old', 2);
+  await controller.complete('old', 2);
+  await start();
   await untilReady();
-  const ranked = await ask('new');
+  const ranked = await controller.ask('new');
   expect([ranked[0], ranked.toSorted()]).toEqual([2, [0, 2, 3]]);
   expect(answers.map(({ callId }) => callId)).toEqual(['new']);
 });
 
 test('a held call has heartbeats until it is released, by the clock if nothing frees', async () => {
-  await startAgent({ WHISKRANK_POLICY: 'hiku-hold' });
+  await start({ WHISKRANK_POLICY: 'hiku-hold' });
   await untilReady();
-  await send('invokers', { invokers: someInvokers(1) });
-  await place('long', 0);
+  await controller.send('invokers', { invokers: someInvokers(1) });
+  await controller.place('long', 0);
   // Its start-up is taken to be over after 1.5 s, and its run then to be nearly done.
   await sleep(2000);
   const call = { callId: 'held', action: anAction(), answerWithinMs: 30_000, holdWithinMs: 1500 };
-  await send('arrived', call);
+  await controller.send('arrived', call);
   const release = { v: 1, type: 'answer', callId: 'held', ranked: [0] };
   await eventually(() => expect(answers.at(-1)).toEqual(release));
   expect(answers[0]).toEqual({ ...release, hold: true });
@@ -86,7 +58,7 @@ test('a held call has heartbeats until it is released, by the clock if nothing f
 });
 
 test("collectors' samples reach the view", async () => {
-  await startAgent();
+  await start();
   await eventually(async () => {
     await client.publish('whiskrank:samples', JSON.stringify(aSample(3)));
     const sampled = (await status()).invokers.filter(({ sampleAgeMs }) => sampleAgeMs !== null);
@@ -95,41 +67,41 @@ test("collectors' samples reach the view", async () => {
 });
 
 test('a restarted agent has its view back, although the stream was trimmed', async () => {
-  await startAgent();
+  await start();
   await untilReady();
-  await place('done', 3);
-  await complete('done', 3);
-  await place('running', 0);
+  await controller.place('done', 3);
+  await controller.complete('done', 3);
+  await controller.place('running', 0);
   await eventually(async () => expect((await status()).counters.placedByAgent).toBe(2));
   await agent.stop();
   await client.xtrim('whiskrank:events', 'MAXLEN', 0);
-  await place('meanwhile', 2);
+  await controller.place('meanwhile', 2);
 
-  await startAgent();
+  await start();
   await untilReady();
   expect((await status()).invokers.map(({ callsInFlight }) => callsInFlight)).toEqual([1, 0, 1, 0]);
-  expect((await ask('new'))[0]).toBe(3);
+  expect((await controller.ask('new'))[0]).toBe(3);
   expect(answers.map(({ type }) => type)).toEqual(['answer']);
 });
 
 test('a damaged checkpoint is counted, and the stream serves instead', async () => {
   await client.set('whiskrank:checkpoint', '{"version":');
-  await startAgent();
+  await start();
   await untilReady();
-  expect(await ask('new')).toHaveLength(3);
+  expect(await controller.ask('new')).toHaveLength(3);
   expect((await status()).counters.dropped).toEqual({ 'bad-checkpoint': 1 });
 });
 
 test('answers again after Redis has been lost and has come back empty', async () => {
-  await startAgent();
+  await start();
   await untilReady();
   await server.stop();
   await untilReady(503);
   server = await startRedis({ port: server.port, password: 'p@ss/word' });
   await untilReady();
-  await listener.subscribe('whiskrank:answers:0');
-  seq += 5;
-  expect(await ask('new')).toHaveLength(3);
+  await controller.subscribe();
+  controller.seq += 5;
+  expect(await controller.ask('new')).toHaveLength(3);
   await eventually(() => expect(answers).toContainEqual({ v: 1, type: 'snapshot-request' }));
   await eventually(async () => {
     await client.publish('whiskrank:samples', JSON.stringify(aSample(0)));
@@ -138,12 +110,12 @@ test('answers again after Redis has been lost and has come back empty', async ()
 });
 
 test('notices a frozen Redis, and answers again when it thaws', async () => {
-  await startAgent();
+  await start();
   await untilReady();
   process.kill(server.pid, 'SIGSTOP');
   await untilReady(503).finally(() => process.kill(server.pid, 'SIGCONT'));
   await untilReady();
-  expect(await ask('new')).toHaveLength(3);
+  expect(await controller.ask('new')).toHaveLength(3);
 });
 
 test(
@@ -153,27 +125,27 @@ test(
     const kafka = new Kafka({ brokers: broker.brokers, logLevel: logLevel.NOTHING });
     const producer = kafka.producer({ createPartitioner: Partitioners.DefaultPartitioner });
     try {
-      await startAgent({ WHISKRANK_KAFKA_BROKERS: broker.brokers.join() });
+      await start({ WHISKRANK_KAFKA_BROKERS: broker.brokers.join() });
       await untilReady();
       expect((await status()).kafka).toBe('unreachable');
       await producer.connect();
       await producer.send({ topic: 'events', messages: [{ value: 'not JSON' }] });
       await eventually(async () => expect((await status()).kafka).toBe('connected'));
 
-      await place('call', 0);
+      await controller.place('call', 0);
       await eventually(async () => expect((await status()).counters.placedByAgent).toBe(1));
       const times = { duration: 900, initTime: 200, waitTime: 501 };
       const body = { name: 'guest/hello', activationId: 'call', statusCode: 0, ...times };
       const value = JSON.stringify({ eventType: 'Activation', source: 'invoker0', body });
       await producer.send({ topic: 'events', messages: [{ value }] });
       await eventually(async () => expect((await status()).counters.timingRecords).toBe(1));
-      await complete('call', 0);
+      await controller.complete('call', 0);
     } finally {
       await producer.disconnect();
       await broker.stop();
     }
     await eventually(async () => expect((await status()).kafka).toBe('unreachable'));
-    expect((await ask('new'))[0]).toBe(0);
+    expect((await controller.ask('new'))[0]).toBe(0);
     await agent.stop();
     expect(JSON.parse(await client.get('whiskrank:checkpoint')).knowledge.profiles).toEqual([
       ['guest/hello', { runMs: 700, runCalls: 1, startMs: 700, startCalls: 1 }],
@@ -183,7 +155,7 @@ test(
 );
 
 test('is never ready on a database that Redis does not have', async () => {
-  await startAgent({ WHISKRANK_REDIS_URL: `${server.url}/99` });
+  await start({ WHISKRANK_REDIS_URL: `${server.url}/99` });
   await eventually(async () => {
     const refusals = /cmdstat_select:calls=(\d+)/.exec(await client.info('commandstats'))[1];
     expect(Number(refusals)).toBeGreaterThan(6);

@@ -3,6 +3,7 @@ import { AgentCounters } from '../../agent/counters';
 import { Dispatcher } from '../../agent/dispatcher';
 import { HEURISTICS } from '../../core/policies/heuristics';
 import { controllerMessageSchema } from '../../core/protocol/controller-messages';
+import { someInvokers } from '../support/cluster';
 import vectors from '../vectors/protocol.json';
 
 const { fromController, fromAgent } = vectors;
@@ -64,10 +65,19 @@ describe('the protocol vectors', () => {
   });
 });
 
-test('an arrival past its deadline is counted and not answered', async () => {
-  const { feed, sent, counters } = newAgent(51);
+test('an arrival too near its deadline is counted and not answered', async () => {
+  const { feed, sent, counters } = newAgent(41);
   await feed(fromController.invokers, fromController.arrived);
   expect([sent, counters.dropped.toJSON()]).toEqual([[], { 'expired-arrival': 1 }]);
+});
+
+test('a shadow call is decided, but neither answered, held nor counted against an invoker', async () => {
+  const policy = { create: () => ({ holds: true, score: () => ({ scores: [1, 2], hold: true }) }) };
+  const { dispatcher, feed, sent, counters } = newAgent(0, policy);
+  await feed({ ...fromController.invokers, invokers: someInvokers(2) });
+  await feed({ ...fromController.arrived, shadow: true });
+  expect([sent, counters.shadowDecisions, dispatcher.heldCalls]).toEqual([[], 1, 0]);
+  expect(dispatcher.view.invokers.get(1).callsInFlight).toBe(0);
 });
 
 test('a replay builds the view and sends nothing', () => {

@@ -1,5 +1,5 @@
 import { Reads } from '../../core/policies/policy';
-import { ScriptedCluster, someInvokers } from '../support/cluster';
+import { anAction, ScriptedCluster, someInvokers } from '../support/cluster';
 
 async function candidatesAmong(count, prepare = () => {}, overrides = {}) {
   const score = ({ candidates }) => ({ scores: candidates.map(() => 0) });
@@ -29,4 +29,18 @@ test('idle containers come before busy ones, and leave room for other invokers',
   });
   expect(ids).toContain(50);
   expect(ids.filter((id) => id <= 50)).toHaveLength(8);
+});
+
+test('an idle container among very many busy ones is found within a few calls', async () => {
+  const score = ({ candidates }) => ({ scores: candidates.map(({ id }) => -id) });
+  const cluster = new ScriptedCluster(someInvokers(1000), { maxCandidates: 16, score });
+  for (let id = 0; id < 1000; id++) cluster.place(id);
+  cluster.place(700, undefined, { callId: 'ends' });
+  cluster.complete({ callId: 'ends', invoker: 700 });
+  cluster.place(700, anAction('guest/other'));
+  let lists = 0;
+  for (let call = 0; call < 21; call++) {
+    if ((await cluster.ask()).request.candidates.some(({ id }) => id === 700)) lists++;
+  }
+  expect(lists).toBe(1);
 });

@@ -1,0 +1,118 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { modelPathOf } from '../../cli/resolve-policy';
+import { swapPolicy } from '../../cli/swap-policy';
+import * as bad from '../support/bad-models';
+import { scratchFolder, whiskrank } from '../support/cli';
+import { aSample, someInvokers } from '../support/cluster';
+import { eventually } from '../support/eventually';
+import { PlayedController, startAgent } from '../support/played-controller';
+import { startRedis } from '../support/servers/redis';
+
+const scratch = scratchFolder();
+let server, controller, agent;
+
+const inService = () => agent.dispatcher.policy.name;
+
+function fileOf(name, bytes) {
+  writeFileSync(join(scratch, name), bytes);
+  return join(scratch, name);
+}
+
+async function restart(variables = {}) {
+  await agent?.stop();
+  agent = await startAgent(server.url, variables);
+  await eventually(() => expect(agent.ready).toBe(true));
+}
+
+beforeEach(async () => {
+  server = await startRedis();
+  process.env.WHISKRANK_REDIS_URL = server.url;
+  controller = await new PlayedController(server.url).connect(someInvokers(4));
+  await restart();
+});
+
+afterEach(async () => {
+  await agent.stop();
+  controller.close();
+  await server.stop();
+  delete process.env.WHISKRANK_REDIS_URL;
+});
+
+test('every call is answered once while policies are swapped', async () => {
+  let calls = 0;
+  const load = setInterval(() => void controller.arrive(`${calls++}`), 5);
+  const seen = [];
+  for (const name of ['hiku', 'faasrank', 'whiskrank-hold']) {
+    await swapPolicy(name);
+    seen.push(inService());
+  }
+  clearInterval(load);
+  expect(seen).toEqual(['hiku', 'faasrank', 'whiskrank-hold']);
+  await eventually(() => expect(controller.messages).toHaveLength(calls));
+  expect(controller.messages.filter(({ ranked }) => ranked.length !== 4)).toEqual([]);
+  expect(new Set(controller.messages.map(({ callId }) => callId)).size).toBe(calls);
+});
+
+test('a swap outlasts a flush and a restart, but not a change of WHISKRANK_POLICY', async () => {
+  const { stdout } = await whiskrank(['swap', 'Hiku'], { WHISKRANK_REDIS_URL: server.url });
+  expect(stdout).toBe('hiku is in service, in place of whiskrank.\n');
+  await controller.client.flushall();
+  await eventually(async () => expect(await controller.client.exists('whiskrank:swap')).toBe(1));
+  await restart();
+  expect(inService()).toBe('hiku');
+  await restart({ WHISKRANK_POLICY: 'round-robin' });
+  await eventually(async () => expect(await controller.client.exists('whiskrank:swap')).toBe(0));
+  expect(inService()).toBe('round-robin');
+});
+
+test.each([
+  ['corrupt', () => readFileSync(modelPathOf('whiskrank')).subarray(0, 999), /not an ONNX file/],
+  ['of the wrong shape', bad.threeOutputModel, /gave 3 scores for 1 rows/],
+  ['NaN', bad.nanModel, /not finite/],
+  ['infinite on trial calls', bad.modelThatFailsItsTrial, /failed on trial calls/],
+])('a model that is %s is refused, by the command and by the agent', async (_, bytes, reason) => {
+  await swapPolicy('hiku');
+  await expect(swapPolicy(fileOf('bad.onnx', bytes()))).rejects.toThrow(reason);
+
+  const network = { onnxBase64: Buffer.from(bytes()).toString('base64'), holds: false };
+  const order = JSON.stringify({ v: 1, replaces: 'whiskrank', name: 'bad', network });
+  await controller.client.hset('whiskrank:swap', { id: 'by-hand', order });
+  const verdict = { id: 'by-hand', refusal: expect.stringMatching(reason) };
+  await eventually(() => expect(agent.swaps.verdict).toEqual(verdict));
+  expect([inService(), (await controller.ask('next')).length]).toEqual(['hiku', 4]);
+  await eventually(async () =>
+    expect(await controller.client.hget('whiskrank:swap', 'order')).toContain('hiku'),
+  );
+});
+
+test('a model that fails in service gives way to the one before, which answers that call', async () => {
+  await swapPolicy(fileOf('late.onnx', bad.modelThatFailsLater()));
+  expect(inService()).toBe('late.onnx');
+  const saturated = { ...aSample(0, { cpu_idle: 0 }), intervalMs: 60_000 };
+  await controller.client.publish('whiskrank:samples', JSON.stringify(saturated));
+  await eventually(() => expect(agent.counters.samples).toBe(1));
+  expect(await controller.ask('call')).toHaveLength(4);
+  expect([inService(), agent.swaps.verdict.refusal]).toEqual([
+    'whiskrank',
+    expect.stringMatching(/real call/),
+  ]);
+});
+
+test('a swap lifts the ban that the guard laid on a bad model', async () => {
+  await swapPolicy(fileOf('herding.onnx', bad.herdingModel()));
+  let calls = 0;
+  const load = setInterval(() => void controller.arrive(`${calls++}`), 15);
+  await eventually(() => expect(controller.messages.at(-1).guard).toBe(true)).finally(() =>
+    clearInterval(load),
+  );
+  await swapPolicy('whiskrank');
+  expect(await controller.ask('after')).toHaveLength(4);
+});
+
+test('a policy module is not sent, and no agent means a message', async () => {
+  const run = (name) => whiskrank(['swap', name], { WHISKRANK_REDIS_URL: server.url });
+  expect((await run('examples/warm-first.mjs')).stderr).toMatch(/module is code/);
+  await agent.stop();
+  await expect(swapPolicy('hiku')).rejects.toThrow(/no agent is active/);
+});

@@ -1,0 +1,13 @@
+import { RecentMap } from '../../core/recent-map';
+
+test('a key in use outlasts any number of others, within the limit', () => {
+  const map = new RecentMap(10);
+  const busy = {};
+  map.set('busy', busy);
+  for (let key = 0; key < 100; key++) {
+    map.set(`${key}`, key);
+    expect(map.get('busy')).toBe(busy);
+    expect(map.entries().length).toBeLessThanOrEqual(10);
+  }
+  expect([map.get('0'), map.get('99')]).toEqual([undefined, 99]);
+});
