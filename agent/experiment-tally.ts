@@ -1,0 +1,93 @@
+import type { Redis } from '../adapters/redis';
+import { messageOf } from '../core/input-error';
+import {
+  countFields,
+  countsOf,
+  emptyTally,
+  LEFT_OUT_SHARE,
+  MAX_WINDOWS,
+  TALLY_VERSION,
+  type Tally,
+} from '../core/protocol/experiment';
+import type { TrackedCall } from '../core/view/tracked-call';
+import type { ReasonCounts } from './counters';
+
+const FLUSH_INTERVAL_MS = 1000;
+
+/** One step, so that a reader never sees half a flush. Returns 0 if the hash is another's. */
+const ADD_SCRIPT = `
+local key = KEYS[1]
+local held = redis.call('HMGET', key, 'v', 'sinceMs', 'windowMs')
+if (tonumber(held[2]) or -1) < tonumber(ARGV[2]) then
+  redis.call('DEL', key)
+  redis.call('HSET', key, 'v', ARGV[1], 'sinceMs', ARGV[2], 'windowMs', ARGV[3])
+elseif held[1] ~= ARGV[1] or held[2] ~= ARGV[2] or held[3] ~= ARGV[3] then
+  return 0
+end
+for field, value in pairs({ lastWindow = ARGV[4], longestFctMs = ARGV[5] }) do
+  if (tonumber(redis.call('HGET', key, field)) or -1) < tonumber(value) then
+    redis.call('HSET', key, field, value)
+  end
+end
+for i = 6, #ARGV, 2 do redis.call('HINCRBY', key, ARGV[i], ARGV[i + 1]) end
+return 1`;
+
+/** Adds the calls of a live experiment to its hash in Redis, where they outlive this agent. */
+export class ExperimentTally {
+  private unsent: Tally | undefined;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly redis: Redis,
+    private readonly key: string,
+    private readonly dropped: Pick<ReasonCounts, 'add'>,
+  ) {}
+
+  onSettled(call: Readonly<TrackedCall>): void {
+    const { experiment, completedAtMs, timing } = call;
+    if (!experiment || completedAtMs === undefined) return;
+    const { sinceMs, windowMs, window } = experiment;
+    if (!this.unsent || this.unsent.sinceMs < sinceMs) this.unsent = emptyTally(sinceMs, windowMs);
+    const tally = this.unsent;
+    if (tally.sinceMs !== sinceMs || tally.windowMs !== windowMs) return;
+    this.flushSoon();
+
+    const arrivedAtMs = call.placedAtMs - call.waitedMs;
+    const fctMs = Math.max(0, completedAtMs - arrivedAtMs);
+    tally.lastWindow = Math.max(tally.lastWindow, window);
+    tally.longestFctMs = Math.max(tally.longestFctMs, Math.ceil(fctMs));
+    const countsFromMs = sinceMs + (window + LEFT_OUT_SHARE) * windowMs;
+    if (arrivedAtMs < countsFromMs || window >= MAX_WINDOWS) return;
+
+    const counts = countsOf(tally, window);
+    counts.calls++;
+    counts.totalFctMs += fctMs;
+    if (timing) counts.timedCalls++;
+    if (timing && timing.initMs > 0) counts.coldStarts++;
+    if (call.fallback !== null) counts.fallbacks++;
+    if (call.acknowledgement !== 'ok') counts.failures++;
+  }
+
+  /** Never rejects. Call it once more before the connection closes. */
+  async flush(): Promise<void> {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    const tally = this.unsent;
+    if (!tally) return;
+    if (this.redis.status !== 'ready') return this.flushSoon();
+    // Not kept for a retry: a write whose reply is lost may have been applied.
+    this.unsent = undefined;
+    const { sinceMs, windowMs, lastWindow, longestFctMs } = tally;
+    const head = [TALLY_VERSION, sinceMs, windowMs, lastWindow, longestFctMs];
+    try {
+      const added = await this.redis.eval(ADD_SCRIPT, 1, this.key, ...head, ...countFields(tally));
+      if (added === 0) this.dropped.add('superseded-tally');
+    } catch (error) {
+      this.dropped.add('unsent-tally', messageOf(error));
+    }
+  }
+
+  private flushSoon(): void {
+    this.timer ??= setTimeout(() => void this.flush(), FLUSH_INTERVAL_MS).unref();
+  }
+}

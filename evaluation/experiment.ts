@@ -1,0 +1,147 @@
+import {
+  isModelWindow,
+  LEFT_OUT_SHARE,
+  MAX_WINDOWS,
+  type Tally,
+  type WindowCounts,
+} from '../core/protocol/experiment';
+import { sum } from '../core/statistics';
+import { CONFIDENCE, pooledMeanMs, relativeDifferenceInterval, type Interval } from './intervals';
+import { terminalTable } from './terminal-table';
+
+/** Two whole rounds of stock, model, model, stock. Fewer say too little about the spread. */
+export const MIN_PAIRS = 4;
+/** A completed call may wait 6 s for its timing record, and then 1 s to be written. */
+const TALLY_DELAY_MS = 7000;
+
+export interface ArmResult {
+  readonly calls: number;
+  readonly meanFctMs: number | null;
+  readonly timedCalls: number;
+  readonly coldStarts: number;
+  readonly failures: number;
+}
+
+export interface ExperimentResult {
+  readonly v: 1;
+  readonly sinceMs: number;
+  readonly windowMs: number;
+  readonly leftOutShare: number;
+  readonly confidence: number;
+  readonly pairs: number;
+  /** Finished, but left out because one window or both had no calls. */
+  readonly emptyPairs: number;
+  readonly full: boolean;
+  readonly stock: ArmResult;
+  readonly model: ArmResult;
+  /** Of the calls in the model's windows, those that OpenWhisk placed after all. */
+  readonly fallbackShare: number | null;
+  /** The model's mean / stock's - 1. */
+  readonly difference: number | null;
+  readonly interval: Interval | null;
+  readonly verdict: 'too-few-pairs' | 'inconclusive' | 'model-faster' | 'model-slower';
+}
+
+/** `nowMs` is on Redis's clock. */
+export function judgeExperiment(tally: Tally, nowMs: number): ExperimentResult {
+  const finishedPairs = Math.floor(finishedWindows(tally, nowMs) / 2);
+  const stock: WindowCounts[] = [];
+  const model: WindowCounts[] = [];
+  for (let window = 0; window < 2 * finishedPairs; window += 2) {
+    const [first, second] = [tally.windows.get(window), tally.windows.get(window + 1)];
+    if (!first?.calls || !second?.calls) continue;
+    stock.push(isModelWindow(window) ? second : first);
+    model.push(isModelWindow(window) ? first : second);
+  }
+  const pairs = stock.length;
+  const interval = pairs >= MIN_PAIRS ? relativeDifferenceInterval(model, stock) : null;
+  return {
+    v: 1,
+    sinceMs: tally.sinceMs,
+    windowMs: tally.windowMs,
+    leftOutShare: LEFT_OUT_SHARE,
+    confidence: CONFIDENCE,
+    pairs,
+    emptyPairs: finishedPairs - pairs,
+    full: tally.lastWindow >= MAX_WINDOWS,
+    stock: armOf(stock),
+    model: armOf(model),
+    fallbackShare: pairs > 0 ? total(model, 'fallbacks') / total(model, 'calls') : null,
+    difference: pairs > 0 ? pooledMeanMs(model) / pooledMeanMs(stock) - 1 : null,
+    interval,
+    verdict: verdictOf(interval),
+  };
+}
+
+/**
+ * The last window with calls never counts, since a change of mode may have cut it short. Nor does
+ * one whose slow calls may still be running: it would look faster than it was.
+ */
+function finishedWindows(tally: Tally, nowMs: number): number {
+  const talliedUntilMs = nowMs - tally.longestFctMs - TALLY_DELAY_MS;
+  const byClock = Math.floor((talliedUntilMs - tally.sinceMs) / tally.windowMs);
+  return Math.max(0, Math.min(byClock, tally.lastWindow, MAX_WINDOWS));
+}
+
+function total(windows: readonly WindowCounts[], name: keyof WindowCounts): number {
+  return sum(windows.map((counts) => counts[name]));
+}
+
+function armOf(windows: readonly WindowCounts[]): ArmResult {
+  return {
+    calls: total(windows, 'calls'),
+    meanFctMs: windows.length > 0 ? pooledMeanMs(windows) : null,
+    timedCalls: total(windows, 'timedCalls'),
+    coldStarts: total(windows, 'coldStarts'),
+    failures: total(windows, 'failures'),
+  };
+}
+
+function verdictOf(interval: Interval | null): ExperimentResult['verdict'] {
+  if (!interval) return 'too-few-pairs';
+  if (interval.high < 0) return 'model-faster';
+  return interval.low > 0 ? 'model-slower' : 'inconclusive';
+}
+
+export function formatExperiment(result: ExperimentResult): string {
+  const { sinceMs, windowMs, pairs, emptyPairs, fallbackShare } = result;
+  const lines = [
+    `Begun at ${new Date(sinceMs).toISOString()}, in windows of ${windowMs / 1000} s, ` +
+      `each without its first ${100 * result.leftOutShare} %.`,
+    `Finished pairs of windows: ${pairs}` +
+      (emptyPairs > 0 ? `, and ${emptyPairs} left out for a window without calls.` : '.'),
+  ];
+  if (result.full) lines.push(`The tally is full: it holds the first ${MAX_WINDOWS} windows.`);
+  if (fallbackShare !== null) {
+    const head = ['', 'calls', 'mean completion (ms)', 'cold starts', 'failures'];
+    const rows = [armRow('stock', result.stock), armRow('model', result.model)];
+    lines.push(
+      terminalTable({ head, rows }),
+      `${percent(fallbackShare)} of the model's calls fell back to stock, and count for the model.`,
+    );
+  }
+  return [...lines, conclusion(result)].join('\n');
+}
+
+function armRow(name: string, arm: ArmResult): string[] {
+  const { calls, meanFctMs, timedCalls, coldStarts, failures } = arm;
+  const cold = timedCalls > 0 ? `${coldStarts} (${percent(coldStarts / timedCalls)})` : 'not known';
+  return [name, `${calls}`, meanFctMs!.toFixed(1), cold, `${failures}`];
+}
+
+function conclusion({ pairs, difference, interval, confidence, verdict }: ExperimentResult): string {
+  if (!interval) return `Too few pairs to compare: ${pairs} of at least ${MIN_PAIRS}.`;
+  const signed = (share: number): string => `${share > 0 ? '+' : ''}${percent(share)}`;
+  const meaning =
+    verdict === 'inconclusive'
+      ? 'The interval includes zero, so this shows no difference either way.'
+      : `The model is ${verdict === 'model-faster' ? 'faster' : 'slower'}.`;
+  return (
+    `Mean completion time, model against stock: ${signed(difference!)} ` +
+    `(${100 * confidence} % interval ${signed(interval.low)} to ${signed(interval.high)}).\n${meaning}`
+  );
+}
+
+function percent(share: number): string {
+  return `${(100 * share).toFixed(1)} %`;
+}
