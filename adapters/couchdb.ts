@@ -39,13 +39,13 @@ const documentSchema = z.object({
 export class ActivationStore {
   private readonly database: nano.DocumentScope<unknown>;
 
-  constructor(private readonly settings: CouchDbSettings) {
+  constructor(private readonly settings: CouchDbSettings, timeoutMs = REQUEST_TIMEOUT_MS) {
     const { url, user, password = '', database } = settings;
     // A header, because nano mangles special characters in a URL's password.
     const login = Buffer.from(`${user}:${password}`).toString('base64');
     const requestDefaults = {
       headers: user === undefined ? {} : { authorization: `Basic ${login}` },
-      timeout: REQUEST_TIMEOUT_MS,
+      timeout: timeoutMs,
       maxContentLength: MAX_RESPONSE_BYTES,
     };
     this.database = nano({ url, parseUrl: false, requestDefaults }).use(database);

@@ -36,6 +36,32 @@ interface Reply {
 const namespacesSchema = z.tuple([z.string()], z.string());
 const acceptedSchema = z.object({ activationId: z.string() });
 const errorSchema = z.object({ error: z.string() });
+const infoSchema = z.object({
+  description: z.literal('OpenWhisk'),
+  limits: z.object({ actions_per_minute: z.number(), concurrent_actions: z.number() }),
+});
+
+/** A namespace's default throttles, from the controller's front page, which needs no key. */
+export async function readDefaultThrottles(
+  url: string,
+  timeoutMs: number,
+): Promise<{ invocationsPerMinute: number; concurrentInvocations: number }> {
+  const { status, body } = await fetch(`${url}/`, {
+    redirect: 'manual',
+    signal: AbortSignal.timeout(timeoutMs),
+  })
+    .then(async (response) => ({ status: response.status, body: await readJson(response) }))
+    .catch((error: Error) => {
+      const reason = messageOf(error.cause ?? error).trim();
+      throw new InputError(`cannot reach OpenWhisk at ${url} (${reason})`);
+    });
+  const limits = infoSchema.safeParse(body).data?.limits;
+  if (!limits) throw new InputError(`${url} answers (HTTP ${status}), but not as OpenWhisk does`);
+  return {
+    invocationsPerMinute: limits.actions_per_minute,
+    concurrentInvocations: limits.concurrent_actions,
+  };
+}
 
 /** The controller's REST API, within the key's own namespace. Errors never carry the key. */
 export class OpenWhiskApi {

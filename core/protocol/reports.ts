@@ -24,6 +24,8 @@ export const controllerReportSchema = report.extend({
   concurrentInvocations: z.number().nullable(),
   /** The roll-out mode in force. */
   mode: z.string(),
+  /** The callers' namespaces in force, from the key or the plugin's own setting. Null is all. */
+  namespaces: z.array(z.string()).nullable().optional(),
 });
 
 export const agentReportSchema = report.extend({

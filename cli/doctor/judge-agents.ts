@@ -1,0 +1,94 @@
+import type { AgentReport } from '../../core/protocol/reports';
+import { note, problem, type Finding, type Reported } from './facts';
+
+/** A record follows its call within moments, so this many without one is no mere delay. */
+const MANY_CALLS_WITHOUT_TIMING = 10;
+
+/** `agents` are the live ones. */
+export function* judgeAgents(agents: readonly Reported<AgentReport>[]): Iterable<Finding> {
+  if (agents.length === 0) {
+    yield problem(
+      'agent-down',
+      'No agent is reporting, so Kafka and the collectors were not checked.',
+      'Start `whiskrank agent` with the same Redis, database and prefix.',
+    );
+    return;
+  }
+  const serving = agents.filter(({ report }) => report.role === 'active' && report.ready);
+  // After a take-over, the last report of the former agent is live for a few seconds more.
+  const [active] = serving.sort((a, b) => a.ageMs - b.ageMs);
+  if (!active) {
+    yield problem(
+      'agent-not-ready',
+      'Agents are running, but none is both active and ready.',
+      'A start or a take-over takes a few seconds. If it lasts, read their logs.',
+    );
+  }
+  for (const agent of agents) yield* judgeAnyAgent(agent);
+  if (active) yield* judgeActiveAgent(active.report);
+  if (!agents.some(({ report }) => report.role === 'standby')) {
+    yield note(
+      'no-standby',
+      'There is no standby agent. While the agent is down, OpenWhisk places the calls.',
+      'Start a second `whiskrank agent` with the same settings.',
+    );
+  }
+}
+
+function* judgeAnyAgent({ id, report }: Reported<AgentReport>): Iterable<Finding> {
+  if (report.kafka === 'unreachable') {
+    yield problem(
+      'kafka-down',
+      `Agent ${id} cannot reach Kafka.`,
+      "Start Kafka, or mend the agent's WHISKRANK_KAFKA_ variables; its log gives the reason.",
+    );
+  }
+  if (report.swap?.refusal) {
+    yield problem(
+      'swap-refused',
+      `Agent ${id} refused the last swap and keeps ${report.policy}: ${report.swap.refusal}`,
+      'Run `whiskrank swap` with a policy that it can load, or with the one that it has.',
+    );
+  }
+}
+
+function* judgeActiveAgent(report: AgentReport): Iterable<Finding> {
+  const { kafka, callsWithoutTiming, usableInvokers, unsampledInvokers } = report;
+  if (report.guardTripped) {
+    yield problem(
+      'guard-tripped',
+      `The guard has taken ${report.policy} out of service, so OpenWhisk places the calls.`,
+      'Put a better policy in service with `whiskrank swap`; see docs/rollout.md.',
+    );
+  }
+  if (kafka === 'off') {
+    yield note(
+      'kafka-off',
+      'The agent does not follow Kafka, so it has no measured start-up and run times.',
+      'Give it WHISKRANK_KAFKA_BROKERS.',
+    );
+  } else if (kafka === 'connected' && callsWithoutTiming >= MANY_CALLS_WITHOUT_TIMING) {
+    yield problem(
+      'events-off',
+      `${callsWithoutTiming} calls have ended since the last timing record came.`,
+      'Set CONFIG_whisk_userEvents_enabled=true on every invoker, and check WHISKRANK_KAFKA_TOPIC.',
+    );
+  }
+  if (usableInvokers === 0) {
+    yield problem(
+      'no-invokers',
+      'The agent knows of no usable invoker.',
+      'See that the plugin is loaded and that the invokers run. Those that still have ' +
+        "FPC's providers never report to the controller; see docs/plugin.md.",
+    );
+  }
+  const { count, ids } = unsampledInvokers;
+  if (count > 0) {
+    const more = count > ids.length ? ` and ${count - ids.length} more` : '';
+    yield problem(
+      'collector-stale',
+      `No fresh sample has come for ${count === 1 ? 'invoker' : 'invokers'} ${ids.join(', ')}${more}.`,
+      'Start or restart `whiskrank collector` there, with that WHISKRANK_INVOKER_ID.',
+    );
+  }
+}
