@@ -1,4 +1,5 @@
-import type { AgentReport, ControllerReport } from '../../core/protocol/reports';
+import type { Reports } from '../../adapters/reports';
+import type { ControllerReport } from '../../core/protocol/reports';
 import type { StoredRollout } from '../../core/protocol/rollout';
 
 /** What the doctor has seen of an installation. Gathering it judges nothing. */
@@ -11,29 +12,21 @@ export interface Facts {
   readonly log: LogFacts | undefined;
 }
 
-interface Seen<Value> {
+export interface Seen<Value> {
   readonly state: 'seen';
   readonly value: Value;
 }
 
-interface Failed {
+export interface Failed {
   readonly state: 'failed';
   readonly reason: string;
 }
 
 export type Probe<Value> = Seen<Value> | Failed | { readonly state: 'not-configured' };
 
-export interface Reported<Report> {
-  readonly id: string;
-  readonly ageMs: number;
-  readonly report: Report;
-}
-
-export interface RedisFacts {
+export interface RedisFacts extends Reports {
   /** Undefined where INFO is refused. */
   readonly server: RedisServerFacts | undefined;
-  readonly agents: readonly Reported<AgentReport>[];
-  readonly controllers: readonly Reported<ControllerReport>[];
   readonly rollout: StoredRollout;
   /** The `fallback` of each of the latest `placed` events. */
   readonly placements: readonly (string | null)[];

@@ -1,11 +1,12 @@
+import type { Aged } from '../../adapters/reports';
 import type { AgentReport } from '../../core/protocol/reports';
-import { note, problem, type Finding, type Reported } from './facts';
+import { note, problem, type Finding } from './facts';
 
-/** A record follows its call within moments, so this many without one is no mere delay. */
+/** A few records may be lost in a restart or an outage. */
 const MANY_CALLS_WITHOUT_TIMING = 10;
 
 /** `agents` are the live ones. */
-export function* judgeAgents(agents: readonly Reported<AgentReport>[]): Iterable<Finding> {
+export function* judgeAgents(agents: readonly Aged<AgentReport>[]): Iterable<Finding> {
   if (agents.length === 0) {
     yield problem(
       'agent-down',
@@ -14,7 +15,7 @@ export function* judgeAgents(agents: readonly Reported<AgentReport>[]): Iterable
     );
     return;
   }
-  const serving = agents.filter(({ report }) => report.role === 'active' && report.ready);
+  const serving = agents.filter(({ role, ready }) => role === 'active' && ready);
   // After a take-over, the last report of the former agent is live for a few seconds more.
   const [active] = serving.sort((a, b) => a.ageMs - b.ageMs);
   if (!active) {
@@ -25,8 +26,8 @@ export function* judgeAgents(agents: readonly Reported<AgentReport>[]): Iterable
     );
   }
   for (const agent of agents) yield* judgeAnyAgent(agent);
-  if (active) yield* judgeActiveAgent(active.report);
-  if (!agents.some(({ report }) => report.role === 'standby')) {
+  if (active) yield* judgeActiveAgent(active);
+  if (!agents.some(({ role }) => role === 'standby')) {
     yield note(
       'no-standby',
       'There is no standby agent. While the agent is down, OpenWhisk places the calls.',
@@ -35,18 +36,18 @@ export function* judgeAgents(agents: readonly Reported<AgentReport>[]): Iterable
   }
 }
 
-function* judgeAnyAgent({ id, report }: Reported<AgentReport>): Iterable<Finding> {
-  if (report.kafka === 'unreachable') {
+function* judgeAnyAgent({ id, kafka, swap, policy }: Aged<AgentReport>): Iterable<Finding> {
+  if (kafka === 'unreachable') {
     yield problem(
       'kafka-down',
       `Agent ${id} cannot reach Kafka.`,
       "Start Kafka, or mend the agent's WHISKRANK_KAFKA_ variables; its log gives the reason.",
     );
   }
-  if (report.swap?.refusal) {
+  if (swap?.refusal) {
     yield problem(
       'swap-refused',
-      `Agent ${id} refused the last swap and keeps ${report.policy}: ${report.swap.refusal}`,
+      `Agent ${id} refused the last swap and keeps ${policy}: ${swap.refusal}`,
       'Run `whiskrank swap` with a policy that it can load, or with the one that it has.',
     );
   }
@@ -70,7 +71,7 @@ function* judgeActiveAgent(report: AgentReport): Iterable<Finding> {
   } else if (kafka === 'connected' && callsWithoutTiming >= MANY_CALLS_WITHOUT_TIMING) {
     yield problem(
       'events-off',
-      `${callsWithoutTiming} calls have ended since the last timing record came.`,
+      `The last ${callsWithoutTiming} calls ended without a timing record.`,
       'Set CONFIG_whisk_userEvents_enabled=true on every invoker, and check WHISKRANK_KAFKA_TOPIC.',
     );
   }

@@ -1,3 +1,4 @@
+import type { Aged } from '../../adapters/reports';
 import type { ControllerReport } from '../../core/protocol/reports';
 import {
   note,
@@ -5,7 +6,6 @@ import {
   type Facts,
   type Finding,
   type LogFacts,
-  type Reported,
   type Throttles,
 } from './facts';
 
@@ -20,7 +20,7 @@ const REBUILD = 'Build the jar against the image that you run: `openwhisk-patch/
 /** `plugins` are the live ones, or undefined if Redis could not be asked. */
 export function* judgeControllers(
   controller: Facts['controller'],
-  plugins: readonly Reported<ControllerReport>[] | undefined,
+  plugins: readonly Aged<ControllerReport>[] | undefined,
 ): Iterable<Finding> {
   if (controller.state === 'not-configured') {
     yield note(
@@ -37,7 +37,7 @@ export function* judgeControllers(
   }
   if (plugins?.length === 0) yield noPlugin(controller.state === 'seen');
   for (const plugin of plugins ?? []) yield* judgePlugin(plugin);
-  const throttles: Throttles[] = (plugins ?? []).map(({ report }) => report);
+  const throttles: Throttles[] = [...(plugins ?? [])];
   if (controller.state === 'seen') throttles.push(controller.value);
   yield* judgeThrottles(throttles);
 }
@@ -58,7 +58,7 @@ function noPlugin(controllerAnswers: boolean): Finding {
   );
 }
 
-function* judgePlugin({ id, report }: Reported<ControllerReport>): Iterable<Finding> {
+function* judgePlugin({ id, ...report }: Aged<ControllerReport>): Iterable<Finding> {
   if (report.builtFor !== report.runningOn) {
     yield problem(
       'plugin-wrong-build',

@@ -1,8 +1,9 @@
-import { REPORT_LIFETIME_MS } from '../../core/protocol/reports';
-import { note, problem, type Facts, type Finding, type RedisFacts, type Reported } from './facts';
+import { note, problem, type Facts, type Finding, type RedisFacts } from './facts';
 import { judgeAgents } from './judge-agents';
 import { judgeControllers, judgeLog } from './judge-controllers';
 import { judgeFallbacks, judgeRedisServer } from './judge-redis';
+
+const SAME_VERSION = 'Install the same version of WhiskRank everywhere.';
 
 /** Problems first, and among them causes before their effects. */
 export function judge(facts: Facts): Finding[] {
@@ -23,9 +24,10 @@ function* judgeInOrder({ version, redis, controller, couchDb, log }: Facts): Ite
     yield* judgeControllers(controller, undefined);
   } else {
     const { server, rollout, placements } = redis.value;
-    const agents = redis.value.agents.filter(isLive);
-    const controllers = redis.value.controllers.filter(isLive);
+    const agents = redis.value.agents.filter(({ isLive }) => isLive);
+    const controllers = redis.value.controllers.filter(({ isLive }) => isLive);
     yield* judgeRedisServer(server);
+    yield* judgeUnreadable(redis.value.unreadable);
     yield* judgeControllers(controller, controllers);
     yield* judgeStoppedControllers(redis.value.controllers);
     yield* judgeAgents(agents);
@@ -38,13 +40,18 @@ function* judgeInOrder({ version, redis, controller, couchDb, log }: Facts): Ite
   }
 }
 
-function isLive({ ageMs }: Reported<unknown>): boolean {
-  return ageMs <= REPORT_LIFETIME_MS;
+function* judgeUnreadable(writers: readonly string[]): Iterable<Finding> {
+  if (writers.length === 0) return;
+  yield problem(
+    'versions-differ',
+    `This version of WhiskRank cannot read the reports of ${writers.join(', ')}.`,
+    SAME_VERSION,
+  );
 }
 
 /** A note, since a controller that was removed on purpose leaves its report for an hour. */
 function* judgeStoppedControllers(controllers: RedisFacts['controllers']): Iterable<Finding> {
-  for (const { id, ageMs } of controllers.filter((controller) => !isLive(controller))) {
+  for (const { id, ageMs } of controllers.filter(({ isLive }) => !isLive)) {
     yield note(
       'controller-silent',
       `Controller ${id} last reported ${Math.round(ageMs / 1000)} s ago.`,
@@ -59,9 +66,9 @@ function* judgeVersions(
 ): Iterable<Finding> {
   const parts = [
     { name: 'this command', version: own },
-    ...agents.map(({ id, report }) => ({ name: `agent ${id}`, version: report.version })),
-    ...controllers.map(({ id, report: { version } }) => ({ name: `plugin ${id}`, version })),
-    ...[...new Set(agents.flatMap(({ report }) => report.collectorVersions))].map((version) => ({
+    ...agents.map(({ id, version }) => ({ name: `agent ${id}`, version })),
+    ...controllers.map(({ id, version }) => ({ name: `plugin ${id}`, version })),
+    ...[...new Set(agents.flatMap((agent) => agent.collectorVersions))].map((version) => ({
       name: 'collectors',
       version,
     })),
@@ -75,7 +82,7 @@ function* judgeVersions(
   yield problem(
     'versions-differ',
     `Versions differ: ${groups.join('; ')}.`,
-    'Install the same version of WhiskRank everywhere.',
+    SAME_VERSION,
   );
 }
 
@@ -90,7 +97,7 @@ function* judgeRollout({
       'Write it anew with `whiskrank rollout MODE`.',
     );
   }
-  const modes = new Set(controllers.map(({ report }) => report.mode));
+  const modes = new Set(controllers.map(({ mode }) => mode));
   if (typeof rollout === 'object') modes.add(rollout.mode);
   if (modes.size > 1) {
     yield problem(

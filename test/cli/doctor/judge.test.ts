@@ -23,8 +23,9 @@ const AGENT = {
 };
 const seen = (value) => ({ state: 'seen', value });
 const failed = { state: 'failed', reason: 'refused' };
-const agent = (fields = {}, ageMs = 500) => ({ id: 'a', ageMs, report: { ...AGENT, ...fields } });
-const plugin = (fields = {}, ageMs = 500) => ({ id: '0', ageMs, report: aControllerReport(fields) });
+const aged = (id, ageMs) => ({ id, ageMs, isLive: ageMs < 5000 });
+const agent = (fields = {}, ageMs = 500) => ({ ...AGENT, ...fields, ...aged('a', ageMs) });
+const plugin = (fields = {}, ageMs = 500) => ({ ...aControllerReport(fields), ...aged('0', ageMs) });
 const standby = agent({ role: 'standby' });
 
 const inRedis = (fields) => ({
@@ -32,6 +33,7 @@ const inRedis = (fields) => ({
     server: SERVER,
     agents: [agent(), standby],
     controllers: [plugin()],
+    unreadable: [],
     rollout: 'unset',
     placements: [],
     ...fields,
@@ -120,6 +122,7 @@ test.each([
   ['problem', 'versions-differ', active({ version: '2.0.0' }), '2.0.0 (agent a)'],
   ['problem', 'versions-differ', loaded({ version: '2.0.0' }), '2.0.0 (plugin 0)'],
   ['problem', 'versions-differ', active({ collectorVersions: ['2.0.0'] }), '2.0.0 (collectors)'],
+  ['problem', 'versions-differ', inRedis({ unreadable: ['x'] }), 'reports of x'],
   ['note', 'rollout-off', loaded({ mode: 'off' }), 'off'],
   ['note', 'rollout-shadow', loaded({ mode: 'shadow' }), 'shadow'],
   ['problem', 'rollout-differs', inRedis({ rollout: { mode: 'off' } }), 'on, off'],
