@@ -39,7 +39,10 @@ const documentSchema = z.object({
 export class ActivationStore {
   private readonly database: nano.DocumentScope<unknown>;
 
-  constructor(private readonly settings: CouchDbSettings, timeoutMs = REQUEST_TIMEOUT_MS) {
+  constructor(
+    private readonly settings: CouchDbSettings,
+    timeoutMs = REQUEST_TIMEOUT_MS,
+  ) {
     const { url, user, password = '', database } = settings;
     // A header, because nano mangles special characters in a URL's password.
     const login = Buffer.from(`${user}:${password}`).toString('base64');

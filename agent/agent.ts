@@ -11,6 +11,7 @@ import { redisKeys, type RedisKeys } from '../core/protocol/redis-keys';
 import { Coordinator } from './coordinator';
 import { AgentCounters } from './counters';
 import { Dispatcher } from './dispatcher';
+import { ExperimentTally } from './experiment-tally';
 import type { AgentListener } from './listener';
 import type { AgentSettings } from './settings';
 import { reportOf, statusOf, type AgentState } from './status';
@@ -26,6 +27,7 @@ export class Agent implements AgentState {
   private readonly stopping = new AbortController();
   private readonly keys: RedisKeys;
   private readonly trajectories: TrajectoryLog | undefined;
+  private readonly tally: ExperimentTally;
   private readonly reader: Redis;
   private readonly writer: Redis;
   /** For all that must not delay an answer. */
@@ -74,6 +76,7 @@ export class Agent implements AgentState {
     const reader = (this.reader = connect('events'));
     const control = (this.control = connect('control'));
     this.writer = connect('answers');
+    listeners.push((this.tally = new ExperimentTally(control, keys.experiment, counters.dropped)));
     const clock = (this.clock = new RedisClock(control));
     const dispatcher = (this.dispatcher = new Dispatcher({
       policy,
@@ -132,6 +135,7 @@ export class Agent implements AgentState {
     this.unsubscribe();
     await this.running;
     await this.coordinator.resign();
+    await this.tally.flush();
     for (const connection of [this.reader, this.writer, this.control]) connection.disconnect();
     await this.trajectories?.close();
     await this.followingKafka;

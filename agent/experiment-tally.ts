@@ -11,6 +11,7 @@ import {
 } from '../core/protocol/experiment';
 import type { TrackedCall } from '../core/view/tracked-call';
 import type { ReasonCounts } from './counters';
+import type { AgentListener } from './listener';
 
 const FLUSH_INTERVAL_MS = 1000;
 
@@ -33,7 +34,7 @@ for i = 6, #ARGV, 2 do redis.call('HINCRBY', key, ARGV[i], ARGV[i + 1]) end
 return 1`;
 
 /** Adds the calls of a live experiment to its hash in Redis, where they outlive this agent. */
-export class ExperimentTally {
+export class ExperimentTally implements AgentListener {
   private unsent: Tally | undefined;
   private timer: NodeJS.Timeout | undefined;
 

@@ -129,7 +129,13 @@ function armRow(name: string, arm: ArmResult): string[] {
   return [name, `${calls}`, meanFctMs!.toFixed(1), cold, `${failures}`];
 }
 
-function conclusion({ pairs, difference, interval, confidence, verdict }: ExperimentResult): string {
+function conclusion({
+  pairs,
+  difference,
+  interval,
+  confidence,
+  verdict,
+}: ExperimentResult): string {
   if (!interval) return `Too few pairs to compare: ${pairs} of at least ${MIN_PAIRS}.`;
   const signed = (share: number): string => `${share > 0 ? '+' : ''}${percent(share)}`;
   const meaning =

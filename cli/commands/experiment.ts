@@ -20,12 +20,15 @@ async function runExperiment(options: { json?: boolean }): Promise<void> {
   const [hash, rollout, nowMs] = await withRedis((redis, keys) =>
     Promise.all([redis.hgetall(keys.experiment), readRollout(redis, keys), redisTimeMs(redis)]),
   );
-  const running = typeof rollout === 'object' && rollout.mode === 'experiment' && rollout.experiment;
+  const running =
+    typeof rollout === 'object' && rollout.mode === 'experiment' && rollout.experiment;
   // Until its first call has ended, the hash still holds the experiment before it.
   const isUntallied = running && !(Number(hash.sinceMs) >= running.sinceMs);
   const tally = isUntallied ? emptyTally(running.sinceMs, running.windowMs) : parseTally(hash);
   if (!tally) {
-    throw new InputError('no experiment has been tallied; `whiskrank rollout experiment` starts one');
+    throw new InputError(
+      'no experiment has been tallied; `whiskrank rollout experiment` starts one',
+    );
   }
   const result = judgeExperiment(tally, nowMs);
   console.log(options.json ? JSON.stringify(result) : formatExperiment(result));

@@ -38,7 +38,8 @@ function recognise(line: string): LogFacts | undefined {
   if (balancer) return { start: 'started', balancer };
   if (/ClassNotFoundException.*WhiskRankBalancer\$/.test(line)) return { start: 'jar-missing' };
   if (line.includes('WhiskRank cannot start')) {
-    const settings = line.match(/\bWHISKRANK_[A-Z_]+|\bwhisk\.whiskrank\.[\w-]+(?= is not a)/g) ?? [];
+    const settings =
+      line.match(/\bWHISKRANK_[A-Z_]+|\bwhisk\.whiskrank\.[\w-]+(?= is not a)/g) ?? [];
     return { start: 'bad-setting', settings: [...new Set(settings)] };
   }
   const error = LINK_ERROR.exec(line)?.[1];

@@ -1,13 +1,6 @@
 import type { Aged } from '../../adapters/reports';
 import type { ControllerReport } from '../../core/protocol/reports';
-import {
-  note,
-  problem,
-  type Facts,
-  type Finding,
-  type LogFacts,
-  type Throttles,
-} from './facts';
+import { note, problem, type Facts, type Finding, type LogFacts, type Throttles } from './facts';
 
 /** Those of OpenWhisk's Ansible scripts and of its Helm chart. */
 const DEFAULT_INVOCATIONS_PER_MINUTE = 60;

@@ -79,11 +79,7 @@ function* judgeVersions(
     const names = parts.filter((part) => part.version === version).map(({ name }) => name);
     return `${version} (${names.join(', ')})`;
   });
-  yield problem(
-    'versions-differ',
-    `Versions differ: ${groups.join('; ')}.`,
-    SAME_VERSION,
-  );
+  yield problem('versions-differ', `Versions differ: ${groups.join('; ')}.`, SAME_VERSION);
 }
 
 function* judgeRollout({

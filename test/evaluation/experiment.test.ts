@@ -35,11 +35,14 @@ function shareOfRuns(modelFactor, windows, holds) {
   return runs.filter(holds).length / runs.length;
 }
 
-test.each([8, 24, 96])('with no difference, %i drifting windows cover zero 95 % of the time', (n) => {
-  const covered = shareOfRuns(1, n, ({ verdict }) => verdict === 'inconclusive');
-  expect(covered).toBeGreaterThan(0.93);
-  expect(covered).toBeLessThan(0.98);
-});
+test.each([8, 24, 96])(
+  'with no difference, %i drifting windows cover zero 95 % of the time',
+  (n) => {
+    const covered = shareOfRuns(1, n, ({ verdict }) => verdict === 'inconclusive');
+    expect(covered).toBeGreaterThan(0.93);
+    expect(covered).toBeLessThan(0.98);
+  },
+);
 
 test.each([
   [0.8, 'model-faster'],

@@ -45,7 +45,10 @@ async function startAgent(sampledIds) {
   const agent = await Agent.start(settings, policy, createLogger('test', 'silent'));
   const sample = (id) => redis.publish('whiskrank:samples', JSON.stringify(aSample(id)));
   const sampling = setInterval(() => sampledIds.forEach(sample), 200);
-  stops.push(() => clearInterval(sampling), () => agent.stop());
+  stops.push(
+    () => clearInterval(sampling),
+    () => agent.stop(),
+  );
   await eventually(async () => {
     const [report] = await redis.hvals('whiskrank:agents');
     const unsampledInvokers = { count: 2 - sampledIds.length };
@@ -123,5 +126,7 @@ test('the active agent tallies the calls of an experiment', async () => {
   const call = { callId: 'a', invoker: 0, action: anAction() };
   await send('placed', { ...call, fallback: 'experiment', waitedMs: 0, experiment });
   await send('completed', { ...call, outcome: 'ok' });
-  await eventually(async () => expect(await redis.hget('whiskrank:experiment', '0:calls')).toBe('1'));
+  await eventually(async () =>
+    expect(await redis.hget('whiskrank:experiment', '0:calls')).toBe('1'),
+  );
 });

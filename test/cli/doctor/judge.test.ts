@@ -25,7 +25,10 @@ const seen = (value) => ({ state: 'seen', value });
 const failed = { state: 'failed', reason: 'refused' };
 const aged = (id, ageMs) => ({ id, ageMs, isLive: ageMs < 5000 });
 const agent = (fields = {}, ageMs = 500) => ({ ...AGENT, ...fields, ...aged('a', ageMs) });
-const plugin = (fields = {}, ageMs = 500) => ({ ...aControllerReport(fields), ...aged('0', ageMs) });
+const plugin = (fields = {}, ageMs = 500) => ({
+  ...aControllerReport(fields),
+  ...aged('0', ageMs),
+});
 const standby = agent({ role: 'standby' });
 
 const inRedis = (fields) => ({
@@ -69,7 +72,12 @@ test.each([
   [
     'old reports of agents, and that of one just replaced',
     inRedis({
-      agents: [agent({ version: '0.1' }, 6000), agent({ usableInvokers: 0 }, 4000), agent(), standby],
+      agents: [
+        agent({ version: '0.1' }, 6000),
+        agent({ usableInvokers: 0 }, 4000),
+        agent(),
+        standby,
+      ],
     }),
   ],
 ])('finds nothing in %s', (_, facts) => {
