@@ -1,0 +1,86 @@
+import { execFileSync } from 'node:child_process';
+import { readCollectorConfig } from '../../../collector/config';
+import { REPOSITORY } from '../../support/cli';
+import { describeWithTools } from '../describe-with-tools';
+
+interface Service {
+  environment: Record<string, string>;
+  ports?: { host_ip: string; published: string }[];
+}
+
+const MAIN = ['docker-compose.yml', 'testbed/hosts/main.yml'];
+const WORKER = ['testbed/hosts/worker.yml'];
+const ADDRESS = '192.0.2.1';
+const REQUIRED = {
+  WHISKRANK_MAIN_ADDRESS: ADDRESS,
+  WHISKRANK_INVOKER_ID: '4',
+  WHISKRANK_COUCHDB_PASSWORD_FILE: '/couchdb-password',
+};
+
+/** Compose only reads the files for this, and needs no engine. */
+function services(files: string[], variables: Record<string, string>): Record<string, Service> {
+  const { PATH, HOME, DOCKER_CONFIG } = process.env;
+  const args = ['compose', '--env-file=/dev/null', ...files.map((file) => `--file=${file}`)];
+  const text = execFileSync('docker', [...args, 'config', '--format=json'], {
+    cwd: REPOSITORY,
+    env: { PATH, HOME, DOCKER_CONFIG, ...variables },
+    encoding: 'utf8',
+    stdio: 'pipe',
+  });
+  return JSON.parse(text).services;
+}
+
+function published({ ports = [] }: Service): string[] {
+  return ports.map((port) => `${port.host_ip}:${port.published}`);
+}
+
+describeWithTools('the Compose files for hosts', { Compose: 'docker compose version' }, () => {
+  test.each([
+    ['the default ports', {}],
+    [
+      'other ports',
+      {
+        WHISKRANK_API_PORT: '1001',
+        WHISKRANK_COUCHDB_PORT: '1002',
+        WHISKRANK_KAFKA_PORT: '1003',
+        WHISKRANK_REDIS_PORT: '1004',
+      },
+    ],
+  ])('the main host offers what a worker uses and no more, on %s', (_title, ports) => {
+    const main = services(MAIN, { ...REQUIRED, ...ports });
+    const { invoker, collector } = services(WORKER, { ...REQUIRED, ...ports });
+    const used = invoker!.environment;
+    const offered = Object.entries(main).flatMap(([name, service]) =>
+      published(service)
+        .filter((address) => !address.startsWith('127.0.0.1:'))
+        .map((address) => `${name} ${address}`),
+    );
+    expect(offered.sort()).toEqual([
+      `controller ${used.WHISK_API_HOST_NAME}:${used.WHISK_API_HOST_PORT}`,
+      `couchdb ${used.CONFIG_whisk_couchdb_host}:${used.CONFIG_whisk_couchdb_port}`,
+      `kafka ${used.KAFKA_HOSTS}`,
+      `redis ${new URL(collector!.environment.WHISKRANK_REDIS_URL!).host}`,
+    ]);
+    expect(main.kafka!.environment.KAFKA_ADVERTISED_LISTENERS).toContain(`://${used.KAFKA_HOSTS}`);
+    expect(published(main.controller!)).toContain(`127.0.0.1:${used.WHISK_API_HOST_PORT}`);
+  });
+
+  test("a worker publishes no port, and its collector takes its variables and the invoker's id", () => {
+    const worker = services(WORKER, { ...REQUIRED, WHISKRANK_LOG_LEVEL: 'debug' });
+    expect(Object.values(worker).flatMap(published)).toEqual([]);
+    const { environment } = worker.collector!;
+    expect(readCollectorConfig(environment)).toMatchObject({
+      ...environment,
+      WHISKRANK_INVOKER_ID: Number(worker.invoker!.environment.WHISKRANK_INVOKER_ID),
+    });
+  });
+
+  test.each<[string, string[]]>([
+    ['WHISKRANK_MAIN_ADDRESS', MAIN],
+    ...Object.keys(REQUIRED).map((name): [string, string[]] => [name, WORKER]),
+  ])('without %s, %j is refused', (name, files) => {
+    expect(() => services(files, { ...REQUIRED, [name]: '' })).toThrow(
+      `${name} is missing a value: set it to`,
+    );
+  });
+});

@@ -1,0 +1,35 @@
+# What the chart's values cannot add to its invokers. deploy.sh fills in the names and applies it.
+spec:
+  template:
+    spec:
+      containers:
+        - name: invoker
+          # Keeps an invoker's actions on its node. Otherwise choosing an invoker chooses no CPU,
+          # and the collector describes a machine that the actions may not be on.
+          env:
+            - name: CONFIG_whisk_kubernetes_userPodNodeAffinity_key
+              value: kubernetes.io/hostname
+            - name: CONFIG_whisk_kubernetes_userPodNodeAffinity_value
+              valueFrom:
+                fieldRef: { fieldPath: spec.nodeName }
+        - name: whiskrank-collector
+          image: __IMAGE__
+          command: [node, /whiskrank/dist/testbed/kubernetes/sidecar.js]
+          env:
+            - name: WHISKRANK_CONTROLLER_URL
+              value: http://__RELEASE__-controller:8080
+            - name: WHISKRANK_INVOKER_NAME
+              valueFrom:
+                fieldRef: { fieldPath: metadata.name }
+            - name: WHISKRANK_REDIS_URL
+              valueFrom:
+                secretKeyRef: { name: whiskrank-redis, key: url }
+          resources:
+            requests: { cpu: 20m, memory: 64Mi }
+            limits: { memory: 256Mi }
+          securityContext:
+            runAsUser: 1000
+            runAsNonRoot: true
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: { drop: [ALL] }
