@@ -25,7 +25,7 @@ spec:
               valueFrom:
                 secretKeyRef: { name: whiskrank-redis, key: url }
           resources:
-            requests: { cpu: 20m, memory: 64Mi }
+            requests: { cpu: 20m, memory: 128Mi }
             limits: { memory: 256Mi }
           securityContext:
             runAsUser: 1000

@@ -1,10 +1,12 @@
 import { z } from 'zod';
 import { readEnvironment } from '../../adapters/environment';
+import { logLevelSchema } from '../../adapters/logger';
 
 /** Besides the collector's own. invoker-patch.yaml sets them. */
 const settingsSchema = z.object({
   WHISKRANK_CONTROLLER_URL: z.url({ protocol: /^https?$/ }),
   WHISKRANK_INVOKER_NAME: z.string(),
+  WHISKRANK_LOG_LEVEL: logLevelSchema,
 });
 
 export function readSidecarSettings(

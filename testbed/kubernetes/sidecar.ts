@@ -1,6 +1,6 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { createLogger } from '../../adapters/logger';
-import { runCollector } from '../../collector/collector';
-import { readCollectorConfig } from '../../collector/config';
 import { InputError } from '../../core/input-error';
 import { followInvokerId } from './invoker-id';
 import { readSidecarSettings } from './sidecar-settings';
@@ -9,25 +9,31 @@ const LOOK_UP_INTERVAL_MS = 10_000;
 
 /** Runs in an invoker's pod: the collector, under whichever id that invoker has at the time. */
 async function runSidecar(): Promise<void> {
-  const { WHISKRANK_CONTROLLER_URL: controllerUrl, WHISKRANK_INVOKER_NAME: name } =
-    readSidecarSettings(process.env);
-  const config = readCollectorConfig(process.env);
-  const logger = createLogger('collector', config.WHISKRANK_LOG_LEVEL);
+  const settings = readSidecarSettings(process.env);
+  const { WHISKRANK_CONTROLLER_URL: controllerUrl, WHISKRANK_INVOKER_NAME: name } = settings;
+  const logger = createLogger('sidecar', settings.WHISKRANK_LOG_LEVEL);
   const stop = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());
 
   const search = { controllerUrl, name, intervalMs: LOOK_UP_INTERVAL_MS };
-  let collecting = new AbortController();
+  let stopCollector: (() => void) | undefined;
   logger.info({ invokerName: name }, 'waiting for a controller to list the invoker');
   for await (const id of followInvokerId(search, logger, stop.signal)) {
-    collecting.abort();
-    collecting = new AbortController();
-    if (id === undefined)
-      logger.warn('the invoker is no longer listed; sampling stops until it is');
-    else
-      runCollector({ ...config, WHISKRANK_INVOKER_ID: id }, logger, collecting.signal).catch(fail);
+    stopCollector?.();
+    stopCollector = id === undefined ? undefined : startCollector(id);
+    if (id === undefined) logger.warn('the invoker has no live id; sampling stops until it has');
   }
-  collecting.abort();
+  stopCollector?.();
+}
+
+/** Returns a way to stop it. If it ends by itself the sidecar does too, for Kubernetes to restart. */
+function startCollector(id: number): () => void {
+  const env = { ...process.env, WHISKRANK_INVOKER_ID: `${id}` };
+  const collector = spawn('whiskrank', ['collector'], { env, stdio: 'inherit' });
+  once(collector, 'exit').then(([code, signal]) => {
+    if (!collector.killed) fail(new InputError(`the collector ended with ${code ?? signal}`));
+  }, fail);
+  return () => void collector.kill();
 }
 
 function fail(error: unknown): never {

@@ -1,16 +1,21 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { Redis } from 'ioredis';
-import { freePort, LOOPBACK } from '../../../adapters/free-ports';
+import { freePort, freePorts, LOOPBACK } from '../../../adapters/free-ports';
 import { DEFAULT_REDIS_PREFIX, redisKeys } from '../../../core/protocol/redis-keys';
-import { REPOSITORY } from '../../support/cli';
+import { REPOSITORY, scratchFolder } from '../../support/cli';
 import { eventually } from '../../support/eventually';
 import { startServer, type ServerProcess } from '../../support/servers/server-process';
 import { serveListings } from './listing-server';
 import { ownContainer, variablesOf } from './manifests';
 
 const PASSWORD = '5ec2e70f5ec2e70f';
+const folder = scratchFolder();
+writeFileSync(join(folder, 'whiskrank'), '#!/bin/sh\nexec node cli/main.ts "$@"\n', {
+  mode: 0o755,
+});
 let server: ServerProcess;
 let port: number;
 let url: string;
@@ -50,29 +55,77 @@ test("the manifest's Redis wants the password, hides it, and is capped", async (
   }
 });
 
-test("the sidecar publishes samples under its invoker's id, and ends on SIGTERM", async () => {
-  const controller = await serveListings([
-    { 'invoker0/ow-invoker-1': 'up', 'invoker7/ow-invoker-0': 'up' },
-  ]);
-  const listener = new Redis(url);
-  const samples: unknown[] = [];
-  listener.on('message', (_channel, text) => samples.push(JSON.parse(text)));
-  await listener.subscribe(redisKeys(DEFAULT_REDIS_PREFIX).sampleChannel);
-  const container = ownContainer('invoker-patch.yaml', 'whiskrank-collector');
-  const source = container.command![1]!.replace(/^\/whiskrank\/dist\/(.*)\.js$/, '$1.ts');
-  const variables = variablesOf(container, { url, 'metadata.name': 'ow-invoker-0' });
-  const sidecar = spawn(process.execPath, ['--import', 'tsx', source], {
+/** Runs a container's command from the source, with `whiskrank` on its PATH as in the image. */
+function start([command, ...args]: string[], variables: NodeJS.ProcessEnv) {
+  const fromSource = args.map((arg) => arg.replace(/^\/whiskrank\/dist\/(.*)\.js$/, '$1.ts'));
+  const PATH = [folder, process.env.PATH].join(delimiter);
+  const child = spawn(command!, fromSource, {
     cwd: REPOSITORY,
-    env: { ...process.env, ...variables, WHISKRANK_CONTROLLER_URL: controller.url },
+    env: { ...process.env, PATH, NODE_OPTIONS: '--import tsx', ...variables },
     stdio: 'ignore',
   });
-  const exit = once(sidecar, 'exit');
+  const exit = once(child, 'exit');
+  return { exit, stop: () => (child.kill(), exit) };
+}
+
+test("both agents pass the manifest's probes", async () => {
+  const container = ownContainer('agent.yaml', 'agent');
+  const ports = await freePorts(2);
+  const agents = ports.map((httpPort) =>
+    start(container.command!, {
+      ...variablesOf(container, { url }),
+      WHISKRANK_KAFKA_BROKERS: '',
+      WHISKRANK_HTTP_HOST: LOOPBACK,
+      WHISKRANK_HTTP_PORT: `${httpPort}`,
+    }),
+  );
+  const probes = ports.flatMap((httpPort) =>
+    [container.livenessProbe!, container.readinessProbe!].map(
+      ({ httpGet }) => `http://${LOOPBACK}:${httpPort}${httpGet.path}`,
+    ),
+  );
   try {
-    await eventually(() => expect(samples[0]).toMatchObject({ invoker: 7 }), 50_000);
+    await eventually(async () => {
+      const responses = await Promise.all(probes.map((probe) => fetch(probe)));
+      expect(responses.map(({ status }) => status)).toEqual([200, 200, 200, 200]);
+    }, 50_000);
   } finally {
-    sidecar.kill('SIGTERM');
-    listener.disconnect();
-    controller.stop();
+    await Promise.all(agents.map((agent) => agent.stop()));
   }
-  expect(await exit).toEqual([0, null]);
+});
+
+describe('the sidecar', () => {
+  const container = ownContainer('invoker-patch.yaml', 'whiskrank-collector');
+  let controller: Awaited<ReturnType<typeof serveListings>>;
+  const startSidecar = (variables = {}) =>
+    start(container.command!, {
+      ...variablesOf(container, { url, 'metadata.name': 'ow-invoker-0' }),
+      WHISKRANK_CONTROLLER_URL: controller.url,
+      ...variables,
+    });
+  beforeAll(async () => {
+    controller = await serveListings([
+      { 'invoker0/ow-invoker-1': 'up', 'invoker7/ow-invoker-0': 'up' },
+    ]);
+  });
+  afterAll(() => controller.stop());
+
+  test("publishes samples under its invoker's id, and ends on SIGTERM", async () => {
+    const listener = new Redis(url);
+    const samples: unknown[] = [];
+    listener.on('message', (_channel, text) => samples.push(JSON.parse(text)));
+    await listener.subscribe(redisKeys(DEFAULT_REDIS_PREFIX).sampleChannel);
+    const sidecar = startSidecar();
+    try {
+      await eventually(() => expect(samples[0]).toMatchObject({ invoker: 7 }), 50_000);
+    } finally {
+      listener.disconnect();
+      await sidecar.stop();
+    }
+    expect(await sidecar.exit).toEqual([0, null]);
+  });
+
+  test('fails when its collector does', async () => {
+    expect(await startSidecar({ WHISKRANK_SAMPLE_INTERVAL_MS: 'soon' }).exit).toEqual([1, null]);
+  });
 });

@@ -12,6 +12,8 @@ export interface Container {
   args?: string[];
   env: { name: string; value?: string; valueFrom?: Record<string, Record<string, unknown>> }[];
   ports?: { containerPort: number }[];
+  livenessProbe?: { httpGet: { path: string } };
+  readinessProbe?: { httpGet: { path: string } };
 }
 
 /** The fields that the tests read, of any kind of object. */
