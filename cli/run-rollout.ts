@@ -3,6 +3,7 @@ import type { Redis } from '../adapters/redis';
 import { redisTimeMs } from '../adapters/redis-clock';
 import { readReports, type Aged } from '../adapters/reports';
 import { readRollout } from '../adapters/rollout';
+import { printable } from '../core/printable';
 import type { RedisKeys } from '../core/protocol/redis-keys';
 import type { ControllerReport } from '../core/protocol/reports';
 import {
@@ -12,7 +13,6 @@ import {
   type RolloutChange,
   type StoredRollout,
 } from '../core/protocol/rollout';
-import { printable } from './printable';
 
 const CONFIRM_WITHIN_MS = 5000;
 const POLL_INTERVAL_MS = 200;

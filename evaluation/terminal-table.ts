@@ -1,4 +1,5 @@
 import Table from 'cli-table3';
+import { printable } from '../core/printable';
 import type { TextTable } from './tables';
 
 export function terminalTable({ head, rows }: TextTable): string {
@@ -9,9 +10,4 @@ export function terminalTable({ head, rows }: TextTable): string {
   });
   for (const row of rows) table.push(row.map(printable));
   return table.toString();
-}
-
-/** A name from a scenario or a trace must not steer the terminal. */
-function printable(text: string): string {
-  return text.replace(/\p{Cc}/gu, '?');
 }

@@ -3,6 +3,7 @@ import { format, resolveConfig } from 'prettier';
 import { WHISKRANK_EPISODES, WHISKRANK_PRESET } from '../training/presets';
 import { Evaluator } from './results/evaluator';
 import { ABLATION_EPISODES, ABLATIONS, trainInto } from './results/runs';
+import { samplingTable } from './results/sampling';
 import { Sections } from './results/sections';
 
 /** Trains the models that docs/results.md compares with the shipped one, and rewrites its tables. */
@@ -31,6 +32,7 @@ async function main([trace, heldOutTrace, folder]: string[]): Promise<void> {
     paper: sections.paper(),
     storm: sections.storm(),
     seeds: sections.seeds(seeds, trace),
+    sampling: samplingTable(heldOutTrace),
     ingredients: sections.ingredients(ablations),
   });
   const texts = await Promise.all(tables.map(([, text]) => text));

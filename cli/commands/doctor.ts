@@ -1,7 +1,7 @@
 import { Command } from 'commander';
+import { printable } from '../../core/printable';
 import type { Finding } from '../doctor/facts';
 import { jsonOption } from '../options';
-import { printable } from '../printable';
 
 interface DoctorOptions {
   controller?: string;

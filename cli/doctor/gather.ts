@@ -5,12 +5,16 @@ import { redisTimeMs } from '../../adapters/redis-clock';
 import { readReports } from '../../adapters/reports';
 import { readRollout } from '../../adapters/rollout';
 import { VERSION } from '../../adapters/version';
-import { InputError } from '../../core/input-error';
+import { InputError, parseInput } from '../../core/input-error';
 import { controllerMessageSchema } from '../../core/protocol/controller-messages';
 import { parseJson } from '../../core/protocol/parse-json';
 import { STREAM_FIELD, type RedisKeys } from '../../core/protocol/redis-keys';
+import {
+  controllerUrlSchema,
+  readCouchDbSettings,
+  readWskProperties,
+} from '../../testbed/replay/settings';
 import { withRedis } from '../with-redis';
-import { controllerUrl, couchDbSettings } from './addresses';
 import { readControllerLog } from './controller-log';
 import type { Facts, Failed, RedisFacts, Seen } from './facts';
 
@@ -25,8 +29,8 @@ export async function gatherFacts(options: {
   controllerLog?: string;
 }): Promise<Facts> {
   const { controllerLog } = options;
-  const url = await controllerUrl(options.controller, process.env);
-  const database = await couchDbSettings(process.env);
+  const url = await controllerUrl(options.controller);
+  const database = process.env.WHISKRANK_COUCHDB_URL ? readCouchDbSettings(process.env) : undefined;
   // First, so that a long log does not eat into the probes' deadlines.
   const log = controllerLog === undefined ? undefined : await readControllerLog(controllerLog);
   const [redis, controller, couchDb] = await Promise.all([
@@ -35,6 +39,14 @@ export async function gatherFacts(options: {
     database ? probe(new ActivationStore(database, PROBE_TIMEOUT_MS).check()) : NOT_CONFIGURED,
   ]);
   return { version: VERSION, redis, controller, couchDb, log };
+}
+
+/** Undefined if none is given and wsk's properties hold no usable one. */
+async function controllerUrl(option: string | undefined): Promise<string | undefined> {
+  const given = option || process.env.WHISKRANK_OPENWHISK_URL;
+  if (!given) return controllerUrlSchema.safeParse((await readWskProperties(process.env)).url).data;
+  const source = option ? '--controller' : 'WHISKRANK_OPENWHISK_URL';
+  return parseInput(controllerUrlSchema, given, source, { secret: true });
 }
 
 /** The adapters' input errors are the ones that are written to hold no secret. */

@@ -15,8 +15,8 @@ const SCENARIOS: Record<string, { screening: number; episodes: number } | null> 
   churn: null,
   storm: null,
   'many-functions': { screening: 5, episodes: EPISODES },
-  large: { screening: 3, episodes: 10 },
-  huge: { screening: 1, episodes: 2 },
+  large: { screening: 3, episodes: 30 },
+  huge: { screening: 1, episodes: 5 },
 };
 const ABLATED_SCENARIOS = ['paper', 'mixed-hardware', 'noisy-neighbours', 'storm'];
 const STORM_MS_PER_MINUTE = [2000, 2200, 2400, 3000];

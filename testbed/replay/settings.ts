@@ -22,14 +22,19 @@ function serverUrl(expected: string, loginVariables: string): z.ZodType<string> 
     .transform((url) => url.replace(/\/+$/, ''));
 }
 
-const variablesSchema = z.object({
-  WHISKRANK_OPENWHISK_URL: serverUrl(
-    "the controller's URL, such as http://127.0.0.1:3233, here or in wsk's APIHOST",
-    'WHISKRANK_OPENWHISK_AUTH',
-  ),
+export const controllerUrlSchema = serverUrl(
+  "the controller's URL, such as http://127.0.0.1:3233, here or in wsk's APIHOST",
+  'WHISKRANK_OPENWHISK_AUTH',
+);
+
+const openWhiskSchema = z.object({
+  WHISKRANK_OPENWHISK_URL: controllerUrlSchema,
   WHISKRANK_OPENWHISK_AUTH: z
     .string("expected a key, here or in wsk's AUTH")
     .regex(/^[^:\s]+:\S+$/, 'expected a key of the form UUID:KEY'),
+});
+
+const couchDbSchema = z.object({
   WHISKRANK_COUCHDB_URL: serverUrl(
     "the URL of OpenWhisk's CouchDB, such as http://127.0.0.1:5984",
     'WHISKRANK_COUCHDB_USER and WHISKRANK_COUCHDB_PASSWORD',
@@ -45,23 +50,27 @@ export async function readClusterSettings(
 ): Promise<ClusterSettings> {
   const { WHISKRANK_OPENWHISK_URL: url, WHISKRANK_OPENWHISK_AUTH: auth } = environment;
   const wsk = url && auth ? {} : await readWskProperties(environment);
-  const variables = readEnvironment(variablesSchema, {
-    ...environment,
+  const variables = readEnvironment(openWhiskSchema, {
     WHISKRANK_OPENWHISK_URL: url || wsk.url,
     WHISKRANK_OPENWHISK_AUTH: auth || wsk.auth,
   });
   return {
     openWhisk: { url: variables.WHISKRANK_OPENWHISK_URL, auth: variables.WHISKRANK_OPENWHISK_AUTH },
-    couchDb: {
-      url: variables.WHISKRANK_COUCHDB_URL,
-      user: variables.WHISKRANK_COUCHDB_USER,
-      password: variables.WHISKRANK_COUCHDB_PASSWORD,
-      database: variables.WHISKRANK_COUCHDB_DATABASE,
-    },
+    couchDb: readCouchDbSettings(environment),
   };
 }
 
-async function readWskProperties(
+export function readCouchDbSettings(environment: NodeJS.ProcessEnv): CouchDbSettings {
+  const variables = readEnvironment(couchDbSchema, environment);
+  return {
+    url: variables.WHISKRANK_COUCHDB_URL,
+    user: variables.WHISKRANK_COUCHDB_USER,
+    password: variables.WHISKRANK_COUCHDB_PASSWORD,
+    database: variables.WHISKRANK_COUCHDB_DATABASE,
+  };
+}
+
+export async function readWskProperties(
   environment: NodeJS.ProcessEnv,
 ): Promise<Partial<OpenWhiskSettings>> {
   // As in wsk, an empty WSK_CONFIG_FILE means that no file is read.
