@@ -142,7 +142,9 @@ services:
   redis:
     <<: *service
     image: redis:7.4
-    command: [redis-server, --save, '', --appendonly, 'no']
+    # A full Redis must refuse writes, so that calls fall back and are counted. Eviction would
+    # silently drop a whole key: the event stream, the agent's lease or the off switch.
+    command: redis-server --save '' --appendonly no --maxmemory 256mb --maxmemory-policy noeviction
     cpu_shares: *cpu-priority
     ports: ['127.0.0.1:${WHISKRANK_REDIS_PORT:-16379}:6379']
     tmpfs: [/data]
@@ -166,6 +168,12 @@ services:
       WHISKRANK_TIMEOUT_MS: ${WHISKRANK_TIMEOUT_MS:-}
       WHISKRANK_MAX_HOLD_MS: ${WHISKRANK_MAX_HOLD_MS:-}
       WHISKRANK_MAX_HELD: ${WHISKRANK_MAX_HELD:-}
+      WHISKRANK_MODE: ${WHISKRANK_MODE:-}
+      WHISKRANK_NAMESPACES: ${WHISKRANK_NAMESPACES:-}
+      # Serves OpenWhisk's metrics and the plugin's at /metrics, on the API's port.
+      CONFIG_whisk_metrics_prometheusEnabled: 'true'
+      METRICS_KAMON: 'true'
+      METRICS_KAMON_TAGS: 'true'
       CONFIG_whisk_spi_EntitlementSpiProvider: org.apache.openwhisk.core.entitlement.LocalEntitlementProvider
       CONFIG_whisk_loadbalancer_managedFraction: 100%
       CONFIG_whisk_info_date: unknown

@@ -12,7 +12,12 @@ export interface AgentStatus {
   model: string | null;
   kafka: string;
   heldCalls: number;
-  invokers: { id: number; sampleAgeMs: number | null }[];
+  invokers: {
+    id: number;
+    unreservedMb: number;
+    callsInFlight: number;
+    sampleAgeMs: number | null;
+  }[];
 }
 
 /** The project's docker-compose.yml with its defaults, under a name and on ports of its own. */
@@ -28,7 +33,8 @@ export class Testbed {
     });
   }
 
-  static async create(): Promise<Testbed> {
+  /** `variables` hold for every command, the last `down` included. */
+  static async create(variables: NodeJS.ProcessEnv = {}): Promise<Testbed> {
     const services = ['API', 'COUCHDB', 'KAFKA', 'REDIS', 'AGENT'];
     const ports = await freePorts(services.length);
     const inherited = Object.entries(process.env).filter(
@@ -42,6 +48,7 @@ export class Testbed {
       WHISKRANK_DOCKER_SOCKET: process.env.WHISKRANK_DOCKER_SOCKET,
       COMPOSE_PROJECT_NAME: PROJECT,
       COMPOSE_DISABLE_ENV_FILE: 'true',
+      ...variables,
     });
   }
 
@@ -79,16 +86,13 @@ export class Testbed {
     return (await response.json()) as AgentStatus;
   }
 
+  trajectoryText(): Promise<string> {
+    return this.compose(['exec', '-T', 'agent', 'sh', '-c', 'cat /trajectories/*.jsonl']);
+  }
+
   /** The agent's trajectory log, by call. */
   async trajectories() {
-    const text = await this.compose([
-      'exec',
-      '-T',
-      'agent',
-      'sh',
-      '-c',
-      'cat /trajectories/*.jsonl',
-    ]);
+    const text = await this.trajectoryText();
     const decisions = new Map<string, DecisionRecord>();
     const outcomes = new Map<string, OutcomeRecord>();
     // The last piece is empty, or a line that is still being written.

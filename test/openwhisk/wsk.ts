@@ -19,10 +19,11 @@ export class Wsk {
     return run('wsk', args, { environment });
   }
 
-  async create(name: string, code: string): Promise<void> {
+  /** Replaces an action of that name. Of two `--memory` options, the later counts. */
+  async create(name: string, code: string, ...options: string[]): Promise<void> {
     const path = join(this.folder, 'action.js');
     await writeFile(path, code);
-    await this.run('action', 'create', name, path, '--memory', '128');
+    await this.run('action', 'update', name, path, '--memory', '128', ...options);
   }
 
   /** Blocking. */

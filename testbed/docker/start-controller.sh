@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Starts the controller with the plugin, or without it on the class path.
+# Starts the controller with the plugin, or without it on the class path. The argument is its id.
 set -euo pipefail
 
 case $WHISKRANK_BALANCER in
@@ -16,4 +16,4 @@ case $WHISKRANK_BALANCER in
 esac
 export CONFIG_whisk_spi_LoadBalancerProvider=org.apache.openwhisk.core.loadBalancer.$balancer
 
-exec bash /whiskrank/start-openwhisk.sh 0
+exec bash /whiskrank/start-openwhisk.sh "${1:-0}"
