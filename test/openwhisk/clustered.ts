@@ -49,7 +49,7 @@ export class ClusteredControllers {
     readonly secret: string,
   ) {}
 
-  /** Waits until each controller has a healthy view of every invoker. */
+  /** Waits until each controller has a healthy view of every invoker, and the agent has Kafka. */
   static async connect(testbed: Testbed, secret: string): Promise<ClusteredControllers> {
     const urls: string[] = [];
     for (const service of CONTROLLER_SERVICES) {
@@ -63,6 +63,7 @@ export class ClusteredControllers {
         expect(healthy).toBe(CLUSTERED_VARIABLES.WHISKRANK_INVOKERS);
       }, 5 * MINUTE_MS);
     }
+    await eventually(async () => expect((await testbed.agentStatus()).kafka).toBe('connected'));
     return controllers;
   }
 
