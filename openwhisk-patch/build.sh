@@ -76,7 +76,7 @@ build() {
   done
   if ! mvn --batch-mode --no-transfer-progress --file "$work/pom.xml" package \
     "-Dcontroller.lib=$lib" "-Dcontroller.era=$era" "-Dscala.compiler.version=$compiler" \
-    >"$work/maven.log" 2>&1; then
+    "-Dplugin.builtFor=$era-$scala" >"$work/maven.log" 2>&1; then
     cat "$work/maven.log" >&2
     fail "Maven could not build the plugin for $target; its output is above"
   fi

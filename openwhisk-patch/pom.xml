@@ -20,6 +20,8 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <!-- Akka-era images run Java 11. -->
     <maven.compiler.release>11</maven.compiler.release>
+    <!-- build.sh names the actor library and the Scala version, as in akka-2.12. -->
+    <plugin.builtFor>none</plugin.builtFor>
   </properties>
 
   <build>

@@ -15,6 +15,8 @@ import java.util.function.Supplier;
  * Redis.
  */
 public final class Bridge implements AutoCloseable {
+  private static final int GAUGE_PERIOD_MS = 1000;
+
   private final Counters counters = new Counters();
 
   // Apart, so that a slow log or metrics library cannot delay a deadline.
@@ -25,21 +27,35 @@ public final class Bridge implements AutoCloseable {
   private final Questions questions;
   private final RedisLink link;
 
-  private Bridge(Settings settings, String controller, Telemetry telemetry) {
+  private Bridge(
+      Settings settings, String controller, Installation installation, Telemetry telemetry) {
     outbox = new Outbox(settings.maxQueuedEvents, counters);
     questions = new Questions(settings, outbox, counters, deadlines);
-    link = new RedisLink(settings, controller, outbox, questions, counters, telemetry);
+    Control control =
+        new Control(settings, controller, installation, outbox, questions, counters, telemetry);
+    link = new RedisLink(settings, controller, outbox, questions, control, counters, telemetry);
+  }
+
+  /** Starts a bridge that runs outside a controller. */
+  public static Bridge start(Settings settings, String controller, Telemetry telemetry)
+      throws InterruptedException {
+    return start(settings, controller, Installation.NONE, telemetry);
   }
 
   /** Returns without waiting for Redis. Calls fall back until it can be reached. */
-  public static Bridge start(Settings settings, String controller, Telemetry telemetry)
+  public static Bridge start(
+      Settings settings, String controller, Installation installation, Telemetry telemetry)
       throws InterruptedException {
-    Bridge bridge = new Bridge(settings, controller, telemetry);
+    Bridge bridge = new Bridge(settings, controller, installation, telemetry);
+    if (!settings.rollout.asksAboutEveryCall()) {
+      telemetry.info("the roll-out starts as " + settings.rollout);
+    }
     WarmUp.run(settings, bridge.deadlines);
     bridge.link.start();
     bridge.repeat(bridge.link.watchPeriodMs(), bridge.link::watch);
     bridge.repeat(
         settings.reportMs, new Reporter(bridge.counters, telemetry, settings.reportMs)::report);
+    bridge.repeat(GAUGE_PERIOD_MS, () -> telemetry.heldCalls(bridge.questions.heldCalls()));
     return bridge;
   }
 

@@ -9,6 +9,15 @@ final class Call {
   final long arrivedAtNanos = System.nanoTime();
   volatile boolean wasHeld;
 
+  /** Set before the call is shared with another thread, as is the experiment. */
+  long arrivedAtRedisMs;
+
+  /** Null unless the call takes part in one. */
+  Experiment experiment;
+
+  /** From its arrival to the agent's first answer; negative without one. */
+  volatile long answerNanos = -1;
+
   Call(String id, Action action) {
     this.id = Objects.requireNonNull(id, "id");
     this.action = Objects.requireNonNull(action, "action");

@@ -12,6 +12,8 @@ final class CircuitBreaker {
   private int timeoutsInARow;
   private long lastTimeoutAtNanos;
   private long nextProbeAtNanos;
+  private boolean takenOver;
+  private long takenOverAtNanos;
 
   CircuitBreaker(int timeoutsToOpen, long probePeriodNanos) {
     this.timeoutsToOpen = timeoutsToOpen;
@@ -30,6 +32,10 @@ final class CircuitBreaker {
   }
 
   synchronized void recordTimeout(long askedAtNanos, long nowNanos) {
+    // A question that the last agent left unanswered says nothing of its successor.
+    if (takenOver && askedAtNanos - takenOverAtNanos < 0) {
+      return;
+    }
     // One hiccup expires a whole burst, and is no better evidence than one expired call.
     if (timeoutsInARow > 0 && askedAtNanos - lastTimeoutAtNanos < 0) {
       return;
@@ -37,6 +43,12 @@ final class CircuitBreaker {
     timeoutsInARow = Math.min(timeoutsInARow + 1, timeoutsToOpen);
     lastTimeoutAtNanos = nowNanos;
     nextProbeAtNanos = nowNanos + probePeriodNanos;
+  }
+
+  synchronized void recordTakeover(long nowNanos) {
+    takenOver = true;
+    takenOverAtNanos = nowNanos;
+    close();
   }
 
   synchronized void close() {

@@ -2,6 +2,7 @@ package whiskrank.bridge;
 
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 
 /** The one verdict on a call: an invoker that the agent chose, or a reason to fall back. */
 public final class Decision {
@@ -35,6 +36,12 @@ public final class Decision {
   /** Held calls may be decided many at once, and should be placed in the order of deciding. */
   public boolean wasHeld() {
     return call != null && call.wasHeld;
+  }
+
+  /** How long the agent's first answer took, so without any hold. Empty if none came in time. */
+  public OptionalLong answerNanos() {
+    boolean answered = call != null && call.answerNanos >= 0;
+    return answered ? OptionalLong.of(call.answerNanos) : OptionalLong.empty();
   }
 
   Counter counter() {

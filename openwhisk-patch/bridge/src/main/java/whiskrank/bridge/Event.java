@@ -39,6 +39,19 @@ final class Event {
         });
   }
 
+  /** Tells of a call that does not wait, so it is never obsolete. */
+  static Event arrivedInShadow(Call call, int answerWithinMs) {
+    return new Event(
+        "arrived",
+        null,
+        json -> {
+          writeCall(json, call);
+          json.name("answerWithinMs").value(answerWithinMs);
+          json.name("holdWithinMs").value(0);
+          json.name("shadow").value(true);
+        });
+  }
+
   /** The fallback is null if the agent chose the invoker. */
   static Event placed(Placement placement, Fallback fallback) {
     return new Event(
@@ -50,6 +63,7 @@ final class Event {
           json.name("fallback").value(fallback == null ? null : fallback.label());
           json.name("waitedMs")
               .value(NANOSECONDS.toMillis(placement.placedAtNanos - placement.call.arrivedAtNanos));
+          writeExperiment(json, placement.call);
         });
   }
 
@@ -127,6 +141,16 @@ final class Event {
     json.name("maxConcurrent").value(action.maxConcurrent);
     json.name("blackbox").value(action.blackbox);
     json.endObject();
+  }
+
+  private static void writeExperiment(JsonWriter json, Call call) throws IOException {
+    if (call.experiment != null) {
+      json.name("experiment").beginObject();
+      json.name("sinceMs").value(call.experiment.sinceMs);
+      json.name("windowMs").value(call.experiment.windowMs);
+      json.name("window").value(call.experiment.windowAt(call.arrivedAtRedisMs));
+      json.endObject();
+    }
   }
 
   private static void writeInvokers(JsonWriter json, List<Invoker> invokers) throws IOException {

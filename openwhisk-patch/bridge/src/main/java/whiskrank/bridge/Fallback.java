@@ -11,12 +11,22 @@ public enum Fallback implements Counter {
   NO_USABLE_INVOKER("no-usable-invoker"),
   PLUGIN_ERROR("plugin-error"),
   HOLD_EXPIRED("hold-expired"),
-  AGENT_SILENT("agent-silent");
+  AGENT_SILENT("agent-silent"),
+  GUARD("guard"),
+  OFF("off"),
+  SHADOW("shadow"),
+  NOT_ENROLLED("not-enrolled"),
+  EXPERIMENT("experiment");
 
   private final String label;
 
   Fallback(String label) {
     this.label = label;
+  }
+
+  /** The operator asked for it, so it is no sign of trouble. */
+  boolean isDeliberate() {
+    return this == OFF || this == SHADOW || this == NOT_ENROLLED || this == EXPERIMENT;
   }
 
   @Override

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import whiskrank.bridge.Deadlines.Deadline;
 
 /**
@@ -71,6 +72,16 @@ final class Holds {
     return held.containsKey(callId);
   }
 
+  synchronized int count() {
+    return held.size();
+  }
+
+  /** Places the held calls that the roll-out does not give to the agent. */
+  void release(Rollout rollout) {
+    takeOldestFirst(call -> rollout.exclusion(call) != null)
+        .forEach(question -> fallBack.accept(question, rollout.exclusion(question.call)));
+  }
+
   /** Hands the call back to be decided, or returns null if it is not held. */
   synchronized Question take(String callId) {
     Hold hold = held.remove(callId);
@@ -100,7 +111,7 @@ final class Holds {
     List<Question> abandoned;
     synchronized (this) {
       open = false;
-      abandoned = takeAllOldestFirst();
+      abandoned = takeOldestFirst(call -> true);
     }
     abandoned.forEach(question -> fallBack.accept(question, Fallback.DISCONNECTED));
   }
@@ -132,14 +143,18 @@ final class Holds {
       if (System.nanoTime() - lastSignOfLifeAtNanos < heartbeatTimeoutNanos) {
         return;
       }
-      abandoned = takeAllOldestFirst();
+      abandoned = takeOldestFirst(call -> true);
     }
     abandoned.forEach(question -> fallBack.accept(question, Fallback.AGENT_SILENT));
   }
 
-  private List<Question> takeAllOldestFirst() {
+  private synchronized List<Question> takeOldestFirst(Predicate<Call> wanted) {
     List<Question> all = new ArrayList<>();
-    List.copyOf(held.keySet()).forEach(callId -> all.add(take(callId)));
+    for (Hold hold : List.copyOf(held.values())) {
+      if (wanted.test(hold.question.call)) {
+        all.add(take(hold.question.call.id));
+      }
+    }
     all.sort((one, other) -> Long.signum(one.call.arrivedAtNanos - other.call.arrivedAtNanos));
     return all;
   }

@@ -12,6 +12,10 @@ public enum Occurrence implements Counter {
   LATE_ANSWER("late-answer"),
   /** A message from the agent was malformed or of another version. */
   BAD_MESSAGE("bad-message"),
+  /** The roll-out's key took a malformed value. */
+  BAD_ROLLOUT("bad-rollout"),
+  /** Redis refused a report, or the roll-out that it had lost. */
+  REFUSED_WRITE("refused-write"),
   /** An event was not sent, or Redis did not confirm it. */
   DROPPED_EVENT("dropped-event"),
   /** A working connection to Redis ended. */

@@ -55,6 +55,10 @@ final class Outbox {
     return Optional.empty();
   }
 
+  synchronized void arrivedInShadow(Call call, int answerWithinMs) {
+    append(Event.arrivedInShadow(call, answerWithinMs));
+  }
+
   synchronized void placed(Call call, int invoker, Fallback fallback) {
     Placement placement = new Placement(call, invoker, System.nanoTime());
     inFlight.put(call.id, placement);

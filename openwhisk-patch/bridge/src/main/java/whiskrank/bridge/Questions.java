@@ -14,6 +14,8 @@ import java.util.function.IntPredicate;
  * whichever removes it from the table decides it, or hands it to {@link Holds}.
  */
 final class Questions {
+  final RedisClock clock = new RedisClock();
+
   private final Settings settings;
   private final Outbox outbox;
   private final Counters counters;
@@ -26,6 +28,8 @@ final class Questions {
   /** Null while Redis is away. */
   private volatile Inbox inbox;
 
+  private volatile Rollout rollout;
+
   Questions(Settings settings, Outbox outbox, Counters counters, ScheduledExecutorService timer) {
     this.settings = settings;
     this.outbox = outbox;
@@ -35,11 +39,23 @@ final class Questions {
     this.breaker =
         new CircuitBreaker(settings.breakerTimeouts, MILLISECONDS.toNanos(settings.breakerProbeMs));
     this.room = new Semaphore(settings.maxPendingCalls);
+    this.rollout = settings.rollout;
   }
 
   CompletableFuture<Decision> ask(Call call, IntPredicate usable) {
+    // Read first: a connection is announced only after its roll-out.
+    boolean connected = inbox != null;
+    Rollout current = rollout;
+    call.arrivedAtRedisMs = clock.millisAt(call.arrivedAtNanos);
+    call.experiment = current.experimentOf(call);
+    Fallback exclusion = current.exclusion(call);
     Question question = new Question(call, usable, holds.limitMs());
-    if (inbox == null) {
+    if (exclusion != null) {
+      if (exclusion == Fallback.SHADOW) {
+        outbox.arrivedInShadow(call, settings.timeoutMs);
+      }
+      refuse(question, exclusion);
+    } else if (!connected) {
       refuse(question, Fallback.DISCONNECTED);
     } else if (!breaker.permits(call.arrivedAtNanos)) {
       refuse(question, Fallback.BREAKER_OPEN);
@@ -57,6 +73,7 @@ final class Questions {
   void receive(AgentMessage message) {
     switch (message.kind) {
       case ANSWER:
+      case GUARD:
         answer(message);
         break;
       case HOLD:
@@ -64,6 +81,9 @@ final class Questions {
         break;
       case HEARTBEAT:
         holds.recordSignOfLife();
+        break;
+      case TAKEOVER:
+        breaker.recordTakeover(System.nanoTime());
         break;
       case SNAPSHOT_REQUEST:
         outbox.requestSnapshot();
@@ -75,6 +95,19 @@ final class Questions {
         }
         break;
     }
+  }
+
+  Rollout rollout() {
+    return rollout;
+  }
+
+  void rollOut(Rollout next) {
+    rollout = next;
+    holds.release(next);
+  }
+
+  int heldCalls() {
+    return holds.count();
   }
 
   void connected(Inbox inbox) {
@@ -114,7 +147,7 @@ final class Questions {
   private void answer(AgentMessage message) {
     Question question = claim(message.callId);
     if (question != null) {
-      breaker.close();
+      recordAnswer(question);
     } else {
       question = holds.take(message.callId);
     }
@@ -129,11 +162,16 @@ final class Questions {
     holds.recordSignOfLife();
     Question question = claim(message.callId);
     if (question != null) {
-      breaker.close();
+      recordAnswer(question);
       follow(question, message);
     } else if (!holds.contains(message.callId)) {
       counters.increment(Occurrence.LATE_ANSWER);
     }
+  }
+
+  private void recordAnswer(Question question) {
+    question.call.answerNanos = System.nanoTime() - question.call.arrivedAtNanos;
+    breaker.close();
   }
 
   private void follow(Question question, AgentMessage message) {
@@ -141,11 +179,20 @@ final class Questions {
       if (message.kind == AgentMessage.Kind.HOLD) {
         if (holds.offer(question)) {
           counters.increment(Occurrence.HOLD);
+          // The roll-out may have changed since the question, and missed this call.
+          Rollout current = rollout;
+          if (current.exclusion(question.call) != null) {
+            holds.release(current);
+          }
           return;
         }
         counters.increment(Occurrence.HOLD_REFUSED);
       }
-      settle(question, question.choose(message.ranked));
+      if (message.kind == AgentMessage.Kind.GUARD) {
+        refuse(question, Fallback.GUARD);
+      } else {
+        settle(question, question.choose(message.ranked));
+      }
     } catch (Throwable error) {
       counters.recordError(error);
       refuse(question, Fallback.PLUGIN_ERROR);

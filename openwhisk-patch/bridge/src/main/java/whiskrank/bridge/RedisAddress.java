@@ -9,17 +9,18 @@ import java.util.regex.Pattern;
 
 /** A parsed Redis URL. Only its host and port are ever printed. */
 final class RedisAddress {
-  static final String FORM = "redis://[[user]:password@]host[:port][/database]";
+  static final String FORM = "redis[s]://[[user]:password@]host[:port][/database]";
 
   // java.net.URI refuses the underscores of Compose service names, and its errors quote the URL.
   private static final Pattern URL =
       Pattern.compile(
-          "redis://(?:(?<user>[^:@/]*):(?<password>[^/]*)@)?"
+          "redis(?<tls>s)?://(?:(?<user>[^:@/]*):(?<password>[^/]*)@)?"
               + "(?<host>[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(?<port>\\d{1,5}))?"
               + "(?:/(?<database>\\d{1,5})?)?");
   private static final int DEFAULT_PORT = 6379;
   private static final int MAX_PORT = 65_535;
 
+  final boolean tls;
   final String host;
   final int port;
   final int database;
@@ -31,6 +32,7 @@ final class RedisAddress {
   final String password;
 
   private RedisAddress(Matcher url) {
+    tls = url.group("tls") != null;
     host = url.group("host");
     port = url.group("port") == null ? DEFAULT_PORT : Integer.parseInt(url.group("port"));
     database = url.group("database") == null ? 0 : Integer.parseInt(url.group("database"));

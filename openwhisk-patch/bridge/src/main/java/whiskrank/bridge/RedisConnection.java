@@ -12,33 +12,36 @@ import redis.clients.jedis.exceptions.JedisConnectionException;
 
 /** A Jedis connection that lives for one socket and that any thread may abort. */
 final class RedisConnection extends Connection {
-  private final Socket socket;
+  /** Beneath any TLS, whose own methods may wait for a thread that is blocked. */
+  private final Socket transport;
 
-  private RedisConnection(Socket socket, JedisClientConfig config) {
+  private RedisConnection(Socket transport, Socket socket, JedisClientConfig config) {
     // Left alone, Jedis reopens a closed socket on the next command, and skips AUTH and SUBSCRIBE.
     // Handed the same one again, it fails.
     super(() -> socket, config);
-    this.socket = socket;
+    this.transport = transport;
   }
 
-  static RedisConnection open(RedisAddress address, int timeoutMs) {
+  static RedisConnection open(Settings settings) throws IOException {
+    RedisAddress address = settings.redis;
     JedisClientConfig config =
         DefaultJedisClientConfig.builder()
-            .timeoutMillis(timeoutMs)
+            .timeoutMillis(settings.redisSilenceMs)
             .user(address.user)
             .password(address.password)
             .database(address.database)
             .clientSetInfoConfig(ClientSetInfoConfig.DISABLED)
             .build();
     HostAndPort server = new HostAndPort(address.host, address.port);
-    return new RedisConnection(
-        new DefaultJedisSocketFactory(server, config).createSocket(), config);
+    Socket transport = new DefaultJedisSocketFactory(server, config).createSocket();
+    Socket socket = address.tls ? settings.tls.secure(transport, address) : transport;
+    return new RedisConnection(transport, socket, config);
   }
 
   /** Any thread may ask, even while another is blocked reading. */
   boolean hasUnreadBytes() {
     try {
-      return socket.getInputStream().available() > 0;
+      return transport.getInputStream().available() > 0;
     } catch (IOException closed) {
       return false;
     }
@@ -54,6 +57,10 @@ final class RedisConnection extends Connection {
   @Override
   public void close() {
     try {
+      // Null if Jedis closes the connection in its constructor, after a failed login.
+      if (transport != null) {
+        transport.close();
+      }
       forceDisconnect();
     } catch (IOException error) {
       throw new JedisConnectionException(error);

@@ -17,6 +17,7 @@ final class RedisLink implements AutoCloseable {
   private final long epoch = System.currentTimeMillis();
   private final Outbox outbox;
   private final Questions questions;
+  private final Control control;
   private final Counters counters;
   private final Telemetry telemetry;
   private final Thread thread = Threads.daemon("events", this::run);
@@ -33,12 +34,14 @@ final class RedisLink implements AutoCloseable {
       String controller,
       Outbox outbox,
       Questions questions,
+      Control control,
       Counters counters,
       Telemetry telemetry) {
     this.settings = settings;
     this.controller = controller;
     this.outbox = outbox;
     this.questions = questions;
+    this.control = control;
     this.counters = counters;
     this.telemetry = telemetry;
   }
@@ -123,6 +126,7 @@ final class RedisLink implements AutoCloseable {
         session.subscribe(
             controller, text -> counters.guard(() -> questions.receive(AgentMessage.parse(text))));
     watched = session;
+    session.follow(control);
     outbox.open();
     // Ask nothing until the snapshot is in: a full or read-only Redis still accepts connections.
     sendDue(session);

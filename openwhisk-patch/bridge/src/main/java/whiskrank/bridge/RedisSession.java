@@ -1,5 +1,7 @@
 package whiskrank.bridge;
 
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -8,7 +10,7 @@ import redis.clients.jedis.Protocol.Command;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisDataException;
 
-/** Two connections, one for events and one for answers, that live and fail together. */
+/** Three connections, for events, answers and {@link Control}, that live and fail together. */
 final class RedisSession {
   /** How often {@link #watch} must be called in one period of allowed silence. */
   static final int WATCHES_PER_SILENCE = 4;
@@ -16,8 +18,10 @@ final class RedisSession {
   private static final String STREAM_FIELD = "json";
 
   private final Settings settings;
+  private final List<RedisConnection> connections = new ArrayList<>();
   private final RedisConnection events;
   private final RedisConnection answers;
+  private final RedisConnection control;
   private final Subscription subscription;
   private final Runnable onFailure;
   private final AtomicReference<Throwable> failure = new AtomicReference<>();
@@ -27,14 +31,15 @@ final class RedisSession {
   private final AtomicInteger watchesSinceWrite = new AtomicInteger();
 
   /** Connects, or throws. The callback runs once, on whichever thread notices a later failure. */
-  RedisSession(Settings settings, Runnable onFailure) {
+  RedisSession(Settings settings, Runnable onFailure) throws IOException {
     this.settings = settings;
     this.onFailure = onFailure;
-    events = RedisConnection.open(settings.redis, settings.redisSilenceMs);
     try {
-      answers = RedisConnection.open(settings.redis, settings.redisSilenceMs);
-    } catch (RuntimeException error) {
-      events.close();
+      events = open();
+      answers = open();
+      control = open();
+    } catch (IOException | RuntimeException error) {
+      connections.forEach(RedisConnection::close);
       throw error;
     }
     subscription = new Subscription(answers, this::fail);
@@ -44,6 +49,21 @@ final class RedisSession {
     subscription.subscribe(settings.redisPrefix + ":answers:" + controller);
     Threads.daemon("answers", () -> subscription.listen(onMessage)).start();
     return subscription;
+  }
+
+  /** Returns once the roll-out has been read, and keeps reading it on another thread. */
+  void follow(Control reader) {
+    reader.readRollout(control);
+    Threads.daemon(
+            "control",
+            () -> {
+              try {
+                reader.poll(control);
+              } catch (Throwable error) {
+                fail(error);
+              }
+            })
+        .start();
   }
 
   /** Appends the batch to the stream in one round trip, and throws unless Redis took it all. */
@@ -83,8 +103,7 @@ final class RedisSession {
 
   void fail(Throwable cause) {
     if (failure.compareAndSet(null, cause)) {
-      events.close();
-      answers.close();
+      connections.forEach(RedisConnection::close);
       onFailure.run();
     }
   }
@@ -92,5 +111,11 @@ final class RedisSession {
   /** The first cause of failure, or null while the session works. */
   Throwable failure() {
     return failure.get();
+  }
+
+  private RedisConnection open() throws IOException {
+    RedisConnection connection = RedisConnection.open(settings);
+    connections.add(connection);
+    return connection;
   }
 }

@@ -32,10 +32,10 @@ final class Reporter {
         byAgent = increase;
       } else if (counter == Occurrence.HOLD) {
         held = increase;
-      } else if (increase > 0) {
+      } else if (increase > 0 && needsWarning(counter)) {
         trouble.add(counter.label() + "=" + increase);
-        fallbacks += counter instanceof Fallback ? increase : 0;
       }
+      fallbacks += counter instanceof Fallback ? increase : 0;
     }
 
     String summary =
@@ -54,6 +54,14 @@ final class Reporter {
       telemetry.info(summary);
       agentInCharge = true;
     }
+  }
+
+  private static boolean needsWarning(Counter counter) {
+    if (counter instanceof Fallback) {
+      return !((Fallback) counter).isDeliberate();
+    }
+    // These get a warning of their own, once.
+    return counter != Occurrence.BAD_ROLLOUT && counter != Occurrence.REFUSED_WRITE;
   }
 
   /** Leaves the message out, because OpenWhisk's exceptions can quote a call's parameters. */

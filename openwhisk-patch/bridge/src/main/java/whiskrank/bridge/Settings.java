@@ -4,6 +4,11 @@ import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigResolveOptions;
+import com.typesafe.config.ConfigValueType;
+import java.io.IOException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -15,6 +20,13 @@ public final class Settings {
   private static final String ROOT = "whisk.whiskrank";
 
   final RedisAddress redis;
+
+  /** Null unless the address asks for it. */
+  final Tls tls;
+
+  /** In force until one is read from Redis. */
+  final Rollout rollout;
+
   final String redisPrefix;
   final int redisSilenceMs;
   final int timeoutMs;
@@ -32,6 +44,8 @@ public final class Settings {
 
   private Settings(Reader reader) {
     redis = reader.address("redis-url");
+    tls = reader.tls("redis-ca-file", redis != null && redis.tls);
+    rollout = new Rollout(reader.mode("mode"), reader.names("namespaces"), null);
     redisPrefix = reader.word("redis-prefix");
     redisSilenceMs = reader.integer("redis-silence-ms", 100, 600_000);
     // With the longest stall, this stays under the 65 s after which the controller abandons a
@@ -104,11 +118,59 @@ public final class Settings {
       return address;
     }
 
+    Tls tls(String key, boolean wanted) {
+      String file = optionalText(key);
+      if (file.isEmpty()) {
+        return wanted ? Tls.trustingTheJvmsStore() : null;
+      }
+      if (!wanted) {
+        reject(key, "must go with a rediss:// URL, or nothing would be encrypted");
+        return null;
+      }
+      try {
+        return Tls.trusting(Path.of(file));
+      } catch (IOException | GeneralSecurityException | InvalidPathException unusable) {
+        reject(key, "must name a readable file of PEM certificates, not \"" + file + "\"");
+        return null;
+      }
+    }
+
+    Rollout.Mode mode(String key) {
+      String text = text(key);
+      Rollout.Mode mode = Rollout.Mode.parse(text).orElse(null);
+      if (mode == null || mode == Rollout.Mode.EXPERIMENT) {
+        reject(key, "must be on, shadow or off, not \"" + text + "\"");
+      }
+      return mode;
+    }
+
+    /** Null if there are none. */
+    Set<String> names(String key) {
+      String text = optionalText(key);
+      if (text.isEmpty()) {
+        return null;
+      }
+      Set<String> names = new TreeSet<>(List.of(text.split("\\s*,\\s*", -1)));
+      if (names.stream().anyMatch(name -> name.isEmpty() || name.contains("/"))) {
+        reject(key, "must be namespaces with commas between them, not \"" + text + "\"");
+      }
+      return names;
+    }
+
     void finish() {
       unreadKeys.forEach(key -> problems.add(ROOT + "." + key + " is not a setting"));
       if (!problems.isEmpty()) {
         throw new InvalidSettingsException(String.join("; ", problems));
       }
+    }
+
+    /** A list must not pass for the empty default. */
+    private String optionalText(String key) {
+      ConfigValueType type = config.root().get(key).valueType();
+      if (type == ConfigValueType.LIST || type == ConfigValueType.OBJECT) {
+        reject(key, "must be text");
+      }
+      return text(key);
     }
 
     private String text(String key) {

@@ -8,4 +8,7 @@ public interface Telemetry {
 
   /** Reports each counter's growth once a period, zero included. */
   void count(Counter counter, long increase);
+
+  /** Reports every second how many calls are held. */
+  default void heldCalls(int count) {}
 }

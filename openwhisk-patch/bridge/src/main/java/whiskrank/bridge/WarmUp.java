@@ -20,6 +20,7 @@ final class WarmUp {
     Outbox outbox = new Outbox(settings.maxQueuedEvents, counters);
     Questions questions = new Questions(settings, outbox, counters, timer);
     Action action = new Action("warm/up", "1", "warm", 256, 60_000, 1, false);
+    questions.rollOut(new Rollout(Rollout.Mode.ON, null, null));
     outbox.open();
     outbox.invokersChanged(List.of(new Invoker(0, "up", 2048, true, true)));
     questions.connected(Runnable::run);

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -100,6 +101,13 @@ abstract class BridgeHarness {
     return events().stream()
         .filter(event -> event.get("type").getAsString().equals(type))
         .collect(toList());
+  }
+
+  /** Runs commands on a connection of the test's own. */
+  <T> T inRedis(Function<Jedis, T> commands) {
+    try (Jedis client = redis.client()) {
+      return commands.apply(client);
+    }
   }
 
   static List<String> values(Iterable<? extends JsonElement> objects, String field) {

@@ -120,6 +120,27 @@ class BridgeTest extends BridgeHarness {
   }
 
   @Test
+  void asksAgainAtOnceAfterATakeover() throws Exception {
+    connect("timeout-ms=20", "breaker-timeouts=1", "breaker-probe-ms=600000");
+    assertThat(verdict(ask("a")).fallback()).hasValue(Fallback.TIMEOUT);
+    assertThat(verdict(ask("b")).fallback()).hasValue(Fallback.BREAKER_OPEN);
+    publish("{\"v\":1,\"type\":\"takeover\"}");
+
+    eventually(() -> assertThat(verdict(ask("c")).fallback()).hasValue(Fallback.TIMEOUT));
+  }
+
+  @Test
+  void namesTheGuardAndTimesOnlyCallsThatWereAnswered() throws Exception {
+    connect();
+    Decision guarded = exchange("a", invoker -> true, answer("a").replace("}", ",\"guard\":true}"));
+    bridge.close();
+
+    assertThat(guarded.fallback()).hasValue(Fallback.GUARD);
+    assertThat(guarded.answerNanos().orElseThrow()).isPositive();
+    assertThat(verdict(ask("b")).answerNanos()).isEmpty();
+  }
+
+  @Test
   void capsTheCallsThatWait() throws Exception {
     connect("max-pending-calls=2");
     CompletionStage<Decision> first = ask("a");

@@ -91,8 +91,8 @@ class OutageTest extends BridgeHarness {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {0, 1})
-  void replacesEitherConnectionWhenItAloneGoesSilent(int connection) throws Exception {
+  @ValueSource(ints = {0, 1, 2})
+  void replacesAnyConnectionWhenItAloneGoesSilent(int connection) throws Exception {
     redis.start();
     try (SilencingProxy proxy = new SilencingProxy(redis.port)) {
       startBridge(proxy.url());
@@ -120,18 +120,29 @@ class OutageTest extends BridgeHarness {
     }
   }
 
-  @Test
-  void treatsAFullRedisAsAway() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void treatsAFullRedisAsAwayUntilItHasRoomOrIsFlushed(boolean flush) throws Exception {
     connect();
     try (Jedis client = redis.client()) {
-      client.configSet("maxmemory", "1");
-      assertThat(verdict(ask("a")).fallback()).hasValue(Fallback.DISCONNECTED);
+      client.setrange("ballast", 16_000_000, "x");
+      client.configSet("maxmemory", "8mb");
+      // The deadline is longer than the test's patience, so these did not wait for it.
+      for (String id : List.of("a", "b")) {
+        Decision decision = verdict(ask(id));
+        assertThat(decision.fallback()).hasValue(Fallback.DISCONNECTED);
+        bridge.placed(decision, 0);
+      }
+      assertThat(bridge.total(Fallback.DISCONNECTED)).isEqualTo(2);
       eventually(() -> assertThat(telemetry.lines).anyMatch(line -> line.contains("OOM")));
 
-      client.configSet("maxmemory", "0");
+      assertThat(flush ? client.flushAll() : client.configSet("maxmemory", "0")).isEqualTo("OK");
     }
     awaitConnected(true);
-    assertAgentDecides("b");
+    List<JsonObject> snapshots = events("snapshot");
+    assertThat(values(snapshots.get(snapshots.size() - 1).getAsJsonArray("inFlight"), "callId"))
+        .containsExactly("a", "b");
+    assertAgentDecides("c");
   }
 
   @Test

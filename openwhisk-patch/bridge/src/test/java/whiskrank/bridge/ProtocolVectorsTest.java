@@ -54,7 +54,25 @@ class ProtocolVectorsTest {
             "snapshot", Event.snapshot(INVOKERS, List.of(blackbox), laterNanos),
             "completedByForce", Event.completed(blackbox, Outcome.FORCED));
 
-    JsonObject vectors = VECTORS.getAsJsonObject("fromController");
+    assertWrites("fromController", events);
+  }
+
+  @Test
+  void writesEveryRolloutVector() {
+    Call call = new Call(RESIZE.id, RESIZE.action);
+    call.experiment = new Experiment(1798200000000L, 60_000);
+    call.arrivedAtRedisMs = 1798200359999L;
+    Placement placement = new Placement(call, 0, call.arrivedAtNanos + MILLISECONDS.toNanos(2));
+
+    assertWrites(
+        "fromControllerInRollout",
+        Map.of(
+            "arrivedInShadow", Event.arrivedInShadow(RESIZE, 50),
+            "placedInExperiment", Event.placed(placement, null)));
+  }
+
+  private static void assertWrites(String group, Map<String, Event> events) {
+    JsonObject vectors = VECTORS.getAsJsonObject(group);
     assertThat(events.keySet()).isEqualTo(vectors.keySet());
     events.forEach(
         (name, event) -> {
@@ -73,6 +91,10 @@ class ProtocolVectorsTest {
       assertThat(message.kind).isEqualTo(AgentMessage.Kind.SNAPSHOT_REQUEST);
     } else if (vector.get("type").getAsString().equals("heartbeat")) {
       assertThat(message.kind).isEqualTo(AgentMessage.Kind.HEARTBEAT);
+    } else if (vector.get("type").getAsString().equals("takeover")) {
+      assertThat(message.kind).isEqualTo(AgentMessage.Kind.TAKEOVER);
+    } else if (vector.has("guard")) {
+      assertThat(message.kind).isEqualTo(AgentMessage.Kind.GUARD);
     } else {
       boolean hold = vector.has("hold") && vector.get("hold").getAsBoolean();
       assertThat(message.kind).isEqualTo(hold ? AgentMessage.Kind.HOLD : AgentMessage.Kind.ANSWER);

@@ -9,6 +9,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 final class RecordingTelemetry implements Telemetry {
   final List<String> lines = new CopyOnWriteArrayList<>();
   final Map<Counter, Long> totals = new ConcurrentHashMap<>();
+  volatile int heldCalls;
 
   @Override
   public void info(String message) {
@@ -18,6 +19,11 @@ final class RecordingTelemetry implements Telemetry {
   @Override
   public void warn(String message) {
     lines.add("WARN " + message);
+  }
+
+  @Override
+  public void heldCalls(int count) {
+    heldCalls = count;
   }
 
   @Override

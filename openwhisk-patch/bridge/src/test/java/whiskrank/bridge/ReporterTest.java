@@ -49,6 +49,18 @@ class ReporterTest {
   }
 
   @Test
+  void countsDeliberateFallbacksWithoutAWarning() {
+    counters.add(Fallback.OFF, 1);
+    counters.add(Fallback.SHADOW, 2);
+    counters.add(Fallback.NOT_ENROLLED, 3);
+    counters.add(Fallback.EXPERIMENT, 4);
+    reporter.report();
+
+    assertThat(telemetry.lines).isEmpty();
+    assertThat(telemetry.totals).containsEntry(Fallback.SHADOW, 2L);
+  }
+
+  @Test
   void locatesAnErrorWithoutQuotingIt() {
     counters.recordError(new IllegalStateException("a parameter"));
     reporter.report();

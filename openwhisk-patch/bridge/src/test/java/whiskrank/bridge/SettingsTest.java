@@ -33,7 +33,7 @@ class SettingsTest {
   void eachSettingHasAVariableThatItsErrorNames(String key) {
     String variable = "WHISKRANK_" + key.toUpperCase(Locale.ROOT).replace('-', '_');
 
-    assertThatThrownBy(() -> Settings.from(Fixtures.reference(Map.of(variable, "a b"))))
+    assertThatThrownBy(() -> Settings.from(Fixtures.reference(Map.of(variable, "a/ b"))))
         .isInstanceOf(InvalidSettingsException.class)
         .hasMessageStartingWith("whisk.whiskrank." + key + " (" + variable + ") must");
   }
@@ -56,6 +56,19 @@ class SettingsTest {
   @ParameterizedTest
   @ValueSource(strings = {"max-hold-ms=30001", "heartbeat-timeout-ms=499"})
   void refusesALimitThatHoldingCannotWorkWith(String setting) {
+    assertThatThrownBy(() -> settings(setting)).isInstanceOf(InvalidSettingsException.class);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "mode=experiment",
+        "namespaces=[a]",
+        "namespaces=\"a,,b\"",
+        "redis-url=\"rediss://cache\", redis-ca-file=missing.pem",
+        "redis-url=\"rediss://cache\", redis-ca-file=pom.xml"
+      })
+  void refusesARolloutOrCaFileThatItCannotFollow(String setting) {
     assertThatThrownBy(() -> settings(setting)).isInstanceOf(InvalidSettingsException.class);
   }
 
@@ -95,7 +108,7 @@ class SettingsTest {
   @ValueSource(
       strings = {
         "http://:secret@cache",
-        "rediss://:secret@cache",
+        "redisss://:secret@cache",
         "redis://secret@cache",
         "redis://:secret@cache:70000",
         "redis://:secret%zz@cache",

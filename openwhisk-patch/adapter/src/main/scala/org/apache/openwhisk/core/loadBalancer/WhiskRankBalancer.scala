@@ -26,7 +26,8 @@ class WhiskRankBalancer private (
   controller: ControllerInstanceId,
   feeds: FeedFactory,
   pools: InvokerPoolFactory,
-  bridge: Bridge
+  bridge: Bridge,
+  telemetry: WhiskRankTelemetry
 )(implicit system: ActorSystem, logging: Logging)
     extends ShardingContainerPoolBalancer(config, controller, feeds, pools) {
 
@@ -140,6 +141,7 @@ class WhiskRankBalancer private (
       beingPlaced.remove(msg.activationId)
       // A call that found no invoker never reached `setupActivation`.
       ticket.leave()
+      telemetry.record(decision)
     }
   }
 
@@ -192,8 +194,9 @@ object WhiskRankBalancer extends LoadBalancerProvider {
     system: ActorSystem,
     logging: Logging
   ): LoadBalancer = {
-    val bridge =
-      Bridge.start(settingsOrExit(system), controller.asString, new WhiskRankTelemetry(logging))
+    val telemetry = new WhiskRankTelemetry(logging)
+    val installation = WhiskRankInstallation(config, system)
+    val bridge = Bridge.start(settingsOrExit(system), controller.asString, installation, telemetry)
     system.registerOnTermination(bridge.close())
 
     val state = Promise[ShardingContainerPoolBalancerState]()
@@ -203,7 +206,8 @@ object WhiskRankBalancer extends LoadBalancerProvider {
       controller,
       createFeedFactory(config, controller),
       pools,
-      bridge
+      bridge,
+      telemetry
     )
     state.success(balancer.schedulingState)
     // The first phase, while the dispatcher and Kafka's producer still work. Its timeout applies.

@@ -1,0 +1,25 @@
+package org.apache.openwhisk.core.loadBalancer
+
+import scala.util.{Properties, Try}
+
+import org.apache.openwhisk.core.WhiskConfig
+import org.apache.openwhisk.core.entitlement.EntitlementSpiProvider
+import org.apache.openwhisk.core.loadBalancer.WhiskRankEra.ActorSystem
+import org.apache.openwhisk.spi.TypesafeConfigClassResolver
+import whiskrank.bridge.Installation
+
+/** Describes the running controller, from the sources that the controller itself reads. */
+private[loadBalancer] object WhiskRankInstallation {
+  def apply(config: WhiskConfig, system: ActorSystem): Installation = {
+    val actors = if (system.getClass.getName.startsWith("akka.")) "akka" else "pekko"
+    val scalaVersion = Properties.versionNumberString.split('.').take(2).mkString(".")
+    new Installation(
+      s"$actors-$scalaVersion",
+      TypesafeConfigClassResolver.getClassNameForType[EntitlementSpiProvider],
+      numberOrNull(config.actionInvokePerMinuteLimit),
+      numberOrNull(config.actionInvokeConcurrentLimit)
+    )
+  }
+
+  private def numberOrNull(text: String): Integer = Try(Integer.valueOf(text)).toOption.orNull
+}
