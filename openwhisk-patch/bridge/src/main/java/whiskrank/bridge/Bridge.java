@@ -16,6 +16,7 @@ import java.util.function.Supplier;
  */
 public final class Bridge implements AutoCloseable {
   private static final int GAUGE_PERIOD_MS = 1000;
+  private static final int MIN_TICK_MS = 10;
 
   private final Counters counters = new Counters();
 
@@ -51,6 +52,7 @@ public final class Bridge implements AutoCloseable {
       telemetry.info("the roll-out starts as " + settings.rollout);
     }
     WarmUp.run(settings, bridge.deadlines);
+    bridge.keepTimerAsleep(settings.timeoutMs);
     bridge.link.start();
     bridge.repeat(bridge.link.watchPeriodMs(), bridge.link::watch);
     bridge.repeat(
@@ -115,6 +117,16 @@ public final class Bridge implements AutoCloseable {
     outbox.close();
     questions.disconnected();
     deadlines.shutdownNow();
+  }
+
+  /**
+   * A task that becomes the first in a timer's queue wakes its thread, which on an idle bridge
+   * every call's deadline would do. An empty task that is always due sooner spares the call that
+   * hand-off.
+   */
+  private void keepTimerAsleep(int timeoutMs) {
+    int periodMs = Math.max(MIN_TICK_MS, timeoutMs - 1);
+    deadlines.scheduleWithFixedDelay(() -> {}, periodMs, periodMs, MILLISECONDS);
   }
 
   private void repeat(int periodMs, Runnable chore) {

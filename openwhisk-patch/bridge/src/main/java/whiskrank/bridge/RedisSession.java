@@ -1,11 +1,15 @@
 package whiskrank.bridge;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import redis.clients.jedis.Protocol.Command;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisDataException;
@@ -26,6 +30,9 @@ final class RedisSession {
   private final Runnable onFailure;
   private final AtomicReference<Throwable> failure = new AtomicReference<>();
 
+  /** All of XADD's but the event. */
+  private final byte[][] appendArguments;
+
   // Counted in watches and not in time, so that a pause of this JVM is not blamed on Redis.
   private final AtomicInteger watchesSincePong = new AtomicInteger();
   private final AtomicInteger watchesSinceWrite = new AtomicInteger();
@@ -34,6 +41,11 @@ final class RedisSession {
   RedisSession(Settings settings, Runnable onFailure) throws IOException {
     this.settings = settings;
     this.onFailure = onFailure;
+    String maxLength = Integer.toString(settings.maxStreamEvents);
+    appendArguments =
+        Stream.of(settings.redisPrefix + ":events", "MAXLEN", "~", maxLength, "*", STREAM_FIELD)
+            .map(argument -> argument.getBytes(UTF_8))
+            .toArray(byte[][]::new);
     try {
       events = open();
       answers = open();
@@ -68,11 +80,11 @@ final class RedisSession {
 
   /** Appends the batch to the stream in one round trip, and throws unless Redis took it all. */
   void write(List<Outbox.Entry> batch, String controller, long epoch) {
-    String stream = settings.redisPrefix + ":events";
-    String maxLength = Integer.toString(settings.maxStreamEvents);
     for (Outbox.Entry entry : batch) {
-      String json = entry.event.toJson(controller, epoch, entry.seq);
-      events.sendCommand(Command.XADD, stream, "MAXLEN", "~", maxLength, "*", STREAM_FIELD, json);
+      byte[][] arguments = Arrays.copyOf(appendArguments, appendArguments.length + 1);
+      arguments[appendArguments.length] =
+          entry.event.toJson(controller, epoch, entry.seq).getBytes(UTF_8);
+      events.sendCommand(Command.XADD, arguments);
     }
     events.flush();
     batch.forEach(entry -> entry.event.markSent());
