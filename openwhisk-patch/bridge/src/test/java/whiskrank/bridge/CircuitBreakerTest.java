@@ -9,6 +9,17 @@ class CircuitBreakerTest {
   private final CircuitBreaker breaker = new CircuitBreaker(2, 1000);
 
   @Test
+  void doesNotBlameASuccessorForQuestionsAskedBeforeItsTakeover() {
+    CircuitBreaker strict = new CircuitBreaker(1, 1000);
+    strict.recordTakeover(10);
+    strict.recordTimeout(5, 20);
+    assertThat(strict.permits(21)).isTrue();
+
+    strict.recordTimeout(21, 30);
+    assertThat(strict.permits(31)).isFalse();
+  }
+
+  @Test
   void opensAfterEnoughTimeoutsInARow() {
     breaker.recordTimeout(0, 50);
     assertThat(breaker.permits(60)).isTrue();
