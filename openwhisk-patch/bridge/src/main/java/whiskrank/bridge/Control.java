@@ -100,7 +100,7 @@ final class Control {
 
   private Object writeReport(RedisConnection redis) {
     long nowMs = questions.clock.millisAt(System.nanoTime());
-    String report = installation.report(nowMs, questions.rollout().mode);
+    String report = installation.report(nowMs, questions.rollout());
     return write(redis, Command.HSET, settings.redisPrefix + ":controllers", controller, report);
   }
 

@@ -1,5 +1,6 @@
 package whiskrank.bridge;
 
+import com.google.gson.Gson;
 import com.google.gson.JsonObject;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,6 +13,7 @@ public final class Installation {
   /** For a bridge that runs outside a controller. */
   static final Installation NONE = new Installation("none", "none", null, null);
 
+  private static final Gson GSON = new Gson();
   private static final Properties BUILD = readBuild();
 
   private final String runningOn;
@@ -36,7 +38,7 @@ public final class Installation {
   }
 
   /** Fits controllerReportSchema in core/protocol/reports.ts. */
-  String report(long atMs, Rollout.Mode mode) {
+  String report(long atMs, Rollout rollout) {
     JsonObject json = new JsonObject();
     json.addProperty("v", Event.PROTOCOL_VERSION);
     json.addProperty("atMs", atMs);
@@ -46,7 +48,8 @@ public final class Installation {
     json.addProperty("entitlementProvider", entitlementProvider);
     json.addProperty("invocationsPerMinute", invocationsPerMinute);
     json.addProperty("concurrentInvocations", concurrentInvocations);
-    json.addProperty("mode", mode.label());
+    json.addProperty("mode", rollout.mode.label());
+    json.add("namespaces", GSON.toJsonTree(rollout.namespaces));
     return json.toString();
   }
 

@@ -30,7 +30,7 @@ final class Rollout {
   final Mode mode;
 
   /** Null for all. */
-  private final Set<String> namespaces;
+  final Set<String> namespaces;
 
   /** Null unless the mode is experiment. */
   private final Experiment experiment;

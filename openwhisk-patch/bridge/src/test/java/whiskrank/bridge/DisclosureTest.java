@@ -20,7 +20,8 @@ class DisclosureTest extends BridgeHarness {
   void reportsItsControllerAndThePackagesVersionAgainAndAgain() throws Exception {
     redis.start();
     Installation installation = new Installation("akka-2.12", "some.Provider", 60, null);
-    Settings settings = settings("redis-url=\"" + redis.url() + "\"", "mode=shadow");
+    Settings settings =
+        settings("redis-url=\"" + redis.url() + "\"", "mode=shadow", "namespaces=guest");
     long startedAtMs = System.currentTimeMillis();
     bridge = Bridge.start(settings, "0", installation, telemetry);
     eventually(() -> assertThat(report()).isNotNull());
@@ -35,7 +36,8 @@ class DisclosureTest extends BridgeHarness {
         .isEqualTo(
             object(
                 "{v:1, builtFor:none, runningOn:'akka-2.12', entitlementProvider:'some.Provider',"
-                    + " invocationsPerMinute:60, concurrentInvocations:null, mode:shadow}"));
+                    + " invocationsPerMinute:60, concurrentInvocations:null, mode:shadow,"
+                    + " namespaces:[guest]}"));
     eventually(() -> assertThat(object(report()).get("atMs").getAsLong()).isGreaterThan(atMs));
   }
 
