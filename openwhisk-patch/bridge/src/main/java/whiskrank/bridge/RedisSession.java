@@ -1,14 +1,20 @@
 package whiskrank.bridge;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import redis.clients.jedis.Protocol.Command;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisDataException;
 
-/** Two connections, one for events and one for answers, that live and fail together. */
+/** Three connections, for events, answers and {@link Control}, that live and fail together. */
 final class RedisSession {
   /** How often {@link #watch} must be called in one period of allowed silence. */
   static final int WATCHES_PER_SILENCE = 4;
@@ -16,25 +22,36 @@ final class RedisSession {
   private static final String STREAM_FIELD = "json";
 
   private final Settings settings;
+  private final List<RedisConnection> connections = new ArrayList<>();
   private final RedisConnection events;
   private final RedisConnection answers;
+  private final RedisConnection control;
   private final Subscription subscription;
   private final Runnable onFailure;
   private final AtomicReference<Throwable> failure = new AtomicReference<>();
+
+  /** All of XADD's but the event. */
+  private final byte[][] appendArguments;
 
   // Counted in watches and not in time, so that a pause of this JVM is not blamed on Redis.
   private final AtomicInteger watchesSincePong = new AtomicInteger();
   private final AtomicInteger watchesSinceWrite = new AtomicInteger();
 
   /** Connects, or throws. The callback runs once, on whichever thread notices a later failure. */
-  RedisSession(Settings settings, Runnable onFailure) {
+  RedisSession(Settings settings, Runnable onFailure) throws IOException {
     this.settings = settings;
     this.onFailure = onFailure;
-    events = RedisConnection.open(settings.redis, settings.redisSilenceMs);
+    String maxLength = Integer.toString(settings.maxStreamEvents);
+    appendArguments =
+        Stream.of(settings.redisPrefix + ":events", "MAXLEN", "~", maxLength, "*", STREAM_FIELD)
+            .map(argument -> argument.getBytes(UTF_8))
+            .toArray(byte[][]::new);
     try {
-      answers = RedisConnection.open(settings.redis, settings.redisSilenceMs);
-    } catch (RuntimeException error) {
-      events.close();
+      events = open();
+      answers = open();
+      control = open();
+    } catch (IOException | RuntimeException error) {
+      connections.forEach(RedisConnection::close);
       throw error;
     }
     subscription = new Subscription(answers, this::fail);
@@ -46,13 +63,28 @@ final class RedisSession {
     return subscription;
   }
 
+  /** Returns once the roll-out has been read, and keeps reading it on another thread. */
+  void follow(Control reader) {
+    reader.readRollout(control);
+    Threads.daemon(
+            "control",
+            () -> {
+              try {
+                reader.poll(control);
+              } catch (Throwable error) {
+                fail(error);
+              }
+            })
+        .start();
+  }
+
   /** Appends the batch to the stream in one round trip, and throws unless Redis took it all. */
   void write(List<Outbox.Entry> batch, String controller, long epoch) {
-    String stream = settings.redisPrefix + ":events";
-    String maxLength = Integer.toString(settings.maxStreamEvents);
     for (Outbox.Entry entry : batch) {
-      String json = entry.event.toJson(controller, epoch, entry.seq);
-      events.sendCommand(Command.XADD, stream, "MAXLEN", "~", maxLength, "*", STREAM_FIELD, json);
+      byte[][] arguments = Arrays.copyOf(appendArguments, appendArguments.length + 1);
+      arguments[appendArguments.length] =
+          entry.event.toJson(controller, epoch, entry.seq).getBytes(UTF_8);
+      events.sendCommand(Command.XADD, arguments);
     }
     events.flush();
     batch.forEach(entry -> entry.event.markSent());
@@ -83,8 +115,7 @@ final class RedisSession {
 
   void fail(Throwable cause) {
     if (failure.compareAndSet(null, cause)) {
-      events.close();
-      answers.close();
+      connections.forEach(RedisConnection::close);
       onFailure.run();
     }
   }
@@ -92,5 +123,11 @@ final class RedisSession {
   /** The first cause of failure, or null while the session works. */
   Throwable failure() {
     return failure.get();
+  }
+
+  private RedisConnection open() throws IOException {
+    RedisConnection connection = RedisConnection.open(settings);
+    connections.add(connection);
+    return connection;
   }
 }
