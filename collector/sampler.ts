@@ -8,10 +8,7 @@ import {
 import { Counters } from './counters';
 import type { Metrics, Scope } from './reading';
 import type { Machine } from './sources/machine';
-import { readContextSwitches, readDisks, readInterfaces } from './sources/proc';
-
-/** No scope narrows these. */
-const HOST_WIDE_SOURCES = [readContextSwitches, readDisks, readInterfaces];
+import { readDisks, readInterfaces, readStat } from './sources/proc';
 
 export interface SamplerOptions {
   readonly invoker: number;
@@ -23,10 +20,10 @@ export interface SamplerOptions {
 
 /** Joins a scope's metrics and the host-wide ones into samples that are always valid. */
 export class Sampler {
-  private readonly hostWide = HOST_WIDE_SOURCES.map((read) => ({
-    read,
-    counters: new Counters<HostMetricName>(),
-  }));
+  // No scope narrows these.
+  private readonly switches = new Counters<HostMetricName>();
+  private readonly disks = new Counters<HostMetricName>();
+  private readonly interfaces = new Counters<HostMetricName>();
   private previousMs: number;
 
   private constructor(private readonly options: SamplerOptions) {
@@ -47,11 +44,14 @@ export class Sampler {
     const intervalMs = Math.max(1, Math.round(nowMs - this.previousMs));
     this.previousMs = nowMs;
 
-    const reading = await scope.read(intervalMs);
-    const values: Metrics = { ...reading.metrics };
-    for (const { read, counters } of this.hostWide) {
-      Object.assign(values, counters.advance(read(machine)));
-    }
+    const stat = readStat(machine);
+    const reading = await scope.read(intervalMs, stat.cores);
+    const values: Metrics = {
+      ...reading.metrics,
+      ...this.switches.advance(stat.switches),
+      ...this.disks.advance(readDisks(machine)),
+      ...this.interfaces.advance(readInterfaces(machine)),
+    };
     const metrics = {} as HostMetrics;
     const missing: HostMetricName[] = [];
     for (const name of HOST_METRIC_NAMES) {
@@ -75,5 +75,5 @@ export class Sampler {
 }
 
 function rounded(value: number): number {
-  return Number(value.toFixed(3));
+  return Number.isInteger(value) ? value : Math.round(value * 1000) / 1000;
 }

@@ -1,10 +1,10 @@
+import { PacedScan } from '../paced-scan';
 import { Counters } from '../counters';
 import { LoadAverage } from '../../core/load-average';
-import type { Metrics, Scope, ScopeReading } from '../reading';
+import type { CoreTimes, Metrics, Scope, ScopeReading } from '../reading';
 import { openCgroup, type Cgroup } from '../sources/cgroup';
 import type { Machine } from '../sources/machine';
 import { Pressure } from '../sources/pressure';
-import { readCoreTimes } from '../sources/proc';
 import { CgroupThreads } from '../sources/threads';
 
 export interface CgroupScopeOptions {
@@ -26,21 +26,22 @@ export class CgroupScope implements Scope {
   private readonly pressure = new Pressure();
   private readonly load = new LoadAverage();
   private readonly group: Cgroup;
-  private readonly threads: CgroupThreads;
+  private readonly scan: PacedScan;
 
   constructor(
     private readonly machine: Machine,
     private readonly options: CgroupScopeOptions,
   ) {
     this.group = openCgroup(machine, options.root, options.path);
-    this.threads = new CgroupThreads(machine);
+    const threads = new CgroupThreads(machine);
+    this.scan = new PacedScan(() => threads.scan(this.group));
   }
 
-  async read(intervalMs: number): Promise<ScopeReading> {
+  async read(intervalMs: number, allCores: CoreTimes): Promise<ScopeReading> {
     const { group } = this;
-    const { cores, times } = this.readCpu(intervalMs);
+    const { cores, times } = this.readCpu(intervalMs, allCores);
     const cpuPressure = this.pressure.advance(group.pressureText(), intervalMs);
-    const load = this.load.advance(this.threads.countRunnable(group), intervalMs);
+    const load = this.load.advance(this.scan.runnableThreads(intervalMs), intervalMs);
     const { usedBytes, cachedBytes, limitBytes } = group.memory();
     const host = await this.machine.memory();
     const totalBytes = Math.min(limitBytes, this.options.memoryBytes ?? Infinity, host.totalBytes);
@@ -60,10 +61,10 @@ export class CgroupScope implements Scope {
     };
   }
 
-  private readCpu(intervalMs: number): { cores: number; times: Metrics } {
+  private readCpu(intervalMs: number, allCores: CoreTimes): { cores: number; times: Metrics } {
     const pinned = this.options.cores;
     const online = new Map(
-      [...readCoreTimes(this.machine)].filter(([core]) => pinned?.includes(Number(core)) ?? true),
+      [...allCores].filter(([core]) => pinned?.includes(Number(core)) ?? true),
     );
     const onlineCores = online.size || (pinned?.length ?? 1);
     const cores = Math.min(this.group.coreLimit(), onlineCores);

@@ -3,7 +3,7 @@ import { BYTES_PER_MB } from '../../core/units';
 import type { CollectorConfig } from '../config';
 import type { Scope } from '../reading';
 import type { Machine } from '../sources/machine';
-import { readCoreTimes } from '../sources/proc';
+import { readStat } from '../sources/proc';
 import { CgroupScope } from './cgroup-scope';
 import { CoresScope } from './cores-scope';
 import { HostScope } from './host-scope';
@@ -24,7 +24,7 @@ export function chooseScope(config: CollectorConfig, machine: Machine): Scope {
 }
 
 function checkCores(cores: readonly number[], machine: Machine): void {
-  const online = readCoreTimes(machine);
+  const online = readStat(machine).cores;
   const absent = cores.find((core) => !online.has(String(core)));
   if (absent !== undefined) {
     throw new InputError(

@@ -1,40 +1,31 @@
+import { PacedScan } from '../paced-scan';
 import { Counters } from '../counters';
 import { LoadAverage } from '../../core/load-average';
-import type { Metrics, Scope, ScopeReading } from '../reading';
+import type { CoreTimes, Metrics, Scope, ScopeReading } from '../reading';
 import type { Machine } from '../sources/machine';
-import { readCoreTimes } from '../sources/proc';
 import { CoreThreads } from '../sources/threads';
 import { memoryMetrics } from './host-scope';
-
-/** A scan reads a file for every process, so it is as rare as the kernel's own count. */
-const SCAN_PERIOD_MS = 5000;
 
 /** The invoker's containers are pinned to some cores; whatever runs there counts as its load. */
 export class CoresScope implements Scope {
   private readonly coreTimes = new Counters<keyof Metrics>();
   private readonly load = new LoadAverage();
   private readonly cores: ReadonlySet<number>;
-  private readonly threads: CoreThreads;
-  private runnableThreads: number | undefined;
-  private sinceScanMs = Infinity;
+  private readonly scan: PacedScan;
 
   constructor(
     private readonly machine: Machine,
     cores: readonly number[],
   ) {
     this.cores = new Set(cores);
-    this.threads = new CoreThreads(machine, this.cores);
+    const threads = new CoreThreads(machine, this.cores);
+    this.scan = new PacedScan(() => threads.scan());
   }
 
-  async read(intervalMs: number): Promise<ScopeReading> {
+  async read(intervalMs: number, allCores: CoreTimes): Promise<ScopeReading> {
     const online = new Map(
-      [...readCoreTimes(this.machine)].filter(([core]) => this.cores.has(Number(core))),
+      [...allCores].filter(([core]) => this.cores.has(Number(core))),
     );
-    this.sinceScanMs += intervalMs;
-    if (this.sinceScanMs >= SCAN_PERIOD_MS) {
-      this.runnableThreads = this.threads.countRunnable();
-      this.sinceScanMs = 0;
-    }
     const memory = await this.machine.memory();
     return {
       cores: online.size || this.cores.size,
@@ -43,7 +34,7 @@ export class CoresScope implements Scope {
       cpuPressure: undefined,
       metrics: {
         ...this.coreTimes.advance(online),
-        cpu_load_avg: this.load.advance(this.runnableThreads, intervalMs),
+        cpu_load_avg: this.load.advance(this.scan.runnableThreads(intervalMs), intervalMs),
         ...memoryMetrics(memory),
       },
     };

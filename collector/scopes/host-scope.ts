@@ -1,31 +1,28 @@
 import { Counters } from '../counters';
-import type { Metrics, Scope, ScopeReading } from '../reading';
+import type { CoreTimes, Metrics, Scope, ScopeReading } from '../reading';
 import type { HostMemory, Machine } from '../sources/machine';
 import { Pressure } from '../sources/pressure';
-import { readCoreTimes } from '../sources/proc';
 
 /** The invoker has the machine to itself. */
 export class HostScope implements Scope {
   private readonly coreTimes = new Counters<keyof Metrics>();
   private readonly pressure = new Pressure();
-  private previousCores: number | undefined;
 
   constructor(private readonly machine: Machine) {}
 
-  async read(intervalMs: number): Promise<ScopeReading> {
+  async read(intervalMs: number, allCores: CoreTimes): Promise<ScopeReading> {
     const { machine } = this;
-    const byCore = this.coreTimes.advance(readCoreTimes(machine));
+    const byCore = this.coreTimes.advance(allCores);
     const cpuPressure = this.pressure.advance(machine.readText('/proc/pressure/cpu'), intervalMs);
-    const [{ cores, times }, memory] = await Promise.all([machine.cpu(), machine.memory()]);
-    // systeminformation subtracts sums over cores, which jump when one goes on or off line.
-    const hasSameCores = cores === this.previousCores;
-    this.previousCores = cores;
+    const { cores, times } =
+      allCores.size > 0 ? { cores: allCores.size, times: byCore } : await machine.cpu();
+    const memory = await machine.memory();
     return {
       cores,
       memoryTotalBytes: memory.totalBytes,
       cpuPressure,
       metrics: {
-        ...(hasSameCores ? { ...times, cpu_softirq: byCore.cpu_softirq } : byCore),
+        ...times,
         cpu_load_avg: machine.loadAverage(),
         ...memoryMetrics(memory),
       },

@@ -1,12 +1,6 @@
 /** The kernel reports CPU times in USER_HZ, which is 100 on every architecture that Node runs on. */
 export const TICK_MS = 10;
 
-/** A file's lines, each split into words. */
-export function rowsOf(text: string | undefined): string[][] {
-  const lines = text?.split('\n').map((line) => line.trim()) ?? [];
-  return lines.filter((line) => line !== '').map((line) => line.split(/\s+/));
-}
-
 /** A whole number, or NaN, which passes through arithmetic until the sampler names it missing. */
 export function countOf(text: string | undefined): number {
   return text !== undefined && /^\s*\d+\s*$/.test(text) ? Number(text) : NaN;

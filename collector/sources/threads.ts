@@ -1,10 +1,16 @@
 import type { Cgroup } from './cgroup';
-import { countOf, rowsOf } from './kernel-text';
+import { countOf } from './kernel-text';
 import type { Machine } from './machine';
 
 /** Caps the cost of one scan, whatever an action forks. */
 const MAX_THREADS_READ = 4096;
 const MAX_GROUPS_READ = 1024;
+
+export interface ThreadScan {
+  readonly runnable: number | undefined;
+  /** The threads, processes and groups that it had to look at. */
+  readonly entriesRead: number;
+}
 
 interface Task {
   /** Running, waiting for a core or waiting for a disk: what Linux counts as load. */
@@ -18,7 +24,7 @@ function readTask(machine: Machine, folder: string): Task | undefined {
   const text = machine.readText(`${folder}/stat`);
   if (text === undefined) return undefined;
   // The name before the last bracket is the task's own choice, and may hold spaces and brackets.
-  const fields = text.slice(text.lastIndexOf(')') + 2).split(' ');
+  const fields = text.slice(text.lastIndexOf(')') + 2).split(' ', 37);
   return {
     isLoad: fields[0] === 'R' || fields[0] === 'D',
     cpuTicks: countOf(fields[11]) + countOf(fields[12]),
@@ -34,8 +40,8 @@ export class CgroupThreads {
 
   constructor(private readonly machine: Machine) {}
 
-  /** Undefined if the group is absent, or works while its threads are hidden from this process. */
-  countRunnable(group: Cgroup): number | undefined {
+  /** No count if the group is absent, or works while its threads are hidden from this process. */
+  scan(group: Cgroup): ThreadScan {
     const { folder, usageFile, threadsFile } = group.threadFiles;
     const previous = this.usageByFolder;
     const current = new Map<string, string>();
@@ -47,19 +53,20 @@ export class CgroupThreads {
       if (usage === undefined) continue;
       current.set(path, usage);
       if (usage === previous.get(path)) continue;
-      threadIds.push(...rowsOf(this.machine.readText(`${path}/${threadsFile}`)).flat());
+      threadIds.push(...(this.machine.readText(`${path}/${threadsFile}`)?.match(/\d+/g) ?? []));
       folders.push(...this.machine.subfolders(path).map((name) => `${path}/${name}`));
     }
     this.usageByFolder = current;
-    if (!current.has(folder)) return undefined;
+    if (!current.has(folder)) return { runnable: undefined, entriesRead: 0 };
 
     const tasks = threadIds
       .slice(0, MAX_THREADS_READ)
       .map((id) => readTask(this.machine, `/proc/${id}/task/${id}`));
     this.hasSeenThread ||= tasks.some((task) => task !== undefined);
     const hasWorked = previous.has(folder) && previous.get(folder) !== current.get(folder);
-    if (hasWorked && !this.hasSeenThread) return undefined;
-    return tasks.filter((task) => task?.isLoad).length;
+    const isHidden = hasWorked && !this.hasSeenThread;
+    const runnable = isHidden ? undefined : tasks.filter((task) => task?.isLoad).length;
+    return { runnable, entriesRead: current.size + tasks.length };
   }
 }
 
@@ -72,8 +79,8 @@ export class CoreThreads {
     private readonly cores: ReadonlySet<number>,
   ) {}
 
-  /** Undefined if most of the host's threads are hidden from this process. */
-  countRunnable(): number | undefined {
+  /** No count if most of the host's threads are hidden from this process. */
+  scan(): ThreadScan {
     const previous = this.ticksByProcess;
     this.ticksByProcess = new Map();
     const threadFolders: string[] = [];
@@ -90,10 +97,12 @@ export class CoreThreads {
       threadFolders.push(...this.machine.subfolders(folder).map((name) => `${folder}/${name}`));
     }
     const hostThreads = countOf(/\/(\d+)/.exec(this.machine.readText('/proc/loadavg') ?? '')?.[1]);
-    if (!(visibleThreads >= hostThreads / 2)) return undefined;
-    return threadFolders
+    const processes = this.ticksByProcess.size;
+    if (!(visibleThreads >= hostThreads / 2)) return { runnable: undefined, entriesRead: processes };
+    const tasks = threadFolders
       .slice(0, MAX_THREADS_READ)
-      .map((folder) => readTask(this.machine, folder))
-      .filter((task) => task?.isLoad && this.cores.has(task.core)).length;
+      .map((folder) => readTask(this.machine, folder));
+    const runnable = tasks.filter((task) => task?.isLoad && this.cores.has(task.core)).length;
+    return { runnable, entriesRead: processes + tasks.length };
   }
 }

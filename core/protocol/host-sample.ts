@@ -32,20 +32,29 @@ export type HostMetrics = Record<HostMetricName, number>;
 /** Wide enough for anything that a kernel reports, and safe to square or divide by. */
 const measureSchema = z.number().min(1e-30).max(1e30);
 
-export const hostSampleSchema = z.object({
+const metricsShape = Object.fromEntries(
+  HOST_METRIC_NAMES.map((name) => [name, z.number().nonnegative()]),
+) as Record<HostMetricName, z.ZodNumber>;
+
+const sampleSchema = z.object({
   v: z.literal(PROTOCOL_VERSION),
   type: z.literal('sample'),
   invoker: invokerIdSchema,
+  /** The collector's version of WhiskRank. */
+  version: z.string().max(64).optional(),
   /** The time that the deltas cover. */
   intervalMs: measureSchema,
   /** The CPU that the invoker's containers may use; a fraction under a quota. */
   cores: measureSchema,
   memoryTotalBytes: z.number().positive(),
-  metrics: z.record(z.enum(HOST_METRIC_NAMES), z.number().nonnegative()),
+  metrics: z.object(metricsShape),
   /** The share of the interval in which some task waited for CPU; null where it is not known. */
   cpuPressure: z.number().min(0).max(1).nullable(),
   /** Metrics whose source could not be read. They are reported as 0. */
   missing: z.array(z.enum(HOST_METRIC_NAMES)),
 });
+
+/** Compiled, because an agent may parse 1,000 samples a second. */
+export const hostSampleSchema = z.compile(sampleSchema);
 
 export type HostSample = z.infer<typeof hostSampleSchema>;

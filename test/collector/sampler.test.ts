@@ -23,16 +23,8 @@ describe('a sample of the whole host', () => {
       '/proc/pressure/cpu': 'some avg10=0.00 total=1000000\nfull avg10=0.00 total=7',
     });
     const next = await startSampling(machine);
-    machine.setCoreTicks({ 0: [0, 0, 0, 0, 0, 0, 2], 1: [0, 0, 0, 0, 0, 0, 1] }, 450);
-    machine.cpuTimes = {
-      cpu_user: 1500,
-      cpu_nice: 10,
-      cpu_kernel: 400,
-      cpu_idle: 5900,
-      cpu_iowait: 100,
-      cpu_irq: 20,
-      cpu_steal: 40,
-    };
+    const busy = [150, 1, 40, 190, 10, 2, 2, 4];
+    machine.setCoreTicks({ 0: busy, 1: [0, 0, 0, 400, 0, 0, 1], 2: [], 3: [] }, 450);
     machine.write({
       '/proc/diskstats': diskLines({ sda: 110 }),
       '/proc/1/net/dev': interfaceLines({ eth0: 5300 }),
@@ -48,7 +40,13 @@ describe('a sample of the whole host', () => {
       cpuPressure: 0.25,
       missing: [],
       metrics: {
-        ...machine.cpuTimes,
+        cpu_user: 1500,
+        cpu_nice: 10,
+        cpu_kernel: 400,
+        cpu_idle: 5900,
+        cpu_iowait: 100,
+        cpu_irq: 20,
+        cpu_steal: 40,
         cpu_softirq: 30,
         cpu_ctx_switches: 450,
         cpu_load_avg: 7.5,
@@ -99,9 +97,16 @@ describe('a sample of the whole host', () => {
     const machine = new FakeMachine();
     const next = await startSampling(machine);
     machine.setCoreTicks({ 0: [30], 1: [], 2: [], 3: [], 4: [800_000] });
-    machine.cores = 5;
-    machine.cpuTimes = { cpu_user: 8_000_300 };
     expect(await next()).toMatchObject({ cores: 5, metrics: { cpu_user: 300 } });
+  });
+
+  it("takes the library's CPU times where there is no /proc", async () => {
+    const machine = new FakeMachine();
+    machine.remove('/proc');
+    const next = await startSampling(machine);
+    machine.cores = 8;
+    machine.cpuTimes = { cpu_user: 300 };
+    expect(await next()).toMatchObject({ cores: 8, metrics: { cpu_user: 300 } });
   });
 
   it('names the metrics of a source that is away, until it has a baseline again', async () => {

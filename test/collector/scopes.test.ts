@@ -113,6 +113,17 @@ describe.each([
     expect((await next(60_000)).metrics.cpu_load_avg).toBeCloseTo((3 * ONE_MINUTE_GAIN) / Math.E);
   });
 
+  it('counts many threads less often, and keeps the last count in between', async () => {
+    const threads = Array.from({ length: 199 }, (_, index) => 10 + index);
+    for (const id of threads) machine.addProcess(id, [{ state: 'R' }]);
+    setGroup({ threads });
+    const next = await startSampling(machine, variables);
+    setGroup({ userMs: 500, threads: [] });
+    const kept = (await next(7000)).metrics.cpu_load_avg;
+    expect(kept).toBeCloseTo(199 * (1 - Math.exp(-7 / 60)));
+    expect((await next(1000)).metrics.cpu_load_avg).toBeLessThan(kept);
+  });
+
   it('has no load average while it works but its threads are hidden', async () => {
     setGroup({ threads: [0] });
     const next = await startSampling(machine, variables);

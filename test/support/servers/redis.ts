@@ -1,4 +1,5 @@
 import { freePort, LOOPBACK } from '../../../adapters/free-ports';
+import type { Certificates } from '../certificates';
 import { startServer, type ServerProcess } from './server-process';
 
 export interface RedisServer extends ServerProcess {
@@ -7,13 +8,24 @@ export interface RedisServer extends ServerProcess {
   readonly port: number;
 }
 
+export interface RedisOptions {
+  readonly port?: number;
+  readonly password?: string;
+  /** With these, the port speaks only TLS. */
+  readonly certificates?: Certificates;
+}
+
 /** Pass a stopped server's `port` to bring Redis back, empty, where its clients expect it. */
-export async function startRedis(
-  options: { port?: number; password?: string } = {},
-): Promise<RedisServer> {
-  const { password } = options;
+export async function startRedis(options: RedisOptions = {}): Promise<RedisServer> {
+  const { password, certificates } = options;
   const port = options.port ?? (await freePort());
-  const args = ['--bind', LOOPBACK, '--port', `${port}`, '--save', '', '--appendonly', 'no'];
+  const args = ['--bind', LOOPBACK, '--save', '', '--appendonly', 'no'];
+  args.push('--port', certificates ? '0' : `${port}`);
+  if (certificates) {
+    const { certFile, keyFile } = certificates.server;
+    args.push('--tls-port', `${port}`, '--tls-auth-clients', 'no');
+    args.push('--tls-cert-file', certFile, '--tls-key-file', keyFile);
+  }
   if (password) args.push('--requirepass', password);
   const server = await startServer({
     name: 'Redis',
@@ -22,5 +34,6 @@ export async function startRedis(
     isReady: async (output) => output.includes('Ready to accept connections'),
   });
   const login = password ? `:${encodeURIComponent(password)}@` : '';
-  return { ...server, port, url: `redis://${login}${LOOPBACK}:${port}` };
+  const scheme = certificates ? 'rediss' : 'redis';
+  return { ...server, port, url: `${scheme}://${login}${LOOPBACK}:${port}` };
 }
