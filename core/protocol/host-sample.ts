@@ -52,6 +52,8 @@ const sampleSchema = z.object({
   cpuPressure: z.number().min(0).max(1).nullable(),
   /** Metrics whose source could not be read. They are reported as 0. */
   missing: z.array(z.enum(HOST_METRIC_NAMES)),
+  /** The collector's WhiskRank. */
+  version: z.string().max(64).optional(),
 });
 
 /** Compiled, because an agent may parse 1,000 samples a second. */
