@@ -3,9 +3,7 @@ import { z } from 'zod';
 import { InputError } from '../core/input-error';
 import { readCertificates, readClientIdentity, type NamedFile } from './tls';
 
-const brokerSchema = z
-  .string()
-  .regex(/^[^\s/:@]+:\d+$/, 'expected host:port, separated by commas');
+const brokerSchema = z.string().regex(/^[^\s/:@]+:\d+$/, 'expected host:port, separated by commas');
 
 /** Spread them into a daemon's own schema. docs/configuration.md describes each. */
 export const kafkaVariables = {

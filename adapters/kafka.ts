@@ -70,8 +70,8 @@ export class TopicFollower {
           fetchOffset: String(offsets.get(partition)),
           maxBytes: MAX_FETCH_BYTES,
         }));
-        const request = { maxWaitTime: FETCH_WAIT_MS, topics: [{ topic, partitions }] };
-        const { responses } = await broker.fetch(request);
+        const maxWaitTime = this.connected ? FETCH_WAIT_MS : 0;
+        const { responses } = await broker.fetch({ maxWaitTime, topics: [{ topic, partitions }] });
         this.reportConnected();
         for (const fetched of responses[0]?.partitions ?? []) deliver(fetched, offsets, onMessage);
         await pause(GATHER_MS, signal);

@@ -1,6 +1,6 @@
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { TopicFollower } from '../adapters/kafka';
+import { topicFollower, type TopicFollower } from '../adapters/kafka';
 import type { Logger } from '../adapters/logger';
 import { connectRedis, subscribe, type Redis } from '../adapters/redis';
 import { RedisClock } from '../adapters/redis-clock';
@@ -66,8 +66,7 @@ export class Agent implements AgentState {
     if (directory) {
       listeners.push((this.trajectories = new TrajectoryLog(directory, maxMb, counters.dropped)));
     }
-    const brokers = settings.WHISKRANK_KAFKA_BROKERS;
-    this.kafka = brokers && new TopicFollower(brokers, settings.WHISKRANK_KAFKA_TOPIC, logger);
+    this.kafka = topicFollower(settings, logger);
 
     const connect = (role: string): Redis =>
       connectRedis(settings, logger.child({ connection: role }));

@@ -1,7 +1,7 @@
 import type { ThreadScan } from './sources/threads';
 
 /** Each entry takes a file or two of /proc, which is what a scoped collector spends most on. */
-const ENTRIES_PER_SECOND = 25;
+const ENTRIES_PER_SECOND = 75;
 /** Half the load average's window. */
 const MAX_PERIOD_MS = 30_000;
 

@@ -1,3 +1,4 @@
+import { VERSION } from '../adapters/version';
 import { PROTOCOL_VERSION } from '../core/protocol/controller-messages';
 import {
   HOST_METRIC_NAMES,
@@ -70,6 +71,7 @@ export class Sampler {
       metrics,
       cpuPressure: reading.cpuPressure === undefined ? null : rounded(reading.cpuPressure),
       missing,
+      version: VERSION,
     };
   }
 }

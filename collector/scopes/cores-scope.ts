@@ -23,9 +23,7 @@ export class CoresScope implements Scope {
   }
 
   async read(intervalMs: number, allCores: CoreTimes): Promise<ScopeReading> {
-    const online = new Map(
-      [...allCores].filter(([core]) => this.cores.has(Number(core))),
-    );
+    const online = new Map([...allCores].filter(([core]) => this.cores.has(Number(core))));
     const memory = await this.machine.memory();
     return {
       cores: online.size || this.cores.size,

@@ -10,7 +10,8 @@ type ProcCounters = DeviceCounters<keyof Metrics>;
 export const CPU_TIME_NAMES = HOST_METRIC_NAMES.slice(0, 8);
 
 // Virtual devices hold no hardware, or pass on traffic that another device counts again.
-const PHYSICAL_DISK_LINE = /^ *\d+ +\d+ +(?!(?:loop|ram|zram|dm-|md|zd|bcache|sr|fd)\d)(\S+) (.*)/gm;
+const PHYSICAL_DISK_LINE =
+  /^ *\d+ +\d+ +(?!(?:loop|ram|zram|dm-|md|zd|bcache|sr|fd)\d)(\S+) (.*)/gm;
 const VIRTUAL_INTERFACE =
   /^(lo$|veth|docker|br|virbr|bond|team|tun|tap|ifb|wg|cni|cali|flannel|cilium|lxc|vxlan)|\./;
 

@@ -98,7 +98,8 @@ export class CoreThreads {
     }
     const hostThreads = countOf(/\/(\d+)/.exec(this.machine.readText('/proc/loadavg') ?? '')?.[1]);
     const processes = this.ticksByProcess.size;
-    if (!(visibleThreads >= hostThreads / 2)) return { runnable: undefined, entriesRead: processes };
+    if (!(visibleThreads >= hostThreads / 2))
+      return { runnable: undefined, entriesRead: processes };
     const tasks = threadFolders
       .slice(0, MAX_THREADS_READ)
       .map((folder) => readTask(this.machine, folder));

@@ -40,8 +40,6 @@ const sampleSchema = z.object({
   v: z.literal(PROTOCOL_VERSION),
   type: z.literal('sample'),
   invoker: invokerIdSchema,
-  /** The collector's version of WhiskRank. */
-  version: z.string().max(64).optional(),
   /** The time that the deltas cover. */
   intervalMs: measureSchema,
   /** The CPU that the invoker's containers may use; a fraction under a quota. */

@@ -106,12 +106,16 @@ test('reads batches in every compression', async () => {
 });
 
 test.each<[string, Record<string, string>, RegExp]>([
-  ['password', { PASSWORD: 's3cret-wrong' }, /authentication failed/i],
-  ['SCRAM password', { SASL_MECHANISM: 'scram-sha-512', PASSWORD: 's3cret' }, /authentication f/i],
-  ['authority', { CA_FILE: certificates.otherCaFile }, /certificate/],
-  ['server name', { SERVER_NAME: 'other.test' }, /does not match/],
-  ['lack of a client certificate', { CERT_FILE: '', KEY_FILE: '' }, /certificate|closed/i],
-])('logs a wrong %s as the reason, without the password', async (_, changes, reason) => {
+  ['a wrong password', { PASSWORD: 's3cret-wrong' }, /authentication failed/i],
+  [
+    'a wrong SCRAM password',
+    { SASL_MECHANISM: 'scram-sha-512', PASSWORD: 's3cret' },
+    /authentication f/i,
+  ],
+  ['a wrong authority', { CA_FILE: certificates.otherCaFile }, /certificate/],
+  ['a wrong server name', { SERVER_NAME: 'other.test' }, /does not match/],
+  ['a missing client certificate', { CERT_FILE: '', KEY_FILE: '' }, /certificate|closed/i],
+])('logs %s as the reason, without the password', async (_, changes, reason) => {
   const { follower, log } = follow(changes);
   await eventually(() => expect(JSON.parse(log[0]).reason).toMatch(reason), 20_000);
   expect(follower.connected).toBe(false);

@@ -19,7 +19,7 @@ const RULES = {
   collector: 'resetchannels &whiskrank:samples +info +publish',
   agent:
     '~whiskrank:* resetchannels &whiskrank:samples &whiskrank:answers:* +info +time +subscribe ' +
-    '+publish +xread +xrevrange +get +set +del +pexpire +eval +hget +hmget +hgetall +hset +hdel',
+    '+publish +xread +xrange +get +set +del +pexpire +eval +hget +hmget +hgetall +hset +hdel',
 };
 const PASSWORD = 's3cret/p@ss';
 const certificates = makeCertificates(scratchFolder());
@@ -72,7 +72,7 @@ test('the agent and a collector do all their work over TLS, with the least right
   try {
     await eventually(() => expect(agent.ready).toBe(true));
     await send('arrived', { callId: 'call', action: anAction(), answerWithinMs: 30_000 });
-    await eventually(() => expect(answers[0]).toMatchObject({ callId: 'call', ranked: [0] }));
+    await eventually(() => expect(answers.at(-1)).toMatchObject({ callId: 'call', ranked: [0] }));
     await eventually(async () => {
       const [report] = await admin.hvals('whiskrank:agents');
       expect(JSON.parse(report).collectorVersions).toEqual([VERSION]);

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { VERSION } from '../../adapters/version';
 import { hostSampleSchema } from '../../core/protocol/host-sample';
 import { FakeMachine, MB, startSampling } from './fake-machine';
 
@@ -39,6 +40,7 @@ describe('a sample of the whole host', () => {
       memoryTotalBytes: 8000 * MB,
       cpuPressure: 0.25,
       missing: [],
+      version: VERSION,
       metrics: {
         cpu_user: 1500,
         cpu_nice: 10,

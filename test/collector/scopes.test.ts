@@ -119,8 +119,8 @@ describe.each([
     setGroup({ threads });
     const next = await startSampling(machine, variables);
     setGroup({ userMs: 500, threads: [] });
-    const kept = (await next(7000)).metrics.cpu_load_avg;
-    expect(kept).toBeCloseTo(199 * (1 - Math.exp(-7 / 60)));
+    const kept = (await next(2000)).metrics.cpu_load_avg;
+    expect(kept).toBeCloseTo(199 * (1 - Math.exp(-2 / 60)));
     expect((await next(1000)).metrics.cpu_load_avg).toBeLessThan(kept);
   });
 

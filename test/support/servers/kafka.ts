@@ -66,11 +66,10 @@ export async function startKafka(security?: KafkaSecurity): Promise<KafkaServer>
 async function formatStorage(settingsPath: string, users: string[]): Promise<void> {
   const clusterId = `--cluster-id=${randomBytes(16).toString('base64url')}`;
   const args = ['format', clusterId, '--config', settingsPath, ...users];
-  await promisify(execFile)(
-    'java',
-    [...JAVA_ARGS, 'kafka.tools.StorageTool', ...args],
-    { env: { ...process.env, PATH: SERVER_PATH }, timeout: KAFKA_START_TIMEOUT_MS / 2 },
-  );
+  await promisify(execFile)('java', [...JAVA_ARGS, 'kafka.tools.StorageTool', ...args], {
+    env: { ...process.env, PATH: SERVER_PATH },
+    timeout: KAFKA_START_TIMEOUT_MS / 2,
+  });
 }
 
 function settings(dataFolder: string, listeners: string, controllerPort: number): string[] {
