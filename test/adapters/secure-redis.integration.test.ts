@@ -19,7 +19,8 @@ const RULES = {
   collector: 'resetchannels &whiskrank:samples +info +publish',
   agent:
     '~whiskrank:* resetchannels &whiskrank:samples &whiskrank:answers:* +info +time +subscribe ' +
-    '+publish +xread +xrange +get +set +del +pexpire +eval +hget +hmget +hgetall +hset +hdel',
+    '+publish +xread +xrange +get +set +del +pexpire +eval +hget +hmget +hgetall +hset +hdel ' +
+    '+hincrby',
 };
 const PASSWORD = 's3cret/p@ss';
 const certificates = makeCertificates(scratchFolder());
@@ -73,6 +74,10 @@ test('the agent and a collector do all their work over TLS, with the least right
     await eventually(() => expect(agent.ready).toBe(true));
     await send('arrived', { callId: 'call', action: anAction(), answerWithinMs: 30_000 });
     await eventually(() => expect(answers.at(-1)).toMatchObject({ callId: 'call', ranked: [0] }));
+    const experiment = { sinceMs: Date.now() - 30_000, windowMs: 60_000, window: 0 };
+    const call = { callId: 'call', invoker: 0 };
+    await send('placed', { ...call, action: anAction(), fallback: null, waitedMs: 1, experiment });
+    await send('completed', { ...call, outcome: 'ok' });
     await eventually(async () => {
       const [report] = await admin.hvals('whiskrank:agents');
       expect(JSON.parse(report).collectorVersions).toEqual([VERSION]);
@@ -83,6 +88,7 @@ test('the agent and a collector do all their work over TLS, with the least right
     listener.disconnect();
     await stop();
   }
+  expect(await admin.hget('whiskrank:experiment', '0:calls')).toBe('1');
   expect(await admin.exists('whiskrank:checkpoint')).toBe(1);
   expect(await admin.exists('whiskrank:lease', 'whiskrank:agents')).toBe(0);
   // ioredis tells Redis its own name, and does not mind a refusal.
