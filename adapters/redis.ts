@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { Redis } from 'ioredis';
 import { z } from 'zod';
 import { InputError, messageOf } from '../core/input-error';
 import { DEFAULT_REDIS_PREFIX } from '../core/protocol/redis-keys';
 import type { Logger } from './logger';
+import { readCertificates } from './tls';
 
 export type { Redis };
 
@@ -64,15 +64,12 @@ export function connectRedis(address: RedisAddress, logger: Logger): Redis {
   return redis;
 }
 
-function tlsOptions(address: RedisAddress): { tls?: { ca: Buffer } } {
+function tlsOptions(address: RedisAddress): { tls?: { ca: string } } {
   const { WHISKRANK_REDIS_URL: url, WHISKRANK_REDIS_CA_FILE: path } = address;
+  const variable = 'WHISKRANK_REDIS_CA_FILE';
   if (path === undefined) return {};
-  try {
-    if (!url.startsWith('rediss:')) throw new Error('it needs a URL that begins with rediss://');
-    return { tls: { ca: readFileSync(path) } };
-  } catch (error) {
-    throw new InputError(`WHISKRANK_REDIS_CA_FILE: ${messageOf(error)}`);
-  }
+  if (!url.startsWith('rediss:')) throw new InputError(`${variable}: it needs a rediss:// URL`);
+  return { tls: { ca: readCertificates({ variable, path }) } };
 }
 
 /** Holds the connection's commands back until the work in hand is done, to save system calls. */

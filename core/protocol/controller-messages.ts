@@ -44,7 +44,7 @@ const envelope = z.object({
   seq: z.int().positive(),
 });
 
-export const controllerMessageSchema = z.discriminatedUnion('type', [
+const messageSchema = z.discriminatedUnion('type', [
   envelope.extend({
     type: z.literal('arrived'),
     callId: callIdSchema,
@@ -85,6 +85,9 @@ export const controllerMessageSchema = z.discriminatedUnion('type', [
     ),
   }),
 ]);
+
+/** Compiled, because it is on the decision path. */
+export const controllerMessageSchema = z.compile(messageSchema);
 
 export type Action = z.infer<typeof actionSchema>;
 export type InvokerInfo = z.infer<typeof invokerSchema>;
