@@ -7,7 +7,6 @@ import { messageOf } from '../core/input-error';
 import { OnProbation } from '../core/policies/on-probation';
 import { Reads, type Policy, type PolicyDefinition } from '../core/policies/policy';
 import {
-  controllerMessageSchema,
   PROTOCOL_VERSION,
   type AgentMessage,
   type ControllerMessage,
@@ -20,6 +19,7 @@ import { Scheduler } from '../core/scheduler';
 import { ClusterView } from '../core/view/cluster-view';
 import type { TrackedCall } from '../core/view/tracked-call';
 import type { AgentCounters } from './counters';
+import { EventReader } from './event-reader';
 import type { AgentListener } from './listener';
 
 const v = PROTOCOL_VERSION;
@@ -54,6 +54,7 @@ export class Dispatcher {
   /** A standby keeps its view and answers nothing. */
   isActive = false;
   private readonly scheduler: Scheduler;
+  private readonly events = new EventReader();
   private inService: InService;
   private lastTimerMs = 0;
   private turnStartedMs = 0;
@@ -111,14 +112,14 @@ export class Dispatcher {
   /** Builds the view from history, and answers nothing. */
   replay({ text, atMs }: StreamEntry): void {
     if (this.claimTimer(atMs)) this.view.apply(TIMER, atMs);
-    const event = parseJson(controllerMessageSchema, text);
+    const event = this.events.read(text);
     if (event) this.view.apply(event, atMs);
   }
 
   /** The result is a promise only while a decision is being made. */
   onEntry({ text, atMs }: StreamEntry): void | Promise<void> {
     const { counters } = this.options;
-    const event = parseJson(controllerMessageSchema, text);
+    const event = this.events.read(text);
     if (!event) return counters.dropped.add('bad-event', `not of protocol version ${v}`);
     if (event.type === 'placed') counters.countPlacement(event.fallback);
     return this.inTurn(() => this.handle(event, atMs));
@@ -192,7 +193,7 @@ export class Dispatcher {
     const done = commands.then((resolved) => this.executeAll(resolved));
     const release = (): void => void (this.deciding = undefined);
     this.deciding = done.then(release, release);
-    return this.deciding.then(() => done);
+    return done;
   }
 
   private executeAll(commands: readonly Command[]): void {

@@ -60,8 +60,7 @@ export class TrajectoryLog implements AgentListener {
 
   onDecision(command: PlaceCommand, policy: PolicyDefinition): void {
     const { arrival, request, scoring, ranked } = command;
-    const { features } = scoring;
-    this.write({
+    const record: Omit<DecisionRecord, 'features'> = {
       v: TRAJECTORY_VERSION,
       type: 'decision',
       atMs: request.nowMs,
@@ -73,17 +72,16 @@ export class TrajectoryLog implements AgentListener {
       model: policy.model?.sha256 ?? null,
       featureSet: policy.model?.featureSet ?? null,
       candidates: request.candidates.map(({ id }) => id),
-      features: features
-        ? Buffer.from(features.buffer, features.byteOffset, features.byteLength).toString('base64')
-        : null,
       scores: Array.from(scoring.scores),
       ranked,
-    });
+    };
+    // Base64 needs no escaping, and searching it for any was most of a record's cost.
+    this.write(`${JSON.stringify(record).slice(0, -1)},"features":${jsonOf(scoring.features)}}`);
   }
 
   onSettled(call: Readonly<TrackedCall>): void {
     const { timing } = call;
-    this.write({
+    const record: OutcomeRecord = {
       v: TRAJECTORY_VERSION,
       type: 'outcome',
       callId: call.callId,
@@ -104,7 +102,8 @@ export class TrajectoryLog implements AgentListener {
             statusCode: timing.statusCode,
           }
         : null,
-    });
+    };
+    this.write(JSON.stringify(record));
   }
 
   async close(): Promise<void> {
@@ -115,11 +114,11 @@ export class TrajectoryLog implements AgentListener {
     await this.pruning;
   }
 
-  private write(record: DecisionRecord | OutcomeRecord): void {
+  private write(line: string): void {
     if (!this.stream.writable) this.dropped.add('trajectory-write-failed');
     else if (this.stream.writableLength > MAX_BUFFERED_BYTES)
       this.dropped.add('trajectory-backlog');
-    else this.batch += `${JSON.stringify(record)}\n`;
+    else this.batch += `${line}\n`;
     if (this.batch.length >= BATCH.maxCharacters) this.flush();
   }
 
@@ -127,6 +126,12 @@ export class TrajectoryLog implements AgentListener {
     if (this.batch !== '' && this.stream.writable) this.stream.write(this.batch);
     this.batch = '';
   }
+}
+
+function jsonOf(features: Float32Array | undefined): string {
+  if (!features) return 'null';
+  const { buffer, byteOffset, byteLength } = features;
+  return `"${Buffer.from(buffer, byteOffset, byteLength).toString('base64')}"`;
 }
 
 async function deleteOldest(directory: string, keptBytes: number): Promise<void> {

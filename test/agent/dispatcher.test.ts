@@ -31,9 +31,12 @@ function newAgent(nowMs = 0, policy = HEURISTICS[0]) {
 const entryOf = (event) => ({ id: '0-1', atMs: 0, text: JSON.stringify(event) });
 
 describe('the protocol vectors', () => {
-  test.each(Object.entries(fromController))('%s is read whole', (_, event) => {
-    expect(controllerMessageSchema.parse(event)).toEqual(event);
-  });
+  test.each(Object.entries({ ...fromController, ...vectors.fromControllerInRollout }))(
+    '%s is read whole',
+    (_, event) => {
+      expect(controllerMessageSchema.parse(event)).toEqual(event);
+    },
+  );
 
   test("the controller's events, in order, get the vectors' answer", async () => {
     const { feed, sent, counters } = newAgent();
@@ -56,6 +59,13 @@ describe('the protocol vectors', () => {
     dispatcher.sendHeartbeats();
     jest.useRealTimers();
     expect(sent).toEqual([fromAgent.hold, fromAgent.heartbeat, { ...fromAgent.answer, ranked }]);
+  });
+
+  test('an agent that becomes active says so to each controller that it knows', async () => {
+    const { dispatcher, feed, sent } = newAgent();
+    await feed(fromController.invokers);
+    await dispatcher.setActive(true);
+    expect(sent).toEqual([fromAgent.takeover]);
   });
 
   test('an arrival from an unknown controller is declined, and a snapshot asked for', async () => {

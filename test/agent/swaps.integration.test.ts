@@ -8,6 +8,7 @@ import { aSample, someInvokers } from '../support/cluster';
 import { eventually } from '../support/eventually';
 import { PlayedController, startAgent } from '../support/played-controller';
 import { startRedis } from '../support/servers/redis';
+import vectors from '../vectors/protocol.json';
 
 const scratch = scratchFolder();
 let server, controller, agent;
@@ -103,9 +104,12 @@ test('a swap lifts the ban that the guard laid on a bad model', async () => {
   await swapPolicy(fileOf('herding.onnx', bad.herdingModel()));
   let calls = 0;
   const load = setInterval(() => void controller.arrive(`${calls++}`), 15);
-  await eventually(() => expect(controller.messages.at(-1).guard).toBe(true)).finally(() =>
-    clearInterval(load),
-  );
+  await eventually(() =>
+    expect(controller.messages.at(-1)).toEqual({
+      ...vectors.fromAgent.guard,
+      callId: expect.any(String),
+    }),
+  ).finally(() => clearInterval(load));
   await swapPolicy('whiskrank');
   expect(await controller.ask('after')).toHaveLength(4);
 });

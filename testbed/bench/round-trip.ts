@@ -3,7 +3,7 @@ import { percentile } from '../../core/statistics';
 import { withBenchSession, type BenchSessionOptions } from './bench-session';
 import { closedLoop, openLoop, type Ask } from './phases';
 
-export const CONCURRENT_CALLS = 64;
+export const CONCURRENT_CALLS = 32;
 const CALLS_PER_SECOND = 1000;
 /** Until then the JIT compilers of both processes compete with them for the cores. */
 const WARM_UP_MS = { saturated: 4000, steady: 1000 };

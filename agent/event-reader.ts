@@ -1,0 +1,30 @@
+import { sharesContainers } from '../core/openwhisk/container-pool';
+import {
+  controllerMessageSchema,
+  type Action,
+  type ControllerMessage,
+} from '../core/protocol/controller-messages';
+import { parseJson } from '../core/protocol/parse-json';
+import { RecentMap } from '../core/recent-map';
+
+const MAX_ACTIONS = 10_000;
+
+/**
+ * Parses the controllers' events, and gives equal actions one object. The view then compares them
+ * by identity, and keeps no copy for each call, which the garbage collector would have to move.
+ */
+export class EventReader {
+  private readonly actions = new RecentMap<Action>(MAX_ACTIONS);
+
+  /** Undefined if it is malformed or of another version. */
+  read(text: string): ControllerMessage | undefined {
+    const event = parseJson(controllerMessageSchema, text);
+    if (event?.type !== 'arrived' && event?.type !== 'placed') return event;
+    const { action } = event;
+    const known = this.actions.get(action.name);
+    // The revision settles the limits.
+    if (known && sharesContainers(known, action)) event.action = known;
+    else this.actions.set(action.name, action);
+    return event;
+  }
+}
