@@ -11,10 +11,11 @@ import { redisKeys, type RedisKeys } from '../core/protocol/redis-keys';
 import { Coordinator } from './coordinator';
 import { AgentCounters } from './counters';
 import { Dispatcher } from './dispatcher';
+import { serveHttp } from './http/server';
 import type { AgentListener } from './listener';
+import { Monitor } from './monitoring/monitor';
 import type { AgentSettings } from './settings';
 import { reportOf, statusOf, type AgentState } from './status';
-import { serveStatus } from './status-server';
 import { StreamLoop } from './stream-loop';
 import { TrajectoryLog } from './trajectory-log';
 import { tryOut } from './try-out';
@@ -24,6 +25,7 @@ export class Agent implements AgentState {
   readonly counters: AgentCounters;
   readonly dispatcher: Dispatcher;
   private readonly stopping = new AbortController();
+  private readonly monitor = new Monitor();
   private readonly keys: RedisKeys;
   private readonly trajectories: TrajectoryLog | undefined;
   private readonly reader: Redis;
@@ -49,10 +51,12 @@ export class Agent implements AgentState {
     });
     const agent = new Agent(settings, policy, logger);
     const { WHISKRANK_HTTP_HOST: host, WHISKRANK_HTTP_PORT: port } = settings;
-    agent.server = await serveStatus(agent, host, port).catch(async (error: unknown) => {
-      await agent.stop();
-      throw error;
-    });
+    agent.server = await serveHttp(agent, agent.monitor, host, port).catch(
+      async (error: unknown) => {
+        await agent.stop();
+        throw error;
+      },
+    );
     const { name, model } = policy;
     logger.info({ policy: name, model: model?.sha256, host, port: agent.httpPort }, 'started');
     return agent;
@@ -61,7 +65,7 @@ export class Agent implements AgentState {
   private constructor(settings: AgentSettings, policy: PolicyDefinition, logger: Logger) {
     const keys = (this.keys = redisKeys(settings.WHISKRANK_REDIS_PREFIX));
     const counters = (this.counters = new AgentCounters(logger));
-    const listeners: AgentListener[] = [];
+    const listeners: AgentListener[] = [...this.monitor.listeners];
     const { WHISKRANK_TRAJECTORY_DIR: directory, WHISKRANK_TRAJECTORY_MAX_MB: maxMb } = settings;
     if (directory) {
       listeners.push((this.trajectories = new TrajectoryLog(directory, maxMb, counters.dropped)));

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs what `npm run test:integration` needs and the machine lacks: a JDK, Maven and Redis
-# from apt (or else conda-forge), CouchDB from conda-forge, and Kafka from Maven Central.
+# from apt (or else conda-forge), CouchDB from conda-forge, Kafka from Maven Central, and Chromium
+# from apt.
 # Everything but apt's packages goes under ${XDG_CACHE_HOME:-~/.cache}/whiskrank.
 set -euo pipefail
 
@@ -64,6 +65,16 @@ install_kafka() {
   cp "$scripts/test-kafka.pom.xml" "$cache/kafka/pom.xml"
 }
 
+install_chromium() {
+  local name
+  for name in "${WHISKRANK_TEST_CHROMIUM:-chromium}" chromium-browser google-chrome; do
+    has "$name" && return
+  done
+  apt_install chromium && return
+  say "Chromium is missing. Install it, or set WHISKRANK_TEST_CHROMIUM to its path or Chrome's."
+  exit 1
+}
+
 mkdir -p "$cache"
 need javac default-jdk-headless jdk openjdk=17
 if [[ $(javac -version 2>&1) =~ javac\ ([0-9]+) ]] && ((BASH_REMATCH[1] < 17)); then
@@ -73,4 +84,5 @@ need mvn maven maven maven
 need redis-server redis-server redis redis-server
 install_couchdb
 install_kafka
+install_chromium
 say "ready"

@@ -1,0 +1,80 @@
+import { HEALTH_TEST_ACTION } from '../../../core/openwhisk/container-pool';
+import type { InvokerInfo } from '../../../core/protocol/controller-messages';
+import { rankTop } from '../../../core/ranking';
+import type { ClusterView } from '../../../core/view/cluster-view';
+import type { InvokerView } from '../../../core/view/invoker-view';
+import type { ClusterTotals } from '../../monitoring/cluster-totals';
+import { formatCount, formatDuration } from '../../monitoring/wording';
+import { listedInvokers } from '../../status';
+import { badge, markup, table, type Content, type Markup } from './markup';
+
+const INVOKERS_SHOWN = 24;
+const ACTIONS_SHOWN = 4;
+const NAME_SHOWN = 160;
+const STATUS_TONES = { up: 'good', unhealthy: 'warn', unresponsive: 'warn', down: 'bad' } as const;
+
+export function invokersOf(view: ClusterView, totals: ClusterTotals, nowMs: number): Markup {
+  const listed = listedInvokers(view);
+  if (listed.length === 0) {
+    return markup`<h2>Invokers</h2><p class="empty">No controller has listed any yet.</p>`;
+  }
+  const isCapped = listed.length > INVOKERS_SHOWN;
+  const notes = Object.entries({
+    ...totals.byStatus,
+    'without a fresh sample': totals.withoutFreshSample,
+  })
+    .filter(([, count]) => count > 0)
+    .map(([what, count]) => `${formatCount(count)} ${what}`);
+  if (isCapped) notes.push(`the ${INVOKERS_SHOWN} busiest are shown`);
+  const rows = (isCapped ? busiest(view, listed) : listed).map((info) => ({
+    cells: cellsOf(info, view.invokers.get(info.id), nowMs),
+  }));
+  return markup`<h2>Invokers <small>${notes.join(' · ')}</small></h2>${table(
+    ['number', '', 'number', 'gauge', 'gauge', 'number', 'chips'],
+    ['Id', 'Health', 'Calls', 'Reserved', 'CPU', 'Sample age', 'Idle warm containers'],
+    rows,
+  )}`;
+}
+
+function busiest(view: ClusterView, listed: readonly InvokerInfo[]): InvokerInfo[] {
+  const calls = listed.map(({ id }) => view.invokers.get(id).callsInFlight);
+  return rankTop(calls, INVOKERS_SHOWN).map((index) => listed[index]!);
+}
+
+function cellsOf({ id, status }: InvokerInfo, invoker: InvokerView, nowMs: number): Content[] {
+  const { memoryMb, unreservedMb, sampledAtMs } = invoker;
+  const isFresh = invoker.freshSample(nowMs) !== undefined;
+  const age =
+    sampledAtMs === undefined
+      ? 'none'
+      : formatDuration(Math.max(0, Math.round(nowMs - sampledAtMs)));
+  return [
+    id,
+    badge(STATUS_TONES[status], status),
+    invoker.callsInFlight,
+    gauge(1 - unreservedMb / memoryMb),
+    gauge(isFresh ? invoker.work.host.busyShare : NaN),
+    isFresh ? age : badge('warn', age),
+    warmContainers(invoker),
+  ];
+}
+
+function gauge(share: number): Content {
+  if (!Number.isFinite(share)) return '–';
+  const tone = share >= 0.9 && 'full';
+  return markup`<progress class="${tone}" value="${share.toFixed(2)}"></progress>${Math.round(100 * share)}%`;
+}
+
+function warmContainers({ idleContainers }: InvokerView): Content {
+  const counts = new Map<string, number>();
+  for (const { action } of idleContainers) {
+    counts.set(action.name, (counts.get(action.name) ?? 0) + 1);
+  }
+  counts.delete(HEALTH_TEST_ACTION.name);
+  const chips = [...counts]
+    .sort((a, b) => b[1] - a[1])
+    .slice(0, ACTIONS_SHOWN)
+    .map(([name, count]) => badge('plain', markup`${name.slice(0, NAME_SHOWN)} <b>×${count}</b>`));
+  const more = counts.size - chips.length;
+  return [chips, more > 0 && markup`<span class="note">and ${more} more</span>`];
+}

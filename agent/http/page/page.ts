@@ -1,0 +1,72 @@
+import { createHash } from 'node:crypto';
+import { totalsOf } from '../../monitoring/cluster-totals';
+import type { Monitor } from '../../monitoring/monitor';
+import { summaryOf, type AgentState } from '../../status';
+import { explanationOf, recentActivations } from './activations';
+import { chart } from './chart';
+import { invokersOf } from './invokers';
+import { Markup, markup } from './markup';
+import { figuresOf, headerOf, noticesOf } from './overview';
+import { SCRIPT } from './script';
+import { STYLE } from './style';
+
+const hashOf = (text: string): string =>
+  `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+
+export const CONTENT_SECURITY_POLICY = [
+  "default-src 'none'",
+  `script-src ${hashOf(SCRIPT)}`,
+  `style-src ${hashOf(STYLE)}`,
+  "connect-src 'self'",
+  'img-src data:',
+  "form-action 'self'",
+  "base-uri 'none'",
+  "frame-ancestors 'none'",
+].join('; ');
+
+/**
+ * The whole page as of now, with `callId` explained unless it is empty. The script fetches it
+ * again and again, and takes over the parts marked `data-live`. Every address in it is relative.
+ */
+export function renderPage(state: AgentState, monitor: Monitor, callId: string): string {
+  const nowMs = state.nowMs();
+  const { view } = state.dispatcher;
+  const { recentCalls, durations } = monitor;
+  const summary = summaryOf(state);
+  const totals = totalsOf(view, nowMs);
+  return markup`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>WhiskRank</title>
+<link rel="icon" href="data:,">
+<style>${new Markup(STYLE)}</style>
+</head>
+<body>
+<p id="lost" role="alert" hidden></p>
+<main>
+<header id="header" data-live>${headerOf(summary)}</header>
+<div id="notices" data-live>${noticesOf(summary)}</div>
+<dl id="figures" data-live>${figuresOf(state, monitor, totals)}</dl>
+<div id="charts" data-live>
+${chart('Decision time', durations.timelines.decision.read(nowMs))}
+${chart('Completion time', durations.timelines.completion.read(nowMs))}
+</div>
+<section id="invokers" data-live>${invokersOf(view, totals, nowMs)}</section>
+<div class="columns">
+<section id="recent" data-live>${recentActivations(recentCalls, callId)}</section>
+<section id="why">
+<h2>Why did it go there?</h2>
+<form>
+<input name="activation" value="${callId}" aria-label="Activation id" placeholder="Paste an activation id" autocomplete="off" spellcheck="false">
+<button>Explain</button>
+</form>
+<div id="explanation" data-live>${explanationOf(recentCalls, callId)}</div>
+</section>
+</div>
+</main>
+<script>${new Markup(SCRIPT)}</script>
+</body>
+</html>`.text;
+}

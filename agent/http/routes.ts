@@ -1,0 +1,59 @@
+import { unescape } from 'node:querystring';
+import { ACTIVATION_VERSION } from '../monitoring/activation';
+import { explain } from '../monitoring/explanation';
+import { METRICS_CONTENT_TYPE, metricsOf } from '../monitoring/metrics';
+import type { Monitor } from '../monitoring/monitor';
+import { CALLS_KEPT } from '../monitoring/recent-calls';
+import { statusOf, type AgentState } from '../status';
+import { renderPage } from './page/page';
+
+const ACTIVATIONS = '/activations/';
+
+export interface Reply {
+  readonly code: number;
+  readonly type: string;
+  readonly body: string;
+}
+
+export function jsonReply(code: number, body: object): Reply {
+  return { code, type: 'application/json', body: JSON.stringify(body) };
+}
+
+export async function route(
+  state: AgentState,
+  monitor: Monitor,
+  method: string,
+  url: string,
+): Promise<Reply> {
+  if (method !== 'GET' && method !== 'HEAD') return jsonReply(405, { error: 'only GET is served' });
+  const path = url.split('?')[0]!;
+  if (path.startsWith(ACTIVATIONS)) {
+    return activationReply(monitor, unescape(path.slice(ACTIVATIONS.length)));
+  }
+  switch (path) {
+    case '/': {
+      const callId = new URLSearchParams(url.slice(path.length)).get('activation')?.trim() ?? '';
+      const body = renderPage(state, monitor, callId);
+      return { code: 200, type: 'text/html; charset=utf-8', body };
+    }
+    case '/health':
+      return jsonReply(200, { alive: true });
+    case '/ready':
+      return jsonReply(state.ready ? 200 : 503, { ready: state.ready });
+    case '/status':
+      return jsonReply(200, statusOf(state));
+    case '/metrics':
+      return { code: 200, type: METRICS_CONTENT_TYPE, body: await metricsOf(state, monitor) };
+    default:
+      return jsonReply(404, {
+        error: 'the routes are /, /activations/ID, /health, /metrics, /ready and /status',
+      });
+  }
+}
+
+function activationReply({ recentCalls }: Monitor, callId: string): Reply {
+  const activation = recentCalls.find(callId);
+  return activation
+    ? jsonReply(200, { v: ACTIVATION_VERSION, explanation: explain(activation), ...activation })
+    : jsonReply(404, { error: `not among this agent's last ${CALLS_KEPT} activations` });
+}

@@ -1,0 +1,56 @@
+import type { Standing } from '../../core/commands';
+import type { Acknowledgement } from '../../core/view/tracked-call';
+
+export const ACTIVATION_VERSION = 1;
+
+/** What the agent remembers of one call; see docs/monitoring.md. A part is null until it happens. */
+export interface Activation {
+  readonly id: string;
+  readonly action: string;
+  /** When it was decided or else placed, by Redis's clock. */
+  readonly atMs: number;
+  readonly decision: RecordedDecision | null;
+  readonly placement: Placement | null;
+  readonly ending: Ending | null;
+}
+
+export interface RecordedDecision {
+  readonly policy: string;
+  readonly shadow: boolean;
+  readonly decisionMs: number;
+  readonly heldMs: number;
+  readonly usableInvokers: number;
+  readonly scoredInvokers: number;
+  /** Best first. */
+  readonly ranked: readonly RankedInvoker[];
+  /** A network's inputs that differ most between the first two, the largest difference first. */
+  readonly inputs: readonly InputDifference[];
+}
+
+export interface RankedInvoker extends Standing {
+  readonly invoker: number;
+}
+
+export interface InputDifference {
+  readonly name: string;
+  readonly winner: number;
+  readonly runnerUp: number;
+}
+
+export interface Placement {
+  readonly invoker: number;
+  readonly fallback: string | null;
+  readonly waitedMs: number;
+}
+
+export interface Ending {
+  readonly outcome: Acknowledgement;
+  readonly completionMs: number;
+  readonly guessedCold: boolean;
+  readonly timing: {
+    readonly waitMs: number;
+    readonly initMs: number;
+    readonly runMs: number;
+    readonly statusCode: number;
+  } | null;
+}

@@ -1,0 +1,59 @@
+import { Histogram } from 'prom-client';
+import type { PlaceCommand } from '../../core/commands';
+import type { PolicyDefinition } from '../../core/policies/policy';
+import type { TrackedCall } from '../../core/view/tracked-call';
+import type { AgentListener } from '../listener';
+import { Timeline } from './timeline';
+
+/** From the plugin's receipt of a completed call until its acknowledgement. */
+export function completionMsOf(call: Readonly<TrackedCall>): number {
+  return call.waitedMs + Math.max(0, call.completedAtMs! - call.placedAtMs);
+}
+
+/** Times calls, for Prometheus and for the page. The histograms have no labels, which are slow. */
+export class Durations implements AgentListener {
+  readonly histograms = {
+    decision: histogram(
+      'whiskrank_decision_seconds',
+      'Time from reading an event until the ranking that it led to.',
+      [0.000025, 0.00005, 0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1],
+    ),
+    wait: histogram(
+      'whiskrank_plugin_wait_seconds',
+      'Time that a call spent in the plugin, any hold included.',
+      [0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10],
+    ),
+    completion: histogram(
+      'whiskrank_completion_seconds',
+      "Time from the plugin's receipt of a call until its acknowledgement.",
+      [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300],
+    ),
+  };
+  readonly timelines = {
+    decision: new Timeline(),
+    waitForAgent: new Timeline(),
+    waitForFallback: new Timeline(),
+    completion: new Timeline(),
+  };
+
+  onDecision({ request }: PlaceCommand, _policy: PolicyDefinition, decisionMs: number): void {
+    this.histograms.decision.observe(decisionMs / 1000);
+    this.timelines.decision.add(request.nowMs, decisionMs);
+  }
+
+  onPlaced({ fallback, placedAtMs, waitedMs }: Readonly<TrackedCall>): void {
+    const { waitForAgent, waitForFallback } = this.timelines;
+    this.histograms.wait.observe(waitedMs / 1000);
+    (fallback === null ? waitForAgent : waitForFallback).add(placedAtMs, waitedMs);
+  }
+
+  onSettled(call: Readonly<TrackedCall>): void {
+    const completionMs = completionMsOf(call);
+    this.histograms.completion.observe(completionMs / 1000);
+    this.timelines.completion.add(call.completedAtMs!, completionMs);
+  }
+}
+
+function histogram(name: string, help: string, buckets: number[]): Histogram {
+  return new Histogram({ name, help, buckets, registers: [] });
+}

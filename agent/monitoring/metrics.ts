@@ -1,0 +1,141 @@
+import { Counter, Gauge, Registry } from 'prom-client';
+import type { DeclineReason } from '../../core/commands';
+import { BYTES_PER_MB } from '../../core/units';
+import type { ReasonCounts } from '../counters';
+import { summaryOf, type AgentState } from '../status';
+import { totalsOf } from './cluster-totals';
+import { FALLBACK_WORDS } from './explanation';
+import type { Monitor } from './monitor';
+
+export const METRICS_CONTENT_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
+
+const DECLINE_REASONS: DeclineReason[] = [
+  'no-usable-invoker',
+  'bad-scores',
+  'policy-error',
+  'guard',
+];
+
+/** One value, none, or a label's name and a value for each of its values. */
+type Reading = number | undefined | [label: string, values: Record<string, number>];
+
+/** The metrics of one scrape, read from where they are already counted. */
+class Scrape {
+  readonly registry = new Registry();
+
+  counter(name: string, help: string, reading: Reading): void {
+    this.add(Counter, name, help, reading);
+  }
+
+  gauge(name: string, help: string, reading: Reading): void {
+    this.add(Gauge, name, help, reading);
+  }
+
+  info(name: string, help: string, labels: Record<string, string>): void {
+    const labelNames = Object.keys(labels);
+    new Gauge({ name, help, labelNames, registers: [this.registry] }).set(labels, 1);
+  }
+
+  private add(
+    Kind: typeof Counter | typeof Gauge,
+    name: string,
+    help: string,
+    reading: Reading,
+  ): void {
+    if (reading === undefined) return;
+    const options = { name, help, registers: [this.registry] };
+    if (typeof reading === 'number') return new Kind(options).inc(reading);
+    const [label, values] = reading;
+    const metric = new Kind({ ...options, labelNames: [label] });
+    for (const [key, value] of Object.entries(values)) metric.inc({ [label]: key }, value);
+  }
+}
+
+/** In Prometheus's text format. No series is of one action or one invoker. */
+export function metricsOf(state: AgentState, monitor: Monitor): Promise<string> {
+  const scrape = new Scrape();
+  addAgent(scrape, state);
+  addCalls(scrape, state, monitor);
+  addCluster(scrape, state);
+  addProcess(scrape);
+  for (const histogram of Object.values(monitor.durations.histograms)) {
+    scrape.registry.registerMetric(histogram);
+  }
+  return scrape.registry.metrics();
+}
+
+function addAgent(scrape: Scrape, state: AgentState): void {
+  const { ready, role, version, policy, model, guardTripped, kafka } = summaryOf(state);
+  scrape.info('whiskrank_agent_info', "The version, the policy in service and its model's hash.", {
+    version,
+    policy,
+    model: model ?? '',
+  });
+  scrape.gauge('whiskrank_ready', '1 if the agent follows the event stream.', Number(ready));
+  scrape.gauge('whiskrank_active', '1 if active, 0 for a standby.', Number(role === 'active'));
+  scrape.gauge('whiskrank_guard_tripped', '1 while the policy is banned.', Number(guardTripped));
+  scrape.gauge('whiskrank_kafka_state', '1 for the state of the connection to Kafka.', [
+    'state',
+    { off: 0, connected: 0, unreachable: 0, [kafka]: 1 },
+  ]);
+}
+
+function addCalls(scrape: Scrape, { counters, dispatcher }: AgentState, monitor: Monitor): void {
+  const count = (name: string, help: string, reading: Reading): void =>
+    scrape.counter(`whiskrank_${name}_total`, help, reading);
+  const fallbacks = byReason(counters.fallbacks, FALLBACK_WORDS.keys());
+  count('answers', 'Rankings sent.', counters.answers);
+  count('placed_by_agent', 'Calls placed by a ranking.', counters.placedByAgent);
+  count('fallbacks', "Calls placed by OpenWhisk's own algorithm.", fallbacks);
+  count('declined', 'Calls that were not ranked.', byReason(counters.declined, DECLINE_REASONS));
+  count('dropped', 'Messages given up.', byReason(counters.dropped, ['expired-arrival']));
+  count('holds', 'Calls that were asked to wait.', counters.holds);
+  scrape.gauge('whiskrank_held_calls', 'Calls that wait now.', dispatcher.heldCalls);
+  count('shadow_decisions', 'Rankings made and not sent.', counters.shadowDecisions);
+  count('shadow_comparisons', "Shadow decisions, by whether they matched OpenWhisk's choice.", [
+    'result',
+    monitor.recentCalls.shadow,
+  ]);
+  count('cold_starts', 'Calls whose timing record shows a cold start.', counters.coldStarts);
+  count('warm_guesses', 'Guesses of warm or cold that a timing record judged.', [
+    'result',
+    { right: counters.rightWarmGuesses, wrong: counters.wrongWarmGuesses },
+  ]);
+  count('samples', 'Samples from the collectors.', counters.samples);
+  count('timing_records', 'Timing records from Kafka.', counters.timingRecords);
+  count('snapshot_requests', 'Requests to mend a gap in the stream.', counters.snapshotRequests);
+}
+
+function addCluster(scrape: Scrape, state: AgentState): void {
+  const totals = totalsOf(state.dispatcher.view, state.nowMs());
+  const { oldestSampleAgeMs, withoutFreshSample, mostCallsInFlight } = totals;
+  const gauge = (name: string, help: string, reading: Reading): void =>
+    scrape.gauge(`whiskrank_${name}`, help, reading);
+  gauge('invokers', 'Invokers by health.', ['status', totals.byStatus]);
+  gauge('calls_in_flight', 'Calls on all invokers.', totals.callsInFlight);
+  gauge('busiest_invoker_calls', 'The most calls on one invoker.', mostCallsInFlight);
+  gauge('invoker_memory_bytes', 'User memory of healthy invokers.', totals.memoryMb * BYTES_PER_MB);
+  gauge('reserved_memory_bytes', 'What calls reserve of it.', totals.reservedMb * BYTES_PER_MB);
+  gauge('unsampled_invokers', 'Healthy invokers without a fresh sample.', withoutFreshSample);
+  gauge(
+    'oldest_sample_age_seconds',
+    'The age of the oldest among the latest samples of healthy invokers.',
+    oldestSampleAgeMs && oldestSampleAgeMs / 1000,
+  );
+}
+
+/** Under the usual names. prom-client's default set would watch every garbage collection. */
+function addProcess(scrape: Scrape): void {
+  const { rss, heapUsed } = process.memoryUsage();
+  const { user, system } = process.cpuUsage();
+  scrape.gauge('process_resident_memory_bytes', 'Resident memory.', rss);
+  scrape.gauge('nodejs_heap_size_used_bytes', 'Heap in use.', heapUsed);
+  scrape.counter('process_cpu_seconds_total', 'User and system CPU time.', (user + system) / 1e6);
+  scrape.gauge('process_start_time_seconds', 'Start since 1970.', performance.timeOrigin / 1000);
+}
+
+/** Known reasons start at 0, or `increase()` would miss the first of each. */
+function byReason(counts: ReasonCounts, known: Iterable<string>): Reading {
+  const zeros = Object.fromEntries([...known].map((reason) => [reason, 0]));
+  return ['reason', { ...zeros, ...counts.toJSON() }];
+}

@@ -1,0 +1,10 @@
+import type { AgentListener } from '../listener';
+import { Durations } from './durations';
+import { RecentCalls } from './recent-calls';
+
+/** What is recorded only to be shown. */
+export class Monitor {
+  readonly durations = new Durations();
+  readonly recentCalls = new RecentCalls();
+  readonly listeners: readonly AgentListener[] = [this.durations, this.recentCalls];
+}
