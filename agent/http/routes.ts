@@ -33,7 +33,7 @@ export async function route(
   switch (path) {
     case '/': {
       const callId = new URLSearchParams(url.slice(path.length)).get('activation')?.trim() ?? '';
-      const body = renderPage(state, monitor, callId);
+      const body = await renderPage(state, monitor, callId);
       return { code: 200, type: 'text/html; charset=utf-8', body };
     }
     case '/health':

@@ -1,42 +1,54 @@
+import { setImmediate as giveWay } from 'node:timers/promises';
 import type { InvokerInfo } from '../../core/protocol/controller-messages';
-import type { ClusterView } from '../../core/view/cluster-view';
-import { listedInvokers } from '../status';
+import type { InvokerView } from '../../core/view/invoker-view';
+import { listedInvokers, type AgentState } from '../status';
 
-export interface ClusterTotals {
-  readonly byStatus: Record<InvokerInfo['status'], number>;
-  callsInFlight: number;
-  mostCallsInFlight: number;
+const INVOKERS_A_TURN = 1000;
+
+/** Sums over the listed invokers. */
+export class ClusterTotals {
+  readonly byStatus = { up: 0, unhealthy: 0, unresponsive: 0, down: 0 };
+  /** The calls in flight on each of `listed`. */
+  readonly calls: Int32Array;
+  callsInFlight = 0;
+  mostCallsInFlight = 0;
   /** This and the rest are of the invokers that are up. */
-  memoryMb: number;
-  reservedMb: number;
-  withoutFreshSample: number;
+  memoryMb = 0;
+  reservedMb = 0;
+  withoutFreshSample = 0;
   /** Undefined if none has ever sent a sample. */
-  oldestSampleAgeMs: number | undefined;
-}
+  oldestSampleAgeMs: number | undefined = undefined;
 
-/** One pass that allocates nothing for an invoker, since no call is answered meanwhile. */
-export function totalsOf(view: ClusterView, nowMs: number): ClusterTotals {
-  const totals: ClusterTotals = {
-    byStatus: { up: 0, unhealthy: 0, unresponsive: 0, down: 0 },
-    callsInFlight: 0,
-    mostCallsInFlight: 0,
-    memoryMb: 0,
-    reservedMb: 0,
-    withoutFreshSample: 0,
-    oldestSampleAgeMs: undefined,
-  };
-  let oldestSampleAtMs = Infinity;
-  for (const { id, status } of listedInvokers(view)) {
-    const invoker = view.invokers.get(id);
-    totals.byStatus[status]++;
-    totals.callsInFlight += invoker.callsInFlight;
-    totals.mostCallsInFlight = Math.max(totals.mostCallsInFlight, invoker.callsInFlight);
-    if (status !== 'up') continue;
-    totals.memoryMb += invoker.memoryMb;
-    totals.reservedMb += invoker.memoryMb - invoker.unreservedMb;
-    if (!invoker.freshSample(nowMs)) totals.withoutFreshSample++;
-    oldestSampleAtMs = Math.min(oldestSampleAtMs, invoker.sampledAtMs ?? Infinity);
+  /** Takes a large cluster in several turns, between which calls are answered. */
+  static async of(state: AgentState): Promise<ClusterTotals> {
+    const { view } = state.dispatcher;
+    const totals = new ClusterTotals(listedInvokers(view));
+    const { listed } = totals;
+    for (let first = 0; first < listed.length; first += INVOKERS_A_TURN) {
+      const nowMs = state.nowMs();
+      const end = Math.min(listed.length, first + INVOKERS_A_TURN);
+      for (let at = first; at < end; at++) totals.add(at, view.invokers.get(listed[at]!.id), nowMs);
+      await giveWay();
+    }
+    return totals;
   }
-  if (oldestSampleAtMs < Infinity) totals.oldestSampleAgeMs = Math.max(0, nowMs - oldestSampleAtMs);
-  return totals;
+
+  private constructor(readonly listed: readonly InvokerInfo[]) {
+    this.calls = new Int32Array(listed.length);
+  }
+
+  private add(index: number, invoker: InvokerView, nowMs: number): void {
+    const { status } = this.listed[index]!;
+    const { callsInFlight, memoryMb, unreservedMb, sampledAtMs } = invoker;
+    this.byStatus[status]++;
+    this.calls[index] = callsInFlight;
+    this.callsInFlight += callsInFlight;
+    this.mostCallsInFlight = Math.max(this.mostCallsInFlight, callsInFlight);
+    if (status !== 'up') return;
+    this.memoryMb += memoryMb;
+    this.reservedMb += memoryMb - unreservedMb;
+    if (!invoker.freshSample(nowMs)) this.withoutFreshSample++;
+    if (sampledAtMs === undefined) return;
+    this.oldestSampleAgeMs = Math.max(this.oldestSampleAgeMs ?? 0, nowMs - sampledAtMs);
+  }
 }

@@ -3,7 +3,7 @@ import type { DeclineReason } from '../../core/commands';
 import { BYTES_PER_MB } from '../../core/units';
 import type { ReasonCounts } from '../counters';
 import { summaryOf, type AgentState } from '../status';
-import { totalsOf } from './cluster-totals';
+import { ClusterTotals } from './cluster-totals';
 import { FALLBACK_WORDS } from './explanation';
 import type { Monitor } from './monitor';
 
@@ -52,11 +52,12 @@ class Scrape {
 }
 
 /** In Prometheus's text format. No series is of one action or one invoker. */
-export function metricsOf(state: AgentState, monitor: Monitor): Promise<string> {
+export async function metricsOf(state: AgentState, monitor: Monitor): Promise<string> {
+  const totals = await ClusterTotals.of(state);
   const scrape = new Scrape();
   addAgent(scrape, state);
   addCalls(scrape, state, monitor);
-  addCluster(scrape, state);
+  addCluster(scrape, totals);
   addProcess(scrape);
   for (const histogram of Object.values(monitor.durations.histograms)) {
     scrape.registry.registerMetric(histogram);
@@ -106,8 +107,7 @@ function addCalls(scrape: Scrape, { counters, dispatcher }: AgentState, monitor:
   count('snapshot_requests', 'Requests to mend a gap in the stream.', counters.snapshotRequests);
 }
 
-function addCluster(scrape: Scrape, state: AgentState): void {
-  const totals = totalsOf(state.dispatcher.view, state.nowMs());
+function addCluster(scrape: Scrape, totals: ClusterTotals): void {
   const { oldestSampleAgeMs, withoutFreshSample, mostCallsInFlight } = totals;
   const gauge = (name: string, help: string, reading: Reading): void =>
     scrape.gauge(`whiskrank_${name}`, help, reading);

@@ -5,7 +5,6 @@ import type { ClusterView } from '../../../core/view/cluster-view';
 import type { InvokerView } from '../../../core/view/invoker-view';
 import type { ClusterTotals } from '../../monitoring/cluster-totals';
 import { formatCount, formatDuration } from '../../monitoring/wording';
-import { listedInvokers } from '../../status';
 import { badge, markup, table, type Content, type Markup } from './markup';
 
 const INVOKERS_SHOWN = 24;
@@ -14,7 +13,7 @@ const NAME_SHOWN = 160;
 const STATUS_TONES = { up: 'good', unhealthy: 'warn', unresponsive: 'warn', down: 'bad' } as const;
 
 export function invokersOf(view: ClusterView, totals: ClusterTotals, nowMs: number): Markup {
-  const listed = listedInvokers(view);
+  const { listed } = totals;
   if (listed.length === 0) {
     return markup`<h2>Invokers</h2><p class="empty">No controller has listed any yet.</p>`;
   }
@@ -26,7 +25,7 @@ export function invokersOf(view: ClusterView, totals: ClusterTotals, nowMs: numb
     .filter(([, count]) => count > 0)
     .map(([what, count]) => `${formatCount(count)} ${what}`);
   if (isCapped) notes.push(`the ${INVOKERS_SHOWN} busiest are shown`);
-  const rows = (isCapped ? busiest(view, listed) : listed).map((info) => ({
+  const rows = (isCapped ? busiest(totals) : listed).map((info) => ({
     cells: cellsOf(info, view.invokers.get(info.id), nowMs),
   }));
   return markup`<h2>Invokers <small>${notes.join(' · ')}</small></h2>${table(
@@ -36,8 +35,7 @@ export function invokersOf(view: ClusterView, totals: ClusterTotals, nowMs: numb
   )}`;
 }
 
-function busiest(view: ClusterView, listed: readonly InvokerInfo[]): InvokerInfo[] {
-  const calls = listed.map(({ id }) => view.invokers.get(id).callsInFlight);
+function busiest({ listed, calls }: ClusterTotals): InvokerInfo[] {
   return rankTop(calls, INVOKERS_SHOWN).map((index) => listed[index]!);
 }
 

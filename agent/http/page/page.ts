@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { totalsOf } from '../../monitoring/cluster-totals';
+import { setImmediate as giveWay } from 'node:timers/promises';
+import { ClusterTotals } from '../../monitoring/cluster-totals';
 import type { Monitor } from '../../monitoring/monitor';
 import { summaryOf, type AgentState } from '../../status';
 import { explanationOf, recentActivations } from './activations';
@@ -28,12 +29,18 @@ export const CONTENT_SECURITY_POLICY = [
  * The whole page as of now, with `callId` explained unless it is empty. The script fetches it
  * again and again, and takes over the parts marked `data-live`. Every address in it is relative.
  */
-export function renderPage(state: AgentState, monitor: Monitor, callId: string): string {
+export async function renderPage(
+  state: AgentState,
+  monitor: Monitor,
+  callId: string,
+): Promise<string> {
+  const totals = await ClusterTotals.of(state);
+  const invokers = invokersOf(state.dispatcher.view, totals, state.nowMs());
+  // Lets waiting calls be answered.
+  await giveWay();
   const nowMs = state.nowMs();
-  const { view } = state.dispatcher;
   const { recentCalls, durations } = monitor;
   const summary = summaryOf(state);
-  const totals = totalsOf(view, nowMs);
   return markup`<!doctype html>
 <html lang="en">
 <head>
@@ -53,7 +60,7 @@ export function renderPage(state: AgentState, monitor: Monitor, callId: string):
 ${chart('Decision time', durations.timelines.decision.read(nowMs))}
 ${chart('Completion time', durations.timelines.completion.read(nowMs))}
 </div>
-<section id="invokers" data-live>${invokersOf(view, totals, nowMs)}</section>
+<section id="invokers" data-live>${invokers}</section>
 <div class="columns">
 <section id="recent" data-live>${recentActivations(recentCalls, callId)}</section>
 <section id="why">
