@@ -24,6 +24,8 @@ export const controllerReportSchema = report.extend({
   concurrentInvocations: z.number().nullable(),
   /** The roll-out mode in force. */
   mode: z.string(),
+  /** The callers' namespaces in force, from the key or the plugin's own setting. Null is all. */
+  namespaces: z.array(z.string()).nullable().optional(),
 });
 
 export const agentReportSchema = report.extend({
@@ -34,6 +36,7 @@ export const agentReportSchema = report.extend({
   policy: z.string(),
   model: z.string().nullable(),
   guardTripped: z.boolean(),
+  memoryBytes: z.number(),
   /** The last swap that it saw, and why it refused that one, if it did. */
   swap: z.object({ id: z.string(), refusal: z.string().nullable() }).nullable(),
   kafka: z.enum(['connected', 'unreachable', 'off']),
