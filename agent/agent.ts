@@ -16,7 +16,7 @@ import { serveHttp } from './http/server';
 import type { AgentListener } from './listener';
 import { Monitor } from './monitoring/monitor';
 import type { AgentSettings } from './settings';
-import { reportOf, statusOf, type AgentState } from './status';
+import { reportOf, type AgentState } from './status';
 import { StreamLoop } from './stream-loop';
 import { TrajectoryLog } from './trajectory-log';
 import { tryOut } from './try-out';
@@ -125,10 +125,6 @@ export class Agent implements AgentState {
 
   nowMs(): number {
     return this.clock.nowMs();
-  }
-
-  status(): object {
-    return statusOf(this);
   }
 
   /** Saves a checkpoint, hands over to a standby and flushes the trajectory log. */

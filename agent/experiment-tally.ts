@@ -9,7 +9,7 @@ import {
   TALLY_VERSION,
   type Tally,
 } from '../core/protocol/experiment';
-import type { TrackedCall } from '../core/view/tracked-call';
+import { completionMsOf, type TrackedCall } from '../core/view/tracked-call';
 import type { ReasonCounts } from './counters';
 import type { AgentListener } from './listener';
 
@@ -45,8 +45,8 @@ export class ExperimentTally implements AgentListener {
   ) {}
 
   onSettled(call: Readonly<TrackedCall>): void {
-    const { experiment, completedAtMs, timing } = call;
-    if (!experiment || completedAtMs === undefined) return;
+    const { experiment, timing } = call;
+    if (!experiment) return;
     const { sinceMs, windowMs, window } = experiment;
     if (!this.unsent || this.unsent.sinceMs < sinceMs) this.unsent = emptyTally(sinceMs, windowMs);
     const tally = this.unsent;
@@ -54,7 +54,7 @@ export class ExperimentTally implements AgentListener {
     this.flushSoon();
 
     const arrivedAtMs = call.placedAtMs - call.waitedMs;
-    const fctMs = Math.max(0, completedAtMs - arrivedAtMs);
+    const fctMs = completionMsOf(call);
     tally.lastWindow = Math.max(tally.lastWindow, window);
     tally.longestFctMs = Math.max(tally.longestFctMs, Math.ceil(fctMs));
     const countsFromMs = sinceMs + (window + LEFT_OUT_SHARE) * windowMs;

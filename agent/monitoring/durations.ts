@@ -1,14 +1,9 @@
 import { Histogram } from 'prom-client';
 import type { PlaceCommand } from '../../core/commands';
 import type { PolicyDefinition } from '../../core/policies/policy';
-import type { TrackedCall } from '../../core/view/tracked-call';
+import { completionMsOf, type TrackedCall } from '../../core/view/tracked-call';
 import type { AgentListener } from '../listener';
 import { Timeline } from './timeline';
-
-/** From the plugin's receipt of a completed call until its acknowledgement. */
-export function completionMsOf(call: Readonly<TrackedCall>): number {
-  return call.waitedMs + Math.max(0, call.completedAtMs! - call.placedAtMs);
-}
 
 /** Times calls, for Prometheus and for the page. The histograms have no labels, which are slow. */
 export class Durations implements AgentListener {

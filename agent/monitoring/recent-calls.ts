@@ -1,11 +1,14 @@
 import type { PlaceCommand } from '../../core/commands';
 import type { PolicyDefinition } from '../../core/policies/policy';
-import type { Acknowledgement, TrackedCall } from '../../core/view/tracked-call';
+import {
+  completionMsOf,
+  type Acknowledgement,
+  type TrackedCall,
+} from '../../core/view/tracked-call';
 import type { AgentListener } from '../listener';
 import type { Activation, Ending, Placement } from './activation';
 import { CallSlots, NO_SLOT } from './call-slots';
 import { DecisionColumns } from './decision-columns';
-import { completionMsOf } from './durations';
 import { TextColumn } from './text-column';
 
 export const CALLS_KEPT = 4096;

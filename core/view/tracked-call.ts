@@ -42,3 +42,8 @@ export class TrackedCall {
     this.startedAtMs = placedAtMs;
   }
 }
+
+/** From the plugin's receipt of a completed call until its acknowledgement. */
+export function completionMsOf(call: Readonly<TrackedCall>): number {
+  return call.waitedMs + Math.max(0, call.completedAtMs! - call.placedAtMs);
+}

@@ -1,6 +1,6 @@
 import type * as PlotModule from '@observablehq/plot' with { 'resolution-mode': 'import' };
+import { Markup } from '../../core/markup';
 import type { PolicySummary } from '../comparison';
-import { Markup } from './html';
 import type { LearningCurve } from './learning-curve';
 import type { Point } from './series';
 

@@ -1,7 +1,7 @@
+import { markup as html, Markup } from '../../core/markup';
 import type { Comparison } from '../comparison';
 import { comparisonTable, fairnessCaption, fairnessTable, type TextTable } from '../tables';
 import { Charts, type Axes } from './charts';
-import { html, Markup } from './html';
 import type { LearningCurve } from './learning-curve';
 import type { Point, PolicySeries } from './series';
 

@@ -9,7 +9,7 @@ import { resolvePolicy } from '../../cli/resolve-policy';
 import { runCollector } from '../../collector/collector';
 import { readCollectorConfig } from '../../collector/config';
 import { makeCertificates } from '../support/certificates';
-import { scratchFolder } from '../support/cli';
+import { scratchFolder, whiskrank } from '../support/cli';
 import { anAction, someInvokers } from '../support/cluster';
 import { eventually } from '../support/eventually';
 import { startRedis } from '../support/servers/redis';
@@ -95,6 +95,28 @@ test('the agent and a collector do all their work over TLS, with the least right
   const refusals = (await admin.acl('LOG')).map((entry) => JSON.stringify(entry));
   expect(refusals.filter((refusal) => !/"client(\|setinfo)?"/.test(refusal))).toEqual([]);
 });
+
+test.each([['doctor'], ['rollout'], ['experiment']])(
+  '`%s` needs only two more rights',
+  async (name) => {
+    await admin.acl(
+      'SETUSER',
+      'operator',
+      'on',
+      '>pw',
+      ...RULES.agent.split(' '),
+      '+exists',
+      '+xrevrange',
+    );
+    const { stdout, stderr } = await whiskrank([name], {
+      WHISKRANK_REDIS_URL: `rediss://operator:pw@${LOOPBACK}:${server.port}`,
+      WHISKRANK_REDIS_CA_FILE: certificates.caFile,
+      WSK_CONFIG_FILE: '',
+    });
+    expect(stdout).not.toBe('');
+    expect(stdout + stderr).not.toMatch(/NOPERM|cannot reach/);
+  },
+);
 
 test.each([
   ['password', { password: 's3cret-but-wrong' }, /WRONGPASS/],

@@ -1,8 +1,9 @@
+import { markup, type Content, type Markup } from '../../../core/markup';
 import type { Activation, Ending, RecordedDecision } from '../../monitoring/activation';
 import { explain } from '../../monitoring/explanation';
 import { CALLS_KEPT, type RecentCalls } from '../../monitoring/recent-calls';
 import { formatCount, formatDuration, plural } from '../../monitoring/wording';
-import { badge, markup, table, type Content, type Markup } from './markup';
+import { badge, table } from './parts';
 
 const ACTIVATIONS_SHOWN = 20;
 const ID_SHOWN = 8;

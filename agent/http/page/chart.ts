@@ -1,6 +1,6 @@
+import { markup, type Markup } from '../../../core/markup';
 import { STEP_MS, STEPS_KEPT, type TimelineStep } from '../../monitoring/timeline';
 import { formatDuration } from '../../monitoring/wording';
-import { markup, type Markup } from './markup';
 
 const MINUTES_SHOWN = (STEP_MS * STEPS_KEPT) / 60_000;
 

@@ -1,3 +1,4 @@
+import { markup, type Content, type Markup } from '../../../core/markup';
 import { HEALTH_TEST_ACTION } from '../../../core/openwhisk/container-pool';
 import type { InvokerInfo } from '../../../core/protocol/controller-messages';
 import { rankTop } from '../../../core/ranking';
@@ -5,7 +6,7 @@ import type { ClusterView } from '../../../core/view/cluster-view';
 import type { InvokerView } from '../../../core/view/invoker-view';
 import type { ClusterTotals } from '../../monitoring/cluster-totals';
 import { formatCount, formatDuration } from '../../monitoring/wording';
-import { badge, markup, table, type Content, type Markup } from './markup';
+import { badge, table } from './parts';
 
 const INVOKERS_SHOWN = 24;
 const ACTIONS_SHOWN = 4;

@@ -1,9 +1,10 @@
+import { markup, type Content, type Markup } from '../../../core/markup';
 import type { ClusterTotals } from '../../monitoring/cluster-totals';
 import type { Monitor } from '../../monitoring/monitor';
 import { STEP_MS, type Timeline } from '../../monitoring/timeline';
 import { formatCount, formatShare, plural } from '../../monitoring/wording';
 import type { AgentState, Summary } from '../../status';
-import { badge, markup, type Content, type Markup } from './markup';
+import { badge } from './parts';
 
 const STEPS_A_MINUTE = 60_000 / STEP_MS;
 const HASH_SHOWN = 12;

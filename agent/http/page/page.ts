@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { setImmediate as giveWay } from 'node:timers/promises';
+import { Markup, markup } from '../../../core/markup';
 import { ClusterTotals } from '../../monitoring/cluster-totals';
 import type { Monitor } from '../../monitoring/monitor';
 import { summaryOf, type AgentState } from '../../status';
 import { explanationOf, recentActivations } from './activations';
 import { chart } from './chart';
 import { invokersOf } from './invokers';
-import { Markup, markup } from './markup';
 import { figuresOf, headerOf, noticesOf } from './overview';
 import { SCRIPT } from './script';
 import { STYLE } from './style';
