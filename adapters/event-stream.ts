@@ -17,6 +17,10 @@ function timeOfStreamId(id: string): number {
   return parseInt(id, 10);
 }
 
+export function textOfEntry(fields: readonly string[]): string {
+  return fields[fields.indexOf(STREAM_FIELD) + 1] ?? '';
+}
+
 /** Whether the stream holds nothing as new as `id`, which means that it has been lost. */
 export async function endsBefore(redis: Redis, stream: string, id: string): Promise<boolean> {
   return (await redis.xrange(stream, id, '+', 'COUNT', 1)).length === 0;
@@ -35,6 +39,6 @@ export async function readStream(
   return (reply?.[0]?.[1] ?? []).map(([id, fields]) => ({
     id,
     atMs: timeOfStreamId(id),
-    text: fields[fields.indexOf(STREAM_FIELD) + 1] ?? '',
+    text: textOfEntry(fields),
   }));
 }

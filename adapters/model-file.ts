@@ -19,6 +19,7 @@ export interface LoadedModel {
   readonly scorer: Scorer;
   readonly canHold: boolean;
   readonly sha256: string;
+  release(): void;
 }
 
 /** Loads a model and tries it, so that a bad file is refused before it places any call. */
@@ -34,24 +35,23 @@ export async function loadModel(path: string): Promise<LoadedModel> {
 
 export async function modelOf(bytes: Uint8Array): Promise<LoadedModel> {
   const featureSet = featureSetOf(bytes);
-  const scorer = (await OnnxSession.load(bytes)).scorer(
-    MODEL_FORMAT.input,
-    MODEL_FORMAT.scoresOutput,
-  );
+  const session = await OnnxSession.load(bytes);
+  const scorer = session.scorer(MODEL_FORMAT.input, MODEL_FORMAT.scoresOutput);
   const canHold = (await outputsPerRow(scorer, featureSet)) === 2;
-  return { featureSet, scorer, canHold, sha256: createHash('sha256').update(bytes).digest('hex') };
+  const sha256 = createHash('sha256').update(bytes).digest('hex');
+  return { featureSet, scorer, canHold, sha256, release: () => void session.release() };
 }
 
 export function networkDefinition(
   name: string,
-  { featureSet, scorer, canHold, sha256 }: LoadedModel,
+  { featureSet, scorer, canHold, sha256, release }: LoadedModel,
   holds: boolean,
 ): PolicyDefinition {
   if (holds && !canHold) {
     throw new InputError(`the model of ${name} has no output for holding; leave out "-hold"`);
   }
   const model = { sha256, featureSet: featureSet.name };
-  return { name, model, create: () => new NetworkPolicy(featureSet, scorer, holds) };
+  return { name, model, release, create: () => new NetworkPolicy(featureSet, scorer, holds) };
 }
 
 function featureSetOf(bytes: Uint8Array): FeatureSet {

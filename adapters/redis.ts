@@ -14,7 +14,15 @@ export const redisUrlSchema = z
     abort: true,
   })
   .refine((url) => /^\/?\d*$/.test(new URL(url).pathname), 'the database must be a number')
-  .refine((url) => !/%(?![\da-f]{2})/i.test(url), 'write a "%" in the password as %25');
+  .refine(isDecodable, 'write a "%" in the password as %25');
+
+function isDecodable(url: string): boolean {
+  try {
+    return Boolean(decodeURIComponent(url));
+  } catch {
+    return false;
+  }
+}
 
 /** The variables that every daemon shares; spread them into its own schema. */
 export const redisVariables = {
@@ -72,11 +80,12 @@ function tlsOptions(address: RedisAddress): { tls?: { ca: string } } {
   return { tls: { ca: readCertificates({ variable, path }) } };
 }
 
-/** Holds the connection's commands back until the work in hand is done, to save system calls. */
-export function writeTogether({ status, stream }: Redis): void {
-  if (status !== 'ready' || stream.writableCorked) return;
-  stream.cork();
-  process.nextTick(() => stream.uncork());
+/** `instead` if the key holds another type of value, as one that was set by hand may. */
+export function unlessWrongType<Value>(reading: Promise<Value>, instead: Value): Promise<Value> {
+  return reading.catch((error: unknown) => {
+    if (messageOf(error).startsWith('WRONGTYPE')) return instead;
+    throw error;
+  });
 }
 
 /** Follows a channel across outages. `redis` can serve nothing else. Returns a way to stop. */

@@ -8,7 +8,7 @@ import {
   type AgentReport,
   type ControllerReport,
 } from '../core/protocol/reports';
-import type { Redis } from './redis';
+import { unlessWrongType, type Redis } from './redis';
 import { redisTimeMs } from './redis-clock';
 
 export type Aged<Report> = Report & {
@@ -26,8 +26,8 @@ export interface Reports {
 
 export async function readReports(redis: Redis, keys: RedisKeys): Promise<Reports> {
   const [agents, controllers, nowMs] = await Promise.all([
-    redis.hgetall(keys.agents),
-    redis.hgetall(keys.controllers),
+    unlessWrongType(redis.hgetall(keys.agents), { [keys.agents]: '' }),
+    unlessWrongType(redis.hgetall(keys.controllers), { [keys.controllers]: '' }),
     redisTimeMs(redis),
   ]);
   const unreadable: string[] = [];

@@ -84,8 +84,8 @@ export class Coordinator {
 
   private async followSwaps(): Promise<void> {
     const { verdict } = this.swaps;
-    await this.swaps.follow();
-    this.hasReadSwap = true;
+    // A key that cannot be read must not keep every agent out of service.
+    await this.swaps.follow().finally(() => (this.hasReadSwap = true));
     if (this.swaps.verdict !== verdict) await this.sendReport();
   }
 

@@ -1,11 +1,10 @@
 import type { Logger } from '../adapters/logger';
+import { ROLLOUT_FALLBACKS } from '../core/protocol/rollout';
 import type { TrackedCall } from '../core/view/tracked-call';
 
 /** Reasons come partly from the wire, so their number is capped. */
 const MAX_REASONS = 64;
 const LOG_INTERVAL_MS = 10_000;
-/** The operator asked for these, so they are no cause for a warning. */
-const ROLLOUT_FALLBACKS = ['off', 'shadow', 'not-enrolled', 'experiment'];
 
 /** Counts of one kind of mishap by reason. Each reason is logged, at most every ten seconds. */
 export class ReasonCounts {

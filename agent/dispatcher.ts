@@ -2,10 +2,8 @@ import type { StreamEntry } from '../adapters/event-stream';
 import type { Logger } from '../adapters/logger';
 import type { Command, DeclineCommand, PlaceCommand } from '../core/commands';
 import { TIMER, TIMER_INTERVAL_MS, WAKE } from '../core/events';
-import { Guard } from '../core/guard';
 import { messageOf } from '../core/input-error';
-import { OnProbation } from '../core/policies/on-probation';
-import { Reads, type Policy, type PolicyDefinition } from '../core/policies/policy';
+import { Reads, type PolicyDefinition } from '../core/policies/policy';
 import {
   PROTOCOL_VERSION,
   type AgentMessage,
@@ -14,13 +12,13 @@ import {
 import { hostSampleSchema } from '../core/protocol/host-sample';
 import { parseJson } from '../core/protocol/parse-json';
 import { timingFromUserEvent } from '../core/protocol/timing-record';
-import { Random } from '../core/random';
 import { Scheduler } from '../core/scheduler';
 import { ClusterView } from '../core/view/cluster-view';
 import type { TrackedCall } from '../core/view/tracked-call';
 import type { AgentCounters } from './counters';
 import { EventReader } from './event-reader';
 import type { AgentListener } from './listener';
+import { PolicySlot } from './policy-slot';
 
 const v = PROTOCOL_VERSION;
 /** After this many answers without a sample, the collectors are not merely late. */
@@ -40,12 +38,6 @@ export interface DispatcherOptions {
   readonly send: (controller: string, message: AgentMessage) => void;
 }
 
-interface InService {
-  readonly definition: PolicyDefinition;
-  readonly policy: Policy;
-  readonly guard: Guard | undefined;
-}
-
 type Commands = readonly Command[] | Promise<readonly Command[]>;
 
 /** Turns messages into the core's events, and the core's commands into messages. */
@@ -55,7 +47,7 @@ export class Dispatcher {
   isActive = false;
   private readonly scheduler: Scheduler;
   private readonly events = new EventReader();
-  private inService: InService;
+  private readonly slot: PolicySlot;
   private lastTimerMs = 0;
   private turnStartedMs = 0;
   private deciding: Promise<void> | undefined;
@@ -67,16 +59,17 @@ export class Dispatcher {
       onPlaced: (call) => this.onPlaced(call),
       onSettled: (call) => this.onSettled(call),
     });
-    const { policy, guard } = (this.inService = this.prepare(options.policy));
-    this.scheduler = new Scheduler(this.view, policy, { guard, explains: true });
+    this.slot = new PolicySlot(options.policy, options.guardRatio, () => this.usePolicy());
+    this.scheduler = new Scheduler(this.view, this.slot.policy);
+    this.usePolicy();
   }
 
   get policy(): PolicyDefinition {
-    return this.inService.definition;
+    return this.slot.definition;
   }
 
   get isGuardTripped(): boolean {
-    return this.inService.guard?.isTripped(this.options.nowMs()) ?? false;
+    return this.slot.guard?.isTripped(this.options.nowMs()) ?? false;
   }
 
   get heldCalls(): number {
@@ -95,16 +88,10 @@ export class Dispatcher {
     }
   }
 
-  /** Between two decisions. If the new policy ever fails, the present one is back for good. */
-  async swapTo(definition: PolicyDefinition, onFailure: (reason: string) => void): Promise<void> {
-    const next = this.prepare(definition);
+  /** Between two decisions. */
+  async swapTo(newcomer: PolicyDefinition, onFailure: (reason: string) => void): Promise<void> {
     await this.inTurn(() => {
-      const earlier = this.inService;
-      const onProbation = new OnProbation(next.policy, earlier.policy, (reason) => {
-        this.putInService(earlier, earlier.policy);
-        onFailure(reason);
-      });
-      this.putInService(next, onProbation);
+      this.slot.swapTo(newcomer, onFailure);
       return [];
     });
   }
@@ -152,15 +139,9 @@ export class Dispatcher {
     }
   }
 
-  private prepare(definition: PolicyDefinition): InService {
-    const { guardRatio } = this.options;
-    const guard = guardRatio > 0 ? new Guard(guardRatio) : undefined;
-    return { definition, policy: definition.create(new Random(Date.now())), guard };
-  }
-
-  private putInService(inService: InService, policy: Policy): void {
-    this.inService = inService;
-    this.scheduler.usePolicy(policy, { guard: inService.guard, explains: true });
+  private usePolicy(): void {
+    const { policy, guard } = this.slot;
+    this.scheduler.usePolicy(policy, { guard, explains: true });
   }
 
   private handle(event: ControllerMessage, atMs: number): Commands {
@@ -227,7 +208,7 @@ export class Dispatcher {
     const decisionMs = performance.now() - this.turnStartedMs;
     if (!shadow) send(controller, { v, type: 'answer', callId, ranked });
     counters[shadow ? 'shadowDecisions' : 'answers']++;
-    const isBlind = counters.samples === 0 && this.inService.policy.reads >= Reads.Samples;
+    const isBlind = counters.samples === 0 && this.slot.policy.reads >= Reads.Samples;
     if (counters.answers + counters.shadowDecisions === BLIND_ANSWERS && isBlind) {
       logger.warn("no collector has reported, so the policy knows no host's cores or load");
     }

@@ -4,11 +4,12 @@ export const LEASE_RENEWAL_MS = 200;
 /** With one renewal's time, the longest that a dead agent keeps its standby waiting. */
 const LEASE_MS = 1200;
 
-// Renewing needs no memory, so the holder keeps the lease while Redis is full.
+// Renewing needs no memory, so the holder keeps the lease while Redis is full. A key that
+// never expires is no agent's lease.
 const CLAIM = `
-local holder = redis.call('get', KEYS[1])
+local holder = redis.pcall('get', KEYS[1])
 if holder == ARGV[1] then return redis.call('pexpire', KEYS[1], ARGV[2]) end
-if holder then return 0 end
+if holder and redis.call('pttl', KEYS[1]) >= 0 then return 0 end
 redis.call('set', KEYS[1], ARGV[1], 'px', ARGV[2])
 return 1`;
 

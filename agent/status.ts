@@ -38,9 +38,11 @@ export function summaryOf({ ready, kafkaState, dispatcher }: AgentState): Summar
   };
 }
 
-/** As the controller that spoke of them last has them. */
-export function listedInvokers(view: ClusterView): readonly InvokerInfo[] {
-  return view.invokers.lists().at(-1)?.invokers ?? [];
+/** By the controller that was heard last, since another may be starting or gone. */
+export function listedInvokers({ invokers, positions }: ClusterView): readonly InvokerInfo[] {
+  const lists = invokers.lists();
+  const heard = lists.find(({ controller }) => controller === positions.lastHeard);
+  return (heard ?? lists.at(-1))?.invokers ?? [];
 }
 
 export function statusOf(state: AgentState): object {

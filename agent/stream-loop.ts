@@ -7,7 +7,7 @@ import {
 } from '../adapters/event-stream';
 import type { Logger } from '../adapters/logger';
 import { pause } from '../adapters/pause';
-import type { Redis } from '../adapters/redis';
+import { unlessWrongType, type Redis } from '../adapters/redis';
 import type { RedisClock } from '../adapters/redis-clock';
 import { messageOf } from '../core/input-error';
 import { parseJson } from '../core/protocol/parse-json';
@@ -129,7 +129,7 @@ export class StreamLoop {
   /** Returns the id after which the stream is still to be read. */
   private async loadCheckpoint(): Promise<string> {
     const { control, keys, dispatcher, counters } = this.options;
-    const text = await control.get(keys.checkpoint);
+    const text = await unlessWrongType(control.get(keys.checkpoint), '');
     if (text === null) return STREAM_START_ID;
     const checkpoint = parseJson(checkpointSchema, text);
     if (!checkpoint) {

@@ -20,18 +20,20 @@ const FILES_KEPT = 16;
 const MAX_BUFFERED_BYTES = 16 * BYTES_PER_MB;
 /** A write goes through the thread pool, which costs more than a decision does. */
 const BATCH = { maxCharacters: 2 ** 16, maxWaitMs: 200 };
+const REOPEN_AFTER_MS = 10_000;
 const FILE_NAME = /^trajectory-\d{8}T\d{9}Z-\d+\.jsonl$/;
 
 /** Writes decisions and outcomes. A slow or full disk costs records, never a decision. */
 export class TrajectoryLog implements AgentListener {
-  private readonly stream: RotatingFileStream;
+  private stream: RotatingFileStream;
+  private openedAtMs = 0;
   private batch = '';
   private readonly flushing = setInterval(() => this.flush(), BATCH.maxWaitMs).unref();
   private pruning = Promise.resolve();
 
   constructor(
-    directory: string,
-    maxMb: number,
+    private readonly directory: string,
+    private readonly maxMb: number,
     private readonly dropped: ReasonCounts,
   ) {
     try {
@@ -40,22 +42,7 @@ export class TrajectoryLog implements AgentListener {
     } catch (error) {
       throw new InputError(`WHISKRANK_TRAJECTORY_DIR: ${messageOf(error)}`);
     }
-    // Every start gets new files, so that nothing is appended to a line cut off by a crash.
-    const fileName = (_time: number | Date, index?: number): string =>
-      `trajectory-${new Date().toISOString().replace(/[-:.]/g, '')}-${index}.jsonl`;
-    this.stream = createStream(fileName, {
-      path: directory,
-      immutable: true,
-      interval: '1d',
-      size: `${Math.floor(maxMb / FILES_KEPT)}M`,
-    });
-    // The library's own pruning would overlook the last file of every earlier run.
-    this.stream.on('open', () => {
-      this.pruning = this.pruning
-        .then(() => deleteOldest(directory, maxMb * BYTES_PER_MB))
-        .catch((error) => dropped.add('trajectory-prune-failed', messageOf(error)));
-    });
-    this.stream.on('error', (error) => dropped.add('trajectory-write-failed', messageOf(error)));
+    this.stream = this.open();
   }
 
   onDecision(command: PlaceCommand, policy: PolicyDefinition): void {
@@ -114,6 +101,28 @@ export class TrajectoryLog implements AgentListener {
     await this.pruning;
   }
 
+  private open(): RotatingFileStream {
+    const { directory, maxMb, dropped } = this;
+    this.openedAtMs = performance.now();
+    // Every start gets new files, so that nothing is appended to a line cut off by a crash.
+    const fileName = (_time: number | Date, index?: number): string =>
+      `trajectory-${new Date().toISOString().replace(/[-:.]/g, '')}-${index}.jsonl`;
+    const stream = createStream(fileName, {
+      path: directory,
+      immutable: true,
+      interval: '1d',
+      size: `${Math.floor(maxMb / FILES_KEPT)}M`,
+    });
+    // The library's own pruning would overlook the last file of every earlier run.
+    stream.on('open', () => {
+      this.pruning = this.pruning
+        .then(() => deleteOldest(directory, maxMb * BYTES_PER_MB))
+        .catch((error) => dropped.add('trajectory-prune-failed', messageOf(error)));
+    });
+    stream.on('error', (error) => dropped.add('trajectory-write-failed', messageOf(error)));
+    return stream;
+  }
+
   private write(line: string): void {
     if (!this.stream.writable) this.dropped.add('trajectory-write-failed');
     else if (this.stream.writableLength > MAX_BUFFERED_BYTES)
@@ -125,6 +134,9 @@ export class TrajectoryLog implements AgentListener {
   private flush(): void {
     if (this.batch !== '' && this.stream.writable) this.stream.write(this.batch);
     this.batch = '';
+    // A disk that was full may have room again.
+    const isDue = performance.now() - this.openedAtMs > REOPEN_AFTER_MS;
+    if (!this.stream.writable && isDue) this.stream = this.open();
   }
 }
 

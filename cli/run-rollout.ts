@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { pollUntil } from '../adapters/pause';
 import type { Redis } from '../adapters/redis';
 import { redisTimeMs } from '../adapters/redis-clock';
 import { readReports, type Aged } from '../adapters/reports';
@@ -15,7 +15,6 @@ import {
 } from '../core/protocol/rollout';
 
 const CONFIRM_WITHIN_MS = 5000;
-const POLL_INTERVAL_MS = 200;
 /** Two of a plugin's reads of the key. An earlier report may still speak of the old setting. */
 const READ_WITHIN_MS = 500;
 
@@ -37,29 +36,22 @@ export async function applyRollout(
   keys: RedisKeys,
   change: RolloutChange,
 ): Promise<RolloutState> {
-  const reportsBefore = await readReports(redis, keys).catch((error: unknown) => {
-    // The off switch depends on nothing but its own key.
-    if (change.mode !== 'off') throw error;
-    return { controllers: [] };
-  });
-  const live = reportsBefore.controllers.filter(({ isLive }) => isLive);
+  const live = (await readReports(redis, keys)).controllers.filter(({ isLive }) => isLive);
   const stored = await readRollout(redis, keys);
   const nowMs = Math.floor(await redisTimeMs(redis));
   const rollout = changeRollout(stored, live, change, nowMs);
   await redis.set(keys.rollout, JSON.stringify(rollout));
 
   const awaited = new Set(live.map(({ id }) => id));
-  const deadlineMs = performance.now() + CONFIRM_WITHIN_MS;
-  for (;;) {
-    await sleep(POLL_INTERVAL_MS);
+  const readState = async (): Promise<RolloutState> => {
     const { controllers } = await readReports(redis, keys);
     for (const { id, isLive } of controllers) if (isLive) awaited.add(id);
     const confirmed = controllers
       .filter((report) => report.atMs >= nowMs + READ_WITHIN_MS && follows(report, rollout))
       .map(({ id }) => id);
-    const problem = problemOf(awaited, confirmed);
-    if (!problem || performance.now() >= deadlineMs) return { rollout, controllers, problem };
-  }
+    return { rollout, controllers, problem: problemOf(awaited, confirmed) };
+  };
+  return pollUntil(readState, ({ problem }) => !problem, CONFIRM_WITHIN_MS);
 }
 
 function problemOf(awaited: ReadonlySet<string>, confirmed: readonly string[]): string | undefined {

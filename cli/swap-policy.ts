@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { pollUntil } from '../adapters/pause';
 import type { Redis } from '../adapters/redis';
 import { readReports, type Aged } from '../adapters/reports';
 import { InputError } from '../core/input-error';
@@ -11,11 +11,10 @@ import type { RedisKeys } from '../core/protocol/redis-keys';
 import type { AgentReport } from '../core/protocol/reports';
 import { MAX_SWAPPED_MODEL_MB, type SwapOrder } from '../core/protocol/swap';
 import { BYTES_PER_MB } from '../core/units';
-import { mayHold, modelPathOf, resolvePolicy } from './resolve-policy';
+import { mayHold, modelPathOf, POLICY_NAMES, resolvePolicy } from './resolve-policy';
 import { withRedis } from './with-redis';
 
 const CONFIRM_TIMEOUT_MS = 20_000;
-const POLL_MS = 100;
 
 /** Returns once the active agent has the policy in service, with a line that says so. */
 export async function swapPolicy(nameOrPath: string): Promise<string> {
@@ -28,8 +27,18 @@ export async function swapPolicy(nameOrPath: string): Promise<string> {
     const agent = await activeAgent(redis, keys);
     if (!agent) throw new InputError('no agent is active at this Redis; try `whiskrank doctor`');
     const name = basename(policy.name);
-    const order: SwapOrder = { v: PROTOCOL_VERSION, replaces: agent.configured, name, network };
+    const replaces = agent.configured;
+    // Going back to a shipped model must not pin this version's weights past an upgrade.
+    const isBack = name === replaces && POLICY_NAMES.includes(name);
+    const order: SwapOrder = {
+      v: PROTOCOL_VERSION,
+      replaces,
+      name,
+      network: isBack ? null : network,
+    };
     const id = randomUUID();
+    // It may be of another type, if someone has set it by hand.
+    await redis.del(keys.swap);
     await redis.hset(keys.swap, { id, order: JSON.stringify(order) });
     const { swap, policy: inService } = await verdictOn(id, redis, keys);
     if (swap!.refusal !== null) {
@@ -55,10 +64,8 @@ async function activeAgent(redis: Redis, keys: RedisKeys): Promise<Aged<AgentRep
 }
 
 async function verdictOn(id: string, redis: Redis, keys: RedisKeys): Promise<AgentReport> {
-  for (const endMs = performance.now() + CONFIRM_TIMEOUT_MS; performance.now() < endMs;) {
-    const agent = await activeAgent(redis, keys);
-    if (agent?.swap?.id === id) return agent;
-    await sleep(POLL_MS);
-  }
+  const hasSeenIt = (agent?: AgentReport): boolean => agent?.swap?.id === id;
+  const agent = await pollUntil(() => activeAgent(redis, keys), hasSeenIt, CONFIRM_TIMEOUT_MS);
+  if (hasSeenIt(agent)) return agent!;
   throw new InputError('no agent has confirmed the swap, which stands; try `whiskrank doctor`');
 }

@@ -32,7 +32,7 @@ export class Decider {
     nowMs: number,
     holding?: Holding,
   ): Decision | Promise<Decision> {
-    if (this.options.guard?.isTripped(nowMs)) {
+    if (this.guardFor(arrival)?.isTripped(nowMs)) {
       return decline(arrival, 'guard', "the policy's choices were far worse than OpenWhisk's");
     }
     const request = this.requestFor(arrival, nowMs, holding);
@@ -47,6 +47,11 @@ export class Decider {
     } catch (error) {
       return decline(arrival, 'policy-error', messageOf(error));
     }
+  }
+
+  /** A shadow decision can do no harm. */
+  private guardFor({ shadow }: EventOf<'arrived'>): Guard | undefined {
+    return shadow ? undefined : this.options.guard;
   }
 
   private requestFor(
@@ -87,14 +92,14 @@ export class Decider {
     if (!areUsableScores(scores, candidates.length)) {
       return decline(arrival, 'bad-scores', 'expected one finite score for each invoker');
     }
-    const { maxRanked, guard, explains } = this.options;
+    const { maxRanked, explains } = this.options;
     const best = rankTop(scores, maxRanked);
     const ranked = best.map((index) => candidates[index]!.id);
     if (scoring.hold && holding?.leftMs) return { type: 'hold', arrival, ranked };
     const standings = explains
       ? best.map((index) => standingOf(candidates[index]!, action, scores[index]!))
       : undefined;
-    guard?.judge(
+    this.guardFor(arrival)?.judge(
       request,
       this.view.invokers.groupFor(arrival.controller, action),
       candidates[best[0]!]!,

@@ -1,4 +1,5 @@
 import { ActivationStore } from '../../adapters/couchdb';
+import { textOfEntry } from '../../adapters/event-stream';
 import { readDefaultThrottles } from '../../adapters/openwhisk-api';
 import type { Redis } from '../../adapters/redis';
 import { redisTimeMs } from '../../adapters/redis-clock';
@@ -8,7 +9,7 @@ import { VERSION } from '../../adapters/version';
 import { InputError, parseInput } from '../../core/input-error';
 import { controllerMessageSchema } from '../../core/protocol/controller-messages';
 import { parseJson } from '../../core/protocol/parse-json';
-import { STREAM_FIELD, type RedisKeys } from '../../core/protocol/redis-keys';
+import type { RedisKeys } from '../../core/protocol/redis-keys';
 import {
   controllerUrlSchema,
   readCouchDbSettings,
@@ -90,8 +91,7 @@ async function readPlacements(redis: Redis, keys: RedisKeys): Promise<RedisFacts
   const fromMs = Math.floor(await redisTimeMs(redis)) - LATEST_EVENTS_MAX_AGE_MS;
   const entries = await redis.xrevrange(keys.eventStream, '+', fromMs, 'COUNT', LATEST_EVENTS);
   return entries.flatMap(([, fields]) => {
-    const text = fields[fields.indexOf(STREAM_FIELD) + 1] ?? '';
-    const event = parseJson(controllerMessageSchema, text);
+    const event = parseJson(controllerMessageSchema, textOfEntry(fields));
     return event?.type === 'placed' ? [event.fallback] : [];
   });
 }

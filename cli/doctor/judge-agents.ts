@@ -27,6 +27,16 @@ export function* judgeAgents(agents: readonly Aged<AgentReport>[]): Iterable<Fin
   }
   for (const agent of agents) yield* judgeAnyAgent(agent);
   if (active) yield* judgeActiveAgent(active);
+  const policies = new Set(
+    agents.map(({ policy, model }) => (model ? `${policy} (${model.slice(0, 12)})` : policy)),
+  );
+  if (policies.size > 1) {
+    yield problem(
+      'agents-differ',
+      `The agents have different policies, so a take-over would change it: ${[...policies].join(', ')}.`,
+      'Give them all the same WHISKRANK_POLICY and model file.',
+    );
+  }
   if (!agents.some(({ role }) => role === 'standby')) {
     yield note(
       'no-standby',

@@ -2,7 +2,7 @@ import { messageOf } from '../input-error';
 import { areUsableScores } from '../ranking';
 import type { PlacementRequest, Policy, Reads, Scoring } from './policy';
 
-/** A newly swapped-in policy. Where it fails, the one before it answers, so no decision is lost. */
+/** A policy that was swapped in. Where it fails, another answers, so no decision is lost. */
 export class OnProbation implements Policy {
   readonly reads: Reads;
   readonly holds: boolean | undefined;
@@ -10,7 +10,7 @@ export class OnProbation implements Policy {
 
   constructor(
     private readonly newcomer: Policy,
-    private readonly predecessor: Policy,
+    private readonly reserve: Policy,
     private readonly onFailure: (reason: string) => void,
   ) {
     this.reads = newcomer.reads;
@@ -18,14 +18,26 @@ export class OnProbation implements Policy {
     this.maxCandidates = newcomer.maxCandidates;
   }
 
-  async score(request: PlacementRequest): Promise<Scoring> {
+  score(request: PlacementRequest): Scoring | Promise<Scoring> {
     try {
-      const scoring = await this.newcomer.score(request);
-      if (areUsableScores(scoring.scores, request.candidates.length)) return scoring;
-      this.onFailure('its scores for a real call were not finite numbers');
+      const scoring = this.newcomer.score(request);
+      if (!(scoring instanceof Promise)) return this.checked(scoring, request);
+      return scoring.then(
+        (resolved) => this.checked(resolved, request),
+        (error: unknown) => this.fail(messageOf(error), request),
+      );
     } catch (error) {
-      this.onFailure(messageOf(error));
+      return this.fail(messageOf(error), request);
     }
-    return this.predecessor.score(request);
+  }
+
+  private checked(scoring: Scoring, request: PlacementRequest): Scoring | Promise<Scoring> {
+    if (areUsableScores(scoring.scores, request.candidates.length)) return scoring;
+    return this.fail('its scores for a real call were not finite numbers', request);
+  }
+
+  private fail(reason: string, request: PlacementRequest): Scoring | Promise<Scoring> {
+    this.onFailure(reason);
+    return this.reserve.score(request);
   }
 }

@@ -6,15 +6,17 @@ export const MAX_INVOKER_ID = 99_999;
 
 export const invokerIdSchema = z.int().min(0).max(MAX_INVOKER_ID);
 const callIdSchema = z.string().min(1).max(256);
-const millisecondsSchema = z.number().nonnegative();
+/** One absurd figure would stay in the view's averages for good. */
+export const MAX_DURATION_MS = 30 * 86_400_000;
+const millisecondsSchema = z.number().min(0).max(MAX_DURATION_MS);
 
 export const actionSchema = z.object({
   /** `owner/[package/]action`, as OpenWhisk hashes it. */
-  name: z.string().min(1),
+  name: z.string().min(1).max(1024),
   /** Changes with every update of the action, which invalidates its containers. */
-  revision: z.string(),
+  revision: z.string().max(256),
   /** The caller's namespace. Containers are not shared between callers. */
-  caller: z.string().min(1),
+  caller: z.string().min(1).max(256),
   memoryMb: z.int().positive(),
   timeoutMs: z.int().positive(),
   maxConcurrent: z.int().positive(),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { invokerIdSchema, PROTOCOL_VERSION } from './controller-messages';
+import { invokerIdSchema, MAX_DURATION_MS, PROTOCOL_VERSION } from './controller-messages';
 
 /** FaaSRank's Table I (a), under the paper's names and in its order. Units: docs/protocol.md. */
 export const HOST_METRIC_NAMES = [
@@ -29,9 +29,6 @@ export const HOST_METRIC_NAMES = [
 export type HostMetricName = (typeof HOST_METRIC_NAMES)[number];
 export type HostMetrics = Record<HostMetricName, number>;
 
-/** Wide enough for anything that a kernel reports, and safe to square or divide by. */
-const measureSchema = z.number().min(1e-30).max(1e30);
-
 const metricsShape = Object.fromEntries(
   HOST_METRIC_NAMES.map((name) => [name, z.number().nonnegative()]),
 ) as Record<HostMetricName, z.ZodNumber>;
@@ -41,9 +38,9 @@ const sampleSchema = z.object({
   type: z.literal('sample'),
   invoker: invokerIdSchema,
   /** The time that the deltas cover. */
-  intervalMs: measureSchema,
+  intervalMs: z.number().min(0.001).max(MAX_DURATION_MS),
   /** The CPU that the invoker's containers may use; a fraction under a quota. */
-  cores: measureSchema,
+  cores: z.number().min(1e-6).max(100_000),
   memoryTotalBytes: z.number().positive(),
   metrics: z.object(metricsShape),
   /** The share of the interval in which some task waited for CPU; null where it is not known. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { BYTES_PER_MB } from '../units';
 import { PROTOCOL_VERSION } from './controller-messages';
 
 export const MAX_SWAPPED_MODEL_MB = 4;
@@ -8,11 +9,11 @@ export const swapOrderSchema = z.object({
   v: z.literal(PROTOCOL_VERSION),
   /** The `WHISKRANK_POLICY` of the agents that it is for. */
   replaces: z.string(),
-  name: z.string().max(256),
-  /** Null for a heuristic. An agent opens no file and runs no code on Redis's word. */
+  name: z.string().max(4096),
+  /** Null for a heuristic, or for the agent's own policy. An agent opens no file and runs no code on Redis's word. */
   network: z
     .object({
-      onnxBase64: z.string().max(Math.ceil((MAX_SWAPPED_MODEL_MB * 2 ** 20) / 3) * 4),
+      onnxBase64: z.string().max(Math.ceil((MAX_SWAPPED_MODEL_MB * BYTES_PER_MB) / 3) * 4),
       holds: z.boolean(),
     })
     .nullable(),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MAX_DURATION_MS } from './controller-messages';
 import { parseJson } from './parse-json';
 
 /** What an invoker measured for one call. */
@@ -24,10 +25,10 @@ const activationEventSchema = z.object({
     name: z.string(),
     activationId: z.string(),
     statusCode: z.int(),
-    duration: z.number().nonnegative(),
+    duration: z.number().min(0).max(MAX_DURATION_MS),
     // It spans two hosts' clocks, so it can be negative.
-    waitTime: z.number(),
-    initTime: z.number().nonnegative(),
+    waitTime: z.number().max(MAX_DURATION_MS),
+    initTime: z.number().min(0).max(MAX_DURATION_MS),
   }),
 });
 

@@ -2,6 +2,7 @@ import type { ControllerMessage } from '../protocol/controller-messages';
 
 export const MAX_CONTROLLERS = 1000;
 const SNAPSHOT_RETRY_MS = 1000;
+const MAX_REPEAT_AGE_EVENTS = 10_000;
 
 export interface StreamPosition {
   readonly controller: string;
@@ -13,6 +14,7 @@ export interface StreamPosition {
 
 /** Follows each controller's sequence numbers, and says when a snapshot should be asked for. */
 export class StreamPositions {
+  lastHeard: string | undefined = undefined;
   private readonly positions = new Map<string, StreamPosition & { askedAtMs: number }>();
 
   /** Returns false for an event that has been seen before. */
@@ -23,7 +25,9 @@ export class StreamPositions {
       this.restore({ controller, epoch, seq: 0, intact: position === undefined });
       position = this.positions.get(controller)!;
     }
-    if (seq <= position.seq) return false;
+    this.lastHeard = controller;
+    // Beyond that, it is the position that is wrong, and it must not silence the controller.
+    if (seq <= position.seq && position.seq - seq < MAX_REPEAT_AGE_EVENTS) return false;
     position.intact = type === 'snapshot' || (position.intact && seq === position.seq + 1);
     position.seq = seq;
     return true;

@@ -19,7 +19,7 @@ const RULES = {
   collector: 'resetchannels &whiskrank:samples +info +publish',
   agent:
     '~whiskrank:* resetchannels &whiskrank:samples &whiskrank:answers:* +info +time +subscribe ' +
-    '+publish +xread +xrange +get +set +del +pexpire +eval +hget +hmget +hgetall +hset +hdel ' +
+    '+publish +xread +xrange +get +set +del +pexpire +pttl +eval +hget +hmget +hgetall +hset +hdel ' +
     '+hincrby',
 };
 const PASSWORD = 's3cret/p@ss';
@@ -83,7 +83,9 @@ test('the agent and a collector do all their work over TLS, with the least right
       expect(JSON.parse(report).collectorVersions).toEqual([VERSION]);
     });
     await admin.hset('whiskrank:swap', 'id', 'malformed', 'order', '{}');
-    await eventually(async () => expect(await admin.exists('whiskrank:swap')).toBe(0));
+    await eventually(async () =>
+      expect(await admin.hget('whiskrank:swap', 'order')).toContain('hiku'),
+    );
   } finally {
     listener.disconnect();
     await stop();

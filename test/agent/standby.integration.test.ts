@@ -42,10 +42,17 @@ test('a standby answers nothing, and takes over with the view that it has kept',
 
 test('an agent whose lease another has taken stops answering', async () => {
   const agent = await addAgent();
-  await controller.client.set('whiskrank:lease', 'another');
+  await controller.client.set('whiskrank:lease', 'another', 'PX', 60_000);
   await eventually(() => expect(agent.dispatcher.isActive).toBe(false));
   await agent.stop();
   expect(await controller.client.get('whiskrank:lease')).toBe('another');
+});
+
+test('keys that were set by hand keep no agent out of service', async () => {
+  await controller.client.mset('whiskrank:lease', 'for ever', 'whiskrank:swap', 'hiku');
+  await controller.client.hset('whiskrank:checkpoint', 'a', 'b');
+  await addAgent();
+  expect(await controller.ask('call')).toHaveLength(4);
 });
 
 test("one agent answers each of several controllers, and counts the others' calls", async () => {

@@ -15,6 +15,8 @@ let server, controller, agent;
 
 const inService = () => agent.dispatcher.policy.name;
 
+const storedOrder = async () => JSON.parse(await controller.client.hget('whiskrank:swap', 'order'));
+
 function fileOf(name, bytes) {
   writeFileSync(join(scratch, name), bytes);
   return join(scratch, name);
@@ -63,7 +65,7 @@ test('a swap outlasts a flush and a restart, but not a change of WHISKRANK_POLIC
   await restart();
   expect(inService()).toBe('hiku');
   await restart({ WHISKRANK_POLICY: 'round-robin' });
-  await eventually(async () => expect(await controller.client.exists('whiskrank:swap')).toBe(0));
+  await eventually(async () => expect(await storedOrder()).toMatchObject({ name: 'round-robin' }));
   expect(inService()).toBe('round-robin');
 });
 
@@ -82,22 +84,33 @@ test.each([
   const verdict = { id: 'by-hand', refusal: expect.stringMatching(reason) };
   await eventually(() => expect(agent.swaps.verdict).toEqual(verdict));
   expect([inService(), (await controller.ask('next')).length]).toEqual(['hiku', 4]);
-  await eventually(async () =>
-    expect(await controller.client.hget('whiskrank:swap', 'order')).toContain('hiku'),
-  );
+  await eventually(async () => expect(await storedOrder()).toMatchObject({ name: 'hiku' }));
 });
 
-test('a model that fails in service gives way to the one before, which answers that call', async () => {
-  await swapPolicy(fileOf('late.onnx', bad.modelThatFailsLater()));
-  expect(inService()).toBe('late.onnx');
-  const saturated = { ...aSample(0, { cpu_idle: 0 }), intervalMs: 60_000 };
-  await controller.client.publish('whiskrank:samples', JSON.stringify(saturated));
-  await eventually(() => expect(agent.counters.samples).toBe(1));
-  expect(await controller.ask('call')).toHaveLength(4);
-  expect([inService(), agent.swaps.verdict.refusal]).toEqual([
-    'whiskrank',
-    expect.stringMatching(/real call/),
-  ]);
+test('a model that fails in service gives way to the configured one, on the standby too', async () => {
+  const standby = await startAgent(server.url);
+  try {
+    for (const name of ['a.onnx', 'b.onnx'])
+      await swapPolicy(fileOf(name, bad.modelThatFailsLater()));
+    await eventually(() => expect(standby.dispatcher.policy.name).toBe('b.onnx'));
+    const saturated = { ...aSample(0, { cpu_idle: 0 }), intervalMs: 60_000 };
+    await controller.client.publish('whiskrank:samples', JSON.stringify(saturated));
+    await eventually(() => expect(agent.counters.samples).toBe(1));
+    expect(await controller.ask('call')).toHaveLength(4);
+    expect([inService(), agent.swaps.verdict.refusal]).toEqual([
+      'whiskrank',
+      expect.stringMatching(/real call/),
+    ]);
+    await eventually(() => expect(standby.dispatcher.policy.name).toBe('whiskrank'));
+  } finally {
+    await standby.stop();
+  }
+});
+
+test('going back to the shipped model pins no weights', async () => {
+  await swapPolicy('hiku');
+  await swapPolicy('whiskrank');
+  expect([inService(), (await storedOrder()).network]).toEqual(['whiskrank', null]);
 });
 
 test('a swap lifts the ban that the guard laid on a bad model', async () => {

@@ -7,6 +7,7 @@ import { TrajectoryLog } from '../../agent/trajectory-log';
 import { resolvePolicy } from '../../cli/resolve-policy';
 import { scratchFolder } from '../support/cli';
 import { anAction, ScriptedCluster, someInvokers } from '../support/cluster';
+import { eventually } from '../support/eventually';
 
 const scratch = scratchFolder();
 const newCounts = () => new ReasonCounts(createLogger('test', 'silent'), '');
@@ -65,4 +66,19 @@ test('drops and counts records that the disk cannot keep up with', async () => {
   for (let record = 0; record < 20; record++) log.onSettled(call);
   await log.close();
   expect(dropped.toJSON()).toEqual({ 'trajectory-backlog': 4 });
+});
+
+test('writes again, to a new file, some time after a failure', async () => {
+  const folder = join(scratch, 'failing');
+  const dropped = newCounts();
+  const log = new TrajectoryLog(folder, 16, dropped);
+  await eventually(() => expect(logsIn(folder)).toHaveLength(1));
+  log.stream.destroy(new Error('no space left'));
+  log.onSettled(settledCall('guest/lost'));
+  log.openedAtMs -= 10_000;
+  await eventually(() => expect(logsIn(folder)).toHaveLength(2));
+  log.onSettled(settledCall('guest/kept'));
+  await log.close();
+  expect(readFileSync(logsIn(folder).sort()[1], 'utf8')).toContain('guest/kept');
+  expect(dropped.toJSON()).toEqual({ 'trajectory-write-failed': 2 });
 });

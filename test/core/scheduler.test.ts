@@ -84,6 +84,12 @@ describe('asks for a snapshot', () => {
   });
 });
 
+test('one absurd sequence number does not silence a controller', async () => {
+  const cluster = balanced();
+  cluster.send('snapshot', { seq: 9e15, invokers: someInvokers(3), inFlight: [] });
+  expect((await cluster.ask()).type).toBe('place');
+});
+
 test('an event that comes twice is applied and answered once', async () => {
   const cluster = balanced();
   const { arrival } = await cluster.ask();

@@ -1,8 +1,9 @@
-import { writeTogether, type Redis } from '../../adapters/redis';
+import type { Redis } from '../../adapters/redis';
 import { PROTOCOL_VERSION } from '../../core/protocol/controller-messages';
 import { HOST_METRIC_NAMES } from '../../core/protocol/host-sample';
 import { Random } from '../../core/random';
 import { pace } from './pace';
+import { writeTogether } from './write-together';
 
 const CORES = 8;
 const INTERVAL_MS = 1000;

@@ -1,4 +1,4 @@
-import { subscribe, writeTogether, type Redis } from '../../adapters/redis';
+import { subscribe, type Redis } from '../../adapters/redis';
 import {
   PROTOCOL_VERSION,
   type Action,
@@ -6,6 +6,7 @@ import {
 } from '../../core/protocol/controller-messages';
 import { STREAM_FIELD, type RedisKeys } from '../../core/protocol/redis-keys';
 import { Random } from '../../core/random';
+import { writeTogether } from './write-together';
 
 export const BENCH_CONTROLLER_ID = 'whiskrank-bench';
 /** The plugin's defaults. */

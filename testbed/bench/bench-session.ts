@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from '../../adapters/logger';
+import { pollUntil } from '../../adapters/pause';
 import { connectRedis, type Redis, type RedisAddress } from '../../adapters/redis';
 import { InputError } from '../../core/input-error';
 import type { RedisKeys } from '../../core/protocol/redis-keys';
@@ -51,14 +51,10 @@ export async function withBenchSession<Result>(
 }
 
 async function retryUntil(holds: () => boolean | Promise<boolean>, failure: string): Promise<void> {
-  const deadlineMs = performance.now() + START_TIMEOUT_MS;
-  while (!(await holds())) {
-    if (performance.now() > deadlineMs) throw new InputError(failure);
-    await sleep(50);
-  }
+  if (!(await pollUntil(holds, Boolean, START_TIMEOUT_MS))) throw new InputError(failure);
 }
 
-/** The made-up invokers would replace the real ones in that agent's view. */
+/** The made-up invokers would be mixed with the real ones in that agent's view. */
 async function refuseLiveStream(redis: Redis, keys: RedisKeys): Promise<void> {
   const entries = await redis.xrevrange(keys.eventStream, '+', '-', 'COUNT', ENTRIES_INSPECTED);
   if (entries.every(([, fields]) => fields.join().includes(BENCH_CONTROLLER_ID))) return;

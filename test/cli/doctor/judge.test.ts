@@ -125,6 +125,7 @@ test.each([
     'invokers 2, 7 and 3 more',
   ],
   ['problem', 'guard-tripped', active({ guardTripped: true }), 'whiskrank'],
+  ['problem', 'agents-differ', active({ policy: 'hiku' }), 'hiku, whiskrank'],
   ['problem', 'swap-refused', active({ swap: { id: 'b', refusal: 'gives NaN' } }), 'gives NaN'],
   ['problem', 'versions-differ', { version: '2.0.0' }, '2.0.0 (this command)'],
   ['problem', 'versions-differ', active({ version: '2.0.0' }), '2.0.0 (agent a)'],

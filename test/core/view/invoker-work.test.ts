@@ -29,7 +29,7 @@ test("outside load is followed, and forgotten when its collector's samples stop"
     return cluster.invoker(0).work.host.outsideThreads;
   };
   expect([6, 0, 6].map(outsideAfter)).toEqual([6, 0, 6].map((cores) => expect.closeTo(cores)));
-  cluster.invoker(0).forecastAt(cluster.nowMs + 60_000);
+  cluster.pass(60_000);
   expect(cluster.invoker(0).work.host.outsideThreads).toBe(0);
 });
 
