@@ -255,6 +255,8 @@ services:
       WHISKRANK_KAFKA_BROKERS: kafka:9092
       WHISKRANK_TRAJECTORY_DIR: /trajectories
       WHISKRANK_HTTP_HOST: 0.0.0.0
+      # For `docker compose exec agent whiskrank doctor`. The agent does not read it.
+      WHISKRANK_OPENWHISK_URL: http://controller:8080
       WHISKRANK_LOG_LEVEL: ${WHISKRANK_LOG_LEVEL:-}
     ports: ['127.0.0.1:${WHISKRANK_AGENT_PORT:-9464}:9464']
     volumes: ['${WHISKRANK_MODEL_DIR:-./models}:/models:ro', trajectories:/trajectories]

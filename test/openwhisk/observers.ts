@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Redis } from 'ioredis';
 import { Kafka, logLevel } from 'kafkajs';
+import { readReports, type Reports } from '../../adapters/reports';
 import { controllerMessageSchema } from '../../core/protocol/controller-messages';
 import { hostSampleSchema, type HostSample } from '../../core/protocol/host-sample';
 import { DEFAULT_REDIS_PREFIX, redisKeys } from '../../core/protocol/redis-keys';
@@ -47,6 +48,11 @@ export async function placements(testbed: Testbed) {
   const events = entries.map(([, fields]) => controllerMessageSchema.parse(JSON.parse(fields[1]!)));
   const placed = events.filter((event) => event.type === 'placed');
   return new Map(placed.map((event) => [event.callId, event]));
+}
+
+/** What the plugins and the agents say of themselves. */
+export function reports(testbed: Testbed): Promise<Reports> {
+  return withRedis(testbed, (redis) => readReports(redis, keys));
 }
 
 /** Every command that Redis gets during `work`, so published messages as well as stored ones. */

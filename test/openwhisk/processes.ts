@@ -7,6 +7,8 @@ const MAX_SHOWN_CHARACTERS = 4000;
 export interface RunOptions {
   readonly environment?: NodeJS.ProcessEnv;
   readonly timeoutMs?: number;
+  /** The exit status that counts as success. */
+  readonly status?: number;
 }
 
 /** Gives stdout. A failure shows the end of the command's output. */
@@ -14,8 +16,9 @@ export function run(command: string, args: string[], options: RunOptions = {}): 
   const { environment: env = process.env, timeoutMs: timeout = 3 * MINUTE_MS } = options;
   return new Promise((resolve, reject) => {
     execFile(command, args, { env, timeout, maxBuffer: MAX_OUTPUT_BYTES }, (error, out, err) => {
-      if (!error) return resolve(out);
-      const ending = error.killed ? `did not end in ${timeout} ms` : `ended with ${error.code}`;
+      const status = error ? error.code : 0;
+      if (!error?.killed && status === (options.status ?? 0)) return resolve(out);
+      const ending = error?.killed ? `did not end in ${timeout} ms` : `ended with ${status}`;
       const shown = args.map((arg, index) => (args[index - 1] === '--auth' ? '...' : arg));
       const output = `${out}${err}`.slice(-MAX_SHOWN_CHARACTERS);
       reject(new Error(`${command} ${shown.join(' ')} ${ending}\n${output}`));
