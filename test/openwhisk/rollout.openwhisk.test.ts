@@ -121,7 +121,9 @@ describe('whiskrank rollout', () => {
   it('runs an experiment whose report has calls on both sides and an interval', async () => {
     const report = async (): Promise<ExperimentResult> =>
       JSON.parse(await operator.whiskrank('experiment --json'));
-    await operator.whiskrank(`rollout experiment --all-namespaces --window-seconds ${WINDOW_SECONDS}`);
+    await operator.whiskrank(
+      `rollout experiment --all-namespaces --window-seconds ${WINDOW_SECONDS}`,
+    );
     const callIds = await operator.underLoad(LIGHT_LOAD, async () => {
       // Asking starts a process, which would slow the calls of those windows.
       await sleep(2 * MIN_PAIRS * WINDOW_SECONDS * 1000);
