@@ -1,5 +1,5 @@
 import { mean, percentile } from '../../core/statistics';
-import { relativeDifferenceInterval } from '../../evaluation/intervals';
+import { relativeDifferenceInterval, type EpisodeTotal } from '../../evaluation/intervals';
 import type { Caller, TimedCall } from './caller';
 
 /** A side is level once its median moves by less than this from one stretch to the next. */
@@ -15,8 +15,8 @@ export async function alternate(
   pairs: number,
   blockCalls: number,
 ): Promise<Pair[]> {
-  const stock = () => callers.stock.block(blockCalls);
-  const plugin = () => callers.plugin.block(blockCalls);
+  const stock = (): Promise<TimedCall[]> => callers.stock.block(blockCalls);
+  const plugin = (): Promise<TimedCall[]> => callers.plugin.block(blockCalls);
   const done: Pair[] = [];
   while (done.length < pairs) {
     done.push(
@@ -56,7 +56,8 @@ export function medianMs(calls: readonly TimedCall[]): number {
 export function formatPairs(pairs: readonly Pair[]): string {
   const stockMs = pairs.map(({ stock }) => medianMs(stock));
   const pluginMs = pairs.map(({ plugin }) => medianMs(plugin));
-  const asEpisodes = (timesMs: number[]) => timesMs.map((ms) => ({ calls: 1, totalFctMs: ms }));
+  const asEpisodes = (timesMs: number[]): EpisodeTotal[] =>
+    timesMs.map((ms) => ({ calls: 1, totalFctMs: ms }));
   const { low, high } = relativeDifferenceInterval(asEpisodes(pluginMs), asEpisodes(stockMs))!;
   const baseMs = mean(stockMs);
   const signed = (ms: number): string => `${ms > 0 ? '+' : ''}${ms.toFixed(2)}`;

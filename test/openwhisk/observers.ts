@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { Redis } from 'ioredis';
 import { Kafka, logLevel } from 'kafkajs';
@@ -26,7 +27,12 @@ export async function invokersThatRan(testbed: Testbed, callIds: string[]): Prom
         if (timing) runs.get(timing.callId)?.push(timing.invoker);
       },
     });
-    await eventually(() => expect(callIds.filter((id) => runs.get(id)!.length !== 1)).toEqual([]));
+    await eventually(() =>
+      assert.deepEqual(
+        callIds.filter((id) => runs.get(id)!.length !== 1),
+        [],
+      ),
+    );
     return callIds.map((id) => runs.get(id)![0]!);
   } finally {
     await consumer.disconnect();
