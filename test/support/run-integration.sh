@@ -13,5 +13,11 @@ for program in redis-server java mvn; do
   fi
 done
 
-jest "$@" --selectProjects integration
+if (($# > 0)); then
+  jest "$@" --selectProjects integration --runInBand
+else
+  # The fault suite measures times and runs dist/, which another test rebuilds, so it runs alone.
+  jest --selectProjects integration --testPathIgnorePatterns test/faults/
+  jest test/faults/ --selectProjects integration
+fi
 mvn -B -f openwhisk-patch/pom.xml verify

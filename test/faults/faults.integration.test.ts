@@ -1,0 +1,4 @@
+import { StandInTarget } from './stand-in-target';
+import { describeFaults } from './suite';
+
+describeFaults(() => StandInTarget.start());

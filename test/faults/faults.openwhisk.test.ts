@@ -1,0 +1,4 @@
+import { OpenWhiskTarget } from './openwhisk-target';
+import { describeFaults } from './suite';
+
+describeFaults(() => OpenWhiskTarget.start());

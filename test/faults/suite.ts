@@ -1,0 +1,63 @@
+import { MINUTE_MS, say } from '../openwhisk/processes';
+import type { Fault } from './fault';
+import { expectControllerIdle } from './invariants';
+import { ANSWER_FAULTS, STREAM_FAULTS } from './message-faults';
+import {
+  AGENT_FAULTS,
+  CONTROLLER_FAULTS,
+  FEED_FAULTS,
+  REDIS_FAULTS,
+  STANDBY_FAULTS,
+} from './process-faults';
+import { Rig } from './rig';
+import { tableOf, type Row } from './table';
+import type { Target } from './target';
+import { Trials } from './trials';
+
+const SETUP_TIMEOUT_MS = 30 * MINUTE_MS;
+const FAULT_TIMEOUT_MS = 10 * MINUTE_MS;
+/** In an order that seldom starts or stops a standby. */
+const WITH_CONTROLLER_UP = [
+  ...AGENT_FAULTS,
+  ...ANSWER_FAULTS,
+  ...FEED_FAULTS,
+  ...REDIS_FAULTS,
+  ...STANDBY_FAULTS,
+];
+
+/** Runs every fault, in order, on one installation. */
+export function describeFaults(startTarget: () => Promise<Target>): void {
+  const rows: Row[] = [];
+  let target: Target;
+  let rig: Rig;
+  let trials: Trials;
+
+  beforeAll(async () => {
+    target = await startTarget();
+    rig = new Rig(target);
+    trials = new Trials(rig, rows);
+    await trials.warmUp();
+  }, SETUP_TIMEOUT_MS);
+
+  afterAll(async () => {
+    if (rows.length > 0) say(tableOf(rows));
+    await Promise.all([rig?.close(), target?.destroy()]);
+  }, SETUP_TIMEOUT_MS);
+
+  function testEach(faults: Fault[], holding: boolean): void {
+    for (const fault of faults.filter(({ concernsHolding }) => concernsHolding || !holding)) {
+      const name = holding ? `${fault.name}, with calls held` : fault.name;
+      test(name, () => trials.run(name, fault, holding), FAULT_TIMEOUT_MS);
+    }
+  }
+
+  // A leak in the controller lasts until its restart, so slow gauges need not be read each time.
+  const testBooks = (name: string) => test(name, () => expectControllerIdle(rig), FAULT_TIMEOUT_MS);
+
+  testEach(WITH_CONTROLLER_UP, false);
+  testEach(WITH_CONTROLLER_UP, true);
+  testBooks("the controller's slots are free before its restarts");
+  testEach(CONTROLLER_FAULTS, true);
+  testEach([...CONTROLLER_FAULTS, ...STREAM_FAULTS], false);
+  testBooks("the controller's slots are free at the end");
+}

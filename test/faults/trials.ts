@@ -1,0 +1,120 @@
+import { say } from '../openwhisk/processes';
+import type { Fault, Scene } from './fault';
+import * as invariants from './invariants';
+import type { Call } from './load';
+import { until, type Rig } from './rig';
+import type { Row } from './table';
+import { INVOKERS } from './target';
+
+const HOLDING_POLICY = 'whiskrank-hold';
+const DEFAULT_POLICY = 'whiskrank';
+/** Twice what the invokers can run at once, and one more. */
+const BURST_CALLS = 2 * INVOKERS + 1;
+const MIN_HELD_CALLS = 2;
+
+/** Runs one fault under load, and then checks what must hold after any fault. */
+export class Trials {
+  constructor(
+    private readonly rig: Rig,
+    private readonly rows: Row[],
+  ) {}
+
+  /** Makes the containers, and teaches the agent how long each action runs. */
+  async warmUp(): Promise<void> {
+    const { rig } = this;
+    await rig.reset(false);
+    for (const action of ['short', 'long', 'long'] as const) {
+      const calls = Array.from({ length: INVOKERS }, () => rig.load.send(action));
+      await rig.load.stop();
+      expect(calls.map(({ reply }) => reply!.kind)).toEqual(calls.map(() => 'accepted'));
+      await invariants.expectAgentsIdle(rig);
+    }
+  }
+
+  async run(name: string, fault: Fault, holding: boolean): Promise<void> {
+    try {
+      await this.attempt(name, fault, holding);
+    } catch (error) {
+      say(`${name} failed.\n${await this.rig.target.logs()}`);
+      throw error;
+    } finally {
+      await this.rig.load.stop();
+    }
+  }
+
+  private async attempt(name: string, fault: Fault, holding: boolean): Promise<void> {
+    const { rig } = this;
+    const policy = holding ? HOLDING_POLICY : DEFAULT_POLICY;
+    await rig.reset(fault.hasStandby ?? false);
+    const agent = await rig.activeAgent();
+    if ((await rig.status(agent)).policy !== policy) await rig.target.swap(policy);
+
+    const startedAtMs = performance.now();
+    rig.load.start();
+    await invariants.untilModelInCharge(rig, startedAtMs);
+    const before = await rig.metrics();
+    const held = holding ? await this.holdCalls() : [];
+    const faultAtMs = performance.now();
+    const row: Partial<Row> = {};
+    const laterChecks: (() => Promise<void>)[] = [];
+    const scene: Scene = {
+      rig,
+      agent,
+      held,
+      afterwards: (check) => void laterChecks.push(check),
+      untilTakeover: async () => void (row.takeover = await invariants.untilTakeover(rig, faultAtMs)),
+      untilCounted: (...labels) =>
+        until(async () => {
+          const now = await rig.metrics();
+          const uncounted = labels.filter((label) => !(now[label]! > (before[label] ?? 0)));
+          expect(uncounted).toEqual([]);
+        }),
+    };
+    await fault.run(scene);
+    const repairedAtMs = performance.now();
+    const recovery = await invariants.untilModelInCharge(rig, repairedAtMs);
+    for (const check of laterChecks) await check();
+    await rig.load.stop();
+    await invariants.expectAgentsIdle(rig);
+
+    const calls = rig.load.sentSince(startedAtMs);
+    const waits = invariants.waitsOf(rig, calls);
+    this.rows.push({ ...row, name, calls: calls.length, recovery, waits });
+    const isExcused = (call: Call) =>
+      fault.stopsController && call.repliedAtMs! >= faultAtMs && call.sentAtMs < repairedAtMs;
+    const refused = calls.filter(({ callId }) => !callId);
+    expect(refused.filter((call) => !isExcused(call))).toEqual([]);
+    if (fault.stopsController) expect(refused).not.toEqual([]);
+    await invariants.expectEachDispatchedOnce(rig, calls);
+    if (holding) await this.expectHeldThrough(held, calls, faultAtMs);
+    if (rig.target.gaugeAgeMs === 0) await invariants.expectControllerIdle(rig);
+    expect((await rig.status(await rig.activeAgent())).policy).toBe(policy);
+    invariants.expectBoundedWaits(rig, calls);
+    invariants.expectWithin('the recovery', recovery, invariants.RECOVERY_BOUND_MS);
+    if (row.takeover) {
+      invariants.expectWithin('the take-over', row.takeover, invariants.TAKEOVER_BOUND_MS);
+    }
+  }
+
+  /** Sends more long calls than fit, and returns once the plugin has been asked to hold some. */
+  private holdCalls(): Promise<string[]> {
+    const { load, wire, target } = this.rig;
+    return until(() => {
+      const fromMs = performance.now();
+      for (let sent = 0; sent < BURST_CALLS; sent++) load.send('long');
+      return until(() => {
+        const held = wire.heldSince(fromMs);
+        expect(held.length).toBeGreaterThanOrEqual(MIN_HELD_CALLS);
+        return held;
+      }, BURST_CALLS * target.longCallMs);
+    });
+  }
+
+  /** Some were still waiting as the fault began, and all went to an invoker, reply or no reply. */
+  private async expectHeldThrough(held: string[], calls: Call[], faultAtMs: number): Promise<void> {
+    const repliedBefore = calls.filter(({ repliedAtMs }) => repliedAtMs! < faultAtMs);
+    expect(held.filter((id) => !repliedBefore.some(({ callId }) => callId === id))).not.toEqual([]);
+    const dispatched = (await this.rig.target.dispatches()).map(({ activationId }) => activationId);
+    expect(dispatched.filter((id) => held.includes(id)).sort()).toEqual([...held].sort());
+  }
+}
