@@ -5,7 +5,15 @@ import { until } from './rig';
 import { DEADLINE_MS, INVOKERS } from './target';
 import { KEYS } from './wire';
 
-const JUNK = ['', 'not json', '{"v":1', 'null', '[]', '{"v":1,"type":"unheard-of"}', '['.repeat(1e5)];
+const JUNK = [
+  '',
+  'not json',
+  '{"v":1',
+  'null',
+  '[]',
+  '{"v":1,"type":"unheard-of"}',
+  '['.repeat(1e5),
+];
 const EVENT_TYPES = ['arrived', 'placed', 'completed', 'snapshot'];
 const MIN_DUPLICATES = 8;
 
@@ -94,7 +102,10 @@ export const ANSWER_FAULTS: Fault[] = [
       await untilCounted('bad-message');
       await impersonate(scene, reply, () =>
         until(() => {
-          const fates = [...flawed].map(([id, flaw]) => [flaw, rig.wire.placements.get(id)?.fallback]);
+          const fates = [...flawed].map(([id, flaw]) => [
+            flaw,
+            rig.wire.placements.get(id)?.fallback,
+          ]);
           for (const flaw of flaws.slice(0, -1)) expect(fates).toContainEqual([flaw, 'bad-answer']);
           expect(fates).toContainEqual([flaws.at(-1), 'no-usable-invoker']);
         }),
@@ -112,7 +123,10 @@ export const STREAM_FAULTS: Fault[] = [
       // Were any of these believed, its call would hold a slot for ever.
       const phantom = { ...event, callId: 'phantom', seq: event.seq + 1e6 };
       const flaws = [{ v: 2 }, { invoker: -1 }, { action: null }, { seq: 'next' }];
-      await expectDropped(scene, 'event', [...JUNK, ...flaws.map((flaw) => ({ ...phantom, ...flaw }))]);
+      await expectDropped(scene, 'event', [
+        ...JUNK,
+        ...flaws.map((flaw) => ({ ...phantom, ...flaw })),
+      ]);
       await wire.redis.xadd(KEYS.eventStream, '*', 'another-field', 'text');
     },
   },
@@ -122,7 +136,9 @@ export const STREAM_FAULTS: Fault[] = [
       const { events } = rig.wire;
       const repeated = async () => (await rig.status(agent)).counters.repeatedEvents;
       const ofEachType = (from: typeof events) =>
-        EVENT_TYPES.flatMap((type) => from.findLast(({ event }) => event.type === type)?.text ?? []);
+        EVENT_TYPES.flatMap(
+          (type) => from.findLast(({ event }) => event.type === type)?.text ?? [],
+        );
       const { epoch } = events.at(-1)!.event;
       const current = ofEachType(events.filter(({ event }) => event.epoch === epoch));
       const expected = (await repeated()) + EVENT_TYPES.length;
@@ -141,7 +157,10 @@ export const STREAM_FAULTS: Fault[] = [
       const old = JSON.parse(wire.firstSample!);
       for (const sample of [old, old, { ...old, invoker: 99 }]) await wire.forge('sample', sample);
       const flaws = [{ v: 2 }, { cores: 0 }, { metrics: {} }, { invoker: 'first' }];
-      await expectDropped(scene, 'sample', [...JUNK, ...flaws.map((flaw) => ({ ...old, ...flaw }))]);
+      await expectDropped(scene, 'sample', [
+        ...JUNK,
+        ...flaws.map((flaw) => ({ ...old, ...flaw })),
+      ]);
     },
   },
 ];

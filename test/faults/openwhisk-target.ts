@@ -108,7 +108,10 @@ export class OpenWhiskTarget implements Target {
     await this.stop('second-agent', 'SIGTERM');
 
     const variables = await testbed.replayVariables();
-    this.api = { url: variables.WHISKRANK_OPENWHISK_URL!, auth: variables.WHISKRANK_OPENWHISK_AUTH! };
+    this.api = {
+      url: variables.WHISKRANK_OPENWHISK_URL!,
+      auth: variables.WHISKRANK_OPENWHISK_AUTH!,
+    };
     for (const [name, memoryMb] of Object.entries(ACTION_MEMORY_MB)) {
       const action = { kind: 'nodejs:20', code: SLEEP, memoryMb, timeoutMs: 60_000, logsMb: 0 };
       await new OpenWhiskApi(this.api).putAction(name, action);

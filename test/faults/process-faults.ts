@@ -112,7 +112,9 @@ export const REDIS_FAULTS: Fault[] = [
       await redis.flushall();
       // By which the plugin shows that it has noticed.
       afterwards(() =>
-        until(() => expect(events.slice(known).map(({ event }) => event.type)).toContain('snapshot')),
+        until(() =>
+          expect(events.slice(known).map(({ event }) => event.type)).toContain('snapshot'),
+        ),
       );
     },
   },
@@ -159,7 +161,8 @@ export const FEED_FAULTS: Fault[] = [
   {
     name: 'collector frozen',
     async run(scene) {
-      const sampleAgeMs = async () => (await scene.rig.status(scene.agent)).invokers[0]!.sampleAgeMs;
+      const sampleAgeMs = async () =>
+        (await scene.rig.status(scene.agent)).invokers[0]!.sampleAgeMs;
       const untilFresh = () =>
         until(async () => expect(await sampleAgeMs()).toBeLessThan(SAMPLE_LIFETIME_MS));
       await untilFresh();

@@ -9,7 +9,8 @@ const PATIENCE_MS = 30_000;
 const START_PATIENCE_MS = 300_000;
 const POLL_MS = 40;
 const REQUEST_TIMEOUT_MS = 10_000;
-const METRIC_LINE = /^(?:counter|gauge)_loadbalancer_(\w+)\{(?:(?:reason|kind)="(.+?)")?.*\} (.+)$/gm;
+const METRIC_LINE =
+  /^(?:counter|gauge)_loadbalancer_(\w+)\{(?:(?:reason|kind)="(.+?)")?.*\} (.+)$/gm;
 
 export interface AgentStatus {
   ready: boolean;

@@ -33,7 +33,10 @@ async function build(): Promise<void> {
   const options = { timeoutMs: 10 * MINUTE_MS };
   const tsc = require.resolve('typescript/bin/tsc');
   await run(process.execPath, [tsc, '--project', REPOSITORY, '--noCheck'], options);
-  const goals = ['test-compile', 'org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath'];
+  const goals = [
+    'test-compile',
+    'org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath',
+  ];
   const project = ['-f', join(BRIDGE_BUILD, '../pom.xml'), `-Dmdep.outputFile=${CLASS_PATH_FILE}`];
   await run('mvn', ['-B', '-q', ...project, ...goals], options);
 }
@@ -122,7 +125,9 @@ export class StandInTarget implements Target {
 
   async logs(): Promise<string> {
     const tails = [...this.processes.keys()].flatMap((part) => {
-      const lines = readFileSync(join(this.folder, `${part}.log`), 'utf8').trimEnd().split('\n');
+      const lines = readFileSync(join(this.folder, `${part}.log`), 'utf8')
+        .trimEnd()
+        .split('\n');
       return lines.slice(-LOG_LINES).map((line) => `${part} | ${line}`);
     });
     return tails.join('\n');
@@ -146,7 +151,9 @@ export class StandInTarget implements Target {
       await this.start(part);
     }
     for (const url of [`${this.api.url}/metrics`, `${this.agentUrl(AGENTS[0])}/status`]) {
-      await eventually(async () => (await fetch(url, { signal: AbortSignal.timeout(5000) })).text());
+      await eventually(async () =>
+        (await fetch(url, { signal: AbortSignal.timeout(5000) })).text(),
+      );
     }
   }
 
@@ -159,7 +166,8 @@ export class StandInTarget implements Target {
       return [process.execPath, [PROGRAM, 'collector'], { WHISKRANK_INVOKER_ID: '0' }];
     }
     const port = `${this.ports[part]}`;
-    if (part === 'redis') return ['redis-server', ['--bind', LOOPBACK, '--port', port, '--save', '']];
+    if (part === 'redis')
+      return ['redis-server', ['--bind', LOOPBACK, '--port', port, '--save', '']];
     if (part === 'controller') {
       const own = ['classes', 'test-classes'].map((name) => join(BRIDGE_BUILD, name));
       const classPath = [...own, readFileSync(CLASS_PATH_FILE, 'utf8')].join(delimiter);

@@ -62,7 +62,8 @@ export class Trials {
       agent,
       held,
       afterwards: (check) => void laterChecks.push(check),
-      untilTakeover: async () => void (row.takeover = await invariants.untilTakeover(rig, faultAtMs)),
+      untilTakeover: async () =>
+        void (row.takeover = await invariants.untilTakeover(rig, faultAtMs)),
       untilCounted: (...labels) =>
         until(async () => {
           const now = await rig.metrics();
