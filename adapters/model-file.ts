@@ -37,9 +37,13 @@ export async function modelOf(bytes: Uint8Array): Promise<LoadedModel> {
   const featureSet = featureSetOf(bytes);
   const session = await OnnxSession.load(bytes);
   const scorer = session.scorer(MODEL_FORMAT.input, MODEL_FORMAT.scoresOutput);
-  const canHold = (await outputsPerRow(scorer, featureSet)) === 2;
+  const release = (): void => void session.release();
+  const width = await outputsPerRow(scorer, featureSet).catch((error: unknown) => {
+    release();
+    throw error;
+  });
   const sha256 = createHash('sha256').update(bytes).digest('hex');
-  return { featureSet, scorer, canHold, sha256, release: () => void session.release() };
+  return { featureSet, scorer, canHold: width === 2, sha256, release };
 }
 
 export function networkDefinition(

@@ -3,15 +3,16 @@ import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
 import { trainInRounds } from '../../cli/train-in-rounds';
 import { PAPER_FEATURES } from '../../core/features/paper-features';
-import { WHISKRANK_PRESET } from '../../training/presets';
+import { WHISKRANK_EPISODES, WHISKRANK_PRESET } from '../../training/presets';
 import type { RoundPreset } from '../../training/rounds/preset';
 import { RunFolder } from '../../training/run-folder';
 
-export const ABLATION_EPISODES = 4800;
+const SEEDS = [1, 2, 3];
+const ABLATION_EPISODES = 4800;
 const PLAIN: RoundPreset = { ...WHISKRANK_PRESET, holdEvery: 0, validationRounds: 1000 };
 
 /** Each lacks one ingredient of the first. */
-export const ABLATIONS: readonly { label: string; preset: RoundPreset }[] = [
+const ABLATIONS: readonly { label: string; preset: RoundPreset }[] = [
   { label: 'all ingredients', preset: { ...PLAIN, name: 'plain' } },
   {
     label: "the paper's inputs in place of ours",
@@ -34,11 +35,32 @@ export const ABLATIONS: readonly { label: string; preset: RoundPreset }[] = [
   },
 ];
 
+export async function trainSeeds(folder: string, trace: string): Promise<string[]> {
+  const models = [];
+  for (const seed of SEEDS) {
+    const run = { trace, seed, episodes: WHISKRANK_EPISODES };
+    models.push(await trainInto(folder, WHISKRANK_PRESET, run));
+  }
+  return models;
+}
+
+export async function trainAblations(
+  folder: string,
+  trace: string,
+): Promise<{ label: string; model: string }[]> {
+  const ablations = [];
+  for (const { label, preset } of ABLATIONS) {
+    const run = { trace, seed: 1, episodes: ABLATION_EPISODES };
+    ablations.push({ label, model: await trainInto(folder, preset, run) });
+  }
+  return ablations;
+}
+
 /**
  * Returns the model's path. A run that the folder already holds is only finished, so use a new
  * folder after a change to the code.
  */
-export async function trainInto(
+async function trainInto(
   runsFolder: string,
   preset: RoundPreset,
   { trace, seed, episodes }: { trace: string; seed: number; episodes: number },
