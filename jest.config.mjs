@@ -10,6 +10,8 @@ const tsconfig = {
 const shared = {
   testEnvironment: '<rootDir>/test/support/environment.cjs',
   transform: { '\\.ts$': ['ts-jest', { diagnostics: false, tsconfig }] },
+  // Reading a global through Jest's sandbox is slow enough to multiply a simulation's time.
+  sandboxInjectedGlobals: ['Math', 'Number', 'Infinity', 'Array', 'Promise'],
   moduleNameMapper: { '^(\\.\\.?/.*)\\.js$': ['$1.js', '$1'] },
   modulePathIgnorePatterns: ['<rootDir>/dist', '<rootDir>/.cache'],
 };

@@ -84,6 +84,7 @@ export class Agent implements AgentState {
     const dispatcher = (this.dispatcher = new Dispatcher({
       policy,
       guardRatio: settings.WHISKRANK_GUARD_RATIO,
+      lacksTimings: !this.kafka,
       counters,
       listeners,
       logger,

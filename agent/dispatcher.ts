@@ -30,6 +30,7 @@ export interface DispatcherOptions {
   readonly policy: PolicyDefinition;
   /** 0 for no guard. */
   readonly guardRatio: number;
+  readonly lacksTimings?: boolean;
   readonly counters: AgentCounters;
   readonly listeners: readonly AgentListener[];
   readonly logger: Logger;
@@ -56,6 +57,7 @@ export class Dispatcher {
   constructor(private readonly options: DispatcherOptions) {
     // It infers all that it can, since the next policy, and the guard, may read more than this one.
     this.view = new ClusterView({
+      lacksTimings: options.lacksTimings,
       onPlaced: (call) => this.onPlaced(call),
       onSettled: (call) => this.onSettled(call),
     });

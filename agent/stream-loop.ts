@@ -15,6 +15,7 @@ import type { RedisKeys } from '../core/protocol/redis-keys';
 import { checkpointSchema, restoreCheckpoint, takeCheckpoint } from '../core/view/checkpoint';
 import type { AgentCounters } from './counters';
 import type { Dispatcher } from './dispatcher';
+import { jsonInTurns } from './json-in-turns';
 
 const RETRY_DELAY_MS = 100;
 const HEARTBEAT_INTERVAL_MS = 250;
@@ -50,7 +51,7 @@ export class StreamLoop {
 
   async run(signal: AbortSignal): Promise<void> {
     const { reader, writer, control, dispatcher, counters } = this.options;
-    const housekeeping = setInterval(() => void this.keepHouse(), HOUSEKEEPING_INTERVAL_MS);
+    const housekeeping = this.keepHouse(signal);
     // An agent that has lost the stream sees no container free, so its silence releases the calls.
     const heartbeat = setInterval(
       () => this.ready && dispatcher.sendHeartbeats(),
@@ -66,8 +67,8 @@ export class StreamLoop {
       this.following = false;
       await pause(RETRY_DELAY_MS, signal);
     }
-    clearInterval(housekeeping);
     clearInterval(heartbeat);
+    await housekeeping;
     dispatcher.view.settleCompleted();
     await this.saveCheckpoint();
   }
@@ -140,11 +141,13 @@ export class StreamLoop {
     return checkpoint.streamId;
   }
 
-  private async keepHouse(): Promise<void> {
-    if (!this.ready) return;
-    // If this fails the old offset serves, and the connection reports the outage.
-    await this.options.clock.synchronise().catch(() => undefined);
-    await this.saveCheckpoint();
+  private async keepHouse(signal: AbortSignal): Promise<void> {
+    while (await pause(HOUSEKEEPING_INTERVAL_MS, signal)) {
+      if (!this.ready) continue;
+      // If this fails the old offset serves, and the connection reports the outage.
+      await this.options.clock.synchronise().catch(() => undefined);
+      await this.saveCheckpoint();
+    }
   }
 
   private async saveCheckpoint(): Promise<void> {
@@ -152,7 +155,7 @@ export class StreamLoop {
     if (!dispatcher.isActive) return;
     const checkpoint = takeCheckpoint(dispatcher.view, this.lastId!, clock.nowMs());
     await control
-      .set(keys.checkpoint, JSON.stringify(checkpoint))
+      .set(keys.checkpoint, await jsonInTurns(checkpoint))
       .catch((error) => counters.dropped.add('unsaved-checkpoint', messageOf(error)));
   }
 }

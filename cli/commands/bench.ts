@@ -20,7 +20,7 @@ export function benchCommand(): Command {
   return new Command('bench')
     .description('time the round trip from a controller through Redis to the agent and back')
     .option('--invokers <n>', 'the size of the cluster', integerBetween(1, 10_000), 10)
-    .option('--seconds <n>', 'the length of each of the two phases', integerBetween(1, 300), 5)
+    .option('--seconds <n>', 'the length of each of the two phases', integerBetween(1, 300), 10)
     .addOption(
       new Option('--policy <name-or-file>', "the agent's policy")
         .default(DEFAULT_POLICY)

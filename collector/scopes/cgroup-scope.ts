@@ -1,6 +1,7 @@
-import { PacedScan } from '../paced-scan';
-import { Counters } from '../counters';
 import { LoadAverage } from '../../core/load-average';
+import { MIN_CORES } from '../../core/protocol/host-sample';
+import { Counters } from '../counters';
+import { PacedScan } from '../paced-scan';
 import type { CoreTimes, Metrics, Scope, ScopeReading } from '../reading';
 import { openCgroup, type Cgroup } from '../sources/cgroup';
 import type { Machine } from '../sources/machine';
@@ -67,7 +68,7 @@ export class CgroupScope implements Scope {
       [...allCores].filter(([core]) => pinned?.includes(Number(core)) ?? true),
     );
     const onlineCores = online.size || (pinned?.length ?? 1);
-    const cores = Math.min(this.group.coreLimit(), onlineCores);
+    const cores = Math.max(MIN_CORES, Math.min(this.group.coreLimit(), onlineCores));
 
     const byCore = this.coreTimes.advance(online);
     const times: Metrics = {};

@@ -29,6 +29,9 @@ export const HOST_METRIC_NAMES = [
 export type HostMetricName = (typeof HOST_METRIC_NAMES)[number];
 export type HostMetrics = Record<HostMetricName, number>;
 
+/** The smallest quota that Linux allows. */
+export const MIN_CORES = 0.001;
+
 const metricsShape = Object.fromEntries(
   HOST_METRIC_NAMES.map((name) => [name, z.number().nonnegative()]),
 ) as Record<HostMetricName, z.ZodNumber>;
@@ -40,7 +43,7 @@ const sampleSchema = z.object({
   /** The time that the deltas cover. */
   intervalMs: z.number().min(0.001).max(MAX_DURATION_MS),
   /** The CPU that the invoker's containers may use; a fraction under a quota. */
-  cores: z.number().min(1e-6).max(100_000),
+  cores: z.number().min(MIN_CORES).max(100_000),
   memoryTotalBytes: z.number().positive(),
   metrics: z.object(metricsShape),
   /** The share of the interval in which some task waited for CPU; null where it is not known. */

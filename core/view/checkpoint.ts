@@ -4,7 +4,7 @@ import type { ClusterView } from './cluster-view';
 import { knowledgeOf, knowledgeSchema, restoreKnowledge } from './knowledge';
 
 export const CHECKPOINT_VERSION = 1;
-/** The last used. No call is answered while a checkpoint is being taken, so it must stay small. */
+/** The last used. No call is answered while they are copied. */
 const MAX_FUNCTIONS_SAVED = 2000;
 
 /** What the event stream cannot give back once it has been trimmed. */
@@ -44,6 +44,7 @@ export const checkpointSchema = z.object({
 
 export type Checkpoint = z.infer<typeof checkpointSchema>;
 
+/** A copy, which later events leave alone. */
 export function takeCheckpoint(view: ClusterView, streamId: string, nowMs: number): Checkpoint {
   return {
     version: CHECKPOINT_VERSION,

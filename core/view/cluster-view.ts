@@ -30,6 +30,8 @@ export interface ViewOptions {
   readonly onSettled?: (call: Readonly<TrackedCall>) => void;
   /** What lies beyond this is not inferred. By default all is. */
   readonly reads?: Reads;
+  /** No timing record will come, so no call waits for one. */
+  readonly lacksTimings?: boolean;
 }
 
 /** The cluster as its controllers, collectors and invokers report it. */
@@ -152,7 +154,7 @@ export class ClusterView {
     call.acknowledgement = outcome;
     call.completedAtMs = nowMs;
     call.expiresAtMs = nowMs + TIMING_WAIT_MS;
-    if (call.timing) this.settle(call);
+    if (call.timing || this.options.lacksTimings) this.settle(call);
   }
 
   /** The record and the ack take different routes, so either can come first. */

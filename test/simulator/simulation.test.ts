@@ -138,7 +138,8 @@ describe('what the scheduler is told', () => {
 
   test.each([true, false])('lets it learn a profile, with timing records: %s', async (flag) => {
     const apart = Array.from({ length: 4 }, (_, index) => [8000 * index]);
-    const { view } = await simulate([aFunction('f')], apart, { platform: { timingRecords: flag } });
+    const options = { policy: 'earliest-finish', platform: { timingRecords: flag } };
+    const { view } = await simulate([aFunction('f')], apart, options);
     const [[, profile]] = view.profiles.entries(1);
     expect(profile).toMatchObject({ runMs: 1000, startMs: flag ? 1000 : 2000 });
   });

@@ -35,11 +35,12 @@ export class ScriptedCluster {
   seq = 0;
   epoch = 1;
   settled = [];
-  view = new ClusterView({ onSettled: (call) => this.settled.push(call) });
+  view;
   scheduler;
   private callCount = 0;
 
-  constructor(invokers = someInvokers(2), policy = undefined) {
+  constructor(invokers = someInvokers(2), policy = undefined, viewOptions = {}) {
+    this.view = new ClusterView({ ...viewOptions, onSettled: (call) => this.settled.push(call) });
     this.scheduler = new Scheduler(this.view, policy);
     this.send('invokers', { invokers });
   }

@@ -6,7 +6,7 @@ import { closedLoop, openLoop, type Ask } from './phases';
 export const CONCURRENT_CALLS = 32;
 const CALLS_PER_SECOND = 1000;
 /** Until then the JIT compilers of both processes compete with them for the cores. */
-const WARM_UP_MS = { saturated: 4000, steady: 1000 };
+const WARM_UP = { decisions: 20_000, withinMs: 20_000, steadyMs: 2000 };
 const PING_PHASE_MS = 1000;
 
 export interface RoundTripResult {
@@ -32,13 +32,13 @@ export function measureRoundTrip(
   phaseMs: number,
 ): Promise<RoundTripResult> {
   return withBenchSession(options, async (ask, redis) => {
-    const saturate = (durationMs: number): ReturnType<typeof closedLoop> =>
-      closedLoop(ask, CONCURRENT_CALLS, (_, elapsedMs) => elapsedMs >= durationMs);
-    await saturate(WARM_UP_MS.saturated);
-    await openLoop(ask, CALLS_PER_SECOND, WARM_UP_MS.steady);
+    await closedLoop(ask, CONCURRENT_CALLS, (answered, elapsedMs) => {
+      return answered >= WARM_UP.decisions || elapsedMs >= WARM_UP.withinMs;
+    });
+    await openLoop(ask, CALLS_PER_SECOND, WARM_UP.steadyMs);
     const { timesMs, failed } = await openLoop(ask, CALLS_PER_SECOND, phaseMs);
     const pings = await openLoop(pingOf(redis), CALLS_PER_SECOND, PING_PHASE_MS);
-    const saturated = await saturate(phaseMs);
+    const saturated = await closedLoop(ask, CONCURRENT_CALLS, (_, ms) => ms >= phaseMs);
     return {
       invokers: options.invokers,
       callsPerSecond: CALLS_PER_SECOND,

@@ -95,6 +95,14 @@ describe('function profiles', () => {
     expect(profileOf(cluster)).toEqual({ runMs: 200, runCalls: 1, startMs: 1100, startCalls: 2 });
   });
 
+  test('are learned at once where no timing record can come', () => {
+    const cluster = new ScriptedCluster(undefined, undefined, { lacksTimings: true });
+    const call = cluster.place(0);
+    cluster.pass(1200);
+    cluster.complete(call);
+    expect([profileOf(cluster).startMs, cluster.settled.length]).toEqual([1200, 1]);
+  });
+
   test('learn nothing from a forced ack', () => {
     const cluster = new ScriptedCluster();
     cluster.complete(cluster.place(0), 'forced');
