@@ -32,7 +32,7 @@ let testbed: Testbed;
 let wsk: Wsk;
 
 beforeAll(async () => {
-  await checkRequirements();
+  await checkRequirements(`openwhisk/controller:${PEKKO_TAG}`);
   folder = mkdtempSync(join(tmpdir(), 'whiskrank-openwhisk-'));
   wsk = new Wsk(folder);
   testbed = await Testbed.create();
