@@ -16,6 +16,8 @@ services:
   controller:
     environment:
       WHISKRANK_REPORT_MS: ${WHISKRANK_REPORT_MS}
+      # So that every outage of Redis meets its missing name, and not only one that outlasts the cache.
+      JAVA_TOOL_OPTIONS: -Dsun.net.inetaddr.ttl=0
 
   # A listener for the agents alone, which they can reach only through the relay.
   kafka:

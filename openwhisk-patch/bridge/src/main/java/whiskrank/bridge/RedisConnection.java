@@ -1,6 +1,7 @@
 package whiskrank.bridge;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import redis.clients.jedis.ClientSetInfoConfig;
 import redis.clients.jedis.Connection;
@@ -22,7 +23,7 @@ final class RedisConnection extends Connection {
     this.transport = transport;
   }
 
-  static RedisConnection open(Settings settings) throws IOException {
+  static RedisConnection open(Settings settings, InetAddress[] hosts) throws IOException {
     RedisAddress address = settings.redis;
     JedisClientConfig config =
         DefaultJedisClientConfig.builder()
@@ -32,10 +33,22 @@ final class RedisConnection extends Connection {
             .database(address.database)
             .clientSetInfoConfig(ClientSetInfoConfig.DISABLED)
             .build();
-    HostAndPort server = new HostAndPort(address.host, address.port);
-    Socket transport = new DefaultJedisSocketFactory(server, config).createSocket();
+    Socket transport = connectToAny(hosts, address.port, config);
     Socket socket = address.tls ? settings.tls.secure(transport, address) : transport;
     return new RedisConnection(transport, socket, config);
+  }
+
+  private static Socket connectToAny(InetAddress[] hosts, int port, JedisClientConfig config) {
+    JedisConnectionException failure = null;
+    for (InetAddress host : hosts) {
+      try {
+        HostAndPort server = new HostAndPort(host.getHostAddress(), port);
+        return new DefaultJedisSocketFactory(server, config).createSocket();
+      } catch (JedisConnectionException refused) {
+        failure = refused;
+      }
+    }
+    throw failure;
   }
 
   /** Any thread may ask, even while another is blocked reading. */

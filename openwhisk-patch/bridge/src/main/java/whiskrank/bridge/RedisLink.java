@@ -2,6 +2,7 @@ package whiskrank.bridge;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import java.net.InetAddress;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
@@ -20,6 +21,7 @@ final class RedisLink implements AutoCloseable {
   private final Control control;
   private final Counters counters;
   private final Telemetry telemetry;
+  private final HostLookup lookup;
   private final Thread thread = Threads.daemon("events", this::run);
 
   private volatile boolean closed;
@@ -44,6 +46,7 @@ final class RedisLink implements AutoCloseable {
     this.control = control;
     this.counters = counters;
     this.telemetry = telemetry;
+    this.lookup = new HostLookup(() -> InetAddress.getAllByName(settings.redis.host));
   }
 
   void start() {
@@ -103,7 +106,7 @@ final class RedisLink implements AutoCloseable {
   private Throwable runSession() {
     RedisSession session;
     try {
-      session = new RedisSession(settings, outbox::wake);
+      session = new RedisSession(settings, lookup.addresses(), outbox::wake);
     } catch (Throwable error) {
       return error;
     }

@@ -3,6 +3,7 @@ package whiskrank.bridge;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -38,7 +39,7 @@ final class RedisSession {
   private final AtomicInteger watchesSinceWrite = new AtomicInteger();
 
   /** Connects, or throws. The callback runs once, on whichever thread notices a later failure. */
-  RedisSession(Settings settings, Runnable onFailure) throws IOException {
+  RedisSession(Settings settings, InetAddress[] hosts, Runnable onFailure) throws IOException {
     this.settings = settings;
     this.onFailure = onFailure;
     String maxLength = Integer.toString(settings.maxStreamEvents);
@@ -47,9 +48,9 @@ final class RedisSession {
             .map(argument -> argument.getBytes(UTF_8))
             .toArray(byte[][]::new);
     try {
-      events = open();
-      answers = open();
-      control = open();
+      events = open(hosts);
+      answers = open(hosts);
+      control = open(hosts);
     } catch (IOException | RuntimeException error) {
       connections.forEach(RedisConnection::close);
       throw error;
@@ -125,8 +126,8 @@ final class RedisSession {
     return failure.get();
   }
 
-  private RedisConnection open() throws IOException {
-    RedisConnection connection = RedisConnection.open(settings);
+  private RedisConnection open(InetAddress[] hosts) throws IOException {
+    RedisConnection connection = RedisConnection.open(settings, hosts);
     connections.add(connection);
     return connection;
   }

@@ -1,0 +1,42 @@
+package whiskrank.bridge;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeoutException;
+
+/**
+ * Finds a host's addresses within a deadline, or gives the last ones found. A stopped container has
+ * no name, and the JVM can take 20 s to learn that, and then remembers it for 10 s more.
+ */
+final class HostLookup {
+  private static final long WAIT_MS = 250;
+
+  private final Callable<InetAddress[]> nameService;
+  private FutureTask<InetAddress[]> lookup;
+  private volatile InetAddress[] lastFound;
+
+  HostLookup(Callable<InetAddress[]> nameService) {
+    this.nameService = nameService;
+  }
+
+  /** For one thread. At most one question to the name service is open. */
+  InetAddress[] addresses() throws UnknownHostException, InterruptedException {
+    if (lookup == null || lookup.isDone()) {
+      lookup = new FutureTask<>(() -> lastFound = nameService.call());
+      Threads.daemon("lookup", lookup).start();
+    }
+    try {
+      return lookup.get(WAIT_MS, MILLISECONDS);
+    } catch (ExecutionException | TimeoutException notFound) {
+      if (lastFound == null) {
+        throw new UnknownHostException("its name was not found");
+      }
+      return lastFound;
+    }
+  }
+}
