@@ -5,6 +5,7 @@ import {
   agentReportSchema,
   controllerReportSchema,
   REPORT_LIFETIME_MS,
+  reportTimeSchema,
   type AgentReport,
   type ControllerReport,
 } from '../core/protocol/reports';
@@ -20,7 +21,7 @@ export type Aged<Report> = Report & {
 export interface Reports {
   readonly agents: Aged<AgentReport>[];
   readonly controllers: Aged<ControllerReport>[];
-  /** Who wrote a report that this version cannot read. */
+  /** Who writes reports that this version cannot read. */
   readonly unreadable: string[];
 }
 
@@ -37,9 +38,11 @@ export async function readReports(redis: Redis, keys: RedisKeys): Promise<Report
   ): Aged<Report>[] =>
     Object.entries(texts).flatMap(([id, text]) => {
       const report = parseJson(schema, text);
-      if (!report) unreadable.push(id);
-      const ageMs = Math.max(0, nowMs - (report?.atMs ?? 0));
-      return report ? [{ ...report, id, ageMs, isLive: ageMs < REPORT_LIFETIME_MS }] : [];
+      const { atMs } = report ?? parseJson(reportTimeSchema, text) ?? { atMs: nowMs };
+      const ageMs = Math.max(0, nowMs - atMs);
+      const isLive = ageMs < REPORT_LIFETIME_MS;
+      if (!report && isLive) unreadable.push(id);
+      return report ? [{ ...report, id, ageMs, isLive }] : [];
     });
   return {
     agents: read(agentReportSchema, agents),

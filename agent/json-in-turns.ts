@@ -29,7 +29,8 @@ function* piecesOf(value: unknown): Generator<string> {
       yield start > 0 ? `,${items}` : items;
     }
   } else {
-    for (const [index, [key, item]] of Object.entries(value).entries()) {
+    const fields = Object.entries(value).filter(([, item]) => item !== undefined);
+    for (const [index, [key, item]] of fields.entries()) {
       yield `${index > 0 ? ',' : ''}${isArray ? '' : `${JSON.stringify(key)}:`}`;
       yield* piecesOf(item);
     }

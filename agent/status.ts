@@ -1,4 +1,5 @@
 import { VERSION } from '../adapters/version';
+import type { PolicyDefinition } from '../core/policies/policy';
 import { PROTOCOL_VERSION, type InvokerInfo } from '../core/protocol/controller-messages';
 import type { AgentReport } from '../core/protocol/reports';
 import type { ClusterView } from '../core/view/cluster-view';
@@ -13,7 +14,7 @@ export interface AgentState {
   /** Whether it follows the stream, so that it answers, or could at once. */
   readonly ready: boolean;
   readonly kafkaState: AgentReport['kafka'];
-  readonly swaps: { readonly configured: string; readonly verdict: AgentReport['swap'] };
+  readonly swaps: { readonly configured: PolicyDefinition; readonly verdict: AgentReport['swap'] };
   readonly dispatcher: Dispatcher;
   readonly counters: AgentCounters;
   /** Redis's clock. */
@@ -79,7 +80,8 @@ export function reportOf(state: AgentState): AgentReport {
     v: PROTOCOL_VERSION,
     atMs,
     ...summaryOf(state),
-    configured: state.swaps.configured,
+    configured: state.swaps.configured.name,
+    configuredModel: state.swaps.configured.model?.sha256 ?? null,
     swap: state.swaps.verdict,
     callsWithoutTiming: state.counters.callsWithoutTiming,
     usableInvokers,

@@ -26,8 +26,8 @@ interface StoredOrder {
 export class Swaps {
   /** What became of the last order. */
   verdict: AgentReport['swap'] = null;
-  readonly configured: string;
-  private readonly configuredPolicy: PolicyDefinition;
+  /** What `WHISKRANK_POLICY` names. */
+  readonly configured: PolicyDefinition;
   /** Undefined until there has been an order. */
   private inService: StoredOrder | undefined = undefined;
   private refusedId: string | undefined = undefined;
@@ -38,8 +38,7 @@ export class Swaps {
     private readonly dispatcher: Dispatcher,
     private readonly logger: Logger,
   ) {
-    this.configuredPolicy = dispatcher.policy;
-    this.configured = dispatcher.policy.name;
+    this.configured = dispatcher.policy;
   }
 
   async follow(): Promise<void> {
@@ -64,7 +63,7 @@ export class Swaps {
     if (typeof id !== 'string') return;
     const order = parseJson(swapOrderSchema, text ?? '');
     if (!order) return this.refuse(id, 'the order is malformed, or of another version');
-    if (order.replaces !== this.configured) {
+    if (order.replaces !== this.configured.name) {
       // Changing the variable is the later wish.
       this.refusedId = id;
       return this.logger.info({ ignored: order.name }, 'WHISKRANK_POLICY overrides an older swap');
@@ -78,7 +77,7 @@ export class Swaps {
         this.refuse(id, reason);
       });
     } catch (error) {
-      if (policy !== this.configuredPolicy) policy?.release?.();
+      if (policy !== this.configured) policy?.release?.();
       return this.refuse(id, messageOf(error).split('\n')[0]!);
     }
     // A call may already have made it fail.
@@ -95,7 +94,7 @@ export class Swaps {
   }
 
   private orderForConfigured(): StoredOrder {
-    const name = this.configured;
+    const { name } = this.configured;
     const order: SwapOrder = { v: PROTOCOL_VERSION, replaces: name, name, network: null };
     return { id: randomUUID(), text: JSON.stringify(order) };
   }
@@ -105,7 +104,7 @@ export class Swaps {
       const model = await modelOf(Buffer.from(network.onnxBase64, 'base64'));
       return networkDefinition(name, model, network.holds);
     }
-    const policy = [this.configuredPolicy, ...HEURISTICS].find((known) => known.name === name);
+    const policy = [this.configured, ...HEURISTICS].find((known) => known.name === name);
     if (!policy) throw new Error('this agent has no heuristic of that name');
     return policy;
   }

@@ -19,22 +19,23 @@ const CONFIRM_TIMEOUT_MS = 20_000;
 /** Returns once the active agent has the policy in service, with a line that says so. */
 export async function swapPolicy(nameOrPath: string): Promise<string> {
   const policy = await resolvePolicy(nameOrPath);
-  if (!policy.model && !HEURISTICS.includes(policy)) {
-    throw new InputError('a policy module is code, so it takes WHISKRANK_POLICY and a restart');
-  }
   const network = policy.model ? await networkOf(policy.name) : null;
   return withRedis(async (redis, keys) => {
     const agent = await activeAgent(redis, keys);
     if (!agent) throw new InputError('no agent is active at this Redis; try `whiskrank doctor`');
     const name = basename(policy.name);
     const replaces = agent.configured;
-    // Going back to a shipped model must not pin this version's weights past an upgrade.
-    const isBack = name === replaces && POLICY_NAMES.includes(name);
+    // Going back must not pin today's weights past an upgrade or a retraining.
+    const isBack =
+      name === basename(replaces) &&
+      (POLICY_NAMES.includes(name) || (policy.model?.sha256 ?? null) === agent.configuredModel);
+    if (!isBack && !policy.model && !HEURISTICS.includes(policy)) {
+      throw new InputError('a policy module is code, so it takes WHISKRANK_POLICY and a restart');
+    }
     const order: SwapOrder = {
       v: PROTOCOL_VERSION,
       replaces,
-      name,
-      network: isBack ? null : network,
+      ...(isBack ? { name: replaces, network: null } : { name, network }),
     };
     const id = randomUUID();
     // It may be of another type, if someone has set it by hand.

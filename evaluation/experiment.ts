@@ -7,6 +7,7 @@ import {
 } from '../core/protocol/experiment';
 import { sum } from '../core/statistics';
 import { CONFIDENCE, pooledMeanMs, relativeDifferenceInterval, type Interval } from './intervals';
+import { signedPercent } from './tables';
 import { terminalTable } from './terminal-table';
 
 /** Two whole rounds of stock, model, model, stock. Fewer say too little about the spread. */
@@ -137,7 +138,7 @@ function conclusion({
   verdict,
 }: ExperimentResult): string {
   if (!interval) return `Too few pairs to compare: ${pairs} of at least ${MIN_PAIRS}.`;
-  const signed = (share: number): string => `${share > 0 ? '+' : ''}${percent(share)}`;
+  const signed = (share: number): string => `${signedPercent(share)} %`;
   const meaning =
     verdict === 'inconclusive'
       ? 'The interval includes zero, so this shows no difference either way.'

@@ -66,6 +66,6 @@ function seconds(ms: number): string {
   return (ms / 1000).toFixed(ms < 1000 ? 3 : 2);
 }
 
-function signedPercent(share: number): string {
+export function signedPercent(share: number): string {
   return `${share > 0 ? '+' : ''}${(100 * share).toFixed(1)}`;
 }

@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { createLogger } from '../adapters/logger';
@@ -7,15 +8,17 @@ import { DEFAULT_REDIS_PREFIX, redisKeys } from '../core/protocol/redis-keys';
 import { sum } from '../core/statistics';
 import { BYTES_PER_MB } from '../core/units';
 import { withBenchSession } from '../testbed/bench/bench-session';
-import { withLocalStack } from '../testbed/bench/local-stack';
+import { LOG_MAX_MB, withLocalStack } from '../testbed/bench/local-stack';
 import { closedLoop } from '../testbed/bench/phases';
 import { CONCURRENT_CALLS } from '../testbed/bench/round-trip';
 
-/** Saturates the built agent with calls of very many functions, and prints what it then holds. */
+/** Saturates the built agent with calls of very many functions, and checks what it then holds. */
 const CLUSTER = { invokers: 10, functions: 100_000 };
 const STEPS = 10;
 const DECISIONS_PER_STEP = 200_000;
-const STEP_TIMEOUT_MS = 300_000;
+const STEP_TIMEOUT_MS = 1_800_000;
+/** Redis trims the stream, and the agent its log, a whole block or file at a time. */
+const LIMITS = { agentMb: 300, streamEvents: 101_000, logMb: 1.1 * LOG_MAX_MB };
 
 const megabytes = (bytes: number): number => Math.round(bytes / BYTES_PER_MB);
 
@@ -41,6 +44,9 @@ void withLocalStack(['dist/cli/main.js', 'agent'], DEFAULT_POLICY, ({ address, l
         ),
       };
       console.log(JSON.stringify(figures));
+      for (const name of ['agentMb', 'streamEvents', 'logMb'] as const) {
+        assert(figures[name] < LIMITS[name], `${name} has passed ${LIMITS[name]}`);
+      }
     }
   });
 });

@@ -6,10 +6,11 @@ export const REPORT_INTERVAL_MS = 1000;
 /** The writer of an older report has stopped, or has lost Redis. */
 export const REPORT_LIFETIME_MS = 5000;
 
-const report = z.object({
+/** On Redis's clock. Every version of the protocol keeps this field. */
+export const reportTimeSchema = z.object({ atMs: z.number() });
+
+const report = reportTimeSchema.extend({
   v: z.literal(PROTOCOL_VERSION),
-  /** On Redis's clock. */
-  atMs: z.number(),
   /** WhiskRank's. */
   version: z.string(),
 });
@@ -33,6 +34,7 @@ export const agentReportSchema = report.extend({
   ready: z.boolean(),
   /** Its `WHISKRANK_POLICY`, which a swap may have replaced with `policy`. */
   configured: z.string(),
+  configuredModel: z.string().nullable().default(null),
   policy: z.string(),
   model: z.string().nullable(),
   guardTripped: z.boolean(),

@@ -3,9 +3,12 @@ import { jsonInTurns } from '../../agent/json-in-turns';
 
 test('writes what JSON.stringify does', () => {
   const list = fc.array(fc.jsonValue({ maxDepth: 2 }), { maxLength: 100, size: 'max' });
-  const property = fc.asyncProperty(fc.dictionary(fc.string(), fc.tuple(list)), async (value) => {
-    expect((await jsonInTurns(value)).toString()).toBe(JSON.stringify(value));
-  });
+  const property = fc.asyncProperty(
+    fc.dictionary(fc.string(), fc.option(fc.tuple(list), { nil: undefined })),
+    async (value) => {
+      expect((await jsonInTurns(value)).toString()).toBe(JSON.stringify(value));
+    },
+  );
   return fc.assert(property, { seed: 1, numRuns: 20 });
 });
 

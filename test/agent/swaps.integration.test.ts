@@ -1,7 +1,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createLogger } from '../../adapters/logger';
+import { Agent } from '../../agent/agent';
+import { readAgentSettings } from '../../agent/settings';
 import { modelPathOf } from '../../cli/resolve-policy';
 import { swapPolicy } from '../../cli/swap-policy';
+import { HEURISTICS } from '../../core/policies/heuristics';
 import * as bad from '../support/bad-models';
 import { scratchFolder, whiskrank } from '../support/cli';
 import { aSample, someInvokers } from '../support/cluster';
@@ -125,6 +129,28 @@ test('a swap lifts the ban that the guard laid on a bad model', async () => {
   ).finally(() => clearInterval(load));
   await swapPolicy('whiskrank');
   expect(await controller.ask('after')).toHaveLength(4);
+});
+
+test('going back to the configured file lets a restart load its new weights', async () => {
+  const path = fileOf('mine.onnx', readFileSync(modelPathOf('faasrank')));
+  await restart({ WHISKRANK_POLICY: path });
+  await swapPolicy('hiku');
+  await swapPolicy(path);
+  fileOf('mine.onnx', readFileSync(modelPathOf('whiskrank')));
+  await restart({ WHISKRANK_POLICY: path });
+  expect(agent.dispatcher.policy.model.featureSet).toBe('whiskrank-44');
+});
+
+test('the configured policy may be gone back to even if it is a module', async () => {
+  const name = 'examples/warm-first.mjs';
+  await agent.stop();
+  const settings = readAgentSettings({ WHISKRANK_REDIS_URL: server.url, WHISKRANK_HTTP_PORT: '0' });
+  const policy = { ...HEURISTICS[0], name };
+  agent = await Agent.start(settings, policy, createLogger('test', 'silent'));
+  await eventually(() => expect(agent.ready).toBe(true));
+  await swapPolicy('hiku');
+  await whiskrank(['swap', name], { WHISKRANK_REDIS_URL: server.url });
+  expect(inService()).toBe(name);
 });
 
 test('a policy module is not sent, and no agent means a message', async () => {

@@ -8,7 +8,7 @@ import type { RedisAddress } from '../../adapters/redis';
 import { InputError } from '../../core/input-error';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
-const LOG_MAX_MB = 256;
+export const LOG_MAX_MB = 256;
 
 export interface LocalStack {
   readonly address: RedisAddress;
