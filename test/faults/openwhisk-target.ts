@@ -74,10 +74,6 @@ export class OpenWhiskTarget implements Target {
     return this.docker(part, 'unpause');
   }
 
-  async swap(policy: string): Promise<void> {
-    await run('docker', ['exec', this.containerOf('collector'), 'whiskrank', 'swap', policy]);
-  }
-
   /** Reads the invokers' topics to their present end, so that a second dispatch cannot be missed. */
   async dispatches(): Promise<Dispatch[]> {
     for (const topic of INVOKER_TOPICS) {

@@ -114,10 +114,6 @@ export class StandInTarget implements Target {
     this.processes.get(part)!.kill('SIGCONT');
   }
 
-  async swap(policy: string): Promise<void> {
-    await run(process.execPath, [PROGRAM, 'swap', policy], { environment: this.environment() });
-  }
-
   async dispatches(): Promise<Dispatch[]> {
     const lines = this.journal().map((line) => JSON.parse(line));
     return lines.filter(({ topic }) => topic !== EVENTS_TOPIC).map(({ message }) => message);

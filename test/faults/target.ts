@@ -46,8 +46,6 @@ export interface Target {
   stop(part: Part, signal: 'SIGKILL' | 'SIGTERM'): Promise<void>;
   freeze(part: Part): Promise<void>;
   thaw(part: Part): Promise<void>;
-  /** Runs `whiskrank swap`. */
-  swap(policy: string): Promise<void>;
   /** All so far, across restarts of the controller. */
   dispatches(): Promise<Dispatch[]>;
   /** The last lines of each part, to explain a failure. */

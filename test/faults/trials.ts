@@ -1,4 +1,8 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { say } from '../openwhisk/processes';
+import { scratchFolder, whiskrank } from '../support/cli';
+import { linearModel } from '../support/linear-model';
 import type { Fault, Scene } from './fault';
 import * as invariants from './invariants';
 import type { Call } from './load';
@@ -6,8 +10,14 @@ import { until, type Rig } from './rig';
 import type { Row } from './table';
 import { INVOKERS } from './target';
 
-const HOLDING_POLICY = 'whiskrank-hold';
 const DEFAULT_POLICY = 'whiskrank';
+/** It holds every call that would queue. The shipped model may rightly judge that none should wait. */
+const HOLDING_MODEL = linearModel(
+  { must_queue: -10, warm: 1, calls_per_core: -1 },
+  { must_queue: 1, bias: -0.5 },
+);
+const HOLDING_POLICY = 'patient.onnx-hold';
+const scratch = scratchFolder();
 /** Twice what the invokers can run at once, and one more. */
 const BURST_CALLS = 2 * INVOKERS + 1;
 const MIN_HELD_CALLS = 2;
@@ -47,7 +57,7 @@ export class Trials {
     const policy = holding ? HOLDING_POLICY : DEFAULT_POLICY;
     await rig.reset(fault.hasStandby ?? false);
     const agent = await rig.activeAgent();
-    if ((await rig.status(agent)).policy !== policy) await rig.target.swap(policy);
+    if ((await rig.status(agent)).policy !== policy) await this.swapTo(policy);
 
     const startedAtMs = performance.now();
     rig.load.start();
@@ -95,6 +105,13 @@ export class Trials {
     if (row.takeover) {
       invariants.expectWithin('the take-over', row.takeover, invariants.TAKEOVER_BOUND_MS);
     }
+  }
+
+  private async swapTo(policy: string): Promise<void> {
+    writeFileSync(join(scratch, 'patient.onnx'), HOLDING_MODEL);
+    const args = ['swap', policy === HOLDING_POLICY ? join(scratch, policy) : policy];
+    const result = await whiskrank(args, { WHISKRANK_REDIS_URL: this.rig.target.redisUrl });
+    expect(result).toMatchObject({ code: 0 });
   }
 
   /** Sends more long calls than fit, and returns once the plugin has been asked to hold some. */

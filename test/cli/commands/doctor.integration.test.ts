@@ -83,6 +83,14 @@ test('a sound installation passes, with notes', async () => {
   expect(code).toBe(0);
 });
 
+test('a report of another protocol version is a problem only while it is fresh', async () => {
+  stops.push(reportAsPlugin(redis, '0', { version: VERSION }));
+  await startAgent([0, 1]);
+  const reportAt = (atMs) => JSON.stringify({ v: 2, atMs });
+  await redis.hset('whiskrank:agents', { gone: reportAt(1), here: reportAt(Date.now() + 60_000) });
+  expect((await doctor()).stdout).toContain('cannot read the reports of here.');
+});
+
 test('an ailing one has each of its faults named', async () => {
   await startAgent([0]);
   await redis.config('SET', 'maxmemory', '1gb');
