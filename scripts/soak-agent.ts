@@ -13,7 +13,12 @@ import { closedLoop } from '../testbed/bench/phases';
 import { CONCURRENT_CALLS } from '../testbed/bench/round-trip';
 
 /** Saturates the built agent with calls of very many functions, and checks what it then holds. */
-const CLUSTER = { invokers: 10, functions: 100_000 };
+const CLUSTER = {
+  invokers: 10,
+  functions: 100_000,
+  // Long, so that calls are still decided on a busy machine.
+  answerWithinMs: 5000,
+};
 const STEPS = 10;
 const DECISIONS_PER_STEP = 200_000;
 const STEP_TIMEOUT_MS = 1_800_000;

@@ -17,6 +17,7 @@ const CALLS_IN_FLIGHT_PER_INVOKER = 3;
 export interface BenchCluster {
   readonly invokers: number;
   readonly functions: number;
+  readonly answerWithinMs: number;
 }
 
 /** Hears how long a ranking took, or undefined if none came within the deadline. */
@@ -72,7 +73,7 @@ export class BenchController {
     const callId = `${this.epoch}${this.seq}`.padEnd(31, '-') + 'c';
     const call = `"callId":"${callId}","action":${this.actions[this.random.index(this.actions.length)]}`;
     this.questions.set(callId, { call, askedMs: performance.now(), onOutcome });
-    this.send('arrived', `${call},"answerWithinMs":${ANSWER_WITHIN_MS}`);
+    this.send('arrived', `${call},"answerWithinMs":${this.cluster.answerWithinMs}`);
   }
 
   close(): void {
@@ -83,7 +84,7 @@ export class BenchController {
   private expire(): void {
     const nowMs = performance.now();
     for (const [callId, { askedMs }] of this.questions) {
-      if (nowMs - askedMs <= ANSWER_WITHIN_MS) break;
+      if (nowMs - askedMs <= this.cluster.answerWithinMs) break;
       this.settle(callId, undefined);
     }
   }
@@ -93,7 +94,7 @@ export class BenchController {
     if (!question) return;
     const waitedMs = performance.now() - question.askedMs;
     this.questions.delete(callId);
-    const isInTime = answer !== undefined && waitedMs <= ANSWER_WITHIN_MS;
+    const isInTime = answer !== undefined && waitedMs <= this.cluster.answerWithinMs;
     const invoker = isInTime ? answer : this.random.index(this.cluster.invokers);
     const how = `"fallback":${isInTime ? 'null' : '"timeout"'},"waitedMs":${Math.round(waitedMs)}`;
     this.send('placed', `${question.call},"invoker":${invoker},${how}`);

@@ -1,5 +1,6 @@
 import type { Redis } from '../../adapters/redis';
 import { percentile } from '../../core/statistics';
+import { ANSWER_WITHIN_MS } from './bench-controller';
 import { withBenchSession, type BenchSessionOptions } from './bench-session';
 import { closedLoop, openLoop, type Ask } from './phases';
 
@@ -28,10 +29,10 @@ export interface RoundTripResult {
 
 /** Times the path controller, Redis, agent, Redis, controller against a running agent. */
 export function measureRoundTrip(
-  options: BenchSessionOptions,
+  options: Omit<BenchSessionOptions, 'answerWithinMs'>,
   phaseMs: number,
 ): Promise<RoundTripResult> {
-  return withBenchSession(options, async (ask, redis) => {
+  return withBenchSession({ ...options, answerWithinMs: ANSWER_WITHIN_MS }, async (ask, redis) => {
     await closedLoop(ask, CONCURRENT_CALLS, (answered, elapsedMs) => {
       return answered >= WARM_UP.decisions || elapsedMs >= WARM_UP.withinMs;
     });
