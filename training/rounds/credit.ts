@@ -60,12 +60,13 @@ export function creditsOf(
   });
   // A run that was already behind the others costs more whatever it decides.
   const errors = residuals(excesses, runs.length > 1 ? backlogs : []);
-  const errorVariance = variance(errors);
-  const all = errors.map((error) => -error / (Math.sqrt(errorVariance) || 1));
+  // Not their variance: the backlogs are not centred, so neither are the errors.
+  const meanSquare = mean(errors.map((error) => error * error));
+  const all = errors.map((error) => -error / (Math.sqrt(meanSquare) || 1));
   let next = 0;
   return {
     advantages: runs.map(({ decisions }) => all.subarray(next, (next += decisions.length))),
-    explainedVariance: 1 - errorVariance / (variance(costs) || 1),
+    explainedVariance: 1 - meanSquare / (variance(costs) || 1),
   };
 }
 
