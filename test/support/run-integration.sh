@@ -17,7 +17,7 @@ if (($# > 0)); then
   jest "$@" --selectProjects integration --runInBand
 else
   # The fault suite measures times and runs dist/, which another test rebuilds, so it runs alone.
-  jest --selectProjects integration --testPathIgnorePatterns test/faults/
+  jest --maxWorkers=2 --selectProjects integration --testPathIgnorePatterns test/faults/
   jest test/faults/ --selectProjects integration
 fi
 mvn -B -f openwhisk-patch/pom.xml verify
