@@ -17,6 +17,8 @@ const options = new Command('time-overhead')
   .option('--pairs <n>', 'of blocks in each round', integerBetween(2, 200), 40)
   .option('--block-calls <n>', 'the calls in a block', integerBetween(1, 100), 20)
   .option('--java-opts <text>', "of the controllers and the invoker (default: the testbed's)")
+  .option('--log-level <name>', "OpenWhisk's (default: the testbed's)")
+  .option('--breakdown', 'also time round-robin, which needs no network, and the off switch')
   .parse()
   .opts<{
     rounds: number;
@@ -24,6 +26,8 @@ const options = new Command('time-overhead')
     pairs: number;
     blockCalls: number;
     javaOpts?: string;
+    logLevel?: string;
+    breakdown?: boolean;
   }>();
 
 const BLOCKS_ALONE = 8;
@@ -37,6 +41,7 @@ async function main(): Promise<void> {
     WHISKRANK_INVOKER_MEMORY_MB: `${NO_OP.memoryMb}`,
     WHISKRANK_CPU: 'shared',
     WHISKRANK_JAVA_OPTS: options.javaOpts,
+    WHISKRANK_OPENWHISK_LOG_LEVEL: options.logLevel,
   });
   try {
     console.log('Building and starting the testbed');
@@ -66,8 +71,8 @@ async function runRound(testbed: Testbed, round: number): Promise<Pair[]> {
   const url = variables.WHISKRANK_OPENWHISK_URL!;
   if (round === 1) await new OpenWhiskApi({ url, auth }).putAction(NO_OP_NAME, NO_OP);
   const callers = {
-    stock: new Caller(await urlOf(testbed, services.stock, 'ShardingContainerPoolBalancer'), auth),
-    plugin: new Caller(await urlOf(testbed, services.plugin, 'WhiskRankBalancer'), auth),
+    stock: new Caller(await urlOf(testbed, services.stock), auth),
+    plugin: new Caller(await urlOf(testbed, services.plugin), auth),
   };
 
   console.log(`Round ${round}, with the plugin in ${services.plugin}`);
@@ -76,6 +81,7 @@ async function runRound(testbed: Testbed, round: number): Promise<Pair[]> {
   const pairs = await alternate(callers, options.pairs, options.blockCalls);
   console.log(`  ${formatPairs(pairs)}`);
   await checkPlacements(testbed, pairs);
+  if (options.breakdown) await breakDown(testbed, callers);
 
   // WhiskRank's parts run during stock's blocks too. If that slowed stock, it would hide a cost.
   if (round === options.rounds) {
@@ -88,15 +94,26 @@ async function runRound(testbed: Testbed, round: number): Promise<Pair[]> {
   return pairs;
 }
 
-/** Once that controller has the invoker for healthy. It must run `balancer`. */
-async function urlOf(testbed: Testbed, service: string, balancer: string): Promise<string> {
+/** Without the network, what is left is the round trip; switched off, the reporting of each call. */
+async function breakDown(testbed: Testbed, callers: Sides<Caller>): Promise<void> {
+  const tell = (command: string): Promise<string> =>
+    testbed.compose(['exec', '-T', 'agent', 'whiskrank', ...command.split(' ')]);
+  for (const command of ['swap round-robin', 'rollout off']) {
+    await tell(command);
+    const pairs = await alternate(callers, options.pairs, options.blockCalls);
+    console.log(`  after "${command}": ${formatPairs(pairs)}`);
+  }
+  await tell('rollout on');
+  await tell('swap whiskrank');
+}
+
+/** Once that controller has the invoker for healthy. */
+async function urlOf(testbed: Testbed, service: string): Promise<string> {
   const url = `http://${(await testbed.compose(['port', service, '8080'])).trim()}`;
   await eventually(async () => {
     const signal = AbortSignal.timeout(10_000);
     assert.equal(await (await fetch(`${url}/invokers/healthy/count`, { signal })).text(), '1');
   }, 5 * MINUTE_MS);
-  const log = await testbed.compose(['logs', service]);
-  assert.equal(/loadbalancer initialized: (\w+)/.exec(log)?.[1], balancer);
   return url;
 }
 
@@ -108,6 +125,7 @@ async function checkPlacements(testbed: Testbed, pairs: readonly Pair[]): Promis
   const placed = await placements(testbed);
   assert(!stock.some(({ callId }) => placed.has(callId)), "a plugin saw stock's calls");
   const byAgent = plugin.filter(({ callId }) => placed.get(callId)?.fallback === null);
+  assert(byAgent.length > 0, 'the plugin was not in charge');
   console.log(`  the agent placed ${byAgent.length} of the plugin's ${plugin.length} calls`);
 }
 
