@@ -251,6 +251,8 @@ services:
     working_dir: /models
     environment:
       WHISKRANK_POLICY: ${WHISKRANK_POLICY:-}
+      WHISKRANK_EXPLORATION: ${WHISKRANK_EXPLORATION:-}
+      WHISKRANK_PROFILES: ${WHISKRANK_PROFILES:-}
       WHISKRANK_REDIS_URL: *redis-url
       WHISKRANK_KAFKA_BROKERS: kafka:9092
       WHISKRANK_TRAJECTORY_DIR: /trajectories

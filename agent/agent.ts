@@ -1,5 +1,6 @@
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { readJsonFile } from '../adapters/json-file';
 import { topicFollower, type TopicFollower } from '../adapters/kafka';
 import type { Logger } from '../adapters/logger';
 import { connectRedis, subscribe, type Redis } from '../adapters/redis';
@@ -8,6 +9,7 @@ import { InputError, messageOf } from '../core/input-error';
 import type { PolicyDefinition } from '../core/policies/policy';
 import type { AgentMessage } from '../core/protocol/controller-messages';
 import { redisKeys, type RedisKeys } from '../core/protocol/redis-keys';
+import { startFromProfiles, startingProfilesSchema } from '../core/view/starting-profiles';
 import { Coordinator } from './coordinator';
 import { AgentCounters } from './counters';
 import { Dispatcher } from './dispatcher';
@@ -19,7 +21,10 @@ import type { AgentSettings } from './settings';
 import { reportOf, type AgentState } from './status';
 import { StreamLoop } from './stream-loop';
 import { TrajectoryLog } from './trajectory-log';
+import { TrialFeed } from './trial-feed';
 import { tryOut } from './try-out';
+
+const MAX_PROFILES_MB = 16;
 
 /** The daemon. It starts and keeps running whether or not Redis and Kafka can be reached. */
 export class Agent implements AgentState {
@@ -51,7 +56,11 @@ export class Agent implements AgentState {
     await tryOut(policy).catch((error: unknown) => {
       throw new InputError(`cannot use ${policy.name}: ${messageOf(error)}`);
     });
+    const path = settings.WHISKRANK_PROFILES;
+    const profiles = path && (await readJsonFile(startingProfilesSchema, path, MAX_PROFILES_MB));
     const agent = new Agent(settings, policy, logger);
+    // Before Redis can answer, so that what a checkpoint knows of a function wins.
+    if (profiles) startFromProfiles(agent.dispatcher.view, profiles);
     const { WHISKRANK_HTTP_HOST: host, WHISKRANK_HTTP_PORT: port } = settings;
     agent.server = await serveHttp(agent, agent.monitor, host, port).catch(
       async (error: unknown) => {
@@ -80,10 +89,17 @@ export class Agent implements AgentState {
     const control = (this.control = connect('control'));
     this.writer = connect('answers');
     listeners.push((this.tally = new ExperimentTally(control, keys.experiment, counters.dropped)));
+    listeners.push(
+      new TrialFeed(
+        () => dispatcher.isOnTrial,
+        (line) => this.publish(control, keys.trialChannel, line, 'unsent-trial-record'),
+      ),
+    );
     const clock = (this.clock = new RedisClock(control));
-    const dispatcher = (this.dispatcher = new Dispatcher({
+    const dispatcher: Dispatcher = (this.dispatcher = new Dispatcher({
       policy,
       guardRatio: settings.WHISKRANK_GUARD_RATIO,
+      exploration: settings.WHISKRANK_EXPLORATION,
       lacksTimings: !this.kafka,
       counters,
       listeners,
@@ -142,8 +158,13 @@ export class Agent implements AgentState {
   }
 
   private send(controller: string, message: AgentMessage): void {
-    this.writer
-      .publish(this.keys.answerChannel(controller), JSON.stringify(message))
-      .catch((error) => this.counters.dropped.add('unsent-answer', messageOf(error)));
+    const channel = this.keys.answerChannel(controller);
+    this.publish(this.writer, channel, JSON.stringify(message), 'unsent-answer');
+  }
+
+  private publish(redis: Redis, channel: string, text: string, failure: string): void {
+    redis
+      .publish(channel, text)
+      .catch((error) => this.counters.dropped.add(failure, messageOf(error)));
   }
 }

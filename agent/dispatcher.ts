@@ -11,6 +11,7 @@ import {
 } from '../core/protocol/controller-messages';
 import { hostSampleSchema } from '../core/protocol/host-sample';
 import { parseJson } from '../core/protocol/parse-json';
+import type { Trial } from '../core/protocol/swap';
 import { timingFromUserEvent } from '../core/protocol/timing-record';
 import { Scheduler } from '../core/scheduler';
 import { ClusterView } from '../core/view/cluster-view';
@@ -18,7 +19,7 @@ import type { TrackedCall } from '../core/view/tracked-call';
 import type { AgentCounters } from './counters';
 import { EventReader } from './event-reader';
 import type { AgentListener } from './listener';
-import { PolicySlot } from './policy-slot';
+import { PolicySlot, type SlotSettings } from './policy-slot';
 
 const v = PROTOCOL_VERSION;
 /** After this many answers without a sample, the collectors are not merely late. */
@@ -26,10 +27,8 @@ const BLIND_ANSWERS = 100;
 /** The rest of a deadline is for the way back; without it, overload would make every answer late. */
 const USABLE_SHARE_OF_DEADLINE = 0.8;
 
-export interface DispatcherOptions {
+export interface DispatcherOptions extends SlotSettings {
   readonly policy: PolicyDefinition;
-  /** 0 for no guard. */
-  readonly guardRatio: number;
   readonly lacksTimings?: boolean;
   readonly counters: AgentCounters;
   readonly listeners: readonly AgentListener[];
@@ -61,7 +60,7 @@ export class Dispatcher {
       onPlaced: (call) => this.onPlaced(call),
       onSettled: (call) => this.onSettled(call),
     });
-    this.slot = new PolicySlot(options.policy, options.guardRatio, () => this.usePolicy());
+    this.slot = new PolicySlot(options.policy, options, () => this.usePolicy());
     this.scheduler = new Scheduler(this.view, this.slot.policy);
     this.usePolicy();
   }
@@ -72,6 +71,10 @@ export class Dispatcher {
 
   get isGuardTripped(): boolean {
     return this.slot.guard?.isTripped(this.options.nowMs()) ?? false;
+  }
+
+  get isOnTrial(): boolean {
+    return this.slot.trial !== undefined;
   }
 
   get heldCalls(): number {
@@ -91,9 +94,13 @@ export class Dispatcher {
   }
 
   /** Between two decisions. */
-  async swapTo(newcomer: PolicyDefinition, onFailure: (reason: string) => void): Promise<void> {
+  async swapTo(
+    newcomer: PolicyDefinition,
+    trial: Trial | undefined,
+    onFailure: (reason: string) => void,
+  ): Promise<void> {
     await this.inTurn(() => {
-      this.slot.swapTo(newcomer, onFailure);
+      this.slot.swapTo(newcomer, trial, onFailure);
       return [];
     });
   }

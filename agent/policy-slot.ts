@@ -1,24 +1,38 @@
 import { Guard } from '../core/guard';
+import { Exploring } from '../core/policies/exploring';
 import { OnProbation } from '../core/policies/on-probation';
 import type { Policy, PolicyDefinition } from '../core/policies/policy';
+import type { Trial } from '../core/protocol/swap';
 import { Random } from '../core/random';
+
+export interface SlotSettings {
+  /** 0 for no guard. */
+  readonly guardRatio: number;
+  /** The share of a network's choices that are drawn. */
+  readonly exploration?: number;
+}
 
 /** The policy in service and its guard. Change it only between decisions. */
 export class PolicySlot {
   definition!: PolicyDefinition;
   policy!: Policy;
   guard: Guard | undefined;
+  trial: Trial | undefined;
 
   constructor(
     readonly configured: PolicyDefinition,
-    private readonly guardRatio: number,
+    private readonly settings: SlotSettings,
     private readonly onChange: () => void,
   ) {
     this.fill(configured, create(configured));
   }
 
   /** If the newcomer ever fails at a call, the configured policy answers it, and stays. */
-  swapTo(newcomer: PolicyDefinition, onFailure: (reason: string) => void): void {
+  swapTo(
+    newcomer: PolicyDefinition,
+    trial: Trial | undefined,
+    onFailure: (reason: string) => void,
+  ): void {
     const { configured } = this;
     const reserve = create(configured);
     const fallBack = (reason: string): void => {
@@ -27,15 +41,20 @@ export class PolicySlot {
       onFailure(reason);
     };
     const isBack = newcomer === configured;
-    this.fill(newcomer, isBack ? reserve : new OnProbation(create(newcomer), reserve, fallBack));
+    const policy = isBack ? reserve : new OnProbation(create(newcomer), reserve, fallBack);
+    this.fill(newcomer, policy, trial);
     this.onChange();
   }
 
-  private fill(definition: PolicyDefinition, policy: Policy): void {
+  private fill(definition: PolicyDefinition, policy: Policy, trial?: Trial): void {
     if (this.definition !== this.configured) this.definition?.release?.();
+    const { guardRatio } = this.settings;
+    const { exploration = 0 } = trial ?? this.settings;
+    const explores = definition.model && exploration > 0;
     this.definition = definition;
-    this.policy = policy;
-    this.guard = this.guardRatio > 0 ? new Guard(this.guardRatio) : undefined;
+    this.trial = trial;
+    this.policy = explores ? new Exploring(policy, exploration, new Random(Date.now())) : policy;
+    this.guard = guardRatio > 0 && trial?.guarded !== false ? new Guard(guardRatio) : undefined;
   }
 }
 

@@ -14,6 +14,8 @@ const settingsSchema = z.object({
     .number()
     .refine((ratio) => ratio === 0 || ratio > 1, 'expected a number above 1, or 0 for no guard')
     .default(DEFAULT_GUARD_RATIO),
+  WHISKRANK_EXPLORATION: z.coerce.number().min(0).max(1).default(0),
+  WHISKRANK_PROFILES: z.string().optional(),
   WHISKRANK_TRAJECTORY_DIR: z.string().optional(),
   WHISKRANK_TRAJECTORY_MAX_MB: z.coerce.number().int().min(16).default(1024),
   WHISKRANK_HTTP_HOST: z.string().default('127.0.0.1'),

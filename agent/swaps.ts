@@ -5,10 +5,9 @@ import type { Redis } from '../adapters/redis';
 import { messageOf } from '../core/input-error';
 import { HEURISTICS } from '../core/policies/heuristics';
 import type { PolicyDefinition } from '../core/policies/policy';
-import { PROTOCOL_VERSION } from '../core/protocol/controller-messages';
 import { parseJson } from '../core/protocol/parse-json';
 import type { AgentReport } from '../core/protocol/reports';
-import { swapOrderSchema, type SwapOrder } from '../core/protocol/swap';
+import { orderFor, swapOrderSchema, type SwapOrder } from '../core/protocol/swap';
 import type { Dispatcher } from './dispatcher';
 import { tryOut } from './try-out';
 
@@ -72,7 +71,7 @@ export class Swaps {
     try {
       policy = await this.policyOf(order);
       await tryOut(policy);
-      await this.dispatcher.swapTo(policy, (reason) => {
+      await this.dispatcher.swapTo(policy, order.trial, (reason) => {
         this.inService = this.orderForConfigured();
         this.refuse(id, reason);
       });
@@ -95,8 +94,7 @@ export class Swaps {
 
   private orderForConfigured(): StoredOrder {
     const { name } = this.configured;
-    const order: SwapOrder = { v: PROTOCOL_VERSION, replaces: name, name, network: null };
-    return { id: randomUUID(), text: JSON.stringify(order) };
+    return { id: randomUUID(), text: JSON.stringify(orderFor(name, name)) };
   }
 
   private async policyOf({ name, network }: SwapOrder): Promise<PolicyDefinition> {

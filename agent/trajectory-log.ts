@@ -6,15 +6,11 @@ import { createStream, type RotatingFileStream } from 'rotating-file-stream';
 import type { PlaceCommand } from '../core/commands';
 import { InputError, messageOf } from '../core/input-error';
 import type { PolicyDefinition } from '../core/policies/policy';
-import {
-  TRAJECTORY_VERSION,
-  type DecisionRecord,
-  type OutcomeRecord,
-} from '../core/trajectory-format';
 import { BYTES_PER_MB } from '../core/units';
 import type { TrackedCall } from '../core/view/tracked-call';
 import type { ReasonCounts } from './counters';
 import type { AgentListener } from './listener';
+import { decisionLine, outcomeLine } from './trajectory-records';
 
 const FILES_KEPT = 16;
 const MAX_BUFFERED_BYTES = 16 * BYTES_PER_MB;
@@ -46,51 +42,11 @@ export class TrajectoryLog implements AgentListener {
   }
 
   onDecision(command: PlaceCommand, policy: PolicyDefinition): void {
-    const { arrival, request, scoring, ranked } = command;
-    const record: Omit<DecisionRecord, 'features'> = {
-      v: TRAJECTORY_VERSION,
-      type: 'decision',
-      atMs: request.nowMs,
-      callId: arrival.callId,
-      controller: arrival.controller,
-      action: arrival.action.name,
-      shadow: arrival.shadow ?? false,
-      policy: policy.name,
-      model: policy.model?.sha256 ?? null,
-      featureSet: policy.model?.featureSet ?? null,
-      candidates: request.candidates.map(({ id }) => id),
-      scores: Array.from(scoring.scores),
-      ranked,
-    };
-    // Base64 needs no escaping, and searching it for any was most of a record's cost.
-    this.write(`${JSON.stringify(record).slice(0, -1)},"features":${jsonOf(scoring.features)}}`);
+    this.write(decisionLine(command, policy));
   }
 
   onSettled(call: Readonly<TrackedCall>): void {
-    const { timing } = call;
-    const record: OutcomeRecord = {
-      v: TRAJECTORY_VERSION,
-      type: 'outcome',
-      callId: call.callId,
-      action: call.action.name,
-      invoker: call.invokerId,
-      fallback: call.fallback,
-      waitedMs: call.waitedMs,
-      placedAtMs: call.placedAtMs,
-      completedAtMs: call.completedAtMs!,
-      outcome: call.acknowledgement!,
-      guessedCold: call.guessedCold,
-      timing: timing
-        ? {
-            invoker: timing.invoker,
-            waitMs: timing.waitMs,
-            initMs: timing.initMs,
-            runMs: timing.runMs,
-            statusCode: timing.statusCode,
-          }
-        : null,
-    };
-    this.write(JSON.stringify(record));
+    this.write(outcomeLine(call));
   }
 
   async close(): Promise<void> {
@@ -138,12 +94,6 @@ export class TrajectoryLog implements AgentListener {
     const isDue = performance.now() - this.openedAtMs > REOPEN_AFTER_MS;
     if (!this.stream.writable && isDue) this.stream = this.open();
   }
-}
-
-function jsonOf(features: Float32Array | undefined): string {
-  if (!features) return 'null';
-  const { buffer, byteOffset, byteLength } = features;
-  return `"${Buffer.from(buffer, byteOffset, byteLength).toString('base64')}"`;
 }
 
 async function deleteOldest(directory: string, keptBytes: number): Promise<void> {

@@ -93,7 +93,8 @@ export class Decider {
       return decline(arrival, 'bad-scores', 'expected one finite score for each invoker');
     }
     const { maxRanked, explains } = this.options;
-    const best = rankTop(scores, maxRanked);
+    const top = rankTop(scores, maxRanked);
+    const best = scoring.draw ? withFirst(scoring.draw.index, top) : top;
     const ranked = best.map((index) => candidates[index]!.id);
     if (scoring.hold && holding?.leftMs) return { type: 'hold', arrival, ranked };
     const standings = explains
@@ -107,6 +108,10 @@ export class Decider {
     if (!arrival.shadow) this.view.countAnswer(arrival, ranked[0]!, nowMs);
     return { type: 'place', arrival, ranked, request, scoring, standings };
   }
+}
+
+function withFirst(first: number, ranking: readonly number[]): number[] {
+  return [first, ...ranking.filter((index) => index !== first)].slice(0, ranking.length);
 }
 
 function decline(arrival: EventOf<'arrived'>, reason: DeclineReason, detail: string): Decision {

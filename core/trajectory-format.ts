@@ -1,47 +1,58 @@
-import type { Acknowledgement } from './view/tracked-call';
+import { z } from 'zod';
 
 /** One JSON record a line; see docs/architecture.md. Times are on Redis's clock. */
 export const TRAJECTORY_VERSION = 1;
 
-export interface DecisionRecord {
-  readonly v: typeof TRAJECTORY_VERSION;
-  readonly type: 'decision';
-  readonly atMs: number;
-  readonly callId: string;
-  readonly controller: string;
-  readonly action: string;
-  /** True if the ranking was only recorded, and OpenWhisk placed the call. */
-  readonly shadow: boolean;
-  readonly policy: string;
-  /** The model file's SHA-256. Null for a heuristic, as are `featureSet` and `features`. */
-  readonly model: string | null;
-  readonly featureSet: string | null;
-  readonly candidates: readonly number[];
-  /** Base64 of little-endian float32, a row for each candidate. */
-  readonly features: string | null;
-  readonly scores: readonly number[];
-  readonly ranked: readonly number[];
-}
+const common = { v: z.literal(TRAJECTORY_VERSION), callId: z.string(), action: z.string() };
+const durationMs = z.number().nonnegative();
 
-export interface OutcomeRecord {
-  readonly v: typeof TRAJECTORY_VERSION;
-  readonly type: 'outcome';
-  readonly callId: string;
-  readonly action: string;
+const decisionSchema = z.object({
+  ...common,
+  type: z.literal('decision'),
+  atMs: z.number(),
+  controller: z.string(),
+  /** True if the ranking was only recorded, and OpenWhisk placed the call. */
+  shadow: z.boolean(),
+  policy: z.string(),
+  /** The model file's SHA-256. Null for a heuristic, as are `featureSet` and `features`. */
+  model: z.string().nullable(),
+  featureSet: z.string().nullable(),
+  candidates: z.array(z.int()),
+  /** Base64 of little-endian float32, a row for each candidate. */
+  features: z.string().nullable(),
+  scores: z.array(z.number()),
+  ranked: z.array(z.int()),
+  /** The share of such decisions that were drawn from the softmax of `scores`. */
+  exploration: z.number().min(0).max(1).default(0),
+  /** The chance that the first of `ranked` had of being first. */
+  probability: z.number().positive().default(1),
+});
+
+const outcomeSchema = z.object({
+  ...common,
+  type: z.literal('outcome'),
   /** Where the call really went. */
-  readonly invoker: number;
-  readonly fallback: string | null;
-  readonly waitedMs: number;
-  readonly placedAtMs: number;
-  readonly completedAtMs: number;
-  readonly outcome: Acknowledgement;
-  readonly guessedCold: boolean;
+  invoker: z.int(),
+  fallback: z.string().nullable(),
+  waitedMs: durationMs,
+  placedAtMs: z.number(),
+  completedAtMs: z.number(),
+  outcome: z.enum(['ok', 'system-error', 'forced']),
+  guessedCold: z.boolean(),
   /** From Kafka's `events` topic, if its record came. */
-  readonly timing: {
-    readonly invoker: number;
-    readonly waitMs: number;
-    readonly initMs: number;
-    readonly runMs: number;
-    readonly statusCode: number;
-  } | null;
-}
+  timing: z
+    .object({
+      invoker: z.int(),
+      waitMs: durationMs,
+      initMs: durationMs,
+      runMs: durationMs,
+      statusCode: z.int(),
+    })
+    .nullable(),
+});
+
+export const trajectoryRecordSchema = z.discriminatedUnion('type', [decisionSchema, outcomeSchema]);
+
+export type DecisionRecord = z.infer<typeof decisionSchema>;
+export type OutcomeRecord = z.infer<typeof outcomeSchema>;
+export type TrajectoryRecord = DecisionRecord | OutcomeRecord;

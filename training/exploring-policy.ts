@@ -3,7 +3,7 @@ import { NetworkPolicy, type Scorer } from '../core/policies/network';
 import type { PlacementRequest, Scoring } from '../core/policies/policy';
 import type { Random } from '../core/random';
 import { rankTop } from '../core/ranking';
-import { logSumExp, softplus } from './softmax';
+import { logSumExp, softplus, withGumbelNoise } from '../core/softmax';
 
 export interface Decision {
   readonly callId: string;
@@ -34,9 +34,8 @@ export class ExploringPolicy extends NetworkPolicy {
     scores: number[],
     outputs: Float32Array,
   ): Scoring {
-    // The highest score after adding Gumbel noise is a draw from the softmax, so the scheduler
-    // selects as it always does.
-    const noisy = scores.map((score) => score - Math.log(-Math.log(this.random.uniform())));
+    // The scheduler then selects as it always does.
+    const noisy = withGumbelNoise(scores, this.random);
     const choice = rankTop(noisy, 1)[0]!;
     const candidates = scores.length;
     if (holding?.leftMs) {

@@ -1,5 +1,5 @@
+import { logSumExp } from '../core/softmax';
 import type { Batch } from './batch';
-import { logSumExp } from './softmax';
 
 export interface Loss {
   /** The mean over decisions. */

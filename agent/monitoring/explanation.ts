@@ -56,8 +56,13 @@ function whyRanked(decision: RecordedDecision, placement: Placement | null): str
   const own = `${choice}Invoker ${winner.invoker} had ${stateOf(winner)}`;
   if (!runnerUp) return `${own}, and no other was usable.`;
   const other = stateOf(runnerUp) === stateOf(winner) ? 'the same' : stateOf(runnerUp);
-  const tie = winner.score === runnerUp.score ? ' Their scores tied, so the lower id won.' : '';
-  return `${own}; the runner-up, invoker ${runnerUp.invoker}, had ${other}.${tie}`;
+  const remark = remarkOnScores(winner.score, runnerUp.score);
+  return `${own}; the runner-up, invoker ${runnerUp.invoker}, had ${other}.${remark}`;
+}
+
+function remarkOnScores(winner: number, runnerUp: number): string {
+  if (winner < runnerUp) return ' The runner-up scored higher, but the agent was exploring.';
+  return winner === runnerUp ? ' Their scores tied, so the lower id won.' : '';
 }
 
 /** Empty if `wherePlaced` has named the first choice. */

@@ -1,12 +1,16 @@
 import { Command } from 'commander';
+import { InputError } from '../../core/input-error';
 
 export function swapCommand(): Command {
   return new Command('swap')
     .description('put another policy or model in service, with no restart')
-    .argument('<name-or-file>', 'a policy by name, or an .onnx file on this machine')
+    .argument('[name-or-file]', 'a policy by name, or an .onnx file on this machine')
+    .option('--back', 'undo the last swap or promotion')
     .addHelpText('after', '\nWHISKRANK_REDIS_URL and WHISKRANK_REDIS_PREFIX say where.')
-    .action(async (nameOrPath: string) => {
-      const { swapPolicy } = await import('../swap-policy.js');
-      console.log(await swapPolicy(nameOrPath));
+    .action(async (nameOrPath: string | undefined, { back = false }: { back?: boolean }) => {
+      if (back === (nameOrPath !== undefined))
+        throw new InputError('give either a policy or --back');
+      const { swapBack, swapPolicy } = await import('../swap-policy.js');
+      console.log(await (nameOrPath === undefined ? swapBack() : swapPolicy(nameOrPath)));
     });
 }

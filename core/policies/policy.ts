@@ -40,6 +40,8 @@ export interface Scoring {
   readonly features?: Float32Array;
   /** Keep the call waiting, if `holding` allows. It is asked about again as containers free. */
   readonly hold?: boolean;
+  /** The candidate that goes first whatever its score, its chance, and the share that is explored. */
+  readonly draw?: { readonly index: number; readonly probability: number; readonly share: number };
 }
 
 /**

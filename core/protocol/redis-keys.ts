@@ -6,9 +6,11 @@ export const STREAM_FIELD = 'json';
 export interface RedisKeys {
   readonly eventStream: string;
   readonly sampleChannel: string;
+  readonly trialChannel: string;
   readonly checkpoint: string;
   readonly lease: string;
   readonly swap: string;
+  readonly previousSwap: string;
   readonly rollout: string;
   readonly experiment: string;
   readonly agents: string;
@@ -20,9 +22,11 @@ export function redisKeys(prefix: string): RedisKeys {
   return {
     eventStream: `${prefix}:events`,
     sampleChannel: `${prefix}:samples`,
+    trialChannel: `${prefix}:trial`,
     checkpoint: `${prefix}:checkpoint`,
     lease: `${prefix}:lease`,
     swap: `${prefix}:swap`,
+    previousSwap: `${prefix}:previous-swap`,
     rollout: `${prefix}:rollout`,
     experiment: `${prefix}:experiment`,
     agents: `${prefix}:agents`,

@@ -4,6 +4,9 @@ import { PROTOCOL_VERSION } from './controller-messages';
 
 export const MAX_SWAPPED_MODEL_MB = 4;
 
+/** A run on a testbed. The agent publishes its trajectory records for as long as it lasts. */
+const trialSchema = z.object({ exploration: z.number().min(0).max(1), guarded: z.boolean() });
+
 /** The field `order` of the swap's hash. Its field `id` is all that agents poll. */
 export const swapOrderSchema = z.object({
   v: z.literal(PROTOCOL_VERSION),
@@ -17,6 +20,16 @@ export const swapOrderSchema = z.object({
       holds: z.boolean(),
     })
     .nullable(),
+  trial: trialSchema.optional(),
 });
 
 export type SwapOrder = z.infer<typeof swapOrderSchema>;
+export type Trial = z.infer<typeof trialSchema>;
+
+export function orderFor(
+  replaces: string,
+  name: string,
+  network: SwapOrder['network'] = null,
+): SwapOrder {
+  return { v: PROTOCOL_VERSION, replaces, name, network };
+}

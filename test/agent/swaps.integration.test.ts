@@ -1,8 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createLogger } from '../../adapters/logger';
-import { Agent } from '../../agent/agent';
-import { readAgentSettings } from '../../agent/settings';
 import { modelPathOf } from '../../cli/resolve-policy';
 import { swapPolicy } from '../../cli/swap-policy';
 import { HEURISTICS } from '../../core/policies/heuristics';
@@ -26,9 +23,9 @@ function fileOf(name, bytes) {
   return join(scratch, name);
 }
 
-async function restart(variables = {}) {
+async function restart(variables = {}, policy = undefined) {
   await agent?.stop();
-  agent = await startAgent(server.url, variables);
+  agent = await startAgent(server.url, variables, policy);
   await eventually(() => expect(agent.ready).toBe(true));
 }
 
@@ -143,11 +140,7 @@ test('going back to the configured file lets a restart load its new weights', as
 
 test('the configured policy may be gone back to even if it is a module', async () => {
   const name = 'examples/warm-first.mjs';
-  await agent.stop();
-  const settings = readAgentSettings({ WHISKRANK_REDIS_URL: server.url, WHISKRANK_HTTP_PORT: '0' });
-  const policy = { ...HEURISTICS[0], name };
-  agent = await Agent.start(settings, policy, createLogger('test', 'silent'));
-  await eventually(() => expect(agent.ready).toBe(true));
+  await restart({}, { ...HEURISTICS[0], name });
   await swapPolicy('hiku');
   await whiskrank(['swap', name], { WHISKRANK_REDIS_URL: server.url });
   expect(inService()).toBe(name);

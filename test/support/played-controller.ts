@@ -3,14 +3,19 @@ import { createLogger } from '../../adapters/logger';
 import { Agent } from '../../agent/agent';
 import { readAgentSettings } from '../../agent/settings';
 import { resolvePolicy } from '../../cli/resolve-policy';
+import type { PolicyDefinition } from '../../core/policies/policy';
 import { anAction } from './cluster';
 import { eventually } from './eventually';
 
 /** A real agent in this process, on a port of its own. */
-export async function startAgent(redisUrl: string, variables = {}): Promise<Agent> {
+export async function startAgent(
+  redisUrl: string,
+  variables = {},
+  policy?: PolicyDefinition,
+): Promise<Agent> {
   const base = { WHISKRANK_REDIS_URL: redisUrl, WHISKRANK_HTTP_PORT: '0' };
   const settings = readAgentSettings({ ...base, ...variables });
-  const policy = await resolvePolicy(settings.WHISKRANK_POLICY ?? 'whiskrank');
+  policy ??= await resolvePolicy(settings.WHISKRANK_POLICY ?? 'whiskrank');
   return Agent.start(settings, policy, createLogger('test', 'silent'));
 }
 

@@ -3,7 +3,7 @@ import { batchOf } from '../../training/batch';
 import { policyLoss, valueLoss } from '../../training/losses';
 import { Mlp } from '../../training/network/mlp';
 import { TrainableNetwork } from '../../training/network/trainable-network';
-import { logSumExp } from '../../training/softmax';
+import { logSumExp } from '../../core/softmax';
 
 const SIZES = [26, 32, 16, 1];
 const STEP = 1e-6;

@@ -1,0 +1,74 @@
+import { randomUUID } from 'node:crypto';
+import { InputError } from '../core/input-error';
+import { parseJson } from '../core/protocol/parse-json';
+import type { RedisKeys } from '../core/protocol/redis-keys';
+import type { AgentReport } from '../core/protocol/reports';
+import { orderFor, swapOrderSchema, type SwapOrder } from '../core/protocol/swap';
+import { pollUntil } from './pause';
+import { unlessWrongType, type Redis } from './redis';
+import { readReports } from './reports';
+
+const CONFIRM_TIMEOUT_MS = 20_000;
+
+/** The other end of the agent's swaps: what is in service, and putting something else there. */
+export class SwapOrders {
+  constructor(
+    private readonly redis: Redis,
+    private readonly keys: RedisKeys,
+  ) {}
+
+  async activeAgent(): Promise<AgentReport> {
+    const agent = await this.leaseHolder();
+    if (agent) return agent;
+    throw new InputError('no agent is active at this Redis; try `whiskrank doctor`');
+  }
+
+  /** The order that would put back what `agent` has in service now. */
+  async inService(agent: AgentReport): Promise<SwapOrder> {
+    const order = await this.read(this.redis.hget(this.keys.swap, 'order'));
+    const isFollowed = order?.replaces === agent.configured && order.name === agent.policy;
+    return isFollowed ? order : orderFor(agent.configured, agent.configured);
+  }
+
+  /** Returns once the active agent has the policy in service. */
+  async place(order: SwapOrder): Promise<void> {
+    const { redis, keys } = this;
+    const id = randomUUID();
+    // It may be of another type, if someone has set it by hand.
+    await redis.del(keys.swap);
+    await redis.hset(keys.swap, { id, order: JSON.stringify(order) });
+    const hasSeenIt = (agent?: AgentReport): boolean => agent?.swap?.id === id;
+    const agent = await pollUntil(() => this.leaseHolder(), hasSeenIt, CONFIRM_TIMEOUT_MS);
+    if (!hasSeenIt(agent)) {
+      throw new InputError('no agent has confirmed the swap, which stands; try `whiskrank doctor`');
+    }
+    const { swap, policy } = agent!;
+    if (swap!.refusal !== null) {
+      throw new InputError(
+        `the agent refused ${order.name}, and keeps ${policy}: ${swap!.refusal}`,
+      );
+    }
+  }
+
+  /** Like `place`, and remembers what was in service for `previous`. */
+  async replace(agent: AgentReport, order: SwapOrder): Promise<void> {
+    const before = await this.inService(agent);
+    await this.place(order);
+    if (before.trial || JSON.stringify(before) === JSON.stringify(order)) return;
+    await this.redis.set(this.keys.previousSwap, JSON.stringify(before));
+  }
+
+  previous(): Promise<SwapOrder | undefined> {
+    return this.read(this.redis.get(this.keys.previousSwap));
+  }
+
+  private async read(reading: Promise<string | null>): Promise<SwapOrder | undefined> {
+    return parseJson(swapOrderSchema, (await unlessWrongType(reading, null)) ?? '');
+  }
+
+  private async leaseHolder(): Promise<AgentReport | undefined> {
+    const { redis, keys } = this;
+    const [{ agents }, id] = await Promise.all([readReports(redis, keys), redis.get(keys.lease)]);
+    return agents.find((agent) => agent.id === id);
+  }
+}

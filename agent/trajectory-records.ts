@@ -1,0 +1,64 @@
+import type { PlaceCommand } from '../core/commands';
+import type { PolicyDefinition } from '../core/policies/policy';
+import {
+  TRAJECTORY_VERSION,
+  type DecisionRecord,
+  type OutcomeRecord,
+} from '../core/trajectory-format';
+import type { TrackedCall } from '../core/view/tracked-call';
+
+export function decisionLine(command: PlaceCommand, policy: PolicyDefinition): string {
+  const { arrival, request, scoring, ranked } = command;
+  const record: Omit<DecisionRecord, 'features'> = {
+    v: TRAJECTORY_VERSION,
+    type: 'decision',
+    atMs: request.nowMs,
+    callId: arrival.callId,
+    controller: arrival.controller,
+    action: arrival.action.name,
+    shadow: arrival.shadow ?? false,
+    policy: policy.name,
+    model: policy.model?.sha256 ?? null,
+    featureSet: policy.model?.featureSet ?? null,
+    candidates: request.candidates.map(({ id }) => id),
+    scores: Array.from(scoring.scores),
+    ranked: ranked as number[],
+    exploration: scoring.draw?.share ?? 0,
+    probability: scoring.draw?.probability ?? 1,
+  };
+  // Base64 needs no escaping, and searching it for any was most of a record's cost.
+  return `${JSON.stringify(record).slice(0, -1)},"features":${jsonOf(scoring.features)}}`;
+}
+
+export function outcomeLine(call: Readonly<TrackedCall>): string {
+  const { timing } = call;
+  const record: OutcomeRecord = {
+    v: TRAJECTORY_VERSION,
+    type: 'outcome',
+    callId: call.callId,
+    action: call.action.name,
+    invoker: call.invokerId,
+    fallback: call.fallback,
+    waitedMs: call.waitedMs,
+    placedAtMs: call.placedAtMs,
+    completedAtMs: call.completedAtMs!,
+    outcome: call.acknowledgement!,
+    guessedCold: call.guessedCold,
+    timing: timing
+      ? {
+          invoker: timing.invoker,
+          waitMs: timing.waitMs,
+          initMs: timing.initMs,
+          runMs: timing.runMs,
+          statusCode: timing.statusCode,
+        }
+      : null,
+  };
+  return JSON.stringify(record);
+}
+
+function jsonOf(features: Float32Array | undefined): string {
+  if (!features) return 'null';
+  const { buffer, byteOffset, byteLength } = features;
+  return `"${Buffer.from(buffer, byteOffset, byteLength).toString('base64')}"`;
+}

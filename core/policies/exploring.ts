@@ -1,0 +1,37 @@
+import type { Random } from '../random';
+import { areUsableScores, rankTop } from '../ranking';
+import { logSumExp, withGumbelNoise } from '../softmax';
+import type { PlacementRequest, Policy, Reads, Scoring } from './policy';
+
+/**
+ * Draws a share of a network's choices from the softmax of its scores, so that its log can be
+ * learned from. A call that may be held is left alone: waiting would skew the draw's probability.
+ */
+export class Exploring implements Policy {
+  readonly reads: Reads;
+  readonly holds: boolean | undefined;
+  readonly maxCandidates: number | undefined;
+
+  constructor(
+    private readonly network: Policy,
+    private readonly share: number,
+    private readonly random: Random,
+  ) {
+    this.reads = network.reads;
+    this.holds = network.holds;
+    this.maxCandidates = network.maxCandidates;
+  }
+
+  async score(request: PlacementRequest): Promise<Scoring> {
+    const scoring = await this.network.score(request);
+    const isDrawable = areUsableScores(scoring.scores, request.candidates.length);
+    if (!isDrawable || !scoring.features || request.holding) return scoring;
+    const { share, random } = this;
+    const scores = Array.from(scoring.scores);
+    const best = rankTop(scores, 1)[0]!;
+    const index = random.uniform() < share ? rankTop(withGumbelNoise(scores, random), 1)[0]! : best;
+    const ofSoftmax = Math.exp(scores[index]! - logSumExp(scores));
+    const probability = share * ofSoftmax + (index === best ? 1 - share : 0);
+    return { ...scoring, draw: { index, probability, share } };
+  }
+}
