@@ -13,11 +13,14 @@ for program in redis-server java mvn; do
   fi
 done
 
+maven='mvn -B -f openwhisk-patch/pom.xml'
 if (($# > 0)); then
   jest "$@" --selectProjects integration --runInBand
-else
-  # The fault suite measures times and runs dist/, which another test rebuilds, so it runs alone.
-  jest --maxWorkers=2 --selectProjects integration --testPathIgnorePatterns test/faults/
-  jest test/faults/ --selectProjects integration
+  exec $maven verify
 fi
-mvn -B -f openwhisk-patch/pom.xml verify
+
+# The fault suite measures times and runs dist/, which another test rebuilds, so it comes after
+# those. It and the plugin's tests mostly wait, and both find the plugin compiled.
+scripts/together.sh "$maven -q test-compile" \
+  'jest --maxWorkers=2 --selectProjects integration --testPathIgnorePatterns test/faults/'
+scripts/together.sh "$maven verify" 'jest test/faults/ --selectProjects integration'
