@@ -31,6 +31,7 @@ const options = new Command('time-overhead')
   }>();
 
 const BLOCKS_ALONE = 8;
+const BREAKDOWN_TURNS = 4;
 
 async function main(): Promise<void> {
   const testbed = await Testbed.create({
@@ -94,17 +95,23 @@ async function runRound(testbed: Testbed, round: number): Promise<Pair[]> {
   return pairs;
 }
 
-/** Without the network, what is left is the round trip; switched off, the reporting of each call. */
+/**
+ * Under round-robin, what is left is the round trip; switched off, the reporting of each call.
+ * The settings take turns, so that the JVMs' warming favours none.
+ */
 async function breakDown(testbed: Testbed, callers: Sides<Caller>): Promise<void> {
   const tell = (command: string): Promise<string> =>
     testbed.compose(['exec', '-T', 'agent', 'whiskrank', ...command.split(' ')]);
-  for (const command of ['swap round-robin', 'rollout off']) {
-    await tell(command);
-    const pairs = await alternate(callers, options.pairs, options.blockCalls);
-    console.log(`  after "${command}": ${formatPairs(pairs)}`);
+  const commands = ['swap round-robin', 'rollout off', 'swap whiskrank'];
+  const pairs = new Map(commands.map((command) => [command, [] as Pair[]]));
+  for (let turn = 0; turn < BREAKDOWN_TURNS; turn++) {
+    for (const [command, own] of pairs) {
+      await tell(command);
+      own.push(...(await alternate(callers, options.pairs / BREAKDOWN_TURNS, options.blockCalls)));
+      if (command === 'rollout off') await tell('rollout on');
+    }
   }
-  await tell('rollout on');
-  await tell('swap whiskrank');
+  for (const [command, own] of pairs) console.log(`  after "${command}": ${formatPairs(own)}`);
 }
 
 /** Once that controller has the invoker for healthy. */
