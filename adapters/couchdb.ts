@@ -1,9 +1,13 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import nano from 'nano';
 import { z } from 'zod';
 import { InputError, messageOf } from '../core/input-error';
 
 const REQUEST_TIMEOUT_MS = 15_000;
 const IDS_PER_REQUEST = 100;
+const DOCUMENTS_PER_PAGE = 1000;
+const ATTEMPTS_PER_PAGE = 3;
+const RETRY_DELAY_MS = 1000;
 /** A result may take 1 MB and a log 10, but those of the benchmark actions are tiny. */
 const MAX_RESPONSE_BYTES = 128 * 2 ** 20;
 
@@ -20,6 +24,12 @@ export interface Activation {
   readonly activationId: string;
   /** 0 is success; 1, 2 and 3 are application, developer and system errors. */
   readonly statusCode: number;
+  /** As in `namespace/package/action`. Absent, like the next two, for a trigger. */
+  readonly action: string | undefined;
+  readonly kind: string | undefined;
+  readonly memoryMb: number | undefined;
+  /** Of `/init`, or of the run if it was warm. */
+  readonly startMs: number | undefined;
   /** Absent when the invoker could not fetch the action. */
   readonly waitMs: number | undefined;
   /** Includes `initMs`. */
@@ -30,10 +40,15 @@ export interface Activation {
 
 const documentSchema = z.object({
   activationId: z.string(),
+  start: z.number().optional(),
   duration: z.number().optional(),
   response: z.object({ statusCode: z.int() }),
   annotations: z.array(z.object({ key: z.string(), value: z.unknown() })).default([]),
 });
+
+/** Results and logs stay on the server. */
+const FIELDS = ['_id', 'activationId', 'start', 'duration', 'response.statusCode', 'annotations'];
+const limitsSchema = z.object({ memory: z.number() });
 
 /** OpenWhisk's activations database, read only. Its errors never carry the password. */
 export class ActivationStore {
@@ -54,11 +69,23 @@ export class ActivationStore {
     this.database = nano({ url, parseUrl: false, requestDefaults }).use(database);
   }
 
-  /** Throws an `InputError` that says what to mend unless the database can be read. */
-  async check(): Promise<void> {
+  /** Counts its documents, or throws an `InputError` that says what to mend. */
+  async check(): Promise<number> {
     const info = await this.database.info().catch((error: unknown) => this.refuse(error));
-    if (typeof info?.db_name !== 'string') {
-      throw new InputError(`${this.settings.url} answers, but not as CouchDB does`);
+    if (typeof info?.db_name === 'string') return info.doc_count;
+    throw this.notCouchDb();
+  }
+
+  /**
+   * Every document, with undefined for one that is no activation. In order of id, which needs no
+   * view, so nothing is built on the server.
+   */
+  async *pages(): AsyncGenerator<(Activation | undefined)[]> {
+    for (let afterId = ''; ;) {
+      const documents = await this.pageAfter(afterId);
+      yield documents.map((document) => activationIn(document)[0]);
+      if (documents.length < DOCUMENTS_PER_PAGE) return;
+      afterId = documents.at(-1)!._id;
     }
   }
 
@@ -72,27 +99,45 @@ export class ActivationStore {
       const { rows } = await this.database
         .fetch({ keys })
         .catch((error: unknown) => this.refuse(error));
-      for (const row of rows) {
-        const document = documentSchema.safeParse('doc' in row ? row.doc : undefined);
-        if (document.success) activations.push(activationOf(document.data));
-      }
+      activations.push(...rows.flatMap((row) => ('doc' in row ? activationIn(row.doc) : [])));
     }
     return activations;
+  }
+
+  /** One hiccup must not cost a long import. */
+  private async pageAfter(id: string): Promise<{ _id: string }[]> {
+    const query = { selector: { _id: { $gt: id } }, fields: FIELDS, limit: DOCUMENTS_PER_PAGE };
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return (await this.database.find({ ...query, sort: ['_id'] })).docs;
+      } catch (error) {
+        if (attempt === ATTEMPTS_PER_PAGE) this.refuse(error);
+        await sleep(RETRY_DELAY_MS);
+      }
+    }
+  }
+
+  private notCouchDb(): InputError {
+    return new InputError(
+      `${this.settings.url} answers, but not as CouchDB does; no other activation store can be read`,
+    );
   }
 
   /** nano's error holds the request's headers, so only its message goes on. */
   private refuse(error: unknown): never {
     const { url, database } = this.settings;
-    const { statusCode } = error as nano.RequestError;
+    const { statusCode, error: kind } = error as nano.RequestError;
     if (statusCode === 401 || statusCode === 403) {
       throw new InputError(
         `CouchDB at ${url} refused the login; check WHISKRANK_COUCHDB_USER and ` +
           'WHISKRANK_COUCHDB_PASSWORD',
       );
     }
+    if (statusCode === 404 && kind !== 'not_found') throw this.notCouchDb();
     if (statusCode === 404) {
       throw new InputError(
-        `CouchDB at ${url} has no database "${database}"; check WHISKRANK_COUCHDB_DATABASE`,
+        `CouchDB at ${url} has no database "${database}"; check WHISKRANK_COUCHDB_DATABASE, and ` +
+          'that OpenWhisk does not keep activations in another store',
       );
     }
     const reason = statusCode ? `HTTP ${statusCode}` : messageOf(error).replace(/^.*Reason: /, '');
@@ -100,16 +145,26 @@ export class ActivationStore {
   }
 }
 
-function activationOf(document: z.output<typeof documentSchema>): Activation {
-  const annotation = (key: string): number | undefined => {
-    const value = document.annotations.find((entry) => entry.key === key)?.value;
-    return typeof value === 'number' ? value : undefined;
-  };
-  return {
-    activationId: document.activationId,
-    statusCode: document.response.statusCode,
-    waitMs: annotation('waitTime'),
-    durationMs: document.duration,
-    initMs: annotation('initTime'),
-  };
+/** Empty for any other document. */
+function activationIn(value: unknown): Activation[] {
+  const document = documentSchema.safeParse(value).data;
+  if (!document) return [];
+  const notes = new Map(document.annotations.map(({ key, value }) => [key, value]));
+  const numberAt = (key: string): number | undefined =>
+    typeof notes.get(key) === 'number' ? (notes.get(key) as number) : undefined;
+  const textAt = (key: string): string | undefined =>
+    typeof notes.get(key) === 'string' ? (notes.get(key) as string) : undefined;
+  return [
+    {
+      activationId: document.activationId,
+      statusCode: document.response.statusCode,
+      action: textAt('path'),
+      kind: textAt('kind'),
+      memoryMb: limitsSchema.safeParse(notes.get('limits')).data?.memory,
+      startMs: document.start,
+      waitMs: numberAt('waitTime'),
+      durationMs: document.duration,
+      initMs: numberAt('initTime'),
+    },
+  ];
 }

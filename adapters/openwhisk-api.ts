@@ -63,6 +63,17 @@ export async function readDefaultThrottles(
   };
 }
 
+/** 0 while the controller does not answer. */
+export async function countHealthyInvokers(url: string): Promise<number> {
+  try {
+    const signal = AbortSignal.timeout(CHECK_TIMEOUT_MS);
+    const response = await fetch(`${url}/invokers/healthy/count`, { signal });
+    return Number(await response.text()) || 0;
+  } catch {
+    return 0;
+  }
+}
+
 /** The controller's REST API, within the key's own namespace. Errors never carry the key. */
 export class OpenWhiskApi {
   private readonly headers: Record<string, string>;

@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 
 export function integerBetween(min: number, max: number): (text: string) => number {
   return (text) => {
@@ -41,4 +41,34 @@ export function traceOption(): Option {
 
 export function jsonOption(): Option {
   return new Option('--json', 'print the result as one JSON object');
+}
+
+/** A list with commas, which can also be repeated. */
+export function policiesOption(description: string, defaults: readonly string[]): Option {
+  return new Option('--policy <a,b>', description)
+    .default(defaults)
+    .argParser((text: string, earlier: readonly string[]) => {
+      const names = text
+        .split(',')
+        .map((name) => name.trim())
+        .filter((name) => name !== '');
+      if (names.length === 0) throw new InvalidArgumentError('Name at least one policy.');
+      return [...(earlier === defaults ? [] : earlier), ...names];
+    });
+}
+
+export interface TestbedChoice {
+  readonly compose?: boolean;
+  readonly resetCommand?: string;
+}
+
+export function addTestbedOptions(command: Command): Command {
+  return command
+    .option('--compose', "the testbed is this folder's running Docker Compose project")
+    .addOption(
+      new Option(
+        '--reset-command <command>',
+        'the testbed is the cluster that the variables name, and this shell command empties it',
+      ).conflicts('compose'),
+    );
 }

@@ -9,8 +9,8 @@ import { redisKeys, type RedisKeys } from '../core/protocol/redis-keys';
 /** For a command that talks to a running installation, through the daemons' own variables. */
 export async function withRedis<Result>(
   work: (redis: Redis, keys: RedisKeys) => Promise<Result>,
+  settings = readEnvironment(z.object(redisVariables), process.env),
 ): Promise<Result> {
-  const settings = readEnvironment(z.object(redisVariables), process.env);
   const { host } = new URL(settings.WHISKRANK_REDIS_URL);
   const redis = connectRedis(settings, createLogger('whiskrank', 'silent'));
   try {

@@ -15,6 +15,9 @@ export interface CallResult {
   readonly causedDelayMs: number;
 }
 
-export function meanFctMs(calls: readonly CallResult[]): number {
+/** What a real cluster can tell of it. */
+export type MeasuredCall = Omit<CallResult, 'causedDelayMs'>;
+
+export function meanFctMs(calls: readonly Pick<CallResult, 'fctMs'>[]): number {
   return mean(calls.map(({ fctMs }) => fctMs));
 }

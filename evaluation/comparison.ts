@@ -1,7 +1,8 @@
-import type { CallResult } from '../core/call-result';
+import type { MeasuredCall } from '../core/call-result';
 import type { Environment } from '../core/environment';
 import { InputError } from '../core/input-error';
 import type { PolicyDefinition } from '../core/policies/policy';
+import { STOCK } from '../core/real-run';
 import { percentile, sum } from '../core/statistics';
 import { FairnessTally, type Fairness } from './fairness';
 import {
@@ -13,7 +14,12 @@ import {
   type Interval,
 } from './intervals';
 
-const DEFAULT_REFERENCE = 'hashing';
+const DEFAULT_REFERENCES = [STOCK, 'hashing'];
+
+export interface Entrant {
+  readonly name: string;
+  readonly model?: { readonly sha256: string };
+}
 
 /** Over all calls of all episodes together. */
 export interface PolicySummary {
@@ -41,23 +47,35 @@ export interface Comparison {
 }
 
 export interface EpisodeResult {
-  readonly policy: PolicyDefinition;
+  readonly policy: Entrant;
   /** From 0. */
   readonly episode: number;
-  readonly calls: readonly CallResult[];
+  readonly calls: readonly MeasuredCall[];
 }
 
-export interface ComparisonPlan {
-  readonly policies: readonly PolicyDefinition[];
+export interface ComparisonPlan<Policy extends Entrant = PolicyDefinition> {
+  readonly policies: readonly Policy[];
   readonly episodes: number;
-  /** Default: hashing, or else the first policy. */
+  /** Default: stock, hashing, or else the first policy. */
   readonly reference?: string;
 }
 
 /** Runs every policy on the same episodes: the same arrivals, and the same work for each call. */
-export async function comparePolicies(
+export function comparePolicies(
   environment: Environment,
   plan: ComparisonPlan,
+  onEpisode?: (result: EpisodeResult) => void,
+): Promise<Comparison> {
+  return compareRuns(
+    (policy, episode) => runEpisode(environment, policy, episode),
+    plan,
+    onEpisode,
+  );
+}
+
+export async function compareRuns<Policy extends Entrant>(
+  run: (policy: Policy, episode: number) => Promise<readonly MeasuredCall[]>,
+  plan: ComparisonPlan<Policy>,
   onEpisode?: (result: EpisodeResult) => void,
 ): Promise<Comparison> {
   const names = plan.policies.map(({ name }) => name);
@@ -68,7 +86,7 @@ export async function comparePolicies(
   for (let episode = 0; episode < plan.episodes; episode++) {
     for (const tally of tallies) {
       const { policy } = tally;
-      const calls = await runEpisode(environment, policy, episode);
+      const calls = await run(policy, episode);
       tally.add(calls);
       fairness.add(policy.name, calls);
       onEpisode?.({ policy, episode, calls });
@@ -93,7 +111,8 @@ export async function comparePolicies(
 }
 
 export function chooseReference(names: readonly string[], wanted?: string): string {
-  if (wanted === undefined) return names.find((name) => name === DEFAULT_REFERENCE) ?? names[0]!;
+  if (wanted === undefined)
+    return DEFAULT_REFERENCES.find((name) => names.includes(name)) ?? names[0]!;
   const found = [wanted, wanted.toLowerCase()].find((name) => names.includes(name));
   if (found !== undefined) return found;
   throw new InputError(
@@ -105,7 +124,7 @@ async function runEpisode(
   environment: Environment,
   policy: PolicyDefinition,
   episode: number,
-): Promise<CallResult[]> {
+): Promise<MeasuredCall[]> {
   try {
     return await environment.runEpisode(policy, { workload: episode, attempt: 0 });
   } catch (error) {
@@ -114,15 +133,15 @@ async function runEpisode(
   }
 }
 
-class PolicyTally {
+class PolicyTally<Policy extends Entrant> {
   readonly totals: EpisodeTotal[] = [];
   /** By episode. Typed arrays lie outside the heap, whose limit many long runs would reach. */
   private readonly fctsMs: Float64Array[] = [];
   private coldStarts = 0;
 
-  constructor(readonly policy: PolicyDefinition) {}
+  constructor(readonly policy: Policy) {}
 
-  add(calls: readonly CallResult[]): void {
+  add(calls: readonly MeasuredCall[]): void {
     const fctsMs = new Float64Array(calls.map(({ fctMs }) => fctMs));
     this.fctsMs.push(fctsMs);
     this.totals.push({ calls: calls.length, totalFctMs: sum(fctsMs) });

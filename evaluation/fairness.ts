@@ -1,4 +1,4 @@
-import type { CallResult } from '../core/call-result';
+import type { MeasuredCall } from '../core/call-result';
 
 /** Generated workloads can bring new names with every episode. */
 const MAX_FUNCTIONS_TRACKED = 20_000;
@@ -43,7 +43,7 @@ export class FairnessTally {
 
   constructor(private readonly policies: readonly string[]) {}
 
-  add(policy: string, calls: readonly CallResult[]): void {
+  add(policy: string, calls: readonly MeasuredCall[]): void {
     const column = this.policies.indexOf(policy);
     for (const { functionName, fctMs } of calls) {
       const total = this.totalsOf(functionName)?.[column];

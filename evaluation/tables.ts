@@ -62,7 +62,7 @@ function range(interval: Interval | null, format: (value: number) => string): st
   return interval ? `${format(interval.low)} to ${format(interval.high)}` : 'none';
 }
 
-function seconds(ms: number): string {
+export function seconds(ms: number): string {
   return (ms / 1000).toFixed(ms < 1000 ? 3 : 2);
 }
 

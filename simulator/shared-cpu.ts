@@ -1,5 +1,6 @@
 import { removeFrom } from '../core/arrays';
 import type { EventQueue } from './event-queue';
+import type { SharedHost, Tenant } from './shared-host';
 
 export interface CpuWork {
   readonly coreMs: number;
@@ -32,7 +33,10 @@ interface Task {
 const OUTSIDE_SHARES = 1024;
 
 /** One invoker's cores, divided by weight among the tasks that can use them. */
-export class SharedCpu {
+export class SharedCpu implements Tenant {
+  wantedCores = 0;
+  /** Fewer than `cores` while others on its host want theirs too. */
+  private allowedCores: number;
   private readonly totals: CpuCounters = {
     userMs: 0,
     kernelMs: 0,
@@ -50,7 +54,18 @@ export class SharedCpu {
     private readonly queue: EventQueue,
     readonly cores: number,
     private readonly speed: number = 1,
-  ) {}
+    private readonly host?: SharedHost,
+  ) {
+    this.allowedCores = cores;
+    host?.join(this);
+  }
+
+  allow(cores: number): void {
+    if (cores === this.allowedCores) return;
+    this.advance();
+    this.allowedCores = cores;
+    this.divide();
+  }
 
   run(work: CpuWork, onDone: () => void): void {
     this.add(work, onDone);
@@ -80,8 +95,17 @@ export class SharedCpu {
     }
     const task = { work, onDone, remainingCoreMs: work.coreMs / this.speed, cores: 0 };
     tasks[index] = task;
-    this.divide();
+    this.onTasksChanged();
     return task;
+  }
+
+  private onTasksChanged(): void {
+    if (this.host) {
+      const threads = this.tasks.reduce((total, { work }) => total + work.threads, 0);
+      this.wantedCores = Math.min(this.cores, threads);
+      this.host.divide();
+    }
+    this.divide();
   }
 
   private advance(): void {
@@ -97,7 +121,7 @@ export class SharedCpu {
       runnableThreads += task.work.threads;
     }
     this.totals.runnableThreadMs += runnableThreads * elapsedMs;
-    if (runnableThreads <= this.cores) return;
+    if (runnableThreads <= this.allowedCores) return;
     this.totals.contendedMs += elapsedMs;
     this.chargeDelays(elapsedMs);
   }
@@ -114,14 +138,14 @@ export class SharedCpu {
   }
 
   private lossPerOtherCore({ work, cores }: Task): number {
-    if (!work.account || cores >= this.cores) return 0;
-    return (1 - cores / Math.min(work.threads, this.cores)) / (this.cores - cores);
+    if (!work.account || cores >= this.allowedCores) return 0;
+    return (1 - cores / Math.min(work.threads, this.cores)) / (this.allowedCores - cores);
   }
 
   /** Weighted max-min fairness: what a capped task cannot use goes to the others. */
   private divide(): void {
     const division = ++this.division;
-    let freeCores = this.cores;
+    let freeCores = this.allowedCores;
     let shares = 0;
     for (const task of this.tasks) shares += task.work.shares;
     let next: Task | undefined;
@@ -145,7 +169,7 @@ export class SharedCpu {
   private finish(task: Task): void {
     this.advance();
     removeFrom(this.tasks, task);
-    this.divide();
+    this.onTasksChanged();
     task.onDone();
   }
 }

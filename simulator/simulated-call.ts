@@ -58,7 +58,7 @@ export class CallSource {
       threads: spec.threads,
       createMs: spec.createMs * this.random.logNormal(logDeviation),
       initMs: spec.initMs * this.random.logNormal(logDeviation),
-      runMs: spec.runMs * this.random.logNormal(logDeviation),
+      runMs: spec.runMs * (arrival.runFactor ?? this.random.logNormal(logDeviation)),
       heldMs: 0,
       causedDelayMs: 0,
     };

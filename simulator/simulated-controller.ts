@@ -21,7 +21,7 @@ export class SimulatedController {
   private readonly held = new Map<string, SimulatedCall>();
 
   constructor(
-    private readonly scheduler: Scheduler,
+    private readonly scheduler: Pick<Scheduler, 'handle' | 'observe'>,
     private readonly invokers: readonly SimulatedInvoker[],
     private readonly platform: Platform,
     private readonly queue: EventQueue,

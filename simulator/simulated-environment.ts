@@ -32,8 +32,10 @@ interface Setting {
   knowledge?: Promise<Knowledge>;
 }
 
-function environmentOf(
-  draw: (workloadIndex: number) => Pick<Setting, 'scenario' | 'workload'>,
+export function environmentOf(
+  draw: (
+    workloadIndex: number,
+  ) => Pick<Setting, 'scenario' | 'workload'> & { packageName?: string },
   seed: number,
 ): Environment {
   let last: { index: number; setting: Setting } | undefined;
@@ -43,7 +45,7 @@ function environmentOf(
       // Homes follow from names. Fresh names make an average over episodes one over the luck of
       // hashing as well, where fixed names would repeat one set of collisions.
       const packageName = `app${new Random(seed, 'names', index).index(2 ** 31).toString(36)}`;
-      last = { index, setting: { ...draw(index), packageName } };
+      last = { index, setting: { packageName, ...draw(index) } };
     }
     return last.setting;
   }
@@ -56,7 +58,11 @@ function environmentOf(
       let knowledge: Knowledge | undefined;
       if (scenario.platform.startingProfiles && policy.reads >= Reads.Profiles) {
         const random = new Random(seed, 'rehearsal', key.workload);
-        knowledge = await (setting.knowledge ??= rehearse(scenario, packageName, random));
+        knowledge = await (setting.knowledge ??= rehearse(
+          { ...scenario, functions: [...workload.functions] },
+          packageName,
+          random,
+        ));
       }
       const random = new Random(seed, 'cluster', key.workload);
       const options = { cluster: scenario, workload, policy, random, packageName, knowledge };

@@ -10,13 +10,21 @@ import type { InvokerGroup, Platform } from '../workloads/scenario';
 import type { EventQueue } from './event-queue';
 import { Fifo } from './fifo';
 import { SharedCpu, type CpuWork } from './shared-cpu';
+import type { SharedHost } from './shared-host';
 import type { SimulatedCall } from './simulated-call';
 
 const TOTAL_CPU_SHARES = 1024;
 
+/** A machine with several invokers. Its Docker creates their containers outside their quotas. */
+export interface Machine {
+  readonly host: SharedHost;
+  readonly docker: SharedCpu;
+}
+
 /** One OpenWhisk invoker: its intake from Kafka, its run buffer and its containers' life cycle. */
 export class SimulatedInvoker {
   readonly cpu: SharedCpu;
+  private readonly docker: SharedCpu;
   readonly pool: ContainerPool;
   status: InvokerInfo['status'];
   private readonly topic = new Fifo<SimulatedCall>();
@@ -32,8 +40,10 @@ export class SimulatedInvoker {
     private readonly platform: Platform,
     private readonly queue: EventQueue,
     private readonly onFinished: (call: SimulatedCall, timing: TimingRecord) => void,
+    machine?: Machine,
   ) {
-    this.cpu = new SharedCpu(queue, hardware.cores, hardware.speed);
+    this.cpu = new SharedCpu(queue, hardware.cores, hardware.speed, machine?.host);
+    this.docker = machine?.docker ?? this.cpu;
     this.status = hardware.joinsAtMs > 0 ? 'down' : 'up';
     const idleLifetimeMs = platform.pauseGraceMs + platform.idleTimeoutMs;
     this.pool = new ContainerPool(hardware.memoryMb, idleLifetimeMs);
@@ -112,7 +122,7 @@ export class SimulatedInvoker {
       return;
     }
     this.activeDockerRuns++;
-    this.cpu.run(this.workOf(call, call.createMs, 1, 'kernel'), () => {
+    this.docker.run(this.workOf(call, call.createMs, 1, 'kernel'), () => {
       this.activeDockerRuns--;
       this.waitingDockerRuns.shift()?.();
       onCreated();
@@ -121,18 +131,20 @@ export class SimulatedInvoker {
 
   private initialise(call: SimulatedCall, container: Container): void {
     const startedMs = this.queue.nowMs;
-    this.cpu.run(this.workOf(call, call.initMs, 1, 'user'), () =>
+    const initMs = call.initMs + this.platform.initOverheadMs;
+    this.cpu.run(this.workOf(call, initMs, 1, 'user'), () =>
       this.run(call, container, this.queue.nowMs - startedMs),
     );
   }
 
   private run(call: SimulatedCall, container: Container, initMs: number): void {
     const startedMs = this.queue.nowMs;
+    const runMs = call.runMs + this.platform.runOverheadMs;
     if (call.threads === 0) {
-      this.queue.after(call.runMs, () => this.finish(call, container, initMs, startedMs));
+      this.queue.after(runMs, () => this.finish(call, container, initMs, startedMs));
       return;
     }
-    const work = this.workOf(call, call.runMs, call.threads, 'user');
+    const work = this.workOf(call, runMs, call.threads, 'user');
     this.cpu.run(work, () => this.finish(call, container, initMs, startedMs));
   }
 

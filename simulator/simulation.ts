@@ -6,14 +6,16 @@ import { Random } from '../core/random';
 import { Scheduler } from '../core/scheduler';
 import { ClusterView } from '../core/view/cluster-view';
 import { restoreKnowledge, type Knowledge } from '../core/view/knowledge';
-import type { Scenario } from '../workloads/scenario';
+import type { InvokerGroup, Scenario } from '../workloads/scenario';
 import type { Workload } from '../workloads/workload';
 import { disturb } from './disturbances';
 import { EventQueue, type Step } from './event-queue';
+import { SharedCpu } from './shared-cpu';
+import { SharedHost } from './shared-host';
 import { CallSource, type SimulatedCall } from './simulated-call';
 import { SimulatedCollector } from './simulated-collector';
 import { SimulatedController } from './simulated-controller';
-import { SimulatedInvoker } from './simulated-invoker';
+import { SimulatedInvoker, type Machine } from './simulated-invoker';
 
 export interface SimulationOptions {
   readonly cluster: Pick<Scenario, 'invokers' | 'platform'>;
@@ -25,6 +27,8 @@ export interface SimulationOptions {
   readonly packageName?: string;
   /** What the agent knows when the episode begins. */
   readonly knowledge?: Knowledge;
+  /** Takes the place of `policy`'s scheduler. */
+  readonly scheduler?: Pick<Scheduler, 'handle' | 'observe'>;
   /** Hears every event before the scheduler does. */
   readonly onEvent?: (event: ClusterEvent, atMs: number) => void;
 }
@@ -46,12 +50,18 @@ export class Simulation {
     const onFinished = this.onFinished.bind(this);
     this.calls = new CallSource(workload, packageName, random);
     this.invokers = cluster.invokers
-      .flatMap((group) => Array.from({ length: group.count }, () => group))
-      .map((hardware, id) => new SimulatedInvoker(id, hardware, platform, queue, onFinished));
+      .flatMap((group) => {
+        const machine = machineOf(group, queue);
+        return Array.from({ length: group.count }, () => ({ group, machine }));
+      })
+      .map(
+        ({ group, machine }, id) =>
+          new SimulatedInvoker(id, group, platform, queue, onFinished, machine),
+      );
     this.view = new ClusterView({ reads: policy.reads });
     if (knowledge) restoreKnowledge(this.view, knowledge);
     // No invoker fails between an answer and its use, so the runners-up are not needed.
-    const scheduler = new Scheduler(this.view, policy, { maxRanked: 1 });
+    const scheduler = options.scheduler ?? new Scheduler(this.view, policy, { maxRanked: 1 });
     this.controller = new SimulatedController(scheduler, this.invokers, platform, queue, onEvent);
   }
 
@@ -120,4 +130,13 @@ export class Simulation {
       return this.controller.acknowledge(call.callId, timing.invoker);
     });
   }
+}
+
+function machineOf(
+  { sharedHostCores, speed }: InvokerGroup,
+  queue: EventQueue,
+): Machine | undefined {
+  if (sharedHostCores === undefined) return undefined;
+  const host = new SharedHost(sharedHostCores);
+  return { host, docker: new SharedCpu(queue, host.cores, speed, host) };
 }

@@ -9,6 +9,10 @@ export interface RunIdentity {
   /** As the workload source describes itself. */
   readonly arrivals: string;
   readonly seed: number;
+  /** Where its experience comes from, if not from the simulator. */
+  readonly place?: string;
+  /** The model that it goes on from, if any. */
+  readonly start?: string;
 }
 
 /** A Markdown page that says how a model was trained. */
@@ -16,9 +20,10 @@ export function modelCard(model: TrainedModel, run: RunIdentity): string {
   const sha256 = createHash('sha256').update(model.onnx).digest('hex');
   const facts = [
     `File: format ${MODEL_FORMAT.version}, ${model.parameters} parameters, SHA-256 \`${sha256}\``,
-    `Trained in: the simulator, scenario \`${run.scenario}\``,
+    `Trained in: ${run.place ?? 'the simulator'}${run.scenario && `, scenario \`${run.scenario}\``}`,
     `Arrivals: ${run.arrivals}`,
     `Run: preset \`${run.preset}\`, ${model.episodes} episodes, seed ${run.seed}`,
+    ...(run.start ? [`Started from: ${run.start}`] : []),
     ...model.facts,
   ];
   return `# Model card\n\n${facts.map((fact) => `- ${fact}\n`).join('')}`;

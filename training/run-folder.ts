@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import { join, resolve } from 'node:path';
+import { replaceFile } from '../adapters/replace-file';
 import { InputError, messageOf } from '../core/input-error';
 import { parseJson } from '../core/protocol/parse-json';
 import { modelCard, type RunIdentity } from './model-card';
@@ -12,11 +13,19 @@ import {
 
 const EPISODE_LOG_VERSION = 1;
 
+/** A finished run, with what the command reports of it as JSON and as text. */
+export interface TrainingRun {
+  readonly model: TrainedModel;
+  readonly folder: RunFolder;
+  readonly figures: object;
+  readonly lines: readonly string[];
+}
+
 /** Where a training run keeps its model, the model's card, its log and its checkpoint. */
 export class RunFolder {
   readonly modelPath: string;
   readonly cardPath: string;
-  private readonly logPath: string;
+  readonly logPath: string;
   private readonly checkpointPath: string;
 
   constructor(
@@ -25,12 +34,12 @@ export class RunFolder {
   ) {
     this.modelPath = resolve(directory, 'model.onnx');
     this.cardPath = resolve(directory, 'model.md');
-    this.logPath = join(directory, 'episodes.jsonl');
+    this.logPath = resolve(directory, 'episodes.jsonl');
     this.checkpointPath = join(directory, 'checkpoint.json');
   }
 
   /** Fails now, not after the training, if the folder cannot take the result. */
-  begin({ overwrite }: { overwrite: boolean }): void {
+  prepare({ overwrite }: { overwrite: boolean }): void {
     const earlier = [this.modelPath, this.checkpointPath].find((path) => fs.existsSync(path));
     if (earlier && !overwrite) {
       throw new InputError(
@@ -39,11 +48,17 @@ export class RunFolder {
     }
     try {
       fs.mkdirSync(this.directory, { recursive: true });
-      fs.rmSync(this.checkpointPath, { force: true });
-      fs.writeFileSync(this.logPath, '');
+      fs.accessSync(this.directory, fs.constants.W_OK);
     } catch (error) {
       throw new InputError(`cannot write to ${this.directory}: ${messageOf(error)}`);
     }
+  }
+
+  /** Drops an earlier run's log and checkpoint. */
+  begin(options: { overwrite: boolean }): void {
+    this.prepare(options);
+    fs.rmSync(this.checkpointPath, { force: true });
+    fs.writeFileSync(this.logPath, '');
   }
 
   /** Returns the saved state, and drops what the log holds beyond it. */
@@ -77,10 +92,4 @@ export class RunFolder {
     replaceFile(this.modelPath, model.onnx);
     replaceFile(this.cardPath, modelCard(model, this.run));
   }
-}
-
-/** Renamed into place, so that neither a reader nor a kill meets half a file. */
-function replaceFile(path: string, contents: string | Uint8Array): void {
-  fs.writeFileSync(`${path}.partial`, contents, { flush: true });
-  fs.renameSync(`${path}.partial`, path);
 }

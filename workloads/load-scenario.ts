@@ -1,12 +1,12 @@
 import { readdir, readFile } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { parse } from 'yaml';
 import { InputError, messageOf, parseInput } from '../core/input-error';
 import { BYTES_PER_MB } from '../core/units';
 import { refuseUnreadable, statInput } from './input-file';
 import { scenarioSchema, type Scenario } from './scenario';
 
-const MAX_SCENARIO_MB = 2;
+const MAX_SCENARIO_MB = 4;
 const BUILT_IN_FOLDER = join(
   dirname(require.resolve('whiskrank/package.json')),
   'workloads',
@@ -37,7 +37,13 @@ export async function loadScenario(nameOrFile: string): Promise<Scenario> {
     throw new InputError(`${path}: a scenario file may hold at most ${MAX_SCENARIO_MB} MB`);
   }
   const bytes = await readFile(path).catch(refuseUnreadable(path));
-  return parseInput(scenarioSchema, parseYaml(new TextDecoder().decode(bytes), path), path);
+  const scenario = parseInput(
+    scenarioSchema,
+    parseYaml(new TextDecoder().decode(bytes), path),
+    path,
+  );
+  scenario.traffic.trace &&= resolve(dirname(path), scenario.traffic.trace);
+  return scenario;
 }
 
 function parseYaml(text: string, path: string): object {

@@ -3,10 +3,11 @@ import { azureFunctions } from './azure-functions';
 import type { FunctionSpec } from './workload';
 
 export const SCENARIO_VERSION = 1;
-const MAX_INVOKERS = 10_000;
-const MAX_FUNCTIONS = 10_000;
+export const MAX_INVOKERS = 10_000;
+export const MAX_FUNCTIONS = 10_000;
 const MAX_CALLS = 1_000_000;
-const MAX_DURATION_MS = 3_600_000;
+export const MAX_DURATION_MS = 3_600_000;
+export const MAX_VARIATION = 10;
 
 const durationMs = z.number().min(0).max(MAX_DURATION_MS);
 
@@ -28,6 +29,8 @@ const invokerGroupSchema = z.strictObject({
   hostMemoryMb: z.int().min(128).default(16_384),
   /** How many times faster its cores are than those that the functions' times are for. */
   speed: z.number().min(0.01).max(100).default(1),
+  /** They are on one machine with this many cores to spare, and `cores` is each one's quota. */
+  sharedHostCores: z.number().min(0.01).max(1024).optional(),
   collector: z.boolean().default(true),
   joinsAtMs: durationMs.default(0),
   outsideLoad: z.strictObject({ cores: z.number().positive().max(1024), ...onAndOff }).optional(),
@@ -41,10 +44,12 @@ const functionSchema = z.strictObject({
   createMs: durationMs,
   initMs: durationMs.min(1),
   threads: z.number().min(0).max(1024),
-  variation: z.number().min(0).max(10).default(0.15),
+  variation: z.number().min(0).max(MAX_VARIATION).default(0.15),
 });
 
 const trafficSchema = z.strictObject({
+  /** A trace whose calls are those of the functions of the same names; from the scenario's file. */
+  trace: z.string().min(1).optional(),
   /** Each function follows this many minutes of one series of the trace... */
   windowMinutes: z.int().min(1).max(1440),
   /** ...and each of those minutes lasts this long. */
@@ -59,6 +64,9 @@ const platformSchema = z.strictObject({
   dispatchMs: durationMs.default(15),
   ackMs: durationMs.default(13),
   resumeMs: durationMs.default(48),
+  /** What the runtime adds to every function's own `initMs` and `runMs`. */
+  initOverheadMs: durationMs.default(0),
+  runOverheadMs: durationMs.default(0),
   removeMs: durationMs.default(300),
   pauseGraceMs: durationMs.default(10_000),
   idleTimeoutMs: durationMs.default(600_000),

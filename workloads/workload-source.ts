@@ -1,5 +1,7 @@
 import { basename, resolve } from 'node:path';
+import { InputError } from '../core/input-error';
 import { Random } from '../core/random';
+import { openRecordedSource } from './recorded-source';
 import type { Scenario } from './scenario';
 import { syntheticWindows } from './synthetic/generate';
 import { readTrace, type Trace } from './traces/read-trace';
@@ -20,6 +22,11 @@ export async function openWorkloadSource(
   tracePath?: string,
   excludedPath?: string,
 ): Promise<WorkloadSource> {
+  if (scenario.traffic.trace !== undefined) {
+    if (excludedPath !== undefined)
+      throw new InputError('--exclude does not go with traffic.trace');
+    return openRecordedSource(scenario, tracePath ?? scenario.traffic.trace);
+  }
   const shape = { minutes: scenario.traffic.windowMinutes, maxCalls: scenario.traffic.calls.max };
   const { windows, notices, description, synthetic } = await openWindows(
     shape,

@@ -18,6 +18,8 @@ export interface Arrival {
   readonly atMs: number;
   /** Index into `Workload.functions`. */
   readonly functionIndex: number;
+  /** How many times its function's mean it runs for, if that is not left to chance. */
+  readonly runFactor?: number;
 }
 
 /** One episode's traffic. Arrivals are in order of time, from 0. */
@@ -32,6 +34,8 @@ export interface WorkloadSource {
   readonly synthetic: boolean;
   /** One line for each way in which the workloads fall short of the scenario. Show them. */
   readonly notices?: readonly string[];
+  /** Past this many episodes the same ones come again. */
+  readonly distinctWorkloads?: number;
   /** The same seed and episode always give the same workload. */
   draw(seed: number, episode: number): Workload;
 }

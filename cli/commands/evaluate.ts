@@ -1,18 +1,23 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { Command } from 'commander';
 import { InputError } from '../../core/input-error';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import { refuseSharedFiles } from '../../evaluation/output-file';
-import type { Report } from '../../evaluation/report/page';
 import { printNotices } from '../notices';
 import type { SimulationChoice } from '../open-simulation';
-import { integerBetween, jsonOption, scenarioOption, seedOption, traceOption } from '../options';
+import {
+  integerBetween,
+  jsonOption,
+  policiesOption,
+  scenarioOption,
+  seedOption,
+  traceOption,
+} from '../options';
 import { withProgress } from '../progress';
 import { modelPathOf, POLICY_NAMES, resolvePolicy } from '../resolve-policy';
 
 const MAX_EPISODES = 100_000;
 /** Each call's time is kept, for the percentiles. */
 const MAX_CALLS_PER_POLICY = 50_000_000;
-const MAX_FAIRNESS_ROWS = 20;
 
 interface EvaluateOptions extends SimulationChoice {
   readonly policy: string[];
@@ -33,12 +38,7 @@ export function evaluateCommand(): Command {
       '--exclude <file>',
       'leave out the windows that this trace, say the training one, has too',
     )
-    .option(
-      '--policy <a,b>',
-      'policy names, .onnx files or .mjs modules',
-      parsePolicyList,
-      POLICY_NAMES,
-    )
+    .addOption(policiesOption('policy names, .onnx files or .mjs modules', POLICY_NAMES))
     .option('--episodes <n>', 'workloads for each policy', integerBetween(1, MAX_EPISODES), 100)
     .addOption(seedOption())
     .option('--reference <name>', 'the policy to compare with (default: hashing, or the first)')
@@ -49,21 +49,11 @@ export function evaluateCommand(): Command {
     .action(evaluate);
 }
 
-/** The option can also be repeated. */
-function parsePolicyList(text: string, earlier: string[]): string[] {
-  const names = text
-    .split(',')
-    .map((name) => name.trim())
-    .filter((name) => name !== '');
-  if (names.length === 0) throw new InvalidArgumentError('Name at least one policy.');
-  return [...(earlier === POLICY_NAMES ? [] : earlier), ...names];
-}
-
 async function evaluate(options: EvaluateOptions): Promise<void> {
   const { chooseReference, comparePolicies } = await import('../../evaluation/comparison.js');
   const { openOutputs } = await import('../../evaluation/outputs.js');
   const { openSimulation } = await import('../open-simulation.js');
-  const { episodes, seed, exclude, trace } = options;
+  const { seed, exclude, trace } = options;
   if (exclude !== undefined && trace === undefined) throw new InputError('--exclude needs --trace');
   const policyFiles = options.policy.map((name) => modelPathOf(name) ?? name);
   const inputs = [exclude, trace, options.scenario, ...policyFiles];
@@ -74,6 +64,9 @@ async function evaluate(options: EvaluateOptions): Promise<void> {
   const reference = chooseReference(names, options.reference);
   const { scenario, source, environment } = await openSimulation(options);
   printNotices(source);
+  refuseSharedFiles([scenario.traffic.trace], [options.report, options.callsOut]);
+  // A window that came twice would narrow the intervals, and add no evidence.
+  const episodes = Math.min(options.episodes, source.distinctWorkloads ?? Infinity);
   if (episodes * scenario.tenants * scenario.traffic.calls.max > MAX_CALLS_PER_POLICY) {
     throw new InputError(`at most ${MAX_CALLS_PER_POLICY} calls a policy; lower --episodes`);
   }
@@ -94,7 +87,8 @@ async function evaluate(options: EvaluateOptions): Promise<void> {
     console.log(JSON.stringify({ ...run, ...comparison, ...written }));
     return;
   }
-  await printTables({ run, comparison }, options);
+  const { printComparison } = await import('../print-comparison.js');
+  printComparison({ run, comparison }, options);
   if (written.callsOut) console.log(`Calls: ${written.callsOut}`);
   if (written.report) console.log(`Report: ${written.report}`);
 }
@@ -102,21 +96,4 @@ async function evaluate(options: EvaluateOptions): Promise<void> {
 function modelPaths(policies: readonly PolicyDefinition[]): Map<string, string> {
   const networks = policies.filter(({ model }) => model);
   return new Map(networks.map(({ name }) => [name, modelPathOf(name)!]));
-}
-
-async function printTables(
-  { run, comparison }: Pick<Report, 'run' | 'comparison'>,
-  { fairness }: EvaluateOptions,
-): Promise<void> {
-  const tables = await import('../../evaluation/tables.js');
-  const { terminalTable } = await import('../../evaluation/terminal-table.js');
-  const { calls } = comparison.policies[0]!;
-  console.log(`Simulated completion times in scenario "${run.scenario}"`);
-  console.log(`Arrivals: ${run.arrivals}`);
-  console.log(`Episodes: ${run.episodes}, with ${calls} calls in all; seed ${run.seed}`);
-  console.log(terminalTable(tables.comparisonTable(comparison)));
-  console.log(comparison.intervalNote);
-  if (!fairness) return;
-  console.log(`\n${tables.fairnessCaption(comparison, MAX_FAIRNESS_ROWS)}`);
-  console.log(terminalTable(tables.fairnessTable(comparison, MAX_FAIRNESS_ROWS)));
 }

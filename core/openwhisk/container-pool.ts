@@ -17,6 +17,11 @@ export const HEALTH_TEST_ACTION: Action = {
   blackbox: false,
 };
 
+/** The real one's name ends in its controller's id. */
+export function isHealthTest(actionName: string): boolean {
+  return actionName.startsWith(HEALTH_TEST_ACTION.name);
+}
+
 export interface Container {
   readonly action: Action;
   activeCalls: number;

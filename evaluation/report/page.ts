@@ -31,6 +31,9 @@ figcaption { font-size: 13px; font-weight: 600; width: 0; min-width: 100% }
 
 export interface Report {
   readonly run: {
+    readonly simulated: boolean;
+    /** Of a real run. */
+    readonly testbed?: string;
     readonly scenario: string;
     readonly arrivals: string;
     readonly synthetic: boolean;
@@ -57,7 +60,7 @@ export async function reportPage(report: Report): Promise<string> {
           http-equiv="Content-Security-Policy"
           content="default-src 'none'; style-src 'unsafe-inline'"
         />
-        <title>WhiskRank: ${run.scenario}, simulated</title>
+        <title>WhiskRank: ${run.scenario}, ${run.simulated ? 'simulated' : 'real'}</title>
         <style>
           ${STYLE}
         </style>
@@ -77,15 +80,21 @@ export async function reportPage(report: Report): Promise<string> {
 
 function introduction({ run, notices, comparison }: Report): Markup {
   return html`<h1>WhiskRank: scenario “${run.scenario}”</h1>
-    <p class="notice">
-      <strong>All figures are simulated${run.synthetic ? ', on synthetic arrivals' : ''}.</strong>
-      They rank policies, and do not predict the times of a real cluster.
-    </p>
+    <p class="notice">${provenance(run)}</p>
     <p>
       Arrivals: ${run.arrivals}. Episodes: ${run.episodes}, with ${comparison.policies[0]!.calls}
       calls in all, the same for every policy; seed ${run.seed}.
     </p>
     ${notices.map((notice) => html`<p>Note: ${notice}</p>`)}`;
+}
+
+function provenance({ simulated, synthetic, testbed = '' }: Report['run']): Markup {
+  const arrivals = synthetic ? ', on synthetic arrivals' : '';
+  return simulated
+    ? html`<strong>All figures are simulated${arrivals}.</strong> They rank policies, and do not
+        predict the times of a real cluster.`
+    : html`<strong>Measured on real OpenWhisk, with benchmark actions${arrivals}.</strong> Testbed:
+        ${testbed}`;
 }
 
 function distributionSection(report: Report, charts: Charts): Markup {

@@ -1,4 +1,4 @@
-import type { CallResult } from '../../core/call-result';
+import type { MeasuredCall } from '../../core/call-result';
 import { sum } from '../../core/statistics';
 import type { EpisodeResult } from '../comparison';
 
@@ -51,7 +51,7 @@ export class PolicySeries {
   }
 }
 
-function callsInFlight(calls: readonly CallResult[]): Point[] {
+function callsInFlight(calls: readonly MeasuredCall[]): Point[] {
   const endMs = calls.reduce((last, call) => Math.max(last, call.arrivedMs + call.fctMs), 1);
   const stepAt = (ms: number): number => Math.ceil((ms / endMs) * IN_FLIGHT_STEPS);
   const changes = new Array<number>(IN_FLIGHT_STEPS + 1).fill(0);

@@ -17,7 +17,7 @@ function storeWith(changes: Partial<CouchDbSettings> = {}): ActivationStore {
 }
 
 test('logs in with a password that is special in URLs', async () => {
-  await expect(storeWith().check()).resolves.toBeUndefined();
+  await expect(storeWith().check()).resolves.toBe(0);
 });
 
 test('reads times by id, and leaves out what is absent, deleted or no activation', async () => {
@@ -29,10 +29,10 @@ test('reads times by id, and leaves out what is absent, deleted or no activation
     { _id: 'guest/other', entityType: 'action' },
   );
   const ids = ['cold', 'absent', 'warm', 'deleted', 'other', 'broken'];
-  expect(await storeWith().fetch('guest', ids)).toEqual([
+  expect(await storeWith().fetch('guest', ids)).toMatchObject([
     { activationId: 'cold', statusCode: 0, waitMs: 800, durationMs: 300, initMs: 250 },
-    { activationId: 'warm', statusCode: 0, waitMs: 12, durationMs: 300 },
-    { activationId: 'broken', statusCode: 3, durationMs: 300 },
+    { activationId: 'warm', statusCode: 0, waitMs: 12, durationMs: 300, initMs: undefined },
+    { activationId: 'broken', statusCode: 3, waitMs: undefined, durationMs: 300 },
   ]);
   expect(await storeWith().fetch('stranger', ids)).toEqual([]);
   expect(await storeWith().fetch('guest', [])).toEqual([]);

@@ -57,7 +57,7 @@ test.each([
   ['a later version', OWN.replace('version: 1', 'version: 2'), 'reads version 1'],
   ['a function too big', OWN.replace('256', '2048'), 'do not fit'],
   ['UTF-16', Buffer.from(`\uFEFF${OWN}`, 'utf16le'), 'save it as UTF-8'],
-  ['a huge file', `${OWN}#${' '.repeat(2 ** 21)}`, 'at most 2 MB'],
+  ['a huge file', `${OWN}#${' '.repeat(2 ** 22)}`, 'at most 4 MB'],
 ])('refuses %s in one line', async (_, text, cause) => {
   const message = await refusalOf(loadText(text));
   expect(message).toContain(cause);

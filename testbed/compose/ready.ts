@@ -1,4 +1,5 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { countHealthyInvokers } from '../../adapters/openwhisk-api';
 import { InputError } from '../../core/input-error';
 import type { Credentials } from './credentials';
 import { pause } from '../../adapters/pause';
@@ -14,7 +15,6 @@ import {
 const START_TIMEOUT_MS = 600_000;
 const STARTING_POLL_MS = 1000;
 const RUNNING_POLL_MS = 10_000;
-const REQUEST_TIMEOUT_MS = 5000;
 
 export function wskLine(settings: TestbedSettings, credentials: Credentials): string {
   const apiHost = published(settings.WHISKRANK_API_PORT);
@@ -48,7 +48,7 @@ export async function watchInvokers(
   let previous: number | undefined;
   rmSync(HEALTHY_FILE, { force: true });
   do {
-    const healthy = await countHealthyInvokers();
+    const healthy = await countHealthyInvokers(CONTROLLER_URL);
     if (healthy !== previous) console.log(`${healthy} of ${wanted} invokers are healthy.`);
     previous = healthy;
     if (healthy < wanted) {
@@ -63,17 +63,6 @@ export async function watchInvokers(
     hasBeenReady = true;
     writeFileSync(HEALTHY_FILE, '');
   } while (await pause(previous < wanted ? STARTING_POLL_MS : RUNNING_POLL_MS, signal));
-}
-
-/** 0 while the controller does not answer. */
-async function countHealthyInvokers(): Promise<number> {
-  try {
-    const signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
-    const response = await fetch(`${CONTROLLER_URL}/invokers/healthy/count`, { signal });
-    return Number(await response.text()) || 0;
-  } catch {
-    return 0;
-  }
 }
 
 function published(port: number): string {

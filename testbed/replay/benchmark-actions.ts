@@ -5,7 +5,7 @@ import type { FunctionSpec } from '../../workloads/workload';
 import type { Scale } from './scale';
 
 /** A package of their own keeps them from overwriting a user's actions. */
-const PACKAGE = 'whiskrank';
+export const PACKAGE = 'whiskrank';
 const SOURCE_PATH = join(
   dirname(require.resolve('whiskrank/package.json')),
   'testbed',

@@ -38,3 +38,15 @@ export function planCalls(
   }
   return { calls, durationMs: Math.max(episodeMs, calls.at(-1)?.atMs ?? 0) };
 }
+
+/** One episode. The same seed and episode give each call the same time, whatever places it. */
+export function planEpisode(
+  scenario: Scenario,
+  source: WorkloadSource,
+  seed: number,
+  episode: number,
+): Plan {
+  const workload = source.draw(seed, episode);
+  const luck = new Random(seed, 'live episode', episode).index(2 ** 31);
+  return planCalls(scenario, { ...source, draw: () => workload }, luck, 1);
+}

@@ -6,7 +6,7 @@ import { deployActions } from './benchmark-actions';
 import { recordOf, type CallRecord } from './call-record';
 import { systemClock, type Clock } from './clock';
 import { collectActivations } from './collect-activations';
-import { planCalls } from './plan';
+import { planCalls, type Plan } from './plan';
 import { chooseScale, describeScale, type Scale, type ScaleRequest } from './scale';
 import { sendCalls } from './send-calls';
 import type { ClusterSettings } from './settings';
@@ -50,7 +50,7 @@ export async function connectCluster(settings: ClusterSettings): Promise<Cluster
 }
 
 export async function replay(
-  { api, store, namespace }: Cluster,
+  cluster: Cluster,
   request: ReplayRequest,
   log: (line: string) => void,
   clock: Clock = systemClock,
@@ -58,30 +58,13 @@ export async function replay(
   const { scenario, source, seed } = request;
   const plan = planCalls(scenario, source, seed, request.minCalls);
   const scale = chooseScale(scenario, plan, request);
-  await deployActions(api, new Set(plan.calls.map((call) => call.spec)), scale);
+  await deployActions(cluster.api, new Set(plan.calls.map((call) => call.spec)), scale);
 
-  const total = plan.calls.length;
   const sendingSeconds = Math.round((plan.durationMs * scale.timeScale) / 1000);
-  log(`sending ${total} calls over ${sendingSeconds} s (${describeScale(scale)})`);
-  const progress = throttled(log, clock);
+  log(`sending ${plan.calls.length} calls over ${sendingSeconds} s (${describeScale(scale)})`);
   const startMs = clock.nowMs();
-  const sent = await sendCalls(api, plan.calls, scale.timeScale, clock, (count) =>
-    progress(`sent ${count} of ${total} calls`),
-  );
-
-  const activationIds = sent.flatMap(({ answer }) =>
-    answer.kind === 'accepted' ? [answer.activationId] : [],
-  );
-  const collection = await collectActivations(
-    store,
-    { namespace, activationIds },
-    request.patienceMs,
-    clock,
-    (count) => progress(`waiting for the records of ${count} calls`),
-  );
-  if (collection.finalError) log(collection.finalError);
-
-  const records = sent.map((call) => recordOf(call, collection));
+  const pace = { timeScale: scale.timeScale, patienceMs: request.patienceMs };
+  const { records, failedReads } = await fire(cluster, plan, pace, log, clock);
   const report = {
     scenario: scenario.name,
     arrivals: source.description,
@@ -89,10 +72,37 @@ export async function replay(
     seed,
     scale,
     seconds: (clock.nowMs() - startMs) / 1000,
-    failedReads: collection.failedReads,
+    failedReads,
     ...summarise(records),
   };
   return { report, records };
+}
+
+/** Sends the calls to actions that are deployed, and gives their records in the same order. */
+export async function fire(
+  { api, store, namespace }: Cluster,
+  { calls }: Plan,
+  { timeScale, patienceMs }: { timeScale: number; patienceMs: number },
+  log: (line: string) => void,
+  clock: Clock = systemClock,
+): Promise<{ records: CallRecord[]; failedReads: number }> {
+  const progress = throttled(log, clock);
+  const sent = await sendCalls(api, calls, timeScale, clock, (count) =>
+    progress(`sent ${count} of ${calls.length} calls`),
+  );
+  const activationIds = sent.flatMap(({ answer }) =>
+    answer.kind === 'accepted' ? [answer.activationId] : [],
+  );
+  const collection = await collectActivations(
+    store,
+    { namespace, activationIds },
+    patienceMs,
+    clock,
+    (count) => progress(`waiting for the records of ${count} calls`),
+  );
+  if (collection.finalError) log(collection.finalError);
+  const { failedReads } = collection;
+  return { records: sent.map((call) => recordOf(call, collection)), failedReads };
 }
 
 function throttled(log: (line: string) => void, clock: Clock): (line: string) => void {

@@ -16,7 +16,7 @@ export interface CreditSettings {
 
 export interface Rollout {
   readonly decisions: readonly Pick<Decision, 'callId' | 'atMs'>[];
-  readonly calls: readonly CallResult[];
+  readonly calls: readonly Pick<CallResult, 'callId' | 'arrivedMs' | 'fctMs' | 'causedDelayMs'>[];
 }
 
 export interface Credits {

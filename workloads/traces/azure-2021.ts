@@ -25,12 +25,13 @@ export async function readCalls(file: TraceFile<CallsLayout>, sink: WindowSink):
 }
 
 interface Starts {
+  /** By the cells of its id, a line each; the function's own name is the last. */
   readonly startSecondsByFunction: Map<string, number[]>;
   readonly firstSeconds: number;
   readonly lastSeconds: number;
 }
 
-async function readStarts(file: TraceFile<CallsLayout>): Promise<Starts> {
+export async function readStarts(file: TraceFile<CallsLayout>): Promise<Starts> {
   const secondsAt = secondsReader(file);
   const startSecondsByFunction = new Map<string, number[]>();
   let [firstSeconds, lastSeconds, calls] = [Infinity, -Infinity, 0];

@@ -5,7 +5,7 @@ import { BYTES_PER_MB } from '../../core/units';
 import { refuseUnreadable, statInput } from '../input-file';
 import { WindowPool, type TraceWindow, type WindowShape, type WindowSink } from '../window-pool';
 import { readCounts } from './azure-2019';
-import { readCalls } from './azure-2021';
+import { readCalls, readStarts } from './azure-2021';
 import { openTraceFile, type TraceFile } from './trace-file';
 
 const MAX_TRACE_MB = 1024;
@@ -52,6 +52,22 @@ export async function readTrace(
     );
   }
   return { windows, notices };
+}
+
+/** Of one file with a row for each call: when each function's began, in minutes from the first. */
+export async function readStartsByName(path: string): Promise<Map<string, number[]>> {
+  const [{ layout, ...file }, ...others] = (await openFiles(path)) as [TraceFile, ...TraceFile[]];
+  if (layout.kind !== 'calls' || others.length > 0) {
+    throw new InputError(`${path}: this scenario needs one file with a row for each of its calls`);
+  }
+  const { startSecondsByFunction, firstSeconds } = await readStarts({ ...file, layout });
+  const byName = new Map<string, number[]>();
+  for (const [id, starts] of startSecondsByFunction) {
+    const name = id.split('\n').at(-1)!;
+    const minutes = starts.map((start) => (start - firstSeconds) / 60);
+    byName.set(name, minutes.concat(byName.get(name) ?? []));
+  }
+  return byName;
 }
 
 async function readFiles(files: readonly TraceFile[], sink: WindowSink): Promise<void> {

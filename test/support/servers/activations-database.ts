@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { CouchDbServer } from './couchdb';
 
 /** Creates the database, and returns the way to store documents in it. */
@@ -43,4 +44,16 @@ export function activationDocument(
       ([key, value]) => ({ key, value }),
     ),
   };
+}
+
+/** A warm call of that action, unless `annotations` say otherwise. */
+export function pastActivation(
+  path: string,
+  start: number,
+  duration?: number,
+  annotations = {},
+): object {
+  const usual = { path, kind: 'nodejs:20', limits: { memory: 256 }, waitTime: 20 };
+  const id = randomUUID().replaceAll('-', '');
+  return { ...activationDocument(id, { ...usual, ...annotations }), start, duration };
 }

@@ -1,0 +1,22 @@
+import type { Report } from '../evaluation/report/page';
+import { comparisonTable, fairnessCaption, fairnessTable } from '../evaluation/tables';
+import { terminalTable } from '../evaluation/terminal-table';
+
+const MAX_FAIRNESS_ROWS = 20;
+
+export function printComparison(
+  { run, comparison }: Pick<Report, 'run' | 'comparison'>,
+  { fairness }: { fairness?: boolean } = {},
+): void {
+  const { calls } = comparison.policies[0]!;
+  const kind = run.simulated ? 'Simulated' : 'Real';
+  console.log(`${kind} completion times in scenario "${run.scenario}"`);
+  if (run.testbed) console.log(`Testbed: ${run.testbed}`);
+  console.log(`Arrivals: ${run.arrivals}`);
+  console.log(`Episodes: ${run.episodes}, with ${calls} calls in all; seed ${run.seed}`);
+  console.log(terminalTable(comparisonTable(comparison)));
+  console.log(comparison.intervalNote);
+  if (!fairness) return;
+  console.log(`\n${fairnessCaption(comparison, MAX_FAIRNESS_ROWS)}`);
+  console.log(terminalTable(fairnessTable(comparison, MAX_FAIRNESS_ROWS)));
+}

@@ -1,0 +1,75 @@
+import { join } from 'node:path';
+import { meanFctMs } from '../core/call-result';
+import { InputError } from '../core/input-error';
+import { planEpisode } from '../testbed/replay/plan';
+import { LiveTrainer } from '../training/logs/live-trainer';
+import { LogLearner } from '../training/logs/log-learner';
+import type { Budget } from '../training/rounds/run-rounds';
+import { RunFolder, type TrainingRun } from '../training/run-folder';
+import { printNotices } from './notices';
+import { openSimulation } from './open-simulation';
+import type { TestbedChoice } from './options';
+import { openStartingModel } from './starting-model';
+import { withTrials } from './with-trials';
+
+/** The guard would take a network that has much to learn out of service. */
+const TRIAL = { exploration: 1, guarded: false };
+
+export interface LiveOptions extends TestbedChoice {
+  readonly scenario?: string;
+  readonly trace?: string;
+  readonly model?: string;
+  readonly seed: number;
+  readonly out: string;
+  readonly resume?: boolean;
+  readonly overwrite?: boolean;
+}
+
+/** Resets the testbed, replays a workload, learns from it, and repeats. A kill loses one episode. */
+export async function trainLive(options: LiveOptions, budget: Budget): Promise<TrainingRun> {
+  const endMs = performance.now() + budget.durationMs;
+  const { seed, out, overwrite = false } = options;
+  if (!options.scenario)
+    throw new InputError('--live needs a --scenario that is sized for the testbed');
+  const { scenario, source } = await openSimulation({ ...options, scenario: options.scenario });
+  printNotices(source);
+  const start = await openStartingModel(options.model, seed);
+  const arrivals = source.description;
+  const run = { preset: 'live', scenario: scenario.name, arrivals, seed, start: start.description };
+  const folder = new RunFolder(out, { ...run, place: 'a real OpenWhisk' });
+  const trainer = new LiveTrainer(await LogLearner.create(start), join(out, 'live-episodes'));
+  if (options.resume) trainer.restore(folder.resume());
+  else folder.prepare({ overwrite });
+
+  let failedEpisodes = 0;
+  await withTrials(options, scenario, async (trials) => {
+    if (!options.resume) {
+      folder.begin({ overwrite });
+      folder.saveCheckpoint(trainer.state());
+    }
+    while (trainer.episodes < budget.episodes && performance.now() < endMs) {
+      const network = {
+        onnxBase64: Buffer.from(trainer.model().onnx).toString('base64'),
+        holds: false,
+      };
+      // Under any seed, other workloads than those of `evaluate` and `compare`.
+      const plan = planEpisode(scenario, source, -1 - seed, trainer.episodes);
+      const contender = { name: 'in-training.onnx', network, trial: TRIAL };
+      const { calls, lines, failedAttempts } = await trials.run(contender, plan);
+      const { update, usage } = await trainer.learn(lines);
+      const { episodes: episode } = trainer;
+      const report = { episode, meanFctMs: meanFctMs(calls), update, logs: usage, failedAttempts };
+      failedEpisodes += failedAttempts;
+      folder.logEpisode(report);
+      folder.saveModel(trainer.model());
+      folder.saveCheckpoint(trainer.state());
+      console.error(
+        `episode ${episode}: ${calls.length} calls, mean ${Math.round(report.meanFctMs)} ms`,
+      );
+    }
+  });
+  const lines = [
+    `Live episodes: ${trainer.episodes}; ${failedEpisodes} more failed and were repeated`,
+  ];
+  return { model: trainer.model(), folder, figures: { arrivals, failedEpisodes }, lines };
+}

@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import { InputError } from '../core/input-error';
+import { realRunSchema, type RealCall } from '../core/real-run';
+import { sum } from '../core/statistics';
+import { scenarioSchema } from '../workloads/scenario';
+import { compareRuns, type Comparison, type Entrant, type EpisodeResult } from './comparison';
+import type { Report } from './report/page';
+
+export const RUNS_VERSION = 1;
+
+/** The `runs.json` of `whiskrank compare`. */
+export const realRunsSchema = z.object({
+  version: z.literal(RUNS_VERSION, `this release reads version ${RUNS_VERSION}`),
+  scenario: scenarioSchema,
+  arrivals: z.string(),
+  synthetic: z.boolean(),
+  seed: z.int(),
+  testbed: z.string(),
+  policies: z
+    .array(z.object({ name: z.string(), model: z.object({ sha256: z.string() }).optional() }))
+    .min(1),
+  warnings: z.array(z.string()),
+  runs: z.array(realRunSchema.extend({ policy: z.string(), episode: z.int().nonnegative() })),
+});
+
+export type RealRuns = z.infer<typeof realRunsSchema>;
+
+/** Each starts an episode in turn, so that drift in the host favours none. */
+export function turnsOf<Item>(policies: readonly Item[], episode: number): Item[] {
+  return policies.map((_, turn) => policies[(episode + turn) % policies.length]!);
+}
+
+export function callsOf({ runs }: RealRuns, name: string, episode: number): RealCall[] | undefined {
+  return runs.find((run) => run.policy === name && run.episode === episode)?.calls;
+}
+
+/** How many episodes, from the first on, every policy has run. */
+export function pairedEpisodes(real: RealRuns): number {
+  let episodes = 0;
+  while (real.policies.every(({ name }) => callsOf(real, name, episodes))) episodes++;
+  return episodes;
+}
+
+export function runOf(real: RealRuns): Report['run'] {
+  const { testbed, scenario, arrivals, synthetic, seed } = real;
+  const episodes = pairedEpisodes(real);
+  return {
+    simulated: false,
+    testbed,
+    scenario: scenario.name,
+    arrivals,
+    synthetic,
+    episodes,
+    seed,
+  };
+}
+
+export function compareRealRuns(
+  real: RealRuns,
+  { policies = real.policies, reference }: { policies?: readonly Entrant[]; reference?: string },
+  onEpisode?: (result: EpisodeResult) => void,
+): Promise<Comparison> {
+  const episodes = pairedEpisodes(real);
+  if (episodes === 0) throw new InputError('no episode has been run by every policy');
+  const run = async ({ name }: Entrant, episode: number): Promise<RealCall[]> =>
+    callsOf(real, name, episode)!;
+  return compareRuns(run, { policies, episodes, reference }, onEpisode);
+}
+
+/** Of the agent's guesses that a call starts cold. Null where there is nothing to divide by. */
+export function coldStartGuesses({
+  runs,
+}: RealRuns): Record<'precision' | 'recall', number | null> {
+  const calls = runs.flatMap((run) => run.calls).filter(({ guessedCold }) => guessedCold !== null);
+  const rightShare = (some: readonly RealCall[]): number | null =>
+    some.length > 0
+      ? some.filter((call) => call.cold && call.guessedCold).length / some.length
+      : null;
+  return {
+    precision: rightShare(calls.filter(({ guessedCold }) => guessedCold)),
+    recall: rightShare(calls.filter(({ cold }) => cold)),
+  };
+}
+
+/** What a reader of the figures must know. */
+export function noticesOf(real: RealRuns): string[] {
+  const ofPolicies = real.policies.flatMap(({ name }) => {
+    const runs = real.runs.filter(({ policy }) => policy === name);
+    const calls = runs.flatMap((run) => run.calls);
+    const reasons = calls.flatMap(({ fallback }) => fallback ?? []);
+    const failed = sum(runs.map(({ failedAttempts }) => failedAttempts));
+    const why = [...new Set(reasons)].join(', ');
+    return [
+      reasons.length > 0 &&
+        `${name}: OpenWhisk placed ${reasons.length} of ${calls.length} calls (${why})`,
+      failed > 0 && `${name}: ${failed} runs failed and were repeated, which may flatter it`,
+    ].filter((notice) => notice !== false);
+  });
+  return [...real.warnings, ...ofPolicies];
+}

@@ -1,0 +1,24 @@
+import type { Scenario } from '../../workloads/scenario';
+
+/** What a real cluster adds to its functions' own work. */
+export interface Overheads {
+  readonly dispatchMs: number;
+  /** One for all functions, as the benchmark actions share a runtime. */
+  readonly createMs: number;
+  readonly initOverheadMs: number;
+  readonly runOverheadMs: number;
+  /** Only for a scenario whose invokers share a host. */
+  readonly sharedHostCores?: number;
+}
+
+export function withOverheads(scenario: Scenario, overheads: Overheads): Scenario {
+  const { createMs, sharedHostCores, ...platform } = overheads;
+  return {
+    ...scenario,
+    invokers: scenario.invokers.map((group) =>
+      group.sharedHostCores === undefined ? group : { ...group, sharedHostCores },
+    ),
+    functions: scenario.functions.map((spec) => ({ ...spec, createMs })),
+    platform: { ...scenario.platform, ...platform },
+  };
+}

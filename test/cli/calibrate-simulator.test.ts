@@ -1,0 +1,39 @@
+import { calibrate } from '../../cli/calibrate-simulator';
+import { withOverheads } from '../../simulator/calibration/overheads';
+import { runsOn, SMALL_TESTBED } from '../support/real-runs';
+
+const overheads = { dispatchMs: 60, createMs: 900, initOverheadMs: 300, runOverheadMs: 80 };
+const truth = withOverheads(SMALL_TESTBED, overheads);
+
+test('it finds overheads that predict the episodes that it did not see', async () => {
+  const { policies, ...fit } = await calibrate(await runsOn(truth, ['round-robin', 'hiku'], 4));
+  expect(fit).toMatchObject({
+    fittedEpisodes: 2,
+    checkedEpisodes: 2,
+    overheads: { dispatchMs: 60 },
+  });
+  for (const { error, errorBefore } of policies) {
+    expect(errorBefore).toBeLessThan(-0.4);
+    expect(Math.abs(error)).toBeLessThan(0.15);
+  }
+});
+
+test('the episodes of the check do not move the fit, and their error shows', async () => {
+  const real = await runsOn(truth, ['round-robin'], 2);
+  const before = await calibrate(real);
+  for (const call of real.runs[1].calls) call.fctMs *= 2;
+  const after = await calibrate(real);
+  expect(after.overheads).toEqual(before.overheads);
+  expect(1 + after.policies[0].error).toBeCloseTo((1 + before.policies[0].error) / 2);
+});
+
+test('it refuses one episode, changed weights, and a name that is code', async () => {
+  await expect(calibrate(await runsOn(truth, ['hiku'], 1))).rejects.toThrow(/two episodes/);
+  const real = await runsOn(truth, ['hiku'], 2);
+  for (const policy of [{ name: 'whiskrank', model: { sha256: '0' } }, { name: 'mine.mjs' }]) {
+    const runs = real.runs.map((run) => ({ ...run, policy: policy.name }));
+    await expect(calibrate({ ...real, policies: [policy], runs })).rejects.toThrow(
+      /is not the policy/,
+    );
+  }
+});

@@ -1,0 +1,25 @@
+import { ownTestbed } from '../../testbed/live/own-testbed';
+import { withTrials } from '../../cli/with-trials';
+import { SMALL_TESTBED } from '../support/real-runs';
+
+const variables = {
+  WHISKRANK_OPENWHISK_URL: 'http://127.0.0.1:1',
+  WHISKRANK_OPENWHISK_AUTH: 'uuid:key',
+  WHISKRANK_COUCHDB_URL: 'http://127.0.0.1:1',
+  WHISKRANK_REDIS_URL: 'redis://127.0.0.1:1',
+};
+
+test('no cluster is touched unless it is named as a testbed', async () => {
+  const work = jest.fn();
+  await expect(withTrials({}, SMALL_TESTBED, work)).rejects.toThrow(/name it as a testbed/);
+  expect(work).not.toHaveBeenCalled();
+});
+
+test.each(['WHISKRANK_OPENWHISK_URL', 'WHISKRANK_REDIS_URL'])('%s has no default', async (name) => {
+  await expect(ownTestbed('true', { ...variables, [name]: '' })).rejects.toThrow(name);
+});
+
+test('a reset command that fails is an error', async () => {
+  const testbed = await ownTestbed('exit 3', variables);
+  await expect(testbed.recover()).rejects.toThrow('the reset command ended with 3');
+});

@@ -1,0 +1,136 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { resolvePolicy } from '../../cli/resolve-policy';
+import { loadScenario } from '../../workloads/load-scenario';
+import { CLI_ARGUMENTS, scratchFolder } from '../support/cli';
+import { eventually } from '../support/eventually';
+import { placements } from './observers';
+import { MINUTE_MS, run, say } from './processes';
+import { checkRequirements } from './requirements';
+import { Testbed } from './testbed';
+
+// One cluster serves every test. They run in order.
+jest.setTimeout(30 * MINUTE_MS);
+
+const SCENARIO = ['--scenario', 'test/openwhisk/live.yaml'];
+const scratch = scratchFolder();
+const [trained, compared] = [join(scratch, 'trained'), join(scratch, 'compared')];
+const TRAIN = ['train', '--live', ...SCENARIO, '--model', 'untrained', '--out', trained];
+const COMPARE = [
+  'compare',
+  '--compose',
+  ...SCENARIO,
+  '--policy',
+  'stock,whiskrank-hold',
+  '--out',
+  compared,
+];
+let testbed: Testbed;
+
+async function whiskrank(args: string[], variables = {}) {
+  const options = {
+    environment: { ...testbed.environment, ...variables },
+    timeoutMs: 25 * MINUTE_MS,
+  };
+  return JSON.parse(await run(process.execPath, [...CLI_ARGUMENTS, ...args, '--json'], options));
+}
+
+function episodeLog() {
+  const lines = readFileSync(join(trained, 'episodes.jsonl'), 'utf8').split('\n').slice(0, -1);
+  return lines.map((line) => JSON.parse(line));
+}
+
+beforeAll(async () => {
+  await checkRequirements();
+  testbed = await Testbed.create({ WHISKRANK_INVOKER_MEMORY_MB: '512' });
+  say('Building and starting the testbed');
+  await testbed.compose(['down', '--volumes']);
+  await testbed.compose(['build']);
+  await testbed.up();
+});
+
+afterAll(() => testbed?.destroy());
+
+test('ten live episodes run through a kill, a resume and the loss of the agent', async () => {
+  const args = [...TRAIN, '--compose', '--episodes', '10'];
+  const options = { env: testbed.environment, stdio: ['ignore', 'ignore', 'inherit'] };
+  const first = spawn(process.execPath, [...CLI_ARGUMENTS, ...args], options);
+  const episodes = (count) =>
+    eventually(() => expect(episodeLog().length).toBeGreaterThanOrEqual(count), 10 * MINUTE_MS);
+  await episodes(3).finally(() => first.kill('SIGKILL'));
+  await once(first, 'exit');
+  const before = episodeLog().slice(0, 2);
+
+  const resumed = whiskrank([...args, '--resume']);
+  await episodes(5);
+  await testbed.compose(['kill', 'agent']);
+  expect(await resumed).toMatchObject({ episodes: 10, failedEpisodes: 1 });
+  const log = episodeLog();
+  expect(log.map(({ episode }) => episode)).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9, 10]);
+  expect(log.slice(0, 2)).toEqual(before);
+  expect(log[9].logs.usable).toBeGreaterThan(40);
+  expect((await resolvePolicy(join(trained, 'model.onnx'))).model).toBeDefined();
+  expect((await testbed.agentStatus()).policy).toBe('whiskrank');
+});
+
+test("a command of the user's own resets any other cluster", async () => {
+  const mark = join(scratch, 'resets');
+  const variables = {
+    ...(await testbed.replayVariables()),
+    WHISKRANK_REDIS_URL: `redis://${testbed.address('REDIS')}`,
+  };
+  const args = ['--reset-command', `echo reset >> '${mark}'`, '--episodes', '11', '--resume'];
+  expect((await whiskrank([...TRAIN, ...args], variables)).episodes).toBe(11);
+  expect(readFileSync(mark, 'utf8')).toBe('reset\n');
+});
+
+test('a comparison runs stock without the plugin, from cold, and can be extended', async () => {
+  await whiskrank([...COMPARE, '--episodes', '1']);
+  const result = await whiskrank([...COMPARE, '--episodes', '2', '--resume']);
+  expect(result).toMatchObject({ simulated: false, episodes: 2, reference: 'stock' });
+  expect(readFileSync(result.report, 'utf8')).toContain('Measured on real OpenWhisk');
+
+  const { runs } = JSON.parse(readFileSync(join(compared, 'runs.json'), 'utf8'));
+  expect(runs.map(({ policy }) => policy)).toEqual([
+    'stock',
+    'whiskrank-hold',
+    'whiskrank-hold',
+    'stock',
+  ]);
+  const work = ({ calls }) =>
+    calls.map((call) => [call.functionName, call.arrivedMs, call.runFactor]);
+  expect(work(runs[0])).toEqual(work(runs[1]));
+  const placed = await placements(testbed);
+  for (const { policy, calls } of runs) {
+    expect(calls.filter(({ callId }) => placed.has(callId) === (policy === 'stock'))).toEqual([]);
+    expect(calls[0].cold).toBe(true);
+  }
+  expect(await run('docker', ['ps', '--all', '--quiet', '--filter', 'name=stock-controller'])).toBe(
+    '',
+  );
+});
+
+test('its runs calibrate a scenario', async () => {
+  const { scenario, overheads } = await whiskrank([
+    'calibrate',
+    '--runs',
+    compared,
+    '--out',
+    join(scratch, 's.yaml'),
+  ]);
+  expect((await loadScenario(scenario)).functions[0].createMs).toBe(overheads.createMs);
+});
+
+test("the cluster's own history is imported", async () => {
+  const result = await whiskrank(
+    ['import', '--out', join(scratch, 'imported')],
+    await testbed.replayVariables(),
+  );
+  expect(result.leftOut.healthTests).toBeGreaterThan(0);
+  const { functions } = await loadScenario(result.scenario);
+  const sleeps = functions.find(({ name }) => name === 'guest.whiskrank.sleeps');
+  expect(sleeps.memoryMb).toBe(256);
+  expect(sleeps.runMs).toBeGreaterThan(450);
+});

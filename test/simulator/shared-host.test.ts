@@ -1,0 +1,70 @@
+import { Random } from '../../core/random';
+import { RoundRobin } from '../../core/policies/round-robin';
+import { EventQueue } from '../../simulator/event-queue';
+import { SharedCpu } from '../../simulator/shared-cpu';
+import { SharedHost } from '../../simulator/shared-host';
+import { Simulation } from '../../simulator/simulation';
+import { scenarioSchema } from '../../workloads/scenario';
+
+/** Each invoker is [quota, core-ms of its one task], on a host of one core. */
+test.each([
+  [
+    'within the host, each gets its quota',
+    [
+      [0.25, 100],
+      [0.5, 100],
+    ],
+    [400, 200],
+  ],
+  [
+    'past it they share, and what one frees goes to the other',
+    [
+      [1, 100],
+      [1, 200],
+    ],
+    [200, 300],
+  ],
+  [
+    'a small quota leaves the rest',
+    [
+      [0.25, 100],
+      [1, 150],
+    ],
+    [400, 200],
+  ],
+])('%s', async (_, invokers, expectedMs) => {
+  const queue = new EventQueue();
+  const host = new SharedHost(1);
+  const doneMs = [];
+  invokers.forEach(([quota, coreMs], index) => {
+    const work = { coreMs, threads: 1, shares: 1, mode: 'user' };
+    new SharedCpu(queue, quota, 1, host).run(work, () => (doneMs[index] = queue.nowMs));
+  });
+  await queue.run();
+  expect(doneMs).toEqual(expectedMs);
+});
+
+test.each([
+  [undefined, 2000],
+  [2, 1000],
+  [1, 2000],
+])('with %s cores on a shared host, two containers are created in %i ms', async (cores, ms) => {
+  const cluster = scenarioSchema.parse({
+    ...{
+      version: 1,
+      name: 'two',
+      platform: { dispatchMs: 0, initOverheadMs: 9, runOverheadMs: 4 },
+    },
+    invokers: [{ count: 2, cores: 0.5, memoryMb: 512, sharedHostCores: cores }],
+    functions: [
+      { name: 'f', memoryMb: 128, runMs: 1, createMs: 1000, initMs: 1, threads: 0, variation: 0 },
+    ],
+    traffic: { windowMinutes: 1, msPerMinute: 1, calls: { min: 1, max: 2 } },
+  });
+  const arrival = { atMs: 0, functionIndex: 0 };
+  const workload = { functions: cluster.functions, arrivals: [arrival, arrival] };
+  const policy = new RoundRobin();
+  const calls = await new Simulation({ cluster, workload, policy, random: new Random(1) }).run();
+  // The init takes 10 ms at half speed, and the run sleeps for 5.
+  expect(calls.map(({ fctMs }) => Math.round(fctMs))).toEqual([ms + 25, ms + 25]);
+});

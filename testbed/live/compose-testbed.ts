@@ -1,0 +1,70 @@
+import { pollUntil } from '../../adapters/pause';
+import { InputError, messageOf } from '../../core/input-error';
+import { DEFAULT_REDIS_PREFIX } from '../../core/protocol/redis-keys';
+import type { Scenario } from '../../workloads/scenario';
+import { CPU_SUMMARY_FILE } from '../compose/settings';
+import { readClusterSettings } from '../replay/settings';
+import { ComposeStock } from './compose-stock';
+import { containersOf, docker, publishedAddress } from './docker-client';
+import { sweep } from './sweep';
+import type { Testbed } from './testbed';
+
+const SWEEPS = 3;
+const REMOVAL_TIMEOUT_MS = 5000;
+
+/** The running project of docker-compose.yml. No address or key comes from anywhere else. */
+export async function composeTestbed(scenario: Scenario): Promise<Testbed> {
+  const inReady = (...command: string[]): Promise<string> =>
+    docker('compose', 'exec', '-T', 'ready', ...command);
+  const exports = await inReady('testbed', 'env').catch((error: unknown) => {
+    throw new InputError(
+      `--compose: run \`docker compose up -d --wait\` in this folder first (${messageOf(error)})`,
+    );
+  });
+  const variables = [...exports.matchAll(/^export (\w+)=(.*)$/gm)].map((match) => match.slice(1));
+  const project = await inReady('printenv', 'WHISKRANK_PROJECT');
+  const invokers = await shapeOf(scenario);
+  const stock = new ComposeStock(project, invokers.count, await publishedAddress('kafka', 9094));
+  const leftOver = (): Promise<string> =>
+    docker('ps', '--all', '--quiet', '--filter', `label=whiskrank.actions=${project}`);
+  await stock.remove();
+
+  const cpu = await inReady('cat', CPU_SUMMARY_FILE);
+  return {
+    description: `${invokers.count} invokers of ${invokers.memoryMb} MB on one host. ${cpu}`,
+    cluster: await readClusterSettings(Object.fromEntries(variables)),
+    redis: {
+      WHISKRANK_REDIS_URL: `redis://${await publishedAddress('redis', 6379)}`,
+      WHISKRANK_REDIS_PREFIX: DEFAULT_REDIS_PREFIX,
+    },
+    stock,
+    async reset(cluster) {
+      for (let sweeps = 0; sweeps < SWEEPS; sweeps++) {
+        await sweep(cluster, invokers);
+        if ((await pollUntil(leftOver, (ids) => ids === '', REMOVAL_TIMEOUT_MS)) === '') return;
+      }
+      throw new InputError('the invokers still have containers');
+    },
+    async recover() {
+      await stock.remove();
+      await docker('compose', 'start');
+      await docker('restart', ...(await containersOf('invoker')));
+    },
+    close: () => stock.remove(),
+  };
+}
+
+/** Throws unless it is the scenario's, which the simulator would otherwise be wrongly fitted to. */
+async function shapeOf({ name, invokers }: Scenario): Promise<{ count: number; memoryMb: number }> {
+  const ids = await containersOf('invoker');
+  const settings = await docker('inspect', '--format', '{{.Config.Env}}', ids[0]!);
+  const memoryMb = Number(/containerPool_userMemory=(\d+)m/.exec(settings)?.[1]);
+  const [group, ...others] = invokers;
+  if (others.length > 0 || group!.count !== ids.length || group!.memoryMb !== memoryMb) {
+    throw new InputError(
+      `the testbed has ${ids.length} invokers of ${memoryMb} MB, and the scenario "${name}" must ` +
+        'have one such group; change it, or WHISKRANK_INVOKERS and WHISKRANK_INVOKER_MEMORY_MB',
+    );
+  }
+  return { count: ids.length, memoryMb };
+}

@@ -1,0 +1,58 @@
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { replaceFile } from '../../adapters/replace-file';
+import type { TrainedModel } from '../results';
+import type { TrainerState } from '../rounds/checkpoint';
+import type { Lesson, LogLearner } from './log-learner';
+
+/** One real episode is too few calls for a step, so each update also reads those before it. */
+const EPISODES_KEPT = 10;
+
+/** Learns from the trajectory records of live episodes, which it keeps in `folder` while of use. */
+export class LiveTrainer {
+  episodes = 0;
+
+  constructor(
+    private readonly learner: LogLearner,
+    private readonly folder: string,
+  ) {}
+
+  async learn(lines: readonly string[]): Promise<Lesson> {
+    const episode = this.episodes + 1;
+    // Those of a run that this one overwrites.
+    if (episode === 1) rmSync(this.folder, { recursive: true, force: true });
+    mkdirSync(this.folder, { recursive: true });
+    replaceFile(this.pathOf(episode), lines.map((line) => `${line}\n`).join(''));
+    rmSync(this.pathOf(episode - EPISODES_KEPT), { force: true });
+    const recent = Array.from({ length: EPISODES_KEPT }, (_, age) => this.pathOf(episode - age));
+    const lesson = await this.learner.learn(recent.filter(existsSync).reverse(), episode);
+    this.episodes = episode;
+    return lesson;
+  }
+
+  model(): TrainedModel {
+    return this.learner.model(this.episodes);
+  }
+
+  state(): TrainerState {
+    const { episodes, learner } = this;
+    const weights = { parameters: [...learner.parameters], averaged: [] };
+    return {
+      rounds: episodes,
+      episodes,
+      ...weights,
+      optimiser: learner.optimiser.state(),
+      best: null,
+    };
+  }
+
+  restore({ episodes, parameters, optimiser }: TrainerState): void {
+    this.episodes = episodes;
+    this.learner.parameters.set(parameters);
+    this.learner.optimiser.restore(optimiser);
+  }
+
+  private pathOf(episode: number): string {
+    return join(this.folder, `episode-${String(episode).padStart(8, '0')}.jsonl`);
+  }
+}

@@ -1,0 +1,32 @@
+import { readFile } from 'node:fs/promises';
+import { onnx } from 'onnx-proto';
+import { loadModel } from '../../adapters/model-file';
+import type { FeatureSet } from '../../core/features/feature-set';
+import { InputError } from '../../core/input-error';
+import { Mlp } from './mlp';
+import { biasesName, weightsName } from './mlp-graphs';
+
+const MLP_OPERATIONS = ['Gemm', 'Tanh', 'Identity'];
+
+/** The actor of a file that `exportModel` wrote, to be trained further. */
+export async function importModel(
+  path: string,
+): Promise<{ featureSet: FeatureSet; mlp: Mlp; sha256: string }> {
+  const { featureSet, sha256, release } = await loadModel(path);
+  release();
+  const { initializer, node } = onnx.ModelProto.decode(await readFile(path)).graph!;
+  const valuesOf = (name: string): number[] | null | undefined =>
+    initializer!.find((tensor) => tensor.name === `actor.${name}`)?.floatData;
+  const widths: number[] = [];
+  for (let biases; (biases = valuesOf(biasesName(widths.length)));) widths.push(biases.length);
+  const mlp = new Mlp(featureSet.featureNames.length, widths.slice(0, -1), widths.at(-1));
+  const parameters = widths.flatMap((_, layer) =>
+    [weightsName(layer), biasesName(layer)].flatMap((name) => valuesOf(name) ?? []),
+  );
+  const isOurs = node!.every(({ opType }) => MLP_OPERATIONS.includes(opType!));
+  if (!isOurs || parameters.length !== mlp.parameters.length) {
+    throw new InputError(`${path} cannot be trained further: \`whiskrank train\` did not write it`);
+  }
+  mlp.parameters.set(parameters);
+  return { featureSet, mlp, sha256 };
+}
