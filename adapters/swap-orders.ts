@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../core/input-error';
 import { parseJson } from '../core/protocol/parse-json';
 import type { RedisKeys } from '../core/protocol/redis-keys';
@@ -32,6 +33,53 @@ export class SwapOrders {
 
   /** Returns once the active agent has the policy in service. */
   async place(order: SwapOrder): Promise<void> {
+    const refusal = await this.send(order);
+    if (refusal) throw refusal;
+  }
+
+  /** Like `place`, and remembers what was in service for `previous`. */
+  async replace(agent: AgentReport, order: SwapOrder): Promise<void> {
+    const { redis, keys } = this;
+    const [before, earlier] = await Promise.all([
+      this.usual(agent),
+      this.read(redis.get(keys.previousSwap)),
+    ]);
+    const remember = (previous: SwapOrder | undefined): Promise<unknown> =>
+      previous
+        ? redis.set(keys.previousSwap, JSON.stringify(previous))
+        : redis.del(keys.previousSwap);
+    // First, since a swap that is not confirmed still stands.
+    if (!isDeepStrictEqual(before, order)) await remember(before);
+    const refusal = await this.send(order);
+    if (!refusal) return;
+    await remember(earlier);
+    throw refusal;
+  }
+
+  /** What to go back to: the policy before the last swap, or before a trial that was cut short. */
+  async previous(agent: AgentReport): Promise<SwapOrder | undefined> {
+    if ((await this.inService(agent)).trial) return this.usual(agent);
+    const order = await this.read(this.redis.get(this.keys.previousSwap));
+    return order?.replaces === agent.configured ? order : undefined;
+  }
+
+  /** Returns the order that ends the trials. It is kept in Redis, to outlast a kill of the caller. */
+  async beginTrials(agent: AgentReport): Promise<SwapOrder> {
+    const order = await this.usual(agent);
+    await this.redis.set(this.keys.beforeTrial, JSON.stringify(order));
+    return order;
+  }
+
+  /** What is in service, or was before the trial that is. */
+  private async usual(agent: AgentReport): Promise<SwapOrder> {
+    const order = await this.inService(agent);
+    if (!order.trial) return order;
+    const before = await this.read(this.redis.get(this.keys.beforeTrial));
+    return before?.replaces === order.replaces ? before : orderFor(order.replaces, order.replaces);
+  }
+
+  /** Returns the agent's refusal, if any. */
+  private async send(order: SwapOrder): Promise<InputError | undefined> {
     const { redis, keys } = this;
     const id = randomUUID();
     // It may be of another type, if someone has set it by hand.
@@ -43,23 +91,8 @@ export class SwapOrders {
       throw new InputError('no agent has confirmed the swap, which stands; try `whiskrank doctor`');
     }
     const { swap, policy } = agent!;
-    if (swap!.refusal !== null) {
-      throw new InputError(
-        `the agent refused ${order.name}, and keeps ${policy}: ${swap!.refusal}`,
-      );
-    }
-  }
-
-  /** Like `place`, and remembers what was in service for `previous`. */
-  async replace(agent: AgentReport, order: SwapOrder): Promise<void> {
-    const before = await this.inService(agent);
-    await this.place(order);
-    if (before.trial || JSON.stringify(before) === JSON.stringify(order)) return;
-    await this.redis.set(this.keys.previousSwap, JSON.stringify(before));
-  }
-
-  previous(): Promise<SwapOrder | undefined> {
-    return this.read(this.redis.get(this.keys.previousSwap));
+    if (swap!.refusal === null) return undefined;
+    return new InputError(`the agent refused ${order.name}, and keeps ${policy}: ${swap!.refusal}`);
   }
 
   private async read(reading: Promise<string | null>): Promise<SwapOrder | undefined> {

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
+import { Lease } from '../adapters/lease';
 import type { Logger } from '../adapters/logger';
 import { pause } from '../adapters/pause';
 import type { Redis } from '../adapters/redis';
@@ -9,9 +10,11 @@ import type { RedisKeys } from '../core/protocol/redis-keys';
 import { REPORT_INTERVAL_MS, type AgentReport } from '../core/protocol/reports';
 import type { AgentCounters } from './counters';
 import type { Dispatcher } from './dispatcher';
-import { Lease, LEASE_RENEWAL_MS } from './lease';
 import { Swaps } from './swaps';
 
+const LEASE_RENEWAL_MS = 200;
+/** With one renewal's time, the longest that a dead agent keeps its standby waiting. */
+const LEASE_MS = 1200;
 const PRUNE_INTERVAL_MS = 60_000;
 const REPORTS_KEPT_MS = 3_600_000;
 
@@ -35,7 +38,7 @@ export class Coordinator {
 
   constructor(private readonly options: CoordinatorOptions) {
     const { redis, keys, dispatcher, logger } = options;
-    this.lease = new Lease(redis, keys.lease, this.agentId);
+    this.lease = new Lease(redis, keys.lease, this.agentId, LEASE_MS);
     this.swaps = new Swaps(redis, keys.swap, dispatcher, logger);
   }
 

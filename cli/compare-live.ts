@@ -6,17 +6,16 @@ import { InputError, messageOf } from '../core/input-error';
 import { STOCK } from '../core/real-run';
 import type { Entrant } from '../evaluation/comparison';
 import { callsOf, RUNS_VERSION, turnsOf, type RealRuns } from '../evaluation/real-comparison';
-import { planEpisode } from '../testbed/replay/plan';
+import { planEpisode, type Plan } from '../testbed/replay/plan';
 import type { Contender, Trials } from '../testbed/live/trials';
 import type { Scenario } from '../workloads/scenario';
-import type { WorkloadSource } from '../workloads/workload';
+import { distinctEpisodes, type WorkloadSource } from '../workloads/workload';
 import type { TestbedChoice } from './options';
 import { readRealRuns, runsPath, saveRealRuns } from './real-runs-file';
 import { resolvePolicy } from './resolve-policy';
 import { packed } from './swap-policy';
 import { withTrials } from './with-trials';
 
-/** Its workload is none of those that are measured. */
 const WARM_UP_EPISODE = -1;
 const AS_IN_SERVICE = { exploration: 0, guarded: true };
 
@@ -47,7 +46,7 @@ export async function recordRuns(
   const { description: arrivals, synthetic } = source;
   const policies = entries.map(({ name, model }) => ({ name, ...(model && { model }) }));
   const real = await openRuns({ scenario, arrivals, synthetic, seed, policies }, options);
-  const turns = Array.from({ length: episodes }, (_, episode) =>
+  const turns = Array.from({ length: distinctEpisodes(source, episodes) }, (_, episode) =>
     turnsOf(entries, episode).map((entry) => ({ ...entry, episode })),
   );
   const due = turns.flat().filter(({ name, episode }) => !callsOf(real, name, episode));
@@ -75,11 +74,7 @@ export async function recordRuns(
 }
 
 /** Each controller's JVM warms up, and the agent learns the functions before any policy needs them. */
-async function warmUp(
-  trials: Trials,
-  due: readonly Entry[],
-  plan: ReturnType<typeof planEpisode>,
-): Promise<void> {
+async function warmUp(trials: Trials, due: readonly Entry[], plan: Plan): Promise<void> {
   console.error('warming up');
   if (due.some(({ name }) => name === STOCK)) await trials.run(STOCK, plan);
   await trials.run({ name: 'least-connections', network: null, trial: AS_IN_SERVICE }, plan);

@@ -5,8 +5,9 @@ import type { PolicyDefinition } from '../core/policies/policy';
 import type { AgentReport } from '../core/protocol/reports';
 import type { SwapOrder } from '../core/protocol/swap';
 import { comparePolicies, type Entrant } from '../evaluation/comparison';
-import { compareRealRuns, noticesOf, runOf } from '../evaluation/real-comparison';
+import { compareRealRuns, failedAttemptsOf, noticesOf, runOf } from '../evaluation/real-comparison';
 import type { Report } from '../evaluation/report/page';
+import { distinctEpisodes } from '../workloads/workload';
 import { printNotices } from './notices';
 import { openSimulation, type SimulationChoice } from './open-simulation';
 import { withProgress } from './progress';
@@ -14,7 +15,10 @@ import { readRealRuns } from './real-runs-file';
 import { mayHold, POLICY_NAMES, resolvePolicy } from './resolve-policy';
 
 /** A paired comparison of a candidate with the policy in service, which is its reference. */
-export type Contest = Pick<Report, 'run' | 'comparison'>;
+export interface Contest extends Pick<Report, 'run' | 'comparison'> {
+  /** How many more of the candidate's real runs failed than of the other's. */
+  readonly extraFailures?: number;
+}
 
 export interface InService {
   readonly agent: AgentReport;
@@ -30,8 +34,7 @@ export async function simulatedContest(
   const incumbent = { ...(await incumbentOf(inService, options.against)), name: reference };
   const { scenario, source, environment } = await openSimulation(options);
   printNotices(source);
-  // A window that came twice would narrow the interval, and add no evidence.
-  const episodes = Math.min(options.episodes, source.distinctWorkloads ?? Infinity);
+  const episodes = distinctEpisodes(source, options.episodes);
   const plan = { policies: [incumbent, candidate], episodes, reference };
   const comparison = await withProgress(
     { label: 'simulating', steps: 2 * episodes, logged: false },
@@ -58,7 +61,8 @@ export async function realContest(
   });
   printNotices({ notices: noticesOf(real) });
   const comparison = await compareRealRuns(real, { policies, reference: policies[0]!.name });
-  return { run: runOf(real), comparison };
+  const [ofIncumbent, ofCandidate] = policies.map(({ name }) => failedAttemptsOf(real, name));
+  return { run: runOf(real), comparison, extraFailures: ofCandidate! - ofIncumbent! };
 }
 
 export function entrantOf({ policy, model }: AgentReport): Entrant {

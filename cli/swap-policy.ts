@@ -19,8 +19,8 @@ export async function swapPolicy(nameOrPath: string): Promise<string> {
 /** Undoes the last swap, whose model file need not exist any more. */
 export function swapBack(): Promise<string> {
   return swapTo(async (orders, agent) => {
-    const order = await orders.previous();
-    if (order?.replaces === agent.configured) return order;
+    const order = await orders.previous(agent);
+    if (order) return order;
     throw new InputError(`this Redis knows of no policy before ${agent.policy}; name one`);
   });
 }

@@ -52,13 +52,15 @@ export async function trainLive(options: LiveOptions, budget: Budget): Promise<T
         onnxBase64: Buffer.from(trainer.model().onnx).toString('base64'),
         holds: false,
       };
-      // Under any seed, other workloads than those of `evaluate` and `compare`.
+      // Not the workloads that `compare` draws under that seed.
       const plan = planEpisode(scenario, source, -1 - seed, trainer.episodes);
       const contender = { name: 'in-training.onnx', network, trial: TRIAL };
       const { calls, lines, failedAttempts } = await trials.run(contender, plan);
       const { update, usage } = await trainer.learn(lines);
       const { episodes: episode } = trainer;
       const report = { episode, meanFctMs: meanFctMs(calls), update, logs: usage, failedAttempts };
+      if (usage.usable === 0)
+        throw new InputError(['the episodes teach nothing', ...usage.describe()].join('\n'));
       failedEpisodes += failedAttempts;
       folder.logEpisode(report);
       folder.saveModel(trainer.model());

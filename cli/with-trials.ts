@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { SwapOrders } from '../adapters/swap-orders';
+import { takeLock } from '../adapters/redis-lock';
 import { InputError } from '../core/input-error';
 import { composeTestbed } from '../testbed/live/compose-testbed';
 import { ownTestbed } from '../testbed/live/own-testbed';
@@ -24,17 +24,22 @@ export async function withTrials<Result>(
     ? ownTestbed(resetCommand, process.env)
     : composeTestbed(scenario));
   return withRedis(async (redis, keys) => {
-    const trials = await Trials.open(testbed, new SwapOrders(redis, keys), scenario, console.error);
-    const done = new AbortController();
-    const interruptions = ['SIGINT', 'SIGTERM'].map(async (name) => {
-      await once(process, name, { signal: done.signal });
-      throw new InputError('interrupted; go on with --resume');
-    });
+    const unlock = await takeLock(redis, keys.trialLock);
+    if (!unlock) throw new InputError('another `compare` or `train --live` is using this testbed');
     try {
-      return await Promise.race([work(trials), ...interruptions]);
+      const trials = await Trials.open(testbed, { redis, keys }, scenario, console.error);
+      return await untilInterrupted(work(trials)).finally(() => trials.close());
     } finally {
-      done.abort();
-      await trials.close();
+      await unlock();
     }
   }, testbed.redis);
+}
+
+function untilInterrupted<Result>(work: Promise<Result>): Promise<Result> {
+  const done = new AbortController();
+  const interruptions = ['SIGINT', 'SIGTERM', 'SIGHUP'].map(async (name) => {
+    await once(process, name, { signal: done.signal });
+    throw new InputError('interrupted; go on with --resume');
+  });
+  return Promise.race([work, ...interruptions]).finally(() => done.abort());
 }

@@ -1,19 +1,21 @@
 import type { Comparison } from './comparison';
 import { signedPercent } from './tables';
 
-export const MIN_GATE_EPISODES = 5;
+const MIN_GATE_EPISODES = 5;
 const MAX_TAIL_RATIO = 1.1;
 
 /** Why the policy that is not the reference has not won; undefined if it has. */
 export function objectionTo(
   { policies, reference }: Comparison,
   episodes: number,
+  extraFailures = 0,
 ): string | undefined {
   const incumbent = policies.find(({ policy }) => policy === reference)!;
   const candidate = policies.find(({ policy }) => policy !== reference)!;
   if (episodes < MIN_GATE_EPISODES) {
     return `a win takes ${MIN_GATE_EPISODES} different episodes, and there are ${episodes}`;
   }
+  if (extraFailures > 0) return `${extraFailures} more of its runs failed`;
   if (!(candidate.relativeDifferenceInterval!.high < 0)) {
     return candidate.relativeDifference < 0
       ? 'its gain could be chance; more episodes may settle that'

@@ -82,13 +82,17 @@ export function coldStartGuesses({
   };
 }
 
+export function failedAttemptsOf({ runs }: RealRuns, name: string): number {
+  return sum(runs.map((run) => (run.policy === name ? run.failedAttempts : 0)));
+}
+
 /** What a reader of the figures must know. */
 export function noticesOf(real: RealRuns): string[] {
   const ofPolicies = real.policies.flatMap(({ name }) => {
     const runs = real.runs.filter(({ policy }) => policy === name);
     const calls = runs.flatMap((run) => run.calls);
     const reasons = calls.flatMap(({ fallback }) => fallback ?? []);
-    const failed = sum(runs.map(({ failedAttempts }) => failedAttempts));
+    const failed = failedAttemptsOf(real, name);
     const why = [...new Set(reasons)].join(', ');
     return [
       reasons.length > 0 &&

@@ -42,9 +42,8 @@ export class RunFolder {
   prepare({ overwrite }: { overwrite: boolean }): void {
     const earlier = [this.modelPath, this.checkpointPath].find((path) => fs.existsSync(path));
     if (earlier && !overwrite) {
-      throw new InputError(
-        `${earlier} exists; choose another --out, or add --resume or --overwrite`,
-      );
+      const resume = fs.existsSync(this.checkpointPath) ? '--resume or ' : '';
+      throw new InputError(`${earlier} exists; choose another --out, or add ${resume}--overwrite`);
     }
     try {
       fs.mkdirSync(this.directory, { recursive: true });

@@ -39,3 +39,8 @@ export interface WorkloadSource {
   /** The same seed and episode always give the same workload. */
   draw(seed: number, episode: number): Workload;
 }
+
+/** A workload that came twice would narrow an interval, and add no evidence. */
+export function distinctEpisodes(source: WorkloadSource, wanted: number): number {
+  return Math.min(wanted, source.distinctWorkloads ?? Infinity);
+}

@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import { Command } from 'commander';
+import { InputError } from '../../core/input-error';
 import { OutputFile, refuseSharedFiles } from '../../evaluation/output-file';
 import type { Calibration } from '../calibrate-simulator';
 import { jsonOption } from '../options';
@@ -8,6 +10,7 @@ export function calibrateCommand(): Command {
     .description("fit the simulator's overheads to real runs, and report the error that remains")
     .requiredOption('--runs <dir>', 'the --out of `whiskrank compare`')
     .requiredOption('--out <file>', 'where to write the calibrated scenario')
+    .option('--overwrite', 'replace that file')
     .addOption(jsonOption())
     .action(runCalibration);
 }
@@ -15,6 +18,7 @@ export function calibrateCommand(): Command {
 async function runCalibration(options: {
   runs: string;
   out: string;
+  overwrite?: boolean;
   json?: boolean;
 }): Promise<void> {
   const { scenarioText } = await import('../../workloads/scenario-text.js');
@@ -22,8 +26,11 @@ async function runCalibration(options: {
   const { readRealRuns, runsPath } = await import('../real-runs-file.js');
   refuseSharedFiles([runsPath(options.runs)], [options.out]);
   const real = await readRealRuns(options.runs);
-  const file = new OutputFile(options.out);
+  if (existsSync(options.out) && !options.overwrite) {
+    throw new InputError(`${options.out} exists; choose another --out, or add --overwrite`);
+  }
   const { scenario, ...calibration } = await calibrate(real);
+  const file = new OutputFile(options.out);
   file.write(scenarioText(scenario));
   file.close();
   if (options.json) {

@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { InputError } from '../../core/input-error';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import { refuseSharedFiles } from '../../evaluation/output-file';
+import { distinctEpisodes } from '../../workloads/workload';
 import { printNotices } from '../notices';
 import type { SimulationChoice } from '../open-simulation';
 import {
@@ -65,8 +66,7 @@ async function evaluate(options: EvaluateOptions): Promise<void> {
   const { scenario, source, environment } = await openSimulation(options);
   printNotices(source);
   refuseSharedFiles([scenario.traffic.trace], [options.report, options.callsOut]);
-  // A window that came twice would narrow the intervals, and add no evidence.
-  const episodes = Math.min(options.episodes, source.distinctWorkloads ?? Infinity);
+  const episodes = distinctEpisodes(source, options.episodes);
   if (episodes * scenario.tenants * scenario.traffic.calls.max > MAX_CALLS_PER_POLICY) {
     throw new InputError(`at most ${MAX_CALLS_PER_POLICY} calls a policy; lower --episodes`);
   }

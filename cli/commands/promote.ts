@@ -61,7 +61,8 @@ async function promote(nameOrPath: string, options: PromoteOptions): Promise<voi
   const contest = await (runs
     ? realContest(candidate, inService, runs)
     : simulatedContest(candidate, inService, { ...options, scenario: scenario! }));
-  const objection = objectionTo(contest.comparison, contest.run.episodes) ?? null;
+  const objection =
+    objectionTo(contest.comparison, contest.run.episodes, contest.extraFailures) ?? null;
   if (objection === null) {
     await withRedis(async (redis, keys) => {
       const orders = new SwapOrders(redis, keys);

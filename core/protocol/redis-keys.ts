@@ -11,6 +11,8 @@ export interface RedisKeys {
   readonly lease: string;
   readonly swap: string;
   readonly previousSwap: string;
+  readonly beforeTrial: string;
+  readonly trialLock: string;
   readonly rollout: string;
   readonly experiment: string;
   readonly agents: string;
@@ -27,6 +29,8 @@ export function redisKeys(prefix: string): RedisKeys {
     lease: `${prefix}:lease`,
     swap: `${prefix}:swap`,
     previousSwap: `${prefix}:previous-swap`,
+    beforeTrial: `${prefix}:before-trial`,
+    trialLock: `${prefix}:trial-lock`,
     rollout: `${prefix}:rollout`,
     experiment: `${prefix}:experiment`,
     agents: `${prefix}:agents`,

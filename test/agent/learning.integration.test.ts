@@ -76,3 +76,19 @@ test("only a trial's records are published, and it explores as its order says", 
     witness.stop();
   }
 });
+
+test('a trial that was cut short still knows the policy before it', async () => {
+  const orders = new SwapOrders(controller.client, redisKeys('whiskrank'));
+  const usual = orderFor('whiskrank', 'hiku');
+  await orders.place(usual);
+  await orders.beginTrials(await orders.activeAgent());
+  await orders.place({
+    ...orderFor('whiskrank', 'random'),
+    trial: { exploration: 0, guarded: false },
+  });
+  const onTrial = await orders.activeAgent();
+  expect([await orders.previous(onTrial), await orders.beginTrials(onTrial)]).toEqual([
+    usual,
+    usual,
+  ]);
+});

@@ -15,11 +15,21 @@ test('no cluster is touched unless it is named as a testbed', async () => {
   expect(work).not.toHaveBeenCalled();
 });
 
-test.each(['WHISKRANK_OPENWHISK_URL', 'WHISKRANK_REDIS_URL'])('%s has no default', async (name) => {
-  await expect(ownTestbed('true', { ...variables, [name]: '' })).rejects.toThrow(name);
-});
+test.each(['WHISKRANK_OPENWHISK_URL', 'WHISKRANK_OPENWHISK_AUTH', 'WHISKRANK_REDIS_URL'])(
+  '%s has no default',
+  async (name) => {
+    await expect(ownTestbed('true', { ...variables, [name]: '' })).rejects.toThrow(name);
+  },
+);
 
 test('a reset command that fails is an error', async () => {
   const testbed = await ownTestbed('exit 3', variables);
   await expect(testbed.recover()).rejects.toThrow('the reset command ended with 3');
+});
+
+test('tidying up ends a reset that is under way', async () => {
+  const testbed = await ownTestbed('sleep 30; true', variables);
+  const resetting = testbed.recover();
+  await testbed.tidyUp();
+  await expect(resetting).rejects.toThrow('ended with SIGKILL');
 });

@@ -63,3 +63,8 @@ test.each([
   const real = runsOf({ stock: times(10, 10, 10, 10, 10), mine });
   expect(objectionTo(await compareRealRuns(real, {}), mine.length)).toEqual(objection);
 });
+
+test('a faster policy does not win if more of its runs failed', async () => {
+  const real = runsOf({ stock: times(10, 10, 10, 10, 10), mine: times(5, 5, 5, 5, 5) });
+  expect(objectionTo(await compareRealRuns(real, {}), 5, 1)).toBe('1 more of its runs failed');
+});

@@ -5,7 +5,10 @@ import { join } from 'node:path';
 import { resolvePolicy } from '../../cli/resolve-policy';
 import { loadScenario } from '../../workloads/load-scenario';
 import { CLI_ARGUMENTS, scratchFolder } from '../support/cli';
+import { someInvokers } from '../support/cluster';
 import { eventually } from '../support/eventually';
+import { PlayedController, startAgent } from '../support/played-controller';
+import { startRedis } from '../support/servers/redis';
 import { placements } from './observers';
 import { MINUTE_MS, run, say } from './processes';
 import { checkRequirements } from './requirements';
@@ -64,7 +67,8 @@ test('ten live episodes run through a kill, a resume and the loss of the agent',
   const before = episodeLog().slice(0, 2);
 
   const resumed = whiskrank([...args, '--resume']);
-  await episodes(5);
+  await episodes(4);
+  await expect(whiskrank(COMPARE)).rejects.toThrow(/is using this testbed/);
   await testbed.compose(['kill', 'agent']);
   expect(await resumed).toMatchObject({ episodes: 10, failedEpisodes: 1 });
   const log = episodeLog();
@@ -84,6 +88,23 @@ test("a command of the user's own resets any other cluster", async () => {
   const args = ['--reset-command', `echo reset >> '${mark}'`, '--episodes', '11', '--resume'];
   expect((await whiskrank([...TRAIN, ...args], variables)).episodes).toBe(11);
   expect(readFileSync(mark, 'utf8')).toBe('reset\n');
+});
+
+test("another cluster's Redis is refused before any swap", async () => {
+  const redis = await startRedis();
+  const controller = await new PlayedController(redis.url).connect(someInvokers(4));
+  const agent = await startAgent(redis.url);
+  try {
+    await eventually(() => expect(agent.ready).toBe(true));
+    const variables = { ...(await testbed.replayVariables()), WHISKRANK_REDIS_URL: redis.url };
+    const args = [...TRAIN, '--reset-command', 'true', '--episodes', '12', '--resume'];
+    await expect(whiskrank(args, variables)).rejects.toThrow(/does not report to this Redis/);
+    expect(agent.swaps.verdict).toBeNull();
+  } finally {
+    controller.close();
+    await agent.stop();
+    await redis.stop();
+  }
 });
 
 test('a comparison runs stock without the plugin, from cold, and can be extended', async () => {

@@ -22,12 +22,11 @@ export async function composeTestbed(scenario: Scenario): Promise<Testbed> {
     );
   });
   const variables = [...exports.matchAll(/^export (\w+)=(.*)$/gm)].map((match) => match.slice(1));
-  const project = await inReady('printenv', 'WHISKRANK_PROJECT');
+  const project = await inReady('sh', '-c', 'echo "$WHISKRANK_PROJECT"');
   const invokers = await shapeOf(scenario);
   const stock = new ComposeStock(project, invokers.count, await publishedAddress('kafka', 9094));
   const leftOver = (): Promise<string> =>
     docker('ps', '--all', '--quiet', '--filter', `label=whiskrank.actions=${project}`);
-  await stock.remove();
 
   const cpu = await inReady('cat', CPU_SUMMARY_FILE);
   return {
@@ -50,7 +49,7 @@ export async function composeTestbed(scenario: Scenario): Promise<Testbed> {
       await docker('compose', 'start');
       await docker('restart', ...(await containersOf('invoker')));
     },
-    close: () => stock.remove(),
+    tidyUp: () => stock.remove(),
   };
 }
 

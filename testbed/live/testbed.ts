@@ -14,7 +14,8 @@ export interface Testbed {
   recover(): Promise<void>;
   /** Only where a controller without the plugin can be had. */
   readonly stock?: StockController;
-  close(): Promise<void>;
+  /** Ends whatever a run has started, a killed one too. */
+  tidyUp(): Promise<void>;
 }
 
 export interface StockController {

@@ -1,7 +1,9 @@
 import { OpenWhiskApi } from '../../adapters/openwhisk-api';
 import { pollUntil } from '../../adapters/pause';
-import type { SwapOrders } from '../../adapters/swap-orders';
+import type { Redis } from '../../adapters/redis';
+import { SwapOrders } from '../../adapters/swap-orders';
 import { InputError, messageOf } from '../../core/input-error';
+import type { RedisKeys } from '../../core/protocol/redis-keys';
 import { orderFor, type SwapOrder } from '../../core/protocol/swap';
 import { STOCK, type RealCall, type RealRun } from '../../core/real-run';
 import { sum } from '../../core/statistics';
@@ -10,6 +12,7 @@ import type { Plan } from '../replay/plan';
 import { connectCluster, type Cluster } from '../replay/replay';
 import { clockWarnings } from './clock-skew';
 import { play } from './play';
+import { checkSameCluster } from './preflight';
 import type { Testbed } from './testbed';
 import { Witness } from './witness';
 
@@ -29,17 +32,24 @@ export class Trials {
   readonly warnings = new Map<number, string>();
   private isClosed = false;
 
+  /** The caller has the testbed to itself. */
   static async open(
     testbed: Testbed,
-    orders: SwapOrders,
+    { redis, keys }: { redis: Redis; keys: RedisKeys },
     scenario: Scenario,
     log: (line: string) => void,
   ): Promise<Trials> {
+    const orders = new SwapOrders(redis, keys);
     const cluster = await connectCluster(testbed.cluster);
-    const found = await orders.inService(await orders.activeAgent());
-    // A killed run leaves its trial in service.
-    const usual = found.trial ? orderFor(found.replaces, found.replaces) : found;
-    return new Trials(testbed, orders, scenario, log, cluster, usual);
+    const agent = await orders.activeAgent();
+    if (agent.usableInvokers !== invokersOf(scenario)) {
+      throw new InputError(
+        `the testbed has ${agent.usableInvokers} healthy invokers, and the scenario ${invokersOf(scenario)}`,
+      );
+    }
+    await checkSameCluster(cluster, redis, keys);
+    await testbed.tidyUp();
+    return new Trials(testbed, orders, scenario, log, cluster, await orders.beginTrials(agent));
   }
 
   private constructor(
@@ -75,7 +85,10 @@ export class Trials {
 
   async close(): Promise<void> {
     this.isClosed = true;
-    const endings = await Promise.allSettled([this.orders.place(this.usual), this.testbed.close()]);
+    const endings = await Promise.allSettled([
+      this.orders.place(this.usual),
+      this.testbed.tidyUp(),
+    ]);
     for (const ending of endings) {
       if (ending.status === 'rejected')
         this.log(`warning: not tidied up: ${messageOf(ending.reason)}`);
@@ -107,7 +120,7 @@ export class Trials {
   }
 
   private async awaitHealth(): Promise<void> {
-    const wanted = sum(this.scenario.invokers.map(({ count }) => count));
+    const wanted = invokersOf(this.scenario);
     const usable = await pollUntil(
       () =>
         this.orders.activeAgent().then(
@@ -132,4 +145,8 @@ export class Trials {
       this.log(`warning: ${warning}`);
     }
   }
+}
+
+function invokersOf({ invokers }: Scenario): number {
+  return sum(invokers.map(({ count }) => count));
 }

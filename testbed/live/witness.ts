@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { kafkaVariables, topicFollower } from '../../adapters/kafka';
 import { createLogger } from '../../adapters/logger';
 import { pollUntil } from '../../adapters/pause';
@@ -7,7 +8,6 @@ import { parseJson } from '../../core/protocol/parse-json';
 import { redisKeys } from '../../core/protocol/redis-keys';
 import { timingFromUserEvent } from '../../core/protocol/timing-record';
 import { trajectoryRecordSchema, type OutcomeRecord } from '../../core/trajectory-format';
-import { z } from 'zod';
 import type { Testbed } from './testbed';
 
 /** Past the 5 s for which the agent waits for a timing record. */

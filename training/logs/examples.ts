@@ -10,8 +10,8 @@ import type { LeftOutReason, Usage } from './usage';
 
 /** Past this many nats, what the logged network tried says little of what ours would. */
 const MAX_DIVERGENCE = 0.5;
-/** One rare draw must not decide a step. */
-const MAX_WEIGHT = 20;
+/** Against what a draw weighs in the model's own logs. One rare choice must not decide a step. */
+const MAX_RELATIVE_WEIGHT = 5;
 
 export interface Example {
   /** Its `logProbability` is under the network that training started from. */
@@ -53,8 +53,11 @@ export async function examplesOf(
       return [];
     }
     const logProbability = ours[decision.choice]!;
-    const weight = Math.min(MAX_WEIGHT, Math.exp(logProbability) / record.probability);
-    usage.use(weight);
+    const weight = Math.min(
+      MAX_RELATIVE_WEIGHT / record.exploration,
+      Math.exp(logProbability) / record.probability,
+    );
+    usage.use(weight, record.exploration);
     return { decision: { ...decision, logProbability }, advantage: weight * advantages[index]! };
   });
 }

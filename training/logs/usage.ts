@@ -30,6 +30,7 @@ export class Usage {
   readonly skippedLines: Partial<Record<keyof typeof SKIPPED, number>> = {};
   private totalDivergence = 0;
   private measured = 0;
+  private draws = 0;
   private weights = 0;
   private squaredWeights = 0;
 
@@ -44,7 +45,8 @@ export class Usage {
 
   /** How many decisions drawn by this network itself would teach as much. */
   get effectiveDecisions(): number {
-    return Math.round(this.weights ** 2 / (this.squaredWeights || 1));
+    // Even weights say nothing of choices that were never drawn.
+    return Math.round(Math.min(this.draws, this.weights ** 2 / (this.squaredWeights || 1)));
   }
 
   get isTooFar(): boolean {
@@ -64,7 +66,8 @@ export class Usage {
     this.measured++;
   }
 
-  use(weight: number): void {
+  use(weight: number, exploration: number): void {
+    this.draws += exploration;
     this.usable++;
     this.weights += weight;
     this.squaredWeights += weight * weight;

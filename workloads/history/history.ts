@@ -10,6 +10,7 @@ export interface PastActivation {
   readonly action: string | undefined;
   readonly kind: string | undefined;
   readonly memoryMb: number | undefined;
+  readonly statusCode: number;
   /** Of `/init`, or of the run if it was warm. */
   readonly startMs: number | undefined;
   readonly waitMs: number | undefined;
@@ -53,11 +54,14 @@ export class History {
 
   constructor(private readonly sinceMs = 0) {}
 
-  add({ action, kind, memoryMb, startMs, durationMs, ...times }: PastActivation): void {
+  add({ action, kind, memoryMb, statusCode, startMs, durationMs, ...times }: PastActivation): void {
     const { leftOut } = this;
     if (kind === 'sequence') return void leftOut.sequences++;
     if (action !== undefined && isHealthTest(action)) return void leftOut.healthTests++;
-    if (!action || !memoryMb || !startMs || durationMs === undefined) return void leftOut.notRun++;
+    // The record of a container that could not start.
+    const neverRan = statusCode !== 0 && durationMs === 0;
+    if (!action || !memoryMb || !startMs || durationMs === undefined || neverRan)
+      return void leftOut.notRun++;
     if (startMs < this.sinceMs) return void leftOut.tooOld++;
     // It spans two hosts' clocks, so it can be negative. The arrival is right all the same.
     const { waitMs = 0, initMs } = times;

@@ -34,6 +34,7 @@ beforeAll(async () => {
     pastActivation('whisk.system/invokerHealthTestAction0', START_MS, 5),
     pastActivation('guest/gone', START_MS, 0, { kind: 'unknown', limits: null }),
     { ...pastActivation('guest/trigger', START_MS, undefined), annotations: [] },
+    { ...pastActivation('guest/shop/pay', START_MS, 0), response: { statusCode: 3 } },
     { _id: 'guest/an-action', exec: {} },
     { _id: '_design/whisks.v2.1.0', views: {} },
   );
@@ -46,7 +47,7 @@ afterAll(() => couchDb?.stop());
 
 test('only calls that ran on an invoker are counted, each once', () => {
   expect(imported).toMatchObject({ calls: BUSY_CALLS + 2, functions: 3, coldStarts: 12 });
-  expect(imported.leftOut).toMatchObject({ sequences: 1, healthTests: 1, notRun: 2, others: 1 });
+  expect(imported.leftOut).toMatchObject({ sequences: 1, healthTests: 1, notRun: 3, others: 1 });
   for (const file of ['trace', 'scenario', 'profiles']) {
     expect(readFileSync(imported[file], 'utf8')).not.toContain('private');
   }

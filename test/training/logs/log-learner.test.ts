@@ -84,11 +84,20 @@ test('a choice that was seldom explored weighs as much more', async () => {
   // The logged network took the slow invoker nine times in ten; ours would take each half the time.
   const records = Array.from({ length: 100 }, (_, call) => {
     const invoker = call % 10 === 0 ? 0 : 1;
-    const chances = { exploration: 0.2, probability: invoker ? 0.9 : 0.1 };
+    const chances = { scores: [0, Math.log(9)], probability: invoker ? 0.9 : 0.1 };
     return [aDecision(call, invoker, chances), anOutcome(call, invoker)];
   });
   const { usage } = await learnFrom(logOf(records.flat()));
   expect(usage.effectiveDecisions).toBe(Math.round(100 ** 2 / (10 * 5 ** 2 + 90 * (5 / 9) ** 2)));
+});
+
+test('decisions that were seldom drawn are worth no more than the draws', async () => {
+  const greedy = { exploration: 0.01, probability: 0.995 };
+  const records = Array.from({ length: 300 }, (_, call) => [
+    aDecision(call, 0, greedy),
+    anOutcome(call),
+  ]);
+  expect((await learnFrom(logOf(records.flat()))).usage.effectiveDecisions).toBe(3);
 });
 
 test('logs of a policy far from the model teach it nothing, and say so', async () => {

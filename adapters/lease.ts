@@ -1,11 +1,7 @@
-import type { Redis } from '../adapters/redis';
-
-export const LEASE_RENEWAL_MS = 200;
-/** With one renewal's time, the longest that a dead agent keeps its standby waiting. */
-const LEASE_MS = 1200;
+import type { Redis } from './redis';
 
 // Renewing needs no memory, so the holder keeps the lease while Redis is full. A key that
-// never expires is no agent's lease.
+// never expires is nobody's lease.
 const CLAIM = `
 local holder = redis.pcall('get', KEYS[1])
 if holder == ARGV[1] then return redis.call('pexpire', KEYS[1], ARGV[2]) end
@@ -16,23 +12,21 @@ return 1`;
 const RELEASE = `
 if redis.call('get', KEYS[1]) == ARGV[1] then redis.call('del', KEYS[1]) end`;
 
-/**
- * Says which agent answers. A holder that was frozen learns of its loss only at its next claim;
- * until then two may answer, which does no harm, as the plugin takes one answer for a call.
- */
+/** A key that one holder has at a time. One that was frozen learns of its loss at its next claim. */
 export class Lease {
   constructor(
     private readonly redis: Redis,
     private readonly key: string,
-    private readonly agentId: string,
+    private readonly holder: string,
+    private readonly durationMs: number,
   ) {}
 
   /** Takes or renews it, unless another has it. */
   async claim(): Promise<boolean> {
-    return (await this.redis.eval(CLAIM, 1, this.key, this.agentId, LEASE_MS)) === 1;
+    return (await this.redis.eval(CLAIM, 1, this.key, this.holder, this.durationMs)) === 1;
   }
 
   async release(): Promise<void> {
-    await this.redis.eval(RELEASE, 1, this.key, this.agentId);
+    await this.redis.eval(RELEASE, 1, this.key, this.holder);
   }
 }
