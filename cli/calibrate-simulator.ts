@@ -1,3 +1,4 @@
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { meanFctMs } from '../core/call-result';
 import { InputError } from '../core/input-error';
 import type { PolicyDefinition } from '../core/policies/policy';
@@ -7,7 +8,6 @@ import { fitOverheads, predict, type ObservedRun } from '../simulator/calibratio
 import { withOverheads, type Overheads } from '../simulator/calibration/overheads';
 import { PACKAGE } from '../testbed/replay/benchmark-actions';
 import type { Scenario } from '../workloads/scenario';
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { modelPathOf, POLICY_NAMES, resolvePolicy } from './resolve-policy';
 
 /** Over the episodes that the fit did not see. Errors are shares of the real time. */

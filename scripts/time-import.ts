@@ -1,7 +1,7 @@
+import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { execFileSync } from 'node:child_process';
 import { createDatabase, pastActivation } from '../test/support/servers/activations-database';
 import { startCouchDb } from '../test/support/servers/couchdb';
 
