@@ -79,20 +79,25 @@ export async function expectEachDispatchedOnce(rig: Rig, calls: Call[]): Promise
 }
 
 /** By the plugin's `placed` event where Redis got one, and else by the caller's wait for a reply. */
-export function waitsOf(rig: Rig, calls: Call[]): { held: Span[]; unheld: Span[] } {
+export function waitsOf(
+  rig: Rig,
+  calls: Call[],
+  holding: boolean,
+): { held: Span[]; unheld: Span[] } {
   const waits = { held: [] as Span[], unheld: [] as Span[] };
   for (const { callId, sentAtMs, repliedAtMs } of calls) {
     if (!callId) continue;
     const whole = spanOf(rig, sentAtMs, repliedAtMs!);
     const ms = Math.round(rig.wire.placements.get(callId)?.waitedMs ?? whole.ms);
     const wait = { ms, stalledMs: Math.min(ms, whole.stalledMs) };
-    waits[rig.wire.holds.has(callId) ? 'held' : 'unheld'].push(wait);
+    const mayBeUnheardHold =
+      holding && rig.wire.wasDeafAt(sentAtMs) && rig.wire.placements.get(callId)?.fallback === null;
+    waits[rig.wire.holds.has(callId) || mayBeUnheardHold ? 'held' : 'unheld'].push(wait);
   }
   return waits;
 }
 
-export function expectBoundedWaits(rig: Rig, calls: Call[]): void {
-  const { held, unheld } = waitsOf(rig, calls);
+export function expectBoundedWaits(rig: Rig, { held, unheld }: ReturnType<typeof waitsOf>): void {
   const { slackMs } = rig.target;
   for (const wait of unheld) expectWithin('a call', wait, DEADLINE_MS + slackMs);
   for (const wait of held) expectWithin('a held call', wait, HOLD_LIMIT_MS + slackMs);

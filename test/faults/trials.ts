@@ -89,7 +89,7 @@ export class Trials {
     await invariants.expectAgentsIdle(rig);
 
     const calls = rig.load.sentSince(startedAtMs);
-    const waits = invariants.waitsOf(rig, calls);
+    const waits = invariants.waitsOf(rig, calls, holding);
     this.rows.push({ ...row, name, calls: calls.length, recovery, waits });
     const isExcused = (call: Call) =>
       fault.stopsController && call.repliedAtMs! >= faultAtMs && call.sentAtMs < repairedAtMs;
@@ -100,7 +100,7 @@ export class Trials {
     if (holding) await this.expectHeldThrough(held, calls, faultAtMs);
     if (rig.target.gaugeAgeMs === 0) await invariants.expectControllerIdle(rig);
     expect((await rig.status(await rig.activeAgent())).policy).toBe(policy);
-    invariants.expectBoundedWaits(rig, calls);
+    invariants.expectBoundedWaits(rig, waits);
     invariants.expectWithin('the recovery', recovery, invariants.RECOVERY_BOUND_MS);
     if (row.takeover) {
       invariants.expectWithin('the take-over', row.takeover, invariants.TAKEOVER_BOUND_MS);

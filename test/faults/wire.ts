@@ -10,7 +10,7 @@ import { DEFAULT_REDIS_PREFIX, redisKeys, STREAM_FIELD } from '../../core/protoc
 
 export const KEYS = redisKeys(DEFAULT_REDIS_PREFIX);
 const ANSWERS = KEYS.answerChannel('0');
-/** Far quicker than the plugin and the agent, so as to be listening when they are back. */
+/** Far quicker than the plugin and the agent, though Docker may give them a way to Redis first. */
 const RECONNECT_MS = 10;
 
 /** Listens to all that passes through Redis, and forges messages. It emits `event` and `answer`. */
@@ -25,6 +25,7 @@ export class Wire extends EventEmitter {
   private readonly connections: Redis[] = [];
   /** What it sent itself and has yet to hear, which must not pass for the product's word. */
   private readonly forged: string[] = [];
+  private readonly deafSpells = [{ fromMs: -Infinity, toMs: Infinity }];
   private closed = false;
 
   constructor(private readonly url: string) {
@@ -32,7 +33,17 @@ export class Wire extends EventEmitter {
     this.redis = this.connect();
     const subscriber = this.connect();
     subscriber.on('message', (channel, text) => this.hear(channel, text));
-    void subscriber.subscribe(ANSWERS, KEYS.sampleChannel);
+    subscriber.on('ready', () => {
+      const spell = this.deafSpells.at(-1)!;
+      subscriber.subscribe(ANSWERS, KEYS.sampleChannel).then(
+        () => (spell.toMs = performance.now()),
+        () => undefined,
+      );
+    });
+    subscriber.on('close', () => {
+      if (this.deafSpells.at(-1)!.toMs === Infinity) return;
+      this.deafSpells.push({ fromMs: performance.now(), toMs: Infinity });
+    });
     void this.follow(this.connect());
   }
 
@@ -41,6 +52,11 @@ export class Wire extends EventEmitter {
     return [...this.holds]
       .filter(([id, atMs]) => atMs >= fromMs && !this.released.has(id) && !this.placements.has(id))
       .map(([id]) => id);
+  }
+
+  /** Answers are not stored, so one that was published then is lost to us. */
+  wasDeafAt(atMs: number): boolean {
+    return this.deafSpells.some(({ fromMs, toMs }) => atMs >= fromMs && atMs <= toMs);
   }
 
   async forge(route: 'answer' | 'sample' | 'event', message: string | object): Promise<void> {
