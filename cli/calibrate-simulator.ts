@@ -3,6 +3,7 @@ import { meanFctMs } from '../core/call-result';
 import { InputError } from '../core/input-error';
 import type { PolicyDefinition } from '../core/policies/policy';
 import { STOCK } from '../core/real-run';
+import { sum } from '../core/statistics';
 import { pairedEpisodes, type RealRuns } from '../evaluation/real-comparison';
 import { fitOverheads, predict, type ObservedRun } from '../simulator/calibration/fit';
 import { withOverheads, type Overheads } from '../simulator/calibration/overheads';
@@ -10,8 +11,9 @@ import { PACKAGE } from '../testbed/replay/benchmark-actions';
 import type { Scenario } from '../workloads/scenario';
 import { modelPathOf, POLICY_NAMES, resolvePolicy } from './resolve-policy';
 
-/** Over the episodes that the fit did not see. Errors are shares of the real time. */
+/** Over episodes that the fit did not see. Errors are shares of the real time. */
 export interface RemainingError {
+  readonly scenario: string;
   readonly policy: string;
   readonly realMeanFctMs: number;
   readonly simulatedMeanFctMs: number;
@@ -21,55 +23,85 @@ export interface RemainingError {
 
 export interface Calibration {
   readonly overheads: Overheads;
+  /** That of the first comparison. */
   readonly scenario: Scenario;
   readonly fittedEpisodes: number;
   readonly checkedEpisodes: number;
   readonly policies: readonly RemainingError[];
 }
 
-/** Fits on every other episode, from the first, and checks on the rest. */
-export async function calibrate(real: RealRuns): Promise<Calibration> {
-  const episodes = pairedEpisodes(real);
-  if (episodes < 2)
-    throw new InputError('it takes two episodes of every policy: one is kept for the check');
-  const definitions = new Map<string, PolicyDefinition>();
-  for (const policy of real.policies) definitions.set(policy.name, await definitionOf(policy));
-  const runsOf = (parity: number, names: Iterable<string>): ObservedRun[] =>
-    [...names].flatMap((name) =>
-      real.runs
-        .filter(
-          (run) => run.policy === name && run.episode < episodes && run.episode % 2 === parity,
-        )
-        .map(({ calls }) => ({ policy: definitions.get(name)!, calls })),
+/** Without comparisons to check on, it keeps every second episode for that. */
+export async function calibrate(
+  comparisons: readonly RealRuns[],
+  checks?: readonly RealRuns[],
+): Promise<Calibration> {
+  const fitted = comparisons.map((real) =>
+    someOf(real, (episode) => !!checks || episode % 2 === 0),
+  );
+  const checked =
+    checks?.map((real) => someOf(real, () => true)) ??
+    comparisons.map((real) => someOf(real, (episode) => episode % 2 === 1));
+  if ([...fitted, ...checked].some(({ runs }) => runs.length === 0)) {
+    throw new InputError(
+      'it takes two episodes of every policy, or one and --check: one is kept for the check',
     );
+  }
 
-  const fitted = runsOf(0, definitions.keys());
-  const overheads = await fitOverheads(real.scenario, fitted, async (trial) => {
+  const runs = (await Promise.all(fitted.map(observedRunsOf))).flat();
+  const overheads = await fitOverheads(runs, async (trial) => {
     // ONNX Runtime's buffers are freed only between turns of the event loop.
     await yieldToEventLoop();
-    return predict(trial, fitted, PACKAGE);
+    return predict(runs, PACKAGE, trial);
   });
-  const scenario = withOverheads(real.scenario, overheads);
   const policies: RemainingError[] = [];
-  for (const policy of definitions.keys()) {
-    const runs = runsOf(1, [policy]);
-    const realMeanFctMs = meanFctMs(runs.flatMap(({ calls }) => calls));
-    const beforeMs = meanFctMs((await predict(real.scenario, runs, PACKAGE)).flat());
-    const simulatedMeanFctMs = meanFctMs((await predict(scenario, runs, PACKAGE)).flat());
-    const [error, errorBefore] = [
-      simulatedMeanFctMs / realMeanFctMs - 1,
-      beforeMs / realMeanFctMs - 1,
-    ];
-    policies.push({ policy, realMeanFctMs, simulatedMeanFctMs, error, errorBefore });
-  }
-  const checkedEpisodes = Math.floor(episodes / 2);
+  for (const real of checked) policies.push(...(await remainingErrors(real, overheads)));
   return {
     overheads,
-    scenario,
-    fittedEpisodes: episodes - checkedEpisodes,
-    checkedEpisodes,
+    scenario: withOverheads(comparisons[0]!.scenario, overheads),
+    fittedEpisodes: countEpisodes(fitted),
+    checkedEpisodes: countEpisodes(checked),
     policies,
   };
+}
+
+async function remainingErrors(real: RealRuns, overheads: Overheads): Promise<RemainingError[]> {
+  const errors: RemainingError[] = [];
+  for (const entrant of real.policies) {
+    const runs = await observedRunsOf({ ...real, policies: [entrant] });
+    const realMeanFctMs = meanFctMs(runs.flatMap(({ calls }) => calls));
+    const beforeMs = meanFctMs((await predict(runs, PACKAGE)).flat());
+    const simulatedMeanFctMs = meanFctMs((await predict(runs, PACKAGE, overheads)).flat());
+    errors.push({
+      ...{ scenario: real.scenario.name, policy: entrant.name, realMeanFctMs, simulatedMeanFctMs },
+      error: simulatedMeanFctMs / realMeanFctMs - 1,
+      errorBefore: beforeMs / realMeanFctMs - 1,
+    });
+  }
+  return errors;
+}
+
+/** Of the episodes that every policy has run. */
+function someOf(real: RealRuns, isWanted: (episode: number) => boolean): RealRuns {
+  const paired = pairedEpisodes(real);
+  return {
+    ...real,
+    runs: real.runs.filter(({ episode }) => episode < paired && isWanted(episode)),
+  };
+}
+
+function countEpisodes(comparisons: readonly RealRuns[]): number {
+  return sum(comparisons.map(({ runs }) => new Set(runs.map(({ episode }) => episode)).size));
+}
+
+async function observedRunsOf({ scenario, policies, runs }: RealRuns): Promise<ObservedRun[]> {
+  const observed: ObservedRun[] = [];
+  for (const entrant of policies) {
+    const policy = await definitionOf(entrant);
+    for (const run of runs) {
+      if (run.policy === entrant.name) observed.push({ scenario, policy, calls: run.calls });
+    }
+  }
+  return observed;
 }
 
 /** A file of runs is data, so it cannot name a policy module to run. */

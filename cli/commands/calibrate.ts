@@ -8,15 +8,20 @@ import { jsonOption } from '../options';
 export function calibrateCommand(): Command {
   return new Command('calibrate')
     .description("fit the simulator's overheads to real runs, and report the error that remains")
-    .requiredOption('--runs <dir>', 'the --out of `whiskrank compare`')
-    .requiredOption('--out <file>', 'where to write the calibrated scenario')
+    .requiredOption(
+      '--runs <dir...>',
+      'the --out of `whiskrank compare`, or several of one testbed',
+    )
+    .option('--check <dir...>', 'other runs to predict (default: every second episode of --runs)')
+    .requiredOption('--out <file>', "where to write the first one's scenario, calibrated")
     .option('--overwrite', 'replace that file')
     .addOption(jsonOption())
     .action(runCalibration);
 }
 
 async function runCalibration(options: {
-  runs: string;
+  runs: string[];
+  check?: string[];
   out: string;
   overwrite?: boolean;
   json?: boolean;
@@ -24,12 +29,16 @@ async function runCalibration(options: {
   const { scenarioText } = await import('../../workloads/scenario-text.js');
   const { calibrate } = await import('../calibrate-simulator.js');
   const { readRealRuns, runsPath } = await import('../real-runs-file.js');
-  refuseSharedFiles([runsPath(options.runs)], [options.out]);
-  const real = await readRealRuns(options.runs);
+  const [fittedPaths, checkedPaths] = [options.runs.map(runsPath), options.check?.map(runsPath)];
+  refuseSharedFiles([...fittedPaths, ...(checkedPaths ?? [])], [options.out]);
+  const seen = checkedPaths?.find((path) => fittedPaths.includes(path));
+  if (seen) throw new InputError(`${seen} is fitted on, so it cannot be the check too`);
+  const comparisons = await Promise.all(options.runs.map(readRealRuns));
+  const checks = options.check && (await Promise.all(options.check.map(readRealRuns)));
   if (existsSync(options.out) && !options.overwrite) {
     throw new InputError(`${options.out} exists; choose another --out, or add --overwrite`);
   }
-  const { scenario, ...calibration } = await calibrate(real);
+  const { scenario, ...calibration } = await calibrate(comparisons, checks);
   const file = new OutputFile(options.out);
   file.write(scenarioText(scenario));
   file.close();
@@ -51,11 +60,15 @@ async function printErrors(calibration: Omit<Calibration, 'scenario'>): Promise<
   );
   console.log(`Mean completion time in the other ${checkedEpisodes}:`);
   const rows = policies.map((row) => [
+    row.scenario,
     row.policy,
     ...[row.realMeanFctMs, row.simulatedMeanFctMs].map((ms) => `${seconds(ms)} s`),
     ...[row.error, row.errorBefore].map((share) => `${signedPercent(share)} %`),
   ]);
   console.log(
-    terminalTable({ head: ['policy', 'real', 'simulated', 'error', 'before the fit'], rows }),
+    terminalTable({
+      head: ['scenario', 'policy', 'real', 'simulated', 'error', 'before the fit'],
+      rows,
+    }),
   );
 }

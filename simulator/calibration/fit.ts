@@ -17,6 +17,7 @@ const UNDISTURBED_SHARE = 0.1;
 const FIRST_GUESS_MS = { initOverheadMs: 100, runOverheadMs: 10 };
 
 export interface ObservedRun {
+  readonly scenario: Scenario;
   readonly policy: PolicyDefinition;
   readonly calls: readonly RealCall[];
 }
@@ -25,14 +26,15 @@ type Timed = Pick<CallResult, 'fctMs' | 'cold'>;
 
 /** What the simulator makes of each run's arrivals: the calls of all its draws together. */
 export async function predict(
-  scenario: Scenario,
   runs: readonly ObservedRun[],
   packageName: string,
+  overheads?: Overheads,
 ): Promise<Timed[][]> {
-  const { functions } = scenario;
-  const indexes = new Map(functions.map(({ name }, index) => [name, index]));
   const predictions: Timed[][] = [];
-  for (const { policy, calls } of runs) {
+  for (const { policy, calls, scenario: asWritten } of runs) {
+    const scenario = overheads ? withOverheads(asWritten, overheads) : asWritten;
+    const { functions } = scenario;
+    const indexes = new Map(functions.map(({ name }, index) => [name, index]));
     const arrivals = calls.map(({ arrivedMs: atMs, functionName, runFactor }) => {
       const functionIndex = indexes.get(functionName);
       if (functionIndex !== undefined) return { atMs, functionIndex, runFactor };
@@ -51,16 +53,15 @@ export async function predict(
 
 /** `dispatchMs` is read off the warm calls. The others are searched for, one at a time. */
 export async function fitOverheads(
-  scenario: Scenario,
   runs: readonly ObservedRun[],
-  simulate: (scenario: Scenario) => Promise<Timed[][]>,
+  simulate: (overheads: Overheads) => Promise<Timed[][]>,
 ): Promise<Overheads> {
   const errorOf = async (overheads: Overheads): Promise<number> => {
-    const predictions = await simulate(withOverheads(scenario, overheads));
+    const predictions = await simulate(overheads);
     return sum(runs.map(({ calls }, run) => squaredError(calls, predictions[run]!)));
   };
   let best = firstGuess(
-    scenario,
+    runs[0]!.scenario,
     runs.flatMap(({ calls }) => calls),
   );
   let leastError = await errorOf(best);

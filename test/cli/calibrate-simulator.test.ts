@@ -6,7 +6,7 @@ const overheads = { dispatchMs: 60, createMs: 900, initOverheadMs: 300, runOverh
 const truth = withOverheads(SMALL_TESTBED, overheads);
 
 test('it finds overheads that predict the episodes that it did not see', async () => {
-  const { policies, ...fit } = await calibrate(await runsOn(truth, ['round-robin', 'hiku'], 4));
+  const { policies, ...fit } = await calibrate([await runsOn(truth, ['round-robin', 'hiku'], 4)]);
   expect(fit).toMatchObject({
     fittedEpisodes: 2,
     checkedEpisodes: 2,
@@ -20,19 +20,38 @@ test('it finds overheads that predict the episodes that it did not see', async (
 
 test('the episodes of the check do not move the fit, and their error shows', async () => {
   const real = await runsOn(truth, ['round-robin'], 2);
-  const before = await calibrate(real);
+  const before = await calibrate([real]);
   for (const call of real.runs[1].calls) call.fctMs *= 2;
-  const after = await calibrate(real);
+  const after = await calibrate([real]);
   expect(after.overheads).toEqual(before.overheads);
   expect(1 + after.policies[0].error).toBeCloseTo((1 + before.policies[0].error) / 2);
 });
 
+test('given other runs to check on, it fits on all of its own, and predicts those in their scenario', async () => {
+  const slower = ({ functions, ...scenario }) => ({
+    ...{ ...scenario, name: 'slower' },
+    functions: functions.map((spec) => ({ ...spec, runMs: spec.runMs + 200 })),
+  });
+  const own = await runsOn(truth, ['round-robin'], 2);
+  const other = await runsOn(slower(truth), ['hiku'], 3);
+  const { policies, ...fit } = await calibrate(
+    [own],
+    [{ ...other, scenario: slower(SMALL_TESTBED) }],
+  );
+  expect(fit).toMatchObject({ fittedEpisodes: 2, checkedEpisodes: 3, scenario: { name: 'small' } });
+  expect(fit.overheads).toEqual(
+    (await calibrate([own], [await runsOn(truth, ['hiku'], 1)])).overheads,
+  );
+  expect(policies).toMatchObject([{ scenario: 'slower', policy: 'hiku' }]);
+  expect(Math.abs(policies[0].error)).toBeLessThan(0.15);
+});
+
 test('it refuses one episode, changed weights, and a name that is code', async () => {
-  await expect(calibrate(await runsOn(truth, ['hiku'], 1))).rejects.toThrow(/two episodes/);
+  await expect(calibrate([await runsOn(truth, ['hiku'], 1)])).rejects.toThrow(/two episodes/);
   const real = await runsOn(truth, ['hiku'], 2);
   for (const policy of [{ name: 'whiskrank', model: { sha256: '0' } }, { name: 'mine.mjs' }]) {
     const runs = real.runs.map((run) => ({ ...run, policy: policy.name }));
-    await expect(calibrate({ ...real, policies: [policy], runs })).rejects.toThrow(
+    await expect(calibrate([{ ...real, policies: [policy], runs }])).rejects.toThrow(
       /is not the policy/,
     );
   }
