@@ -1,6 +1,6 @@
 version: 1
 name: testbed-medium
-description: Functions that compute on one thread, at about 1.2 calls a second, on a host with 2 cores
+description: Functions that compute on one thread, at about 1 call a second, on a host with 2 cores
 invokers:
   - { count: 4, cores: 0.35, memoryMb: 2048, sharedHostCores: 1.5 }
 # The FaaSRank paper's Table II: its memory, and its run times scaled to a mean of 0.5 s.
@@ -18,4 +18,4 @@ functions:
 traffic:
   windowMinutes: 45
   msPerMinute: 1000
-  calls: { min: 51, max: 57 }
+  calls: { min: 43, max: 47 }

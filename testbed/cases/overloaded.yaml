@@ -1,6 +1,6 @@
 version: 1
 name: testbed-overloaded
-description: Functions that compute on one thread, at about 1.7 calls a second, on a host with 2 cores
+description: Functions that compute on one thread, at about 1.2 calls a second, on a host with 2 cores
 invokers:
   - { count: 4, cores: 0.35, memoryMb: 2048, sharedHostCores: 1.5 }
 # The FaaSRank paper's Table II: its memory, and its run times scaled to a mean of 0.5 s.
@@ -16,6 +16,6 @@ functions:
   - { name: compute-8, memoryMb: 256, runMs: 550, createMs: 800, initMs: 100, threads: 1 }
   - { name: compute-9, memoryMb: 512, runMs: 890, createMs: 800, initMs: 100, threads: 1 }
 traffic:
-  windowMinutes: 30
+  windowMinutes: 45
   msPerMinute: 1000
-  calls: { min: 48, max: 54 }
+  calls: { min: 51, max: 57 }
