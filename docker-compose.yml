@@ -53,7 +53,10 @@ x-openwhisk: &openwhisk
   CONFIG_akka_loggerStartupTimeout: 60s
   CONFIG_pekko_loggerStartupTimeout: 60s
   CONFIG_kamon_modules_statsdReporter_enabled: 'false'
+  # It wakes every JVM each millisecond, which takes a twentieth of a small host.
+  CONFIG_kamon_modules_processMetrics_enabled: 'false'
   CONFIG_whisk_userEvents_enabled: 'true'
+  CONFIG_whisk_memory_max: ${WHISKRANK_MAX_ACTION_MB:-512}m
   CONFIG_whisk_couchdb_provider: CouchDB
   CONFIG_whisk_couchdb_protocol: http
   CONFIG_whisk_couchdb_host: couchdb

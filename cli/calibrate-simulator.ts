@@ -1,4 +1,5 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { meanFctMs } from '../core/call-result';
 import { InputError } from '../core/input-error';
 import type { PolicyDefinition } from '../core/policies/policy';
@@ -35,17 +36,13 @@ export async function calibrate(
   comparisons: readonly RealRuns[],
   checks?: readonly RealRuns[],
 ): Promise<Calibration> {
+  refuseUnfit([...comparisons, ...(checks ?? [])], checks ? 1 : 2);
   const fitted = comparisons.map((real) =>
     someOf(real, (episode) => !!checks || episode % 2 === 0),
   );
   const checked =
     checks?.map((real) => someOf(real, () => true)) ??
     comparisons.map((real) => someOf(real, (episode) => episode % 2 === 1));
-  if ([...fitted, ...checked].some(({ runs }) => runs.length === 0)) {
-    throw new InputError(
-      'it takes two episodes of every policy, or one and --check: one is kept for the check',
-    );
-  }
 
   const runs = (await Promise.all(fitted.map(observedRunsOf))).flat();
   const overheads = await fitOverheads(runs, async (trial) => {
@@ -62,6 +59,21 @@ export async function calibrate(
     checkedEpisodes: countEpisodes(checked),
     policies,
   };
+}
+
+function refuseUnfit(comparisons: readonly RealRuns[], leastEpisodes: 1 | 2): void {
+  const first = comparisons[0]!.scenario;
+  for (const real of comparisons) {
+    const { name, invokers } = real.scenario;
+    if (!isDeepStrictEqual(invokers, first.invokers)) {
+      throw new InputError(`"${name}" has other invokers than "${first.name}"; calibrate it apart`);
+    }
+    const episodes = pairedEpisodes(real);
+    if (episodes === 0) throw new InputError(`no episode of "${name}" was run by every policy`);
+    if (episodes < leastEpisodes) {
+      throw new InputError(`"${name}" needs two episodes, as one is the check; or add --check`);
+    }
+  }
 }
 
 async function remainingErrors(real: RealRuns, overheads: Overheads): Promise<RemainingError[]> {

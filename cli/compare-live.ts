@@ -7,7 +7,7 @@ import { STOCK } from '../core/real-run';
 import type { Entrant } from '../evaluation/comparison';
 import { callsOf, RUNS_VERSION, turnsOf, type RealRuns } from '../evaluation/real-comparison';
 import type { Contender, Trials } from '../testbed/live/trials';
-import { planEpisode, type Plan } from '../testbed/replay/plan';
+import { planEpisode, planWarmUp, type Plan } from '../testbed/replay/plan';
 import type { Scenario } from '../workloads/scenario';
 import { distinctEpisodes, type WorkloadSource } from '../workloads/workload';
 import type { TestbedChoice } from './options';
@@ -16,7 +16,6 @@ import { resolvePolicy } from './resolve-policy';
 import { packed } from './swap-policy';
 import { withTrials } from './with-trials';
 
-const WARM_UP_EPISODE = -1;
 const AS_IN_SERVICE = { exploration: 0, guarded: true };
 
 export interface LiveComparison extends TestbedChoice {
@@ -59,7 +58,7 @@ export async function recordRuns(
 
   return withTrials(options, scenario, async (trials) => {
     real.testbed = trials.testbed.description;
-    await warmUp(trials, due, planEpisode(scenario, source, seed, WARM_UP_EPISODE));
+    await warmUp(trials, due, planWarmUp(scenario, source, seed));
     for (const [done, { name, contender, episode }] of due.entries()) {
       const plan = planEpisode(scenario, source, seed, episode);
       const { calls, failedAttempts } = await trials.run(contender, plan);

@@ -10,6 +10,8 @@ export interface CallResult {
   readonly fctMs: number;
   readonly heldMs: number;
   readonly cold: boolean;
+  /** Of `/init`; 0 for a warm call. */
+  readonly initMs: number;
   readonly invoker: number;
   /** The time that other calls lost to it on the invoker's cores. Only training may use this. */
   readonly causedDelayMs: number;

@@ -70,7 +70,7 @@ export function compareRealRuns(
 /** Of the agent's guesses that a call starts cold. Null where there is nothing to divide by. */
 export function coldStartGuesses({
   runs,
-}: RealRuns): Record<'precision' | 'recall', number | null> {
+}: Pick<RealRuns, 'runs'>): Record<'precision' | 'recall', number | null> {
   const calls = runs.flatMap((run) => run.calls).filter(({ guessedCold }) => guessedCold !== null);
   const rightShare = (some: readonly RealCall[]): number | null =>
     some.length > 0

@@ -55,9 +55,15 @@ export class SharedCpu implements Tenant {
     readonly cores: number,
     private readonly speed: number = 1,
     private readonly host?: SharedHost,
+    /** The host weighs a control group as one process, however many tasks it has. */
+    private readonly isGroup = true,
   ) {
     this.allowedCores = cores;
     host?.join(this);
+  }
+
+  get weight(): number {
+    return this.isGroup ? 1 : Math.max(1, this.tasks.length);
   }
 
   allow(cores: number): void {

@@ -1,11 +1,14 @@
+import { sum } from '../core/statistics';
+
 /** One invoker's cores, or the Docker daemon's, as the host that they are on sees them. */
 export interface Tenant {
   /** What it would use if it were alone there. */
   readonly wantedCores: number;
+  readonly weight: number;
   allow(cores: number): void;
 }
 
-/** A machine whose cores several invokers share evenly, each up to its own quota. */
+/** A machine whose cores several invokers share by weight, each up to its own quota. */
 export class SharedHost {
   private readonly tenants: Tenant[] = [];
 
@@ -15,14 +18,16 @@ export class SharedHost {
     this.tenants.push(tenant);
   }
 
-  /** Max-min fairness. Call it whenever a tenant's want changes. */
+  /** Weighted max-min fairness. Call it whenever a tenant's want changes. */
   divide(): void {
-    const byWant = [...this.tenants].sort((a, b) => a.wantedCores - b.wantedCores);
+    const appetiteOf = ({ wantedCores, weight }: Tenant): number => wantedCores / weight;
     let freeCores = this.cores;
-    byWant.forEach((tenant, index) => {
-      const cores = Math.min(tenant.wantedCores, freeCores / (byWant.length - index));
+    let weight = sum(this.tenants.map((tenant) => tenant.weight));
+    for (const tenant of this.tenants.toSorted((a, b) => appetiteOf(a) - appetiteOf(b))) {
+      const cores = Math.min(tenant.wantedCores, (freeCores * tenant.weight) / weight);
       freeCores -= cores;
+      weight -= tenant.weight;
       tenant.allow(cores);
-    });
+    }
   }
 }

@@ -96,8 +96,17 @@ export class SimulatedInvoker {
 
   private reportRemovals(count: number): void {
     for (let removal = 0; removal < count; removal++) {
-      this.queue.after(this.platform.removeMs, () => this.retryBufferOrFeed());
+      this.askDocker(this.platform.removeMs, () => this.retryBufferOrFeed());
     }
+  }
+
+  /** On a shared host it is work, which competes with every start-up there. */
+  private askDocker(aloneMs: number, onDone: () => void): void {
+    if (this.docker === this.cpu) return this.queue.after(aloneMs, onDone);
+    this.docker.run(
+      { coreMs: aloneMs, threads: 1, shares: TOTAL_CPU_SHARES, mode: 'kernel' },
+      onDone,
+    );
   }
 
   private tryStart(call: SimulatedCall): boolean {
@@ -109,7 +118,7 @@ export class SimulatedInvoker {
     if (cold) {
       this.dockerRun(call, () => this.initialise(call, container));
     } else if (nowMs - container.idleSinceMs >= this.platform.pauseGraceMs) {
-      this.queue.after(this.platform.resumeMs, () => this.run(call, container, 0));
+      this.askDocker(this.platform.resumeMs, () => this.run(call, container, 0));
     } else {
       this.run(call, container, 0);
     }
@@ -174,7 +183,9 @@ export class SimulatedInvoker {
     threads: number,
     mode: CpuWork['mode'],
   ): CpuWork {
-    const slots = Math.floor(this.hardware.memoryMb / call.action.memoryMb);
+    // A shared host's Docker has no container's shares.
+    const isDockers = mode === 'kernel' && this.docker !== this.cpu;
+    const slots = isDockers ? 1 : Math.floor(this.hardware.memoryMb / call.action.memoryMb);
     const shares = Math.max(2, Math.floor(TOTAL_CPU_SHARES / slots));
     return { coreMs: aloneMs * threads, threads, shares, mode, account: call };
   }

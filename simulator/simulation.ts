@@ -121,6 +121,7 @@ export class Simulation {
       fctMs: this.queue.nowMs - call.arrivedMs,
       heldMs: call.heldMs,
       cold: timing.initMs > 0,
+      initMs: timing.initMs,
       invoker: timing.invoker,
       causedDelayMs: call.causedDelayMs,
     });
@@ -138,5 +139,5 @@ function machineOf(
 ): Machine | undefined {
   if (sharedHostCores === undefined) return undefined;
   const host = new SharedHost(sharedHostCores);
-  return { host, docker: new SharedCpu(queue, host.cores, speed, host) };
+  return { host, docker: new SharedCpu(queue, host.cores, speed, host, false) };
 }

@@ -13,7 +13,7 @@ export function calibrateCommand(): Command {
       'the --out of `whiskrank compare`, or several of one testbed',
     )
     .option('--check <dir...>', 'other runs to predict (default: every second episode of --runs)')
-    .requiredOption('--out <file>', "where to write the first one's scenario, calibrated")
+    .requiredOption('--out <file>', 'where to write the scenario of the first --runs, calibrated')
     .option('--overwrite', 'replace that file')
     .addOption(jsonOption())
     .action(runCalibration);

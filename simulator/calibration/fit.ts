@@ -8,9 +8,9 @@ import { environmentOf } from '../simulated-environment';
 import { withOverheads, type Overheads } from './overheads';
 
 /** Start-up times and ties are still left to chance, so each run is simulated several times. */
-const DRAWS = 3;
+const DRAWS = 6;
 /** The search multiplies and divides each overhead by these in turn, while that helps. */
-const STEPS = [2, 1.4, 1.15];
+const STEPS = [2, 1.4, 1.15, 1.05];
 const MAX_SWEEPS_PER_STEP = 4;
 /** The quickest calls are those that met no other. */
 const UNDISTURBED_SHARE = 0.1;
@@ -22,7 +22,7 @@ export interface ObservedRun {
   readonly calls: readonly RealCall[];
 }
 
-type Timed = Pick<CallResult, 'fctMs' | 'cold'>;
+type Timed = Pick<CallResult, 'fctMs' | 'initMs' | 'cold'>;
 
 /** What the simulator makes of each run's arrivals: the calls of all its draws together. */
 export async function predict(
@@ -66,7 +66,7 @@ export async function fitOverheads(
   );
   let leastError = await errorOf(best);
   const names = (
-    ['createMs', 'initOverheadMs', 'runOverheadMs', 'sharedHostCores'] as const
+    ['createMs', 'initOverheadMs', 'runOverheadMs', 'removeMs', 'sharedHostCores'] as const
   ).filter((name) => best[name] !== undefined);
   for (const step of STEPS) {
     for (
@@ -97,23 +97,26 @@ function firstGuess({ invokers, platform }: Scenario, calls: readonly RealCall[]
     return Math.max(1, percentile(waitsMs, UNDISTURBED_SHARE));
   };
   const dispatchMs = shortWaitMs(false) || platform.dispatchMs;
+  const sharedHostCores = invokers.find((group) => group.sharedHostCores)?.sharedHostCores;
   return {
     dispatchMs,
     createMs: Math.max(1, shortWaitMs(true) - dispatchMs) || 1,
     ...FIRST_GUESS_MS,
-    sharedHostCores: invokers.find((group) => group.sharedHostCores)?.sharedHostCores,
+    ...(sharedHostCores !== undefined && { sharedHostCores, removeMs: platform.removeMs }),
   };
 }
 
-/** Cold and warm calls count apart too, or one overhead could stand in for another. */
+/** Cold calls, warm calls and `/init` count apart too, or one overhead could stand in for another. */
 function squaredError(real: readonly Timed[], simulated: readonly Timed[]): number {
-  const kinds = [(): boolean => true, (call: Timed) => call.cold, (call: Timed) => !call.cold];
-  return sum(
-    kinds.map((isOfKind) => {
-      const meanMs = (calls: readonly Timed[]): number =>
-        mean(calls.filter(isOfKind).map(({ fctMs }) => fctMs));
-      // NaN if either has no call of that kind.
-      return Math.log(meanMs(simulated) / meanMs(real)) ** 2 || 0;
-    }),
-  );
+  const ofReal = meansMs(real);
+  // NaN if either has no call of that kind.
+  return sum(meansMs(simulated).map((meanMs, kind) => Math.log(meanMs / ofReal[kind]!) ** 2 || 0));
+}
+
+function meansMs(calls: readonly Timed[]): number[] {
+  const [cold, warm] = [calls.filter((call) => call.cold), calls.filter((call) => !call.cold)];
+  return [
+    ...[calls, cold, warm].map((some) => mean(some.map(({ fctMs }) => fctMs))),
+    mean(cold.map(({ initMs }) => initMs)),
+  ];
 }

@@ -7,7 +7,8 @@ export interface Overheads {
   readonly createMs: number;
   readonly initOverheadMs: number;
   readonly runOverheadMs: number;
-  /** Only for a scenario whose invokers share a host. */
+  /** These two only for a scenario whose invokers share a host. */
+  readonly removeMs?: number;
   readonly sharedHostCores?: number;
 }
 

@@ -46,6 +46,30 @@ test('given other runs to check on, it fits on all of its own, and predicts thos
   expect(Math.abs(policies[0].error)).toBeLessThan(0.15);
 });
 
+test('it fits a shared host to several comparisons together', async () => {
+  const onHost = (scenario, sharedHostCores) => ({
+    ...scenario,
+    invokers: [{ ...scenario.invokers[0], sharedHostCores }],
+  });
+  const asWritten = onHost(SMALL_TESTBED, 2);
+  const recorded = async (policy) => ({
+    ...(await runsOn(onHost(truth, 1.2), [policy], 2)),
+    scenario: asWritten,
+  });
+  const comparisons = [await recorded('round-robin'), await recorded('hiku')];
+  const { policies, fittedEpisodes, overheads, scenario } = await calibrate(comparisons);
+  expect(fittedEpisodes).toBe(2);
+  expect(policies.map(({ policy }) => policy)).toEqual(['round-robin', 'hiku']);
+  // The host is saturated, so chance moves a single episode far.
+  for (const { error, errorBefore } of policies) {
+    expect(Math.abs(error)).toBeLessThan(Math.abs(errorBefore) / 2);
+  }
+  expect(scenario.invokers[0].sharedHostCores).toBeLessThan(2);
+  expect(scenario.platform.removeMs).toBe(overheads.removeMs);
+  const apart = await runsOn(truth, ['hiku'], 2);
+  await expect(calibrate(comparisons, [apart])).rejects.toThrow(/other invokers/);
+});
+
 test('it refuses one episode, changed weights, and a name that is code', async () => {
   await expect(calibrate([await runsOn(truth, ['hiku'], 1)])).rejects.toThrow(/two episodes/);
   const real = await runsOn(truth, ['hiku'], 2);

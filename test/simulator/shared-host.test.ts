@@ -68,3 +68,39 @@ test.each([
   // The init takes 10 ms at half speed, and the run sleeps for 5.
   expect(calls.map(({ fctMs }) => Math.round(fctMs))).toEqual([ms + 25, ms + 25]);
 });
+
+test("each of Docker's tasks weighs as much as a whole invoker", async () => {
+  const queue = new EventQueue();
+  const host = new SharedHost(1);
+  const work = (coreMs) => ({ coreMs, threads: 1, shares: 1, mode: 'user' });
+  const [invoker, docker] = [
+    new SharedCpu(queue, 1, 1, host),
+    new SharedCpu(queue, 1, 1, host, false),
+  ];
+  const doneMs = [];
+  for (let task = 0; task < 3; task++) {
+    invoker.run(work(1000), () => {});
+    docker.run(work(100), () => doneMs.push(Math.round(queue.nowMs)));
+  }
+  await queue.run();
+  expect(doneMs).toEqual([400, 400, 400]);
+});
+
+test.each([
+  [undefined, 102],
+  [1, 202],
+])('with %s cores on a shared host, a start that evicts takes %i ms', async (cores, ms) => {
+  const cluster = scenarioSchema.parse({
+    ...{ version: 1, name: 'full', platform: { dispatchMs: 0, removeMs: 100 } },
+    // The health test's container fills it.
+    invokers: [{ count: 1, cores: 1, memoryMb: 128, sharedHostCores: cores }],
+    functions: [
+      { name: 'f', memoryMb: 128, runMs: 1, createMs: 100, initMs: 1, threads: 0, variation: 0 },
+    ],
+    traffic: { windowMinutes: 1, msPerMinute: 1, calls: { min: 1, max: 2 } },
+  });
+  const workload = { functions: cluster.functions, arrivals: [{ atMs: 0, functionIndex: 0 }] };
+  const policy = new RoundRobin();
+  const [call] = await new Simulation({ cluster, workload, policy, random: new Random(1) }).run();
+  expect(Math.round(call.fctMs)).toBe(ms);
+});

@@ -33,7 +33,7 @@ export async function runsOn(truth, names: string[], episodes: number) {
     for (const policy of policies) {
       const results = await environment.runEpisode(policy, { workload: episode, attempt: 0 });
       const calls = results.map((call) => ({
-        ...{ ...call, runFactor: 1, initMs: 0, fallback: null, guessedCold: call.cold },
+        ...{ ...call, runFactor: 1, fallback: null, guessedCold: call.cold },
         waitMs: truth.platform.dispatchMs + (call.cold ? 500 : 0),
       }));
       calls.sort((a, b) => a.arrivedMs - b.arrivedMs);

@@ -6,11 +6,15 @@ import { CPU_SUMMARY_FILE } from '../compose/settings';
 import { readClusterSettings } from '../replay/settings';
 import { ComposeStock } from './compose-stock';
 import { containersOf, docker, publishedAddress } from './docker-client';
-import { sweep } from './sweep';
+import { sweep, type InvokerShape } from './sweep';
 import type { Testbed } from './testbed';
 
-const SWEEPS = 3;
-const REMOVAL_TIMEOUT_MS = 5000;
+/** A pool can exceed its memory, and then one sweep leaves some of it. */
+const SWEEPS = 6;
+/** After the first sweep. Each further one waits longer, in case the removals are just slow. */
+const REMOVAL_WAIT_MS = 1500;
+/** OpenWhisk's. */
+const DEFAULT_MAX_ACTION_MB = 512;
 
 /** The running project of docker-compose.yml. No address or key comes from anywhere else. */
 export async function composeTestbed(scenario: Scenario): Promise<Testbed> {
@@ -38,9 +42,10 @@ export async function composeTestbed(scenario: Scenario): Promise<Testbed> {
     },
     stock,
     async reset(cluster) {
-      for (let sweeps = 0; sweeps < SWEEPS; sweeps++) {
+      for (let sweeps = 1; sweeps <= SWEEPS; sweeps++) {
         await sweep(cluster, invokers);
-        if ((await pollUntil(leftOver, (ids) => ids === '', REMOVAL_TIMEOUT_MS)) === '') return;
+        if ((await pollUntil(leftOver, (ids) => ids === '', sweeps * REMOVAL_WAIT_MS)) === '')
+          return;
       }
       throw new InputError('the invokers still have containers');
     },
@@ -54,7 +59,7 @@ export async function composeTestbed(scenario: Scenario): Promise<Testbed> {
 }
 
 /** Throws unless it is the scenario's, which the simulator would otherwise be wrongly fitted to. */
-async function shapeOf({ name, invokers }: Scenario): Promise<{ count: number; memoryMb: number }> {
+async function shapeOf({ name, invokers }: Scenario): Promise<InvokerShape> {
   const ids = await containersOf('invoker');
   const settings = await docker('inspect', '--format', '{{.Config.Env}}', ids[0]!);
   const memoryMb = Number(/containerPool_userMemory=(\d+)m/.exec(settings)?.[1]);
@@ -65,5 +70,8 @@ async function shapeOf({ name, invokers }: Scenario): Promise<{ count: number; m
         'have one such group; change it, or WHISKRANK_INVOKERS and WHISKRANK_INVOKER_MEMORY_MB',
     );
   }
-  return { count: ids.length, memoryMb };
+  const maxActionMb = Number(
+    /whisk_memory_max=(\d+)m/.exec(settings)?.[1] ?? DEFAULT_MAX_ACTION_MB,
+  );
+  return { count: ids.length, memoryMb, maxActionMb };
 }

@@ -2,6 +2,9 @@ import { logDeviationOf, Random } from '../../core/random';
 import type { Scenario } from '../../workloads/scenario';
 import type { FunctionSpec, WorkloadSource } from '../../workloads/workload';
 
+const WARM_UP_EPISODE = -1;
+const WARM_UP_MS = 15_000;
+
 export interface PlannedCall {
   /** Before time is scaled. */
   readonly atMs: number;
@@ -49,4 +52,16 @@ export function planEpisode(
   const workload = source.draw(seed, episode);
   const luck = new Random(seed, 'live episode', episode).index(2 ** 31);
   return planCalls(scenario, { ...source, draw: () => workload }, luck, 1);
+}
+
+/** The start of an episode that is never measured, and the first call of each of its other functions. */
+export function planWarmUp(scenario: Scenario, source: WorkloadSource, seed: number): Plan {
+  const { calls } = planEpisode(scenario, source, seed, WARM_UP_EPISODE);
+  const seen = new Set<FunctionSpec>();
+  const kept = calls.flatMap((call) => {
+    const isFirst = !seen.has(call.spec);
+    seen.add(call.spec);
+    return call.atMs < WARM_UP_MS || isFirst ? { ...call, atMs: call.atMs % WARM_UP_MS } : [];
+  });
+  return { calls: kept.sort((a, b) => a.atMs - b.atMs), durationMs: WARM_UP_MS };
 }
