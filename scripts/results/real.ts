@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { calibrate, type Calibration } from '../../cli/calibrate-simulator';
 import { readRealRuns } from '../../cli/real-runs-file';
@@ -10,7 +10,6 @@ import {
   pairedEpisodes,
   type RealRuns,
 } from '../../evaluation/real-comparison';
-import { rowOf } from './evaluator';
 import { code, difference, percent, seconds, table } from './markdown';
 
 const RIVAL = 'hiku';
@@ -23,11 +22,12 @@ export async function realTable(folder: string): Promise<string> {
   const names = readdirSync(join(folder, 'training')).sort();
   if (names.length === 0) throw new Error(`${folder}/training has no comparison`);
   const training = await read('training', names);
-  const heldOut = await read('held-out', CASES);
-  for (const real of heldOut) {
-    if (pairedEpisodes(real) >= 2 && real.policies.some(({ name }) => name === RIVAL)) continue;
-    throw new Error(`${real.scenario.name} needs two episodes or more, and ${RIVAL}`);
-  }
+  const heldOut = await read(
+    'held-out',
+    CASES.filter((name) => existsSync(join(folder, 'held-out', name))),
+  );
+  const short = heldOut.find((real) => pairedEpisodes(real) < 2);
+  if (short) throw new Error(`${short.scenario.name} needs two episodes or more`);
   const calibration = await calibrate(training, heldOut);
   const rows = [];
   for (const real of heldOut) rows.push(...(await rowsOf(real, calibration)));
@@ -39,10 +39,9 @@ export async function realTable(folder: string): Promise<string> {
 }
 
 async function rowsOf(real: RealRuns, calibration: Calibration): Promise<string[][]> {
-  const againstStock = await compareRealRuns(real, {});
-  const hasStock = againstStock.reference === STOCK;
-  const againstRival = await compareRealRuns(real, { reference: RIVAL });
-  return againstStock.policies.map((row, index) => {
+  const [againstStock, againstRival] = [await against(real, STOCK), await against(real, RIVAL)];
+  const { policies } = await compareRealRuns(real, {});
+  return policies.map((row, index) => {
     const { low, high } = row.meanFctIntervalMs!;
     const { error } = calibration.policies.find(
       ({ scenario, policy }) => scenario === real.scenario.name && policy === row.policy,
@@ -51,13 +50,21 @@ async function rowsOf(real: RealRuns, calibration: Calibration): Promise<string[
       index === 0 ? `${code(real.scenario.name.replace('testbed-', ''))}, ${row.calls} calls` : '',
       code(row.policy),
       `${seconds(row.meanFctMs)} (${[low, high].map((ms) => (ms / 1000).toFixed(2)).join(' to ')})`,
-      hasStock && row.policy !== STOCK ? difference(row) : '',
-      [STOCK, RIVAL].includes(row.policy) ? '' : difference(rowOf(againstRival, row.policy)),
+      againstStock.get(row.policy) ?? '',
+      againstRival.get(row.policy) ?? '',
       seconds(row.p99FctMs),
       share(row.coldStartRate),
       percent(error),
     ];
   });
+}
+
+/** Each other policy's difference from it; none if it did not run. */
+async function against(real: RealRuns, reference: string): Promise<Map<string, string>> {
+  if (!real.policies.some(({ name }) => name === reference)) return new Map();
+  const { policies } = await compareRealRuns(real, { reference });
+  const others = policies.filter(({ policy }) => policy !== reference);
+  return new Map(others.map((row) => [row.policy, difference(row)]));
 }
 
 function factsOf(heldOut: readonly RealRuns[], { overheads }: Calibration): string {
