@@ -9,6 +9,7 @@ x-service: &service
   labels:
     whiskrank.shape: >-
       ${WHISKRANK_INVOKERS:-4} x ${WHISKRANK_INVOKER_MEMORY_MB:-1024} MB, ${WHISKRANK_CPU:-auto}
+      ${WHISKRANK_INVOKER_TAGS:-}
 
 x-whiskrank: &whiskrank
   <<: *service
@@ -210,6 +211,7 @@ services:
     environment:
       <<: *openwhisk
       WHISKRANK_PROJECT: ${COMPOSE_PROJECT_NAME}
+      WHISKRANK_INVOKER_TAGS: ${WHISKRANK_INVOKER_TAGS:-}
       WHISK_API_HOST_PROTO: http
       WHISK_API_HOST_NAME: controller
       WHISK_API_HOST_PORT: 8080
@@ -238,6 +240,12 @@ services:
     cap_drop: [ALL]
     environment:
       WHISKRANK_REDIS_URL: *redis-url
+      WHISKRANK_HARDWARE: ${WHISKRANK_HARDWARE:-}
+      WHISKRANK_ZONE: ${WHISKRANK_ZONE:-}
+      WHISKRANK_NODE: ${WHISKRANK_NODE:-}
+      WHISKRANK_PRICE: ${WHISKRANK_PRICE:-}
+      WHISKRANK_IDLE_WATTS: ${WHISKRANK_IDLE_WATTS:-}
+      WHISKRANK_BUSY_WATTS: ${WHISKRANK_BUSY_WATTS:-}
       WHISKRANK_CGROUP_ROOT: /host/cgroup
       WHISKRANK_CGROUP_MEMORY_MB: ${WHISKRANK_INVOKER_MEMORY_MB:-1024}
       WHISKRANK_LOG_LEVEL: ${WHISKRANK_LOG_LEVEL:-}

@@ -5,6 +5,8 @@ import { InputError, messageOf } from '../core/input-error';
 const REQUEST_TIMEOUT_MS = 70_000;
 const CHECK_TIMEOUT_MS = 15_000;
 const MAX_RESPONSE_BYTES = 2 ** 20;
+/** Above OpenWhisk's limits on an action's code, in Base64, and on an activation's logs. */
+const MAX_DOCUMENT_BYTES = 128 * 2 ** 20;
 const MAX_REASON_CHARACTERS = 300;
 
 export interface OpenWhiskSettings {
@@ -19,6 +21,7 @@ export interface ActionDefinition {
   readonly memoryMb: number;
   readonly timeoutMs: number;
   readonly logsMb: number;
+  readonly annotations?: Readonly<Record<string, unknown>>;
 }
 
 export type InvokeAnswer =
@@ -35,6 +38,25 @@ interface Reply {
 
 const namespacesSchema = z.tuple([z.string()], z.string());
 const acceptedSchema = z.object({ activationId: z.string() });
+const pairsSchema = z.array(z.looseObject({ key: z.string(), value: z.unknown() })).default([]);
+const storedActionSchema = z.object({
+  /** With its package, if it has one. */
+  namespace: z.string(),
+  name: z.string(),
+  exec: z.looseObject({ kind: z.string() }),
+  limits: z.unknown(),
+  parameters: pairsSchema,
+  annotations: pairsSchema,
+});
+const activationSchema = z.object({
+  duration: z.number(),
+  annotations: pairsSchema,
+  response: z.object({ success: z.boolean(), status: z.string() }),
+});
+
+export type StoredAction = z.output<typeof storedActionSchema>;
+export type StoredActivation = z.output<typeof activationSchema>;
+
 const errorSchema = z.object({ error: z.string() });
 const infoSchema = z.object({
   description: z.literal('OpenWhisk'),
@@ -100,11 +122,39 @@ export class OpenWhiskApi {
 
   /** `path` is `action` or `package/action`. An update retires the action's warm containers. */
   async putAction(path: string, action: ActionDefinition): Promise<void> {
-    const replying = this.request('PUT', `/_/actions/${path}?overwrite=true`, {
+    const annotations = Object.entries(action.annotations ?? {})
+      .filter(([, value]) => value !== undefined)
+      .map(([key, value]) => ({ key, value }));
+    await this.storeAction(path, {
       exec: { kind: action.kind, code: action.code },
       limits: { memory: action.memoryMb, timeout: action.timeoutMs, logs: action.logsMb },
+      annotations,
     });
+  }
+
+  async storeAction(path: string, action: Partial<StoredAction>): Promise<void> {
+    const replying = this.request('PUT', `/_/actions/${path}?overwrite=true`, action);
     await this.bodyOf(replying, `create the action ${path}`);
+  }
+
+  /** With its code, and its package's parameters. */
+  async getAction(path: string): Promise<StoredAction> {
+    const encoded = path.split('/').map(encodeURIComponent).join('/');
+    const replying = this.readDocument(`/_/actions/${encoded}`);
+    const action = storedActionSchema.safeParse(await this.bodyOf(replying, `show ${path}`));
+    if (action.success) return action.data;
+    throw new InputError(`${path} is not an action`);
+  }
+
+  async deleteAction(path: string): Promise<void> {
+    const replying = this.request('DELETE', `/_/actions/${path}`, undefined);
+    await this.bodyOf(replying, `delete the action ${path}`);
+  }
+
+  /** Undefined until the call has ended and its record is stored. */
+  async getActivation(activationId: string): Promise<StoredActivation | undefined> {
+    const reply = await this.readDocument(`/_/activations/${activationId}`).catch(() => undefined);
+    return activationSchema.safeParse(reply?.body).data;
   }
 
   /** Non-blocking. Never rejects, and never retries, which could run a call twice. */
@@ -137,11 +187,16 @@ export class OpenWhiskApi {
     );
   }
 
+  private readDocument(path: string): Promise<Reply> {
+    return this.request('GET', path, undefined, REQUEST_TIMEOUT_MS, MAX_DOCUMENT_BYTES);
+  }
+
   private async request(
     method: string,
     path: string,
     body: object | undefined,
     timeoutMs = REQUEST_TIMEOUT_MS,
+    maxBytes = MAX_RESPONSE_BYTES,
   ): Promise<Reply> {
     const response = await fetch(`${this.settings.url}/api/v1/namespaces${path}`, {
       method,
@@ -150,16 +205,16 @@ export class OpenWhiskApi {
       redirect: 'manual',
       signal: AbortSignal.timeout(timeoutMs),
     });
-    return { status: response.status, body: await readJson(response) };
+    return { status: response.status, body: await readJson(response, maxBytes) };
   }
 }
 
-async function readJson(response: Response): Promise<unknown> {
+async function readJson(response: Response, maxBytes = MAX_RESPONSE_BYTES): Promise<unknown> {
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of response.body ?? []) {
     bytes += chunk.length;
-    if (bytes > MAX_RESPONSE_BYTES) return undefined;
+    if (bytes > maxBytes) return undefined;
     chunks.push(chunk);
   }
   try {

@@ -9,7 +9,11 @@ import { InputError, messageOf } from '../core/input-error';
 import type { PolicyDefinition } from '../core/policies/policy';
 import type { AgentMessage } from '../core/protocol/controller-messages';
 import { redisKeys, type RedisKeys } from '../core/protocol/redis-keys';
-import { startFromProfiles, startingProfilesSchema } from '../core/view/starting-profiles';
+import {
+  MAX_PROFILES_MB,
+  startFromProfiles,
+  startingProfilesSchema,
+} from '../core/view/starting-profiles';
 import { Coordinator } from './coordinator';
 import { AgentCounters } from './counters';
 import { Dispatcher } from './dispatcher';
@@ -23,8 +27,6 @@ import { StreamLoop } from './stream-loop';
 import { TrajectoryLog } from './trajectory-log';
 import { TrialFeed } from './trial-feed';
 import { tryOut } from './try-out';
-
-const MAX_PROFILES_MB = 16;
 
 /** The daemon. It starts and keeps running whether or not Redis and Kafka can be reached. */
 export class Agent implements AgentState {

@@ -1,4 +1,5 @@
 import type { Logger } from '../adapters/logger';
+import type { EventOf } from '../core/events';
 import { ROLLOUT_FALLBACKS } from '../core/protocol/rollout';
 import type { TrackedCall } from '../core/view/tracked-call';
 
@@ -52,6 +53,7 @@ export class AgentCounters {
   readonly fallbacks: ReasonCounts;
   readonly declined: ReasonCounts;
   readonly dropped: ReasonCounts;
+  readonly ignoredAnnotations: ReasonCounts;
 
   constructor(logger: Logger) {
     this.fallbacks = new ReasonCounts(
@@ -61,9 +63,11 @@ export class AgentCounters {
     );
     this.declined = new ReasonCounts(logger, 'could not rank the invokers for a call');
     this.dropped = new ReasonCounts(logger, 'dropped a message');
+    this.ignoredAnnotations = new ReasonCounts(logger, 'an action has a bad annotation');
   }
 
-  countPlacement(fallback: string | null): void {
+  countPlacement({ fallback, action }: EventOf<'placed'>): void {
+    for (const name of action.wishes?.ignored ?? []) this.ignoredAnnotations.add(name, action.name);
     if (fallback === null) this.placedByAgent++;
     else this.fallbacks.add(fallback);
   }

@@ -117,7 +117,7 @@ export class Dispatcher {
     const { counters } = this.options;
     const event = this.events.read(text);
     if (!event) return counters.dropped.add('bad-event', `not of protocol version ${v}`);
-    if (event.type === 'placed') counters.countPlacement(event.fallback);
+    if (event.type === 'placed') counters.countPlacement(event);
     return this.inTurn(() => this.handle(event, atMs));
   }
 

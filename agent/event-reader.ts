@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { sharesContainers } from '../core/openwhisk/container-pool';
 import {
   controllerMessageSchema,
@@ -22,9 +23,13 @@ export class EventReader {
     if (event?.type !== 'arrived' && event?.type !== 'placed') return event;
     const { action } = event;
     const known = this.actions.get(action.name);
-    // The revision settles the limits.
-    if (known && sharesContainers(known, action)) event.action = known;
+    if (known && isSame(known, action)) event.action = known;
     else this.actions.set(action.name, action);
     return event;
   }
+}
+
+/** The revision settles the limits, but a call can bring wishes of its own. */
+function isSame(a: Action, b: Action): boolean {
+  return sharesContainers(a, b) && (a.wishes === b.wishes || isDeepStrictEqual(a.wishes, b.wishes));
 }

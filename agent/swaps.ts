@@ -3,7 +3,7 @@ import type { Logger } from '../adapters/logger';
 import { modelOf, networkDefinition } from '../adapters/model-file';
 import type { Redis } from '../adapters/redis';
 import { messageOf } from '../core/input-error';
-import { HEURISTICS } from '../core/policies/heuristics';
+import { heuristicNamed } from '../core/policies/heuristics';
 import type { PolicyDefinition } from '../core/policies/policy';
 import { parseJson } from '../core/protocol/parse-json';
 import type { AgentReport } from '../core/protocol/reports';
@@ -102,7 +102,7 @@ export class Swaps {
       const model = await modelOf(Buffer.from(network.onnxBase64, 'base64'));
       return networkDefinition(name, model, network.holds);
     }
-    const policy = [this.configured, ...HEURISTICS].find((known) => known.name === name);
+    const policy = name === this.configured.name ? this.configured : heuristicNamed(name);
     if (!policy) throw new Error('this agent has no heuristic of that name');
     return policy;
   }

@@ -10,7 +10,7 @@ import { fitOverheads, predict, type ObservedRun } from '../simulator/calibratio
 import { withOverheads, type Overheads } from '../simulator/calibration/overheads';
 import { PACKAGE } from '../testbed/replay/benchmark-actions';
 import type { Scenario } from '../workloads/scenario';
-import { modelPathOf, POLICY_NAMES, resolvePolicy } from './resolve-policy';
+import { isBuiltIn, modelPathOf, resolvePolicy } from './resolve-policy';
 
 /** Over episodes that the fit did not see. Errors are shares of the real time. */
 export interface RemainingError {
@@ -122,7 +122,7 @@ async function definitionOf({
   model,
 }: RealRuns['policies'][number]): Promise<PolicyDefinition> {
   if (name === STOCK) return resolvePolicy('hashing');
-  const isKnown = POLICY_NAMES.includes(name) || modelPathOf(name) !== undefined;
+  const isKnown = isBuiltIn(name) || modelPathOf(name) !== undefined;
   const policy = isKnown ? await resolvePolicy(name) : undefined;
   if (policy && policy.model?.sha256 === model?.sha256) return policy;
   throw new InputError(`${name} is not the policy that ran under that name`);

@@ -12,7 +12,7 @@ import { printNotices } from './notices';
 import { openSimulation, type SimulationChoice } from './open-simulation';
 import { withProgress } from './progress';
 import { readRealRuns } from './real-runs-file';
-import { mayHold, POLICY_NAMES, resolvePolicy } from './resolve-policy';
+import { mayHold, isBuiltIn, resolvePolicy } from './resolve-policy';
 
 /** A paired comparison of a candidate with the policy in service, which is its reference. */
 export interface Contest extends Pick<Report, 'run' | 'comparison'> {
@@ -85,7 +85,7 @@ async function incumbentOf(
     return networkDefinition(name, model, network.holds);
   }
   // No file is opened on Redis's word.
-  const named = against ?? POLICY_NAMES.find((known) => known === name);
+  const named = against ?? (isBuiltIn(name) ? name : undefined);
   const policy = named === undefined ? undefined : await resolvePolicy(named);
   if (policy && isSamePolicy(policy, entrantOf(agent))) return policy;
   throw new InputError(

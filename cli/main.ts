@@ -10,6 +10,7 @@ import { compareCommand } from './commands/compare';
 import { doctorCommand } from './commands/doctor';
 import { experimentCommand } from './commands/experiment';
 import { importCommand } from './commands/import';
+import { profileCommand } from './commands/profile';
 import { promoteCommand } from './commands/promote';
 import { replayCommand } from './commands/replay';
 import { reproduceCommand } from './commands/reproduce';
@@ -25,6 +26,7 @@ const program = new Command('whiskrank')
 program.addCommand(evaluateCommand());
 program.addCommand(trainCommand());
 program.addCommand(importCommand());
+program.addCommand(profileCommand());
 program.addCommand(compareCommand());
 program.addCommand(calibrateCommand());
 program.addCommand(reproduceCommand());

@@ -1,8 +1,11 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Environment } from '../core/environment';
+import { InputError } from '../core/input-error';
 import { randomisedEnvironment, simulatedEnvironment } from '../simulator/simulated-environment';
+import type { Objective } from '../training/objective';
 import { loadScenario } from '../workloads/load-scenario';
-import { RANDOMISED_SHAPE } from '../workloads/randomised';
+import { drawRandomised, RANDOMISED_SHAPE } from '../workloads/randomised';
+import { drawWithObjectives } from '../workloads/randomised-objectives';
 import type { Scenario } from '../workloads/scenario';
 import type { WorkloadSource } from '../workloads/workload';
 import { openWindows, openWorkloadSource } from '../workloads/workload-source';
@@ -19,6 +22,8 @@ export interface TrainingChoice {
   readonly scenario?: string;
   readonly trace?: string;
   readonly seed: number;
+  /** With one, those also have deadlines, classes of hardware and power figures. */
+  readonly objective?: Objective;
 }
 
 export interface OpenedTraining {
@@ -38,14 +43,36 @@ export async function openSimulation(
 
 /** Under any seed, its workloads are others than those of `openSimulation`. */
 export async function openTraining(choice: TrainingChoice): Promise<OpenedTraining> {
-  const { scenario, trace, seed } = choice;
+  const { scenario, trace, seed, objective } = choice;
   if (scenario !== undefined) {
     const opened = await openSimulation({ scenario, trace, seed: -1 - seed });
+    if (objective) refuseUnmeasurable(objective, opened.scenario);
     return { ...opened, scenarioName: opened.scenario.name };
   }
   const source = await openWindows(RANDOMISED_SHAPE, trace);
-  const environment = yielding(randomisedEnvironment(source.windows, seed));
+  const draw = objective ? drawWithObjectives : drawRandomised;
+  const environment = yielding(randomisedEnvironment(source.windows, seed, draw));
   return { scenarioName: 'randomised', source, environment };
+}
+
+/** A weight on what the scenario lacks would quietly teach nothing. */
+function refuseUnmeasurable(objective: Objective, { name, functions, invokers }: Scenario): void {
+  const listed = functions.flatMap(({ hardware }) => Object.values(hardware ?? {}));
+  const lacks = {
+    deadlines: !functions.some(({ deadlineMs, qos }) => deadlineMs ?? qos) && 'deadlineMs or qos',
+    energy:
+      !invokers.some(({ machine }) => machine?.busyWatts) &&
+      !listed.some(({ energyJoules }) => energyJoules) &&
+      'busyWatts or energyJoules',
+    nodes: !invokers.some(({ machine }) => machine) && 'machine',
+  };
+  for (const [term, field] of Object.entries(lacks)) {
+    if (field && objective[term as keyof typeof lacks] > 0) {
+      throw new InputError(
+        `--objective weighs ${term}, but the scenario "${name}" has no ${field}`,
+      );
+    }
+  }
 }
 
 /**

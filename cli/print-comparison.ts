@@ -1,3 +1,4 @@
+import { objectiveSections } from '../evaluation/objective-tables';
 import type { Report } from '../evaluation/report/page';
 import { comparisonTable, fairnessCaption, fairnessTable } from '../evaluation/tables';
 import { terminalTable } from '../evaluation/terminal-table';
@@ -16,6 +17,9 @@ export function printComparison(
   console.log(`Episodes: ${run.episodes}, with ${calls} calls in all; seed ${run.seed}`);
   console.log(terminalTable(comparisonTable(comparison)));
   console.log(comparison.intervalNote);
+  for (const { title, table, notes } of objectiveSections(comparison, run.published)) {
+    console.log([`\n${title}`, terminalTable(table), ...notes].join('\n'));
+  }
   if (!fairness) return;
   console.log(`\n${fairnessCaption(comparison, MAX_FAIRNESS_ROWS)}`);
   console.log(terminalTable(fairnessTable(comparison, MAX_FAIRNESS_ROWS)));

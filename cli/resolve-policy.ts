@@ -1,18 +1,27 @@
 import { dirname, join } from 'node:path';
 import { InputError } from '../core/input-error';
-import { HEURISTICS } from '../core/policies/heuristics';
+import { AUTOSCALED_NAMES } from '../core/policies/autoscaled/definitions';
+import { heuristicNamed, HEURISTICS } from '../core/policies/heuristics';
 import type { PolicyDefinition } from '../core/policies/policy';
 
-const SHIPPED_MODELS = ['faasrank', 'whiskrank'];
+const SHIPPED_MODELS = ['faasrank', 'whiskrank', 'whiskrank-deadline'];
+const FILE_ENDING = /\.([mc]?js|onnx(-hold)?)$/i;
 /** After a network's name or path, it lets that network hold calls. */
 const HOLD_SUFFIX = /-hold$/i;
 
 export const DEFAULT_POLICY = 'whiskrank';
+/** Those that aim at completion time alone. */
 export const POLICY_NAMES = [
   ...HEURISTICS.map(({ name }) => name),
-  ...SHIPPED_MODELS,
-  'whiskrank-hold',
+  ...['faasrank', 'whiskrank', 'whiskrank-hold'],
 ];
+const ALL_NAMES = [...POLICY_NAMES, 'whiskrank-deadline', ...AUTOSCALED_NAMES];
+
+/** Whether resolving the name opens no file of the user's. */
+export function isBuiltIn(name: string): boolean {
+  if (FILE_ENDING.test(name)) return false;
+  return ALL_NAMES.includes(name) || heuristicNamed(name) !== undefined;
+}
 
 /** `nameOrPath` is a heuristic, a shipped model, or the path of an `.onnx` or `.mjs` file. */
 export async function resolvePolicy(nameOrPath: string): Promise<PolicyDefinition> {
@@ -23,10 +32,10 @@ export async function resolvePolicy(nameOrPath: string): Promise<PolicyDefinitio
   const name = /\.onnx(-hold)?$/i.test(nameOrPath) ? nameOrPath : nameOrPath.toLowerCase();
   const modelPath = modelPathOf(name);
   if (modelPath) return networkPolicy(name, modelPath);
-  const heuristic = HEURISTICS.find((known) => known.name === name);
+  const heuristic = heuristicNamed(name);
   if (heuristic) return heuristic;
   throw new InputError(
-    `unknown policy "${nameOrPath}"; use ${POLICY_NAMES.join(', ')} or the path of an .onnx or .mjs file`,
+    `unknown policy "${nameOrPath}"; use ${ALL_NAMES.join(', ')} or the path of an .onnx or .mjs file`,
   );
 }
 

@@ -2,12 +2,11 @@ import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { SwapOrders } from '../adapters/swap-orders';
 import { InputError } from '../core/input-error';
-import { HEURISTICS } from '../core/policies/heuristics';
 import type { PolicyDefinition } from '../core/policies/policy';
 import type { AgentReport } from '../core/protocol/reports';
 import { MAX_SWAPPED_MODEL_MB, orderFor, type SwapOrder } from '../core/protocol/swap';
 import { BYTES_PER_MB } from '../core/units';
-import { mayHold, modelPathOf, POLICY_NAMES, resolvePolicy } from './resolve-policy';
+import { isBuiltIn, mayHold, modelPathOf, resolvePolicy } from './resolve-policy';
 import { withRedis } from './with-redis';
 
 /** Returns once the active agent has the policy in service, with a line that says so. */
@@ -31,7 +30,7 @@ export async function orderOf(policy: PolicyDefinition, agent: AgentReport): Pro
   // Going back must not pin today's weights past an upgrade or a retraining.
   const isBack =
     name === basename(configured) &&
-    (POLICY_NAMES.includes(name) || (policy.model?.sha256 ?? null) === configuredModel);
+    (isBuiltIn(name) || (policy.model?.sha256 ?? null) === configuredModel);
   return isBack
     ? orderFor(configured, configured)
     : orderFor(configured, name, await packed(policy));
@@ -39,7 +38,7 @@ export async function orderOf(policy: PolicyDefinition, agent: AgentReport): Pro
 
 /** A network as an order carries it; null for a heuristic. */
 export async function packed(policy: PolicyDefinition): Promise<SwapOrder['network']> {
-  if (HEURISTICS.includes(policy)) return null;
+  if (!policy.model && isBuiltIn(policy.name)) return null;
   if (!policy.model) {
     throw new InputError('a policy module is code, so it takes WHISKRANK_POLICY and a restart');
   }

@@ -1,6 +1,7 @@
 import { InputError } from '../core/input-error';
+import { describeObjective, parseObjective } from '../training/objective';
 import { train } from '../training/paper/trainer';
-import { PAPER_PRESET, WHISKRANK_PRESET } from '../training/presets';
+import { OBJECTIVE_PRESET, PAPER_PRESET, WHISKRANK_PRESET } from '../training/presets';
 import type { Budget } from '../training/rounds/run-rounds';
 import { RunFolder, type TrainingRun } from '../training/run-folder';
 import { printNotices } from './notices';
@@ -8,8 +9,9 @@ import { openTraining, type TrainingChoice } from './open-simulation';
 import { withProgress } from './progress';
 import { trainInRounds } from './train-in-rounds';
 
-export interface SimulatedOptions extends TrainingChoice {
+export interface SimulatedOptions extends Omit<TrainingChoice, 'objective'> {
   readonly preset: string;
+  readonly objective?: string;
   readonly processes: number;
   readonly out: string;
   readonly resume?: boolean;
@@ -20,16 +22,30 @@ export async function trainSimulated(
   options: SimulatedOptions,
   budget: Budget,
 ): Promise<TrainingRun> {
-  const { preset, seed, trace, processes, resume } = options;
+  const { seed, trace, processes, resume } = options;
+  const objective = options.objective === undefined ? undefined : parseObjective(options.objective);
+  const preset = objective ? OBJECTIVE_PRESET.name : options.preset;
+  const ofRounds = objective ? { ...OBJECTIVE_PRESET, objective } : WHISKRANK_PRESET;
   const isPaper = preset === PAPER_PRESET.name;
   if (isPaper && (resume || budget.durationMs < Infinity)) {
     throw new InputError("the paper's preset takes neither --resume nor --hours");
   }
-  const choice = { scenario: options.scenario ?? (isPaper ? 'paper' : undefined), trace, seed };
+  const choice = {
+    scenario: options.scenario ?? (isPaper ? 'paper' : undefined),
+    trace,
+    seed,
+    objective,
+  };
   const { scenarioName: scenario, source, environment } = await openTraining(choice);
   printNotices(source);
   const { description: arrivals, synthetic } = source;
-  const folder = new RunFolder(options.out, { preset, scenario, arrivals, seed });
+  const folder = new RunFolder(options.out, {
+    preset,
+    scenario,
+    arrivals,
+    seed,
+    objective: objective && describeObjective(objective),
+  });
   if (!resume) folder.begin({ overwrite: options.overwrite ?? false });
 
   const { episodes } = budget;
@@ -46,7 +62,7 @@ export async function trainSimulated(
           },
         }),
       )
-    : trainInRounds({ preset: WHISKRANK_PRESET, choice, folder, budget, processes, resume }));
+    : trainInRounds({ preset: ofRounds, choice, folder, budget, processes, resume }));
   const lines = [`Simulated episodes: ${model.episodes}`, `Arrivals: ${arrivals}`];
   return { model, folder, figures: { arrivals, synthetic }, lines };
 }

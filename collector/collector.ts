@@ -5,7 +5,7 @@ import { connectRedis } from '../adapters/redis';
 import { InputError, messageOf } from '../core/input-error';
 import type { HostSample } from '../core/protocol/host-sample';
 import { redisKeys } from '../core/protocol/redis-keys';
-import type { CollectorConfig } from './config';
+import { machineFactsOf, type CollectorConfig } from './config';
 import { Sampler } from './sampler';
 import { chooseScope } from './scopes/choose-scope';
 import { thisMachine } from './sources/machine';
@@ -71,5 +71,12 @@ export async function runCollector(
 
 function startSampler(config: CollectorConfig, invoker: number): Promise<Sampler> {
   const scope = chooseScope(config, thisMachine);
-  return Sampler.start({ invoker, machine: thisMachine, scope, nowMs: () => performance.now() });
+  const facts = machineFactsOf(config);
+  return Sampler.start({
+    invoker,
+    machine: thisMachine,
+    scope,
+    facts,
+    nowMs: () => performance.now(),
+  });
 }

@@ -4,6 +4,7 @@ import { readEnvironment } from '../adapters/environment';
 import { logLevelSchema } from '../adapters/logger';
 import { redisVariables } from '../adapters/redis';
 import { invokerIdSchema } from '../core/protocol/controller-messages';
+import { amountSchema, labelSchema, type MachineFacts } from '../core/protocol/machine-facts';
 import { parseCoreList } from './core-list';
 import { MIN_INTERVAL_MS } from './sources/machine';
 
@@ -16,6 +17,8 @@ const cgroupSchema = z
   .string()
   .refine((path) => !path.split('/').includes('..'), 'expected a path without ".."')
   .transform((path) => posix.resolve('/', path));
+
+const amount = z.coerce.number().pipe(amountSchema).optional();
 
 const variablesSchema = z
   .object({
@@ -32,10 +35,20 @@ const variablesSchema = z
     WHISKRANK_CGROUP_ROOT: z.string().default('/sys/fs/cgroup'),
     WHISKRANK_CGROUP_MEMORY_MB: z.coerce.number().int().positive().optional(),
     WHISKRANK_CORES: coreListSchema.optional(),
+    WHISKRANK_HARDWARE: labelSchema.optional(),
+    WHISKRANK_ZONE: labelSchema.optional(),
+    WHISKRANK_NODE: labelSchema.optional(),
+    WHISKRANK_PRICE: amount,
+    WHISKRANK_IDLE_WATTS: amount,
+    WHISKRANK_BUSY_WATTS: amount,
   })
   .refine((variables) => !variables.WHISKRANK_CGROUP_MEMORY_MB || variables.WHISKRANK_CGROUP, {
     path: ['WHISKRANK_CGROUP_MEMORY_MB'],
     error: 'needs WHISKRANK_CGROUP',
+  })
+  .refine((variables) => !(variables.WHISKRANK_BUSY_WATTS! < variables.WHISKRANK_IDLE_WATTS!), {
+    path: ['WHISKRANK_BUSY_WATTS'],
+    error: 'must not be below WHISKRANK_IDLE_WATTS',
   });
 
 /** Described in docs/collector.md. */
@@ -43,4 +56,17 @@ export type CollectorConfig = z.output<typeof variablesSchema>;
 
 export function readCollectorConfig(environment: NodeJS.ProcessEnv): CollectorConfig {
   return readEnvironment(variablesSchema, environment);
+}
+
+/** Undefined if the operator has declared nothing. */
+export function machineFactsOf(config: CollectorConfig): MachineFacts | undefined {
+  const facts = {
+    hardware: config.WHISKRANK_HARDWARE,
+    zone: config.WHISKRANK_ZONE,
+    node: config.WHISKRANK_NODE,
+    price: config.WHISKRANK_PRICE,
+    idleWatts: config.WHISKRANK_IDLE_WATTS,
+    busyWatts: config.WHISKRANK_BUSY_WATTS,
+  };
+  return Object.values(facts).some((fact) => fact !== undefined) ? facts : undefined;
 }

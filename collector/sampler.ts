@@ -6,6 +6,7 @@ import {
   type HostMetrics,
   type HostSample,
 } from '../core/protocol/host-sample';
+import type { MachineFacts } from '../core/protocol/machine-facts';
 import { Counters } from './counters';
 import type { Metrics, Scope } from './reading';
 import type { Machine } from './sources/machine';
@@ -15,6 +16,7 @@ export interface SamplerOptions {
   readonly invoker: number;
   readonly machine: Machine;
   readonly scope: Scope;
+  readonly facts?: MachineFacts;
   /** A monotonic clock. */
   readonly nowMs: () => number;
 }
@@ -40,7 +42,7 @@ export class Sampler {
 
   /** Covers the time since the last sample. */
   async sample(): Promise<HostSample> {
-    const { invoker, machine, scope } = this.options;
+    const { invoker, machine, scope, facts } = this.options;
     const nowMs = this.options.nowMs();
     const intervalMs = Math.max(1, Math.round(nowMs - this.previousMs));
     this.previousMs = nowMs;
@@ -71,6 +73,7 @@ export class Sampler {
       metrics,
       cpuPressure: reading.cpuPressure === undefined ? null : rounded(reading.cpuPressure),
       missing,
+      ...(facts && { machine: facts }),
       version: VERSION,
     };
   }

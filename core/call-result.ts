@@ -1,4 +1,9 @@
-import { mean } from './statistics';
+import { mean, sum } from './statistics';
+
+/** One object stands for each node of a cluster. */
+export interface ClusterNode {
+  readonly shareOfNodes: number;
+}
 
 /** How one call went. */
 export interface CallResult {
@@ -13,6 +18,11 @@ export interface CallResult {
   /** Of `/init`; 0 for a warm call. */
   readonly initMs: number;
   readonly invoker: number;
+  /** These three only where the scenario has them. */
+  readonly deadlineMs?: number;
+  /** Of its run, above the idle draw. */
+  readonly energyJoules?: number;
+  readonly node?: ClusterNode;
   /** The time that other calls lost to it on the invoker's cores. Only training may use this. */
   readonly causedDelayMs: number;
 }
@@ -22,4 +32,14 @@ export type MeasuredCall = Omit<CallResult, 'causedDelayMs'>;
 
 export function meanFctMs(calls: readonly Pick<CallResult, 'fctMs'>[]): number {
   return mean(calls.map(({ fctMs }) => fctMs));
+}
+
+export function isLate({ fctMs, deadlineMs = Infinity }: MeasuredCall): boolean {
+  return fctMs > deadlineMs;
+}
+
+/** The share of the nodes that ran any of the calls. */
+export function nodesUsedShare(calls: readonly MeasuredCall[]): number {
+  const nodes = new Set(calls.map(({ node }) => node));
+  return sum([...nodes].map((node) => node?.shareOfNodes ?? 0));
 }

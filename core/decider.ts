@@ -3,11 +3,13 @@ import type { EventOf } from './events';
 import type { Guard } from './guard';
 import { messageOf } from './input-error';
 import type { Holding, PlacementRequest, Policy, Scoring } from './policies/policy';
+import { preferred } from './preferences';
 import type { Action } from './protocol/controller-messages';
 import { Random } from './random';
 import { areUsableScores, rankTop } from './ranking';
 import { shortlist } from './shortlist';
 import type { ClusterView } from './view/cluster-view';
+import type { InvokerGroup } from './view/invoker-registry';
 import type { InvokerState } from './view/invoker-view';
 
 export interface DeciderOptions {
@@ -35,9 +37,12 @@ export class Decider {
     if (this.guardFor(arrival)?.isTripped(nowMs)) {
       return decline(arrival, 'guard', "the policy's choices were far worse than OpenWhisk's");
     }
-    const request = this.requestFor(arrival, nowMs, holding);
-    if (!request) return decline(arrival, 'no-usable-invoker', 'no invoker is up');
+    const permitted = this.view.invokers.groupFor(arrival.controller, arrival.action);
+    if (permitted.usable.length === 0) {
+      return decline(arrival, 'no-usable-invoker', 'no invoker that it may use is up');
+    }
     try {
+      const request = this.requestFor(arrival, permitted, nowMs, holding);
       const scoring = this.policy.score(request);
       if (!(scoring instanceof Promise)) return this.select(arrival, request, scoring);
       return scoring.then(
@@ -55,13 +60,14 @@ export class Decider {
   }
 
   private requestFor(
-    { callId, controller, action }: EventOf<'arrived'>,
+    { callId, action }: EventOf<'arrived'>,
+    permitted: InvokerGroup,
     nowMs: number,
     holding: Holding | undefined,
-  ): PlacementRequest | undefined {
-    const { invokers, profiles, demands } = this.view;
-    const group = invokers.groupFor(controller, action);
-    if (group.usable.length === 0) return undefined;
+  ): PlacementRequest {
+    const { profiles, demands } = this.view;
+    const planned = this.policy.planner?.narrow(permitted, action, nowMs, this.view) ?? permitted;
+    const group = preferred(planned, action);
     const demand = demands.of(action.name);
     const chosen =
       group.usable.length > (this.policy.maxCandidates ?? Infinity)
@@ -102,7 +108,8 @@ export class Decider {
       : undefined;
     this.guardFor(arrival)?.judge(
       request,
-      this.view.invokers.groupFor(arrival.controller, action),
+      // What the user prefers is not the policy's fault.
+      preferred(this.view.invokers.groupFor(arrival.controller, action), action),
       candidates[best[0]!]!,
     );
     if (!arrival.shadow) this.view.countAnswer(arrival, ranked[0]!, nowMs);

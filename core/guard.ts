@@ -1,6 +1,7 @@
 import { stockChoice } from './openwhisk/stock-hash';
 import { outlookOn } from './policies/outlook';
 import type { PlacementRequest } from './policies/policy';
+import { timeLeftMs } from './policies/prospect';
 import type { InvokerGroup } from './view/invoker-registry';
 import type { InvokerState } from './view/invoker-view';
 
@@ -39,7 +40,12 @@ export class Guard {
     // The container that a held call waited for was not free when the call came.
     const leastStockMs = heldMs > 0 ? demand.startMs.value + demand.runMs.value : 0;
     const stockMs = Math.max(leastStockMs, costMs(stockChoice(action, group), request));
-    const ratio = (heldMs + costMs(chosen, request) + SLACK_MS) / (stockMs + SLACK_MS);
+    const chosenMs = costMs(chosen, request);
+    const leftMs = timeLeftMs(request);
+    // A policy may spend a call's slack, to save energy or to let a more urgent call go first.
+    const isInTime = chosenMs <= leftMs && leftMs < Infinity;
+    const worstRatio = isInTime ? 1 : Infinity;
+    const ratio = Math.min(worstRatio, (heldMs + chosenMs + SLACK_MS) / (stockMs + SLACK_MS));
     this.logRatios[this.judged++ % DECISIONS_JUDGED] = Math.log(ratio);
     let total = 0;
     for (const logRatio of this.logRatios) total += logRatio;

@@ -1,6 +1,7 @@
 import { removeFrom } from './arrays';
 import type { EventOf } from './events';
 import type { Holding } from './policies/policy';
+import { deadlineMsOf } from './protocol/wishes';
 import type { FunctionDemand } from './view/function-demands';
 
 /** Of all controllers. Each plugin has a lower limit of its own. */
@@ -12,6 +13,8 @@ export interface HeldCall {
   readonly arrival: EventOf<'arrived'>;
   readonly arrivedMs: number;
   readonly releaseByMs: number;
+  /** Of its deadline; without one, when it must be released. */
+  readonly dueAtMs: number;
   readonly line: Line;
 }
 
@@ -24,6 +27,8 @@ export interface Line {
 
 /** The calls that wait in the plugins for the policy to release them. */
 export class HeldCalls {
+  /** A line then also has one deadline, so that its oldest call is its most urgent. */
+  isByDeadline = false;
   private readonly linesByKey = new Map<string, Line>();
   private readonly byCallId = new Map<string, HeldCall>();
 
@@ -36,10 +41,14 @@ export class HeldCalls {
     const { callId, controller, action, holdWithinMs } = arrival;
     if (holdWithinMs <= RELEASE_MARGIN_MS) return undefined;
     if (this.size >= MAX_HELD_CALLS || this.byCallId.has(callId)) return undefined;
-    const key = `${controller}\n${action.name}\n${action.revision}\n${action.caller}`;
+    const { name, revision, caller, wishes } = action;
+    const urgency = this.isByDeadline ? `${wishes?.deadlineMs} ${wishes?.deadlineFactor}` : '';
+    const key = `${controller}\n${name}\n${revision}\n${caller}\n${urgency}`;
     const line = this.linesByKey.get(key) ?? { key, demand, calls: [] };
     const releaseByMs = nowMs + holdWithinMs - RELEASE_MARGIN_MS;
-    const call = { arrival, arrivedMs: nowMs, releaseByMs, line };
+    const deadlineMs = deadlineMsOf(wishes, demand.worstRunMs);
+    const dueAtMs = deadlineMs < Infinity ? nowMs + deadlineMs : releaseByMs;
+    const call = { arrival, arrivedMs: nowMs, releaseByMs, dueAtMs, line };
     line.calls.push(call);
     this.linesByKey.set(key, line);
     this.byCallId.set(callId, call);
@@ -64,11 +73,22 @@ export class HeldCalls {
     this.byCallId.clear();
   }
 
-  /** Shortest run first. */
+  /** Earliest deadline first, or else shortest run first. */
   lines(): Line[] {
     return [...this.linesByKey.values()].sort(
-      (a, b) => a.demand.runMs.value - b.demand.runMs.value,
+      this.isByDeadline
+        ? (a, b) => a.calls[0]!.dueAtMs - b.calls[0]!.dueAtMs
+        : (a, b) => a.demand.runMs.value - b.demand.runMs.value,
     );
+  }
+
+  countsByAction(): Map<string, number> {
+    const counts = new Map<string, number>();
+    for (const { calls } of this.linesByKey.values()) {
+      const { name } = calls[0]!.arrival.action;
+      counts.set(name, (counts.get(name) ?? 0) + calls.length);
+    }
+    return counts;
   }
 
   controllers(): Set<string> {

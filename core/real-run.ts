@@ -18,6 +18,7 @@ export const realRunSchema = z.object({
         /** How many times its function's mean it was told to run for. */
         runFactor: z.number().nonnegative(),
         fctMs: z.number(),
+        deadlineMs: durationMs.optional(),
         /** OpenWhisk's `waitTime`, which includes `heldMs`, and its `initTime`. */
         waitMs: z.number(),
         initMs: durationMs,

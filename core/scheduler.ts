@@ -17,20 +17,22 @@ const NO_COMMANDS: readonly Command[] = [];
  */
 export class Scheduler {
   readonly held = new HeldCalls();
-  private decider: Decider;
+  private policy!: Policy;
+  private decider!: Decider;
   private wakeAtMs = Infinity;
 
   constructor(
     readonly view: ClusterView,
-    private policy: Policy,
+    policy: Policy,
     options?: DeciderOptions,
   ) {
-    this.decider = new Decider(view, policy, options);
+    this.usePolicy(policy, options);
   }
 
   /** Held calls stay, for the new policy to release. */
   usePolicy(policy: Policy, options?: DeciderOptions): void {
     this.policy = policy;
+    this.held.isByDeadline = policy.releasesByDeadline ?? false;
     this.decider = new Decider(this.view, policy, options);
   }
 
@@ -57,6 +59,9 @@ export class Scheduler {
   ): readonly Command[] | Promise<readonly Command[]> {
     if (event.type === 'arrived') return this.onArrived(event, nowMs);
     if (event.type === 'wake') this.wakeAtMs = Infinity;
+    if (event.type === 'timer') {
+      this.policy.planner?.revise(this.view, this.held.countsByAction(), nowMs);
+    }
     if (this.held.size === 0) return NO_COMMANDS;
     switch (event.type) {
       case 'placed':
@@ -119,15 +124,20 @@ export class Scheduler {
     }
   }
 
-  /** Those with a warm container there come first, before another's cold start can evict it. */
+  /**
+   * Those with a warm container there come first, before another's cold start can evict it. By
+   * deadline, the most urgent come before them, as many as still leave them a turn.
+   */
   private linesAfterCompletionOn(invokerId: number): Line[] {
     const invoker = this.view.invokers.get(invokerId);
+    const lines = this.held.lines();
+    const urgent = lines.splice(0, this.held.isByDeadline ? MAX_REFUSALS - 1 : 0);
     const warm: Line[] = [];
     const cold: Line[] = [];
-    for (const line of this.held.lines()) {
+    for (const line of lines) {
       (invoker.warmSlots(line.calls[0]!.arrival.action) > 0 ? warm : cold).push(line);
     }
-    return warm.concat(cold);
+    return urgent.concat(warm, cold);
   }
 
   private withWakeUp(commands: Command[], nowMs: number): Command[] {

@@ -13,6 +13,7 @@ import {
   type EpisodeTotal,
   type Interval,
 } from './intervals';
+import { ObjectiveTally, type ObjectiveFigures } from './objectives';
 
 const DEFAULT_REFERENCES = [STOCK, 'hashing'];
 
@@ -22,7 +23,7 @@ export interface Entrant {
 }
 
 /** Over all calls of all episodes together. */
-export interface PolicySummary {
+export interface PolicySummary extends ObjectiveFigures {
   readonly policy: string;
   /** The SHA-256 of a network's file. */
   readonly model?: string;
@@ -137,6 +138,7 @@ class PolicyTally<Policy extends Entrant> {
   readonly totals: EpisodeTotal[] = [];
   /** By episode. Typed arrays lie outside the heap, whose limit many long runs would reach. */
   private readonly fctsMs: Float64Array[] = [];
+  private readonly objectives = new ObjectiveTally();
   private coldStarts = 0;
 
   constructor(readonly policy: Policy) {}
@@ -146,6 +148,7 @@ class PolicyTally<Policy extends Entrant> {
     this.fctsMs.push(fctsMs);
     this.totals.push({ calls: calls.length, totalFctMs: sum(fctsMs) });
     for (const { cold } of calls) if (cold) this.coldStarts++;
+    this.objectives.add(calls);
   }
 
   figures(): Omit<PolicySummary, 'relativeDifference' | 'relativeDifferenceInterval'> {
@@ -167,6 +170,7 @@ class PolicyTally<Policy extends Entrant> {
       p99FctMs: percentile(all, 0.99),
       coldStartRate: this.coldStarts / calls,
       meanFctIntervalMs: meanIntervalMs(this.totals),
+      ...this.objectives.figures(),
     };
   }
 }

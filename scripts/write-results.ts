@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { format, resolveConfig } from 'prettier';
 import { Evaluator } from './results/evaluator';
+import { objectivesTable } from './results/objectives';
 import { realTable } from './results/real';
 import { trainAblations, trainSeeds } from './results/runs';
 import { samplingTable } from './results/sampling';
@@ -11,10 +12,17 @@ const PAGE = 'docs/results.md';
 const USAGE = 'usage: npm run results -- TRAINING_TRACE HELD_OUT_TRACE FOLDER_FOR_RUNS [TABLE...]';
 /** It reads runs of `compare`, so it is written only when it is named. */
 const NEEDS_TESTBED = 'real';
+const HEROFAKE_RIVALS = [
+  'herofake:concurrency=2',
+  'herofake:concurrency=0.5',
+  'earliest-finish',
+  'whiskrank',
+];
 
 async function main([trace, heldOutTrace, folder, ...names]: string[]): Promise<void> {
   if (!trace || !heldOutTrace || !folder) throw new Error(USAGE);
-  const sections = new Sections(new Evaluator(heldOutTrace, folder));
+  const evaluator = new Evaluator(heldOutTrace, folder);
+  const sections = new Sections(evaluator);
   const tables = new Map<string, () => Promise<string>>([
     ['scenarios', () => sections.scenarios()],
     ['paper', () => sections.paper()],
@@ -22,6 +30,10 @@ async function main([trace, heldOutTrace, folder, ...names]: string[]): Promise<
     ['sampling', () => samplingTable(heldOutTrace)],
     ['seeds', async () => sections.seeds(await trainSeeds(folder, trace), trace)],
     ['ingredients', async () => sections.ingredients(await trainAblations(folder, trace))],
+    [
+      'herofake',
+      () => objectivesTable(evaluator, 'herofake', { episodes: 5, rivals: HEROFAKE_RIVALS }),
+    ],
     [NEEDS_TESTBED, () => realTable(folder)],
   ]);
   if (!names.every((name) => tables.has(name))) {

@@ -1,6 +1,6 @@
 import type { Action } from '../core/protocol/controller-messages';
 import { logDeviationOf, type Random } from '../core/random';
-import type { FunctionSpec, Workload } from '../workloads/workload';
+import { trueDeadlineMs, wishesOf, type FunctionSpec, type Workload } from '../workloads/workload';
 
 const NAMESPACE = 'guest';
 /** OpenWhisk's largest limit. The simulator lets every call run to its end. */
@@ -9,21 +9,33 @@ const TIMEOUT_MS = 300_000;
 /** The truth about one call. No policy sees it. */
 export interface SimulatedCall {
   readonly callId: string;
-  readonly functionName: string;
+  readonly spec: FunctionSpec;
   readonly action: Action;
+  readonly deadlineMs: number | undefined;
   readonly arrivedMs: number;
   readonly threads: number;
-  /** What each phase takes when it has the cores that it wants. */
-  readonly createMs: number;
-  readonly initMs: number;
-  readonly runMs: number;
+  /** What each phase takes when it has the cores that it wants. Its invoker's hardware can change them. */
+  createMs: number;
+  initMs: number;
+  runMs: number;
   heldMs: number;
   causedDelayMs: number;
 }
 
+interface Kind {
+  readonly spec: FunctionSpec;
+  readonly logDeviation: number;
+  /** One for each QoS class that its calls may have. */
+  readonly variants: readonly Pick<SimulatedCall, 'action' | 'deadlineMs'>[];
+}
+
+export function actionNameOf(spec: FunctionSpec, packageName: string): string {
+  return [NAMESPACE, packageName, spec.name].join('/');
+}
+
 /** Makes a workload's calls in order of arrival, so that all policies meet the same luck. */
 export class CallSource {
-  private readonly kinds: { spec: FunctionSpec; action: Action; logDeviation: number }[];
+  private readonly kinds: Kind[];
   private drawn = 0;
 
   constructor(
@@ -33,15 +45,19 @@ export class CallSource {
   ) {
     this.kinds = workload.functions.map((spec) => ({
       spec,
-      action: {
-        name: [NAMESPACE, packageName, spec.name].join('/'),
-        revision: '1',
-        caller: NAMESPACE,
-        memoryMb: spec.memoryMb,
-        timeoutMs: TIMEOUT_MS,
-        maxConcurrent: 1,
-        blackbox: false,
-      },
+      variants: wishesOf(spec).map((wishes) => ({
+        deadlineMs: trueDeadlineMs(spec, wishes),
+        action: {
+          name: actionNameOf(spec, packageName),
+          revision: '1',
+          caller: NAMESPACE,
+          memoryMb: spec.memoryMb,
+          timeoutMs: TIMEOUT_MS,
+          maxConcurrent: 1,
+          blackbox: false,
+          ...(wishes && { wishes }),
+        },
+      })),
       logDeviation: logDeviationOf(spec.variation),
     }));
   }
@@ -49,11 +65,14 @@ export class CallSource {
   next(): SimulatedCall | undefined {
     const arrival = this.workload.arrivals[this.drawn];
     if (!arrival) return undefined;
-    const { spec, action, logDeviation } = this.kinds[arrival.functionIndex]!;
+    const { spec, variants, logDeviation } = this.kinds[arrival.functionIndex]!;
+    const { action, deadlineMs } =
+      variants[variants.length > 1 ? this.random.index(variants.length) : 0]!;
     return {
       callId: String(this.drawn++),
-      functionName: spec.name,
+      spec,
       action,
+      deadlineMs,
       arrivedMs: arrival.atMs,
       threads: spec.threads,
       createMs: spec.createMs * this.random.logNormal(logDeviation),

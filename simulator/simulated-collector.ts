@@ -44,6 +44,7 @@ export class SimulatedCollector {
       },
       cpuPressure: Math.min(1, (counters.contendedMs - previous.contendedMs) / intervalMs),
       missing: UNMODELLED,
+      machine: hardware.machine,
     };
   }
 }

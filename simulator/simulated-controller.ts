@@ -43,8 +43,8 @@ export class SimulatedController {
   }
 
   announceInvokers(): void {
-    const invokers = this.invokers.map(({ id, status, hardware: { memoryMb } }) => {
-      return { id, status, memoryMb, managed: true, blackbox: false };
+    const invokers = this.invokers.map(({ id, status, hardware: { memoryMb, tags } }) => {
+      return { id, status, memoryMb, managed: true, blackbox: false, ...(tags && { tags }) };
     });
     this.inform({ v, type: 'invokers', controller, epoch, seq: ++this.seq, invokers });
   }

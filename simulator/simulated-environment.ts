@@ -17,11 +17,12 @@ export function simulatedEnvironment(
   return environmentOf((index) => ({ scenario, workload: source.draw(seed, index) }), seed);
 }
 
-export function randomisedEnvironment(windows: readonly TraceWindow[], seed: number): Environment {
-  return environmentOf(
-    (index) => drawRandomised(windows, new Random(seed, 'randomised', index)),
-    seed,
-  );
+export function randomisedEnvironment(
+  windows: readonly TraceWindow[],
+  seed: number,
+  draw = drawRandomised,
+): Environment {
+  return environmentOf((index) => draw(windows, new Random(seed, 'randomised', index)), seed);
 }
 
 /** What every run of one workload shares. */

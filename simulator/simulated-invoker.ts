@@ -9,6 +9,7 @@ import type { TimingRecord } from '../core/protocol/timing-record';
 import type { InvokerGroup, Platform } from '../workloads/scenario';
 import type { EventQueue } from './event-queue';
 import { Fifo } from './fifo';
+import { fitToHardware } from './hardware';
 import { SharedCpu, type CpuWork } from './shared-cpu';
 import type { SharedHost } from './shared-host';
 import type { SimulatedCall } from './simulated-call';
@@ -53,6 +54,7 @@ export class SimulatedInvoker {
   }
 
   receive(call: SimulatedCall): void {
+    fitToHardware(call, this.hardware);
     this.removeExpiredContainers();
     this.topic.push(call);
     this.admitFromTopic();

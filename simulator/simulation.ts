@@ -1,4 +1,4 @@
-import type { CallResult } from '../core/call-result';
+import type { CallResult, ClusterNode } from '../core/call-result';
 import { TIMER, TIMER_INTERVAL_MS, type ClusterEvent } from '../core/events';
 import { Reads, type Policy } from '../core/policies/policy';
 import type { TimingRecord } from '../core/protocol/timing-record';
@@ -6,10 +6,12 @@ import { Random } from '../core/random';
 import { Scheduler } from '../core/scheduler';
 import { ClusterView } from '../core/view/cluster-view';
 import { restoreKnowledge, type Knowledge } from '../core/view/knowledge';
+import { startFromProfiles } from '../core/view/starting-profiles';
 import type { InvokerGroup, Scenario } from '../workloads/scenario';
 import type { Workload } from '../workloads/workload';
 import { disturb } from './disturbances';
 import { EventQueue, type Step } from './event-queue';
+import { energyJoulesOf, nodesOf, offlineProfiles } from './hardware';
 import { SharedCpu } from './shared-cpu';
 import { SharedHost } from './shared-host';
 import { CallSource, type SimulatedCall } from './simulated-call';
@@ -39,6 +41,7 @@ export class Simulation {
   private readonly queue = new EventQueue();
   private readonly invokers: SimulatedInvoker[];
   private readonly controller: SimulatedController;
+  private readonly nodes: ClusterNode[];
   private readonly calls: CallSource;
   private readonly results: CallResult[] = [];
   private acknowledged = 0;
@@ -58,7 +61,12 @@ export class Simulation {
         ({ group, machine }, id) =>
           new SimulatedInvoker(id, group, platform, queue, onFinished, machine),
       );
+    this.nodes = nodesOf(cluster.invokers);
     this.view = new ClusterView({ reads: policy.reads });
+    startFromProfiles(
+      this.view,
+      offlineProfiles(workload.functions, cluster.invokers, packageName),
+    );
     if (knowledge) restoreKnowledge(this.view, knowledge);
     // No invoker fails between an answer and its use, so the runners-up are not needed.
     const scheduler = options.scheduler ?? new Scheduler(this.view, policy, { maxRanked: 1 });
@@ -71,9 +79,11 @@ export class Simulation {
     for (const invoker of this.invokers) {
       // Drawn for every invoker, so that the draws do not depend on the policy.
       const phase = this.options.random.uniform();
-      const { collector, outsideLoad, outages, joinsAtMs } = invoker.hardware;
+      const { collector, machine, outsideLoad, outages, joinsAtMs } = invoker.hardware;
       if (collector && this.options.policy.reads >= Reads.Samples)
         this.startCollector(invoker, phase);
+      // Preferences hold under every policy.
+      else if (collector) this.view.invokers.describe(invoker.id, machine);
       if (!outsideLoad && !outages && joinsAtMs === 0) continue;
       const random = { load: new Random(phase, 'load'), outages: new Random(phase, 'outages') };
       disturb(invoker, this.queue, random, () => this.controller.announceInvokers());
@@ -116,13 +126,16 @@ export class Simulation {
     const { ackMs, timingRecords } = this.options.cluster.platform;
     this.results.push({
       callId: call.callId,
-      functionName: call.functionName,
+      functionName: call.spec.name,
       arrivedMs: call.arrivedMs,
       fctMs: this.queue.nowMs - call.arrivedMs,
       heldMs: call.heldMs,
       cold: timing.initMs > 0,
       initMs: timing.initMs,
       invoker: timing.invoker,
+      deadlineMs: call.deadlineMs,
+      energyJoules: energyJoulesOf(call, this.invokers[timing.invoker]!.hardware),
+      node: this.nodes[timing.invoker],
       causedDelayMs: call.causedDelayMs,
     });
     this.queue.after(ackMs, () => {

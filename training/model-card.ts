@@ -13,6 +13,7 @@ export interface RunIdentity {
   readonly place?: string;
   /** The model that it goes on from, if any. */
   readonly start?: string;
+  readonly objective?: string;
 }
 
 /** A Markdown page that says how a model was trained. */
@@ -24,6 +25,7 @@ export function modelCard(model: TrainedModel, run: RunIdentity): string {
     `Arrivals: ${run.arrivals}`,
     `Run: preset \`${run.preset}\`, ${model.episodes} episodes, seed ${run.seed}`,
     ...(run.start ? [`Started from: ${run.start}`] : []),
+    ...(run.objective ? [`Objective: \`${run.objective}\``] : []),
     ...model.facts,
   ];
   return `# Model card\n\n${facts.map((fact) => `- ${fact}\n`).join('')}`;

@@ -1,3 +1,4 @@
+import { DEADLINE_FEATURES } from '../core/features/deadline-features';
 import { PAPER_FEATURES } from '../core/features/paper-features';
 import { WHISKRANK_FEATURES } from '../core/features/whiskrank-features';
 import type { PaperPreset } from './paper/trainer';
@@ -32,4 +33,19 @@ export const WHISKRANK_PRESET: RoundPreset = {
   averagedRounds: 30,
   validationEpisodes: 200,
   validationRounds: 50,
+};
+
+export const OBJECTIVE_EPISODES = 4800;
+
+/** Of `train --objective`, which adds the weights. */
+export const OBJECTIVE_PRESET: RoundPreset = {
+  ...WHISKRANK_PRESET,
+  name: 'objective',
+  featureSet: DEADLINE_FEATURES.name,
+  hiddenUnits: [32, 16],
+  holdEvery: 0,
+  credit: { clusterShare: 0.5, horizon: 250 },
+  averagedRounds: 10,
+  validationEpisodes: 100,
+  validationRounds: 15,
 };

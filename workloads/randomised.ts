@@ -2,6 +2,7 @@ import { Random } from '../core/random';
 import { sum } from '../core/statistics';
 import { azureFunctions } from './azure-functions';
 import { saturatedMs } from './capacity';
+import { between, oneOf } from './draws';
 import { scenarioSchema, type Scenario } from './scenario';
 import type { TraceWindow, WindowShape } from './window-pool';
 import type { FunctionSpec, Workload } from './workload';
@@ -115,7 +116,11 @@ function drawInvokers(count: number, cores: number, random: Random): object[] {
 }
 
 /** The draw whose calls are nearest to the range; the first that is inside it. */
-function drawWindows(pool: readonly TraceWindow[], count: number, random: Random): TraceWindow[] {
+export function drawWindows(
+  pool: readonly TraceWindow[],
+  count: number,
+  random: Random,
+): TraceWindow[] {
   let best: TraceWindow[] = [];
   let bestMiss = Infinity;
   for (let draw = 0; draw < MAX_DRAWS && bestMiss > 0; draw++) {
@@ -125,13 +130,4 @@ function drawWindows(pool: readonly TraceWindow[], count: number, random: Random
     if (miss < bestMiss) [best, bestMiss] = [windows, miss];
   }
   return best;
-}
-
-function oneOf<Item>(random: Random, items: readonly Item[]): Item {
-  return items[random.index(items.length)]!;
-}
-
-/** Log-uniform. */
-function between(random: Random, min: number, max: number): number {
-  return min * (max / min) ** random.uniform();
 }

@@ -1,4 +1,7 @@
 import { z } from 'zod';
+import { labelSchema, machineFactsSchema } from '../core/protocol/machine-facts';
+import { isPermitted } from '../core/protocol/wishes';
+import { hardwareProfileSchema } from '../core/view/starting-profiles';
 import { azureFunctions } from './azure-functions';
 import type { FunctionSpec } from './workload';
 
@@ -10,6 +13,9 @@ export const MAX_DURATION_MS = 3_600_000;
 export const MAX_VARIATION = 10;
 
 const durationMs = z.number().min(0).max(MAX_DURATION_MS);
+
+const labels = z.array(labelSchema).max(16);
+const qos = z.enum(['high', 'medium', 'low']);
 
 function range(bound: z.ZodNumber): z.ZodType<{ min: number; max: number }> {
   return z
@@ -32,6 +38,10 @@ const invokerGroupSchema = z.strictObject({
   /** They are on one machine with this many cores to spare, and `cores` is each one's quota. */
   sharedHostCores: z.number().min(0.01).max(1024).optional(),
   collector: z.boolean().default(true),
+  /** OpenWhisk's own, for hard rules. */
+  tags: labels.optional(),
+  /** What their collectors declare. */
+  machine: z.strictObject(machineFactsSchema.shape).optional(),
   joinsAtMs: durationMs.default(0),
   outsideLoad: z.strictObject({ cores: z.number().positive().max(1024), ...onAndOff }).optional(),
   outages: z.strictObject({ status: z.enum(['down', 'unhealthy']), ...onAndOff }).optional(),
@@ -45,11 +55,26 @@ const functionSchema = z.strictObject({
   initMs: durationMs.min(1),
   threads: z.number().min(0).max(1024),
   variation: z.number().min(0).max(MAX_VARIATION).default(0.15),
+  hardware: z
+    .record(
+      labelSchema,
+      z.strictObject({ ...hardwareProfileSchema.shape, startMs: durationMs.min(1) }),
+    )
+    .optional(),
+  deadlineMs: durationMs.min(1).optional(),
+  qos: z
+    .union([qos, z.array(qos).min(1).max(100)], 'expected high, medium or low, or a list of them')
+    .optional(),
+  requires: labels.optional(),
+  prefers: labels.optional(),
+  dataZone: labelSchema.optional(),
 });
 
 const trafficSchema = z.strictObject({
   /** A trace whose calls are those of the functions of the same names; from the scenario's file. */
   trace: z.string().min(1).optional(),
+  /** Without a trace, `calls.max` calls come at random times, each of any function. */
+  steady: z.boolean().optional(),
   /** Each function follows this many minutes of one series of the trace... */
   windowMinutes: z.int().min(1).max(1440),
   /** ...and each of those minutes lasts this long. */
@@ -82,6 +107,25 @@ const platformSchema = z.strictObject({
   startingProfiles: z.boolean().default(true),
 });
 
+/** What a paper reports of one policy against another, to be shown beside our figures. */
+const publishedSchema = z.strictObject({
+  source: z.string(),
+  policy: z.string(),
+  against: z.string(),
+  /** As shares: -0.35 is 35 % less. */
+  energyChange: z.number(),
+  missesChange: z.number(),
+  nodesUsedShare: z.number(),
+  differences: z.array(z.string()).default([]),
+});
+
+/** What `evaluate` does unless it is told otherwise. */
+const evaluationSchema = z.strictObject({
+  policies: z.array(z.string()).min(1).optional(),
+  episodes: z.int().min(1).max(100_000).optional(),
+  published: publishedSchema.optional(),
+});
+
 export const scenarioSchema = z
   .strictObject({
     version: z.literal(SCENARIO_VERSION, `this release reads version ${SCENARIO_VERSION}`),
@@ -97,17 +141,19 @@ export const scenarioSchema = z
       .optional(),
     traffic: trafficSchema,
     platform: platformSchema.prefault({}),
+    evaluation: evaluationSchema.optional(),
   })
   .superRefine(({ invokers, tenants, functions, azureFunctions, traffic }, context) => {
     const refuseField = (field: string, message: string): void =>
       context.addIssue({ code: 'custom', path: [field], message });
     const functionCount = tenants * (functions.length + (azureFunctions?.count ?? 0));
+    const steadyGroups = invokers.filter((group) => !group.outages && group.joinsAtMs === 0);
     if (functionCount === 0) refuseField('functions', 'list at least one');
     if (functionCount > MAX_FUNCTIONS)
       refuseField('tenants', `at most ${MAX_FUNCTIONS} functions in all`);
     if (tenants * traffic.calls.max > MAX_CALLS)
       refuseField('tenants', `at most ${MAX_CALLS} calls in all`);
-    if (invokers.every((group) => group.outages || group.joinsAtMs > 0)) {
+    if (steadyGroups.length === 0) {
       refuseField('invokers', 'one group must be up throughout, with no outages or joinsAtMs');
     }
     if (invokers.reduce((total, group) => total + group.count, 0) > MAX_INVOKERS) {
@@ -117,11 +163,14 @@ export const scenarioSchema = z
     if (azureFunctions && smallestMb < 512)
       refuseField('azureFunctions', 'they need invokers of 512 MB');
     const names = new Set<string>();
-    functions.forEach(({ name, memoryMb }, index) => {
+    functions.forEach(({ name, memoryMb, requires }, index) => {
       const refuse = (message: string): void =>
         context.addIssue({ code: 'custom', path: ['functions', index], message });
       if (names.has(name)) refuse(`the name "${name}" is used twice`);
       if (memoryMb > smallestMb) refuse(`${memoryMb} MB do not fit an invoker of ${smallestMb} MB`);
+      if (requires && !steadyGroups.some(({ tags }) => isPermitted(requires, tags))) {
+        refuse(`no group that is up throughout has the tags ${requires.join(', ')}`);
+      }
       names.add(name);
     });
   })
@@ -140,4 +189,5 @@ export const scenarioSchema = z
 /** Its `functions` are those of all tenants, one tenant after another. */
 export type Scenario = z.output<typeof scenarioSchema>;
 export type InvokerGroup = Scenario['invokers'][number];
+export type Published = z.output<typeof publishedSchema>;
 export type Platform = Scenario['platform'];

@@ -3,6 +3,7 @@ import { InputError } from '../core/input-error';
 import { Random } from '../core/random';
 import { openRecordedSource } from './recorded-source';
 import type { Scenario } from './scenario';
+import { steadySource } from './steady-source';
 import { syntheticWindows } from './synthetic/generate';
 import { readTrace, type Trace } from './traces/read-trace';
 import { WindowChooser, type Choice } from './window-chooser';
@@ -27,6 +28,7 @@ export async function openWorkloadSource(
       throw new InputError('--exclude does not go with traffic.trace');
     return openRecordedSource(scenario, tracePath ?? scenario.traffic.trace);
   }
+  if (scenario.traffic.steady && tracePath === undefined) return steadySource(scenario);
   const shape = { minutes: scenario.traffic.windowMinutes, maxCalls: scenario.traffic.calls.max };
   const { windows, notices, description, synthetic } = await openWindows(
     shape,

@@ -1,3 +1,8 @@
+import { deadlineMsOf, QOS_FACTORS, type Wishes } from '../core/protocol/wishes';
+import type { HardwareProfile } from '../core/view/starting-profiles';
+
+export type Qos = keyof typeof QOS_FACTORS;
+
 /** A function, with the times that it takes alone on an idle invoker. */
 export interface FunctionSpec {
   readonly name: string;
@@ -12,6 +17,31 @@ export interface FunctionSpec {
   readonly threads: number;
   /** Coefficient of variation of each of the three times, from call to call. */
   readonly variation: number;
+  /** What it takes instead on these classes of invoker. The agent has it as its offline profile. */
+  readonly hardware?: Readonly<Record<string, HardwareProfile>>;
+  /** The rest are its annotations. With a list of classes, each call draws one. */
+  readonly deadlineMs?: number;
+  readonly qos?: Qos | readonly Qos[];
+  readonly requires?: string[];
+  readonly prefers?: string[];
+  readonly dataZone?: string;
+}
+
+/** What its calls may ask for: one entry for each QoS class, and `undefined` if nothing. */
+export function wishesOf(spec: FunctionSpec): (Wishes | undefined)[] {
+  const { deadlineMs, requires, prefers, dataZone } = spec;
+  return [spec.qos].flat().map((qos) => {
+    const deadlineFactor = qos && QOS_FACTORS[qos];
+    const wishes = { deadlineMs, deadlineFactor, requires, prefers, dataZone };
+    return Object.values(wishes).some((wish) => wish !== undefined) ? wishes : undefined;
+  });
+}
+
+/** What a call is judged by. A QoS class multiplies the longest run time that the function lists. */
+export function trueDeadlineMs(spec: FunctionSpec, wishes: Wishes | undefined): number | undefined {
+  const runsMs = [spec, ...Object.values(spec.hardware ?? {})].map(({ runMs }) => runMs);
+  const deadlineMs = deadlineMsOf(wishes, Math.max(...runsMs));
+  return deadlineMs < Infinity ? deadlineMs : undefined;
 }
 
 export interface Arrival {

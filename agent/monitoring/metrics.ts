@@ -51,7 +51,7 @@ class Scrape {
   }
 }
 
-/** In Prometheus's text format. No series is of one action or one invoker. */
+/** In Prometheus's text format. No series is of one invoker, and only deadlines are by action. */
 export async function metricsOf(state: AgentState, monitor: Monitor): Promise<string> {
   const totals = await ClusterTotals.of(state);
   const scrape = new Scrape();
@@ -101,6 +101,14 @@ function addCalls(scrape: Scrape, { counters, dispatcher }: AgentState, monitor:
   count('warm_guesses', 'Guesses of warm or cold that a timing record judged.', [
     'result',
     { right: counters.rightWarmGuesses, wrong: counters.wrongWarmGuesses },
+  ]);
+  for (const result of ['met', 'missed'] as const) {
+    const byAction = monitor.compliance.countsOf(result);
+    count(`deadlines_${result}`, `Calls that ${result} their deadline.`, ['action', byAction]);
+  }
+  count('ignored_annotations', 'Calls with an annotation that the plugin could not read.', [
+    'annotation',
+    counters.ignoredAnnotations.toJSON(),
   ]);
   count('samples', 'Samples from the collectors.', counters.samples);
   count('timing_records', 'Timing records from Kafka.', counters.timingRecords);

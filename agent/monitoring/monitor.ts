@@ -1,4 +1,5 @@
 import type { AgentListener } from '../listener';
+import { Compliance } from './compliance';
 import { Durations } from './durations';
 import { RecentCalls } from './recent-calls';
 
@@ -6,5 +7,10 @@ import { RecentCalls } from './recent-calls';
 export class Monitor {
   readonly durations = new Durations();
   readonly recentCalls = new RecentCalls();
-  readonly listeners: readonly AgentListener[] = [this.durations, this.recentCalls];
+  readonly compliance = new Compliance();
+  readonly listeners: readonly AgentListener[] = [
+    this.durations,
+    this.recentCalls,
+    this.compliance,
+  ];
 }

@@ -29,8 +29,16 @@ export function collectorCommand(): Command {
 function describe(sample: HostSample): string {
   const missing = new Set<string>(sample.missing);
   const { intervalMs, cores, memoryTotalBytes, cpuPressure } = sample;
-  const values = { intervalMs, cores, memoryTotalBytes, cpuPressure, ...sample.metrics };
+  const values = {
+    intervalMs,
+    cores,
+    memoryTotalBytes,
+    cpuPressure,
+    ...sample.machine,
+    ...sample.metrics,
+  };
   return Object.entries(values)
+    .filter(([, value]) => value !== undefined)
     .map(([name, value]) => {
       const text = value === null || missing.has(name) ? 'missing' : String(value);
       return name.padEnd(18) + text.padStart(14);

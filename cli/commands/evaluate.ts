@@ -14,7 +14,7 @@ import {
   traceOption,
 } from '../options';
 import { withProgress } from '../progress';
-import { modelPathOf, POLICY_NAMES, resolvePolicy } from '../resolve-policy';
+import { isBuiltIn, modelPathOf, POLICY_NAMES, resolvePolicy } from '../resolve-policy';
 
 const MAX_EPISODES = 100_000;
 /** Each call's time is kept, for the percentiles. */
@@ -50,7 +50,8 @@ export function evaluateCommand(): Command {
     .action(evaluate);
 }
 
-async function evaluate(options: EvaluateOptions): Promise<void> {
+async function evaluate(given: EvaluateOptions, command: Command): Promise<void> {
+  const options = await withScenarioDefaults(given, command);
   const { chooseReference, comparePolicies } = await import('../../evaluation/comparison.js');
   const { openOutputs } = await import('../../evaluation/outputs.js');
   const { openSimulation } = await import('../open-simulation.js');
@@ -81,7 +82,16 @@ async function evaluate(options: EvaluateOptions): Promise<void> {
   );
 
   const { description: arrivals, synthetic, notices = [] } = source;
-  const run = { simulated: true, scenario: scenario.name, arrivals, synthetic, episodes, seed };
+  const { published } = scenario.evaluation ?? {};
+  const run = {
+    simulated: true,
+    scenario: scenario.name,
+    arrivals,
+    synthetic,
+    episodes,
+    seed,
+    published,
+  };
   const written = await outputs.finish({ run, notices, comparison });
   if (options.json) {
     console.log(JSON.stringify({ ...run, ...comparison, ...written }));
@@ -91,6 +101,25 @@ async function evaluate(options: EvaluateOptions): Promise<void> {
   printComparison({ run, comparison }, options);
   if (written.callsOut) console.log(`Calls: ${written.callsOut}`);
   if (written.report) console.log(`Report: ${written.report}`);
+}
+
+async function withScenarioDefaults(
+  options: EvaluateOptions,
+  command: Command,
+): Promise<EvaluateOptions> {
+  const { loadScenario } = await import('../../workloads/load-scenario.js');
+  const { policies, episodes } = (await loadScenario(options.scenario)).evaluation ?? {};
+  const isUnset = (name: string): boolean => command.getOptionValueSource(name) === 'default';
+  // A scenario is data, so it cannot name a policy module to run.
+  const unknown = policies?.find((name) => !isBuiltIn(name));
+  if (unknown !== undefined) {
+    throw new InputError(`${options.scenario}: evaluation.policies: "${unknown}" is not built in`);
+  }
+  return {
+    ...options,
+    ...(policies && isUnset('policy') && { policy: policies }),
+    ...(episodes && isUnset('episodes') && { episodes }),
+  };
 }
 
 function modelPaths(policies: readonly PolicyDefinition[]): Map<string, string> {

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { Command, Option } from 'commander';
 import { InputError } from '../../core/input-error';
-import { WHISKRANK_EPISODES, WHISKRANK_PRESET } from '../../training/presets';
+import { OBJECTIVE_EPISODES, WHISKRANK_EPISODES, WHISKRANK_PRESET } from '../../training/presets';
 import type { TrainingRun } from '../../training/run-folder';
 import {
   addTestbedOptions,
@@ -22,11 +22,12 @@ const MAX_HOURS = 1000;
 const DEFAULT_EPISODES = { paper: 1000, whiskrank: WHISKRANK_EPISODES };
 
 const DEFAULT_LIVE_EPISODES = 100;
-const OF_SIMULATOR = ['preset', 'processes'];
+const OF_SIMULATOR = ['preset', 'objective', 'processes'];
 const OF_EPISODES = ['scenario', 'trace', 'episodes', 'hours', 'resume', 'live'];
 
 interface TrainOptions extends LiveOptions {
   readonly preset: keyof typeof DEFAULT_EPISODES;
+  readonly objective?: string;
   readonly episodes?: number;
   readonly hours?: number;
   readonly processes: number;
@@ -44,11 +45,17 @@ export function trainCommand(): Command {
         .choices(Object.keys(DEFAULT_EPISODES))
         .default(WHISKRANK_PRESET.name),
     )
+    .addOption(
+      new Option(
+        '--objective <weights>',
+        'weigh time, deadlines, energy and nodes, as in deadlines=1,energy=0.2',
+      ).conflicts('preset'),
+    )
     .option('--scenario <name-or-file>', 'default: randomised clusters; "paper" for that preset')
     .addOption(traceOption())
     .option(
       '--episodes <n>',
-      `episodes in all (default: ${whiskrank}; ${paper} for the paper's preset; ${DEFAULT_LIVE_EPISODES} live)`,
+      `episodes in all (default: ${whiskrank}; ${paper} for the paper's preset; ${OBJECTIVE_EPISODES} for an objective; ${DEFAULT_LIVE_EPISODES} live)`,
       integerBetween(MIN_EPISODES, MAX_EPISODES),
     )
     .option('--hours <h>', 'stop after this long', numberBetween(MIN_HOURS, MAX_HOURS))
@@ -99,7 +106,10 @@ async function train(options: TrainOptions): Promise<TrainingRun> {
     throw new InputError('a testbed needs --live');
   if (fromLogs)
     return (await import('../train-from-logs.js')).trainFromLogs({ ...options, fromLogs });
-  const usualEpisodes = live ? DEFAULT_LIVE_EPISODES : DEFAULT_EPISODES[options.preset];
+  const simulatedEpisodes = options.objective
+    ? OBJECTIVE_EPISODES
+    : DEFAULT_EPISODES[options.preset];
+  const usualEpisodes = live ? DEFAULT_LIVE_EPISODES : simulatedEpisodes;
   const budget = {
     episodes: episodes ?? (hours ? Infinity : usualEpisodes),
     durationMs: (hours ?? Infinity) * 3_600_000,

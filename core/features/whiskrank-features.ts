@@ -4,6 +4,7 @@ import { warmTurnsOf } from '../policies/warm-turns';
 import type { InvokerState } from '../view/invoker-view';
 import type { FeatureSet } from './feature-set';
 import { poolFiguresOf } from './pool-figures';
+import { squash } from './squash';
 
 const INVOKER_FEATURES = [
   'warm',
@@ -143,11 +144,6 @@ function contextOf(request: PlacementRequest, outlooks: readonly Outlook[]): Con
     context.unreservedMb += share * invoker.unreservedMb;
   }
   return context;
-}
-
-/** Like ln(1 + x) up to about 10, level at 4, and several times quicker. */
-function squash(value: number): number {
-  return 4 - 4 / Math.sqrt(1 + value / 2);
 }
 
 function writeInvokerFeatures(

@@ -11,14 +11,13 @@ export class Hashing implements Policy {
   score({ action, candidates, pool }: PlacementRequest): Scoring {
     const hash = actionHash(action.caller, action.name);
     const ranks = probeRanks(hash, pool.length);
-    // A pool is a run of consecutive ids; the blackbox pool does not begin at 0.
-    const firstId = pool[0]!.id;
+    let position = 0;
     return {
-      scores: candidates.map((invoker) =>
-        invoker.hasRoomFor(action)
-          ? pool.length - ranks[invoker.id - firstId]!
-          : -this.random.uniform(),
-      ),
+      scores: candidates.map((invoker) => {
+        // Both lists are in order of id.
+        while (pool[position]!.id < invoker.id) position++;
+        return invoker.hasRoomFor(action) ? pool.length - ranks[position]! : -this.random.uniform();
+      }),
     };
   }
 }

@@ -1,3 +1,4 @@
+import { autoscaledNamed } from './autoscaled/definitions';
 import { ChRlu } from './ch-rlu';
 import { EarliestFinish } from './earliest-finish';
 import { Greedy } from './greedy';
@@ -18,7 +19,7 @@ const CH_RLU = { bound: 0.1, maxBound: 6, chainLength: 1 };
 const EARLIEST_FINISH = { causedWeight: 8, coldPenalty: 16 };
 const HIKU_HOLD = { patience: 1 };
 
-/** Every policy that needs no model file. */
+/** The policies that need no model file and take no settings. */
 export const HEURISTICS: readonly PolicyDefinition[] = [
   { name: 'hashing', create: (random) => new Hashing(random) },
   { name: 'greedy', create: (random) => new Greedy(random) },
@@ -33,3 +34,8 @@ export const HEURISTICS: readonly PolicyDefinition[] = [
   { name: 'earliest-finish', create: () => new EarliestFinish(EARLIEST_FINISH) },
   { name: 'random', create: (random) => new UniformRandom(random) },
 ];
+
+/** Any policy that needs no file. It throws for one of ours with bad settings. */
+export function heuristicNamed(name: string): PolicyDefinition | undefined {
+  return HEURISTICS.find((known) => known.name === name) ?? autoscaledNamed(name);
+}

@@ -1,11 +1,13 @@
 import { messageOf } from '../input-error';
 import { areUsableScores } from '../ranking';
-import type { PlacementRequest, Policy, Reads, Scoring } from './policy';
+import type { PlacementRequest, Planner, Policy, Reads, Scoring } from './policy';
 
 /** A policy that was swapped in. Where it fails, another answers, so no decision is lost. */
 export class OnProbation implements Policy {
   readonly reads: Reads;
   readonly holds: boolean | undefined;
+  readonly releasesByDeadline: boolean | undefined;
+  readonly planner: Planner | undefined;
   readonly maxCandidates: number | undefined;
 
   constructor(
@@ -15,6 +17,8 @@ export class OnProbation implements Policy {
   ) {
     this.reads = newcomer.reads;
     this.holds = newcomer.holds;
+    this.releasesByDeadline = newcomer.releasesByDeadline;
+    this.planner = newcomer.planner;
     this.maxCandidates = newcomer.maxCandidates;
   }
 

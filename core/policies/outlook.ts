@@ -31,10 +31,11 @@ export function outlookOn(invoker: InvokerState, request: PlacementRequest): Out
   const ownShare = ownShareOf(invoker, forecast, demand);
   // A queued call takes over the container that frees, which is warm if it is of its function.
   const coldChance = warm ? 0 : mustQueue ? 1 - ownShare : 1;
+  const scale = invoker.work.scaleOf(demand);
   NEWCOMER.weight = action.memoryMb;
   NEWCOMER.threads = demand.threads;
-  NEWCOMER.startLeftMs = coldChance * demand.startMs.value;
-  NEWCOMER.runLeftMs = demand.runMs.value;
+  NEWCOMER.startLeftMs = coldChance * scale.start * demand.startMs.value;
+  NEWCOMER.runLeftMs = scale.run * demand.runMs.value;
   const withItMs = pace * drain(jobs, NEWCOMER, forecast, FINISH_MS);
   const busyMs = pace * FINISH_MS[jobs.length]!;
   const waitMs = mustQueue ? turnMs(invoker, forecast) : 0;

@@ -1,7 +1,9 @@
 import type { Action } from '../protocol/controller-messages';
 import type { Random } from '../random';
+import type { ClusterView } from '../view/cluster-view';
 import type { FunctionDemand, FunctionDemands } from '../view/function-demands';
 import type { FunctionProfile } from '../view/function-profiles';
+import type { InvokerGroup } from '../view/invoker-registry';
 import type { InvokerState } from '../view/invoker-view';
 
 /** The state of a call that may wait in the plugin, and of the others that do. */
@@ -57,10 +59,21 @@ export enum Reads {
   Work,
 }
 
+/** A slower thinker, whose plan says which invokers each function may use. */
+export interface Planner {
+  /** The plan's filter. It leaves at least one of the group's usable invokers. */
+  narrow(group: InvokerGroup, action: Action, nowMs: number, view: ClusterView): InvokerGroup;
+  /** About once a second, between decisions. `heldCalls` is by action name. */
+  revise(view: ClusterView, heldCalls: ReadonlyMap<string, number>, nowMs: number): void;
+}
+
 /** The one interface of heuristics and networks. An instance serves one cluster or episode. */
 export interface Policy {
   readonly reads: Reads;
   readonly holds?: boolean;
+  /** Its held calls are offered a place earliest deadline first, and not shortest run first. */
+  readonly releasesByDeadline?: boolean;
+  readonly planner?: Planner;
   /** With more usable invokers than this, it scores a shortlist. */
   readonly maxCandidates?: number;
   score(request: PlacementRequest): Scoring | Promise<Scoring>;

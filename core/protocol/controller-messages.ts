@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { MAX_DURATION_MS } from '../units';
+import { wishesSchema } from './wishes';
 
 /** The messages between a controller's plugin and the agent; see docs/protocol.md. */
 export const PROTOCOL_VERSION = 1;
@@ -6,8 +8,6 @@ export const MAX_INVOKER_ID = 99_999;
 
 export const invokerIdSchema = z.int().min(0).max(MAX_INVOKER_ID);
 const callIdSchema = z.string().min(1).max(256);
-/** One absurd figure would stay in the view's averages for good. */
-export const MAX_DURATION_MS = 30 * 86_400_000;
 const millisecondsSchema = z.number().min(0).max(MAX_DURATION_MS);
 
 export const actionSchema = z.object({
@@ -21,6 +21,7 @@ export const actionSchema = z.object({
   timeoutMs: z.int().positive(),
   maxConcurrent: z.int().positive(),
   blackbox: z.boolean(),
+  wishes: wishesSchema.optional(),
 });
 
 export const invokerSchema = z.object({
@@ -30,6 +31,8 @@ export const invokerSchema = z.object({
   /** Membership of the pool for ordinary actions, and of the pool for blackbox actions. */
   managed: z.boolean(),
   blackbox: z.boolean(),
+  /** OpenWhisk's own, which hard rules are checked against. */
+  tags: z.array(z.string()).optional(),
 });
 
 /** The window of a live experiment in which a call arrived. */

@@ -1,5 +1,7 @@
 import { z } from 'zod';
-import { invokerIdSchema, MAX_DURATION_MS, PROTOCOL_VERSION } from './controller-messages';
+import { MAX_DURATION_MS } from '../units';
+import { invokerIdSchema, PROTOCOL_VERSION } from './controller-messages';
+import { machineFactsSchema } from './machine-facts';
 
 /** FaaSRank's Table I (a), under the paper's names and in its order. Units: docs/protocol.md. */
 export const HOST_METRIC_NAMES = [
@@ -50,6 +52,7 @@ const sampleSchema = z.object({
   cpuPressure: z.number().min(0).max(1).nullable(),
   /** Metrics whose source could not be read. They are reported as 0. */
   missing: z.array(z.enum(HOST_METRIC_NAMES)),
+  machine: machineFactsSchema.optional(),
   /** The collector's WhiskRank. */
   version: z.string().max(64).optional(),
 });

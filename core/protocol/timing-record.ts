@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MAX_DURATION_MS } from './controller-messages';
+import { MAX_DURATION_MS } from '../units';
 import { parseJson } from './parse-json';
 
 /** What an invoker measured for one call. */

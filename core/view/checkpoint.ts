@@ -79,9 +79,9 @@ export function restoreCheckpoint(view: ClusterView, checkpoint: Checkpoint): vo
   for (const list of checkpoint.lists) view.invokers.update(list, checkpoint.atMs);
   // Calls first: they would otherwise take the idle containers, which they never used.
   for (const saved of checkpoint.calls) {
-    const { controller, placedAtMs, waitedMs, fallback } = saved;
+    const { controller, placedAtMs, fallback } = saved;
     if (saved.runsWarm) view.invokers.get(saved.invoker).expectWarmCall(saved.action, placedAtMs);
-    Object.assign(view.admit(controller, saved, placedAtMs), { waitedMs, fallback });
+    view.admit(controller, saved, placedAtMs).fallback = fallback;
   }
   for (const { id, idleContainers } of checkpoint.invokers) {
     view.invokers.get(id).restoreIdleContainers(idleContainers);

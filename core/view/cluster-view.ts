@@ -2,6 +2,7 @@ import { isFromController, type ClusterEvent, type EventOf } from '../events';
 import { Reads } from '../policies/policy';
 import type { Action } from '../protocol/controller-messages';
 import type { TimingRecord } from '../protocol/timing-record';
+import { deadlineMsOf } from '../protocol/wishes';
 import { FunctionDemands } from './function-demands';
 import { FunctionProfiles } from './function-profiles';
 import { InvokerRegistry } from './invoker-registry';
@@ -22,6 +23,13 @@ export interface ViewCounters {
   expiredAnswers: number;
   abandonedCalls: number;
   untrackedCalls: number;
+}
+
+interface Placement {
+  readonly callId: string;
+  readonly action: Action;
+  readonly invoker: number;
+  readonly waitedMs?: number;
 }
 
 export interface ViewOptions {
@@ -79,7 +87,7 @@ export class ClusterView {
         this.onSnapshot(event, nowMs);
         break;
       case 'sample':
-        this.invokers.get(event.invoker).recordSample(event, nowMs);
+        this.invokers.describe(event.invoker, event.machine).recordSample(event, nowMs);
         break;
       case 'timing':
         this.onTiming(event);
@@ -105,23 +113,23 @@ export class ClusterView {
     return [...this.calls.values()].filter(isPlaced).sort((a, b) => a.placedAtMs - b.placedAtMs);
   }
 
-  admit(
-    controller: string,
-    { callId, action, invoker }: { callId: string; action: Action; invoker: number },
-    placedAtMs: number,
-  ): TrackedCall {
+  /** In no order, with those that we have only answered. */
+  *callsInFlight(): Generator<Readonly<TrackedCall>> {
+    for (const call of this.calls.values()) if (call.stage !== 'completed') yield call;
+  }
+
+  admit(controller: string, placement: Placement, placedAtMs: number): TrackedCall {
+    const { callId, action, invoker } = placement;
     const earlier = this.calls.get(callId);
     const expiresAtMs = placedAtMs + 2 * action.timeoutMs + ABANDONED_AFTER_MS;
     if (earlier?.stage === 'provisional' && earlier.invokerId === invoker) {
       earlier.placedAtMs = earlier.startedAtMs = placedAtMs;
       earlier.expiresAtMs = expiresAtMs;
-      this.invokers.get(invoker).admit(earlier);
-      return earlier;
+      return this.enter(earlier, placement);
     }
     if (earlier) this.forget(earlier, placedAtMs);
     const call = new TrackedCall(callId, controller, action, invoker, placedAtMs, expiresAtMs);
-    if (this.track(call)) this.invokers.get(invoker).admit(call);
-    return call;
+    return this.track(call) ? this.enter(call, placement) : call;
   }
 
   /** Stops waiting for timing records, so that a shutdown loses no outcome. */
@@ -129,6 +137,14 @@ export class ClusterView {
     for (const call of this.calls.values()) {
       if (call.stage === 'completed') this.settle(call);
     }
+  }
+
+  private enter(call: TrackedCall, { action, invoker, waitedMs = 0 }: Placement): TrackedCall {
+    const { name, wishes } = action;
+    call.waitedMs = waitedMs;
+    if (wishes) call.deadlineMs = deadlineMsOf(wishes, this.demands.of(name).worstRunMs);
+    this.invokers.get(invoker).admit(call);
+    return call;
   }
 
   private track(call: TrackedCall): boolean {

@@ -59,6 +59,13 @@ export class Estimate {
   }
 }
 
+/** An offline profile on one class of hardware. Its times are multiples of the function's own. */
+export interface HardwareDemand {
+  readonly runRatio: number;
+  readonly startRatio: number;
+  readonly energyJoules: number | undefined;
+}
+
 /** What a function would take alone on an invoker of average speed, and how often it is called. */
 export class FunctionDemand {
   readonly runMs: Estimate;
@@ -67,6 +74,9 @@ export class FunctionDemand {
   /** How many of its containers, busy or idle, each invoker has, by id; and their sum. */
   readonly containersByInvoker = new Map<number, number>();
   containers = 0;
+  /** Only from an offline profile, as is the longest of its run times. */
+  byHardware: ReadonlyMap<string, HardwareDemand> | undefined = undefined;
+  profiledWorstRunMs: number | undefined = undefined;
   private hostCursor: Iterator<number, undefined> | undefined = undefined;
   private ownThreads = NaN;
   private lastArrivalMs = NaN;
@@ -75,6 +85,11 @@ export class FunctionDemand {
   constructor(private readonly typical: Typical) {
     this.runMs = new Estimate(typical.runMs);
     this.startMs = new Estimate(typical.startMs);
+  }
+
+  /** What a QoS class multiplies. */
+  get worstRunMs(): number {
+    return this.profiledWorstRunMs ?? this.runMs.value;
   }
 
   /** The cores that a run keeps busy. */
@@ -181,6 +196,8 @@ export class FunctionDemands {
   restore({ typical, functions }: LearnedDemands): void {
     for (const { name, runMs, startMs, threads, threadsVariance } of functions) {
       const demand = Object.assign(this.of(name), { threads, threadsVariance });
+      // Its profile's ratios are to the profile's own times.
+      if (demand.byHardware) continue;
       demand.runMs.restore(runMs);
       demand.startMs.restore(startMs);
     }

@@ -1,12 +1,20 @@
 import type { Action, InvokerInfo } from '../protocol/controller-messages';
-import type { InvokerView } from './invoker-view';
+import { DEFAULT_HARDWARE, type MachineFacts } from '../protocol/machine-facts';
+import { isPermitted } from '../protocol/wishes';
+import { RecentMap } from '../recent-map';
+import type { InvokerView, NodeUse } from './invoker-view';
 import { MAX_CONTROLLERS } from './stream-positions';
 
-/** One of OpenWhisk's two pools, in order of id. */
+const MAX_RULES_KEPT = 256;
+const MAX_NODES = 200_000;
+
+/** One of OpenWhisk's two pools, or the invokers with some tags, in order of id. */
 export interface InvokerGroup {
   readonly members: readonly InvokerView[];
   readonly usable: readonly InvokerView[];
   readonly usableById: ReadonlyMap<number, InvokerView>;
+  /** Of every invoker that has any, by id. */
+  readonly tags: ReadonlyMap<number, readonly string[]>;
 }
 
 export interface InvokerList {
@@ -19,9 +27,21 @@ interface Listing {
   readonly list: InvokerList;
   readonly managed: InvokerGroup;
   readonly blackbox: InvokerGroup;
+  readonly byRule: RecentMap<InvokerGroup>;
 }
 
-const EMPTY_GROUP: InvokerGroup = { members: [], usable: [], usableById: new Map() };
+const EMPTY_GROUP: InvokerGroup = {
+  members: [],
+  usable: [],
+  usableById: new Map(),
+  tags: new Map(),
+};
+const UNDECLARED: MachineFacts = {};
+
+/** The group with only some of its usable invokers left. */
+export function narrowed(group: InvokerGroup, usable: readonly InvokerView[]): InvokerGroup {
+  return { ...group, usable, usableById: new Map(usable.map((invoker) => [invoker.id, invoker])) };
+}
 
 /**
  * Every invoker that has been heard of, and which of them a call may use. Health is kept by
@@ -32,6 +52,7 @@ export class InvokerRegistry {
   private readonly known: InvokerView[] = [];
   /** The newest last. */
   private readonly listings = new Map<string, Listing>();
+  private readonly nodes = new RecentMap<NodeUse>(MAX_NODES);
 
   constructor(private readonly create: (id: number) => InvokerView) {}
 
@@ -45,9 +66,31 @@ export class InvokerRegistry {
     return invoker;
   }
 
+  describe(id: number, machine = UNDECLARED): InvokerView {
+    const invoker = this.get(id);
+    const { node, hardware = DEFAULT_HARDWARE } = machine;
+    if (node !== invoker.machine.node) {
+      invoker.node = (node && this.nodes.get(node)) || { ...invoker.node };
+      if (node) this.nodes.set(node, invoker.node);
+    }
+    invoker.machine = machine;
+    invoker.work.hardware = hardware;
+    return invoker;
+  }
+
+  /** The hard filter. Required tags take the place of the pools, as they do in the plugin. */
   groupFor(controller: string, action: Action): InvokerGroup {
     const listing = this.listings.get(controller);
-    return (action.blackbox ? listing?.blackbox : listing?.managed) ?? EMPTY_GROUP;
+    if (!listing) return EMPTY_GROUP;
+    const requires = action.wishes?.requires;
+    if (!requires?.length) return action.blackbox ? listing.blackbox : listing.managed;
+    const rule = JSON.stringify(requires);
+    let group = listing.byRule.get(rule);
+    if (!group) {
+      group = this.groupOf(listing.list.invokers.filter(({ tags }) => isPermitted(requires, tags)));
+      listing.byRule.set(rule, group);
+    }
+    return group;
   }
 
   update({ controller, epoch, invokers }: InvokerList, nowMs: number): void {
@@ -68,6 +111,7 @@ export class InvokerRegistry {
       list: { controller, epoch, invokers },
       managed: this.groupOf(invokers.filter(({ managed }) => managed)),
       blackbox: this.groupOf(invokers.filter(({ blackbox }) => blackbox)),
+      byRule: new RecentMap(MAX_RULES_KEPT),
     });
   }
 
@@ -78,11 +122,9 @@ export class InvokerRegistry {
 
   private groupOf(infos: readonly InvokerInfo[]): InvokerGroup {
     const usable = infos.filter(({ status }) => status === 'up').map(({ id }) => this.get(id));
-    return {
-      members: infos.map(({ id }) => this.get(id)),
-      usable,
-      usableById: new Map(usable.map((invoker) => [invoker.id, invoker])),
-    };
+    const members = infos.map(({ id }) => this.get(id));
+    const tags = new Map(infos.flatMap(({ id, tags }) => (tags ? [[id, tags] as const] : [])));
+    return narrowed({ ...EMPTY_GROUP, members, tags }, usable);
   }
 }
 

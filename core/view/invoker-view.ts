@@ -9,11 +9,12 @@ import {
 import { SlotLedger } from '../openwhisk/slot-ledger';
 import type { Action } from '../protocol/controller-messages';
 import type { HostSample } from '../protocol/host-sample';
+import type { MachineFacts } from '../protocol/machine-facts';
 import type { TimingRecord } from '../protocol/timing-record';
+import { Backlog } from './backlog';
 import { MAX_JOBS_PLAYED } from './cpu-sharing';
 import { Forecast } from './forecast';
 import type { FunctionDemand, FunctionDemands } from './function-demands';
-import type { HostLoad } from './host-load';
 import { InvokerWork } from './invoker-work';
 import { RunningJob } from './running-job';
 import type { TrackedCall } from './tracked-call';
@@ -23,6 +24,10 @@ const SAMPLE_LIFETIME_INTERVALS = 3;
 /** From this status code on, the invoker destroys the container. */
 const FIRST_FATAL_STATUS = 2;
 
+export interface NodeUse {
+  lastUsedMs: number;
+}
+
 /** What a policy may know of an invoker. Calls that we have only just answered are counted. */
 export interface InvokerState {
   readonly id: number;
@@ -30,6 +35,12 @@ export interface InvokerState {
   /** Negative when calls were placed past capacity. */
   readonly unreservedMb: number;
   readonly callsInFlight: number;
+  /** As its collector last declared it. */
+  readonly machine: MachineFacts;
+  /** When any invoker of its node was last sent a call. */
+  readonly node: Readonly<NodeUse>;
+  /** How many calls of this action it can run at once. */
+  slotsFor(action: Action): number;
   /** Whether the controller would find a free slot for this action. */
   hasRoomFor(action: Action): boolean;
   /** An inference: how many calls of this action would find a warm container. */
@@ -42,7 +53,8 @@ export interface InvokerState {
   wouldQueue(action: Action): boolean;
   /** Of the first calls in the run buffer. */
   readonly queuedDemands: readonly FunctionDemand[];
-  readonly work: { readonly host: Readonly<HostLoad> };
+  readonly work: Pick<InvokerWork, 'host' | 'hardware' | 'scaleOf' | 'runMsOf' | 'startMsOf'>;
+  readonly backlog: Pick<Backlog, 'workMs' | 'coldChanceOf' | 'busyMsOf'>;
   /** False only if none of the function's calls is here, which saves making a forecast. */
   mayBeRunning(demand: FunctionDemand): boolean;
   /** Valid until the next event. */
@@ -54,6 +66,8 @@ export class InvokerView implements InvokerState {
   callsInFlight = 0;
   queuedDemands: readonly FunctionDemand[] = [];
   sampledAtMs: number | undefined = undefined;
+  machine: MachineFacts = {};
+  node: NodeUse = { lastUsedMs: -Infinity };
   private sample: HostSample | undefined = undefined;
   private readonly pool: ContainerPool;
   private readonly ledger = new SlotLedger();
@@ -65,6 +79,7 @@ export class InvokerView implements InvokerState {
   private forecastAtMs = NaN;
 
   readonly work: InvokerWork;
+  readonly backlog: Backlog;
 
   constructor(
     readonly id: number,
@@ -72,6 +87,7 @@ export class InvokerView implements InvokerState {
     private readonly tracksWork: boolean,
   ) {
     this.work = new InvokerWork(demands);
+    this.backlog = new Backlog(this.work);
     this.pool = new ContainerPool(0, DEFAULT_IDLE_LIFETIME_MS, (action, change) => {
       if (tracksWork) demands.of(action.name).countContainer(id, change);
     });
@@ -91,6 +107,10 @@ export class InvokerView implements InvokerState {
 
   get idleContainers(): Container[] {
     return this.pool.containers.filter((container) => container.activeCalls === 0);
+  }
+
+  slotsFor({ memoryMb, maxConcurrent }: Action): number {
+    return maxConcurrent * Math.max(1, Math.floor(this.memoryMb / memoryMb));
   }
 
   hasRoomFor(action: Action): boolean {
@@ -182,10 +202,9 @@ export class InvokerView implements InvokerState {
   admit(call: TrackedCall): void {
     if (removeFrom(this.provisional, call)) this.forecastAtMs = NaN;
     else this.book(call);
-    if (this.runBuffer.size === 0 && this.tryStart(call, call.placedAtMs)) return;
-    call.stage = 'queued';
-    this.runBuffer.add(call);
-    this.noteQueue();
+    if (this.runBuffer.size > 0 || !this.tryStart(call, call.placedAtMs)) this.enqueue(call);
+    this.node.lastUsedMs = call.placedAtMs;
+    if (this.tracksWork) this.backlog.noteAdmitted(call.action);
   }
 
   /** Takes a call off the books. `containerKept` is false when it ended without a clean ack. */
@@ -198,7 +217,7 @@ export class InvokerView implements InvokerState {
       return;
     }
     // A call that we believed queued has run after all, and has left a container.
-    const wasQueued = call.stage === 'queued' && this.runBuffer.delete(call);
+    const wasQueued = call.stage === 'queued' && this.dequeue(call);
     if (wasQueued && containerKept) this.tryStart(call, call.placedAtMs);
     if (call.job) this.work.finish(call.job, nowMs);
     if (call.container) {
@@ -208,7 +227,7 @@ export class InvokerView implements InvokerState {
     if (this.runBuffer.size === 0 && !wasQueued) return;
     for (const waiting of this.runBuffer) {
       if (!this.tryStart(waiting, nowMs)) break;
-      this.runBuffer.delete(waiting);
+      this.dequeue(waiting);
     }
     this.noteQueue();
   }
@@ -240,8 +259,23 @@ export class InvokerView implements InvokerState {
   private provisionalJobs(): RunningJob[] {
     return this.provisional.slice(0, MAX_JOBS_PLAYED).map(({ action }) => {
       const cold = this.pool.warmSlots(action) === 0;
-      return new RunningJob(this.demands.of(action.name), action.memoryMb, cold);
+      const demand = this.demands.of(action.name);
+      return new RunningJob(demand, action.memoryMb, cold, this.work.scaleOf(demand));
     });
+  }
+
+  private enqueue(call: TrackedCall): void {
+    const { action } = call;
+    call.stage = 'queued';
+    this.runBuffer.add(call);
+    this.noteQueue();
+    if (this.tracksWork)
+      this.backlog.add(call, this.demands.of(action.name), this.slotsFor(action));
+  }
+
+  private dequeue(call: TrackedCall): boolean {
+    this.backlog.remove(call);
+    return this.runBuffer.delete(call);
   }
 
   private noteQueue(): void {

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { removeFrom } from '../arrays';
 import type { HostSample } from '../protocol/host-sample';
+import { DEFAULT_HARDWARE } from '../protocol/machine-facts';
 import { rateAt, waterLevel } from './cpu-sharing';
-import type { Estimate, FunctionDemands } from './function-demands';
+import type { Estimate, FunctionDemand, FunctionDemands } from './function-demands';
 import { HostLoad } from './host-load';
 import { observedTimes } from './observed-times';
-import { RunningJob } from './running-job';
+import { RunningJob, UNSCALED, type TimeScale } from './running-job';
 import type { TrackedCall } from './tracked-call';
 
 /** Variances of logarithms: of pace between invokers, of its drift with each call, of a call. */
@@ -32,6 +33,7 @@ export class InvokerWork {
   readonly host = new HostLoad();
   /** How many times longer work takes here than on an average invoker. */
   pace = 1;
+  hardware = DEFAULT_HARDWARE;
   private paceVariance = PACE_VARIANCE.first;
   private readonly jobs: RunningJob[] = [];
   /** Every job that has been here since the last sample. */
@@ -46,10 +48,34 @@ export class InvokerWork {
     return this.jobs;
   }
 
+  /** A profile was measured with this class's speed and cores, so they must not count twice. */
+  scaleOf({ byHardware, threads }: FunctionDemand): TimeScale {
+    const profile = byHardware?.get(this.hardware);
+    if (!profile) return UNSCALED;
+    const { cores } = this.host;
+    return {
+      run: (profile.runRatio * Math.min(1, cores / threads)) / this.pace,
+      start: (profile.startRatio * Math.min(1, cores)) / this.pace,
+    };
+  }
+
+  /** On the clock, beside others like it, so that they are `calls` in all. */
+  runMsOf(demand: FunctionDemand, calls = 1): number {
+    const slowdown = Math.max(1, (calls * demand.threads) / this.host.cores);
+    return this.pace * slowdown * this.scaleOf(demand).run * demand.runMs.value;
+  }
+
+  startMsOf(demand: FunctionDemand, calls = 1): number {
+    const slowdown = Math.max(1, calls / this.host.cores);
+    return this.pace * slowdown * this.scaleOf(demand).start * demand.startMs.value;
+  }
+
   start(call: TrackedCall, nowMs: number): void {
     this.advance(nowMs);
     const { name, memoryMb } = call.action;
-    call.job = new RunningJob(this.demands.of(name), memoryMb, call.guessedCold);
+    const demand = this.demands.of(name);
+    call.job = new RunningJob(demand, memoryMb, call.guessedCold, this.scaleOf(demand));
+    call.job.dueAtMs = call.placedAtMs - call.waitedMs + call.deadlineMs;
     this.jobs.push(call.job);
     if (this.jobsOfSample.length < MAX_JOBS_OF_SAMPLE) this.jobsOfSample.push(call.job);
   }
@@ -61,14 +87,17 @@ export class InvokerWork {
 
   /** Takes the contention out of a completed call's times. */
   learn(call: TrackedCall, job: RunningJob): void {
-    const { demand, startDoneMs, runDoneMs, startSpentMs, runSpentMs } = job;
-    const { runMs, startMs } = observedTimes(call, demand.runMs.count ? demand.runMs.value : 0);
+    const { demand, scale, startDoneMs, runDoneMs, startSpentMs, runSpentMs } = job;
+    const usualRunMs = demand.runMs.count ? scale.run * demand.runMs.value : 0;
+    const { runMs, startMs } = observedTimes(call, usualRunMs);
     const overallRate = (startDoneMs + runDoneMs) / (startSpentMs + runSpentMs) || 1 / this.pace;
     if (runMs !== undefined) {
-      this.observe(demand.runMs, runMs * (runDoneMs / runSpentMs || overallRate));
+      const aloneMs = runMs * (runDoneMs / runSpentMs || overallRate);
+      this.observe(demand.runMs, aloneMs / scale.run, scale);
     }
     if (startMs !== undefined) {
-      this.observe(demand.startMs, startMs * (startDoneMs / startSpentMs || overallRate));
+      const aloneMs = startMs * (startDoneMs / startSpentMs || overallRate);
+      this.observe(demand.startMs, aloneMs / scale.start, scale);
     }
   }
 
@@ -97,9 +126,9 @@ export class InvokerWork {
   }
 
   /** A surprise is put down to the machine as far as its pace is less sure than the function. */
-  private observe(estimate: Estimate, aloneMs: number): void {
+  private observe(estimate: Estimate, aloneMs: number, scale: TimeScale): void {
     let logChange = 0;
-    if (estimate.count > 0) {
+    if (estimate.count > 0 && scale === UNSCALED) {
       const surprise = clamp(Math.log(aloneMs / estimate.value), MAX_LOG_SURPRISE);
       // Where outside load comes and goes, a misjudged spell of it is the likelier cause.
       const ofOutside = (this.host.swingThreads / this.host.cores) ** 2;

@@ -19,6 +19,10 @@ export class TrackedCall {
   stage: CallStage = 'provisional';
   /** Time spent in the plugin before it was placed. */
   waitedMs = 0;
+  /** From its arrival, as it stood when it was placed. */
+  deadlineMs = Infinity;
+  /** What it adds to its invoker's backlog while it is queued. */
+  queuedWorkMs = 0;
   fallback: string | null = null;
   experiment: ExperimentWindow | undefined = undefined;
   /** When it is believed to have got a container. */

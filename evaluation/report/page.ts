@@ -1,5 +1,7 @@
 import { markup as html, Markup } from '../../core/markup';
+import type { Published } from '../../workloads/scenario';
 import type { Comparison } from '../comparison';
+import { objectiveSections } from '../objective-tables';
 import { comparisonTable, fairnessCaption, fairnessTable, type TextTable } from '../tables';
 import { Charts, type Axes } from './charts';
 import type { LearningCurve } from './learning-curve';
@@ -39,6 +41,7 @@ export interface Report {
     readonly synthetic: boolean;
     readonly episodes: number;
     readonly seed: number;
+    readonly published?: Published;
   };
   readonly notices: readonly string[];
   readonly comparison: Comparison;
@@ -66,7 +69,7 @@ export async function reportPage(report: Report): Promise<string> {
         </style>
       </head>
       <body>
-        ${introduction(report)}
+        ${introduction(report)} ${objectivesSections(report)}
         <h2>Completion time</h2>
         <p>From a call's arrival to its result, over all calls. ${comparison.intervalNote}</p>
         ${table(comparisonTable(comparison))}
@@ -95,6 +98,14 @@ function provenance({ simulated, synthetic, testbed = '' }: Report['run']): Mark
         predict the times of a real cluster.`
     : html`<strong>Measured on real OpenWhisk, with benchmark actions${arrivals}.</strong> Testbed:
         ${testbed}`;
+}
+
+function objectivesSections({ comparison, run }: Report): Markup[] {
+  return objectiveSections(comparison, run.published).map(
+    (section) =>
+      html`<h2>${section.title}</h2>
+        ${table(section.table)} ${section.notes.map((note) => html`<p>${note}</p>`)}`,
+  );
 }
 
 function distributionSection(report: Report, charts: Charts): Markup {

@@ -19,6 +19,8 @@ export interface Trial {
   readonly policies: readonly string[];
   readonly episodes: number;
   readonly exclude?: string;
+  /** On the scenario's own arrivals, and not the held-out trace. */
+  readonly isSynthetic?: boolean;
 }
 
 /** Runs the built `whiskrank evaluate`, a process to a core. The first policy is the reference. */
@@ -31,10 +33,17 @@ export class Evaluator {
     private readonly folder: string,
   ) {}
 
-  async compare({ scenario, policies, episodes, exclude }: Trial): Promise<Comparison> {
+  async compare({
+    scenario,
+    policies,
+    episodes,
+    exclude,
+    isSynthetic,
+  }: Trial): Promise<Comparison> {
     const args = [
       ...['dist/cli/main.js', 'evaluate', '--json', '--scenario', scenario],
-      ...['--trace', this.heldOutTrace, '--episodes', `${episodes}`, '--reference', policies[0]!],
+      ...(isSynthetic ? [] : ['--trace', this.heldOutTrace]),
+      ...['--episodes', `${episodes}`, '--reference', policies[0]!],
       ...policies.flatMap((policy) => ['--policy', policy]),
       ...(exclude ? ['--exclude', exclude] : []),
     ];

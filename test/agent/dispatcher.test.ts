@@ -31,12 +31,13 @@ function newAgent(nowMs = 0, policy = HEURISTICS[0]) {
 const entryOf = (event) => ({ id: '0-1', atMs: 0, text: JSON.stringify(event) });
 
 describe('the protocol vectors', () => {
-  test.each(Object.entries({ ...fromController, ...vectors.fromControllerInRollout }))(
-    '%s is read whole',
-    (_, event) => {
-      expect(controllerMessageSchema.parse(event)).toEqual(event);
-    },
-  );
+  test.each(
+    [fromController, vectors.fromControllerInRollout, vectors.fromControllerWithWishes].flatMap(
+      Object.entries,
+    ),
+  )('%s is read whole', (_, event) => {
+    expect(controllerMessageSchema.parse(event)).toEqual(event);
+  });
 
   test("the controller's events, in order, get the vectors' answer", async () => {
     const { feed, sent, counters } = newAgent();

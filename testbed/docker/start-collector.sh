@@ -9,4 +9,9 @@ source "/plan/invoker$id.env"
 
 export WHISKRANK_INVOKER_ID=$id WHISKRANK_CGROUP=$CGROUP WHISKRANK_CORES=$CORES
 [[ -n $CGROUP ]] || unset WHISKRANK_CGROUP_MEMORY_MB
+
+# Each is one value for all invokers, or one for each with ";" between them.
+for name in WHISKRANK_{HARDWARE,ZONE,NODE,PRICE,IDLE_WATTS,BUSY_WATTS}; do
+  export "$name=$(cut -d ';' -f "$replica" <<<"${!name-}")"
+done
 exec whiskrank collector

@@ -19,6 +19,8 @@ source "/plan/invoker$id.env"
 export CONFIG_whisk_containerFactory_containerArgs_extraArgs_cgroupParent_0=$CGROUP_PARENT
 export CONFIG_whisk_containerFactory_containerArgs_extraArgs_cpusetCpus_0=$CORES
 export CONFIG_whisk_containerFactory_containerArgs_extraArgs_label_0=$LABEL
+tags=$(cut -d ';' -f "$replica" <<<"${WHISKRANK_INVOKER_TAGS-}")
+export CONFIG_whisk_invoker_resource_tags=${tags// /}
 
 # An invoker that cannot read a container's log destroys the container after every call.
 [[ -d /containers/$container ]] ||

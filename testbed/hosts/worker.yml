@@ -14,6 +14,7 @@ services:
       WHISK_API_HOST_NAME: &main ${WHISKRANK_MAIN_ADDRESS:?set it to the private IPv4 address of the main host}
       WHISK_API_HOST_PORT: ${WHISKRANK_API_PORT:-3233}
       KAFKA_HOSTS: ${WHISKRANK_MAIN_ADDRESS:-}:${WHISKRANK_KAFKA_PORT:-19092}
+      CONFIG_whisk_invoker_resource_tags: ${WHISKRANK_INVOKER_TAGS:-}
       CONFIG_whisk_couchdb_host: *main
       CONFIG_whisk_couchdb_port: ${WHISKRANK_COUCHDB_PORT:-5984}
     volumes: !override
@@ -38,6 +39,12 @@ services:
     cgroup: !reset null
     environment: !override
       WHISKRANK_INVOKER_ID: *id
+      WHISKRANK_HARDWARE: ${WHISKRANK_HARDWARE:-}
+      WHISKRANK_ZONE: ${WHISKRANK_ZONE:-}
+      WHISKRANK_NODE: ${WHISKRANK_NODE:-}
+      WHISKRANK_PRICE: ${WHISKRANK_PRICE:-}
+      WHISKRANK_IDLE_WATTS: ${WHISKRANK_IDLE_WATTS:-}
+      WHISKRANK_BUSY_WATTS: ${WHISKRANK_BUSY_WATTS:-}
       WHISKRANK_REDIS_URL: redis://${WHISKRANK_MAIN_ADDRESS:-}:${WHISKRANK_REDIS_PORT:-16379}
       WHISKRANK_LOG_LEVEL: ${WHISKRANK_LOG_LEVEL:-}
     volumes: !reset []

@@ -1,6 +1,7 @@
 import { pollUntil } from '../../adapters/pause';
 import { InputError, messageOf } from '../../core/input-error';
 import { DEFAULT_REDIS_PREFIX } from '../../core/protocol/redis-keys';
+import { sum } from '../../core/statistics';
 import type { Scenario } from '../../workloads/scenario';
 import { CPU_SUMMARY_FILE } from '../compose/settings';
 import { readClusterSettings } from '../replay/settings';
@@ -63,11 +64,11 @@ async function shapeOf({ name, invokers }: Scenario): Promise<InvokerShape> {
   const ids = await containersOf('invoker');
   const settings = await docker('inspect', '--format', '{{.Config.Env}}', ids[0]!);
   const memoryMb = Number(/containerPool_userMemory=(\d+)m/.exec(settings)?.[1]);
-  const [group, ...others] = invokers;
-  if (others.length > 0 || group!.count !== ids.length || group!.memoryMb !== memoryMb) {
+  const count = sum(invokers.map((group) => group.count));
+  if (count !== ids.length || invokers.some((group) => group.memoryMb !== memoryMb)) {
     throw new InputError(
       `the testbed has ${ids.length} invokers of ${memoryMb} MB, and the scenario "${name}" must ` +
-        'have one such group; change it, or WHISKRANK_INVOKERS and WHISKRANK_INVOKER_MEMORY_MB',
+        'have the same; change it, or WHISKRANK_INVOKERS and WHISKRANK_INVOKER_MEMORY_MB',
     );
   }
   const maxActionMb = Number(

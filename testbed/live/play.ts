@@ -1,6 +1,8 @@
 import { InputError } from '../../core/input-error';
+import { QOS_FACTORS } from '../../core/protocol/wishes';
 import type { RealCall } from '../../core/real-run';
 import type { Scenario } from '../../workloads/scenario';
+import { trueDeadlineMs } from '../../workloads/workload';
 import { deployActions } from '../replay/benchmark-actions';
 import type { Plan } from '../replay/plan';
 import { fire, type Cluster } from '../replay/replay';
@@ -36,9 +38,12 @@ export async function play(
     const { functionName, arrivedMs, fctMs, waitMs, initMs, cold } = record;
     const callId = record.activationId!;
     const outcome = witness.outcomes.get(callId);
+    const { spec, factor, qos } = plan.calls[index]!;
+    const wishes = { deadlineMs: spec.deadlineMs, deadlineFactor: qos && QOS_FACTORS[qos] };
     return {
       ...{ callId, functionName, arrivedMs, fctMs, waitMs, initMs, cold },
-      runFactor: plan.calls[index]!.factor,
+      runFactor: factor,
+      deadlineMs: trueDeadlineMs(spec, wishes),
       invoker: witness.invokers.get(callId)!,
       heldMs: outcome?.waitedMs ?? 0,
       fallback: outcome?.fallback ?? null,

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { ActionDefinition, OpenWhiskApi } from '../../adapters/openwhisk-api';
+import { ANNOTATIONS } from '../../core/protocol/wishes';
 import type { FunctionSpec } from '../../workloads/workload';
 import type { Scale } from './scale';
 
@@ -53,6 +54,13 @@ export async function defineAction(spec: FunctionSpec, scale: Scale): Promise<Ac
     timeoutMs: Math.ceil(Math.min(Math.max(slowestMs, MIN_TIMEOUT_MS), MAX_TIMEOUT_MS)),
     // Collecting logs would keep the container busy after each run.
     logsMb: 0,
+    // Its QoS class goes with each call.
+    annotations: {
+      [ANNOTATIONS.deadlineMs]: spec.deadlineMs,
+      [ANNOTATIONS.requires]: spec.requires,
+      [ANNOTATIONS.prefers]: spec.prefers,
+      [ANNOTATIONS.dataZone]: spec.dataZone,
+    },
   };
 }
 

@@ -1,6 +1,7 @@
 import { logDeviationOf, Random } from '../../core/random';
+import { oneOf } from '../../workloads/draws';
 import type { Scenario } from '../../workloads/scenario';
-import type { FunctionSpec, WorkloadSource } from '../../workloads/workload';
+import type { FunctionSpec, Qos, WorkloadSource } from '../../workloads/workload';
 
 const WARM_UP_EPISODE = -1;
 const WARM_UP_MS = 15_000;
@@ -11,6 +12,7 @@ export interface PlannedCall {
   readonly spec: FunctionSpec;
   /** How much longer than its function's mean this call runs. */
   readonly factor: number;
+  readonly qos?: Qos;
 }
 
 export interface Plan {
@@ -36,7 +38,8 @@ export function planCalls(
     for (const { atMs, functionIndex } of wanted) {
       const spec = functions[functionIndex]!;
       const factor = random.logNormal(logDeviationOf(spec.variation));
-      calls.push({ atMs: episode * episodeMs + atMs, spec, factor });
+      const qos = spec.qos && spec.deadlineMs === undefined && oneOf(random, [spec.qos].flat());
+      calls.push({ atMs: episode * episodeMs + atMs, spec, factor, ...(qos && { qos }) });
     }
   }
   return { calls, durationMs: Math.max(episodeMs, calls.at(-1)?.atMs ?? 0) };

@@ -1,4 +1,5 @@
 import type { InvokeAnswer, OpenWhiskApi } from '../../adapters/openwhisk-api';
+import { ANNOTATIONS } from '../../core/protocol/wishes';
 import { actionPath } from './benchmark-actions';
 import type { Clock } from './clock';
 import type { PlannedCall } from './plan';
@@ -30,11 +31,14 @@ export async function sendCalls(
   const sent: Promise<SentCall>[] = [];
   let openRequests = 0;
 
-  async function send({ spec, factor }: PlannedCall, arrivedMs: number): Promise<SentCall> {
+  async function send({ spec, factor, qos }: PlannedCall, arrivedMs: number): Promise<SentCall> {
     const call = { functionName: spec.name, arrivedMs, lateMs: elapsedMs() - arrivedMs };
     if (openRequests >= MAX_OPEN_REQUESTS) return { ...call, answer: { kind: 'not-sent' } };
     openRequests++;
-    const answer = await api.invoke(actionPath(spec), { factor });
+    const answer = await api.invoke(actionPath(spec), {
+      factor,
+      ...(qos && { [ANNOTATIONS.qos]: qos }),
+    });
     openRequests--;
     return { ...call, answer };
   }

@@ -48,16 +48,20 @@ const couchDbSchema = z.object({
 export async function readClusterSettings(
   environment: NodeJS.ProcessEnv,
 ): Promise<ClusterSettings> {
+  const openWhisk = await readOpenWhiskSettings(environment);
+  return { openWhisk, couchDb: readCouchDbSettings(environment) };
+}
+
+export async function readOpenWhiskSettings(
+  environment: NodeJS.ProcessEnv,
+): Promise<OpenWhiskSettings> {
   const { WHISKRANK_OPENWHISK_URL: url, WHISKRANK_OPENWHISK_AUTH: auth } = environment;
   const wsk = url && auth ? {} : await readWskProperties(environment);
   const variables = readEnvironment(openWhiskSchema, {
     WHISKRANK_OPENWHISK_URL: url || wsk.url,
     WHISKRANK_OPENWHISK_AUTH: auth || wsk.auth,
   });
-  return {
-    openWhisk: { url: variables.WHISKRANK_OPENWHISK_URL, auth: variables.WHISKRANK_OPENWHISK_AUTH },
-    couchDb: readCouchDbSettings(environment),
-  };
+  return { url: variables.WHISKRANK_OPENWHISK_URL, auth: variables.WHISKRANK_OPENWHISK_AUTH };
 }
 
 export function readCouchDbSettings(environment: NodeJS.ProcessEnv): CouchDbSettings {

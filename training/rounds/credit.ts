@@ -10,7 +10,7 @@ export interface CreditSettings {
    * from then on, which misses nothing and is mostly noise.
    */
   readonly clusterShare: number;
-  /** The discount's time constant for that second cost, in mean completion times. */
+  /** The discount's time constant for that second cost: in mean completion times, or in calls. */
   readonly horizon: number;
 }
 
@@ -18,6 +18,11 @@ export interface Rollout {
   readonly decisions: readonly Pick<Decision, 'callId' | 'atMs'>[];
   readonly calls: readonly Pick<CallResult, 'callId' | 'arrivedMs' | 'fctMs' | 'causedDelayMs'>[];
 }
+
+/** Of one run: what a decision's call cost, what came after it, and the calls then in flight. */
+export type Ledger = (
+  decision: Rollout['decisions'][number],
+) => Record<'own' | 'later' | 'backlog', number>;
 
 export interface Credits {
   /** For each run, one for each decision. Their variance is 1. */
@@ -33,26 +38,22 @@ export interface Credits {
 export function creditsOf(
   runs: readonly Rollout[],
   { clusterShare, horizon }: CreditSettings,
+  ledgers: readonly Ledger[] = timeLedgers(runs, horizon),
 ): Credits {
-  const horizonMs = horizon * mean(runs.map(({ calls }) => meanFctMs(calls)));
-  const loads = runs.map(({ calls }) => new CallsInFlight(calls, horizonMs));
-  const ownCosts = runs.map(({ calls }) => {
-    return new Map(calls.map((call) => [call.callId, call.fctMs + call.causedDelayMs]));
-  });
   const costs: number[] = [];
   const excesses: number[] = [];
   const backlogs: number[] = [];
   runs.forEach(({ decisions }, own) => {
-    for (const { callId, atMs } of decisions) {
+    for (const decision of decisions) {
       let excess = 0;
       let backlog = 0;
       for (let run = 0; run < runs.length; run++) {
-        const { count, discountedMs } = loads[run]!.from(atMs);
-        const cost = (1 - clusterShare) * ownCosts[run]!.get(callId)! + clusterShare * discountedMs;
+        const entry = ledgers[run]!(decision);
+        const cost = (1 - clusterShare) * entry.own + clusterShare * entry.later;
         const weight = run === own ? 1 : -1 / (runs.length - 1);
         if (run === own) costs.push(cost);
         excess += weight * cost;
-        backlog += weight * count;
+        backlog += weight * entry.backlog;
       }
       excesses.push(excess);
       backlogs.push(backlog);
@@ -68,6 +69,18 @@ export function creditsOf(
     advantages: runs.map(({ decisions }) => all.subarray(next, (next += decisions.length))),
     explainedVariance: 1 - meanSquare / (variance(costs) || 1),
   };
+}
+
+function timeLedgers(runs: readonly Rollout[], horizon: number): Ledger[] {
+  const horizonMs = horizon * mean(runs.map(({ calls }) => meanFctMs(calls)));
+  return runs.map(({ calls }) => {
+    const inFlight = new CallsInFlight(calls, horizonMs);
+    const costsMs = new Map(calls.map((call) => [call.callId, call.fctMs + call.causedDelayMs]));
+    return ({ callId, atMs }) => {
+      const { count, discountedMs } = inFlight.from(atMs);
+      return { own: costsMs.get(callId)!, later: discountedMs, backlog: count };
+    };
+  });
 }
 
 /** What is left of `values` after their mean and their least-squares fit to `predictors`, if any. */

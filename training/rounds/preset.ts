@@ -1,12 +1,15 @@
 import { FEATURE_SETS } from '../../core/features/feature-sets';
 import type { FeatureSet } from '../../core/features/feature-set';
 import { Mlp } from '../network/mlp';
+import type { Objective } from '../objective';
 import type { CreditSettings } from './credit';
 
 /** Plain data, so that it can be sent to another process. */
 export interface RoundPreset {
   readonly name: string;
   readonly featureSet: string;
+  /** Without one, completion time alone. */
+  readonly objective?: Objective;
   readonly hiddenUnits: readonly number[];
   /** One workload in this many is run with holding allowed; none if 0. */
   readonly holdEvery: number;

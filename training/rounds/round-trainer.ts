@@ -58,7 +58,7 @@ export class RoundTrainer {
   }
 
   /**
-   * The geometric mean of the completion time as a share of Hiku's, on workloads that training
+   * The geometric mean of the cost as a share of Hiku's, on workloads that training
    * never draws, which are those below 0.
    */
   async validate(): Promise<number> {
@@ -74,7 +74,7 @@ export class RoundTrainer {
   /** The network that validated best, if any has been validated. */
   bestModel(): TrainedModel | undefined {
     if (!this.best) return undefined;
-    const { featureSet, hiddenUnits, runsPerWorkload, epochs, clip } = this.preset;
+    const { featureSet, hiddenUnits, runsPerWorkload, epochs, clip, objective } = this.preset;
     const mlp = networkOf(this.preset);
     mlp.parameters.set(this.best.parameters);
     return {
@@ -85,7 +85,7 @@ export class RoundTrainer {
         `Inputs: \`${featureSet}\``,
         `Network: ${[mlp.inputCount, ...hiddenUnits, mlp.outputCount].join('-')} with tanh`,
         `Update: PPO-clip, ${epochs} epochs, clip ${clip}, ${runsPerWorkload} runs of each workload`,
-        `Kept: the weights after ${this.best.episodes} episodes, whose validation time was ` +
+        `Kept: the weights after ${this.best.episodes} episodes, whose validation ${objective ? 'cost' : 'time'} was ` +
           `${this.best.validation.toFixed(3)} of \`hiku\`'s`,
       ],
     };

@@ -10,7 +10,9 @@ import { batchOf, type Batch } from '../batch';
 import { ExploringPolicy, type Decision } from '../exploring-policy';
 import { policyLoss, type PolicyLoss } from '../losses';
 import { TrainableNetwork } from '../network/trainable-network';
+import { costShare, figuresOf, type Figures } from '../objective';
 import { creditsOf } from './credit';
+import { objectiveLedgers } from './objective-ledger';
 import { featureSetOf, mayHold, networkOf, type RoundPreset } from './preset';
 
 const YARDSTICK: PolicyDefinition = { name: 'hiku', create: (random) => new Hiku(random) };
@@ -36,7 +38,7 @@ export interface Worker {
   /** Runs the workloads, and keeps their decisions for `slopes`. */
   explore(parameters: Float32Array, assignments: Assignment[]): Promise<Exploration[]>;
   slopes(parameters: Float32Array, minibatch: number): Promise<Slope[]>;
-  /** As in service: the mean completion time as a share of Hiku's. */
+  /** As in service: the cost as a share of Hiku's. */
   validate(parameters: Float32Array, workloads: number[]): Promise<number[]>;
 }
 
@@ -48,7 +50,7 @@ interface Minibatch {
 /** Runs its episodes side by side, with one call of the network for a decision of each. */
 export class LocalWorker implements Worker {
   private readonly scorer: BatchingScorer;
-  private readonly yardstickMs = new Map<number, number>();
+  private readonly yardsticks = new Map<number, Figures>();
   /** By workload. */
   private minibatches: Minibatch[][] = [];
 
@@ -74,9 +76,12 @@ export class LocalWorker implements Worker {
     );
     return assignments.map(({ workload, runs }) => {
       const own = rollouts.splice(0, runs);
-      const { advantages, explainedVariance } = creditsOf(own, this.preset.credit);
+      const { objective, credit } = this.preset;
+      const results = own.map(({ calls }) => calls);
+      const ledgers = objective && objectiveLedgers(results, objective, credit.horizon);
+      const { advantages, explainedVariance } = creditsOf(own, credit, ledgers);
       this.minibatches.push(this.deal(own, advantages, new Random('minibatches', workload)));
-      return { meanFctMs: mean(own.map(({ calls }) => meanFctMs(calls))), explainedVariance };
+      return { meanFctMs: mean(results.map(meanFctMs)), explainedVariance };
     });
   }
 
@@ -96,16 +101,16 @@ export class LocalWorker implements Worker {
 
   async validate(parameters: Float32Array, workloads: number[]): Promise<number[]> {
     this.actor.mlp.parameters.set(parameters);
-    const { preset, environment, scorer, yardstickMs } = this;
+    const { preset, environment, scorer, yardsticks } = this;
     return scorer.runTogether(
       workloads.map((workload) => async () => {
         const key = { workload, attempt: 0 };
         const network = new NetworkPolicy(featureSetOf(preset), scorer, mayHold(preset, workload));
         const calls = await environment.runEpisode({ name: 'network', create: () => network }, key);
-        if (!yardstickMs.has(workload)) {
-          yardstickMs.set(workload, meanFctMs(await environment.runEpisode(YARDSTICK, key)));
+        if (!yardsticks.has(workload)) {
+          yardsticks.set(workload, figuresOf(await environment.runEpisode(YARDSTICK, key)));
         }
-        return meanFctMs(calls) / yardstickMs.get(workload)!;
+        return costShare(calls, yardsticks.get(workload)!, preset.objective);
       }),
     );
   }

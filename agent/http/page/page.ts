@@ -6,6 +6,7 @@ import type { Monitor } from '../../monitoring/monitor';
 import { summaryOf, type AgentState } from '../../status';
 import { explanationOf, recentActivations } from './activations';
 import { chart } from './chart';
+import { deadlinesOf } from './deadlines';
 import { invokersOf } from './invokers';
 import { figuresOf, headerOf, noticesOf } from './overview';
 import { SCRIPT } from './script';
@@ -61,6 +62,7 @@ ${chart('Decision time', durations.timelines.decision.read(nowMs))}
 ${chart('Completion time', durations.timelines.completion.read(nowMs))}
 </div>
 <section id="invokers" data-live>${invokers}</section>
+<section id="deadlines" data-live>${deadlinesOf(monitor.compliance)}</section>
 <div class="columns">
 <section id="recent" data-live>${recentActivations(recentCalls, callId)}</section>
 <section id="why">

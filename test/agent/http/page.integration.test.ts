@@ -55,6 +55,33 @@ test('markup in names, reasons and ids stays text, even without the security pol
   await check();
 });
 
+test("each action's deadlines and bad annotations are on the page and in the metrics", async () => {
+  const url = await cluster.addAgent();
+  await openPage();
+  await page.goto(url);
+  expect(await page.isVisible('#deadlines')).toBe(false);
+  const action = anAction('guest/<b>detect</b>', { wishes: { deadlineMs: 100_000 } });
+  const calls = [
+    { action },
+    { action },
+    { action, waitedMs: 100_001 },
+    { action: anAction('guest/typo', { wishes: { ignored: ['whiskrank-qos'] } }) },
+  ];
+  for (const [index, fields] of calls.entries()) {
+    await cluster.place(`${index}`, 0, fields);
+    await cluster.finish(`${index}`, 0);
+  }
+  await untilShown('#deadlines', 'whiskrank-qos');
+  const row = page.locator('#deadlines tr', { hasText: action.name });
+  expect(await row.locator('td').allInnerTexts()).toEqual([action.name, '3', '1', '66.6%', '']);
+  const metrics = await (await fetch(`${url}/metrics`)).text();
+  expect(metrics.match(/^whiskrank_(deadlines|ignored).*/gm)).toEqual([
+    'whiskrank_deadlines_met_total{action="guest/<b>detect</b>"} 2',
+    'whiskrank_deadlines_missed_total{action="guest/<b>detect</b>"} 1',
+    'whiskrank_ignored_annotations_total{annotation="whiskrank-qos"} 1',
+  ]);
+});
+
 test('behind a path prefix it updates by itself, explains, and asks for nothing else', async () => {
   const url = await cluster.addAgent();
   const prefix = '/tools/whiskrank';

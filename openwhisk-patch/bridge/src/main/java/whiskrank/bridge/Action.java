@@ -2,7 +2,10 @@ package whiskrank.bridge;
 
 import java.util.Objects;
 
-/** All that leaves the controller about what a call runs. It holds no key and no parameter. */
+/**
+ * All that leaves the controller about what a call runs. It holds no key, and of the parameters
+ * only the call's own deadline.
+ */
 public final class Action {
   final String name;
   final String revision;
@@ -11,6 +14,7 @@ public final class Action {
   final long timeoutMs;
   final int maxConcurrent;
   final boolean blackbox;
+  final Wishes wishes;
 
   public Action(
       String name,
@@ -20,6 +24,18 @@ public final class Action {
       long timeoutMs,
       int maxConcurrent,
       boolean blackbox) {
+    this(name, revision, caller, memoryMb, timeoutMs, maxConcurrent, blackbox, Wishes.NONE);
+  }
+
+  public Action(
+      String name,
+      String revision,
+      String caller,
+      int memoryMb,
+      long timeoutMs,
+      int maxConcurrent,
+      boolean blackbox,
+      Wishes wishes) {
     this.name = Objects.requireNonNull(name, "name");
     this.revision = Objects.requireNonNull(revision, "revision");
     this.caller = Objects.requireNonNull(caller, "caller");
@@ -27,5 +43,6 @@ public final class Action {
     this.timeoutMs = timeoutMs;
     this.maxConcurrent = maxConcurrent;
     this.blackbox = blackbox;
+    this.wishes = Objects.requireNonNull(wishes, "wishes");
   }
 }

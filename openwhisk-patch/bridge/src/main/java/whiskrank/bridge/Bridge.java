@@ -71,7 +71,11 @@ public final class Bridge implements AutoCloseable {
   public CompletionStage<Decision> decide(
       String callId, Supplier<Action> action, IntPredicate usable) {
     try {
-      return questions.ask(new Call(callId, action.get()), usable);
+      Call call = new Call(callId, action.get());
+      if (!call.action.wishes.ignored.isEmpty()) {
+        counters.increment(Occurrence.BAD_ANNOTATION);
+      }
+      return questions.ask(call, usable);
     } catch (Throwable error) {
       counters.recordError(error);
       counters.increment(Fallback.PLUGIN_ERROR);
@@ -88,6 +92,11 @@ public final class Bridge implements AutoCloseable {
             outbox.placed(decision.call, invoker, decision.fallback().orElse(null));
           }
         });
+  }
+
+  /** For a call whose hard rule no invoker satisfies. */
+  public void refused() {
+    counters.increment(Occurrence.UNSATISFIABLE);
   }
 
   /** Ignores a call that is not in flight, such as a health test or a second acknowledgement. */

@@ -6,6 +6,7 @@ import com.google.gson.stream.JsonWriter;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.util.Collection;
 import java.util.List;
 
 /** A message to the agent; see docs/protocol.md. It becomes JSON on the sender's thread. */
@@ -140,7 +141,38 @@ final class Event {
     json.name("timeoutMs").value(action.timeoutMs);
     json.name("maxConcurrent").value(action.maxConcurrent);
     json.name("blackbox").value(action.blackbox);
+    if (!action.wishes.isEmpty()) {
+      writeWishes(json.name("wishes"), action.wishes);
+    }
     json.endObject();
+  }
+
+  private static void writeWishes(JsonWriter json, Wishes wishes) throws IOException {
+    json.beginObject();
+    if (wishes.deadlineMs != null) {
+      json.name("deadlineMs").value(wishes.deadlineMs);
+    }
+    if (wishes.deadlineFactor != null) {
+      json.name("deadlineFactor").value(wishes.deadlineFactor);
+    }
+    if (wishes.dataZone != null) {
+      json.name("dataZone").value(wishes.dataZone);
+    }
+    writeUnlessEmpty(json, "requires", wishes.requires);
+    writeUnlessEmpty(json, "prefers", wishes.prefers);
+    writeUnlessEmpty(json, "ignored", wishes.ignored);
+    json.endObject();
+  }
+
+  private static void writeUnlessEmpty(JsonWriter json, String name, Collection<String> texts)
+      throws IOException {
+    if (!texts.isEmpty()) {
+      json.name(name).beginArray();
+      for (String text : texts) {
+        json.value(text);
+      }
+      json.endArray();
+    }
   }
 
   private static void writeExperiment(JsonWriter json, Call call) throws IOException {
@@ -162,6 +194,7 @@ final class Event {
       json.name("memoryMb").value(invoker.memoryMb);
       json.name("managed").value(invoker.managed);
       json.name("blackbox").value(invoker.blackbox);
+      writeUnlessEmpty(json, "tags", invoker.tags);
       json.endObject();
     }
     json.endArray();

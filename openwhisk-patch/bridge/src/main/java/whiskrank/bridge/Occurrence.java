@@ -8,6 +8,10 @@ public enum Occurrence implements Counter {
   HOLD("hold"),
   /** The agent asked for a hold that the plugin's limits did not allow. */
   HOLD_REFUSED("hold-refused"),
+  /** A call had an annotation or a deadline that could not be read, and went on without it. */
+  BAD_ANNOTATION("bad-annotation"),
+  /** A call was refused, because no healthy invoker had the tags that it requires. */
+  UNSATISFIABLE("unsatisfiable"),
   /** An answer named a call that was already settled, or never asked. */
   LATE_ANSWER("late-answer"),
   /** A message from the agent was malformed or of another version. */

@@ -68,7 +68,14 @@ class DisclosureTest extends BridgeHarness {
   void knowsOnlyTheseFieldsOfAnAction() {
     assertThat(Stream.of(Action.class.getDeclaredFields()).map(field -> field.getName()))
         .containsExactlyInAnyOrder(
-            "name", "revision", "caller", "memoryMb", "timeoutMs", "maxConcurrent", "blackbox");
+            "name",
+            "revision",
+            "caller",
+            "memoryMb",
+            "timeoutMs",
+            "maxConcurrent",
+            "blackbox",
+            "wishes");
   }
 
   private String report() {

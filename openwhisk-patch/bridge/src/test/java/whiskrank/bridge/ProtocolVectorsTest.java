@@ -71,6 +71,32 @@ class ProtocolVectorsTest {
             "placedInExperiment", Event.placed(placement, null)));
   }
 
+  @Test
+  void writesEveryVectorWithWishes() {
+    Map<String, Object> annotations =
+        Map.of(
+            "whiskrank-deadline-ms", 800,
+            "invoker-resources", List.of("gpu"),
+            "whiskrank-prefer", "ssd",
+            "whiskrank-data-zone", "edge-1",
+            "whiskrank-qos", "urgent");
+    Map<String, Object> parameters = Map.of("whiskrank-qos", "low");
+    assertWrites(
+        "fromControllerWithWishes",
+        Map.of(
+            "invokers",
+            Event.invokers(List.of(new Invoker(0, "up", 2048, true, false, List.of("gpu", "ssd")))),
+            "arrived",
+            arrivalWith(Wishes.read(annotations::get, name -> null)),
+            "arrivedWithQos",
+            arrivalWith(Wishes.read(name -> null, parameters::get))));
+  }
+
+  private static Event arrivalWith(Wishes wishes) {
+    Action action = new Action("guest/detect", "1-a", "guest", 256, 60_000, 1, false, wishes);
+    return Event.arrived(new Question(new Call(RESIZE.id, action), invoker -> true, 5000), 50);
+  }
+
   private static void assertWrites(String group, Map<String, Event> events) {
     JsonObject vectors = VECTORS.getAsJsonObject(group);
     assertThat(events.keySet()).isEqualTo(vectors.keySet());

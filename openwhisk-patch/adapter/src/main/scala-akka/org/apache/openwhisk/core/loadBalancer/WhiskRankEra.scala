@@ -12,4 +12,5 @@ private[loadBalancer] object WhiskRankEra {
   val Done = akka.Done
   val Identify = akka.actor.Identify
   val Props = akka.actor.Props
+  val StatusCodes = akka.http.scaladsl.model.StatusCodes
 }

@@ -12,4 +12,5 @@ private[loadBalancer] object WhiskRankEra {
   val Done = org.apache.pekko.Done
   val Identify = org.apache.pekko.actor.Identify
   val Props = org.apache.pekko.actor.Props
+  val StatusCodes = org.apache.pekko.http.scaladsl.model.StatusCodes
 }

@@ -9,8 +9,9 @@ import scala.util.Success
 import org.apache.openwhisk.common.{Logging, TransactionId}
 import org.apache.openwhisk.core.WhiskConfig
 import org.apache.openwhisk.core.connector.ActivationMessage
+import org.apache.openwhisk.core.controller.RejectRequest
 import org.apache.openwhisk.core.entity._
-import org.apache.openwhisk.core.loadBalancer.WhiskRankEra.{ActorSystem, CoordinatedShutdown, Done}
+import org.apache.openwhisk.core.loadBalancer.WhiskRankEra._
 import whiskrank.bridge._
 
 /**
@@ -47,15 +48,28 @@ class WhiskRankBalancer private (
   override def publish(action: ExecutableWhiskActionMetaData, msg: ActivationMessage)(implicit
     transid: TransactionId
   ): Published = {
+    val wishes = WhiskRankRules.wishesOf(action, msg)
+    val satisfies = WhiskRankRules.satisfies(schedulingState, wishes) _
+    if (!wishes.hasHardRule) ask(action, msg, wishes, isInPool(action, _))
+    else if (!schedulingState.invokers.exists(satisfies)) refuse(wishes)
+    else ask(action, msg, wishes, schedulingState.invokers.lift(_).exists(satisfies))
+  }
+
+  private def ask(
+    action: ExecutableWhiskActionMetaData,
+    msg: ActivationMessage,
+    wishes: Wishes,
+    isUsable: Int => Boolean
+  )(implicit transid: TransactionId): Published = {
     val ticket = waiting.enter(msg.user.namespace.uuid.asString)
     val placing = Promise[Published]()
     val published = placing.future.flatten
     unsent.put(msg.activationId, published)
     published.onComplete(_ => unsent.remove(msg.activationId))
     bridge
-      .decide(msg.activationId.asString, () => describe(action, msg), id => isUsable(action, id))
+      .decide(msg.activationId.asString, () => describe(action, msg, wishes), id => isUsable(id))
       .thenAccept { decision =>
-        placing.success(onDispatcher(decision)(place(action, msg, decision, ticket)))
+        placing.success(onDispatcher(decision)(place(action, msg, wishes, decision, ticket)))
       }
     published
   }
@@ -128,6 +142,7 @@ class WhiskRankBalancer private (
   private def place(
     action: ExecutableWhiskActionMetaData,
     msg: ActivationMessage,
+    wishes: Wishes,
     decision: Decision,
     ticket: WaitingCalls#Ticket
   )(implicit
@@ -136,7 +151,11 @@ class WhiskRankBalancer private (
     beingPlaced.put(msg.activationId, (decision, ticket))
     try {
       if (decision.invoker.isPresent) placeOn(decision.invoker.getAsInt, action, msg)
-      else super.publish(action, msg)
+      else if (!wishes.hasHardRule) super.publish(action, msg)
+      else
+        WhiskRankRules
+          .reserve(schedulingState, wishes, action, msg)
+          .fold(refuse(wishes))(send(_, action, msg, "its hard rule"))
     } finally {
       beingPlaced.remove(msg.activationId)
       // A call that found no invoker never reached `setupActivation`.
@@ -158,12 +177,28 @@ class WhiskRankBalancer private (
         action.limits.concurrency.maxConcurrent,
         action.limits.memory.megabytes
       )
+    send(invoker, action, msg, "the agent")
+  }
+
+  /** The call has its slot. */
+  private def send(
+    invoker: InvokerInstanceId,
+    action: ExecutableWhiskActionMetaData,
+    msg: ActivationMessage,
+    chooser: String
+  )(implicit transid: TransactionId): Published = {
     val result = setupActivation(msg, action, invoker)
-    logging.info(this, s"the agent placed activation ${msg.activationId} on invoker$id")
+    logging.info(this, s"$chooser placed activation ${msg.activationId} on invoker${invoker.toInt}")
     sendActivationToInvoker(messageProducer, msg, invoker).map(_ => result)
   }
 
-  private def isUsable(action: ExecutableWhiskActionMetaData, id: Int): Boolean = {
+  /** The controller would drop the text of a `LoadBalancerException`. */
+  private def refuse(wishes: Wishes)(implicit transid: TransactionId): Published = {
+    bridge.refused()
+    Future.failed(RejectRequest(StatusCodes.ServiceUnavailable, wishes.refusal))
+  }
+
+  private def isInPool(action: ExecutableWhiskActionMetaData, id: Int): Boolean = {
     val pool =
       if (action.exec.pull) schedulingState.blackboxInvokers else schedulingState.managedInvokers
     // A pool is a run of consecutive ids. A new invoker joins it just before it gets its slots.
@@ -172,7 +207,11 @@ class WhiskRankBalancer private (
   }
 
   /** Picks fields one by one, because the message also holds the API key and the parameters. */
-  private def describe(action: ExecutableWhiskActionMetaData, msg: ActivationMessage): Action =
+  private def describe(
+    action: ExecutableWhiskActionMetaData,
+    msg: ActivationMessage,
+    wishes: Wishes
+  ): Action =
     new Action(
       action.fullyQualifiedName(false).asString,
       Option(msg.revision.asString).getOrElse(""),
@@ -180,7 +219,8 @@ class WhiskRankBalancer private (
       action.limits.memory.megabytes,
       action.limits.timeout.duration.toMillis,
       action.limits.concurrency.maxConcurrent,
-      action.exec.pull
+      action.exec.pull,
+      wishes
     )
 }
 

@@ -49,7 +49,8 @@ private[loadBalancer] class WhiskRankInvokerRelay(
           health.status.asString,
           health.id.userMemory.toMB,
           managed(id),
-          blackbox(id)
+          blackbox(id),
+          WhiskRankRules.tagsOf(health)
         )
       )
     }

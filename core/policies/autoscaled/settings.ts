@@ -1,0 +1,24 @@
+import { z } from 'zod';
+
+const weight = (fallback: number): z.ZodType<number> =>
+  z.coerce.number().min(0).max(1000).default(fallback);
+
+/** The defaults are those of HeROfake's section V-A. docs/placement-rules.md describes each. */
+export const autoscaledSettingsSchema = z.strictObject({
+  /** The calls in flight that one replica on the slowest hardware is for. */
+  concurrency: z.coerce.number().min(0.01).max(1e6).default(100),
+  /** Equation 6. */
+  'threshold-time': weight(2 / 3),
+  'threshold-energy': weight(1.5 / 6),
+  'threshold-price': weight(0.5 / 6),
+  /** Equation 7. */
+  'scale-time': weight(2 / 3),
+  'scale-energy': weight(1.5 / 6),
+  'scale-price': weight(0.5 / 6),
+  /** Equation 9. */
+  'place-penalty': weight(2 / 3),
+  'place-energy': weight(0.5 / 6),
+  'place-consolidation': weight(1.5 / 6),
+});
+
+export type AutoscaledSettings = z.output<typeof autoscaledSettingsSchema>;

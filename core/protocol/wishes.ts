@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import { MAX_DURATION_MS } from '../units';
+
+/** HeROfake's classes: how many times its action's worst run time a call may take. */
+export const QOS_FACTORS = { high: 2, medium: 3, low: 4 } as const;
+
+/** What a user writes; the plugin reads them. See docs/placement-rules.md. */
+export const ANNOTATIONS = {
+  deadlineMs: 'whiskrank-deadline-ms',
+  qos: 'whiskrank-qos',
+  requires: 'invoker-resources',
+  isStrict: 'invoker-resources-strict-policy',
+  prefers: 'whiskrank-prefer',
+  dataZone: 'whiskrank-data-zone',
+} as const;
+
+/** What a call asks of its placement. */
+export const wishesSchema = z.object({
+  deadlineMs: z.number().positive().max(MAX_DURATION_MS).optional(),
+  /** Of a QoS class. It counts only without `deadlineMs`. */
+  deadlineFactor: z.number().positive().optional(),
+  /** Tags that its invoker must have. The plugin enforces them. */
+  requires: z.array(z.string()).optional(),
+  prefers: z.array(z.string()).optional(),
+  dataZone: z.string().optional(),
+  /** The annotations and parameters that the plugin could not read. */
+  ignored: z.array(z.string().max(64)).max(16).optional(),
+});
+
+export type Wishes = z.infer<typeof wishesSchema>;
+
+export function isPermitted(requires: readonly string[], tags: readonly string[] = []): boolean {
+  return requires.every((tag) => tags.includes(tag));
+}
+
+/** From the call's arrival. Infinite if it has none. */
+export function deadlineMsOf(wishes: Wishes | undefined, worstRunMs: number): number {
+  return wishes?.deadlineMs ?? (wishes?.deadlineFactor ?? Infinity) * worstRunMs;
+}

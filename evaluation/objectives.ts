@@ -1,0 +1,62 @@
+import { isLate, nodesUsedShare, type MeasuredCall } from '../core/call-result';
+import { mean } from '../core/statistics';
+import { JOULES_PER_KWH } from '../core/units';
+
+const MAX_FUNCTIONS_TRACKED = 1000;
+
+export interface FunctionDeadlines {
+  readonly function: string;
+  /** Those with a deadline. */
+  readonly calls: number;
+  readonly missed: number;
+}
+
+/** Each is there only if the scenario has deadlines, power figures or machines. */
+export interface ObjectiveFigures {
+  /** Of the calls that have a deadline. */
+  readonly deadlineMissRate?: number;
+  /** Dynamic energy, the mean of an episode. */
+  readonly energyKwh?: number;
+  /** Of the nodes, those that ran any call; the mean of an episode. */
+  readonly nodesUsedShare?: number;
+  /** By name. */
+  readonly deadlines?: readonly FunctionDeadlines[];
+}
+
+/** What one policy achieves besides completion time. */
+export class ObjectiveTally {
+  private readonly all = { calls: 0, missed: 0 };
+  private readonly byFunction = new Map<string, { calls: number; missed: number }>();
+  private readonly nodeShares: number[] = [];
+  private joules: number | undefined = undefined;
+
+  add(episode: readonly MeasuredCall[]): void {
+    this.nodeShares.push(episode[0]?.node ? nodesUsedShare(episode) : 0);
+    for (const call of episode) {
+      if (call.energyJoules !== undefined) this.joules = (this.joules ?? 0) + call.energyJoules;
+      if (call.deadlineMs === undefined) continue;
+      if (this.byFunction.size < MAX_FUNCTIONS_TRACKED && !this.byFunction.has(call.functionName)) {
+        this.byFunction.set(call.functionName, { calls: 0, missed: 0 });
+      }
+      for (const counts of [this.all, this.byFunction.get(call.functionName)]) {
+        if (!counts) continue;
+        counts.calls++;
+        if (isLate(call)) counts.missed++;
+      }
+    }
+  }
+
+  figures(): ObjectiveFigures {
+    const { all, joules, nodeShares } = this;
+    const deadlines = [...this.byFunction]
+      .map(([name, counts]) => ({ function: name, ...counts }))
+      .sort((a, b) => a.function.localeCompare(b.function, 'en'));
+    // A sum of shares can round past the whole.
+    const nodesUsedShare = Number(mean(nodeShares).toFixed(9));
+    return {
+      ...(all.calls > 0 && { deadlineMissRate: all.missed / all.calls, deadlines }),
+      ...(joules !== undefined && { energyKwh: joules / JOULES_PER_KWH / nodeShares.length }),
+      ...(nodesUsedShare > 0 && { nodesUsedShare }),
+    };
+  }
+}

@@ -1,0 +1,41 @@
+import { costShare, figuresOf, parseObjective } from '../../training/objective';
+import { objectiveLedgers } from '../../training/rounds/objective-ledger';
+
+const node = () => ({ shareOfNodes: 0.25 });
+const [first, second] = [node(), node()];
+const call = (callId, fctMs, energyJoules, on) => {
+  const rest = { arrivedMs: Number(callId), deadlineMs: 200, causedDelayMs: 0 };
+  return { callId, fctMs, energyJoules, node: on, ...rest };
+};
+const run = [call('0', 100, 3, first), call('1', 300, 1, first), call('2', 200, 2, second)];
+
+test('an objective names its weights, and a name alone weighs 1', () => {
+  expect(parseObjective('Deadlines, energy = 0.2')).toEqual({
+    time: 0,
+    deadlines: 1,
+    energy: 0.2,
+    nodes: 0,
+  });
+});
+
+test.each(['', 'money=1', 'time=-1', 'time=fast', 'time=0', 'time='])('"%s" is refused', (text) => {
+  expect(() => parseObjective(text)).toThrow(/^--objective: /);
+});
+
+test.each([
+  ['time', [0.5, 1.5, 1]],
+  ['deadlines', [0, 1, 0]],
+  ['energy', [1.5, 0.5, 1]],
+  ['nodes', [0.75, 0, 0.75]],
+])('each call pays its own part of %s, and halves that of the next', (name, costs) => {
+  const [ledger] = objectiveLedgers([run], parseObjective(name), 1 / Math.LN2);
+  const entries = run.map(({ callId, arrivedMs }) => ledger({ callId, atMs: arrivedMs }));
+  expect(entries.map(({ own }) => own)).toEqual(costs);
+  expect(entries[0].later).toBeCloseTo(costs[0] + costs[1] / 2 + costs[2] / 4);
+});
+
+test('a run is judged by its weighted differences from the yardstick', () => {
+  const yardstick = { ...figuresOf(run), joules: 4, lateShare: 0 };
+  expect(costShare(run, yardstick, parseObjective('energy'))).toBeCloseTo(0.5);
+  expect(costShare(run, yardstick, parseObjective('deadlines=3,time'))).toBeCloseTo(Math.E);
+});

@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import { isLate, meanFctMs, nodesUsedShare, type CallResult } from '../core/call-result';
+import { InputError, parseInput } from '../core/input-error';
+import { mean } from '../core/statistics';
+
+const weight = z.coerce.number().min(0).max(1000).default(0);
+
+/**
+ * At equal weights these cost the same: 1 % more completion time, 1 % more energy, and one more in
+ * a hundred of the calls late, or of the nodes in use.
+ */
+const objectiveSchema = z
+  .strictObject({ time: weight, deadlines: weight, energy: weight, nodes: weight })
+  .refine((weights) => Object.values(weights).some(Boolean), 'give one of them a weight above 0');
+
+export type Objective = z.output<typeof objectiveSchema>;
+
+/** As in `deadlines=1,energy=0.2`. A name alone weighs 1. */
+export function parseObjective(text: string): Objective {
+  const pairs = text.split(',').map((part) => /^\s*(\w+)\s*(?:=\s*(\S+)\s*)?$/.exec(part));
+  if (pairs.includes(null)) {
+    throw new InputError('--objective: write it as time=0.1,deadlines=1,energy=0.2,nodes=0');
+  }
+  const weights = pairs.map((pair) => [pair![1]!.toLowerCase(), pair![2] ?? 1]);
+  return parseInput(objectiveSchema, Object.fromEntries(weights), '--objective');
+}
+
+export function describeObjective(objective: Objective): string {
+  return Object.entries(objective)
+    .map((pair) => pair.join('='))
+    .join(',');
+}
+
+/** One run's cost against another's: below 1 is better. Without an objective, of time alone. */
+export function costShare(
+  calls: readonly CallResult[],
+  yardstick: Figures,
+  objective?: Objective,
+): number {
+  const own = figuresOf(calls);
+  if (!objective) return own.fctMs / yardstick.fctMs;
+  return Math.exp(
+    objective.time * Math.log(own.fctMs / yardstick.fctMs) +
+      objective.deadlines * (own.lateShare - yardstick.lateShare) +
+      objective.energy * Math.log(own.joules / yardstick.joules || 1) +
+      objective.nodes * (own.nodesShare - yardstick.nodesShare),
+  );
+}
+
+/** Means over a run's calls, and the share of the nodes that it used. */
+export type Figures = Record<'fctMs' | 'lateShare' | 'joules' | 'nodesShare', number>;
+
+export function figuresOf(calls: readonly CallResult[]): Figures {
+  return {
+    fctMs: meanFctMs(calls),
+    lateShare: calls.filter(isLate).length / calls.length,
+    joules: mean(calls.map(({ energyJoules = 0 }) => energyJoules)),
+    nodesShare: nodesUsedShare(calls),
+  };
+}
