@@ -85,4 +85,4 @@ evaluation:
         Energy: with each term scaled from its best to its worst candidate, equation 7 gives only
         ResNet50 a GPU. For the VGG models a GPU saves too little to outweigh its cold start. The
         paper gives no scaling, and its saving needs accelerators for them too. With
-        herofake:scale-energy=0.4 they get GPUs, and the saving is 31 %.
+        herofake:scale-energy=0.5 they get GPUs, and the saving is 31 %.
