@@ -21,6 +21,7 @@ export interface ActionDefinition {
   readonly memoryMb: number;
   readonly timeoutMs: number;
   readonly logsMb: number;
+  /** An update keeps those that it does not name, so `undefined` deletes one. */
   readonly annotations?: Readonly<Record<string, unknown>>;
 }
 
@@ -122,17 +123,19 @@ export class OpenWhiskApi {
 
   /** `path` is `action` or `package/action`. An update retires the action's warm containers. */
   async putAction(path: string, action: ActionDefinition): Promise<void> {
-    const annotations = Object.entries(action.annotations ?? {})
-      .filter(([, value]) => value !== undefined)
-      .map(([key, value]) => ({ key, value }));
+    const pairs = Object.entries(action.annotations ?? {}).map(([key, value]) => ({ key, value }));
     await this.storeAction(path, {
       exec: { kind: action.kind, code: action.code },
       limits: { memory: action.memoryMb, timeout: action.timeoutMs, logs: action.logsMb },
-      annotations,
+      annotations: pairs.filter(({ value }) => value !== undefined),
+      delAnnotations: pairs.filter(({ value }) => value === undefined).map(({ key }) => key),
     });
   }
 
-  async storeAction(path: string, action: Partial<StoredAction>): Promise<void> {
+  async storeAction(
+    path: string,
+    action: Partial<StoredAction> & { delAnnotations?: string[] },
+  ): Promise<void> {
     const replying = this.request('PUT', `/_/actions/${path}?overwrite=true`, action);
     await this.bodyOf(replying, `create the action ${path}`);
   }

@@ -1,6 +1,7 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Environment } from '../core/environment';
 import { InputError } from '../core/input-error';
+import { DEFAULT_HARDWARE } from '../core/protocol/machine-facts';
 import { randomisedEnvironment, simulatedEnvironment } from '../simulator/simulated-environment';
 import type { Objective } from '../training/objective';
 import { loadScenario } from '../workloads/load-scenario';
@@ -57,13 +58,17 @@ export async function openTraining(choice: TrainingChoice): Promise<OpenedTraini
 
 /** A weight on what the scenario lacks would quietly teach nothing. */
 function refuseUnmeasurable(objective: Objective, { name, functions, invokers }: Scenario): void {
-  const listed = functions.flatMap(({ hardware }) => Object.values(hardware ?? {}));
+  const hasEnergy = invokers.every(
+    ({ machine: { busyWatts, hardware = DEFAULT_HARDWARE } = {} }) => {
+      return (
+        busyWatts !== undefined ||
+        functions.every((spec) => spec.hardware?.[hardware]?.energyJoules !== undefined)
+      );
+    },
+  );
   const lacks = {
     deadlines: !functions.some(({ deadlineMs, qos }) => deadlineMs ?? qos) && 'deadlineMs or qos',
-    energy:
-      !invokers.some(({ machine }) => machine?.busyWatts) &&
-      !listed.some(({ energyJoules }) => energyJoules) &&
-      'busyWatts or energyJoules',
+    energy: !hasEnergy && 'busyWatts or energyJoules for some invokers',
     nodes: !invokers.some(({ machine }) => machine) && 'machine',
   };
   for (const [term, field] of Object.entries(lacks)) {

@@ -70,8 +70,11 @@ export class Scheduler {
         return NO_COMMANDS;
       case 'completed':
         return this.review(this.linesAfterCompletionOn(event.invoker), MAX_REFUSALS, nowMs);
-      case 'timer':
-        return this.review(this.held.lines(), MAX_REFUSALS, nowMs);
+      case 'timer': {
+        // Under a plan, one function's wait says little of another's.
+        const maxRefusals = this.policy.planner ? MAX_RELEASES : MAX_REFUSALS;
+        return this.review(this.held.lines(), maxRefusals, nowMs);
+      }
       case 'wake':
         return this.review(this.held.lines(), 0, nowMs);
       default:
@@ -102,11 +105,14 @@ export class Scheduler {
   /** Offers the lines a place, in order. A line with a call that is due is always asked. */
   private async review(lines: Line[], maxRefusals: number, nowMs: number): Promise<Command[]> {
     const commands: Command[] = [];
-    let refusals = 0;
+    const refusers = new Set<object>();
     for (const line of lines) {
       if (commands.length >= MAX_RELEASES) break;
-      if (refusals >= maxRefusals && line.calls[0]!.releaseByMs > nowMs) continue;
-      if ((await this.release(line, commands, nowMs)).type === 'hold') refusals++;
+      // By deadline a function has several lines, and its most urgent speaks for all.
+      const speaker = this.held.isByDeadline ? line.demand : line;
+      const hasTurn = refusers.size < maxRefusals && !refusers.has(speaker);
+      if (!hasTurn && line.calls[0]!.releaseByMs > nowMs) continue;
+      if ((await this.release(line, commands, nowMs)).type === 'hold') refusers.add(speaker);
     }
     return this.withWakeUp(commands, nowMs);
   }
@@ -130,7 +136,13 @@ export class Scheduler {
    */
   private linesAfterCompletionOn(invokerId: number): Line[] {
     const invoker = this.view.invokers.get(invokerId);
-    const lines = this.held.lines();
+    const lines = this.held.lines().filter(({ calls: [call] }) => {
+      const { controller, action } = call!.arrival;
+      return (
+        !action.wishes?.requires ||
+        this.view.invokers.groupFor(controller, action).usableById.has(invokerId)
+      );
+    });
     const urgent = lines.splice(0, this.held.isByDeadline ? MAX_REFUSALS - 1 : 0);
     const warm: Line[] = [];
     const cold: Line[] = [];

@@ -30,7 +30,9 @@ function summarySection({ policies }: Comparison): Section | undefined {
   if (columns.length === 0) return undefined;
   const rows = policies.map((row) => [
     row.policy,
-    ...columns.map(({ figure, format }) => format(row[figure] ?? 0)),
+    ...columns.map(({ figure, format }) =>
+      row[figure] === undefined ? 'unknown' : format(row[figure]),
+    ),
   ]);
   const hasEnergy = columns.some(({ figure }) => figure === 'energyKwh');
   return {

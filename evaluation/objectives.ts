@@ -15,7 +15,7 @@ export interface FunctionDeadlines {
 export interface ObjectiveFigures {
   /** Of the calls that have a deadline. */
   readonly deadlineMissRate?: number;
-  /** Dynamic energy, the mean of an episode. */
+  /** Dynamic energy, the mean of an episode; only if every call has a figure. */
   readonly energyKwh?: number;
   /** Of the nodes, those that ran any call; the mean of an episode. */
   readonly nodesUsedShare?: number;
@@ -28,12 +28,13 @@ export class ObjectiveTally {
   private readonly all = { calls: 0, missed: 0 };
   private readonly byFunction = new Map<string, { calls: number; missed: number }>();
   private readonly nodeShares: number[] = [];
-  private joules: number | undefined = undefined;
+  /** NaN once a call has had no figure: leaving it out would pass for a saving. */
+  private joules = 0;
 
   add(episode: readonly MeasuredCall[]): void {
     this.nodeShares.push(episode[0]?.node ? nodesUsedShare(episode) : 0);
     for (const call of episode) {
-      if (call.energyJoules !== undefined) this.joules = (this.joules ?? 0) + call.energyJoules;
+      this.joules += call.energyJoules ?? NaN;
       if (call.deadlineMs === undefined) continue;
       if (this.byFunction.size < MAX_FUNCTIONS_TRACKED && !this.byFunction.has(call.functionName)) {
         this.byFunction.set(call.functionName, { calls: 0, missed: 0 });
@@ -55,7 +56,7 @@ export class ObjectiveTally {
     const nodesUsedShare = Number(mean(nodeShares).toFixed(9));
     return {
       ...(all.calls > 0 && { deadlineMissRate: all.missed / all.calls, deadlines }),
-      ...(joules !== undefined && { energyKwh: joules / JOULES_PER_KWH / nodeShares.length }),
+      ...(joules >= 0 && { energyKwh: joules / JOULES_PER_KWH / nodeShares.length }),
       ...(nodesUsedShare > 0 && { nodesUsedShare }),
     };
   }

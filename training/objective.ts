@@ -3,7 +3,7 @@ import { isLate, meanFctMs, nodesUsedShare, type CallResult } from '../core/call
 import { InputError, parseInput } from '../core/input-error';
 import { mean } from '../core/statistics';
 
-const weight = z.coerce.number().min(0).max(1000).default(0);
+const weight = z.coerce.number().min(0).max(10).default(0);
 
 /**
  * At equal weights these cost the same: 1 % more completion time, 1 % more energy, and one more in

@@ -58,7 +58,11 @@ const functionSchema = z.strictObject({
   hardware: z
     .record(
       labelSchema,
-      z.strictObject({ ...hardwareProfileSchema.shape, startMs: durationMs.min(1) }),
+      z.strictObject({
+        ...hardwareProfileSchema.shape,
+        runMs: durationMs.positive(),
+        startMs: durationMs.min(1),
+      }),
     )
     .optional(),
   deadlineMs: durationMs.min(1).optional(),

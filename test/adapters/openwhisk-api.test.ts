@@ -21,7 +21,7 @@ test("names the key's namespace", async () => {
 });
 
 test('overwrites an action, and invokes it without blocking', async () => {
-  await api.putAction('pack/hello', ACTION);
+  await api.putAction('pack/hello', { ...ACTION, annotations: { kept: 1, gone: undefined } });
   expect(await api.invoke('pack/hello', { n: 1 })).toEqual({
     kind: 'accepted',
     activationId: 'id-2',
@@ -33,6 +33,8 @@ test('overwrites an action, and invokes it without blocking', async () => {
       body: {
         exec: { kind: 'nodejs:default', code: '//' },
         limits: { memory: 256, timeout: 1000, logs: 0 },
+        annotations: [{ key: 'kept', value: 1 }],
+        delAnnotations: ['gone'],
       },
     },
     { method: 'POST', path: '/_/actions/pack/hello', body: { n: 1 } },

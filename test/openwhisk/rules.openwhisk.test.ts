@@ -129,6 +129,7 @@ test("a call's own deadline replaces its action's, and no other parameter reache
 });
 
 test('profile measures each class that an action may use, and the agent starts from it', async () => {
+  await operator.whiskrank('swap herofake');
   await wsk.create('free', NAP, '-p', 'ms', '300');
   const out = join(folder, 'profiles.json');
   await whiskrank('profile', 'free', '--cold', '1', '--warm', '2', '--out', out);

@@ -50,6 +50,8 @@ test('times, energy, deadlines and nodes follow from the hardware that a call ra
     energyKwh: 54 / 3_600_000,
     nodesUsedShare: expect.closeTo(2 / 3),
   });
+  tally.add([{ ...calls[0], energyJoules: undefined }]);
+  expect(tally.figures()).not.toHaveProperty('energyKwh');
 });
 
 test('a scenario whose hard rule no steady invoker satisfies is refused', () => {

@@ -1,5 +1,5 @@
 import { removeFrom } from '../../arrays';
-import { preferred } from '../../preferences';
+import { preferencesMet, preferred } from '../../preferences';
 import type { Action } from '../../protocol/controller-messages';
 import { sum } from '../../statistics';
 import type { ClusterView } from '../../view/cluster-view';
@@ -32,6 +32,9 @@ export class Autoscaler implements Planner {
     const plan = this.plans.get(action.name) ?? new FunctionPlan(action, group, nowMs);
     this.plans.set(action.name, Object.assign(plan, { action, group, calledAtMs: nowMs }));
     this.dropUnusable(plan);
+    if (this.isOutclassed(plan)) {
+      for (const replica of plan.replicas.keys()) this.dropReplica(plan, replica);
+    }
     if (plan.replicas.size === 0) this.addReplica(plan, view, nowMs);
     const starter = plan.unstarted.shift();
     return narrowed(group, starter ? [starter] : [...plan.replicas.keys()].sort(byId));
@@ -83,10 +86,9 @@ export class Autoscaler implements Planner {
     const others = group.usable.filter((invoker) => !replicas.has(invoker));
     const eligible = this.rule.eligible(group.usable);
     const wanted = preferred(narrowed(group, others), action).usable;
-    const hasMemory = (invoker: InvokerView): boolean =>
-      (this.claimedMb.get(invoker) ?? 0) + action.memoryMb <= invoker.memoryMb;
+    const hasMemory = (invoker: InvokerView): boolean => this.hasMemory(invoker, action);
     const choices = [
-      wanted.length < others.length ? wanted.filter(hasMemory) : [],
+      wanted.filter((invoker) => hasMemory(invoker) && preferencesMet(invoker, group, action) > 0),
       eligible.filter((invoker) => !replicas.has(invoker) && hasMemory(invoker)),
       replicas.size === 0 ? eligible : [],
     ];
@@ -98,6 +100,19 @@ export class Autoscaler implements Planner {
     plan.unstarted.push(replica);
     this.claim(replica, action.memoryMb);
     return true;
+  }
+
+  private hasMemory(invoker: InvokerView, { memoryMb }: Action): boolean {
+    return (this.claimedMb.get(invoker) ?? 0) + memoryMb <= invoker.memoryMb;
+  }
+
+  /** Whether a free invoker meets more of its preferences than any replica, as after an update. */
+  private isOutclassed({ action, group, replicas }: FunctionPlan): boolean {
+    const wanted = preferred(group, action);
+    const free = wanted !== group && wanted.usable.find((on) => this.hasMemory(on, action));
+    if (!free) return false;
+    const met = preferencesMet(free, group, action);
+    return [...replicas.keys()].every((replica) => preferencesMet(replica, group, action) < met);
   }
 
   private dropUnusable(plan: FunctionPlan): void {

@@ -77,6 +77,38 @@ test("a replica's memory is its function's until that has been silent for a minu
   expect(await cluster.dispatch(other('guest/c'))).toBe(first);
 });
 
+test.each(['herofake', 'knative'])(
+  'under %s a new preference moves the replica',
+  async (policy) => {
+    const cluster = clusterOf(policy, ['cpu', 'fpga']);
+    expect(await candidatesOf(cluster)).toEqual([0]);
+    expect(await cluster.dispatch(resnet({ prefers: ['fpga'] }))).toBe(1);
+  },
+);
+
+test("one function's many lines do not keep another's call from its free replica", async () => {
+  const cluster = clusterOf('herofake', ['cpu', 'gpu']);
+  const other = anAction('guest/other', { wishes: { deadlineMs: 4000, prefers: ['cpu'] } });
+  await cluster.dispatch(resnet());
+  await cluster.dispatch(other);
+  const actions = [100, 200, 300, 400].map((deadlineMs) => resnet({ deadlineMs }));
+  for (const [index, action] of [...actions, other].entries()) {
+    await cluster.send('arrived', {
+      callId: `${index}`,
+      action,
+      answerWithinMs: 50,
+      holdWithinMs: 5000,
+    });
+  }
+  // A failure, so that no warm container gives it a turn.
+  const commands = await cluster.send('completed', {
+    callId: cluster.view.placedCalls().at(-1).callId,
+    invoker: 0,
+    outcome: 'forced',
+  });
+  expect(commands.map(({ type, arrival }) => [type, arrival.callId])).toEqual([['place', '4']]);
+});
+
 test('a prospect counts every queued call, and a cold start after another function', () => {
   const cluster = clusterOf('herofake', ['gpu']);
   const demand = Object.assign(cluster.view.demands.of('guest/resnet'), { threads: 1 });
