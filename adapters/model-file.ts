@@ -5,17 +5,25 @@ import type { FeatureSet } from '../core/features/feature-set';
 import { FEATURE_SETS } from '../core/features/feature-sets';
 import { InputError, messageOf } from '../core/input-error';
 import { MODEL_FORMAT } from '../core/model-format';
+import { following } from '../core/policies/heuristics';
 import { NetworkPolicy, type Scorer } from '../core/policies/network';
-import type { PolicyDefinition } from '../core/policies/policy';
+import type { Policy, PolicyDefinition } from '../core/policies/policy';
 import { BYTES_PER_MB } from '../core/units';
+import { bestMoveBy, DarlyPlanner } from '../core/workflows/darly/darly-planner';
+import { DARLY_INPUTS } from '../core/workflows/darly/move-features';
+import { DEFAULT_MAPPER, MAPPERS } from '../core/workflows/darly/moves';
 import { OnnxSession } from './onnx-runtime';
 
 const MAX_MODEL_MB = 64;
 /** Two sizes, because a graph exported with a fixed number of rows would pass one. */
 const TRIAL_ROWS = [1, 3];
 
+/** A network scores invokers for a call, or moves for a workflow. */
+type Inputs = FeatureSet | typeof DARLY_INPUTS;
+const ALL_INPUTS: readonly Inputs[] = [...FEATURE_SETS, DARLY_INPUTS];
+
 export interface LoadedModel {
-  readonly featureSet: FeatureSet;
+  readonly featureSet: Inputs;
   readonly scorer: Scorer;
   readonly canHold: boolean;
   readonly sha256: string;
@@ -55,10 +63,18 @@ export function networkDefinition(
     throw new InputError(`the model of ${name} has no output for holding; leave out "-hold"`);
   }
   const model = { sha256, featureSet: featureSet.name };
-  return { name, model, release, create: () => new NetworkPolicy(featureSet, scorer, holds) };
+  const mapper = MAPPERS.find((known) => name.toLowerCase().endsWith(`-${known}`));
+  if (mapper && 'extract' in featureSet) {
+    throw new InputError(`the model of ${name} plans no workflows; leave out "-${mapper}"`);
+  }
+  const create = (): Policy =>
+    'extract' in featureSet
+      ? new NetworkPolicy(featureSet, scorer, holds)
+      : following(new DarlyPlanner(mapper ?? DEFAULT_MAPPER, bestMoveBy(scorer)));
+  return { name, model, release, create };
 }
 
-function featureSetOf(bytes: Uint8Array): FeatureSet {
+function featureSetOf(bytes: Uint8Array): Inputs {
   const { version, versionKey, featureSetKey } = MODEL_FORMAT;
   const metadata = metadataOf(bytes);
   if (metadata.get(versionKey) !== version) {
@@ -66,9 +82,9 @@ function featureSetOf(bytes: Uint8Array): FeatureSet {
     throw new Error(`its metadata must set ${versionKey} to ${version} (found ${found})`);
   }
   const name = metadata.get(featureSetKey);
-  const featureSet = FEATURE_SETS.find((known) => known.name === name);
+  const featureSet = ALL_INPUTS.find((known) => known.name === name);
   if (featureSet) return featureSet;
-  const known = FEATURE_SETS.map((set) => set.name).join(', ');
+  const known = ALL_INPUTS.map((set) => set.name).join(', ');
   throw new Error(`its ${featureSetKey} must be one of ${known} (found ${name ?? 'none'})`);
 }
 
@@ -81,7 +97,7 @@ function metadataOf(bytes: Uint8Array): Map<unknown, string | null | undefined> 
   }
 }
 
-async function outputsPerRow(scorer: Scorer, featureSet: FeatureSet): Promise<number> {
+async function outputsPerRow(scorer: Scorer, featureSet: Inputs): Promise<number> {
   let width: number | undefined;
   for (const rows of TRIAL_ROWS) {
     const features = new Float32Array(rows * featureSet.featureNames.length).fill(0.5);

@@ -47,6 +47,7 @@ export async function openTraining(choice: TrainingChoice): Promise<OpenedTraini
   const { scenario, trace, seed, objective } = choice;
   if (scenario !== undefined) {
     const opened = await openSimulation({ scenario, trace, seed: -1 - seed });
+    if (opened.scenario.workflow) throw new InputError('a workflow takes --preset darly');
     if (objective) refuseUnmeasurable(objective, opened.scenario);
     return { ...opened, scenarioName: opened.scenario.name };
   }

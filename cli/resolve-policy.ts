@@ -3,10 +3,13 @@ import { InputError } from '../core/input-error';
 import { AUTOSCALED_NAMES } from '../core/policies/autoscaled/definitions';
 import { heuristicNamed, HEURISTICS } from '../core/policies/heuristics';
 import type { PolicyDefinition } from '../core/policies/policy';
+import { MAPPERS } from '../core/workflows/darly/moves';
+import { FIXED_NAMES } from '../core/workflows/fixed-plans';
 
-const SHIPPED_MODELS = ['faasrank', 'whiskrank', 'whiskrank-deadline'];
-const FILE_ENDING = /\.([mc]?js|onnx(-hold)?)$/i;
-/** After a network's name or path, it lets that network hold calls. */
+const SHIPPED_MODELS = ['faasrank', 'whiskrank', 'whiskrank-deadline', 'darly'];
+/** After a network's name or path: that it may hold calls, or its mapper. */
+const SUFFIX = new RegExp(`-(${['hold', ...MAPPERS].join('|')})$`, 'i');
+const FILE_ENDING = /\.([mc]?js|onnx)$/i;
 const HOLD_SUFFIX = /-hold$/i;
 
 export const DEFAULT_POLICY = 'whiskrank';
@@ -15,11 +18,18 @@ export const POLICY_NAMES = [
   ...HEURISTICS.map(({ name }) => name),
   ...['faasrank', 'whiskrank', 'whiskrank-hold'],
 ];
-const ALL_NAMES = [...POLICY_NAMES, 'whiskrank-deadline', ...AUTOSCALED_NAMES];
+const ALL_NAMES = [
+  ...POLICY_NAMES,
+  'whiskrank-deadline',
+  ...AUTOSCALED_NAMES,
+  'darly',
+  ...MAPPERS.map((mapper) => `darly-${mapper}`),
+  ...FIXED_NAMES,
+];
 
 /** Whether resolving the name opens no file of the user's. */
 export function isBuiltIn(name: string): boolean {
-  if (FILE_ENDING.test(name)) return false;
+  if (FILE_ENDING.test(name.replace(SUFFIX, ''))) return false;
   return ALL_NAMES.includes(name) || heuristicNamed(name) !== undefined;
 }
 
@@ -29,7 +39,9 @@ export async function resolvePolicy(nameOrPath: string): Promise<PolicyDefinitio
     const { loadPolicyModule } = await import('../adapters/policy-module.js');
     return loadPolicyModule(nameOrPath);
   }
-  const name = /\.onnx(-hold)?$/i.test(nameOrPath) ? nameOrPath : nameOrPath.toLowerCase();
+  const name = FILE_ENDING.test(nameOrPath.replace(SUFFIX, ''))
+    ? nameOrPath
+    : nameOrPath.toLowerCase();
   const modelPath = modelPathOf(name);
   if (modelPath) return networkPolicy(name, modelPath);
   const heuristic = heuristicNamed(name);
@@ -41,7 +53,7 @@ export async function resolvePolicy(nameOrPath: string): Promise<PolicyDefinitio
 
 /** Undefined for a policy that is no network. */
 export function modelPathOf(policyName: string): string | undefined {
-  const network = policyName.replace(HOLD_SUFFIX, '');
+  const network = policyName.replace(SUFFIX, '');
   if (/\.onnx$/i.test(network)) return network;
   if (!SHIPPED_MODELS.includes(network)) return undefined;
   return join(dirname(require.resolve('whiskrank/package.json')), 'models', `${network}.onnx`);

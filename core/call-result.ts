@@ -1,4 +1,5 @@
 import { mean, sum } from './statistics';
+import type { MoveKind } from './workflows/workflow-state';
 
 /** One object stands for each node of a cluster. */
 export interface ClusterNode {
@@ -23,6 +24,8 @@ export interface CallResult {
   /** Of its run, above the idle draw. */
   readonly energyJoules?: number;
   readonly node?: ClusterNode;
+  /** Where the "call" is a whole run of a workflow: what it used, and the move that came before it. */
+  readonly run?: { readonly replicas: number; readonly invokers: number; readonly move: MoveKind };
   /** The time that other calls lost to it on the invoker's cores. Only training may use this. */
   readonly causedDelayMs: number;
 }

@@ -11,6 +11,7 @@ import { shortlist } from './shortlist';
 import type { ClusterView } from './view/cluster-view';
 import type { InvokerGroup } from './view/invoker-registry';
 import type { InvokerState } from './view/invoker-view';
+import { closeToInput } from './workflows/closeness';
 
 export interface DeciderOptions {
   readonly maxRanked?: number;
@@ -60,14 +61,15 @@ export class Decider {
   }
 
   private requestFor(
-    { callId, action }: EventOf<'arrived'>,
+    arrival: EventOf<'arrived'>,
     permitted: InvokerGroup,
     nowMs: number,
     holding: Holding | undefined,
   ): PlacementRequest {
+    const { callId, action } = arrival;
     const { profiles, demands } = this.view;
     const planned = this.policy.planner?.narrow(permitted, action, nowMs, this.view) ?? permitted;
-    const group = preferred(planned, action);
+    const group = closeToInput(preferred(planned, action), arrival, this.view, nowMs);
     const demand = demands.of(action.name);
     const chosen =
       group.usable.length > (this.policy.maxCandidates ?? Infinity)

@@ -32,6 +32,7 @@ export class Scheduler {
   /** Held calls stay, for the new policy to release. */
   usePolicy(policy: Policy, options?: DeciderOptions): void {
     this.policy = policy;
+    for (const state of this.view.workflows.states.values()) state.setPlan(undefined);
     this.held.isByDeadline = policy.releasesByDeadline ?? false;
     this.decider = new Decider(this.view, policy, options);
   }
@@ -46,11 +47,23 @@ export class Scheduler {
   handle(event: ClusterEvent, nowMs: number): readonly Command[] | Promise<readonly Command[]> {
     const isNew = this.view.apply(event, nowMs);
     const repairs = this.repairsAfter(event, nowMs);
-    const commands = isNew ? this.respond(event, nowMs) : NO_COMMANDS;
+    const commands = isNew ? this.planAndRespond(event, nowMs) : NO_COMMANDS;
     if (repairs.length === 0) return commands;
     return commands instanceof Promise
       ? commands.then((resolved) => [...resolved, ...repairs])
       : [...commands, ...repairs];
+  }
+
+  /** No call waits for a revision: its arrival leaves that to the next event. */
+  private planAndRespond(
+    event: ClusterEvent,
+    nowMs: number,
+  ): readonly Command[] | Promise<readonly Command[]> {
+    const { planner } = this.policy;
+    const ended = planner?.afterRun && event.type !== 'arrived' && this.view.workflows.takeEnded();
+    if (!ended) return this.respond(event, nowMs);
+    const revisions = ended.map((state) => planner.afterRun!(state, this.view, nowMs));
+    return Promise.all(revisions).then(() => this.respond(event, nowMs));
   }
 
   private respond(
@@ -60,7 +73,7 @@ export class Scheduler {
     if (event.type === 'arrived') return this.onArrived(event, nowMs);
     if (event.type === 'wake') this.wakeAtMs = Infinity;
     if (event.type === 'timer') {
-      this.policy.planner?.revise(this.view, this.held.countsByAction(), nowMs);
+      this.policy.planner?.revise?.(this.view, this.held.countsByAction(), nowMs);
     }
     if (this.held.size === 0) return NO_COMMANDS;
     switch (event.type) {

@@ -14,6 +14,9 @@ const COLUMNS = [
   { head: 'missed deadlines', figure: 'deadlineMissRate', format: percent },
   { head: 'energy', figure: 'energyKwh', format: (kwh: number) => `${kwh.toPrecision(3)} kWh` },
   { head: 'nodes used', figure: 'nodesUsedShare', format: percent },
+  { head: 'QoS quotient', figure: 'meanQosQuotient', format: (mean: number) => mean.toFixed(2) },
+  { head: 'replicas', figure: 'meanReplicas', format: (mean: number) => mean.toFixed(1) },
+  { head: 'invokers', figure: 'meanInvokers', format: (mean: number) => mean.toFixed(1) },
 ] as const;
 
 /** For the terminal and the report alike. None for a scenario about completion time alone. */
@@ -53,13 +56,17 @@ function deadlinesSection({ policies }: Comparison): Section | undefined {
   const worstOf = (name: string): number => Math.max(...missRates.map((of) => of.get(name) ?? 0));
   const functions = [...(policies[0]!.deadlines ?? [])];
   if (functions.length === 0) return undefined;
+  const isOfRuns = policies[0]!.meanReplicas !== undefined;
   const shown = functions
     .sort((a, b) => worstOf(b.function) - worstOf(a.function))
     .slice(0, MAX_FUNCTION_ROWS);
   return {
-    title: 'Missed deadlines by function',
+    title: isOfRuns ? 'Runs over each target' : 'Missed deadlines by function',
     table: {
-      head: ['function', 'calls', ...policies.map(({ policy }) => policy)],
+      head: [
+        ...(isOfRuns ? ['target', 'runs'] : ['function', 'calls']),
+        ...policies.map(({ policy }) => policy),
+      ],
       rows: shown.map(({ function: name, calls }) => [
         name,
         String(calls),

@@ -19,7 +19,11 @@ export interface ObjectiveFigures {
   readonly energyKwh?: number;
   /** Of the nodes, those that ran any call; the mean of an episode. */
   readonly nodesUsedShare?: number;
-  /** By name. */
+  /** Of a workflow's runs: the means of their time over their target, and of what they used. */
+  readonly meanQosQuotient?: number;
+  readonly meanReplicas?: number;
+  readonly meanInvokers?: number;
+  /** By name, which for a workflow is the target's. */
   readonly deadlines?: readonly FunctionDeadlines[];
 }
 
@@ -27,6 +31,7 @@ export interface ObjectiveFigures {
 export class ObjectiveTally {
   private readonly all = { calls: 0, missed: 0 };
   private readonly byFunction = new Map<string, { calls: number; missed: number }>();
+  private readonly runs = { count: 0, quotients: 0, replicas: 0, invokers: 0 };
   private readonly nodeShares: number[] = [];
   /** NaN once a call has had no figure: leaving it out would pass for a saving. */
   private joules = 0;
@@ -36,6 +41,12 @@ export class ObjectiveTally {
     for (const call of episode) {
       this.joules += call.energyJoules ?? NaN;
       if (call.deadlineMs === undefined) continue;
+      if (call.run) {
+        this.runs.count++;
+        this.runs.quotients += call.fctMs / call.deadlineMs;
+        this.runs.replicas += call.run.replicas;
+        this.runs.invokers += call.run.invokers;
+      }
       if (this.byFunction.size < MAX_FUNCTIONS_TRACKED && !this.byFunction.has(call.functionName)) {
         this.byFunction.set(call.functionName, { calls: 0, missed: 0 });
       }
@@ -48,7 +59,7 @@ export class ObjectiveTally {
   }
 
   figures(): ObjectiveFigures {
-    const { all, joules, nodeShares } = this;
+    const { all, joules, nodeShares, runs } = this;
     const deadlines = [...this.byFunction]
       .map(([name, counts]) => ({ function: name, ...counts }))
       .sort((a, b) => a.function.localeCompare(b.function, 'en'));
@@ -57,6 +68,11 @@ export class ObjectiveTally {
     return {
       ...(all.calls > 0 && { deadlineMissRate: all.missed / all.calls, deadlines }),
       ...(joules >= 0 && { energyKwh: joules / JOULES_PER_KWH / nodeShares.length }),
+      ...(runs.count > 0 && {
+        meanQosQuotient: runs.quotients / runs.count,
+        meanReplicas: runs.replicas / runs.count,
+        meanInvokers: runs.invokers / runs.count,
+      }),
       ...(nodesUsedShare > 0 && { nodesUsedShare }),
     };
   }

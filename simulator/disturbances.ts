@@ -1,4 +1,5 @@
 import type { Random } from '../core/random';
+import { oneOf } from '../workloads/draws';
 import type { InvokerGroup } from '../workloads/scenario';
 import type { EventQueue } from './event-queue';
 import type { SimulatedInvoker } from './simulated-invoker';
@@ -13,11 +14,18 @@ export function disturb(
   random: { load: Random; outages: Random },
   onStatusChange: () => void,
 ): void {
-  const { outsideLoad, outages, joinsAtMs } = invoker.hardware;
+  const { outsideLoad, loadLevels, cores, outages, joinsAtMs } = invoker.hardware;
   if (outsideLoad) {
     alternate(queue, random.load, outsideLoad, (isOn) =>
       invoker.cpu.setOutsideLoad(isOn ? outsideLoad.cores : 0),
     );
+  }
+  if (loadLevels) {
+    const redraw = (): void => {
+      invoker.cpu.setOutsideLoad(cores * oneOf(random.load, loadLevels.shares));
+      queue.after(-loadLevels.meanMs * Math.log(random.load.uniform()), redraw);
+    };
+    redraw();
   }
   const join = (): void => {
     invoker.setStatus('up');

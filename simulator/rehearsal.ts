@@ -27,7 +27,13 @@ export async function rehearse(
   const hiku = new Hiku(random);
   const policy: Policy = { reads: Reads.Work, score: (request) => hiku.score(request) };
   const workload = { functions, arrivals };
-  const simulation = new Simulation({ cluster: scenario, workload, policy, random, packageName });
+  const simulation = new Simulation({
+    cluster: { ...scenario, workflow: undefined },
+    workload,
+    policy,
+    random,
+    packageName,
+  });
   await simulation.run();
   return knowledgeOf(simulation.view);
 }

@@ -1,4 +1,4 @@
-import type { Action } from '../core/protocol/controller-messages';
+import type { Action, Lineage } from '../core/protocol/controller-messages';
 import { logDeviationOf, type Random } from '../core/random';
 import { trueDeadlineMs, wishesOf, type FunctionSpec, type Workload } from '../workloads/workload';
 
@@ -18,6 +18,9 @@ export interface SimulatedCall {
   createMs: number;
   initMs: number;
   runMs: number;
+  /** These two only for a stage of a workflow. */
+  readonly lineage?: Lineage;
+  readonly transferMsTo?: (invoker: number) => number;
   heldMs: number;
   causedDelayMs: number;
 }

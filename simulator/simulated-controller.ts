@@ -60,6 +60,7 @@ export class SimulatedController {
       seq: ++this.seq,
       callId: call.callId,
       action: call.action,
+      lineage: call.lineage,
       answerWithinMs: ANSWER_WITHIN_MS,
       holdWithinMs: this.held.size < maxHeld ? maxHoldMs : 0,
     });
@@ -105,9 +106,11 @@ export class SimulatedController {
       callId: call.callId,
       action: call.action,
       invoker: invoker.id,
+      lineage: call.lineage,
       fallback: null,
       waitedMs: call.heldMs,
     });
-    this.queue.after(this.platform.dispatchMs, () => invoker.receive(call));
+    const transferMs = call.transferMsTo?.(invoker.id) ?? 0;
+    this.queue.after(this.platform.dispatchMs + transferMs, () => invoker.receive(call));
   }
 }

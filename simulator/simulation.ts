@@ -18,9 +18,11 @@ import { CallSource, type SimulatedCall } from './simulated-call';
 import { SimulatedCollector } from './simulated-collector';
 import { SimulatedController } from './simulated-controller';
 import { SimulatedInvoker, type Machine } from './simulated-invoker';
+import { IndependentCalls, type Traffic } from './traffic';
+import { WorkflowRuns } from './workflow-runs';
 
 export interface SimulationOptions {
-  readonly cluster: Pick<Scenario, 'invokers' | 'platform'>;
+  readonly cluster: Pick<Scenario, 'invokers' | 'platform' | 'workflow'>;
   readonly workload: Workload;
   readonly policy: Policy;
   /** Decides the calls' times and the collectors' phases. The policy has randomness of its own. */
@@ -42,16 +44,14 @@ export class Simulation {
   private readonly invokers: SimulatedInvoker[];
   private readonly controller: SimulatedController;
   private readonly nodes: ClusterNode[];
-  private readonly calls: CallSource;
-  private readonly results: CallResult[] = [];
-  private acknowledged = 0;
+  private readonly traffic: Traffic;
+  private readonly reads: Reads;
 
   constructor(private readonly options: SimulationOptions) {
-    const { cluster, workload, policy, random, packageName = 'app', knowledge, onEvent } = options;
+    const { cluster, workload, policy, packageName = 'app', knowledge, onEvent } = options;
     const { platform } = cluster;
     const { queue } = this;
     const onFinished = this.onFinished.bind(this);
-    this.calls = new CallSource(workload, packageName, random);
     this.invokers = cluster.invokers
       .flatMap((group) => {
         const machine = machineOf(group, queue);
@@ -62,7 +62,10 @@ export class Simulation {
           new SimulatedInvoker(id, group, platform, queue, onFinished, machine),
       );
     this.nodes = nodesOf(cluster.invokers);
-    this.view = new ClusterView({ reads: policy.reads });
+    // Keeping stages close takes estimates under every policy.
+    this.reads = cluster.workflow ? Reads.Work : policy.reads;
+    this.view = new ClusterView({ reads: this.reads });
+    this.traffic = this.trafficOf(packageName);
     startFromProfiles(
       this.view,
       offlineProfiles(workload.functions, cluster.invokers, packageName),
@@ -79,28 +82,31 @@ export class Simulation {
     for (const invoker of this.invokers) {
       // Drawn for every invoker, so that the draws do not depend on the policy.
       const phase = this.options.random.uniform();
-      const { collector, machine, outsideLoad, outages, joinsAtMs } = invoker.hardware;
-      if (collector && this.options.policy.reads >= Reads.Samples)
-        this.startCollector(invoker, phase);
+      const { collector, machine, outsideLoad, loadLevels, outages, joinsAtMs } = invoker.hardware;
+      if (collector && this.reads >= Reads.Samples) this.startCollector(invoker, phase);
       // Preferences hold under every policy.
       else if (collector) this.view.invokers.describe(invoker.id, machine);
-      if (!outsideLoad && !outages && joinsAtMs === 0) continue;
+      if (!outsideLoad && !loadLevels && !outages && joinsAtMs === 0) continue;
       const random = { load: new Random(phase, 'load'), outages: new Random(phase, 'outages') };
       disturb(invoker, this.queue, random, () => this.controller.announceInvokers());
     }
     this.repeat(TIMER_INTERVAL_MS, TIMER_INTERVAL_MS, () => this.controller.deliver(TIMER));
-    this.scheduleArrival();
-    await this.queue.run(() => this.acknowledged === this.options.workload.arrivals.length);
-    return this.results;
+    const { results } = this.traffic;
+    this.traffic.start((call) => this.controller.publish(call));
+    await this.queue.run(() => results.length === this.options.workload.arrivals.length);
+    return results;
   }
 
-  /** One at a time, which keeps the queue as short as the work in flight. */
-  private scheduleArrival(): void {
-    const call = this.calls.next();
-    if (!call) return;
-    this.queue.at(call.arrivedMs, () => {
-      this.scheduleArrival();
-      return this.controller.publish(call);
+  private trafficOf(packageName: string): Traffic {
+    const { cluster, workload, random } = this.options;
+    const { queue, nodes } = this;
+    if (!cluster.workflow) {
+      return new IndependentCalls(new CallSource(workload, packageName, random), queue);
+    }
+    return new WorkflowRuns({
+      ...{ workflow: cluster.workflow, workload, packageName, random, queue },
+      workflows: this.view.workflows,
+      isSameNode: (a, b) => (nodes[a] ?? a) === (nodes[b] ?? b),
     });
   }
 
@@ -124,7 +130,7 @@ export class Simulation {
 
   private onFinished(call: SimulatedCall, timing: TimingRecord): void {
     const { ackMs, timingRecords } = this.options.cluster.platform;
-    this.results.push({
+    const result = {
       callId: call.callId,
       functionName: call.spec.name,
       arrivedMs: call.arrivedMs,
@@ -137,10 +143,10 @@ export class Simulation {
       energyJoules: energyJoulesOf(call, this.invokers[timing.invoker]!.hardware),
       node: this.nodes[timing.invoker],
       causedDelayMs: call.causedDelayMs,
-    });
+    };
     this.queue.after(ackMs, () => {
       if (timingRecords) this.controller.inform(timing);
-      this.acknowledged++;
+      this.traffic.onAcknowledged(call, result);
       return this.controller.acknowledge(call.callId, timing.invoker);
     });
   }

@@ -1,6 +1,7 @@
 import { DEADLINE_FEATURES } from '../core/features/deadline-features';
 import { PAPER_FEATURES } from '../core/features/paper-features';
 import { WHISKRANK_FEATURES } from '../core/features/whiskrank-features';
+import type { DarlyPreset } from './dqn/train-darly';
 import type { PaperPreset } from './paper/trainer';
 import type { RoundPreset } from './rounds/preset';
 
@@ -48,4 +49,23 @@ export const OBJECTIVE_PRESET: RoundPreset = {
   averagedRounds: 10,
   validationEpisodes: 100,
   validationRounds: 15,
+};
+
+export const DARLY_EPISODES = 1000;
+
+/** Darly's section 4.5, and its authors' schedule of exploration. */
+export const DARLY_PRESET: DarlyPreset = {
+  name: 'darly',
+  hiddenUnits: [256, 128, 64],
+  learningRate: 0.0025,
+  discount: 0.99,
+  batchSize: 32,
+  replayCapacity: 1_000_000,
+  targetInterval: 60,
+  exploration: { least: 0.01, share: 0.21 },
+  // The paper gives none of these.
+  updateInterval: 4,
+  averagedEpisodes: 30,
+  validationEpisodes: 40,
+  validationInterval: 100,
 };

@@ -3,6 +3,7 @@ import { labelSchema, machineFactsSchema } from '../core/protocol/machine-facts'
 import { isPermitted } from '../core/protocol/wishes';
 import { hardwareProfileSchema } from '../core/view/starting-profiles';
 import { azureFunctions } from './azure-functions';
+import { runsOf, simulatedWorkflowSchema, workflowProblem } from './workflow-scenario';
 import type { FunctionSpec } from './workload';
 
 export const SCENARIO_VERSION = 1;
@@ -44,6 +45,13 @@ const invokerGroupSchema = z.strictObject({
   machine: z.strictObject(machineFactsSchema.shape).optional(),
   joinsAtMs: durationMs.default(0),
   outsideLoad: z.strictObject({ cores: z.number().positive().max(1024), ...onAndOff }).optional(),
+  /** Outside load, as shares of its cores, of which one is drawn anew after an exponential time. */
+  loadLevels: z
+    .strictObject({
+      shares: z.array(z.number().min(0).max(16)).min(1).max(100),
+      meanMs: durationMs.min(100),
+    })
+    .optional(),
   outages: z.strictObject({ status: z.enum(['down', 'unhealthy']), ...onAndOff }).optional(),
 });
 
@@ -143,11 +151,12 @@ export const scenarioSchema = z
       .pick({ createMs: true, initMs: true, threads: true, variation: true })
       .extend({ count: z.int().min(1).max(MAX_FUNCTIONS) })
       .optional(),
-    traffic: trafficSchema,
+    traffic: trafficSchema.optional(),
+    workflow: simulatedWorkflowSchema.optional(),
     platform: platformSchema.prefault({}),
     evaluation: evaluationSchema.optional(),
   })
-  .superRefine(({ invokers, tenants, functions, azureFunctions, traffic }, context) => {
+  .superRefine(({ invokers, tenants, functions, azureFunctions, traffic, workflow }, context) => {
     const refuseField = (field: string, message: string): void =>
       context.addIssue({ code: 'custom', path: [field], message });
     const functionCount = tenants * (functions.length + (azureFunctions?.count ?? 0));
@@ -155,7 +164,14 @@ export const scenarioSchema = z
     if (functionCount === 0) refuseField('functions', 'list at least one');
     if (functionCount > MAX_FUNCTIONS)
       refuseField('tenants', `at most ${MAX_FUNCTIONS} functions in all`);
-    if (tenants * traffic.calls.max > MAX_CALLS)
+    if (!traffic === !workflow) refuseField('traffic', 'give either this or a workflow');
+    const topSpeed = Math.max(...invokers.map(({ speed }) => speed));
+    const problem = workflow && workflowProblem(workflow, functions, topSpeed);
+    if (problem) refuseField('workflow', problem);
+    if (invokers.some((group) => group.outsideLoad && group.loadLevels)) {
+      refuseField('invokers', 'give a group either outsideLoad or loadLevels');
+    }
+    if (tenants * (traffic?.calls.max ?? 0) > MAX_CALLS)
       refuseField('tenants', `at most ${MAX_CALLS} calls in all`);
     if (steadyGroups.length === 0) {
       refuseField('invokers', 'one group must be up throughout, with no outages or joinsAtMs');
@@ -187,7 +203,13 @@ export const scenarioSchema = z
       ),
       ...drawn.slice(tenant * count, (tenant + 1) * count),
     ]).flat();
-    return { ...scenario, functions };
+    const runs = scenario.workflow ? runsOf(scenario.workflow) : 0;
+    const traffic = scenario.traffic ?? {
+      windowMinutes: 1,
+      msPerMinute: 1,
+      calls: { min: runs, max: runs },
+    };
+    return { ...scenario, functions, traffic };
   });
 
 /** Its `functions` are those of all tenants, one tenant after another. */

@@ -8,6 +8,7 @@ import { syntheticWindows } from './synthetic/generate';
 import { readTrace, type Trace } from './traces/read-trace';
 import { WindowChooser, type Choice } from './window-chooser';
 import type { TraceWindow, WindowShape } from './window-pool';
+import { workflowSource } from './workflow-scenario';
 import type { Arrival, WorkloadSource } from './workload';
 
 const TRIAL_DRAWS = 20;
@@ -23,6 +24,10 @@ export async function openWorkloadSource(
   tracePath?: string,
   excludedPath?: string,
 ): Promise<WorkloadSource> {
+  if (scenario.workflow) {
+    const notices = tracePath === undefined ? [] : ["a workflow's runs follow no trace"];
+    return { ...workflowSource(scenario.workflow, scenario.functions), notices };
+  }
   if (scenario.traffic.trace !== undefined) {
     if (excludedPath !== undefined)
       throw new InputError('--exclude does not go with traffic.trace');

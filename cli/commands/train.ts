@@ -1,7 +1,12 @@
 import { availableParallelism } from 'node:os';
 import { Command, Option } from 'commander';
 import { InputError } from '../../core/input-error';
-import { OBJECTIVE_EPISODES, WHISKRANK_EPISODES, WHISKRANK_PRESET } from '../../training/presets';
+import {
+  DARLY_EPISODES,
+  OBJECTIVE_EPISODES,
+  WHISKRANK_EPISODES,
+  WHISKRANK_PRESET,
+} from '../../training/presets';
 import type { TrainingRun } from '../../training/run-folder';
 import {
   addTestbedOptions,
@@ -19,7 +24,7 @@ const MAX_EPISODES = 10_000_000;
 const MAX_PROCESSES = 1024;
 const MIN_HOURS = 0.0001;
 const MAX_HOURS = 1000;
-const DEFAULT_EPISODES = { paper: 1000, whiskrank: WHISKRANK_EPISODES };
+const DEFAULT_EPISODES = { paper: 1000, whiskrank: WHISKRANK_EPISODES, darly: DARLY_EPISODES };
 
 const DEFAULT_LIVE_EPISODES = 100;
 const OF_SIMULATOR = ['preset', 'objective', 'processes'];
@@ -39,7 +44,7 @@ interface TrainOptions extends LiveOptions {
 export function trainCommand(): Command {
   const { paper, whiskrank } = DEFAULT_EPISODES;
   const command = new Command('train')
-    .description('train a network with PPO: in the simulator, from logs, or on a live testbed')
+    .description('train a network: in the simulator, from logs, or on a live testbed')
     .addOption(
       new Option('--preset <name>', 'the network and its settings')
         .choices(Object.keys(DEFAULT_EPISODES))
@@ -55,7 +60,7 @@ export function trainCommand(): Command {
     .addOption(traceOption())
     .option(
       '--episodes <n>',
-      `episodes in all (default: ${whiskrank}; ${paper} for the paper's preset; ${OBJECTIVE_EPISODES} for an objective; ${DEFAULT_LIVE_EPISODES} live)`,
+      `episodes in all (default: ${whiskrank}; ${paper} for the presets paper and darly; ${OBJECTIVE_EPISODES} for an objective; ${DEFAULT_LIVE_EPISODES} live)`,
       integerBetween(MIN_EPISODES, MAX_EPISODES),
     )
     .option('--hours <h>', 'stop after this long', numberBetween(MIN_HOURS, MAX_HOURS))
@@ -116,5 +121,8 @@ async function train(options: TrainOptions): Promise<TrainingRun> {
   };
   if (live) return (await import('../train-live.js')).trainLive(options, budget);
   if (options.model) throw new InputError('--model needs --from-logs or --live');
+  if (options.preset === 'darly') {
+    return (await import('../train-workflows.js')).trainWorkflows(options, budget);
+  }
   return (await import('../train-simulated.js')).trainSimulated(options, budget);
 }

@@ -1,7 +1,6 @@
-import { modelOf } from '../../adapters/model-file';
+import { modelOf, networkDefinition } from '../../adapters/model-file';
 import type { Environment } from '../../core/environment';
 import { HEURISTICS } from '../../core/policies/heuristics';
-import { NetworkPolicy } from '../../core/policies/network';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import { Random } from '../../core/random';
 import { comparePolicies } from '../../evaluation/comparison';
@@ -88,9 +87,7 @@ async function trainNetwork(setup: Setup, experiment: Experiment): Promise<Polic
       onEpisode: () => step(),
     }),
   );
-  const { featureSet, scorer, sha256 } = await modelOf(onnx);
-  const model = { sha256, featureSet: featureSet.name };
-  return { name: LEARNED, model, create: () => new NetworkPolicy(featureSet, scorer) };
+  return networkDefinition(LEARNED, await modelOf(onnx), false);
 }
 
 /**

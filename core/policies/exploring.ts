@@ -1,7 +1,7 @@
 import type { Random } from '../random';
 import { areUsableScores, rankTop } from '../ranking';
 import { logSumExp, withGumbelNoise } from '../softmax';
-import type { PlacementRequest, Policy, Reads, Scoring } from './policy';
+import type { PlacementRequest, Planner, Policy, Reads, Scoring } from './policy';
 
 /**
  * Draws a share of a network's choices from the softmax of its scores, so that its log can be
@@ -10,6 +10,7 @@ import type { PlacementRequest, Policy, Reads, Scoring } from './policy';
 export class Exploring implements Policy {
   readonly reads: Reads;
   readonly holds: boolean | undefined;
+  readonly planner: Planner | undefined;
   readonly maxCandidates: number | undefined;
 
   constructor(
@@ -19,6 +20,7 @@ export class Exploring implements Policy {
   ) {
     this.reads = network.reads;
     this.holds = network.holds;
+    this.planner = network.planner;
     this.maxCandidates = network.maxCandidates;
   }
 

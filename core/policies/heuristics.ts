@@ -1,3 +1,4 @@
+import { fixedPlannerNamed } from '../workflows/fixed-plans';
 import { autoscaledNamed } from './autoscaled/definitions';
 import { ChRlu } from './ch-rlu';
 import { EarliestFinish } from './earliest-finish';
@@ -7,7 +8,7 @@ import { Hermod } from './hermod';
 import { Hiku } from './hiku';
 import { HikuHold } from './hiku-hold';
 import { LeastConnections } from './least-connections';
-import type { PolicyDefinition } from './policy';
+import type { Planner, Policy, PolicyDefinition } from './policy';
 import { PowerOfTwo } from './power-of-two';
 import { RoundRobin } from './round-robin';
 import { StaticRank } from './static-rank';
@@ -35,7 +36,14 @@ export const HEURISTICS: readonly PolicyDefinition[] = [
   { name: 'random', create: (random) => new UniformRandom(random) },
 ];
 
+/** A policy for workflows. What its plan leaves open, and every other action, goes by `earliest-finish`. */
+export function following(planner: Planner): Policy {
+  return Object.assign(new EarliestFinish(EARLIEST_FINISH), { planner });
+}
+
 /** Any policy that needs no file. It throws for one of ours with bad settings. */
 export function heuristicNamed(name: string): PolicyDefinition | undefined {
+  const plannerOf = fixedPlannerNamed(name);
+  if (plannerOf) return { name, create: () => following(plannerOf()) };
   return HEURISTICS.find((known) => known.name === name) ?? autoscaledNamed(name);
 }

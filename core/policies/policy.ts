@@ -5,6 +5,7 @@ import type { FunctionDemand, FunctionDemands } from '../view/function-demands';
 import type { FunctionProfile } from '../view/function-profiles';
 import type { InvokerGroup } from '../view/invoker-registry';
 import type { InvokerState } from '../view/invoker-view';
+import type { WorkflowState } from '../workflows/workflow-state';
 
 /** The state of a call that may wait in the plugin, and of the others that do. */
 export interface Holding {
@@ -64,7 +65,9 @@ export interface Planner {
   /** The plan's filter. It leaves at least one of the group's usable invokers. */
   narrow(group: InvokerGroup, action: Action, nowMs: number, view: ClusterView): InvokerGroup;
   /** About once a second, between decisions. `heldCalls` is by action name. */
-  revise(view: ClusterView, heldCalls: ReadonlyMap<string, number>, nowMs: number): void;
+  revise?(view: ClusterView, heldCalls: ReadonlyMap<string, number>, nowMs: number): void;
+  /** Between decisions, once a run of that workflow has ended. */
+  afterRun?(state: WorkflowState, view: ClusterView, nowMs: number): Promise<void>;
 }
 
 /** The one interface of heuristics and networks. An instance serves one cluster or episode. */

@@ -42,6 +42,13 @@ const experimentWindowSchema = z.object({
   window: z.int().nonnegative(),
 });
 
+/** The ids by which the calls of one sequence, or of one driver, are known to belong together. */
+const lineageSchema = z.object({
+  cause: callIdSchema.optional(),
+  transaction: callIdSchema,
+  parent: callIdSchema.optional(),
+});
+
 const envelope = z.object({
   v: z.literal(PROTOCOL_VERSION),
   controller: z.string().min(1).max(256),
@@ -54,6 +61,7 @@ const messageSchema = z.discriminatedUnion('type', [
     type: z.literal('arrived'),
     callId: callIdSchema,
     action: actionSchema,
+    lineage: lineageSchema.optional(),
     answerWithinMs: millisecondsSchema,
     /** The longest that the plugin would hold the call. */
     holdWithinMs: millisecondsSchema.default(0),
@@ -68,6 +76,7 @@ const messageSchema = z.discriminatedUnion('type', [
     /** Why OpenWhisk's own algorithm placed the call, or null if the agent did. */
     fallback: z.string().max(64).nullable(),
     waitedMs: millisecondsSchema,
+    lineage: lineageSchema.optional(),
     experiment: experimentWindowSchema.optional(),
   }),
   envelope.extend({
@@ -95,6 +104,7 @@ const messageSchema = z.discriminatedUnion('type', [
 export const controllerMessageSchema = z.compile(messageSchema);
 
 export type Action = z.infer<typeof actionSchema>;
+export type Lineage = z.infer<typeof lineageSchema>;
 export type InvokerInfo = z.infer<typeof invokerSchema>;
 export type ExperimentWindow = z.infer<typeof experimentWindowSchema>;
 export type ControllerMessage = z.infer<typeof controllerMessageSchema>;

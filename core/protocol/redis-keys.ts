@@ -15,6 +15,7 @@ export interface RedisKeys {
   readonly trialLock: string;
   readonly rollout: string;
   readonly experiment: string;
+  readonly workflows: string;
   readonly agents: string;
   readonly controllers: string;
   answerChannel(controller: string): string;
@@ -33,6 +34,7 @@ export function redisKeys(prefix: string): RedisKeys {
     trialLock: `${prefix}:trial-lock`,
     rollout: `${prefix}:rollout`,
     experiment: `${prefix}:experiment`,
+    workflows: `${prefix}:workflows`,
     agents: `${prefix}:agents`,
     controllers: `${prefix}:controllers`,
     answerChannel: (controller) => `${prefix}:answers:${controller}`,

@@ -3,6 +3,7 @@ import { Reads } from '../policies/policy';
 import type { Action } from '../protocol/controller-messages';
 import type { TimingRecord } from '../protocol/timing-record';
 import { deadlineMsOf } from '../protocol/wishes';
+import { Workflows } from '../workflows/workflows';
 import { FunctionDemands } from './function-demands';
 import { FunctionProfiles } from './function-profiles';
 import { InvokerRegistry } from './invoker-registry';
@@ -47,6 +48,7 @@ export class ClusterView {
   readonly invokers: InvokerRegistry;
   readonly demands = new FunctionDemands();
   readonly profiles = new FunctionProfiles();
+  readonly workflows = new Workflows(this.demands);
   readonly positions = new StreamPositions();
   readonly counters: ViewCounters = {
     repeatedEvents: 0,
@@ -159,6 +161,7 @@ export class ClusterView {
     call.waitedMs = event.waitedMs;
     call.fallback = event.fallback;
     call.experiment = event.experiment;
+    this.workflows.onPlaced(call, event.lineage);
     this.options.onPlaced?.(call);
   }
 
@@ -203,6 +206,7 @@ export class ClusterView {
       this.counters[call.stage === 'provisional' ? 'expiredAnswers' : 'abandonedCalls']++;
       this.forget(call, nowMs);
     }
+    this.workflows.expire(nowMs);
     for (const invoker of this.invokers.all()) invoker.passTime(nowMs);
     if (this.reads >= Reads.Work) this.replaceStaleSamples(nowMs);
   }
@@ -227,6 +231,7 @@ export class ClusterView {
     if (call.timing) invoker.correct(call, call.timing);
     if (this.reads >= Reads.Profiles) this.profiles.learn(call);
     if (call.job) invoker.work.learn(call, call.job);
+    this.workflows.onSettled(call);
     this.options.onSettled?.(call);
   }
 

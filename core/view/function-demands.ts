@@ -77,6 +77,8 @@ export class FunctionDemand {
   /** Only from an offline profile, as is the longest of its run times. */
   byHardware: ReadonlyMap<string, HardwareDemand> | undefined = undefined;
   profiledWorstRunMs: number | undefined = undefined;
+  /** A stage's `runMs` is its whole work, of which each call of a fan-out does this share. */
+  shareOfWork = 1;
   private hostCursor: Iterator<number, undefined> | undefined = undefined;
   private ownThreads = NaN;
   private lastArrivalMs = NaN;

@@ -1,6 +1,7 @@
 import type { Container } from '../openwhisk/container-pool';
 import type { Action, ExperimentWindow } from '../protocol/controller-messages';
 import type { TimingRecord } from '../protocol/timing-record';
+import type { OpenRun } from '../workflows/workflows';
 import type { RunningJob } from './running-job';
 
 export type CallStage =
@@ -33,6 +34,7 @@ export class TrackedCall {
   guessedCold = false;
   job: RunningJob | undefined = undefined;
   timing: TimingRecord | undefined = undefined;
+  run: OpenRun | undefined = undefined;
 
   constructor(
     readonly callId: string,

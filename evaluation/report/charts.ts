@@ -1,11 +1,12 @@
 import type * as PlotModule from '@observablehq/plot' with { 'resolution-mode': 'import' };
-import { Markup } from '../../core/markup';
+import { Markup, markup } from '../../core/markup';
 import type { PolicySummary } from '../comparison';
 import type { LearningCurve } from './learning-curve';
-import type { Point } from './series';
+import type { Point, RunPoint } from './series';
 
 const OWN_COLOUR = '#1f5fbf';
 const REFERENCE_COLOUR = '#9aa0a6';
+const TARGET_COLOUR = '#c5221f';
 const PANEL = { width: 264, height: 180, marginTop: 24, marginBottom: 36, marginLeft: 38 };
 
 export interface Axes {
@@ -72,6 +73,32 @@ export class Charts {
         this.Plot.line(own, { stroke: OWN_COLOUR, curve }),
       ],
     });
+  }
+
+  /** The quotient of each run, over a row of marks for each kind of move. */
+  runs(points: readonly RunPoint[], maxQuotient: number): Markup {
+    const { Plot } = this;
+    const frame = { width: 540, marginLeft: 70, x: { domain: [0, points.length] } };
+    const quotients = this.draw({
+      ...frame,
+      height: 130,
+      marginTop: 24,
+      marginBottom: 6,
+      x: { ...frame.x, axis: null },
+      y: { label: 'time / target', grid: true, ticks: 4, domain: [0.4, maxQuotient], clamp: true },
+      marks: [
+        Plot.ruleY([1], { stroke: TARGET_COLOUR }),
+        Plot.line(points, { x: 'run', y: 'quotient', stroke: OWN_COLOUR, strokeWidth: 1 }),
+      ],
+    });
+    const moves = this.draw({
+      ...frame,
+      height: 84,
+      marginTop: 4,
+      y: { label: null, tickSize: 0, domain: ['scale-up', 'scale-down', 'migrate'] },
+      marks: [Plot.tickX(points, { x: 'run', y: 'move', stroke: OWN_COLOUR })],
+    });
+    return markup`<div>${quotients}</div><div>${moves}</div>`;
   }
 
   learningCurve({ kind, points }: LearningCurve): Markup {

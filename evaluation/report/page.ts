@@ -8,6 +8,7 @@ import type { LearningCurve } from './learning-curve';
 import type { Point, PolicySeries } from './series';
 
 const MAX_FAIRNESS_ROWS = 40;
+const MAX_QUOTIENT_SHOWN = 2;
 /** The columns of names, calls and the reference's mean come before the percentages. */
 const FIRST_PERCENT_COLUMN = 3;
 
@@ -69,7 +70,7 @@ export async function reportPage(report: Report): Promise<string> {
         </style>
       </head>
       <body>
-        ${introduction(report)} ${objectivesSections(report)}
+        ${introduction(report)} ${objectivesSections(report)} ${runsSection(report, charts)}
         <h2>Completion time</h2>
         <p>From a call's arrival to its result, over all calls. ${comparison.intervalNote}</p>
         ${table(comparisonTable(comparison))}
@@ -106,6 +107,19 @@ function objectivesSections({ comparison, run }: Report): Markup[] {
       html`<h2>${section.title}</h2>
         ${table(section.table)} ${section.notes.map((note) => html`<p>${note}</p>`)}`,
   );
+}
+
+function runsSection({ series }: Report, charts: Charts): Markup {
+  const figures = [...series]
+    .filter(([, { runs }]) => runs.length > 0)
+    .map(([policy, { runs }]) => figure(policy, charts.runs(runs, MAX_QUOTIENT_SHOWN)));
+  if (figures.length === 0) return html``;
+  return html`<h2>QoS quotient and actions</h2>
+    <p>
+      Each run of the first episode: its end-to-end time over its target, which is the red line, and
+      the action that came before it. Below, a “call” is a whole run.
+    </p>
+    <div class="panels">${figures}</div>`;
 }
 
 function distributionSection(report: Report, charts: Charts): Markup {

@@ -1,5 +1,6 @@
 import type { MeasuredCall } from '../../core/call-result';
 import { sum } from '../../core/statistics';
+import type { MoveKind } from '../../core/workflows/workflow-state';
 import type { EpisodeResult } from '../comparison';
 
 export type Point = readonly [x: number, y: number];
@@ -8,16 +9,26 @@ const BINS_PER_DECADE = 30;
 /** From 1 ms to more than a day. */
 const TIME_BINS = 8 * BINS_PER_DECADE + 1;
 const IN_FLIGHT_STEPS = 240;
+const RUNS_SHOWN = 1000;
+
+export interface RunPoint {
+  readonly run: number;
+  readonly quotient: number;
+  readonly move: MoveKind;
+}
 
 /** What the charts show of one policy, in a size that does not grow with the number of calls. */
 export class PolicySeries {
   /** Seconds into the first episode, and the calls in flight then. */
   inFlight: Point[] = [];
+  /** Of a workflow, in the first episode. */
+  runs: RunPoint[] = [];
   private readonly callsByTimeBin = new Float64Array(TIME_BINS);
   private readonly callsByRank: number[] = [];
 
   add({ episode, calls }: Omit<EpisodeResult, 'policy'>): void {
     if (episode === 0) this.inFlight = callsInFlight(calls);
+    if (episode === 0 && calls[0]?.run) this.runs = runPoints(calls);
     const callsByInvoker = new Map<number, number>();
     for (const { fctMs, invoker } of calls) {
       const bin = Math.ceil(BINS_PER_DECADE * Math.log10(Math.max(1, fctMs)));
@@ -49,6 +60,15 @@ export class PolicySeries {
     const allCalls = sum(this.callsByRank);
     return this.callsByRank.map((calls, rank) => [rank + 1, (100 * calls) / allCalls]);
   }
+}
+
+function runPoints(runs: readonly MeasuredCall[]): RunPoint[] {
+  return runs
+    .toSorted((a, b) => a.arrivedMs - b.arrivedMs)
+    .slice(0, RUNS_SHOWN)
+    .map(({ fctMs, deadlineMs, run }, index) => {
+      return { run: index + 1, quotient: fctMs / deadlineMs!, move: run!.move };
+    });
 }
 
 function callsInFlight(calls: readonly MeasuredCall[]): Point[] {

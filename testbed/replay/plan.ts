@@ -1,3 +1,4 @@
+import { InputError } from '../../core/input-error';
 import { logDeviationOf, Random } from '../../core/random';
 import { oneOf } from '../../workloads/draws';
 import type { Scenario } from '../../workloads/scenario';
@@ -23,11 +24,12 @@ export interface Plan {
 
 /** The seed's first episode in full, then as much of the next ones as it takes to have enough. */
 export function planCalls(
-  { traffic }: Scenario,
+  { traffic, workflow }: Scenario,
   source: WorkloadSource,
   seed: number,
   minCalls: number,
 ): Plan {
+  if (workflow) throw new InputError('a scenario with a workflow runs only in the simulator');
   const episodeMs = traffic.windowMinutes * traffic.msPerMinute;
   const random = new Random(seed, 'replay run times');
   const calls: PlannedCall[] = [];

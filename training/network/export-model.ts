@@ -5,7 +5,11 @@ import type { Mlp } from './mlp';
 import { addMlp, ROWS } from './mlp-graphs';
 
 /** One self-contained ONNX file. It keeps any critic, so that training can go on from it. */
-export function exportModel(featureSet: FeatureSet, actor: Mlp, critic?: Mlp): Uint8Array {
+export function exportModel(
+  featureSet: Pick<FeatureSet, 'name' | 'featureNames'>,
+  actor: Mlp,
+  critic?: Mlp,
+): Uint8Array {
   const graph = new GraphBuilder('whiskrank');
   const input = graph.input(MODEL_FORMAT.input, [ROWS, featureSet.featureNames.length]);
   const add = (role: string, mlp: Mlp, outputName: string): void => {

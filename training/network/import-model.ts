@@ -24,6 +24,9 @@ export async function importModel(
     [weightsName(layer), biasesName(layer)].flatMap((name) => valuesOf(name) ?? []),
   );
   const isOurs = node!.every(({ opType }) => MLP_OPERATIONS.includes(opType!));
+  if (!('extract' in featureSet)) {
+    throw new InputError(`${path} plans workflows; only \`train --preset darly\` trains those`);
+  }
   if (!isOurs || parameters.length !== mlp.parameters.length) {
     throw new InputError(`${path} cannot be trained further: \`whiskrank train\` did not write it`);
   }

@@ -28,7 +28,7 @@ export function addMlp(
       declare(weightsName(layer), weights),
       declare(biasesName(layer), biases),
     ]);
-    values.push(layer === mlp.layers.length - 1 ? linear : graph.op('Tanh', [linear]));
+    values.push(layer === mlp.layers.length - 1 ? linear : graph.op(mlp.activation, [linear]));
   });
   return values;
 }
@@ -54,7 +54,7 @@ export function frozenGraph(mlp: Mlp): Uint8Array {
 export function backwardGraph(mlp: Mlp): Uint8Array {
   const graph = new GraphBuilder('backward');
   const values = addTrainableMlp(graph, mlp);
-  const one = graph.constant('one', [], [1]);
+  const one = mlp.activation === 'Tanh' && graph.constant('one', [], [1]);
   let gradient = graph.input(OUTPUT_GRADIENT, [ROWS, mlp.outputCount]);
   for (let layer = mlp.layers.length - 1; layer >= 0; layer--) {
     const { weights, biases } = mlp.layers[layer]!;
@@ -65,8 +65,10 @@ export function backwardGraph(mlp: Mlp): Uint8Array {
     graph.output(gradientName(biasesName(layer)), ofBiases, biases.shape);
     if (layer === 0) break;
     const ofLayerInput = graph.op('Gemm', [gradient, weightsName(layer)], { transB: 1 });
-    const tanhSlope = graph.op('Sub', [one, graph.op('Mul', [layerInput, layerInput])]);
-    gradient = graph.op('Mul', [ofLayerInput, tanhSlope]);
+    const slope = one
+      ? graph.op('Sub', [one, graph.op('Mul', [layerInput, layerInput])])
+      : graph.op('Sign', [layerInput]);
+    gradient = graph.op('Mul', [ofLayerInput, slope]);
   }
   return graph.encode();
 }

@@ -10,7 +10,7 @@ export interface Layer {
   readonly biases: FloatTensor;
 }
 
-/** The weights of a network with tanh hidden layers and linear outputs. */
+/** The weights of a network with linear outputs. */
 export class Mlp {
   /** Every weight and bias, layer by layer. The layers are views of it. */
   readonly parameters: Float32Array;
@@ -20,6 +20,8 @@ export class Mlp {
     readonly inputCount: number,
     hiddenUnits: readonly number[],
     readonly outputCount = 1,
+    /** Of the hidden layers, by its name in ONNX. */
+    readonly activation: 'Tanh' | 'Relu' = 'Tanh',
   ) {
     const sizes = [inputCount, ...hiddenUnits, outputCount];
     const shapes = sizes.slice(1).map((outputs, index) => [sizes[index]!, outputs] as const);

@@ -1,0 +1,152 @@
+import type { Lineage } from '../protocol/controller-messages';
+import type { FunctionDemands } from '../view/function-demands';
+import type { TrackedCall } from '../view/tracked-call';
+import { actionsOf, type Workflow } from './workflow';
+import { WorkflowState } from './workflow-state';
+
+const MAX_OPEN_RUNS = 10_000;
+/** A run that has been quiet for this long has broken off: between calls, or with one in flight. */
+const PATIENCE_MS = { idle: 60_000, busy: 3_600_000 };
+
+export interface Role {
+  readonly state: WorkflowState;
+  /** Past the last stage's index for the driver. */
+  readonly stage: number;
+}
+
+export interface OpenRun {
+  readonly id: string;
+  readonly state: WorkflowState;
+  readonly startedAtMs: number;
+  readonly targetMs: number;
+  readonly placement: number[][];
+  readonly lineageIds: string[];
+  /** Placed, and not yet settled. */
+  openCalls: number;
+  lastNewsMs: number;
+  hasFailedCall: boolean;
+}
+
+/** The declared workflows, and their runs, which it follows by the ids that calls share. */
+export class Workflows {
+  readonly states = new Map<string, WorkflowState>();
+  untrackedRuns = 0;
+  private readonly roles = new Map<string, Role>();
+  private readonly open = new Set<OpenRun>();
+  private readonly byLineageId = new Map<string, OpenRun>();
+  private readonly ended = new Set<WorkflowState>();
+
+  constructor(private readonly demands: FunctionDemands) {}
+
+  /** All of them. One whose target alone has changed keeps its plan and its record. */
+  declare(workflows: readonly Workflow[]): void {
+    const shapeOf = ({ driver, stages }: Workflow): string => JSON.stringify([driver, stages]);
+    for (const [name, { workflow: old }] of this.states) {
+      if (workflows.some((one) => one.name === name && shapeOf(one) === shapeOf(old))) continue;
+      for (const { action } of old.stages) this.demands.of(action).shareOfWork = 1;
+      this.states.delete(name);
+    }
+    this.roles.clear();
+    for (const workflow of workflows) {
+      const state = this.states.get(workflow.name) ?? new WorkflowState(workflow, this.demands);
+      state.workflow = workflow;
+      this.states.set(workflow.name, state);
+      actionsOf(workflow).forEach((action, stage) => this.roles.set(action, { state, stage }));
+    }
+  }
+
+  roleOf(actionName: string): Role | undefined {
+    return this.roles.size === 0 ? undefined : this.roles.get(actionName);
+  }
+
+  runOf({ state }: Role, lineage: Lineage | undefined): OpenRun | undefined {
+    for (const id of [lineage?.cause, lineage?.transaction, lineage?.parent]) {
+      const run = id && this.byLineageId.get(`${state.workflow.name} ${id}`);
+      if (run) return run;
+    }
+  }
+
+  onPlaced(call: TrackedCall, lineage: Lineage | undefined): void {
+    const role = this.roleOf(call.action.name);
+    if (!role || !lineage) return;
+    const { state, stage } = role;
+    const { driver, stages } = state.workflow;
+    const isDriver = stage === stages.length;
+    const isEntry = driver ? isDriver : stages[stage]!.after.length === 0;
+    const known = isDriver ? undefined : this.runOf(role, lineage);
+    const run = known ?? (isEntry ? this.begin(state, call, lineage) : undefined);
+    if (!run) return;
+    call.run = run;
+    run.openCalls++;
+    run.lastNewsMs = call.placedAtMs;
+    if (isDriver) return;
+    state.samples[stage] = { action: call.action, controller: call.controller };
+    // A driver that calls a stage more often shows no more than that.
+    if (run.placement[stage]!.length < stages[stage]!.maxReplicas) {
+      run.placement[stage]!.push(call.invokerId);
+    }
+  }
+
+  /** Only then is it known whether the action failed. */
+  onSettled(call: TrackedCall): void {
+    const { run } = call;
+    if (!run || !this.open.has(run)) return;
+    const { driver, stages } = run.state.workflow;
+    const isFailure = call.acknowledgement !== 'ok' || (call.timing?.statusCode ?? 0) > 0;
+    const isDriver = call.action.name === driver;
+    run.openCalls--;
+    run.lastNewsMs = Math.max(run.lastNewsMs, call.completedAtMs!);
+    // A driver may retry a stage, or do without it.
+    if (isFailure && (isDriver || !driver)) run.hasFailedCall = true;
+    const isOver = driver
+      ? isDriver
+      : isFailure || (run.openCalls === 0 && stages.every((_, at) => run.placement[at]!.length));
+    if (isOver) this.end(run);
+  }
+
+  expire(nowMs: number): void {
+    for (const run of this.open) {
+      if (nowMs - run.lastNewsMs < PATIENCE_MS[run.openCalls > 0 ? 'busy' : 'idle']) continue;
+      run.hasFailedCall = true;
+      this.end(run);
+    }
+  }
+
+  /** Those with a run that has ended since this was last asked. */
+  takeEnded(): WorkflowState[] | undefined {
+    if (this.ended.size === 0) return undefined;
+    const states = [...this.ended];
+    this.ended.clear();
+    return states;
+  }
+
+  private begin(state: WorkflowState, call: TrackedCall, lineage: Lineage): OpenRun | undefined {
+    if (this.open.size >= MAX_OPEN_RUNS) return void this.untrackedRuns++;
+    const { name, targetMs, stages } = state.workflow;
+    // Not the parent: a client may give many runs one request id.
+    const lineageIds = [lineage.cause, lineage.transaction].flatMap((id) =>
+      id ? `${name} ${id}` : [],
+    );
+    const run: OpenRun = {
+      ...{ id: call.callId, state, targetMs, lineageIds, openCalls: 0, hasFailedCall: false },
+      startedAtMs: call.placedAtMs - call.waitedMs,
+      lastNewsMs: call.placedAtMs,
+      placement: stages.map(() => []),
+    };
+    this.open.add(run);
+    for (const id of lineageIds) this.byLineageId.set(id, run);
+    return run;
+  }
+
+  private end(run: OpenRun): void {
+    const { id, state, startedAtMs, targetMs, placement } = run;
+    this.open.delete(run);
+    for (const key of run.lineageIds) {
+      if (this.byLineageId.get(key) === run) this.byLineageId.delete(key);
+    }
+    const endToEndMs = run.lastNewsMs - startedAtMs;
+    const result = run.hasFailedCall ? 'failed' : endToEndMs <= targetMs ? 'met' : 'missed';
+    state.record({ id, startedAtMs, endToEndMs, targetMs, placement, result });
+    if (this.states.get(state.workflow.name) === state) this.ended.add(state);
+  }
+}

@@ -1,0 +1,98 @@
+import type { Random } from '../../core/random';
+import { AdamW } from '../adam-w';
+import { Mlp } from '../network/mlp';
+import { TrainableNetwork } from '../network/trainable-network';
+
+export interface DqnSettings {
+  readonly hiddenUnits: readonly number[];
+  readonly learningRate: number;
+  readonly discount: number;
+  readonly batchSize: number;
+  readonly replayCapacity: number;
+  /** These two are in steps. */
+  readonly targetInterval: number;
+  readonly updateInterval: number;
+}
+
+export interface Transition {
+  /** The row of the move that was made. */
+  readonly chosen: Float32Array;
+  readonly reward: number;
+  /** A row for each move that could follow. */
+  readonly next: Float32Array;
+}
+
+/** Beyond this, an error counts in proportion and not as its square. */
+const HUBER_LIMIT = 1;
+/** In steps. */
+const CENTRING_MEMORY = 5000;
+
+/** Deep Q-learning with a replay buffer and a target network, for a task that never ends. */
+export class QLearner {
+  /** The mean size of the last batch's errors. */
+  meanError = 0;
+  private readonly replay: Transition[] = [];
+  private readonly optimiser: AdamW;
+  private steps = 0;
+  private meanReward = 0;
+
+  static async create(inputs: number, settings: DqnSettings, random: Random): Promise<QLearner> {
+    const mlpOf = (): Mlp => new Mlp(inputs, settings.hiddenUnits, 1, 'Relu');
+    const online = await TrainableNetwork.create(mlpOf().randomise(random));
+    return new QLearner(online, await TrainableNetwork.create(mlpOf()), settings, random);
+  }
+
+  private constructor(
+    readonly online: TrainableNetwork,
+    private readonly target: TrainableNetwork,
+    private readonly settings: DqnSettings,
+    private readonly random: Random,
+  ) {
+    const { learningRate } = settings;
+    this.optimiser = new AdamW(online.mlp.parameters, { learningRate, weightDecay: 0 });
+  }
+
+  async learn(transition: Transition): Promise<void> {
+    const { replayCapacity, batchSize, updateInterval, targetInterval } = this.settings;
+    this.replay[this.steps++ % replayCapacity] = transition;
+    this.meanReward +=
+      (transition.reward - this.meanReward) / Math.min(this.steps, CENTRING_MEMORY);
+    if (this.steps >= batchSize && this.steps % updateInterval === 0) await this.update();
+    if (this.steps % targetInterval === 0)
+      this.target.mlp.parameters.set(this.online.mlp.parameters);
+  }
+
+  private async update(): Promise<void> {
+    const { batchSize, discount } = this.settings;
+    const { inputCount } = this.online.mlp;
+    const batch = Array.from(
+      { length: batchSize },
+      () => this.replay[this.random.index(this.replay.length)]!,
+    );
+    const chosen = joined(batch.map((transition) => transition.chosen));
+    const next = joined(batch.map((transition) => transition.next));
+    const nextValues = await this.target.score(next, next.length / inputCount);
+    const values = await this.online.score(chosen, batchSize);
+    const slopes = new Float32Array(batchSize);
+    let row = 0;
+    this.meanError = 0;
+    batch.forEach(({ reward, next: { length } }, index) => {
+      const best = Math.max(...nextValues.subarray(row, (row += length / inputCount)));
+      // Taking out the mean changes no choice, and keeps the values from dwarfing their differences.
+      const error = values[index]! - (reward - this.meanReward + discount * best);
+      slopes[index] = Math.max(-HUBER_LIMIT, Math.min(HUBER_LIMIT, error)) / batchSize;
+      this.meanError += Math.abs(error) / batchSize;
+    });
+    this.optimiser.descend(await this.online.gradient(chosen, slopes));
+  }
+}
+
+function joined(parts: readonly Float32Array[]): Float32Array {
+  const all = new Float32Array(parts.reduce((total, { length }) => total + length, 0));
+  let offset = 0;
+  for (const part of parts) {
+    all.set(part, offset);
+    offset += part.length;
+  }
+  return all;
+}
