@@ -5,6 +5,7 @@ import type { Logger } from '../adapters/logger';
 import { pause } from '../adapters/pause';
 import type { Redis } from '../adapters/redis';
 import { readReports } from '../adapters/reports';
+import { WorkflowStore } from '../adapters/workflow-store';
 import { messageOf } from '../core/input-error';
 import type { RedisKeys } from '../core/protocol/redis-keys';
 import { REPORT_INTERVAL_MS, type AgentReport } from '../core/protocol/reports';
@@ -15,6 +16,7 @@ import { Swaps } from './swaps';
 const LEASE_RENEWAL_MS = 200;
 /** With one renewal's time, the longest that a dead agent keeps its standby waiting. */
 const LEASE_MS = 1200;
+const WORKFLOWS_INTERVAL_MS = 1000;
 const PRUNE_INTERVAL_MS = 60_000;
 const REPORTS_KEPT_MS = 3_600_000;
 
@@ -47,6 +49,7 @@ export class Coordinator {
     await Promise.all([
       this.repeat('lease-failed', LEASE_RENEWAL_MS, signal, () => this.claimLease()),
       this.repeat('swap-unread', LEASE_RENEWAL_MS, signal, () => this.followSwaps()),
+      this.repeat('workflows-unread', WORKFLOWS_INTERVAL_MS, signal, () => this.followWorkflows()),
       this.repeat('report-unsent', REPORT_INTERVAL_MS, signal, () => this.sendReport()),
       this.repeat('reports-unpruned', PRUNE_INTERVAL_MS, signal, () => this.pruneReports()),
     ]);
@@ -90,6 +93,19 @@ export class Coordinator {
     // A key that cannot be read must not keep every agent out of service.
     await this.swaps.follow().finally(() => (this.hasReadSwap = true));
     if (this.swaps.verdict !== verdict) await this.sendReport();
+  }
+
+  private async followWorkflows(): Promise<void> {
+    const { redis, keys, dispatcher, counters } = this.options;
+    const { workflows } = dispatcher.view;
+    const store = new WorkflowStore(redis, keys.workflows);
+    const declared = await store.read();
+    if (declared) {
+      for (const name of declared.unreadable) counters.dropped.add('bad-workflow', name);
+      workflows.declare(declared.workflows);
+    } else if (dispatcher.isActive && workflows.states.size > 0) {
+      await store.restore([...workflows.states.values()].map(({ workflow }) => workflow));
+    }
   }
 
   private async sendReport(): Promise<void> {

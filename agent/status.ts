@@ -52,7 +52,7 @@ export function statusOf(state: AgentState): object {
   return {
     ...summaryOf(state),
     heldCalls,
-    counters: { ...state.counters, ...view.counters },
+    counters: { ...state.counters, ...view.counters, untrackedRuns: view.workflows.untrackedRuns },
     invokers: listedInvokers(view).map(({ id, status, memoryMb }) => {
       const invoker = view.invokers.get(id);
       const { callsInFlight, unreservedMb, sampledAtMs } = invoker;

@@ -18,6 +18,7 @@ import { evaluateCommand } from './commands/evaluate';
 import { rolloutCommand } from './commands/rollout';
 import { swapCommand } from './commands/swap';
 import { trainCommand } from './commands/train';
+import { workflowCommand } from './commands/workflow';
 
 const program = new Command('whiskrank')
   .description('A learned scheduler for Apache OpenWhisk')
@@ -35,6 +36,7 @@ program.addCommand(rolloutCommand());
 program.addCommand(experimentCommand());
 program.addCommand(swapCommand());
 program.addCommand(promoteCommand());
+program.addCommand(workflowCommand());
 program.addCommand(doctorCommand());
 program.addCommand(benchCommand());
 program.addCommand(collectorCommand());

@@ -9,6 +9,7 @@ import { machineFactsOf, type CollectorConfig } from './config';
 import { Sampler } from './sampler';
 import { chooseScope } from './scopes/choose-scope';
 import { thisMachine } from './sources/machine';
+import { followPerf } from './sources/perf';
 
 export interface CollectorCounts {
   published: number;
@@ -18,9 +19,10 @@ export interface CollectorCounts {
 
 /** Measures one interval, without Redis. */
 export async function sampleOnce(config: CollectorConfig): Promise<HostSample> {
-  const sampler = await startSampler(config, config.WHISKRANK_INVOKER_ID ?? 0);
+  const done = new AbortController();
+  const sampler = await startSampler(config, config.WHISKRANK_INVOKER_ID ?? 0, done.signal);
   await sleep(config.WHISKRANK_SAMPLE_INTERVAL_MS);
-  return sampler.sample();
+  return sampler.sample().finally(() => done.abort());
 }
 
 /** Publishes a sample each interval until `signal` is aborted. It outlives any Redis outage. */
@@ -33,7 +35,7 @@ export async function runCollector(
   if (invoker === undefined) {
     throw new InputError('WHISKRANK_INVOKER_ID: set it to the id of the invoker to report for');
   }
-  const sampler = await startSampler(config, invoker);
+  const sampler = await startSampler(config, invoker, signal);
   const channel = redisKeys(config.WHISKRANK_REDIS_PREFIX).sampleChannel;
   const redis = connectRedis(config, logger);
   const scope = { cgroup: config.WHISKRANK_CGROUP, cores: config.WHISKRANK_CORES };
@@ -69,14 +71,25 @@ export async function runCollector(
   return counts;
 }
 
-function startSampler(config: CollectorConfig, invoker: number): Promise<Sampler> {
+function startSampler(
+  config: CollectorConfig,
+  invoker: number,
+  signal: AbortSignal,
+): Promise<Sampler> {
   const scope = chooseScope(config, thisMachine);
   const facts = machineFactsOf(config);
+  // Half the interval, so that even the first sample has a whole count.
+  const perfMs = Math.round(config.WHISKRANK_SAMPLE_INTERVAL_MS / 2);
+  const hardwareCounts =
+    config.WHISKRANK_PERF === 'auto'
+      ? followPerf(perfMs, config.WHISKRANK_CORES, signal)
+      : undefined;
   return Sampler.start({
     invoker,
     machine: thisMachine,
     scope,
     facts,
+    hardwareCounts,
     nowMs: () => performance.now(),
   });
 }

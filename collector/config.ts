@@ -35,6 +35,7 @@ const variablesSchema = z
     WHISKRANK_CGROUP_ROOT: z.string().default('/sys/fs/cgroup'),
     WHISKRANK_CGROUP_MEMORY_MB: z.coerce.number().int().positive().optional(),
     WHISKRANK_CORES: coreListSchema.optional(),
+    WHISKRANK_PERF: z.enum(['auto', 'off']).default('auto'),
     WHISKRANK_HARDWARE: labelSchema.optional(),
     WHISKRANK_ZONE: labelSchema.optional(),
     WHISKRANK_NODE: labelSchema.optional(),

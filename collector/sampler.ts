@@ -10,6 +10,8 @@ import type { MachineFacts } from '../core/protocol/machine-facts';
 import { Counters } from './counters';
 import type { Metrics, Scope } from './reading';
 import type { Machine } from './sources/machine';
+import type { HardwareCounts } from './sources/perf';
+import { Pressure } from './sources/pressure';
 import { readDisks, readInterfaces, readStat } from './sources/proc';
 
 export interface SamplerOptions {
@@ -17,6 +19,7 @@ export interface SamplerOptions {
   readonly machine: Machine;
   readonly scope: Scope;
   readonly facts?: MachineFacts;
+  readonly hardwareCounts?: () => HardwareCounts;
   /** A monotonic clock. */
   readonly nowMs: () => number;
 }
@@ -27,6 +30,7 @@ export class Sampler {
   private readonly switches = new Counters<HostMetricName>();
   private readonly disks = new Counters<HostMetricName>();
   private readonly interfaces = new Counters<HostMetricName>();
+  private readonly pressures = { memory: new Pressure(), io: new Pressure() };
   private previousMs: number;
 
   private constructor(private readonly options: SamplerOptions) {
@@ -71,12 +75,30 @@ export class Sampler {
       cores: reading.cores,
       memoryTotalBytes: reading.memoryTotalBytes,
       metrics,
-      cpuPressure: reading.cpuPressure === undefined ? null : rounded(reading.cpuPressure),
+      cpuPressure: roundedOrNull(reading.cpuPressure),
+      interference: this.interference(intervalMs),
       missing,
       ...(facts && { machine: facts }),
       version: VERSION,
     };
   }
+
+  private interference(intervalMs: number): HostSample['interference'] {
+    const { machine, hardwareCounts } = this.options;
+    const pressureOf = (resource: 'memory' | 'io'): number | undefined =>
+      this.pressures[resource].advance(machine.readText(`/proc/pressure/${resource}`), intervalMs);
+    const counts = hardwareCounts?.();
+    return {
+      memoryPressure: roundedOrNull(pressureOf('memory')),
+      ioPressure: roundedOrNull(pressureOf('io')),
+      instructionsPerCycle: roundedOrNull(counts?.instructionsPerCycle),
+      cacheMissesPerSecond: roundedOrNull(counts?.cacheMissesPerSecond),
+    };
+  }
+}
+
+function roundedOrNull(value: number | null | undefined): number | null {
+  return typeof value === 'number' ? rounded(value) : null;
 }
 
 function rounded(value: number): number {

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { format, resolveConfig } from 'prettier';
 import { Evaluator } from './results/evaluator';
-import { objectivesTable } from './results/objectives';
+import { objectivesTable, workflowTable } from './results/objectives';
 import { realTable } from './results/real';
 import { trainAblations, trainSeeds } from './results/runs';
 import { samplingTable } from './results/sampling';
@@ -34,6 +34,7 @@ async function main([trace, heldOutTrace, folder, ...names]: string[]): Promise<
       'herofake',
       () => objectivesTable(evaluator, 'herofake', { episodes: 5, rivals: HEROFAKE_RIVALS }),
     ],
+    ['darly', () => workflowTable(evaluator)],
     [NEEDS_TESTBED, () => realTable(folder)],
   ]);
   if (!names.every((name) => tables.has(name))) {

@@ -45,12 +45,13 @@ export class AdamW {
     this.steps++;
     const firstBias = 1 - FIRST_MOMENT_DECAY ** this.steps;
     const secondBias = 1 - SECOND_MOMENT_DECAY ** this.steps;
-    gradient.forEach((slope, index) => {
+    for (let index = 0; index < gradient.length; index++) {
+      const slope = gradient[index]!;
       firstMoment[index]! += (1 - FIRST_MOMENT_DECAY) * (slope - firstMoment[index]!);
       secondMoment[index]! += (1 - SECOND_MOMENT_DECAY) * (slope * slope - secondMoment[index]!);
       const scale = Math.sqrt(secondMoment[index]! / secondBias) + EPSILON;
       const step = firstMoment[index]! / firstBias / scale + weightDecay * parameters[index]!;
       parameters[index]! -= rateFactor * learningRate * step;
-    });
+    }
   }
 }

@@ -51,7 +51,7 @@ export const OBJECTIVE_PRESET: RoundPreset = {
   validationRounds: 15,
 };
 
-export const DARLY_EPISODES = 1000;
+export const DARLY_EPISODES = 3500;
 
 /** Darly's section 4.5, and its authors' schedule of exploration. */
 export const DARLY_PRESET: DarlyPreset = {
@@ -64,8 +64,8 @@ export const DARLY_PRESET: DarlyPreset = {
   targetInterval: 60,
   exploration: { least: 0.01, share: 0.21 },
   // The paper gives none of these.
-  updateInterval: 4,
-  averagedEpisodes: 30,
-  validationEpisodes: 40,
-  validationInterval: 100,
+  updateInterval: 12,
+  averagedEpisodes: 200,
+  validationEpisodes: 100,
+  validationInterval: 250,
 };

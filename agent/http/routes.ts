@@ -4,10 +4,12 @@ import { explain } from '../monitoring/explanation';
 import { METRICS_CONTENT_TYPE, metricsOf } from '../monitoring/metrics';
 import type { Monitor } from '../monitoring/monitor';
 import { CALLS_KEPT } from '../monitoring/recent-calls';
+import { workflowStatusOf } from '../monitoring/workflow-status';
 import { statusOf, type AgentState } from '../status';
 import { renderPage } from './page/page';
 
 const ACTIVATIONS = '/activations/';
+const WORKFLOWS = '/workflows/';
 
 export interface Reply {
   readonly code: number;
@@ -30,6 +32,12 @@ export async function route(
   if (path.startsWith(ACTIVATIONS)) {
     return activationReply(monitor, unescape(path.slice(ACTIVATIONS.length)));
   }
+  if (path.startsWith(WORKFLOWS)) {
+    const workflow = state.dispatcher.view.workflows.states.get(path.slice(WORKFLOWS.length));
+    return workflow
+      ? jsonReply(200, workflowStatusOf(workflow))
+      : jsonReply(404, { error: 'no workflow of that name is declared' });
+  }
   switch (path) {
     case '/': {
       const callId = new URLSearchParams(url.slice(path.length)).get('activation')?.trim() ?? '';
@@ -46,7 +54,8 @@ export async function route(
       return { code: 200, type: METRICS_CONTENT_TYPE, body: await metricsOf(state, monitor) };
     default:
       return jsonReply(404, {
-        error: 'the routes are /, /activations/ID, /health, /metrics, /ready and /status',
+        error:
+          'the routes are /, /activations/ID, /health, /metrics, /ready, /status and /workflows/NAME',
       });
   }
 }

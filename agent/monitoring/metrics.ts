@@ -1,6 +1,7 @@
 import { Counter, Gauge, Registry } from 'prom-client';
 import type { DeclineReason } from '../../core/commands';
 import { BYTES_PER_MB } from '../../core/units';
+import type { WorkflowState } from '../../core/workflows/workflow-state';
 import type { ReasonCounts } from '../counters';
 import { summaryOf, type AgentState } from '../status';
 import { ClusterTotals } from './cluster-totals';
@@ -58,6 +59,7 @@ export async function metricsOf(state: AgentState, monitor: Monitor): Promise<st
   addAgent(scrape, state);
   addCalls(scrape, state, monitor);
   addCluster(scrape, totals);
+  addWorkflows(scrape, [...state.dispatcher.view.workflows.states.values()]);
   addProcess(scrape);
   for (const histogram of Object.values(monitor.durations.histograms)) {
     scrape.registry.registerMetric(histogram);
@@ -129,6 +131,32 @@ function addCluster(scrape: Scrape, totals: ClusterTotals): void {
     'oldest_sample_age_seconds',
     'The age of the oldest among the latest samples of healthy invokers.',
     oldestSampleAgeMs && oldestSampleAgeMs / 1000,
+  );
+}
+
+function addWorkflows(scrape: Scrape, states: readonly WorkflowState[]): void {
+  if (states.length === 0) return;
+  const each = (valueOf: (state: WorkflowState) => number): Reading => [
+    'workflow',
+    Object.fromEntries(states.map((state) => [state.workflow.name, valueOf(state)])),
+  ];
+  for (const result of ['met', 'missed', 'failed'] as const) {
+    const help = `Runs that ${result === 'failed' ? result : `${result} their target`}.`;
+    scrape.counter(
+      `whiskrank_workflow_runs_${result}_total`,
+      help,
+      each(({ counts }) => counts[result]),
+    );
+  }
+  scrape.gauge(
+    'whiskrank_workflow_target_seconds',
+    'Its target.',
+    each(({ workflow }) => workflow.targetMs / 1000),
+  );
+  scrape.gauge(
+    'whiskrank_workflow_last_run_seconds',
+    'The end-to-end time of its last run; 0 before the first.',
+    each(({ runs }) => (runs.at(-1)?.endToEndMs ?? 0) / 1000),
   );
 }
 

@@ -34,6 +34,7 @@ function describe(sample: HostSample): string {
     cores,
     memoryTotalBytes,
     cpuPressure,
+    ...sample.interference,
     ...sample.machine,
     ...sample.metrics,
   };
@@ -41,7 +42,7 @@ function describe(sample: HostSample): string {
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => {
       const text = value === null || missing.has(name) ? 'missing' : String(value);
-      return name.padEnd(18) + text.padStart(14);
+      return name.padEnd(22) + text.padStart(14);
     })
     .join('\n');
 }

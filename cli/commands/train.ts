@@ -60,7 +60,7 @@ export function trainCommand(): Command {
     .addOption(traceOption())
     .option(
       '--episodes <n>',
-      `episodes in all (default: ${whiskrank}; ${paper} for the presets paper and darly; ${OBJECTIVE_EPISODES} for an objective; ${DEFAULT_LIVE_EPISODES} live)`,
+      `episodes in all (default: ${whiskrank}; ${paper} for the paper's preset; ${DARLY_EPISODES} for darly; ${OBJECTIVE_EPISODES} for an objective; ${DEFAULT_LIVE_EPISODES} live)`,
       integerBetween(MIN_EPISODES, MAX_EPISODES),
     )
     .option('--hours <h>', 'stop after this long', numberBetween(MIN_HOURS, MAX_HOURS))

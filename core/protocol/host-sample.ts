@@ -38,6 +38,17 @@ const metricsShape = Object.fromEntries(
   HOST_METRIC_NAMES.map((name) => [name, z.number().nonnegative()]),
 ) as Record<HostMetricName, z.ZodNumber>;
 
+const share = z.number().min(0).max(1).nullable();
+const rate = z.number().nonnegative().nullable();
+
+/** More signs of a neighbour, beside `cpuPressure`. Each is null where it cannot be read. */
+const interferenceSchema = z.object({
+  memoryPressure: share,
+  ioPressure: share,
+  instructionsPerCycle: rate,
+  cacheMissesPerSecond: rate,
+});
+
 const sampleSchema = z.object({
   v: z.literal(PROTOCOL_VERSION),
   type: z.literal('sample'),
@@ -49,7 +60,8 @@ const sampleSchema = z.object({
   memoryTotalBytes: z.number().positive(),
   metrics: z.object(metricsShape),
   /** The share of the interval in which some task waited for CPU; null where it is not known. */
-  cpuPressure: z.number().min(0).max(1).nullable(),
+  cpuPressure: share,
+  interference: interferenceSchema.optional(),
   /** Metrics whose source could not be read. They are reported as 0. */
   missing: z.array(z.enum(HOST_METRIC_NAMES)),
   machine: machineFactsSchema.optional(),

@@ -20,3 +20,26 @@ export async function objectivesTable(
     }),
   );
 }
+
+export async function workflowTable(evaluator: Evaluator): Promise<string> {
+  const scenario = 'darly';
+  const policies = (await loadScenario(scenario)).evaluation!.policies!;
+  const comparison = await evaluator.compare({
+    scenario,
+    policies,
+    episodes: 20,
+    isSynthetic: true,
+  });
+  const met = (missRate: number): string => `${(100 * (1 - missRate)).toFixed(1)} %`;
+  return table(
+    ['Policy', 'Met', 'Loose', 'Strict', 'QoS quotient', 'Replicas', 'Invokers'],
+    comparison.policies.map((row) => [
+      row.policy.startsWith('fixed:') ? 'the best fixed plan' : code(row.policy),
+      met(row.deadlineMissRate!),
+      ...row.deadlines!.map(({ missed, calls }) => met(missed / calls)),
+      row.meanQosQuotient!.toFixed(2),
+      row.meanReplicas!.toFixed(1),
+      row.meanInvokers!.toFixed(1),
+    ]),
+  );
+}

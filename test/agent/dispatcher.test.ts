@@ -32,9 +32,12 @@ const entryOf = (event) => ({ id: '0-1', atMs: 0, text: JSON.stringify(event) })
 
 describe('the protocol vectors', () => {
   test.each(
-    [fromController, vectors.fromControllerInRollout, vectors.fromControllerWithWishes].flatMap(
-      Object.entries,
-    ),
+    [
+      fromController,
+      vectors.fromControllerInRollout,
+      vectors.fromControllerWithWishes,
+      vectors.fromControllerInWorkflow,
+    ].flatMap(Object.entries),
   )('%s is read whole', (_, event) => {
     expect(controllerMessageSchema.parse(event)).toEqual(event);
   });

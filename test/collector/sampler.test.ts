@@ -22,6 +22,7 @@ describe('a sample of the whole host', () => {
       '/proc/diskstats': diskLines({ sda: 100 }),
       '/proc/1/net/dev': interfaceLines({ eth0: 5000 }),
       '/proc/pressure/cpu': 'some avg10=0.00 total=1000000\nfull avg10=0.00 total=7',
+      '/proc/pressure/io': 'some avg10=0.00 total=0',
     });
     const next = await startSampling(machine);
     const busy = [150, 1, 40, 190, 10, 2, 2, 4];
@@ -30,6 +31,7 @@ describe('a sample of the whole host', () => {
       '/proc/diskstats': diskLines({ sda: 110 }),
       '/proc/1/net/dev': interfaceLines({ eth0: 5300 }),
       '/proc/pressure/cpu': 'some avg10=0.00 total=1500000\nfull avg10=0.00 total=7',
+      '/proc/pressure/io': 'some avg10=0.00 total=200000',
     });
     expect(await next(2000)).toEqual({
       v: 1,
@@ -39,6 +41,12 @@ describe('a sample of the whole host', () => {
       cores: 4,
       memoryTotalBytes: 8000 * MB,
       cpuPressure: 0.25,
+      interference: {
+        memoryPressure: null,
+        ioPressure: 0.1,
+        instructionsPerCycle: null,
+        cacheMissesPerSecond: null,
+      },
       missing: [],
       version: VERSION,
       metrics: {

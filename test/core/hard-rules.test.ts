@@ -3,10 +3,12 @@ import { POLICY_NAMES, resolvePolicy } from '../../cli/resolve-policy';
 import { TIMER } from '../../core/events';
 import { Random } from '../../core/random';
 import { anAction, ScriptedCluster } from '../support/cluster';
+import { aWorkflow, stage } from './workflows/fixtures';
 
 const POLICIES = [
   ...POLICY_NAMES,
   'whiskrank-deadline',
+  ...['darly', 'darly-fullmap', 'fixed-all', 'fixed:a=0:b=1'],
   ...['herofake', 'knative'].flatMap((autoscaler) =>
     ['herofake', 'knative', 'random', 'bin-packing'].map(
       (scheduler) => `${autoscaler}+${scheduler}:concurrency=0.5`,
@@ -27,7 +29,7 @@ const listing = (count) =>
   );
 const call = fc.record({
   name: fc.constantFrom('guest/a', 'guest/b'),
-  // A preference, a plan, a shortlist or a hold must never win over the rule.
+  // A preference, a plan, closeness, a shortlist or a hold must never win over the rule.
   wishes: fc.record({ requires: tags, prefers: tags, deadlineMs: fc.constantFrom(10, 9000) }),
 });
 // With 40 invokers the networks score a shortlist.
@@ -53,8 +55,13 @@ test.each(POLICIES)('%s never ranks an invoker that lacks a required tag', async
   const property = fc.asyncProperty(history, async ([first, steps]) => {
     const listed = (list) => list.map((invoker, id) => ({ id, blackbox: false, ...invoker }));
     let invokers = listed(first);
-    const cluster = new ScriptedCluster(invokers, definition.create(new Random(1)));
+    const cluster = new ScriptedCluster(invokers, definition.create(new Random(1)), {
+      lacksTimings: true,
+    });
     const running = [];
+    const stages = [stage('a'), stage('b', ['a'], { transferMs: 9000 })];
+    cluster.view.workflows.declare([aWorkflow(stages)]);
+    const lineage = { transaction: 'run' };
 
     const check = (commands) => {
       for (const { type, arrival, ranked, reason } of commands) {
@@ -71,7 +78,7 @@ test.each(POLICIES)('%s never ranks an invoker that lacks a required tag', async
         }
         expect(permitted).toEqual(expect.arrayContaining(ranked));
         if (requires.length > 0) ruledRankings++;
-        if (type === 'place') running.push(cluster.place(ranked[0], action, { callId }));
+        if (type === 'place') running.push(cluster.place(ranked[0], action, { callId, lineage }));
       }
     };
 
@@ -87,7 +94,7 @@ test.each(POLICIES)('%s never ranks an invoker that lacks a required tag', async
         const revision = step.wishes.requires.join();
         const action = anAction(step.name, { revision, wishes: step.wishes });
         const times = { answerWithinMs: 50, holdWithinMs: 5000 };
-        check(await cluster.send('arrived', { callId: `${index}`, action, ...times }));
+        check(await cluster.send('arrived', { callId: `${index}`, action, lineage, ...times }));
       }
     }
   });

@@ -1,3 +1,4 @@
+import { LeastConnections } from '../../core/policies/least-connections';
 import { HOST_METRIC_NAMES } from '../../core/protocol/host-sample';
 import { Scheduler } from '../../core/scheduler';
 import { ClusterView } from '../../core/view/cluster-view';
@@ -39,7 +40,7 @@ export class ScriptedCluster {
   scheduler;
   private callCount = 0;
 
-  constructor(invokers = someInvokers(2), policy = undefined, viewOptions = {}) {
+  constructor(invokers = someInvokers(2), policy = new LeastConnections(), viewOptions = {}) {
     this.view = new ClusterView({ ...viewOptions, onSettled: (call) => this.settled.push(call) });
     this.scheduler = new Scheduler(this.view, policy);
     this.send('invokers', { invokers });

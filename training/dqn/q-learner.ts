@@ -1,4 +1,5 @@
 import type { Random } from '../../core/random';
+import { mean } from '../../core/statistics';
 import { AdamW } from '../adam-w';
 import { Mlp } from '../network/mlp';
 import { TrainableNetwork } from '../network/trainable-network';
@@ -24,8 +25,6 @@ export interface Transition {
 
 /** Beyond this, an error counts in proportion and not as its square. */
 const HUBER_LIMIT = 1;
-/** In steps. */
-const CENTRING_MEMORY = 5000;
 
 /** Deep Q-learning with a replay buffer and a target network, for a task that never ends. */
 export class QLearner {
@@ -34,7 +33,6 @@ export class QLearner {
   private readonly replay: Transition[] = [];
   private readonly optimiser: AdamW;
   private steps = 0;
-  private meanReward = 0;
 
   static async create(inputs: number, settings: DqnSettings, random: Random): Promise<QLearner> {
     const mlpOf = (): Mlp => new Mlp(inputs, settings.hiddenUnits, 1, 'Relu');
@@ -55,8 +53,6 @@ export class QLearner {
   async learn(transition: Transition): Promise<void> {
     const { replayCapacity, batchSize, updateInterval, targetInterval } = this.settings;
     this.replay[this.steps++ % replayCapacity] = transition;
-    this.meanReward +=
-      (transition.reward - this.meanReward) / Math.min(this.steps, CENTRING_MEMORY);
     if (this.steps >= batchSize && this.steps % updateInterval === 0) await this.update();
     if (this.steps % targetInterval === 0)
       this.target.mlp.parameters.set(this.online.mlp.parameters);
@@ -73,16 +69,19 @@ export class QLearner {
     const next = joined(batch.map((transition) => transition.next));
     const nextValues = await this.target.score(next, next.length / inputCount);
     const values = await this.online.score(chosen, batchSize);
-    const slopes = new Float32Array(batchSize);
     let row = 0;
-    this.meanError = 0;
-    batch.forEach(({ reward, next: { length } }, index) => {
-      const best = Math.max(...nextValues.subarray(row, (row += length / inputCount)));
-      // Taking out the mean changes no choice, and keeps the values from dwarfing their differences.
-      const error = values[index]! - (reward - this.meanReward + discount * best);
-      slopes[index] = Math.max(-HUBER_LIMIT, Math.min(HUBER_LIMIT, error)) / batchSize;
-      this.meanError += Math.abs(error) / batchSize;
+    const returns = batch.map(({ reward, next: { length } }) => {
+      return (
+        reward + discount * Math.max(...nextValues.subarray(row, (row += length / inputCount)))
+      );
     });
+    // Taking out their mean changes no choice. Without it the values drift, and dwarf their differences.
+    const centre = mean(returns);
+    const errors = values.map((value, index) => value - (returns[index]! - centre));
+    const slopes = errors.map(
+      (error) => Math.max(-HUBER_LIMIT, Math.min(HUBER_LIMIT, error)) / batchSize,
+    );
+    this.meanError = mean(errors.map(Math.abs));
     this.optimiser.descend(await this.online.gradient(chosen, slopes));
   }
 }

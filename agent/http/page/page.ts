@@ -11,6 +11,7 @@ import { invokersOf } from './invokers';
 import { figuresOf, headerOf, noticesOf } from './overview';
 import { SCRIPT } from './script';
 import { STYLE } from './style';
+import { workflowsOf } from './workflows';
 
 const hashOf = (text: string): string =>
   `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
@@ -63,6 +64,7 @@ ${chart('Completion time', durations.timelines.completion.read(nowMs))}
 </div>
 <section id="invokers" data-live>${invokers}</section>
 <section id="deadlines" data-live>${deadlinesOf(monitor.compliance)}</section>
+<section id="workflows" data-live>${workflowsOf(state.dispatcher.view.workflows)}</section>
 <div class="columns">
 <section id="recent" data-live>${recentActivations(recentCalls, callId)}</section>
 <section id="why">

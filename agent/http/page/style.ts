@@ -41,7 +41,7 @@ section { overflow-x: auto; }
 .badge b { color: var(--text); font-weight: 600; }
 header .badge { padding: 3px 10px; border-radius: 13px; overflow-wrap: anywhere; }
 .notice { margin: 0; padding: 12px 16px; border: 1px solid; border-radius: 10px; }
-#notices:empty, #deadlines:empty { display: none; }
+#notices:empty, #deadlines:empty, #workflows:empty { display: none; }
 #lost {
   position: sticky; top: 0; z-index: 1; margin: 0; padding: 12px 20px;
   background: var(--bad); color: var(--card); font-weight: 600; text-align: center;

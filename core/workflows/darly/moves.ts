@@ -9,7 +9,7 @@ export const MAPPERS = ['fullmap', 'custom', 'default', 'profile'] as const;
 export type Mapper = (typeof MAPPERS)[number];
 
 /** That of plain `darly`: the best on the training seeds. */
-export const DEFAULT_MAPPER: Mapper = 'fullmap';
+export const DEFAULT_MAPPER: Mapper = 'profile';
 
 /** These two bound a revision's time on a large cluster or workflow. */
 const MAX_DESTINATIONS = 6;

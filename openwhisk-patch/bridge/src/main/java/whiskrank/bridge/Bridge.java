@@ -70,8 +70,14 @@ public final class Bridge implements AutoCloseable {
    */
   public CompletionStage<Decision> decide(
       String callId, Supplier<Action> action, IntPredicate usable) {
+    return decide(callId, action, () -> null, usable);
+  }
+
+  /** The same, for a call that may be a stage of a workflow. */
+  public CompletionStage<Decision> decide(
+      String callId, Supplier<Action> action, Supplier<Lineage> lineage, IntPredicate usable) {
     try {
-      Call call = new Call(callId, action.get());
+      Call call = new Call(callId, action.get(), lineage.get());
       if (!call.action.wishes.ignored.isEmpty()) {
         counters.increment(Occurrence.BAD_ANNOTATION);
       }

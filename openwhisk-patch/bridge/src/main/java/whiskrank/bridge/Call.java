@@ -6,6 +6,10 @@ import java.util.Objects;
 final class Call {
   final String id;
   final Action action;
+
+  /** Null if the host gives none. */
+  final Lineage lineage;
+
   final long arrivedAtNanos = System.nanoTime();
   volatile boolean wasHeld;
 
@@ -19,6 +23,11 @@ final class Call {
   volatile long answerNanos = -1;
 
   Call(String id, Action action) {
+    this(id, action, null);
+  }
+
+  Call(String id, Action action, Lineage lineage) {
+    this.lineage = lineage;
     this.id = Objects.requireNonNull(id, "id");
     this.action = Objects.requireNonNull(action, "action");
   }

@@ -145,6 +145,20 @@ final class Event {
       writeWishes(json.name("wishes"), action.wishes);
     }
     json.endObject();
+    if (call.lineage != null) {
+      writeLineage(json.name("lineage"), call.lineage);
+    }
+  }
+
+  private static void writeLineage(JsonWriter json, Lineage lineage) throws IOException {
+    json.beginObject().name("transaction").value(lineage.transaction);
+    if (lineage.parent != null) {
+      json.name("parent").value(lineage.parent);
+    }
+    if (lineage.cause != null) {
+      json.name("cause").value(lineage.cause);
+    }
+    json.endObject();
   }
 
   private static void writeWishes(JsonWriter json, Wishes wishes) throws IOException {

@@ -26,7 +26,7 @@ final class WarmUp {
     questions.connected(Runnable::run);
 
     for (int index = 0; index < CALLS; index++) {
-      Call call = new Call(Integer.toString(index), action);
+      Call call = new Call(Integer.toString(index), action, new Lineage("a", "b", "c"));
       CompletableFuture<Decision> decision = questions.ask(call, invoker -> true);
       decision.thenAccept(verdict -> outbox.placed(call, 0, verdict.fallback().orElse(null)));
       for (Outbox.Entry entry : outbox.take(1)) {

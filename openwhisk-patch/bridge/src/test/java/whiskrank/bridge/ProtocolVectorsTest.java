@@ -92,6 +92,14 @@ class ProtocolVectorsTest {
             arrivalWith(Wishes.read(name -> null, parameters::get))));
   }
 
+  @Test
+  void writesACallsLineageWithItsTransactionsHashed() {
+    Call call = new Call(RESIZE.id, RESIZE.action, new Lineage(BLACKBOX.id, "step", "request"));
+    assertWrites(
+        "fromControllerInWorkflow",
+        Map.of("arrived", Event.arrived(new Question(call, invoker -> true, 5000), 50)));
+  }
+
   private static Event arrivalWith(Wishes wishes) {
     Action action = new Action("guest/detect", "1-a", "guest", 256, 60_000, 1, false, wishes);
     return Event.arrived(new Question(new Call(RESIZE.id, action), invoker -> true, 5000), 50);

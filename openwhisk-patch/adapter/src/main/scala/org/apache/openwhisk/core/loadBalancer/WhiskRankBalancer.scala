@@ -67,7 +67,12 @@ class WhiskRankBalancer private (
     unsent.put(msg.activationId, published)
     published.onComplete(_ => unsent.remove(msg.activationId))
     bridge
-      .decide(msg.activationId.asString, () => describe(action, msg, wishes), id => isUsable(id))
+      .decide(
+        msg.activationId.asString,
+        () => describe(action, msg, wishes),
+        () => lineageOf(msg),
+        id => isUsable(id)
+      )
       .thenAccept { decision =>
         placing.success(onDispatcher(decision)(place(action, msg, wishes, decision, ticket)))
       }
@@ -205,6 +210,13 @@ class WhiskRankBalancer private (
     val member = pool.headOption.flatMap(first => pool.lift(id - first.id.toInt))
     member.exists(_.status.isUsable) && schedulingState.invokerSlots.isDefinedAt(id)
   }
+
+  private def lineageOf(msg: ActivationMessage): Lineage =
+    new Lineage(
+      msg.cause.map(_.asString).orNull,
+      msg.transid.id,
+      msg.transid.meta.parent.map(_.id).orNull
+    )
 
   /** Picks fields one by one, because the message also holds the API key and the parameters. */
   private def describe(

@@ -1,0 +1,36 @@
+import { readFile } from 'node:fs/promises';
+import { parse } from 'yaml';
+import { InputError, messageOf } from '../core/input-error';
+import { BYTES_PER_MB } from '../core/units';
+import { refuseUnreadable, statInput } from './input-file';
+
+export interface YamlKind {
+  /** As in "a scenario file". */
+  readonly noun: string;
+  readonly fields: string;
+  readonly maxMb: number;
+}
+
+/** Gives its mapping, or undefined if the path is no file. */
+export async function readYamlFile(path: string, kind: YamlKind): Promise<object | undefined> {
+  const stats = await statInput(path);
+  if (!stats?.isFile()) return undefined;
+  if (stats.size > kind.maxMb * BYTES_PER_MB) {
+    throw new InputError(`${path}: a ${kind.noun} file may hold at most ${kind.maxMb} MB`);
+  }
+  const text = new TextDecoder().decode(await readFile(path).catch(refuseUnreadable(path)));
+  if (text.includes('\0')) throw new InputError(`${path}: not UTF-8 text; save it as UTF-8`);
+  let document: unknown;
+  try {
+    document = parse(text.replace(/\r\n?/g, '\n'), { merge: true, logLevel: 'error' });
+  } catch (error) {
+    // Below its first line, the library's message quotes the file.
+    const [reason] = messageOf(error).split(/:?\n/);
+    const hint = /^ *\t/m.test(text) ? '; indent with spaces, not tabs' : '';
+    throw new InputError(`${path}: not valid YAML: ${reason}${hint}`);
+  }
+  if (typeof document !== 'object' || document === null || Array.isArray(document)) {
+    throw new InputError(`${path}: not a ${kind.noun}; expected YAML with ${kind.fields}`);
+  }
+  return document;
+}
