@@ -106,7 +106,8 @@ test('in every built-in scenario each tenant has its own functions and traffic',
   for (const name of await builtInScenarioNames()) {
     const scenario = await loadScenario(name);
     const { functions, arrivals } = (await openWorkloadSource(scenario)).draw(1, 0);
-    expect(new Set(functions.map((spec) => spec.name)).size).toBe(10 * scenario.tenants);
+    const each = { herofake: 3, darly: 5 }[name] ?? 10;
+    expect(new Set(functions.map((spec) => spec.name)).size).toBe(each * scenario.tenants);
     expect(arrivals.length / scenario.tenants).toBeGreaterThanOrEqual(scenario.traffic.calls.min);
     expect(arrivals.length / scenario.tenants).toBeLessThanOrEqual(scenario.traffic.calls.max);
   }

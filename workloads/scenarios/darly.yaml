@@ -39,4 +39,13 @@ workflow:
     - { name: strict, targetMs: 30000, runs: 200 }
 evaluation:
   episodes: 5
-  policies: [fixed, fixed-all, whiskrank, darly, darly-custom, darly-default, darly-profile]
+  policies:
+    - fixed
+    # The best that `scripts/find-fixed-plan.ts darly 9 2` finds: darly's resources, rounded up.
+    - fixed:framer=2:face-detector=0+2+2:face-analyzer=0+2:object-recognition=2+2:uploader=2
+    - fixed-all
+    - whiskrank
+    - darly
+    - darly-fullmap
+    - darly-custom
+    - darly-default
