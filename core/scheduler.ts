@@ -54,7 +54,7 @@ export class Scheduler {
       : [...commands, ...repairs];
   }
 
-  /** No call waits for a revision: its arrival leaves that to the next event. */
+  /** At most one revision an event, and none before an arrival's answer. */
   private planAndRespond(
     event: ClusterEvent,
     nowMs: number,
@@ -62,8 +62,7 @@ export class Scheduler {
     const { planner } = this.policy;
     const ended = planner?.afterRun && event.type !== 'arrived' && this.view.workflows.takeEnded();
     if (!ended) return this.respond(event, nowMs);
-    const revisions = ended.map((state) => planner.afterRun!(state, this.view, nowMs));
-    return Promise.all(revisions).then(() => this.respond(event, nowMs));
+    return planner.afterRun!(ended, this.view, nowMs).then(() => this.respond(event, nowMs));
   }
 
   private respond(

@@ -14,7 +14,7 @@ import { EventQueue, type Step } from './event-queue';
 import { energyJoulesOf, nodesOf, offlineProfiles } from './hardware';
 import { SharedCpu } from './shared-cpu';
 import { SharedHost } from './shared-host';
-import { CallSource, type SimulatedCall } from './simulated-call';
+import { actionNameOf, CallSource, type SimulatedCall } from './simulated-call';
 import { SimulatedCollector } from './simulated-collector';
 import { SimulatedController } from './simulated-controller';
 import { SimulatedInvoker, type Machine } from './simulated-invoker';
@@ -71,6 +71,10 @@ export class Simulation {
       offlineProfiles(workload.functions, cluster.invokers, packageName),
     );
     if (knowledge) restoreKnowledge(this.view, knowledge);
+    // A rehearsal or a profile is of a stage's whole work.
+    for (const spec of cluster.workflow ? workload.functions : []) {
+      this.view.demands.of(actionNameOf(spec, packageName)).setWidth(1);
+    }
     // No invoker fails between an answer and its use, so the runners-up are not needed.
     const scheduler = options.scheduler ?? new Scheduler(this.view, policy, { maxRanked: 1 });
     this.controller = new SimulatedController(scheduler, this.invokers, platform, queue, onEvent);

@@ -120,7 +120,7 @@ export class WorkflowRuns implements Traffic {
         ...drawn,
         callId: `${run.index}.${stage}.${drawn.callId}`,
         runMs: drawn.runMs * share,
-        lineage: { transaction: String(run.index) },
+        lineage: { cause: String(run.index), transaction: String(run.index) },
         transferMsTo: (id) =>
           inputs.length === 0 || inputs.some((input) => isSameNode(input, id))
             ? 0

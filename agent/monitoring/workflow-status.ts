@@ -19,6 +19,8 @@ export function workflowStatusOf(state: WorkflowState): object {
     counts: { ...state.counts, planningFailures: state.planningFailures },
     runs: state.runs
       .slice(-RUNS_LISTED)
-      .map((run) => ({ ...run, placement: byStage(run.placement) })),
+      .map(({ id, startedAtMs, endToEndMs, targetMs, result, placement }) => {
+        return { id, startedAtMs, endToEndMs, targetMs, result, placement: byStage(placement) };
+      }),
   };
 }

@@ -6,7 +6,7 @@ import type { CoreTimes, Metrics, Scope, ScopeReading } from '../reading';
 import { openCgroup, type Cgroup } from '../sources/cgroup';
 import type { Machine } from '../sources/machine';
 import { Pressure } from '../sources/pressure';
-import { CgroupThreads } from '../sources/threads';
+import { CgroupThreads, CoreThreads } from '../sources/threads';
 
 export interface CgroupScopeOptions {
   readonly root: string;
@@ -28,6 +28,8 @@ export class CgroupScope implements Scope {
   private readonly load = new LoadAverage();
   private readonly group: Cgroup;
   private readonly scan: PacedScan;
+  /** Whether the listed cores are all its own, so that whatever else runs there is in its way. */
+  private ownsCores = false;
 
   constructor(
     private readonly machine: Machine,
@@ -35,7 +37,8 @@ export class CgroupScope implements Scope {
   ) {
     this.group = openCgroup(machine, options.root, options.path);
     const threads = new CgroupThreads(machine);
-    this.scan = new PacedScan(() => threads.scan(this.group));
+    const onCores = new CoreThreads(machine, new Set(options.cores));
+    this.scan = new PacedScan(() => (this.ownsCores ? onCores.scan() : threads.scan(this.group)));
   }
 
   async read(intervalMs: number, allCores: CoreTimes): Promise<ScopeReading> {
@@ -69,6 +72,7 @@ export class CgroupScope implements Scope {
     );
     const onlineCores = online.size || (pinned?.length ?? 1);
     const cores = Math.max(MIN_CORES, Math.min(this.group.coreLimit(), onlineCores));
+    this.ownsCores = pinned !== undefined && cores >= onlineCores;
 
     const byCore = this.coreTimes.advance(online);
     const times: Metrics = {};
@@ -82,7 +86,9 @@ export class CgroupScope implements Scope {
 
     const { userMs, kernelMs } = this.groupTimes.advance(new Map([['', this.group.cpuTimes()]]));
     if (userMs === undefined || kernelMs === undefined) return { cores, times };
-    const idleMs = Math.max(0, cores * intervalMs - userMs - kernelMs - sharedMs);
+    const unusedMs = Math.max(0, cores * intervalMs - userMs - kernelMs - sharedMs);
+    const idleMs = Math.min(unusedMs, (this.ownsCores ? byCore.cpu_idle : undefined) ?? Infinity);
+    if (idleMs < unusedMs) times.cpu_steal = (times.cpu_steal ?? 0) + unusedMs - idleMs;
     // A group's user time includes its nice time.
     const own = { cpu_user: userMs, cpu_nice: 0, cpu_kernel: kernelMs, cpu_idle: idleMs };
     return { cores, times: { ...times, ...own } };

@@ -230,6 +230,7 @@ export class ClusterView {
     const invoker = this.invokers.get(call.invokerId);
     if (call.timing) invoker.correct(call, call.timing);
     if (this.reads >= Reads.Profiles) this.profiles.learn(call);
+    this.workflows.noteWidth(call);
     if (call.job) invoker.work.learn(call, call.job);
     this.workflows.onSettled(call);
     this.options.onSettled?.(call);

@@ -77,8 +77,8 @@ export class FunctionDemand {
   /** Only from an offline profile, as is the longest of its run times. */
   byHardware: ReadonlyMap<string, HardwareDemand> | undefined = undefined;
   profiledWorstRunMs: number | undefined = undefined;
-  /** A stage's `runMs` is its whole work, of which each call of a fan-out does this share. */
-  shareOfWork = 1;
+  /** Of a workflow's stage, once it is known: how many calls share the work of one run. */
+  width: number | undefined = undefined;
   private hostCursor: Iterator<number, undefined> | undefined = undefined;
   private ownThreads = NaN;
   private lastArrivalMs = NaN;
@@ -112,6 +112,13 @@ export class FunctionDemand {
     this.threadsVariance += (THREADS_DRIFT * (this.threads + 0.1)) ** 2;
     this.typical.threads +=
       TYPICAL_GAIN * Math.min(1, share) * (this.threads - this.typical.threads);
+  }
+
+  /** `runMs` stays that of one call. */
+  setWidth(width: number): void {
+    const { count, value } = this.runMs;
+    if (count > 0) this.runMs.restore({ count, value: (value * (this.width ?? width)) / width });
+    this.width = width;
   }
 
   countContainer(invokerId: number, change: 1 | -1): void {

@@ -49,13 +49,12 @@ export class InvokerWork {
   }
 
   /** A profile was measured with this class's speed and cores, so they must not count twice. */
-  scaleOf({ byHardware, threads, shareOfWork }: FunctionDemand): TimeScale {
+  scaleOf({ byHardware, threads }: FunctionDemand): TimeScale {
     const profile = byHardware?.get(this.hardware);
-    if (!profile) return shareOfWork === 1 ? UNSCALED : { ...UNSCALED, run: shareOfWork };
+    if (!profile) return UNSCALED;
     const { cores } = this.host;
     return {
-      isProfiled: true,
-      run: (shareOfWork * profile.runRatio * Math.min(1, cores / threads)) / this.pace,
+      run: (profile.runRatio * Math.min(1, cores / threads)) / this.pace,
       start: (profile.startRatio * Math.min(1, cores)) / this.pace,
     };
   }
@@ -129,7 +128,7 @@ export class InvokerWork {
   /** A surprise is put down to the machine as far as its pace is less sure than the function. */
   private observe(estimate: Estimate, aloneMs: number, scale: TimeScale): void {
     let logChange = 0;
-    if (estimate.count > 0 && !scale.isProfiled) {
+    if (estimate.count > 0 && scale === UNSCALED) {
       const surprise = clamp(Math.log(aloneMs / estimate.value), MAX_LOG_SURPRISE);
       // Where outside load comes and goes, a misjudged spell of it is the likelier cause.
       const ofOutside = (this.host.swingThreads / this.host.cores) ** 2;

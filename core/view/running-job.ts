@@ -10,11 +10,9 @@ const START_ERROR_SHARE = 0.25;
 export interface TimeScale {
   readonly run: number;
   readonly start: number;
-  /** Then its times say nothing of the invoker's pace. */
-  readonly isProfiled: boolean;
 }
 
-export const UNSCALED: TimeScale = { run: 1, start: 1, isProfiled: false };
+export const UNSCALED: TimeScale = { run: 1, start: 1 };
 
 /** A call's progress, in the time that it would have taken alone on an average invoker. */
 export class RunningJob implements Job {

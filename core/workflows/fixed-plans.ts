@@ -25,6 +25,7 @@ class FixedPlanner extends PlanFollower {
   ): InvokerGroup {
     const state = view.workflows.roleOf(action.name)?.state;
     if (state && !state.plan) {
+      this.refuseUnknown(view);
       let dealt = 0;
       const deal = (): number => group.usable[dealt++ % group.usable.length]!.id;
       const plan = state.workflow.stages.map(
@@ -35,6 +36,17 @@ class FixedPlanner extends PlanFollower {
       state.setPlan(plan, nowMs);
     }
     return super.narrow(group, action, nowMs, view);
+  }
+
+  private refuseUnknown({ workflows, invokers }: ClusterView): void {
+    const stages = [...workflows.states.values()].flatMap(({ workflow }) => workflow.stages);
+    for (const [stage, ids] of this.given) {
+      if (!stages.some(({ name }) => name === stage)) {
+        throw new InputError(`the stage "${stage}" is unknown`);
+      }
+      const unknown = ids.find((id) => !invokers.all().some((invoker) => invoker.id === id));
+      if (unknown !== undefined) throw new InputError(`there is no invoker ${unknown}`);
+    }
   }
 }
 

@@ -19,6 +19,10 @@ export interface RunRecord {
   /** Where its calls really ran. */
   readonly placement: Plan;
   readonly result: RunResult;
+  /** The stages with a call that timed out, crashed or was lost. */
+  readonly brokenStages: ReadonlySet<number>;
+  /** Whether the roll-out gave any of its calls to OpenWhisk. */
+  readonly wasLeftToStock: boolean;
 }
 
 /** One declared workflow: its plan, and how its runs have gone. */
@@ -54,15 +58,16 @@ export class WorkflowState {
     this.plan = plan;
     this.plannedAtMs = nowMs;
     this.workflow.stages.forEach(({ action }, stage) => {
-      this.demands.of(action).shareOfWork = 1 / this.replicasOf(stage);
+      const demand = this.demands.of(action);
+      if (demand.width) demand.setWidth(this.replicasOf(stage));
     });
   }
 
   /** By what has been learned of its stages so far. */
   get leastMs(): number {
     return leastMsOf(this.workflow.stages, ({ action }) => {
-      const { runMs } = this.demands.of(action);
-      return runMs.count > 0 ? runMs.value : 0;
+      const { runMs, width = 1 } = this.demands.of(action);
+      return runMs.count > 0 ? width * runMs.value : 0;
     });
   }
 

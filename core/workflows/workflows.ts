@@ -1,4 +1,5 @@
 import type { Lineage } from '../protocol/controller-messages';
+import { ROLLOUT_FALLBACKS } from '../protocol/rollout';
 import type { FunctionDemands } from '../view/function-demands';
 import type { TrackedCall } from '../view/tracked-call';
 import { actionsOf, type Workflow } from './workflow';
@@ -25,6 +26,8 @@ export interface OpenRun {
   openCalls: number;
   lastNewsMs: number;
   hasFailedCall: boolean;
+  wasLeftToStock: boolean;
+  readonly brokenStages: Set<number>;
 }
 
 /** The declared workflows, and their runs, which it follows by the ids that calls share. */
@@ -41,9 +44,10 @@ export class Workflows {
   /** All of them. One whose target alone has changed keeps its plan and its record. */
   declare(workflows: readonly Workflow[]): void {
     const shapeOf = ({ driver, stages }: Workflow): string => JSON.stringify([driver, stages]);
-    for (const [name, { workflow: old }] of this.states) {
+    for (const [name, state] of this.states) {
+      const old = state.workflow;
       if (workflows.some((one) => one.name === name && shapeOf(one) === shapeOf(old))) continue;
-      for (const { action } of old.stages) this.demands.of(action).shareOfWork = 1;
+      this.ended.delete(state);
       this.states.delete(name);
     }
     this.roles.clear();
@@ -72,19 +76,27 @@ export class Workflows {
     const { state, stage } = role;
     const { driver, stages } = state.workflow;
     const isDriver = stage === stages.length;
-    const isEntry = driver ? isDriver : stages[stage]!.after.length === 0;
+    // Without a cause, a first step was called alone.
+    const isEntry = driver ? isDriver : stages[stage]!.after.length === 0 && lineage.cause;
     const known = isDriver ? undefined : this.runOf(role, lineage);
     const run = known ?? (isEntry ? this.begin(state, call, lineage) : undefined);
     if (!run) return;
     call.run = run;
     run.openCalls++;
     run.lastNewsMs = call.placedAtMs;
+    run.wasLeftToStock ||= ROLLOUT_FALLBACKS.includes(call.fallback!);
     if (isDriver) return;
     state.samples[stage] = { action: call.action, controller: call.controller };
     // A driver that calls a stage more often shows no more than that.
     if (run.placement[stage]!.length < stages[stage]!.maxReplicas) {
       run.placement[stage]!.push(call.invokerId);
     }
+  }
+
+  /** Before its time is learned from. The run shows the width, which need not be this agent's plan. */
+  noteWidth({ run, action }: TrackedCall): void {
+    const stage = run?.state.workflow.stages.findIndex((one) => one.action === action.name) ?? -1;
+    if (stage >= 0) this.demands.of(action.name).setWidth(run!.placement[stage]!.length);
   }
 
   /** Only then is it known whether the action failed. */
@@ -94,6 +106,9 @@ export class Workflows {
     const { driver, stages } = run.state.workflow;
     const isFailure = call.acknowledgement !== 'ok' || (call.timing?.statusCode ?? 0) > 0;
     const isDriver = call.action.name === driver;
+    if (!isDriver && (call.acknowledgement !== 'ok' || (call.timing?.statusCode ?? 0) > 1)) {
+      run.brokenStages.add(stages.findIndex(({ action }) => action === call.action.name));
+    }
     run.openCalls--;
     run.lastNewsMs = Math.max(run.lastNewsMs, call.completedAtMs!);
     // A driver may retry a stage, or do without it.
@@ -112,12 +127,12 @@ export class Workflows {
     }
   }
 
-  /** Those with a run that has ended since this was last asked. */
-  takeEnded(): WorkflowState[] | undefined {
+  /** One that has had a run end since it was last taken. */
+  takeEnded(): WorkflowState | undefined {
     if (this.ended.size === 0) return undefined;
-    const states = [...this.ended];
-    this.ended.clear();
-    return states;
+    const [state] = this.ended;
+    this.ended.delete(state!);
+    return state;
   }
 
   private begin(state: WorkflowState, call: TrackedCall, lineage: Lineage): OpenRun | undefined {
@@ -132,6 +147,8 @@ export class Workflows {
       startedAtMs: call.placedAtMs - call.waitedMs,
       lastNewsMs: call.placedAtMs,
       placement: stages.map(() => []),
+      wasLeftToStock: false,
+      brokenStages: new Set(),
     };
     this.open.add(run);
     for (const id of lineageIds) this.byLineageId.set(id, run);
@@ -139,14 +156,23 @@ export class Workflows {
   }
 
   private end(run: OpenRun): void {
-    const { id, state, startedAtMs, targetMs, placement } = run;
+    const { id, state, startedAtMs, targetMs, placement, brokenStages, wasLeftToStock } = run;
     this.open.delete(run);
     for (const key of run.lineageIds) {
       if (this.byLineageId.get(key) === run) this.byLineageId.delete(key);
     }
     const endToEndMs = run.lastNewsMs - startedAtMs;
     const result = run.hasFailedCall ? 'failed' : endToEndMs <= targetMs ? 'met' : 'missed';
-    state.record({ id, startedAtMs, endToEndMs, targetMs, placement, result });
+    state.record({
+      id,
+      startedAtMs,
+      endToEndMs,
+      targetMs,
+      placement,
+      result,
+      brokenStages,
+      wasLeftToStock,
+    });
     if (this.states.get(state.workflow.name) === state) this.ended.add(state);
   }
 }

@@ -31,7 +31,7 @@ async function invoke(stage, parameters) {
   return response.json();
 }
 
-exports.main = async ({ agent, count = 24 }) => {
+exports.main = async ({ agent, count = 16 }) => {
   const [replicas, { frames }] = await Promise.all([
     askReplicas(agent),
     invoke('framer', { count }),

@@ -99,6 +99,21 @@ describe.each([
     });
   });
 
+  it.each([
+    ['its own cores as stolen', {}, { cpu_user: 200, cpu_steal: 700, cpu_idle: 100 }],
+    [
+      'cores that it has a quota of as nothing',
+      { quotaCores: 0.5 },
+      { cpu_steal: 0, cpu_idle: 300 },
+    ],
+  ])("counts a neighbour's use of %s", async (_, state, metrics) => {
+    setGroup(state);
+    const next = await startSampling(machine, { ...variables, WHISKRANK_CORES: '2' });
+    setGroup({ ...state, userMs: 200 });
+    machine.setCoreTicks({ 2: [90, 0, 0, 10] });
+    expect((await next()).metrics).toMatchObject(metrics);
+  });
+
   it("averages its own containers' runnable threads, and decays when they rest", async () => {
     ['R', 'R', 'D', 'S', 'R'].forEach((state, index) =>
       machine.addProcess(10 + index, [{ state }]),

@@ -61,7 +61,7 @@ test.each(POLICIES)('%s never ranks an invoker that lacks a required tag', async
     const running = [];
     const stages = [stage('a'), stage('b', ['a'], { transferMs: 9000 })];
     cluster.view.workflows.declare([aWorkflow(stages)]);
-    const lineage = { transaction: 'run' };
+    const lineage = { cause: 'run', transaction: 'run' };
 
     const check = (commands) => {
       for (const { type, arrival, ranked, reason } of commands) {

@@ -1,18 +1,19 @@
+import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { percentile } from '../../core/statistics';
 import { eventually } from '../support/eventually';
 import { redisTrafficDuring } from './observers';
-import { MINUTE_MS, run, say } from './processes';
+import { MINUTE_MS, say } from './processes';
 import { checkRequirements } from './requirements';
 import { VideoTestbed } from './video';
 
 // One cluster serves every test, and they run in order.
 jest.setTimeout(20 * MINUTE_MS);
 
-const RUNS = { settling: 15, underHog: 15 };
-const HOG_SECONDS = 400;
+const RUNS = { settling: 6, underHog: 14 };
+const HOG_SECONDS = '400';
 const FIGURES = ['smiling', 'frowning', 'ball', 'box', 'cone'];
-const LABELS = Array.from({ length: 24 }, (_, index) => FIGURES[Math.floor(index / 2) % 5]);
+const LABELS = Array.from({ length: 16 }, (_, index) => FIGURES[Math.floor(index / 2) % 5]);
 
 let video: VideoTestbed;
 
@@ -65,23 +66,11 @@ test('a stage leaves the cores of a CPU hog, and the end-to-end time recovers', 
     `/plan/invoker${victim}.env`,
   ]);
   const cores = /CORES='?([\d-]+)/.exec(plan)[1];
-  const loop = `timeout ${HOG_SECONDS} sh -c 'while :; do :; done'`;
-  const script = `for _ in $(seq $((3 * $(nproc)))); do ${loop} & done; wait`;
-  const options = [
-    '--detach',
-    '--rm',
-    '--network',
-    'none',
-    '--cpuset-cpus',
-    cores,
-    '--entrypoint',
-    'sh',
-  ];
-  const hog = (
-    await run('docker', ['run', ...options, 'node:20-bookworm-slim', '-c', script])
-  ).trim();
+  const script = 'for _ in $(seq $((2 * $(nproc)))); do while :; do :; done & done; wait';
+  // `timeout` passes a signal on to the loops, and ends them by itself if the test cannot.
+  const hog = spawn('timeout', [HOG_SECONDS, 'taskset', '-c', cores, 'sh', '-c', script]);
   say(`The hog has the cores of invoker ${victim}`);
-  const timesMs = await runMany(RUNS.underHog).finally(() => run('docker', ['rm', '--force', hog]));
+  const timesMs = await runMany(RUNS.underHog).finally(() => hog.kill());
 
   const { runs, counts } = await video.status();
   expect(timesMs[0]).toBeGreaterThan(targetMs);

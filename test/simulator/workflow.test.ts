@@ -39,6 +39,13 @@ test.each([
 });
 
 test.each([
+  ['fixed:c=0', /the stage "c" is unknown/],
+  ['fixed:b=9', /no invoker 9/],
+])('%s is refused', async (policy, reason) => {
+  await expect(lastRun(scenarioSchema.parse(draft), policy)).rejects.toThrow(reason);
+});
+
+test.each([
   [{ targets: [{ name: 'only', targetMs: 399, runs: 1 }] }, /399 ms is impossible.* about 400 ms/],
   [{ stages: [{ name: 'c' }] }, /the stage .*c.* is unknown/],
   [

@@ -36,8 +36,15 @@ export class DarlyPlanner extends PlanFollower {
 
   async afterRun(state: WorkflowState, view: ClusterView, nowMs: number): Promise<void> {
     const run = state.runs.at(-1)!;
+    // Drivers follow a plan's widths whoever places the calls.
+    if (run.wasLeftToStock) return state.setPlan(undefined, nowMs);
     // A run that began under an earlier plan says nothing of this one.
-    if (run.result === 'failed' || run.startedAtMs < state.plannedAtMs) return;
+    if (run.startedAtMs < state.plannedAtMs) return;
+    if (run.brokenStages.size > 0) {
+      const freed = state.plan?.map((ids, stage) => (run.brokenStages.has(stage) ? [] : ids));
+      return state.setPlan(freed, nowMs);
+    }
+    if (run.result === 'failed') return;
     const plan = mended(state, run, view);
     if (plan.every(({ length }) => length === 0)) return;
     state.setPlan(plan, state.plan ? state.plannedAtMs : nowMs);

@@ -13,7 +13,7 @@ export const DEFAULT_MAPPER: Mapper = 'profile';
 
 /** These two bound a revision's time on a large cluster or workflow. */
 const MAX_DESTINATIONS = 6;
-const MAX_MOVES = 96;
+const MAX_ESTIMATES = 120;
 /** Under `custom`, the network places the stages of this many levels itself. */
 const CUSTOM_LEVELS = 2;
 
@@ -40,15 +40,22 @@ export function movesOf(
   const plan = state.plan!;
   const estimate = estimatePlan(plan, state, view, nowMs);
   const moves: Move[] = [{ kind: 'stay', plan, estimate }];
+  let estimates = 0;
   const slowestFirst = [...plan.keys()].sort(
     (a, b) => estimate.stagesMs[b]! - estimate.stagesMs[a]!,
   );
   for (const stage of slowestFirst) {
     const replicas = plan[stage]!;
-    if (replicas.length === 0 || moves.length >= MAX_MOVES) continue;
+    if (replicas.length === 0 || estimates >= MAX_ESTIMATES) continue;
     const moveTo = (changed: number[], move: Pick<Move, 'kind' | 'from' | 'to'>): Move => {
       const next = plan.with(stage, changed);
-      return { ...move, stage, plan: next, estimate: estimatePlan(next, state, view, nowMs) };
+      estimates++;
+      return {
+        ...move,
+        stage,
+        plan: next,
+        estimate: estimatePlan(next, state, view, nowMs, moves[0]),
+      };
     };
     const offer = (options: Move[]): void => {
       const fitting = options.filter((move) => move.estimate.fits);
@@ -59,6 +66,7 @@ export function movesOf(
       offer(destinations.map((to) => moveTo([...replicas, to.id], { kind: 'scale-up', to })));
     }
     for (const id of new Set(replicas)) {
+      if (estimates >= MAX_ESTIMATES) break;
       const from = view.invokers.get(id);
       if (replicas.length > 1) {
         moves.push(

@@ -1,3 +1,4 @@
+import { sum } from '../../statistics';
 import type { ClusterView } from '../../view/cluster-view';
 import { drain, MAX_JOBS_PLAYED, type Job } from '../../view/cpu-sharing';
 import type { InvokerView } from '../../view/invoker-view';
@@ -12,6 +13,13 @@ export interface PlanEstimate {
   readonly startMs: number;
   /** False if an invoker lacks the memory for what would run on it at once. */
   readonly fits: boolean;
+  readonly levels: readonly LevelEstimate[];
+}
+
+interface LevelEstimate {
+  readonly warmMs: number;
+  readonly withStartsMs: number;
+  readonly fits: boolean;
 }
 
 interface Replica extends Job {
@@ -22,37 +30,62 @@ interface Replica extends Job {
 
 const FINISH_MS = new Float64Array(MAX_JOBS_PLAYED + 1);
 
-/** Each level of stages is taken to wait for the whole of the one before. */
+/**
+ * Each level of stages is taken to wait for the whole of the one before. The levels that the plan
+ * shares with `known` are not worked out again.
+ */
 export function estimatePlan(
   plan: Plan,
   state: WorkflowState,
   view: ClusterView,
   nowMs: number,
+  known?: { plan: Plan; estimate: PlanEstimate },
 ): PlanEstimate {
-  const estimate = { totalMs: 0, stagesMs: plan.map(() => 0), startMs: 0, fits: true };
-  for (const level of state.levels) {
-    let levelMs = 0;
-    let withStartsMs = 0;
-    for (const [invoker, all] of replicasByInvoker(plan, level, state, view)) {
-      const replicas = all.slice(0, MAX_JOBS_PLAYED);
-      const { host, pace } = invoker.work;
-      const outsideThreads = host.outsideThreads + invoker.forecastAt(nowMs).wantedCores;
-      const { cores, outsideWeight } = host;
-      drain(replicas, undefined, { cores, outsideThreads, outsideWeight }, FINISH_MS);
-      let memoryMb = 0;
-      replicas.forEach(({ stage, weight, transferMs, coldMs }, index) => {
-        const warmMs = transferMs + pace * FINISH_MS[index]!;
-        estimate.stagesMs[stage] = Math.max(estimate.stagesMs[stage]!, warmMs);
-        levelMs = Math.max(levelMs, warmMs);
-        withStartsMs = Math.max(withStartsMs, warmMs + coldMs);
-        memoryMb += weight;
-      });
-      estimate.fits &&= memoryMb <= invoker.memoryMb && all.length === replicas.length;
-    }
-    estimate.totalMs += levelMs;
-    estimate.startMs += withStartsMs - levelMs;
+  const { stages } = state.workflow;
+  const stagesMs = known?.estimate.stagesMs.slice() ?? plan.map(() => 0);
+  const changed = stages.filter((_, at) => plan[at] !== known?.plan[at]).map(({ name }) => name);
+  const isAffected = (stage: number): boolean => {
+    const { name, after, transferMs } = stages[stage]!;
+    return changed.some((other) => other === name || (transferMs > 0 && after.includes(other)));
+  };
+  const levels = state.levels.map((level, at) => {
+    if (!level.some(isAffected)) return known!.estimate.levels[at]!;
+    for (const stage of level) stagesMs[stage] = 0;
+    return estimateLevel(replicasByInvoker(plan, level, state, view), stagesMs, nowMs);
+  });
+  return {
+    totalMs: sum(levels.map(({ warmMs }) => warmMs)),
+    startMs: sum(levels.map(({ warmMs, withStartsMs }) => withStartsMs - warmMs)),
+    fits: levels.every(({ fits }) => fits),
+    stagesMs,
+    levels,
+  };
+}
+
+/** It also raises each of its stages' times in `stagesMs`. */
+function estimateLevel(
+  byInvoker: ReadonlyMap<InvokerView, Replica[]>,
+  stagesMs: number[],
+  nowMs: number,
+): LevelEstimate {
+  const level = { warmMs: 0, withStartsMs: 0, fits: true };
+  for (const [invoker, all] of byInvoker) {
+    const replicas = all.slice(0, MAX_JOBS_PLAYED);
+    const { host, pace } = invoker.work;
+    const outsideThreads = host.outsideThreads + invoker.forecastAt(nowMs).wantedCores;
+    const { cores, outsideWeight } = host;
+    drain(replicas, undefined, { cores, outsideThreads, outsideWeight }, FINISH_MS);
+    let memoryMb = 0;
+    replicas.forEach(({ stage, weight, transferMs, coldMs }, index) => {
+      const warmMs = transferMs + pace * FINISH_MS[index]!;
+      stagesMs[stage] = Math.max(stagesMs[stage]!, warmMs);
+      level.warmMs = Math.max(level.warmMs, warmMs);
+      level.withStartsMs = Math.max(level.withStartsMs, warmMs + coldMs);
+      memoryMb += weight;
+    });
+    level.fits &&= memoryMb <= invoker.memoryMb && all.length === replicas.length;
   }
-  return estimate;
+  return level;
 }
 
 function replicasByInvoker(
@@ -78,7 +111,7 @@ function replicasByInvoker(
           ({ name }, at) =>
             after.includes(name) && plan[at]!.some((on) => invokers.get(on).node === invoker.node),
         );
-      const wholeMs = (invoker.work.scaleOf(demand).run * demand.runMs.value) / demand.shareOfWork;
+      const wholeMs = invoker.work.scaleOf(demand).run * demand.runMs.value * (demand.width ?? 1);
       replicas.push({
         weight: samples[stage]!.action.memoryMb,
         threads: demand.threads,

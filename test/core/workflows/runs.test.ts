@@ -52,11 +52,12 @@ test('a run that fails or breaks off is counted as failed, and forgotten', async
     ['fails', 1],
     ['stops', 0],
   ]) {
-    const call = await cluster.start('a', { transaction });
+    const call = await cluster.start('a', { cause: transaction, transaction });
     await cluster.finish(call);
     cluster.report(call, { statusCode });
   }
   expect(cluster.state.counts).toEqual({ met: 0, missed: 0, failed: 1 });
+  await cluster.finish(await cluster.start('a', { transaction: 'alone' }));
   cluster.pass(60_000);
   expect(cluster.state.counts.failed).toBe(2);
   const { workflows } = cluster.view;
@@ -88,7 +89,7 @@ test.each([
       aWorkflow([stage('a'), stage('b', ['a'], { transferMs })]),
       highestId,
     );
-    const lineage = { transaction: 't' };
+    const lineage = { cause: 'c', transaction: 't' };
     await cluster.finish(cluster.place(1, anAction('guest/a'), { lineage }), 2000);
     for (let call = 0; call < calls; call++) cluster.place(1, anAction('guest/other'));
     expect((await cluster.start('b', lineage)).invoker).toBe(invoker);
@@ -138,4 +139,30 @@ test('a network that fails keeps the plan, and is counted', async () => {
     planningFailures: 1,
     plan: cluster.state.runs[0].placement,
   });
+});
+
+test("a stage's work is learned at the width that it ran at, whatever this agent would plan", async () => {
+  const cluster = new WorkflowCluster(FAN_OUT, new LeastConnections());
+  const lineage = { transaction: 't' };
+  cluster.warm(0, anAction('guest/b'));
+  const demand = Object.assign(cluster.view.demands.of('guest/b'), { threads: 1 });
+  await cluster.start('run', lineage);
+  await cluster.finish(cluster.place(0, anAction('guest/b'), { lineage }), 900);
+  expect([demand.runMs.value, cluster.state.leastMs]).toEqual([900, 300]);
+  cluster.state.setPlan([[0], [0, 1]]);
+  expect([demand.runMs.value, cluster.state.leastMs]).toEqual([450, 300]);
+});
+
+test.each([
+  ['a lost call frees its stage', {}, 'forced', (plan) => [plan[0], []]],
+  ['switching WhiskRank off drops the plan', { fallback: 'off' }, 'ok', () => undefined],
+])('%s', async (_, fields, outcome, expected) => {
+  const cluster = darlyCluster('profile', () => 0);
+  await drive(cluster, 'one');
+  const { plan } = cluster.state;
+  const lineage = { transaction: 'two' };
+  const driver = await cluster.start('run', lineage);
+  cluster.complete(cluster.place(0, anAction('guest/b'), { lineage, ...fields }), outcome);
+  await cluster.finish(driver);
+  expect(cluster.state.plan).toEqual(expected(plan));
 });
