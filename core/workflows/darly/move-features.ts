@@ -40,19 +40,25 @@ export interface Situation {
 }
 
 const MAX_MARGIN_SPREADS = 8;
+/** Estimates are scaled down to this, or under a heavy load all moves would be cut off alike. */
+const MAX_QUOTIENT_NOW = 1.25;
 const MIN_SPREAD_SHARE = 0.02;
 
 /** docs/workflows.md defines each. */
 export function moveFeatures(situation: Situation): Float32Array {
   const { moves, targetMs, biasMs, nowMs } = situation;
   const spreadMs = Math.max(situation.spreadMs, MIN_SPREAD_SHARE * targetMs);
+  const shrink = Math.min(
+    1,
+    (MAX_QUOTIENT_NOW * targetMs) / Math.max(1, moves[0]!.estimate.totalMs + biasMs),
+  );
   const quotient = (ms: number): number =>
     Math.max(-2, Math.min(2, 2 * Math.log(Math.max(1, ms) / targetMs)));
   const margin = (ms: number): number =>
     Math.max(-2, Math.min(2, (2 * (targetMs - ms)) / spreadMs / MAX_MARGIN_SPREADS));
   const ofPlan = ({ plan, estimate }: Move): number[] => {
     const { invokers, replicas } = resourcesOf(plan);
-    const expectedMs = estimate.totalMs + biasMs;
+    const expectedMs = shrink * (estimate.totalMs + biasMs);
     return [
       quotient(expectedMs),
       margin(expectedMs),
@@ -81,7 +87,7 @@ export function moveFeatures(situation: Situation): Float32Array {
     const { kind, stage, estimate } = move;
     const row = shared.concat(
       ofPlan(move),
-      margin(estimate.totalMs + estimate.startMs + biasMs),
+      margin(shrink * (estimate.totalMs + estimate.startMs + biasMs)),
       [kind === 'scale-up', kind === 'scale-down', kind === 'migrate'].map(Number),
       stage === undefined ? 0 : stagesMs[stage]! / totalMs,
       ofInvoker(move.from),
