@@ -78,7 +78,12 @@ export class Charts {
   /** The quotient of each run, over a row of marks for each kind of move. */
   runs(points: readonly RunPoint[], maxQuotient: number): Markup {
     const { Plot } = this;
-    const frame = { width: 540, marginLeft: 70, x: { domain: [0, points.length] } };
+    const frame = {
+      width: 540,
+      marginLeft: 70,
+      marginRight: 20,
+      x: { domain: [0, points.length] },
+    };
     const quotients = this.draw({
       ...frame,
       height: 130,
