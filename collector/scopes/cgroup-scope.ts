@@ -6,7 +6,7 @@ import type { CoreTimes, Metrics, Scope, ScopeReading } from '../reading';
 import { openCgroup, type Cgroup } from '../sources/cgroup';
 import type { Machine } from '../sources/machine';
 import { Pressure } from '../sources/pressure';
-import { CgroupThreads, CoreThreads } from '../sources/threads';
+import { CgroupThreads } from '../sources/threads';
 
 export interface CgroupScopeOptions {
   readonly root: string;
@@ -28,8 +28,6 @@ export class CgroupScope implements Scope {
   private readonly load = new LoadAverage();
   private readonly group: Cgroup;
   private readonly scan: PacedScan;
-  /** Whether the listed cores are all its own, so that whatever else runs there is in its way. */
-  private ownsCores = false;
 
   constructor(
     private readonly machine: Machine,
@@ -37,15 +35,17 @@ export class CgroupScope implements Scope {
   ) {
     this.group = openCgroup(machine, options.root, options.path);
     const threads = new CgroupThreads(machine);
-    const onCores = new CoreThreads(machine, new Set(options.cores));
-    this.scan = new PacedScan(() => (this.ownsCores ? onCores.scan() : threads.scan(this.group)));
+    this.scan = new PacedScan(() => threads.scan(this.group));
   }
 
   async read(intervalMs: number, allCores: CoreTimes): Promise<ScopeReading> {
     const { group } = this;
-    const { cores, times } = this.readCpu(intervalMs, allCores);
+    const { cores, times, stolenMs = 0 } = this.readCpu(intervalMs, allCores);
     const cpuPressure = this.pressure.advance(group.pressureText(), intervalMs);
-    const load = this.load.advance(this.scan.runnableThreads(intervalMs), intervalMs);
+    // By their time: a count of others' threads says little of what they take from the group.
+    const ownThreads = this.scan.runnableThreads(intervalMs);
+    const threads = ownThreads === undefined ? undefined : ownThreads + stolenMs / intervalMs;
+    const load = this.load.advance(threads, intervalMs);
     const { usedBytes, cachedBytes, limitBytes } = group.memory();
     const host = await this.machine.memory();
     const totalBytes = Math.min(limitBytes, this.options.memoryBytes ?? Infinity, host.totalBytes);
@@ -65,14 +65,18 @@ export class CgroupScope implements Scope {
     };
   }
 
-  private readCpu(intervalMs: number, allCores: CoreTimes): { cores: number; times: Metrics } {
+  private readCpu(
+    intervalMs: number,
+    allCores: CoreTimes,
+  ): { cores: number; times: Metrics; stolenMs?: number } {
     const pinned = this.options.cores;
     const online = new Map(
       [...allCores].filter(([core]) => pinned?.includes(Number(core)) ?? true),
     );
     const onlineCores = online.size || (pinned?.length ?? 1);
     const cores = Math.max(MIN_CORES, Math.min(this.group.coreLimit(), onlineCores));
-    this.ownsCores = pinned !== undefined && cores >= onlineCores;
+    // Then whatever else runs on the listed cores is in its way.
+    const ownsCores = pinned !== undefined && cores >= onlineCores;
 
     const byCore = this.coreTimes.advance(online);
     const times: Metrics = {};
@@ -87,10 +91,11 @@ export class CgroupScope implements Scope {
     const { userMs, kernelMs } = this.groupTimes.advance(new Map([['', this.group.cpuTimes()]]));
     if (userMs === undefined || kernelMs === undefined) return { cores, times };
     const unusedMs = Math.max(0, cores * intervalMs - userMs - kernelMs - sharedMs);
-    const idleMs = Math.min(unusedMs, (this.ownsCores ? byCore.cpu_idle : undefined) ?? Infinity);
-    if (idleMs < unusedMs) times.cpu_steal = (times.cpu_steal ?? 0) + unusedMs - idleMs;
+    const idleMs = Math.min(unusedMs, (ownsCores ? byCore.cpu_idle : undefined) ?? Infinity);
+    const stolenMs = unusedMs - idleMs;
+    if (stolenMs > 0) times.cpu_steal = (times.cpu_steal ?? 0) + stolenMs;
     // A group's user time includes its nice time.
     const own = { cpu_user: userMs, cpu_nice: 0, cpu_kernel: kernelMs, cpu_idle: idleMs };
-    return { cores, times: { ...times, ...own } };
+    return { cores, times: { ...times, ...own }, stolenMs };
   }
 }

@@ -1,6 +1,6 @@
 /* global process, fetch, AbortSignal, btoa */
 
-const PLAN_TIMEOUT_MS = 200;
+const PLAN_TIMEOUT_MS = 2000;
 const STAGE_TIMEOUT_MS = 55_000;
 
 /** Each stage's width. A run must not depend on the agent, so without an answer it is 1. */
