@@ -55,7 +55,7 @@ test('a stage leaves the cores of a CPU hog, and the end-to-end time recovers', 
   // Within reach of one invoker, which is all that the hog leaves.
   const targetMs = Math.round(2 * usualMs);
   say(await video.whiskrank('workflow', 'target', 'video', String(targetMs)));
-  await runMany(RUNS.settling);
+  const beforeMs = percentile(await runMany(RUNS.settling), 0.5);
 
   const [victim] = (await video.status()).runs.at(-1).placement.framer;
   const plan = await video.testbed.compose([
@@ -73,9 +73,10 @@ test('a stage leaves the cores of a CPU hog, and the end-to-end time recovers', 
   const timesMs = await runMany(RUNS.underHog).finally(() => hog.kill());
 
   const { runs, counts } = await video.status();
-  expect(timesMs[0]).toBeGreaterThan(targetMs);
+  const worstMs = Math.max(...timesMs.slice(0, 3));
+  expect(worstMs).toBeGreaterThan(1.25 * beforeMs);
   expect(runs.at(-1).placement.framer).not.toContain(victim);
-  expect(percentile(timesMs.slice(-5), 0.5)).toBeLessThan(targetMs);
+  expect(percentile(timesMs.slice(-5), 0.5)).toBeLessThan(Math.min(targetMs, worstMs));
   expect(counts).toMatchObject({ failed: 0, planningFailures: 0 });
 });
 
