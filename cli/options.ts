@@ -43,16 +43,24 @@ export function jsonOption(): Option {
   return new Option('--json', 'print the result as one JSON object');
 }
 
-/** A list with commas, which can also be repeated. */
 export function policiesOption(description: string, defaults: readonly string[]): Option {
-  return new Option('--policy <a,b>', description)
+  return namesOption('policy', description, defaults);
+}
+
+/** A list with commas, which can also be repeated. */
+export function namesOption(
+  noun: string,
+  description: string,
+  defaults: readonly string[],
+): Option {
+  return new Option(`--${noun} <a,b>`, description)
     .default(defaults)
     .argParser((text: string, earlier: readonly string[]) => {
       const names = text
         .split(',')
         .map((name) => name.trim())
         .filter((name) => name !== '');
-      if (names.length === 0) throw new InvalidArgumentError('Name at least one policy.');
+      if (names.length === 0) throw new InvalidArgumentError(`Name at least one ${noun}.`);
       return [...(earlier === defaults ? [] : earlier), ...names];
     });
 }

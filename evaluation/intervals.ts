@@ -1,4 +1,4 @@
-import { sum } from '../core/statistics';
+import { mean, sum, variance } from '../core/statistics';
 
 export const CONFIDENCE = 0.95;
 
@@ -37,6 +37,14 @@ export function relativeDifferenceInterval(
     influences(episodes).map((influence, episode) => influence - ofReference[episode]!),
   );
   return ratio && { low: ratio.low - 1, high: ratio.high - 1 };
+}
+
+/** For a figure that may be negative, from one value for each episode. */
+export function plainMeanInterval(values: readonly number[]): Interval | null {
+  const degrees = values.length - 1;
+  if (degrees < 1) return null;
+  const halfWidth = tQuantile(degrees) * Math.sqrt(variance(values) / degrees);
+  return { low: mean(values) - halfWidth, high: mean(values) + halfWidth };
 }
 
 /** How far each episode moves the logarithm of the pooled mean (the delta method). They sum to 0. */

@@ -58,7 +58,7 @@ export function fairnessCaption({ fairness, reference }: Comparison, maxRows: nu
   ].join(' ');
 }
 
-function range(interval: Interval | null, format: (value: number) => string): string {
+export function range(interval: Interval | null, format: (value: number) => string): string {
   return interval ? `${format(interval.low)} to ${format(interval.high)}` : 'none';
 }
 

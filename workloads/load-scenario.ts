@@ -2,13 +2,9 @@ import { readdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { InputError, parseInput } from '../core/input-error';
 import { scenarioSchema, type Scenario } from './scenario';
-import { readYamlFile } from './yaml-file';
+import { isAboutSelection, SELECTION_SCENARIO_NAMES } from './selection/load-selection-scenario';
+import { readYamlFile, SCENARIO_FILE } from './yaml-file';
 
-const SCENARIO_FILE = {
-  noun: 'scenario',
-  fields: 'version, name, invokers, functions and traffic',
-  maxMb: 4,
-};
 const BUILT_IN_FOLDER = join(
   dirname(require.resolve('whiskrank/package.json')),
   'workloads',
@@ -30,10 +26,12 @@ export async function loadScenario(nameOrFile: string): Promise<Scenario> {
     ? join(BUILT_IN_FOLDER, `${nameOrFile}.yaml`)
     : nameOrFile;
   const document = await readYamlFile(path, SCENARIO_FILE);
+  if (document ? isAboutSelection(document) : SELECTION_SCENARIO_NAMES.includes(nameOrFile)) {
+    throw new InputError(`${nameOrFile} compares model selectors, which only evaluate does`);
+  }
   if (!document) {
-    throw new InputError(
-      `"${nameOrFile}" is neither a file nor a built-in scenario (${names.join(', ')})`,
-    );
+    const all = [...names, ...SELECTION_SCENARIO_NAMES].join(', ');
+    throw new InputError(`"${nameOrFile}" is neither a file nor a built-in scenario (${all})`);
   }
   const scenario = parseInput(scenarioSchema, document, path);
   scenario.traffic.trace &&= resolve(dirname(path), scenario.traffic.trace);

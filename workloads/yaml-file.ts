@@ -11,6 +11,12 @@ export interface YamlKind {
   readonly maxMb: number;
 }
 
+export const SCENARIO_FILE: YamlKind = {
+  noun: 'scenario',
+  fields: 'version, name, invokers, functions and traffic',
+  maxMb: 4,
+};
+
 /** Gives its mapping, or undefined if the path is no file. */
 export async function readYamlFile(path: string, kind: YamlKind): Promise<object | undefined> {
   const stats = await statInput(path);

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { InputError } from '../../core/input-error';
 import type { PolicyDefinition } from '../../core/policies/policy';
+import { SELECTOR_NAMES } from '../../core/selection/selectors/definitions';
 import { refuseSharedFiles } from '../../evaluation/output-file';
 import { distinctEpisodes } from '../../workloads/workload';
 import { printNotices } from '../notices';
@@ -8,6 +9,7 @@ import type { SimulationChoice } from '../open-simulation';
 import {
   integerBetween,
   jsonOption,
+  namesOption,
   policiesOption,
   scenarioOption,
   seedOption,
@@ -22,6 +24,7 @@ const MAX_CALLS_PER_POLICY = 50_000_000;
 
 interface EvaluateOptions extends SimulationChoice {
   readonly policy: string[];
+  readonly selector: string[];
   readonly episodes: number;
   readonly reference?: string;
   readonly fairness?: boolean;
@@ -40,6 +43,9 @@ export function evaluateCommand(): Command {
       'leave out the windows that this trace, say the training one, has too',
     )
     .addOption(policiesOption('policy names, .onnx files or .mjs modules', POLICY_NAMES))
+    .addOption(
+      namesOption('selector', 'model selectors, for the mulambda scenarios', SELECTOR_NAMES),
+    )
     .option('--episodes <n>', 'workloads for each policy', integerBetween(1, MAX_EPISODES), 100)
     .addOption(seedOption())
     .option('--reference <name>', 'the policy to compare with (default: hashing, or the first)')
@@ -51,7 +57,23 @@ export function evaluateCommand(): Command {
 }
 
 async function evaluate(given: EvaluateOptions, command: Command): Promise<void> {
-  const options = await withScenarioDefaults(given, command);
+  const isGiven = (name: string): boolean => command.getOptionValueSource(name) === 'cli';
+  const selection = await import('../../workloads/selection/load-selection-scenario.js');
+  const names = await (await import('../../workloads/load-scenario.js')).builtInScenarioNames();
+  const aboutModels =
+    !names.includes(given.scenario) && (await selection.loadSelectionScenario(given.scenario));
+  if (aboutModels) {
+    const { evaluateSelectors } = await import('../evaluate-selectors.js');
+    return evaluateSelectors(aboutModels, given, isGiven);
+  }
+  const options = await withScenarioDefaults(given, isGiven);
+  if (isGiven('selector')) {
+    throw new InputError('--selector needs a scenario with models, such as --scenario mulambda');
+  }
+  return evaluatePolicies(options);
+}
+
+async function evaluatePolicies(options: EvaluateOptions): Promise<void> {
   const { chooseReference, comparePolicies } = await import('../../evaluation/comparison.js');
   const { openOutputs } = await import('../../evaluation/outputs.js');
   const { openSimulation } = await import('../open-simulation.js');
@@ -105,11 +127,10 @@ async function evaluate(given: EvaluateOptions, command: Command): Promise<void>
 
 async function withScenarioDefaults(
   options: EvaluateOptions,
-  command: Command,
+  isGiven: (name: string) => boolean,
 ): Promise<EvaluateOptions> {
   const { loadScenario } = await import('../../workloads/load-scenario.js');
   const { policies, episodes } = (await loadScenario(options.scenario)).evaluation ?? {};
-  const isUnset = (name: string): boolean => command.getOptionValueSource(name) === 'default';
   // A scenario is data, so it cannot name a policy module to run.
   const unknown = policies?.find((name) => !isBuiltIn(name));
   if (unknown !== undefined) {
@@ -117,8 +138,8 @@ async function withScenarioDefaults(
   }
   return {
     ...options,
-    ...(policies && isUnset('policy') && { policy: policies }),
-    ...(episodes && isUnset('episodes') && { episodes }),
+    ...(policies && !isGiven('policy') && { policy: policies }),
+    ...(episodes && !isGiven('episodes') && { episodes }),
   };
 }
 

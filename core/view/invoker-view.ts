@@ -105,6 +105,11 @@ export class InvokerView implements InvokerState {
     return this.pool.capacityMb - this.ledger.reservedMb;
   }
 
+  /** A run buffer holds up even the calls that have a warm container. */
+  get hasQueue(): boolean {
+    return this.runBuffer.size > 0;
+  }
+
   get idleContainers(): Container[] {
     return this.pool.containers.filter((container) => container.activeCalls === 0);
   }

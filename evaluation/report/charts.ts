@@ -7,6 +7,7 @@ import type { Point, RunPoint } from './series';
 const OWN_COLOUR = '#1f5fbf';
 const REFERENCE_COLOUR = '#9aa0a6';
 const TARGET_COLOUR = '#c5221f';
+export const NAMED_COLOURS = [OWN_COLOUR, TARGET_COLOUR, '#188038', '#b06000', '#80868b'];
 const PANEL = { width: 264, height: 180, marginTop: 24, marginBottom: 36, marginLeft: 38 };
 
 export interface Axes {
@@ -72,6 +73,20 @@ export class Charts {
         this.Plot.line(reference, { stroke: REFERENCE_COLOUR, curve }),
         this.Plot.line(own, { stroke: OWN_COLOUR, curve }),
       ],
+    });
+  }
+
+  /** A few named lines, in the order of `NAMED_COLOURS`. */
+  lines(lines: readonly (readonly Point[])[], { x, y }: Axes): Markup {
+    const { Plot } = this;
+    return this.draw({
+      ...PANEL,
+      width: 540,
+      height: 260,
+      marginLeft: 46,
+      x,
+      y: { grid: true, ...y },
+      marks: lines.map((line, at) => Plot.line(line, { stroke: NAMED_COLOURS[at], marker: 'dot' })),
     });
   }
 

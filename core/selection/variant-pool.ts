@@ -1,0 +1,58 @@
+import { Candidate, type Pending, type VariantLoad } from './candidate';
+import { matching } from './criteria';
+import type { Circumstances } from './figures';
+import type { Ask, Feedback } from './messages';
+import type { Selector } from './selectors/selector';
+import type { Variant } from './variant';
+
+export interface Selection extends Circumstances {
+  readonly candidate: Candidate;
+  readonly pending: Pending;
+}
+
+/** One namespace's variants: filter, rank, learn. The daemon and the simulator both drive it. */
+export class VariantPool {
+  private byName = new Map<string, Candidate>();
+  private members: Candidate[] = [];
+
+  constructor(private readonly selector: Selector) {}
+
+  get candidates(): readonly Candidate[] {
+    return this.members;
+  }
+
+  get(name: string): Candidate | undefined {
+    return this.byName.get(name);
+  }
+
+  /** A variant that has not been updated keeps its figures. */
+  setVariants(variants: readonly Variant[]): void {
+    this.members = variants.map((variant) => {
+      const known = this.byName.get(variant.name);
+      const isSame = known?.variant.updatedMs === variant.updatedMs;
+      return isSame ? known : new Candidate(variant);
+    });
+    this.byName = new Map(this.members.map((member) => [member.variant.name, member]));
+  }
+
+  /** Throws `NoMatch`. */
+  select(ask: Ask, loadOf: (variant: Variant) => VariantLoad, nowMs: number): Selection {
+    const candidates = matching(this.members, ask);
+    for (const candidate of candidates) candidate.observe(loadOf(candidate.variant), nowMs);
+    const candidate = this.selector(candidates, ask);
+    const { client, size } = ask;
+    const { load, isWarm } = candidate;
+    const pending = candidate.noteSelected(nowMs);
+    return { candidate, pending, client, size, load, expectedCold: !isWarm };
+  }
+
+  /** Returns whether the figures of a current variant changed. */
+  report(selection: Selection, feedback: Feedback, nowMs: number): boolean {
+    const { candidate, pending } = selection;
+    candidate.release(pending);
+    if (this.byName.get(candidate.variant.name) !== candidate) return false;
+    if (feedback.outcome === 'gone' || feedback.outcome === 'not-run') return false;
+    candidate.report(selection, feedback, nowMs);
+    return true;
+  }
+}
