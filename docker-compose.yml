@@ -284,6 +284,24 @@ services:
         - -c
         - exec 3<>/dev/tcp/127.0.0.1/9464; printf 'GET /ready HTTP/1.0\r\n\r\n' >&3; grep -q ' 200 ' <&3
 
+  # Open to tenants' traffic, so it yields the CPU to everything else.
+  selector:
+    <<: *whiskrank
+    command: [whiskrank, selector]
+    cpu_shares: 256
+    cap_drop: [ALL]
+    environment:
+      WHISKRANK_SELECTOR: ${WHISKRANK_SELECTOR:-}
+      WHISKRANK_SELECTOR_RATE: ${WHISKRANK_SELECTOR_RATE:-}
+      WHISKRANK_SELECTOR_HOST: 0.0.0.0
+      WHISKRANK_REDIS_URL: *redis-url
+      WHISKRANK_OPENWHISK_URL: http://controller:8080
+      WHISKRANK_LOG_LEVEL: ${WHISKRANK_LOG_LEVEL:-}
+    ports: ['127.0.0.1:${WHISKRANK_SELECTOR_PORT:-9465}:9465']
+    depends_on:
+      redis: { condition: service_healthy }
+    healthcheck: { <<: *health, test: [CMD, bash, -c, '</dev/tcp/127.0.0.1/9465'], interval: 15s }
+
   # Healthy while every invoker is. Its log says how to connect.
   ready:
     <<: *testbed

@@ -7,6 +7,7 @@ const allowedImports = {
   adapters: ['core'],
   agent: ['core', 'adapters'],
   collector: ['core', 'adapters'],
+  selector: ['core', 'adapters'],
   workloads: ['core'],
   simulator: ['core', 'workloads'],
   testbed: ['core', 'adapters', 'workloads'],

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { InputError, messageOf } from '../core/input-error';
+import type { ListedAction } from '../core/selection/variant';
 
 /** Just past the controller's own limit, so that its answer is heard if there is one. */
 const REQUEST_TIMEOUT_MS = 70_000;
@@ -8,6 +9,11 @@ const MAX_RESPONSE_BYTES = 2 ** 20;
 /** Above OpenWhisk's limits on an action's code, in Base64, and on an activation's logs. */
 const MAX_DOCUMENT_BYTES = 128 * 2 ** 20;
 const MAX_REASON_CHARACTERS = 300;
+/** The controller's own limit. */
+export const ACTIONS_PER_PAGE = 200;
+const MAX_PAGE_BYTES = 16 * 2 ** 20;
+
+export class KeyRefused extends InputError {}
 
 export interface OpenWhiskSettings {
   readonly url: string;
@@ -49,6 +55,15 @@ const storedActionSchema = z.object({
   parameters: pairsSchema,
   annotations: pairsSchema,
 });
+const actionPageSchema = z.array(
+  z.object({
+    namespace: z.string(),
+    name: z.string(),
+    updated: z.number(),
+    limits: z.object({ memory: z.number() }),
+    annotations: pairsSchema,
+  }),
+);
 const activationSchema = z.object({
   duration: z.number(),
   annotations: pairsSchema,
@@ -149,6 +164,21 @@ export class OpenWhiskApi {
     throw new InputError(`${path} is not an action`);
   }
 
+  /** One page, with those in packages, the last updated first. */
+  async listActions(skip: number): Promise<ListedAction[]> {
+    const path = `/_/actions?limit=${ACTIONS_PER_PAGE}&skip=${skip}`;
+    const replying = this.request('GET', path, undefined, CHECK_TIMEOUT_MS, MAX_PAGE_BYTES);
+    const page = actionPageSchema.safeParse(await this.bodyOf(replying, 'list the actions'));
+    if (!page.success)
+      throw new InputError(`${this.settings.url} gave no readable list of actions`);
+    return page.data.map(({ namespace, name, updated, limits, annotations }) => ({
+      name: `${namespace}/${name}`,
+      memoryMb: limits.memory,
+      updatedMs: updated,
+      annotations: Object.fromEntries(annotations.map(({ key, value }) => [key, value])),
+    }));
+  }
+
   async deleteAction(path: string): Promise<void> {
     const replying = this.request('DELETE', `/_/actions/${path}`, undefined);
     await this.bodyOf(replying, `delete the action ${path}`);
@@ -181,7 +211,7 @@ export class OpenWhiskApi {
     });
     if (status === 200) return body;
     if (status === 401) {
-      throw new InputError(`OpenWhisk at ${url} refused the key; check WHISKRANK_OPENWHISK_AUTH`);
+      throw new KeyRefused(`OpenWhisk at ${url} refused the key; check WHISKRANK_OPENWHISK_AUTH`);
     }
     const error = errorSchema.safeParse(body).data?.error;
     const reason = error?.replace(/\s+/g, ' ').slice(0, MAX_REASON_CHARACTERS);

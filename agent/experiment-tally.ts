@@ -10,7 +10,7 @@ import {
   type Tally,
 } from '../core/protocol/experiment';
 import { completionMsOf, type TrackedCall } from '../core/view/tracked-call';
-import type { ReasonCounts } from './counters';
+import type { ReasonCounts } from '../adapters/reason-counts';
 import type { AgentListener } from './listener';
 
 const FLUSH_INTERVAL_MS = 1000;

@@ -8,7 +8,7 @@ import { InputError, messageOf } from '../core/input-error';
 import type { PolicyDefinition } from '../core/policies/policy';
 import { BYTES_PER_MB } from '../core/units';
 import type { TrackedCall } from '../core/view/tracked-call';
-import type { ReasonCounts } from './counters';
+import type { ReasonCounts } from '../adapters/reason-counts';
 import type { AgentListener } from './listener';
 import { decisionLine, outcomeLine } from './trajectory-records';
 

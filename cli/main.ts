@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { VERSION } from '../adapters/version';
 import { InputError } from '../core/input-error';
 import { agentCommand } from './commands/agent';
+import { askCommand } from './commands/ask';
 import { benchCommand } from './commands/bench';
 import { calibrateCommand } from './commands/calibrate';
 import { collectorCommand } from './commands/collector';
@@ -16,8 +17,10 @@ import { replayCommand } from './commands/replay';
 import { reproduceCommand } from './commands/reproduce';
 import { evaluateCommand } from './commands/evaluate';
 import { rolloutCommand } from './commands/rollout';
+import { selectorCommand } from './commands/selector';
 import { swapCommand } from './commands/swap';
 import { trainCommand } from './commands/train';
+import { variantsCommand } from './commands/variants';
 import { workflowCommand } from './commands/workflow';
 
 const program = new Command('whiskrank')
@@ -37,6 +40,9 @@ program.addCommand(experimentCommand());
 program.addCommand(swapCommand());
 program.addCommand(promoteCommand());
 program.addCommand(workflowCommand());
+program.addCommand(askCommand());
+program.addCommand(variantsCommand());
+program.addCommand(selectorCommand());
 program.addCommand(doctorCommand());
 program.addCommand(benchCommand());
 program.addCommand(collectorCommand());

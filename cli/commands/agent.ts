@@ -1,10 +1,6 @@
-import { once } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Command } from 'commander';
 import { DEFAULT_POLICY, resolvePolicy } from '../resolve-policy';
-
-/** Inside the ten seconds that Docker allows before it kills. */
-const SHUTDOWN_TIMEOUT_MS = 8000;
+import { runDaemon } from '../run-daemon';
 
 export function agentCommand(): Command {
   return new Command('agent')
@@ -22,10 +18,5 @@ async function runAgent(): Promise<void> {
   // ONNX Runtime's first session is slow to make, and a swap must not be the one to pay for it.
   if (!policy.model) await resolvePolicy(DEFAULT_POLICY);
   const logger = createLogger('agent', settings.WHISKRANK_LOG_LEVEL);
-  const signalled = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
-  const agent = await Agent.start(settings, policy, logger);
-  await signalled;
-  logger.info('stopping');
-  await Promise.race([agent.stop(), sleep(SHUTDOWN_TIMEOUT_MS)]);
-  process.exit(0);
+  await runDaemon(() => Agent.start(settings, policy, logger), logger);
 }

@@ -19,6 +19,7 @@ export interface RedisKeys {
   readonly agents: string;
   readonly controllers: string;
   answerChannel(controller: string): string;
+  variantFigures(namespace: string): string;
 }
 
 export function redisKeys(prefix: string): RedisKeys {
@@ -38,5 +39,6 @@ export function redisKeys(prefix: string): RedisKeys {
     agents: `${prefix}:agents`,
     controllers: `${prefix}:controllers`,
     answerChannel: (controller) => `${prefix}:answers:${controller}`,
+    variantFigures: (namespace) => `${prefix}:variants:${namespace}`,
   };
 }

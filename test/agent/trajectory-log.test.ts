@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { createLogger } from '../../adapters/logger';
-import { ReasonCounts } from '../../agent/counters';
+import { ReasonCounts } from '../../adapters/reason-counts';
 import { TrajectoryLog } from '../../agent/trajectory-log';
 import { resolvePolicy } from '../../cli/resolve-policy';
 import { scratchFolder } from '../support/cli';

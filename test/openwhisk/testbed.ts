@@ -35,7 +35,7 @@ export class Testbed {
 
   /** `variables` hold for every command, the last `down` included. */
   static async create(variables: NodeJS.ProcessEnv = {}): Promise<Testbed> {
-    const services = ['API', 'COUCHDB', 'KAFKA', 'REDIS', 'AGENT'];
+    const services = ['API', 'COUCHDB', 'KAFKA', 'REDIS', 'AGENT', 'SELECTOR'];
     const ports = await freePorts(services.length);
     const inherited = Object.entries(process.env).filter(
       ([name]) => !/^(WHISKRANK_|WSK_|WHISK_|COMPOSE_(FILE|PROFILES))/.test(name),
@@ -52,7 +52,7 @@ export class Testbed {
     });
   }
 
-  address(service: 'KAFKA' | 'REDIS' | 'AGENT'): string {
+  address(service: 'KAFKA' | 'REDIS' | 'AGENT' | 'SELECTOR'): string {
     return `127.0.0.1:${this.environment[`WHISKRANK_${service}_PORT`]}`;
   }
 

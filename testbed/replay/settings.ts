@@ -5,6 +5,7 @@ import { z } from 'zod';
 import type { CouchDbSettings } from '../../adapters/couchdb';
 import { readEnvironment } from '../../adapters/environment';
 import type { OpenWhiskSettings } from '../../adapters/openwhisk-api';
+import { serverUrl } from '../../adapters/server-url';
 import { InputError, messageOf } from '../../core/input-error';
 
 const MAX_PROPERTIES_BYTES = 65_536;
@@ -12,14 +13,6 @@ const MAX_PROPERTIES_BYTES = 65_536;
 export interface ClusterSettings {
   readonly openWhisk: OpenWhiskSettings;
   readonly couchDb: CouchDbSettings;
-}
-
-/** Messages quote these URLs, so they may hold no secret. */
-function serverUrl(expected: string, loginVariables: string): z.ZodType<string> {
-  return z
-    .url({ protocol: /^https?$/, error: `expected ${expected}` })
-    .refine((url) => !/[@?#]/.test(url), `give only the address; a login goes in ${loginVariables}`)
-    .transform((url) => url.replace(/\/+$/, ''));
 }
 
 export const controllerUrlSchema = serverUrl(

@@ -1,0 +1,20 @@
+import { Command } from 'commander';
+import { runDaemon } from '../run-daemon';
+
+export function selectorCommand(): Command {
+  return new Command('selector')
+    .description("answer callers' questions about which model to invoke")
+    .option('--selector <name>', 'how it chooses (default: WHISKRANK_SELECTOR, or whiskrank)')
+    .addHelpText('after', '\nWHISKRANK_* variables configure it: see docs/model-selection.md.')
+    .action(runSelector);
+}
+
+async function runSelector({ selector }: { selector?: string }): Promise<void> {
+  const { createLogger } = await import('../../adapters/logger.js');
+  const { SelectorService } = await import('../../selector/selector-service.js');
+  const { readSelectorSettings } = await import('../../selector/settings.js');
+  const WHISKRANK_SELECTOR = selector ?? process.env.WHISKRANK_SELECTOR;
+  const settings = readSelectorSettings({ ...process.env, WHISKRANK_SELECTOR });
+  const logger = createLogger('selector', settings.WHISKRANK_LOG_LEVEL);
+  await runDaemon(() => SelectorService.start(settings, logger), logger);
+}

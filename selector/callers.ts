@@ -1,0 +1,67 @@
+import { createHmac, randomBytes } from 'node:crypto';
+import { KeyRefused, OpenWhiskApi } from '../adapters/openwhisk-api';
+import { RecentMap } from '../core/recent-map';
+import { RateLimit, Refusal } from './refusal';
+
+/** How long a revoked key may go on working. */
+const TRUST_MS = 10_000;
+const MAX_KEYS = 10_000;
+/** Each check is work for the controller, which placements share. */
+const CHECKS_PER_SECOND = { fromOneAddress: 20, inAll: 100 };
+
+/** It holds the key, so nothing may keep it past its request. */
+export interface Caller {
+  readonly namespace: string;
+  readonly api: OpenWhiskApi;
+}
+
+/** Checks keys through the controller. It remembers only keyed hashes, which die with the process. */
+export class Callers {
+  private readonly secret = randomBytes(32);
+  private readonly verdicts = new RecentMap<{ namespace?: string; atMs: number }>(MAX_KEYS);
+  private readonly checking = new Map<string, Promise<string>>();
+  private readonly eachLimit = new RateLimit(CHECKS_PER_SECOND.fromOneAddress, 'checks of a key');
+  private readonly totalLimit = new RateLimit(CHECKS_PER_SECOND.inAll, 'checks of new keys');
+
+  constructor(private readonly controllerUrl: string) {}
+
+  async identify(authorization: string | undefined, address: string): Promise<Caller> {
+    const encoded = /^Basic +([\w+/=]{1,512})$/i.exec(authorization ?? '')?.[1];
+    if (!encoded) throw new Refusal('bad-key', 'send your OpenWhisk key as Basic authentication');
+    const auth = Buffer.from(encoded, 'base64').toString();
+    const api = new OpenWhiskApi({ url: this.controllerUrl, auth });
+    const hash = createHmac('sha256', this.secret).update(auth).digest('base64');
+    const verdict = this.verdicts.get(hash);
+    if (verdict?.namespace && performance.now() - verdict.atMs < TRUST_MS) {
+      return { namespace: verdict.namespace, api };
+    }
+    let checking = this.checking.get(hash);
+    if (!checking) {
+      checking = this.check(api, hash, address).finally(() => this.checking.delete(hash));
+      this.checking.set(hash, checking);
+    }
+    return { namespace: await checking, api };
+  }
+
+  private async check(api: OpenWhiskApi, hash: string, address: string): Promise<string> {
+    // A key that was good has an allowance of its own, which a flood of bad ones cannot use up.
+    const wasGood = this.verdicts.get(hash)?.namespace !== undefined;
+    await this.eachLimit.take(wasGood ? hash : address);
+    if (!wasGood) await this.totalLimit.take('all');
+    try {
+      const namespace = await api.namespace();
+      this.verdicts.set(hash, { namespace, atMs: performance.now() });
+      return namespace;
+    } catch (error) {
+      if (wasGood && error instanceof KeyRefused) this.verdicts.set(hash, { atMs: 0 });
+      throw refusalOfController(error);
+    }
+  }
+}
+
+/** The controller's address is not the caller's business. */
+export function refusalOfController(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  if (error instanceof KeyRefused) return new Refusal('bad-key', 'OpenWhisk refused the key');
+  return new Refusal('no-controller', "OpenWhisk's controller did not answer", { cause: error });
+}

@@ -1,0 +1,113 @@
+import { randomUUID } from 'node:crypto';
+import type { FigureStore } from '../adapters/figure-store';
+import type { OpenWhiskApi } from '../adapters/openwhisk-api';
+import type { ReasonCounts } from '../adapters/reason-counts';
+import { RecentMap } from '../core/recent-map';
+import type { Candidate } from '../core/selection/candidate';
+import { NoMatch } from '../core/selection/criteria';
+import type { Ask, Feedback } from '../core/selection/messages';
+import type { Selector } from '../core/selection/selectors/selector';
+import type { Catalogue, IgnoredAction } from '../core/selection/variant';
+import { VariantPool, type Selection } from '../core/selection/variant-pool';
+import { CatalogueReader } from './catalogue-reader';
+import type { Selected, VariantFigures, VariantList } from './client';
+import type { ClusterFollower } from './cluster-follower';
+import { FigureKeeper } from './figure-keeper';
+import { Refusal } from './refusal';
+
+/** At least the latest half of these can still be reported on. */
+const MAX_SELECTIONS = 20_000;
+
+/** All that is known of one namespace. Tenants share nothing that a caller can change. */
+export class Tenant {
+  usedAtMs = performance.now();
+  readonly pool: VariantPool;
+  readonly keeper: FigureKeeper;
+  private readonly reader = new CatalogueReader((catalogue) => this.adopt(catalogue));
+  private readonly selections = new RecentMap<{ open?: Selection }>(MAX_SELECTIONS);
+  private ignored: readonly IgnoredAction[] = [];
+
+  constructor(
+    selector: Selector,
+    store: FigureStore,
+    private readonly cluster: ClusterFollower,
+    fallbacks: ReasonCounts,
+  ) {
+    this.pool = new VariantPool(selector);
+    this.keeper = new FigureKeeper(this.pool, store, fallbacks);
+  }
+
+  async select(ask: Ask, api: OpenWhiskApi, eager = false): Promise<Selected> {
+    await this.reader.refresh(api, { eager });
+    try {
+      const open = this.pool.select(ask, this.cluster.loads(), performance.now());
+      const selectionId = randomUUID();
+      this.selections.set(selectionId, { open });
+      return { selectionId, action: `/${open.candidate.variant.name}` };
+    } catch (error) {
+      if (!(error instanceof NoMatch)) throw error;
+      // The action may have been created a moment ago.
+      if (!eager) return this.select(ask, api, true);
+      const [first] = this.ignored;
+      const hint = first ? ` (/${first.action} is left out for its ${first.reason})` : '';
+      throw new Refusal('no-match', error.message + hint, { criterion: error.criterion });
+    }
+  }
+
+  report(selectionId: string, feedback: Feedback): void {
+    const entry = this.selections.get(selectionId);
+    if (!entry?.open) {
+      throw new Refusal('unknown-selection', 'no such selection awaits feedback from you');
+    }
+    const { open } = entry;
+    entry.open = undefined;
+    const { candidate } = open;
+    if (this.pool.report(open, feedback, performance.now())) {
+      this.keeper.noteChanged(candidate.variant.name);
+    }
+    if (feedback.outcome === 'gone') this.drop(candidate);
+  }
+
+  async list(api: OpenWhiskApi): Promise<VariantList> {
+    await this.reader.refresh(api, { eager: true });
+    return {
+      variants: this.pool.candidates.map(figuresOf),
+      ignored: this.ignored.map(({ action, reason }) => ({ action: `/${action}`, reason })),
+    };
+  }
+
+  private async adopt({ variants, ignored }: Catalogue): Promise<void> {
+    this.ignored = ignored;
+    const before = this.pool.candidates;
+    this.pool.setVariants(variants);
+    for (const candidate of before) {
+      const { name } = candidate.variant;
+      if (this.pool.get(name) !== candidate) this.keeper.noteChanged(name);
+    }
+    await this.keeper.restore();
+  }
+
+  /** Until the next listing, which has the last word. */
+  private drop(gone: Candidate): void {
+    const others = this.pool.candidates.filter((candidate) => candidate !== gone);
+    this.pool.setVariants(others.map(({ variant }) => variant));
+    this.keeper.noteChanged(gone.variant.name);
+  }
+}
+
+function figuresOf({ variant, figures }: Candidate): VariantFigures {
+  const { name, task, input, output, statedAccuracy } = variant;
+  const { warm, coldStarts, startMs, confidences, meanConfidence, failureShare } = figures;
+  return {
+    action: `/${name}`,
+    task,
+    input,
+    output,
+    statedAccuracy,
+    failureShare,
+    networkMs: Object.fromEntries(figures.networks.map(({ client, delayMs }) => [client, delayMs])),
+    ...(warm.calls > 0 && { meanMs: warm.meanMs, perUnitMs: warm.perUnitMs }),
+    ...(coldStarts > 0 && { startMs }),
+    ...(confidences > 0 && { meanConfidence }),
+  };
+}
