@@ -9,7 +9,7 @@ const MAX_KEYS = 10_000;
 /** Each check is work for the controller, which placements share. */
 const CHECKS_PER_SECOND = { fromOneAddress: 20, inAll: 100 };
 
-/** It holds the key, so nothing may keep it past its request. */
+/** It holds the key, so it lasts only for its request and a listing that this starts. */
 export interface Caller {
   readonly namespace: string;
   readonly api: OpenWhiskApi;

@@ -1,4 +1,4 @@
-import { ACTIONS_PER_PAGE, type OpenWhiskApi } from '../adapters/openwhisk-api';
+import { ACTIONS_PER_PAGE, KeyRefused, type OpenWhiskApi } from '../adapters/openwhisk-api';
 import { catalogueOf, type Catalogue, type ListedAction } from '../core/selection/variant';
 import { refusalOfController } from './callers';
 import { Refusal } from './refusal';
@@ -40,17 +40,20 @@ export class CatalogueReader {
   private async list(api: OpenWhiskApi): Promise<void> {
     this.isListing = true;
     const startedMs = performance.now();
+    let isOwnFault = false;
     try {
       await this.onRead(catalogueOf(await listAll(api, startedMs + LISTING_TIMEOUT_MS)));
       this.hasFailed = false;
     } catch (error) {
       this.hasFailed = true;
+      isOwnFault = error instanceof KeyRefused;
       throw refusalOfController(error);
     } finally {
       this.isListing = false;
       this.listedAtMs = performance.now();
       const earnedMs = this.hasFailed ? 0 : REST_PER_LISTING * (this.listedAtMs - startedMs);
-      this.restMs = Math.max(MIN_REST_MS, earnedMs);
+      // A revoked key must not keep the namespace's other keys from listing.
+      this.restMs = isOwnFault ? 0 : Math.max(MIN_REST_MS, earnedMs);
     }
   }
 }

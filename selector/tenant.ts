@@ -61,11 +61,9 @@ export class Tenant {
     }
     const { open } = entry;
     entry.open = undefined;
-    const { candidate } = open;
     if (this.pool.report(open, feedback, performance.now())) {
-      this.keeper.noteChanged(candidate.variant.name);
+      this.keeper.noteChanged(open.candidate.variant.name);
     }
-    if (feedback.outcome === 'gone') this.drop(candidate);
   }
 
   async list(api: OpenWhiskApi): Promise<VariantList> {
@@ -78,20 +76,8 @@ export class Tenant {
 
   private async adopt({ variants, ignored }: Catalogue): Promise<void> {
     this.ignored = ignored;
-    const before = this.pool.candidates;
-    this.pool.setVariants(variants);
-    for (const candidate of before) {
-      const { name } = candidate.variant;
-      if (this.pool.get(name) !== candidate) this.keeper.noteChanged(name);
-    }
+    for (const name of this.pool.setVariants(variants)) this.keeper.noteChanged(name);
     await this.keeper.restore();
-  }
-
-  /** Until the next listing, which has the last word. */
-  private drop(gone: Candidate): void {
-    const others = this.pool.candidates.filter((candidate) => candidate !== gone);
-    this.pool.setVariants(others.map(({ variant }) => variant));
-    this.keeper.noteChanged(gone.variant.name);
   }
 }
 

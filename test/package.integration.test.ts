@@ -24,7 +24,7 @@ test.each([
   ['tarball', packedTarball],
   ['git URL', async () => `git+${pathToFileURL(REPOSITORY)}`],
 ])(
-  'installed elsewhere from a %s, it runs the shipped model',
+  'installed elsewhere from a %s, it runs the shipped model and exports the client',
   async (name, source) => {
     const project = join(scratch, name.replace(' ', '-'));
     mkdirSync(project);
@@ -35,6 +35,16 @@ test.each([
     const output = await run(project, program, 'evaluate', '--episodes', '2', '--json');
     const model = JSON.parse(output).policies.find(({ policy }) => policy === 'whiskrank');
     expect(model.meanFctMs).toBeGreaterThan(0);
+
+    const use = `import { SelectorClient } from 'whiskrank/client';
+      const client = new SelectorClient({ selectorUrl: '', auth: 'a:b' });
+      console.log(typeof client.ask);
+      // @ts-expect-error A wish needs a task.
+      export const wrong = () => client.ask({});`;
+    writeFileSync(join(project, 'use.mjs'), use);
+    expect(await run(project, process.execPath, 'use.mjs')).toBe('function\n');
+    const strictly = ['--noEmit', '--strict', '--checkJs', '--module', 'node20'];
+    await run(project, join(REPOSITORY, 'node_modules/.bin/tsc'), ...strictly, 'use.mjs');
   },
   2 * INSTALL_TIMEOUT_MS,
 );

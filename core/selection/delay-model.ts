@@ -12,6 +12,8 @@ export const delayModelSchema = z.object({
   calls: z.number().min(0),
   meanMs: z.number(),
   meanSize: z.number(),
+  minSize: z.number(),
+  maxSize: z.number(),
   meanLoad: z.number(),
   perUnitMs: z.number(),
   perCallMs: z.number(),
@@ -28,7 +30,8 @@ export type DelayModel = z.infer<typeof delayModelSchema>;
 
 export function emptyDelayModel(): DelayModel {
   const covariance = { sizeSize: 0, sizeLoad: 0, loadLoad: 0, sizeMs: 0, loadMs: 0 };
-  return { calls: 0, meanMs: 0, meanSize: 0, meanLoad: 0, perUnitMs: 0, perCallMs: 0, covariance };
+  const sizes = { meanSize: 0, minSize: 0, maxSize: 0 };
+  return { calls: 0, meanMs: 0, ...sizes, meanLoad: 0, perUnitMs: 0, perCallMs: 0, covariance };
 }
 
 export function predictMs(model: DelayModel, size: number, load: number): number {
@@ -37,12 +40,21 @@ export function predictMs(model: DelayModel, size: number, load: number): number
   return Math.max(lineMs, MIN_SHARE_OF_MEAN * meanMs);
 }
 
+/** The least that a size beyond those seen could take. A guess would never be put to the test. */
+export function predictAtBestMs(model: DelayModel, size: number, load: number): number {
+  const seenSize = Math.min(Math.max(size, model.minSize), model.maxSize);
+  return predictMs(model, seenSize, load) * Math.min(1, size / seenSize);
+}
+
 export function addDelay(model: DelayModel, size: number, load: number, delayMs: number): void {
   if (model.calls === 0) {
     // Until they vary: calls share a core, and half of a call's time grows with its input.
     model.perCallMs = delayMs / (1 + load);
     model.perUnitMs = model.perCallMs / size / 2;
+    model.minSize = size;
   }
+  model.minSize = Math.min(model.minSize, size);
+  model.maxSize = Math.max(model.maxSize, size);
   model.calls = Math.min(model.calls + 1, MEMORY_CALLS);
   const weight = 1 / model.calls;
   const sizeOff = size - model.meanSize;

@@ -25,14 +25,16 @@ export class VariantPool {
     return this.byName.get(name);
   }
 
-  /** A variant that has not been updated keeps its figures. */
-  setVariants(variants: readonly Variant[]): void {
+  /** A variant that has not been updated keeps its figures. Returns the names of the others. */
+  setVariants(variants: readonly Variant[]): string[] {
+    const before = this.byName;
     this.members = variants.map((variant) => {
-      const known = this.byName.get(variant.name);
+      const known = before.get(variant.name);
       const isSame = known?.variant.updatedMs === variant.updatedMs;
       return isSame ? known : new Candidate(variant);
     });
     this.byName = new Map(this.members.map((member) => [member.variant.name, member]));
+    return [...before.keys()].filter((name) => before.get(name) !== this.byName.get(name));
   }
 
   /** Throws `NoMatch`. */
@@ -51,6 +53,8 @@ export class VariantPool {
     const { candidate, pending } = selection;
     candidate.release(pending);
     if (this.byName.get(candidate.variant.name) !== candidate) return false;
+    // Only hidden, with its figures: the next catalogue has the last word.
+    if (feedback.outcome === 'gone') this.members = this.members.filter((own) => own !== candidate);
     if (feedback.outcome === 'gone' || feedback.outcome === 'not-run') return false;
     candidate.report(selection, feedback, nowMs);
     return true;

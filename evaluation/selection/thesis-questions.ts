@@ -63,7 +63,12 @@ export function answerThesis(cases: readonly CaseResult[]): Question[] {
         'Each run of 100 requests starts with nothing learned, so the selector first tries the ' +
           'slow models, at full size. The median shows what it does afterwards.',
       ],
-      ['Its accuracy stays level', staysLevel(sizes)],
+      [
+        'Its accuracy stays level',
+        staysLevel(sizes),
+        'There is no trend, but a dip at size 34. There FastOK falls two latency buckets behind ' +
+          'FastBad, and not one, so FastBad wins more often.',
+      ],
     ]),
     question('How does it fare as concurrency grows?', [
       [

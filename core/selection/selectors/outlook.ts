@@ -1,5 +1,5 @@
 import type { Candidate } from '../candidate';
-import { predictMs } from '../delay-model';
+import { predictAtBestMs, predictMs } from '../delay-model';
 import { networkMsOf } from '../figures';
 import type { Ask } from '../messages';
 
@@ -64,7 +64,9 @@ export function hopedWarmMs(candidate: Candidate, load: number, ask: Ask, peers:
     return networkMs + HOPED_TIME_SHARE * peers.fastestMs * (1 + load) ** UNKNOWN_LOAD_POWER;
   }
   const evidence = warm.calls * freshness;
-  return networkMs + (predictMs(warm, ask.size, load) * evidence) / (evidence + HOPED_TIME_SHARE);
+  return (
+    networkMs + (predictAtBestMs(warm, ask.size, load) * evidence) / (evidence + HOPED_TIME_SHARE)
+  );
 }
 
 /** What a call without a container ready waits on top. */

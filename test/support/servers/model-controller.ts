@@ -1,0 +1,69 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { LOOPBACK } from '../../../adapters/free-ports';
+
+export interface ModelAction {
+  readonly annotations: Record<string, unknown>;
+  readonly updated?: number;
+  /** By default it echoes its parameters. */
+  readonly result?: Record<string, unknown>;
+}
+
+export const keyOf = (namespace: string): string => `${namespace}-uuid:s3cret-of-${namespace}`;
+
+export function aModel(accuracy: unknown, more: Record<string, unknown> = {}): ModelAction {
+  return { annotations: { 'whiskrank-task': 'classify', 'whiskrank-accuracy': accuracy, ...more } };
+}
+
+/** OpenWhisk's routes for namespaces, listing and invoking, where no real one can be had. */
+export async function startModelController(
+  namespaces: Record<string, Record<string, ModelAction>>,
+) {
+  const requests: string[] = [];
+  const answer = (namespace: string, url: URL, body: string): [number, unknown] => {
+    const actions = namespaces[namespace]!;
+    const path = decodeURIComponent(url.pathname).split('/').slice(6).join('/');
+    if (!url.pathname.includes('/actions')) return [200, [namespace]];
+    if (path === '') {
+      const skip = Number(url.searchParams.get('skip'));
+      const page = Object.entries(actions).slice(skip, skip + 200);
+      return [200, page.map(([name, action]) => listed(`${namespace}/${name}`, action))];
+    }
+    if (!actions[path]) return [404, { error: 'The requested resource does not exist.' }];
+    const { result = JSON.parse(body) } = actions[path];
+    const activation = { activationId: `id-${requests.length}`, duration: 0, response: { result } };
+    return [result.error ? 502 : 200, activation];
+  };
+  const server = createServer(async (request, response) => {
+    requests.push(`${request.method} ${request.url}`);
+    const body = await text(request);
+    const namespace = Object.keys(namespaces).find(
+      (name) => request.headers.authorization === `Basic ${btoa(keyOf(name))}`,
+    );
+    const url = new URL(request.url!, `http://${LOOPBACK}`);
+    const [status, reply] = namespace ? answer(namespace, url, body) : [401, {}];
+    response.writeHead(status).end(JSON.stringify(reply));
+  });
+  await once(server.listen(0, LOOPBACK), 'listening');
+  return {
+    url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}`,
+    requests,
+    async stop(): Promise<void> {
+      server.closeAllConnections();
+      await new Promise((resolve) => server.close(resolve));
+    },
+  };
+}
+
+function listed(path: string, { annotations, updated = 1 }: ModelAction): object {
+  const at = path.lastIndexOf('/');
+  return {
+    namespace: path.slice(0, at),
+    name: path.slice(at + 1),
+    updated,
+    limits: { memory: 256 },
+    annotations: Object.entries(annotations).map(([key, value]) => ({ key, value })),
+  };
+}
