@@ -14,7 +14,7 @@ import { measureRoundTrip } from '../testbed/bench/round-trip';
 import { aModel, keyOf, startModelController } from '../test/support/servers/model-controller';
 
 /**
- * Times a selection among 1,000 variants over HTTP, and then `bench` with no selector, with an idle
+ * Times a selection among 1,000 variants and among 2, and then `bench` with no selector, with an idle
  * one and with a flooded one, in turns. Run `npm run build` first.
  */
 const ROUNDS = Number(process.argv[2] ?? 3);
@@ -23,8 +23,12 @@ const SELECTIONS = { warmUp: 4000, timed: 3000 };
 const PHASE_MS = 8000;
 const CLI = 'dist/cli/main.js';
 const AUTH = keyOf('guest');
-/** 128 connections, each asking again as soon as it is answered, for two minutes at most. */
+/**
+ * 128 connections, each asking again as soon as it is answered, for two minutes at most.
+ * They stand for callers on other hosts, and so yield the CPU.
+ */
 const FLOOD = `
+  require('os').setPriority(10);
   const [url, auth] = process.argv.slice(1);
   const ask = () => require('http').request(url, { method: 'POST', auth }, (reply) =>
     reply.resume().on('end', ask)).on('error', () => {}).end('{"task":"classify"}');
@@ -54,8 +58,8 @@ async function withSelector<Result>(
 }
 
 /** Every variant is reported on first, so that each has figures to weigh. */
-async function timeSelections(selectorUrl: string): Promise<void> {
-  const client = new SelectorClient({ selectorUrl, auth: AUTH });
+async function timeSelections(selectorUrl: string, namespace: string): Promise<void> {
+  const client = new SelectorClient({ selectorUrl, auth: keyOf(namespace) });
   const random = new Random('selections');
   const timesMs: number[] = [];
   while (timesMs.length < SELECTIONS.warmUp + SELECTIONS.timed) {
@@ -66,11 +70,14 @@ async function timeSelections(selectorUrl: string): Promise<void> {
     const confidence = 0.1 * random.uniform();
     await client.report({ selectionId, latencyMs: runMs + 5, runMs, cold: false, confidence });
   }
-  const known = (await client.variants()).variants.filter(({ meanMs }) => meanMs).length;
+  const { variants } = await client.variants();
+  const known = variants.filter(({ meanMs }) => meanMs).length;
   const [median, p99] = [0.5, 0.99].map((share) =>
     percentile(timesMs.slice(SELECTIONS.warmUp), share).toFixed(2),
   );
-  console.log(`among ${VARIANTS} variants, ${known} known: median ${median} ms, p99 ${p99} ms`);
+  console.log(
+    `among ${variants.length} variants, ${known} known: median ${median} ms, p99 ${p99} ms`,
+  );
 }
 
 async function bench(label: string, address: RedisAddress): Promise<void> {
@@ -85,11 +92,17 @@ async function bench(label: string, address: RedisAddress): Promise<void> {
 
 async function main(): Promise<void> {
   const models = Array.from({ length: VARIANTS }, (_, at) => [`m${at}`, aModel(0.5 + at / 2000)]);
-  const controller = await startModelController({ guest: Object.fromEntries(models) });
+  const controller = await startModelController({
+    guest: Object.fromEntries(models),
+    few: Object.fromEntries(models.slice(0, 2)),
+  });
   await withLocalStack([CLI, 'agent'], 'whiskrank', async ({ address }) => {
     const variables = { ...address, WHISKRANK_OPENWHISK_URL: controller.url };
     await sleep(3000);
-    await withSelector({ ...variables, WHISKRANK_SELECTOR_RATE: '100000' }, timeSelections);
+    await withSelector({ ...variables, WHISKRANK_SELECTOR_RATE: '100000' }, async (url) => {
+      await timeSelections(url, 'guest');
+      await timeSelections(url, 'few');
+    });
     for (let round = 0; round < ROUNDS; round++) {
       await bench('no selector', address);
       await withSelector(variables, async (url) => {

@@ -1,3 +1,4 @@
+import { constants, getPriority, setPriority } from 'node:os';
 import { Command } from 'commander';
 import { runDaemon } from '../run-daemon';
 
@@ -16,5 +17,7 @@ async function runSelector({ selector }: { selector?: string }): Promise<void> {
   const WHISKRANK_SELECTOR = selector ?? process.env.WHISKRANK_SELECTOR;
   const settings = readSelectorSettings({ ...process.env, WHISKRANK_SELECTOR });
   const logger = createLogger('selector', settings.WHISKRANK_LOG_LEVEL);
+  // On a host that it shares with the agent or Redis, tenants' traffic gets the CPU last.
+  setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
   await runDaemon(() => SelectorService.start(settings, logger), logger);
 }

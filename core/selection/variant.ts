@@ -49,12 +49,16 @@ export interface Catalogue {
 export function catalogueOf(actions: readonly ListedAction[]): Catalogue {
   const variants: Variant[] = [];
   const ignored: IgnoredAction[] = [];
-  for (const { annotations, ...action } of actions.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
+  const sorted = actions.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+  for (const { name, memoryMb, updatedMs, annotations } of sorted) {
     if (annotations['whiskrank-task'] === undefined) continue;
     try {
       const read = parseInput(annotationsSchema, annotations, 'annotations');
+      // No spread: it would give each variant a shape of its own, and slow every selection.
       variants.push({
-        ...action,
+        name,
+        memoryMb,
+        updatedMs,
         task: read['whiskrank-task'],
         input: read['whiskrank-input'],
         output: read['whiskrank-output'],
@@ -62,7 +66,7 @@ export function catalogueOf(actions: readonly ListedAction[]): Catalogue {
       });
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      ignored.push({ action: action.name, reason: error.message });
+      ignored.push({ action: name, reason: error.message });
     }
   }
   return { variants, ignored };

@@ -20,6 +20,8 @@ export interface Peers {
   /** Reported confidence for each point of stated accuracy. */
   readonly confidencePerAccuracy: number;
   readonly bestAccuracy: number;
+  /** Until one does, trying a variant shows nothing of its accuracy. */
+  readonly reportConfidence: boolean;
 }
 
 export function peersOf(candidates: readonly Candidate[], { size, client }: Ask): Peers {
@@ -52,6 +54,7 @@ export function peersOf(candidates: readonly Candidate[], { size, client }: Ask)
     startMs: started > 0 ? totalStartMs / started : GUESS.startMs,
     confidencePerAccuracy,
     bestAccuracy: bestAccuracy || 1,
+    reportConfidence: totalStated > 0,
   };
 }
 
@@ -78,6 +81,7 @@ export function coldWaitMs({ figures, isWarm, queueMs }: Candidate, peers: Peers
 /** As a share of the best candidate's, with the benefit of the doubt. */
 export function hopedAccuracyScore(candidate: Candidate, peers: Peers): number {
   const { figures, variant, freshness, load } = candidate;
+  if (!peers.reportConfidence) return expectedAccuracy(candidate, 1) / peers.bestAccuracy;
   // Calls in flight will soon report, so they leave less to find out.
   const doubt = 1 / Math.sqrt(1 + figures.reports * freshness + load);
   let expected = expectedAccuracy(candidate, peers.confidencePerAccuracy);
