@@ -4,7 +4,7 @@ import {
   readStream,
   STREAM_START_ID,
 } from '../adapters/event-stream';
-import { pause } from '../adapters/pause';
+import { pause, pollUntil } from '../adapters/pause';
 import type { ReasonCounts } from '../adapters/reason-counts';
 import { unlessWrongType, type Redis } from '../adapters/redis';
 import { RedisClock } from '../adapters/redis-clock';
@@ -25,6 +25,9 @@ const RETRY_DELAY_MS = 200;
 const BATCH_MS = 20;
 /** As often as the agent saves its checkpoint. */
 const MEND_INTERVAL_MS = 10_000;
+/** A cluster whose users select no model is spared a second reader of its stream. */
+const IDLE_MS = 15 * 60_000;
+const WAKE_TIMEOUT_MS = 1000;
 const UNKNOWN_LOAD: VariantLoad = { callsInFlight: 0, warmSlots: undefined, queueMs: 0 };
 
 /** A view of the cluster from the event stream. It writes nothing, and holds no lease. */
@@ -37,6 +40,8 @@ export class ClusterFollower {
   private isLoadStale = true;
   private timerAtMs = 0;
   private mendedAtMs = 0;
+  private neededAtMs = -Infinity;
+  private waking: Promise<unknown> | undefined;
 
   constructor(
     /** For this alone: its reads block. */
@@ -46,6 +51,15 @@ export class ClusterFollower {
     private readonly onPlaced: (action: Action) => void,
   ) {
     this.clock = new RedisClock(redis);
+  }
+
+  /** Before each selection. After an idle spell, it gives the view a moment to catch up. */
+  async wake(): Promise<void> {
+    if (this.isIdle()) {
+      this.waking = pollUntil(() => this.isFollowing, Boolean, WAKE_TIMEOUT_MS);
+    }
+    this.neededAtMs = performance.now();
+    await this.waking;
   }
 
   loads(): (variant: Variant) => VariantLoad {
@@ -66,7 +80,8 @@ export class ClusterFollower {
   async run(signal: AbortSignal): Promise<void> {
     do {
       try {
-        if (this.redis.status === 'ready') await this.follow(signal);
+        if (this.isIdle()) this.lastId = undefined;
+        else if (this.redis.status === 'ready') await this.follow(signal);
       } catch (error) {
         if (!signal.aborted) this.fallbacks.add('stream-read-failed', messageOf(error));
       }
@@ -74,12 +89,16 @@ export class ClusterFollower {
     } while (await pause(RETRY_DELAY_MS, signal));
   }
 
+  private isIdle(): boolean {
+    return performance.now() - this.neededAtMs > IDLE_MS;
+  }
+
   private async follow(signal: AbortSignal): Promise<void> {
     const { redis, keys } = this;
     await this.clock.synchronise();
     if (this.lastId === undefined) this.startFrom(await this.readCheckpoint());
     if (await endsBefore(redis, keys.eventStream, this.lastId!)) this.lastId = STREAM_START_ID;
-    while (!signal.aborted) {
+    while (!signal.aborted && !this.isIdle()) {
       const wait = this.isFollowing;
       const entries = await readStream(redis, keys.eventStream, this.lastId!, { wait });
       for (const { id, text, atMs } of entries) {

@@ -36,7 +36,7 @@ const variantListSchema: z.ZodType<VariantList> = z.object({
 
 const statusSchema = z.object({
   selector: z.string(),
-  following: z.boolean().describe('Whether load and warm containers are known.'),
+  following: z.boolean().describe('Whether it reads the event stream. Not while nobody selects.'),
   refused: countsSchema,
   fallbacks: countsSchema,
 });

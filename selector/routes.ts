@@ -76,6 +76,7 @@ export class Routes {
       case 'POST /v1/select': {
         const { namespace, api } = await this.admit(incoming, this.limits.select);
         const ask = await bodyOf(incoming, askSchema);
+        await cluster.wake();
         return tenantOf(namespace).select(ask, api);
       }
       case 'POST /v1/feedback': {

@@ -51,8 +51,7 @@ export class SelectorService {
     const { cluster, fallbacks, writer, stopping } = service;
     service.loops = Promise.all([cluster.run(stopping.signal), service.keepSaving()]);
     // So that the first callers get the saved figures. Without Redis it serves all the same.
-    const isReady = (): boolean => cluster.isFollowing && writer.status === 'ready';
-    await pollUntil(isReady, Boolean, COMMAND_TIMEOUT_MS);
+    await pollUntil(() => writer.status === 'ready', Boolean, COMMAND_TIMEOUT_MS);
     const tenantOf = (namespace: string): Tenant => service.tenantOf(namespace);
     const routes = new Routes(settings, { tenantOf, cluster, fallbacks, logger });
     try {

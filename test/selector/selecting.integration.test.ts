@@ -71,6 +71,8 @@ test('calls that bypass the selector count as load, and it writes nothing but fi
 });
 
 test("events that it alone has missed are made up from the agent's checkpoint", async () => {
+  expect((await stack.status()).following).toBe(false);
+  await stack.teach(1, QUICK);
   const played = await new PlayedController(stack.redisServer.url).connect(someInvokers(1));
   played.seq += 5;
   const streamId = await played.place('a', 0);
