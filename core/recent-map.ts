@@ -21,6 +21,13 @@ export class RecentMap<Value> {
     this.newer = new Map();
   }
 
+  /** Removes it. Unlike `get`, this never pushes other keys out. */
+  take(key: string): Value | undefined {
+    const value = this.newer.get(key) ?? this.older.get(key);
+    if (!this.newer.delete(key)) this.older.delete(key);
+    return value;
+  }
+
   /** Roughly in order of last use. */
   entries(): [string, Value][] {
     return [...this.older, ...this.newer];

@@ -1,9 +1,11 @@
 import { ACTIONS_PER_PAGE, KeyRefused, type OpenWhiskApi } from '../adapters/openwhisk-api';
+import type { ReasonCounts } from '../adapters/reason-counts';
+import { messageOf } from '../core/input-error';
 import { catalogueOf, type Catalogue, type ListedAction } from '../core/selection/variant';
 import { refusalOfController } from './callers';
 import { Refusal } from './refusal';
 
-export const MAX_ACTIONS = 5000;
+const MAX_ACTIONS = 5000;
 /** A deletion between two pages moves the rest up, and would otherwise hide an action. */
 const PAGE_OVERLAP = 10;
 const MIN_REST_MS = 1000;
@@ -12,49 +14,52 @@ const REST_PER_LISTING = 5;
 const LISTING_TIMEOUT_MS = 20_000;
 /** Past this many rests, a request waits for the new catalogue. */
 const RESTS_UNTIL_STALE = 2;
+/** How long the last catalogue serves while the controller gives no new one. */
+const MAX_AGE_MS = 60_000;
 
 /**
  * Keeps one namespace's catalogue fresh. With no key of its own, it can do so only while a caller
  * of that namespace is being served.
  */
 export class CatalogueReader {
-  private listing: Promise<void> = Promise.resolve();
-  private listedAtMs = -Infinity;
-  private isListing = false;
-  private hasFailed = false;
+  /** Never rejects. */
+  private listing: Promise<void> | undefined;
+  private failure: unknown;
+  private triedAtMs = -Infinity;
+  private readAtMs = -Infinity;
   private restMs = MIN_REST_MS;
 
-  constructor(private readonly onRead: (catalogue: Catalogue) => Promise<void>) {}
+  constructor(
+    private readonly onRead: (catalogue: Catalogue) => Promise<void>,
+    private readonly fallbacks: ReasonCounts,
+  ) {}
 
   /** `eager` waits for a listing that others would leave to the background. */
   async refresh(api: OpenWhiskApi, { eager }: { eager: boolean }): Promise<void> {
-    const ageMs = performance.now() - this.listedAtMs;
-    if (!this.isListing && ageMs >= this.restMs) {
-      this.listing = this.list(api);
-      // The next request hears of a failure in the background.
-      this.listing.catch(() => undefined);
-    }
-    if (eager || this.hasFailed || ageMs >= RESTS_UNTIL_STALE * this.restMs) await this.listing;
+    const isDue = !this.listing && performance.now() - this.triedAtMs >= this.restMs;
+    if (isDue) this.listing = this.list(api).finally(() => (this.listing = undefined));
+    if (!eager && performance.now() - this.readAtMs < RESTS_UNTIL_STALE * this.restMs) return;
+    await this.listing;
+    // The key that was refused may be another of the namespace's.
+    if (!isDue && this.failure instanceof KeyRefused) await this.list(api);
+    if (this.failure === undefined) return;
+    const refusal = refusalOfController(this.failure);
+    const isUsable = performance.now() - this.readAtMs < MAX_AGE_MS;
+    if (refusal.reason !== 'no-controller' || !isUsable) throw refusal;
+    this.fallbacks.add('old-catalogue', messageOf(this.failure));
   }
 
   private async list(api: OpenWhiskApi): Promise<void> {
-    this.isListing = true;
     const startedMs = performance.now();
-    let isOwnFault = false;
     try {
       await this.onRead(catalogueOf(await listAll(api, startedMs + LISTING_TIMEOUT_MS)));
-      this.hasFailed = false;
+      this.failure = undefined;
+      this.readAtMs = performance.now();
+      this.restMs = Math.max(MIN_REST_MS, REST_PER_LISTING * (this.readAtMs - startedMs));
     } catch (error) {
-      this.hasFailed = true;
-      isOwnFault = error instanceof KeyRefused;
-      throw refusalOfController(error);
-    } finally {
-      this.isListing = false;
-      this.listedAtMs = performance.now();
-      const earnedMs = this.hasFailed ? 0 : REST_PER_LISTING * (this.listedAtMs - startedMs);
-      // A revoked key must not keep the namespace's other keys from listing.
-      this.restMs = isOwnFault ? 0 : Math.max(MIN_REST_MS, earnedMs);
+      this.failure = error;
     }
+    this.triedAtMs = performance.now();
   }
 }
 

@@ -198,7 +198,9 @@ function reportOf(selectionId: string, status: number, body: Body, latencyMs: nu
   if (status === 404) return { selectionId, latencyMs, outcome: 'gone' };
   // It is still running, so it takes at least this long.
   if (status === 202) return { selectionId, latencyMs };
-  if (!response) return { selectionId, latencyMs, outcome: 'not-run' };
+  // No other variant would fare better.
+  if ([0, 401, 429].includes(status)) return { selectionId, latencyMs, outcome: 'not-run' };
+  if (!response) return { selectionId, latencyMs, outcome: 'failed' };
   const confidence = response.result?.confidence;
   return {
     selectionId,

@@ -33,7 +33,7 @@ export async function serve(routes: Routes, settings: SelectorSettings): Promise
       readBody: () => readBody(request),
     });
     void answering.then(async ({ status, body }) => {
-      if (status === 429) await sleep(REFUSAL_DELAY_MS);
+      if (status === 429 || status === 401) await sleep(REFUSAL_DELAY_MS);
       const headers = { ...HEADERS, ...HEADERS_BY_STATUS[status] };
       response.writeHead(status, headers).end(JSON.stringify(body));
     });

@@ -23,8 +23,8 @@ export class Tenant {
   usedAtMs = performance.now();
   readonly pool: VariantPool;
   readonly keeper: FigureKeeper;
-  private readonly reader = new CatalogueReader((catalogue) => this.adopt(catalogue));
-  private readonly selections = new RecentMap<{ open?: Selection }>(MAX_SELECTIONS);
+  private readonly reader: CatalogueReader;
+  private readonly selections = new RecentMap<Selection>(MAX_SELECTIONS);
   private ignored: readonly IgnoredAction[] = [];
 
   constructor(
@@ -35,6 +35,7 @@ export class Tenant {
   ) {
     this.pool = new VariantPool(selector);
     this.keeper = new FigureKeeper(this.pool, store, fallbacks);
+    this.reader = new CatalogueReader((catalogue) => this.adopt(catalogue), fallbacks);
   }
 
   async select(ask: Ask, api: OpenWhiskApi, eager = false): Promise<Selected> {
@@ -42,7 +43,7 @@ export class Tenant {
     try {
       const open = this.pool.select(ask, this.cluster.loads(), performance.now());
       const selectionId = randomUUID();
-      this.selections.set(selectionId, { open });
+      this.selections.set(selectionId, open);
       return { selectionId, action: `/${open.candidate.variant.name}` };
     } catch (error) {
       if (!(error instanceof NoMatch)) throw error;
@@ -55,12 +56,10 @@ export class Tenant {
   }
 
   report(selectionId: string, feedback: Feedback): void {
-    const entry = this.selections.get(selectionId);
-    if (!entry?.open) {
+    const open = this.selections.take(selectionId);
+    if (!open) {
       throw new Refusal('unknown-selection', 'no such selection awaits feedback from you');
     }
-    const { open } = entry;
-    entry.open = undefined;
     if (this.pool.report(open, feedback, performance.now())) {
       this.keeper.noteChanged(open.candidate.variant.name);
     }

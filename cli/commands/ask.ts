@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { InputError } from '../../core/input-error';
 import type { Wish } from '../../selector/client';
 import type { ParameterOptions } from '../action-parameters';
 import { jsonOption, numberBetween } from '../options';
@@ -12,12 +13,13 @@ interface AskOptions extends ParameterOptions, Omit<Wish, 'task' | 'weights'> {
 
 export function askCommand(): Command {
   const share = numberBetween(0, 1);
+  const weight = numberBetween(0, 100);
   const collect = (text: string, earlier: string[] = []): string[] => [...earlier, text];
   return new Command('ask')
     .description('select a model for a task, invoke it and report back')
     .argument('<task>', 'as in the annotation whiskrank-task')
-    .option('--latency <weight>', 'from 0 to 1 (default: what accuracy leaves, or 0.5)', share)
-    .option('--accuracy <weight>', 'from 0 to 1 (default: what latency leaves)', share)
+    .option('--latency <weight>', 'its weight (default: 1 less that of accuracy, or 0.5)', weight)
+    .option('--accuracy <weight>', 'its weight (default: 1 less that of latency)', weight)
     .option('--input <kind>', 'only variants with this whiskrank-input')
     .option('--output <kind>', 'only variants with this whiskrank-output')
     .option('--min-accuracy <share>', 'only variants that state at least this', share)
@@ -37,6 +39,9 @@ async function ask(task: string, options: AskOptions): Promise<void> {
   const { input, output, minAccuracy, size } = options;
   const latency = options.latency ?? 1 - (options.accuracy ?? 0.5);
   const weights = { latency, accuracy: options.accuracy ?? 1 - latency };
+  if (weights.latency < 0 || weights.accuracy < 0) {
+    throw new InputError('give one weight from 0 to 1, or both --latency and --accuracy');
+  }
   const parameters = await readParameters(options);
   const answer = await withSelectorClient(options.client, (client) =>
     client.ask({ task, input, output, minAccuracy, size, weights }, parameters),

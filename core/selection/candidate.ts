@@ -7,6 +7,9 @@ import type { Variant } from './variant';
 const PENDING_LIFETIME_MS = 2000;
 /** What is known of a variant counts half once it has been passed over this often. */
 const HALF_LIFE_SELECTIONS = 500;
+/** After failures, it sits out twice as many selections for each, within these. */
+const MAX_STRIKES = 8;
+const MAX_BACK_OFF_MS = 60_000;
 
 /** What the cluster shows of one variant, for its own namespace's calls. */
 export interface VariantLoad {
@@ -28,11 +31,15 @@ export class Candidate {
   load = 0;
   isWarm = false;
   queueMs = 0;
+  /** A caller's bad input fails too, so one failure must cost a variant little. */
+  isBackedOff = false;
   /** The score that it would have gained callers, had it had a container ready. */
   forgoneScore = 0;
   /** Since its last report. */
   private timesConsidered = 0;
   private reportedAtMs = -Infinity;
+  private strikes = 0;
+  private hasJustFailed = false;
   private readonly pending = new Set<Pending>();
 
   constructor(readonly variant: Variant) {
@@ -53,6 +60,10 @@ export class Candidate {
         ? nowMs - this.reportedAtMs < DEFAULT_IDLE_LIFETIME_MS
         : warmSlots > this.pending.size;
     this.queueMs = this.isWarm ? 0 : queueMs;
+    this.isBackedOff =
+      this.hasJustFailed &&
+      this.timesConsidered < 2 ** this.strikes &&
+      nowMs - this.reportedAtMs < MAX_BACK_OFF_MS;
   }
 
   /** Counts the call at once, so that a burst does not herd. */
@@ -70,6 +81,8 @@ export class Candidate {
   report(circumstances: Circumstances, feedback: Feedback, nowMs: number): void {
     fade(this.figures, this.freshness);
     learn(this.figures, circumstances, feedback);
+    this.hasJustFailed = feedback.outcome === 'failed';
+    this.strikes = Math.max(0, Math.min(this.strikes + (this.hasJustFailed ? 1 : -1), MAX_STRIKES));
     this.timesConsidered = 0;
     this.reportedAtMs = nowMs;
   }

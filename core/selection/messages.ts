@@ -25,6 +25,7 @@ export const askSchema = z.strictObject({
     .default(1)
     .describe('Of the input, in one unit for all callers of the task.'),
   client: labelSchema
+    .regex(/^[\w.:-]+$/, 'expected letters, digits and _ . : -')
     .default('default')
     .describe('Where the caller is. Network delay is learned for each.'),
 });

@@ -11,3 +11,11 @@ test('a key in use outlasts any number of others, within the limit', () => {
   }
   expect([map.get('0'), map.get('99')]).toEqual([undefined, 99]);
 });
+
+test('taking keys pushes no others out', () => {
+  const map = new RecentMap(20);
+  const keys = Array.from({ length: 15 }, (_, index) => `${index}`);
+  for (const key of keys) map.set(key, key);
+  expect(keys.map((key) => map.take(key))).toEqual(keys);
+  expect(map.entries()).toEqual([]);
+});

@@ -43,6 +43,12 @@ test('a call that failed is reported, and is not made again', async () => {
   expect((await stack.client().ask(ACCURATE)).action).toBe('/guest/small');
 });
 
+test('a variant that OpenWhisk will not run loses its traffic', async () => {
+  stack.namespaces.guest['models/large'] = { ...aModel(0.9), refusedWith: 403 };
+  await expect(stack.client().ask(ACCURATE)).rejects.toMatchObject({ reason: 'not-run' });
+  expect((await stack.client().ask(ACCURATE)).action).toBe('/guest/small');
+});
+
 test('an unreachable server is named, and no key is shown', async () => {
   const nowhere = `http://127.0.0.1:${await freePort()}`;
   const reasonWith = (options) =>
@@ -68,7 +74,7 @@ test('ask sends its parameters, and variants shows what was learned', async () =
 
 test.each([
   [['translate'], 'no variant has the task "translate"; on offer: "classify"'],
-  [['classify', '--latency', '70'], 'Expected a number from 0 to 1'],
+  [['classify', '--latency', '70'], 'give one weight from 0 to 1'],
   [['classify', '--file', 'image=missing.jpg'], 'missing.jpg: no such file'],
 ])('ask %j is refused', async (args, message) => {
   const stderr = expect.stringContaining(message);

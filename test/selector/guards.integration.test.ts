@@ -92,6 +92,20 @@ test("without the controller, a caller is told so but not the controller's addre
   expect(stack.log).toContain(stack.controller.url);
 });
 
+test('while no listing can be had, the last catalogue serves, and that is counted', async () => {
+  await stack.teach(1, ACCURATE);
+  await stack.controller.stop();
+  await eventually(async () => {
+    expect(await stack.teach(1, ACCURATE)).toBe('/guest/models/large');
+    expect((await stack.status()).fallbacks['old-catalogue']).toBeGreaterThan(0);
+  }, 8000);
+});
+
+test('a wrong key that is tried again and again is checked once', async () => {
+  for (let tries = 0; tries < 2; tries++) expect((await post('{}', 'stale:key')).status).toBe(401);
+  expect(stack.controller.requests).toHaveLength(1);
+});
+
 test('every route of the OpenAPI description is served, and needs a key where it says so', async () => {
   const { paths } = await (await fetch(`${stack.url}/openapi.json`)).json();
   expect(Object.keys(paths)).toEqual(['/v1/select', '/v1/feedback', '/v1/variants', '/status']);

@@ -37,6 +37,9 @@ function roundRobin(): Selector {
   };
 }
 
-/** One that has not been measured comes first, and so is measured. */
+/** Those that have not been measured come first, in turn, and so are measured. */
 const nearest: Selector = (candidates, { client }) =>
-  highest(candidates, ({ figures }) => -(networkMsOf(figures, client) ?? 0));
+  highest(
+    candidates,
+    ({ figures }) => -(networkMsOf(figures, client) ?? -1 / (1 + figures.reports)),
+  );

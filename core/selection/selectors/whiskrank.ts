@@ -4,25 +4,22 @@ import { latencyShareOf, type Ask } from '../messages';
 import { coldWaitMs, hopedAccuracyScore, hopedWarmMs, peersOf } from './outlook';
 import { highest } from './selector';
 
-/** More than any difference in latency or accuracy is worth. */
-const FAILURE_COST = 3;
 /** Among variants that are as accurate, even a caller who does not care gets the idle one. */
-const MIN_LATENCY_SHARE = 0.01;
+const MIN_LATENCY_SHARE = 1e-9;
 
 /** The thesis's weighted sum, over what a call would meet now: load, queue and cold start. */
 export function selectByOutlook(candidates: readonly Candidate[], ask: Ask): Candidate {
   const latencyShare = Math.max(MIN_LATENCY_SHARE, latencyShareOf(ask));
   const peers = peersOf(candidates, ask);
-  const rated = candidates.map((candidate) => {
-    const rest =
-      (1 - latencyShare) * hopedAccuracyScore(candidate, peers) -
-      FAILURE_COST * candidate.figures.failureShare * candidate.freshness;
+  const working = candidates.filter(({ isBackedOff }) => !isBackedOff);
+  const rated = (working.length > 0 ? working : candidates).map((candidate) => {
+    const accuracy = (1 - latencyShare) * hopedAccuracyScore(candidate, peers);
     const aloneMs = hopedWarmMs(candidate, 0, ask, peers);
     const loadMs = candidate.load && hopedWarmMs(candidate, candidate.load, ask, peers) - aloneMs;
     return {
       candidate,
-      ifWarm: rest + latencyShare * smoothScore(aloneMs, loadMs),
-      now: rest + latencyShare * smoothScore(aloneMs, loadMs + coldWaitMs(candidate, peers)),
+      ifWarm: accuracy + latencyShare * smoothScore(aloneMs, loadMs),
+      now: accuracy + latencyShare * smoothScore(aloneMs, loadMs + coldWaitMs(candidate, peers)),
     };
   });
   // A cold start never pays for one call. It is made once going without has cost as much.

@@ -88,8 +88,24 @@ describe('whiskrank', () => {
   test('leaves a variant that fails, and tries it again later', () => {
     const scripted = taught();
     const failing = (name) => ({ ...usual(name), outcome: name === 'small' ? 'failed' : 'ok' });
-    expect(scripted.serve(20, QUICK, failing).filter((name) => name === 'small')).toHaveLength(1);
-    expect(scripted.serve(2000, QUICK, usual).at(-1)).toBe('small');
+    expect(scripted.serve(200, QUICK, failing).filter((name) => name === 'small')).toHaveLength(7);
+    scripted.nowMs += 60_000;
+    expect(scripted.serve(2, QUICK, usual)).toEqual(['small', 'small']);
+  });
+
+  test('one bad input costs the best variant one call', () => {
+    const scripted = new ScriptedPool(PAIR);
+    scripted.serve(1, ACCURATE, () => ({ latencyMs: 1, outcome: 'failed' }));
+    expect(scripted.serve(3, ACCURATE, usual)).toEqual(['small', 'large', 'large']);
+  });
+
+  test('a burst that cares only for accuracy is not spread', () => {
+    const scripted = new ScriptedPool(PAIR);
+    const names = Array.from(
+      { length: 50 },
+      () => scripted.select(ACCURATE).candidate.variant.name,
+    );
+    expect(new Set(names)).toEqual(new Set(['large']));
   });
 
   test('returns to a variant that was slow for a while, where mulambda never does', () => {
@@ -108,6 +124,11 @@ test.each(['whiskrank', 'lowest-network-delay'])('%s knows what is near each cli
     const timed = (variant) => ({ runMs: 50, latencyMs: variant === client ? 55 : 150 });
     expect(scripted.serve(10, { ...QUICK, client }, timed).at(-1)).toBe(client);
   }
+});
+
+test('lowest-network-delay takes turns among those that it cannot measure', () => {
+  const names = new ScriptedPool(PAIR, 'lowest-network-delay').serve(3, {}, usual);
+  expect(names).toEqual(['large', 'small', 'large']);
 });
 
 test('round-robin takes turns for each task', () => {

@@ -44,20 +44,20 @@ test.each([
   await expect(load(fields)).rejects.toThrow(message);
 });
 
-test("ours is ahead in every use case, and the thesis's answers are judged by the figures", async () => {
-  const { cases } = await compareSelectors([...casesOf(await loadSelectionScenario('mulambda'))], {
-    selectors: SELECTOR_NAMES,
-    reference: 'mulambda',
-    episodes: 2,
-    serve: (own, name, episode) => serveModels(own, resolveSelector(name), [5, episode]),
-  });
-  for (const name of ['SCP', 'MDA', 'PSA', 'ENV']) {
-    const gains = cases
-      .filter(({ experiment, useCase }) => experiment === 'use cases' && useCase === name)
-      .map(({ policies: [ours, theirs] }) => ours.objective - theirs.objective);
-    expect(gains).toHaveLength(4);
-    expect(gains.reduce((a, b) => a + b)).toBeGreaterThan(0);
-  }
+async function compare(selectors, episodes, isWanted = () => true) {
+  const cases = [...casesOf(await loadSelectionScenario('mulambda'))].filter(isWanted);
+  const serve = (own, name, episode) => serveModels(own, resolveSelector(name), [5, episode]);
+  return compareSelectors(cases, { selectors, reference: 'mulambda', episodes, serve });
+}
+
+test.each(['SCP', 'MDA', 'PSA', 'ENV'])('ours is ahead of mulambda in %s', async (useCase) => {
+  const isWanted = ({ label }) => label.experiment === 'use cases' && label.useCase === useCase;
+  const [ours, theirs] = (await compare(['whiskrank', 'mulambda'], 10, isWanted)).policies;
+  expect(ours.objective).toBeGreaterThan(theirs.objective);
+});
+
+test("the thesis's answers are judged by the figures", async () => {
+  const { cases } = await compare(SELECTOR_NAMES.slice(1), 2);
   const firstVerdicts = (results) => answerThesis(results).map(({ findings }) => findings[0].holds);
   expect(firstVerdicts(cases)).toEqual(Array(5).fill(true));
   const renamed = { mulambda: 'round-robin', 'round-robin': 'mulambda' };

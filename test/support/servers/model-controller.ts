@@ -7,6 +7,7 @@ import { LOOPBACK } from '../../../adapters/free-ports';
 export interface ModelAction {
   readonly annotations: Record<string, unknown>;
   readonly updated?: number;
+  readonly refusedWith?: number;
   /** By default it echoes its parameters. */
   readonly result?: Record<string, unknown>;
 }
@@ -32,7 +33,8 @@ export async function startModelController(
       return [200, page.map(([name, action]) => listed(`${namespace}/${name}`, action))];
     }
     if (!actions[path]) return [404, { error: 'The requested resource does not exist.' }];
-    const { result = JSON.parse(body) } = actions[path];
+    const { result = JSON.parse(body), refusedWith } = actions[path];
+    if (refusedWith) return [refusedWith, { error: 'Refused.' }];
     const activation = { activationId: `id-${requests.length}`, duration: 0, response: { result } };
     return [result.error ? 502 : 200, activation];
   };
