@@ -59,7 +59,7 @@ export class Candidate {
       warmSlots === undefined
         ? nowMs - this.reportedAtMs < DEFAULT_IDLE_LIFETIME_MS
         : warmSlots > this.pending.size;
-    this.queueMs = this.isWarm ? 0 : queueMs;
+    this.queueMs = queueMs;
     this.isBackedOff =
       this.hasJustFailed &&
       this.timesConsidered < 2 ** this.strikes &&
