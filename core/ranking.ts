@@ -3,10 +3,11 @@ export const MAX_RANKED = 8;
 
 /** The indices of the highest scores, best first. Equal scores keep their order. */
 export function rankTop(scores: ArrayLike<number>, limit: number = MAX_RANKED): number[] {
-  const best: number[] = [];
+  // An array that starts empty grows to seventeen places at once.
+  const best = new Array<number>(Math.min(limit, scores.length));
   for (let index = 0; index < scores.length; index++) {
     const score = scores[index]!;
-    let place = best.length;
+    let place = Math.min(limit, index);
     for (; place > 0 && scores[best[place - 1]!]! < score; place--) {
       if (place < limit) best[place] = best[place - 1]!;
     }

@@ -14,12 +14,13 @@ export class Hiku implements Policy {
   constructor(private readonly random: Random) {}
 
   score({ action, candidates }: PlacementRequest): Scoring {
-    const scores: number[] = [];
+    const scores = new Array<number>(candidates.length);
     let best = 0;
     let ties = 0;
-    for (const invoker of candidates) {
+    for (let index = 0; index < candidates.length; index++) {
+      const invoker = candidates[index]!;
       const score = (invoker.warmSlots(action) > 0 ? WARM_BONUS : 0) - 2 * invoker.callsInFlight;
-      const index = scores.push(score) - 1;
+      scores[index] = score;
       if (score > scores[best]!) ties = 0;
       if (score >= scores[best]! && (++ties === 1 || this.random.index(ties) === 0)) best = index;
     }

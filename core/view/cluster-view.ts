@@ -1,3 +1,4 @@
+import { ChurningMap } from '../churning-map';
 import { isFromController, type ClusterEvent, type EventOf } from '../events';
 import { Reads } from '../policies/policy';
 import type { Action } from '../protocol/controller-messages';
@@ -56,7 +57,7 @@ export class ClusterView {
     abandonedCalls: 0,
     untrackedCalls: 0,
   };
-  private readonly calls = new Map<string, TrackedCall>();
+  private readonly calls = new ChurningMap<TrackedCall>();
 
   private readonly reads: Reads;
 
@@ -104,7 +105,7 @@ export class ClusterView {
   /** Counts our answer against the invoker at once, so that a burst does not herd. */
   countAnswer(arrival: EventOf<'arrived'>, invokerId: number, nowMs: number): void {
     const { callId, controller, action, answerWithinMs } = arrival;
-    if (this.calls.has(callId)) return;
+    if (this.calls.get(callId)) return;
     const expiresAtMs = nowMs + answerWithinMs + PROVISIONAL_GRACE_MS;
     const call = new TrackedCall(callId, controller, action, invokerId, nowMs, expiresAtMs);
     if (this.track(call)) this.invokers.get(invokerId).countProvisionally(call);

@@ -1,4 +1,5 @@
 import { subscribe, type Redis } from '../../adapters/redis';
+import { ChurningMap } from '../../core/churning-map';
 import {
   PROTOCOL_VERSION,
   type Action,
@@ -24,6 +25,7 @@ export interface BenchCluster {
 export type OnOutcome = (timeMs: number | undefined) => void;
 
 interface Question {
+  readonly callId: string;
   readonly call: string;
   readonly askedMs: number;
   readonly onOutcome: OnOutcome;
@@ -38,7 +40,7 @@ export class BenchController {
   private readonly random = new Random('bench');
   private readonly actions: readonly string[];
   /** By call id, oldest first. */
-  private readonly questions = new Map<string, Question>();
+  private readonly questions = new ChurningMap<Question>();
   /** A ring of the calls in flight. Each new one ends the one whose place it takes. */
   private readonly inFlight: string[] = [];
   private placedCalls = 0;
@@ -72,7 +74,7 @@ export class BenchController {
     // As long as an activation id.
     const callId = `${this.epoch}${this.seq}`.padEnd(31, '-') + 'c';
     const call = `"callId":"${callId}","action":${this.actions[this.random.index(this.actions.length)]}`;
-    this.questions.set(callId, { call, askedMs: performance.now(), onOutcome });
+    this.questions.set(callId, { callId, call, askedMs: performance.now(), onOutcome });
     this.send('arrived', `${call},"answerWithinMs":${this.cluster.answerWithinMs}`);
   }
 
@@ -83,7 +85,8 @@ export class BenchController {
 
   private expire(): void {
     const nowMs = performance.now();
-    for (const [callId, { askedMs }] of this.questions) {
+    // A copy, since an outcome can lead to the next question.
+    for (const { callId, askedMs } of [...this.questions.values()]) {
       if (nowMs - askedMs <= this.cluster.answerWithinMs) break;
       this.settle(callId, undefined);
     }
