@@ -5,7 +5,7 @@ import { createLogger } from '../adapters/logger';
 import { readReports } from '../adapters/reports';
 import { DEFAULT_POLICY } from '../cli/resolve-policy';
 import { DEFAULT_REDIS_PREFIX, redisKeys } from '../core/protocol/redis-keys';
-import { sum } from '../core/statistics';
+import { mean, sum } from '../core/statistics';
 import { BYTES_PER_MB } from '../core/units';
 import { withBenchSession } from '../testbed/bench/bench-session';
 import { LOG_MAX_MB, withLocalStack } from '../testbed/bench/local-stack';
@@ -23,7 +23,9 @@ const STEPS = 10;
 const DECISIONS_PER_STEP = 200_000;
 const STEP_TIMEOUT_MS = 1_800_000;
 /** Redis trims the stream, and the agent its log, a whole block or file at a time. */
-const LIMITS = { agentMb: 300, streamEvents: 101_000, logMb: 1.1 * LOG_MAX_MB };
+const LIMITS = { agentMb: 300, redisMb: 64, streamEvents: 101_000, logMb: 1.1 * LOG_MAX_MB };
+/** From the first half's mean to the second's: some 30 bytes a decision. A single reading swings more. */
+const MAX_GROWTH_MB = 30;
 
 const megabytes = (bytes: number): number => Math.round(bytes / BYTES_PER_MB);
 
@@ -31,6 +33,7 @@ void withLocalStack(['dist/cli/main.js', 'agent'], DEFAULT_POLICY, ({ address, l
   const keys = redisKeys(DEFAULT_REDIS_PREFIX);
   const session = { ...CLUSTER, address, keys, logger: createLogger('soak', 'error') };
   return withBenchSession(session, async (ask, redis) => {
+    const readingsMb: number[] = [];
     for (let step = 1; step <= STEPS; step++) {
       const { failed } = await closedLoop(ask, CONCURRENT_CALLS, (answered, elapsedMs) => {
         if (elapsedMs > STEP_TIMEOUT_MS) throw new Error('the agent has stopped answering');
@@ -49,9 +52,12 @@ void withLocalStack(['dist/cli/main.js', 'agent'], DEFAULT_POLICY, ({ address, l
         ),
       };
       console.log(JSON.stringify(figures));
-      for (const name of ['agentMb', 'streamEvents', 'logMb'] as const) {
+      for (const name of ['agentMb', 'redisMb', 'streamEvents', 'logMb'] as const) {
         assert(figures[name] < LIMITS[name], `${name} has passed ${LIMITS[name]}`);
       }
+      readingsMb.push(figures.agentMb);
     }
+    const growthMb = mean(readingsMb.slice(STEPS / 2)) - mean(readingsMb.slice(0, STEPS / 2));
+    assert(growthMb < MAX_GROWTH_MB, `the agent's memory has grown by ${growthMb} MB`);
   });
 });

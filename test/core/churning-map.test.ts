@@ -18,6 +18,16 @@ test('it holds what a Map would, in the same order, across many renewals', () =>
   }
 });
 
+test('after much churn it has left its first Map behind', () => {
+  const map = new ChurningMap<number>();
+  const first = map['entries'];
+  for (let value = 0; value < 2000; value++) {
+    map.set(String(value), value);
+    map.delete(String(value));
+  }
+  expect(map['entries']).not.toBe(first);
+});
+
 test('a walk does not meet what was deleted during it, however much that is', () => {
   const map = new ChurningMap<number>();
   for (let value = 0; value < 10_000; value++) map.set(String(value), value);

@@ -46,6 +46,12 @@ test('a run in two processes is killed, resumed in one, and gives a model that c
   expect(await whiskrank(evaluation)).toMatchObject({ code: 0 });
 }, 120_000);
 
+test('--hours alone ends a run, with a model', async () => {
+  const args = ['train', '--scenario', 'test/cli/commands/tiny.yaml', '--out', `${out}-timed`];
+  const { stdout } = await whiskrank([...args, '--hours', '0.0001', '--processes', '1', '--json']);
+  expect(statSync(JSON.parse(stdout).model).size).toBeGreaterThan(0);
+});
+
 test('a model that cannot hold is refused for holding', async () => {
   expect(await whiskrank(['evaluate', '--policy', 'faasrank-hold'])).toMatchObject({
     code: 1,

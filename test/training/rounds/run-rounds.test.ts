@@ -36,7 +36,7 @@ async function train(
 
 const logOf = (name) => readFileSync(join(scratch, name, 'episodes.jsonl'), 'utf8');
 
-test('a run that was cut off and resumed ends as one that was not, with its best weights', async () => {
+test('a run that was cut off and resumed ends as one that was not', async () => {
   const whole = await train('whole', {});
   const onProgress = (share) => {
     if (share > 0.7) throw new Error('killed');
@@ -52,6 +52,21 @@ test('a run that was cut off and resumed ends as one that was not, with its best
   expect(whole.facts.at(-1)).toContain(best.toFixed(3));
   // A network that had learned nothing would be about half as slow again as Hiku.
   expect(best).toBeLessThan(1.15);
+});
+
+test("each round logs PPO's diagnostics", async () => {
+  await train('logged', { episodes: 4 });
+  const { update } = JSON.parse(logOf('logged'));
+  expect(update).toEqual({
+    policyLoss: expect.any(Number),
+    entropy: expect.any(Number),
+    divergence: expect.any(Number),
+    clippedShare: expect.any(Number),
+    explainedVariance: expect.any(Number),
+  });
+  // The weights have moved, and the policy still explores.
+  expect(update.divergence).toBeGreaterThan(0);
+  expect(update.entropy).toBeGreaterThan(0);
 });
 
 test('any number of workers train the same model', async () => {
