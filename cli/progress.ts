@@ -1,4 +1,4 @@
-import { SingleBar } from 'cli-progress';
+import { Format, SingleBar } from 'cli-progress';
 
 const LOG_INTERVAL_MS = 10_000;
 
@@ -9,6 +9,9 @@ export async function withProgress<Result>(
 ): Promise<Result> {
   const bar = new SingleBar({
     format: `${label} [{bar}] {value}/{total}, {eta_formatted} left`,
+    // Until it has an estimate, the library passes a word such as 'INF' for the seconds.
+    formatTime: (seconds, ...rest) =>
+      Number.isFinite(seconds) ? Format.TimeFormat(seconds, ...rest) : '?',
     clearOnComplete: true,
     etaBuffer: 200,
     noTTYOutput: logged,
