@@ -27,7 +27,6 @@ export interface LoadedModel {
   readonly scorer: Scorer;
   readonly canHold: boolean;
   readonly sha256: string;
-  release(): void;
 }
 
 /** Loads a model and tries it, so that a bad file is refused before it places any call. */
@@ -45,18 +44,14 @@ export async function modelOf(bytes: Uint8Array): Promise<LoadedModel> {
   const featureSet = featureSetOf(bytes);
   const session = await OnnxSession.load(bytes);
   const scorer = session.scorer(MODEL_FORMAT.input, MODEL_FORMAT.scoresOutput);
-  const release = (): void => void session.release();
-  const width = await outputsPerRow(scorer, featureSet).catch((error: unknown) => {
-    release();
-    throw error;
-  });
+  const width = await outputsPerRow(scorer, featureSet);
   const sha256 = createHash('sha256').update(bytes).digest('hex');
-  return { featureSet, scorer, canHold: width === 2, sha256, release };
+  return { featureSet, scorer, canHold: width === 2, sha256 };
 }
 
 export function networkDefinition(
   name: string,
-  { featureSet, scorer, canHold, sha256, release }: LoadedModel,
+  { featureSet, scorer, canHold, sha256 }: LoadedModel,
   holds: boolean,
 ): PolicyDefinition {
   if (holds && !canHold) {
@@ -71,7 +66,7 @@ export function networkDefinition(
     'extract' in featureSet
       ? new NetworkPolicy(featureSet, scorer, holds)
       : following(new DarlyPlanner(mapper ?? DEFAULT_MAPPER, bestMoveBy(scorer)));
-  return { name, model, release, create };
+  return { name, model, create };
 }
 
 function featureSetOf(bytes: Uint8Array): Inputs {

@@ -6,7 +6,7 @@ export interface FloatTensor {
   readonly shape: readonly number[];
 }
 
-/** A loaded ONNX graph whose inputs and outputs are all float32. */
+/** A loaded ONNX graph whose inputs and outputs are all float32. The garbage collector frees it. */
 export class OnnxSession {
   private constructor(private readonly session: InferenceSession) {}
 
@@ -15,11 +15,6 @@ export class OnnxSession {
     // thread also makes the sums, and so the training, repeatable.
     const options = { intraOpNumThreads: 1, interOpNumThreads: 1, logSeverityLevel: 4 } as const;
     return new OnnxSession(await InferenceSession.create(model, options));
-  }
-
-  /** Frees it now; the garbage collector does not see its size. */
-  release(): Promise<void> {
-    return this.session.release();
   }
 
   /** For a graph with one input, a row for each candidate. */

@@ -1,4 +1,4 @@
-// Version 1.17.0 ships no types of its own; it re-exports this package.
+// Version 1.16.3 ships no types of its own; it re-exports this package.
 declare module 'onnxruntime-node' {
   export * from 'onnxruntime-common';
 }

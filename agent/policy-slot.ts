@@ -47,7 +47,6 @@ export class PolicySlot {
   }
 
   private fill(definition: PolicyDefinition, policy: Policy, trial?: Trial): void {
-    if (this.definition !== this.configured) this.definition?.release?.();
     const { guardRatio } = this.settings;
     const { exploration = 0 } = trial ?? this.settings;
     const explores = definition.model && exploration > 0;

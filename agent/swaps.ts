@@ -67,7 +67,7 @@ export class Swaps {
       this.refusedId = id;
       return this.logger.info({ ignored: order.name }, 'WHISKRANK_POLICY overrides an older swap');
     }
-    let policy: PolicyDefinition | undefined;
+    let policy: PolicyDefinition;
     try {
       policy = await this.policyOf(order);
       await tryOut(policy);
@@ -76,7 +76,6 @@ export class Swaps {
         this.refuse(id, reason);
       });
     } catch (error) {
-      if (policy !== this.configured) policy?.release?.();
       return this.refuse(id, messageOf(error).split('\n')[0]!);
     }
     // A call may already have made it fail.

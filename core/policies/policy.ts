@@ -87,6 +87,4 @@ export interface PolicyDefinition {
   /** For a network: its file's hash and the name of its inputs. */
   readonly model?: { readonly sha256: string; readonly featureSet: string };
   create(random: Random): Policy;
-  /** Frees what the garbage collector cannot see. Its policies are then of no more use. */
-  release?(): void;
 }

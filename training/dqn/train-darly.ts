@@ -118,16 +118,15 @@ function learningChooser(
 }
 
 /** The share of runs over target, on workloads that training never draws, which are those below 0. */
-function validate(
+async function validate(
   network: TrainableNetwork,
   { preset, environment }: DarlyTraining,
 ): Promise<number> {
-  return network.withFrozen(async (scorer) => {
-    const missRates: number[] = [];
-    for (let workload = -preset.validationEpisodes; workload < 0; workload++) {
-      const runs = await play(environment, workload, DEFAULT_MAPPER, bestMoveBy(scorer));
-      missRates.push(runs.filter(isLate).length / runs.length);
-    }
-    return mean(missRates);
-  });
+  const scorer = await network.frozen();
+  const missRates: number[] = [];
+  for (let workload = -preset.validationEpisodes; workload < 0; workload++) {
+    const runs = await play(environment, workload, DEFAULT_MAPPER, bestMoveBy(scorer));
+    missRates.push(runs.filter(isLate).length / runs.length);
+  }
+  return mean(missRates);
 }

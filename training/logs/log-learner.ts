@@ -59,17 +59,16 @@ export class LogLearner {
   }
 
   /** One update. The clip keeps the network near what it was before, not near the logs' policy. */
-  learn(files: readonly string[], seed: number): Promise<Lesson> {
+  async learn(files: readonly string[], seed: number): Promise<Lesson> {
     const random = new Random(seed, 'minibatches');
-    return this.actor.withFrozen(async (base) => {
-      const first = await this.runEpoch(files, base, random);
-      let { update } = first;
-      for (let epoch = 1; epoch < PPO.epochs && !first.usage.isTooFar; epoch++) {
-        if (!update || update.divergence > ENOUGH_DIVERGENCE) break;
-        ({ update } = await this.runEpoch(files, base, random));
-      }
-      return { ...first, update };
-    });
+    const base = await this.actor.frozen();
+    const first = await this.runEpoch(files, base, random);
+    let { update } = first;
+    for (let epoch = 1; epoch < PPO.epochs && !first.usage.isTooFar; epoch++) {
+      if (!update || update.divergence > ENOUGH_DIVERGENCE) break;
+      ({ update } = await this.runEpoch(files, base, random));
+    }
+    return { ...first, update };
   }
 
   model(episodes: number, facts: readonly string[] = []): TrainedModel {

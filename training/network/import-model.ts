@@ -12,8 +12,7 @@ const MLP_OPERATIONS = ['Gemm', 'Tanh', 'Identity'];
 export async function importModel(
   path: string,
 ): Promise<{ featureSet: FeatureSet; mlp: Mlp; sha256: string }> {
-  const { featureSet, sha256, release } = await loadModel(path);
-  release();
+  const { featureSet, sha256 } = await loadModel(path);
   const { initializer, node } = onnx.ModelProto.decode(await readFile(path)).graph!;
   const valuesOf = (name: string): number[] | null | undefined =>
     initializer!.find((tensor) => tensor.name === `actor.${name}`)?.floatData;

@@ -39,9 +39,9 @@ export class TrainableNetwork implements Scorer {
   }
 
   /** For many small questions: passing the weights with each would cost more than the answer. */
-  async withFrozen<Result>(use: (scorer: Scorer) => Promise<Result>): Promise<Result> {
+  async frozen(): Promise<Scorer> {
     const session = await OnnxSession.load(frozenGraph(this.mlp));
-    return use(session.scorer(INPUT, OUTPUT)).finally(() => session.release());
+    return session.scorer(INPUT, OUTPUT);
   }
 
   /** The loss's gradient, laid out as `mlp.parameters`, from its gradient at each row's output. */

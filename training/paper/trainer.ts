@@ -50,13 +50,11 @@ export async function train(options: TrainingOptions): Promise<TrainedModel> {
     const attempt = episode % episodesPerWorkload;
     if (attempt === 0) centring = new ReturnCentring();
     const decisions: Decision[] = [];
-    const calls = await actor.withFrozen((scorer) => {
-      const network = { featureSet, scorer };
-      return environment.runEpisode(
-        { name: preset.name, create: (random) => new ExploringPolicy(network, random, decisions) },
-        { workload, attempt },
-      );
-    });
+    const network = { featureSet, scorer: await actor.frozen() };
+    const calls = await environment.runEpisode(
+      { name: preset.name, create: (random) => new ExploringPolicy(network, random, decisions) },
+      { workload, attempt },
+    );
     const batch = batchOf(decisions);
     strikeSeenFeatures(unseenFeatures, batch.features, actor.mlp.inputCount);
     const decisionTimesMs = decisions.map(({ atMs }) => atMs);
