@@ -1,6 +1,10 @@
+import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import { DEFAULT_POLICY, resolvePolicy } from '../resolve-policy';
 import { runDaemon } from '../run-daemon';
+
+/** On a host with much memory, V8 would let garbage reach three times the live heap's size. */
+const HEAP_GROWTH_PERCENT = 50;
 
 export function agentCommand(): Command {
   return new Command('agent')
@@ -10,6 +14,7 @@ export function agentCommand(): Command {
 }
 
 async function runAgent(): Promise<void> {
+  setFlagsFromString(`--heap-growing-percent=${HEAP_GROWTH_PERCENT}`);
   const { createLogger } = await import('../../adapters/logger.js');
   const { Agent } = await import('../../agent/agent.js');
   const { readAgentSettings } = await import('../../agent/settings.js');
