@@ -18,9 +18,9 @@ const HOLDING_MODEL = linearModel(
 );
 const HOLDING_POLICY = 'patient.onnx-hold';
 const scratch = scratchFolder();
-/** Twice what the invokers can run at once, and one more. */
-const BURST_CALLS = 2 * INVOKERS + 1;
 const MIN_HELD_CALLS = 2;
+/** An invoker that evicts a short container for a long one exceeds its memory, and then has two. */
+const BURST_CALLS = 2 * INVOKERS + MIN_HELD_CALLS;
 
 /** Runs one fault under load, and then checks what must hold after any fault. */
 export class Trials {
