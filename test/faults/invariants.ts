@@ -14,6 +14,11 @@ export interface Span {
   readonly stalledMs: number;
 }
 
+export interface Waits {
+  readonly held: Span[];
+  readonly unheld: Span[];
+}
+
 function spanOf({ stalls }: Rig, fromMs: number, toMs: number): Span {
   return { ms: Math.round(toMs - fromMs), stalledMs: Math.round(stalls.withinMs(fromMs, toMs)) };
 }
@@ -78,26 +83,26 @@ export async function expectEachDispatchedOnce(rig: Rig, calls: Call[]): Promise
   });
 }
 
-/** By the plugin's `placed` event where Redis got one, and else by the caller's wait for a reply. */
-export function waitsOf(
-  rig: Rig,
-  calls: Call[],
-  holding: boolean,
-): { held: Span[]; unheld: Span[] } {
-  const waits = { held: [] as Span[], unheld: [] as Span[] };
+/**
+ * By the plugin's `placed` event where Redis got one, else by the dispatch, and else by the reply.
+ * OpenWhisk replies only after Kafka has, which takes seconds on a host busy with cold starts.
+ */
+export async function waitsOf(rig: Rig, calls: Call[], holding: boolean): Promise<Waits> {
+  const dispatches = new Map((await rig.target.dispatches()).map((one) => [one.activationId, one]));
+  const waits: Waits = { held: [], unheld: [] };
   for (const { callId, sentAtMs, repliedAtMs } of calls) {
     if (!callId) continue;
     const whole = spanOf(rig, sentAtMs, repliedAtMs!);
-    const ms = Math.round(rig.wire.placements.get(callId)?.waitedMs ?? whole.ms);
+    const placed = rig.wire.placements.get(callId);
+    const ms = Math.round(placed?.waitedMs ?? dispatches.get(callId)?.inControllerMs ?? whole.ms);
     const wait = { ms, stalledMs: Math.min(ms, whole.stalledMs) };
-    const mayBeUnheardHold =
-      holding && rig.wire.wasDeafAt(sentAtMs) && rig.wire.placements.get(callId)?.fallback === null;
+    const mayBeUnheardHold = holding && rig.wire.wasDeafAt(sentAtMs) && placed?.fallback === null;
     waits[rig.wire.holds.has(callId) || mayBeUnheardHold ? 'held' : 'unheld'].push(wait);
   }
   return waits;
 }
 
-export function expectBoundedWaits(rig: Rig, { held, unheld }: ReturnType<typeof waitsOf>): void {
+export function expectBoundedWaits(rig: Rig, { held, unheld }: Waits): void {
   const { slackMs } = rig.target;
   for (const wait of unheld) expectWithin('a call', wait, DEADLINE_MS + slackMs);
   for (const wait of held) expectWithin('a held call', wait, HOLD_LIMIT_MS + slackMs);

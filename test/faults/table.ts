@@ -1,11 +1,11 @@
-import type { Span } from './invariants';
+import type { Span, Waits } from './invariants';
 
 export interface Row {
   name: string;
   calls: number;
   recovery: Span;
   takeover?: Span;
-  waits: { held: Span[]; unheld: Span[] };
+  waits: Waits;
 }
 
 const HEADINGS = ['Fault', 'Calls', 'Longest wait', 'Longest hold', 'Model back', 'Take-over'];

@@ -1,7 +1,6 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { SwapOrders } from '../../adapters/swap-orders';
+import { orderFor } from '../../core/protocol/swap';
 import { say } from '../openwhisk/processes';
-import { scratchFolder, whiskrank } from '../support/cli';
 import { linearModel } from '../support/linear-model';
 import type { Fault, Scene } from './fault';
 import * as invariants from './invariants';
@@ -9,6 +8,7 @@ import type { Call } from './load';
 import { until, type Rig } from './rig';
 import type { Row } from './table';
 import { INVOKERS } from './target';
+import { KEYS } from './wire';
 
 const DEFAULT_POLICY = 'whiskrank';
 /** It holds every call that would queue. The shipped model may rightly judge that none should wait. */
@@ -17,7 +17,8 @@ const HOLDING_MODEL = linearModel(
   { must_queue: 1, bias: -0.5 },
 );
 const HOLDING_POLICY = 'patient.onnx-hold';
-const scratch = scratchFolder();
+/** The guard would rightly ban a network that holds a call of 20 ms for seconds. */
+const UNGUARDED = { exploration: 0, guarded: false };
 const MIN_HELD_CALLS = 2;
 /** An invoker that evicts a short container for a long one exceeds its memory, and then has two. */
 const BURST_CALLS = 2 * INVOKERS + MIN_HELD_CALLS;
@@ -89,7 +90,7 @@ export class Trials {
     await invariants.expectAgentsIdle(rig);
 
     const calls = rig.load.sentSince(startedAtMs);
-    const waits = invariants.waitsOf(rig, calls, holding);
+    const waits = await invariants.waitsOf(rig, calls, holding);
     this.rows.push({ ...row, name, calls: calls.length, recovery, waits });
     const isExcused = (call: Call) =>
       fault.stopsController && call.repliedAtMs! >= faultAtMs && call.sentAtMs < repairedAtMs;
@@ -108,10 +109,10 @@ export class Trials {
   }
 
   private async swapTo(policy: string): Promise<void> {
-    writeFileSync(join(scratch, 'patient.onnx'), HOLDING_MODEL);
-    const args = ['swap', policy === HOLDING_POLICY ? join(scratch, policy) : policy];
-    const result = await whiskrank(args, { WHISKRANK_REDIS_URL: this.rig.target.redisUrl });
-    expect(result).toMatchObject({ code: 0 });
+    const orders = new SwapOrders(this.rig.wire.redis, KEYS);
+    if (policy === DEFAULT_POLICY) return orders.place(orderFor(DEFAULT_POLICY, DEFAULT_POLICY));
+    const network = { onnxBase64: Buffer.from(HOLDING_MODEL).toString('base64'), holds: true };
+    await orders.place({ ...orderFor(DEFAULT_POLICY, policy, network), trial: UNGUARDED });
   }
 
   /** Sends more long calls than fit, and returns once the plugin has been asked to hold some. */
