@@ -92,9 +92,9 @@ export async function waitsOf(rig: Rig, calls: Call[], holding: boolean): Promis
   const waits: Waits = { held: [], unheld: [] };
   for (const { callId, sentAtMs, repliedAtMs } of calls) {
     if (!callId) continue;
-    const whole = spanOf(rig, sentAtMs, repliedAtMs!);
+    const whole = spanOf(rig, sentAtMs, dispatches.get(callId)?.atMs ?? repliedAtMs!);
     const placed = rig.wire.placements.get(callId);
-    const ms = Math.round(placed?.waitedMs ?? dispatches.get(callId)?.inControllerMs ?? whole.ms);
+    const ms = Math.round(placed?.waitedMs ?? whole.ms);
     const wait = { ms, stalledMs: Math.min(ms, whole.stalledMs) };
     const mayBeUnheardHold = holding && rig.wire.wasDeafAt(sentAtMs) && placed?.fallback === null;
     waits[rig.wire.holds.has(callId) || mayBeUnheardHold ? 'held' : 'unheld'].push(wait);

@@ -121,9 +121,9 @@ export class OpenWhiskTarget implements Target {
         if (+message.offset < (this.nextOffsets.get(topic) ?? 0)) return;
         this.nextOffsets.set(topic, +message.offset + 1);
         // The rest of the message holds the caller's key, which a failure must not print.
-        const { activationId, content, transid } = JSON.parse(String(message.value));
-        const [, arrivedAtMs] = transid;
-        this.seen.push({ activationId, content, inControllerMs: +message.timestamp - arrivedAtMs });
+        const { activationId, content } = JSON.parse(String(message.value));
+        const ageMs = Date.now() - +message.timestamp;
+        this.seen.push({ activationId, content, atMs: performance.now() - ageMs });
       },
     });
   }

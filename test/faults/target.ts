@@ -25,8 +25,8 @@ export interface Dispatch {
   readonly activationId: string;
   /** The call's parameters. A health test has none. */
   readonly content?: { readonly serial?: number };
-  /** From the request's arrival until the message was handed to Kafka, where there is one. */
-  readonly inControllerMs?: number;
+  /** When it was handed to Kafka, where there is one, on the clock of `performance.now()`. */
+  readonly atMs?: number;
 }
 
 /** A running installation, with one agent started, whose parts can be broken. */
