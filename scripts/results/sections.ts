@@ -105,17 +105,20 @@ export class Sections {
   async seeds(models: readonly string[], trainingTrace: string): Promise<string> {
     const holding = models.map((model) => `${model}-hold`);
     const trial = { scenario: 'paper', episodes: EPISODES };
-    const [all, unseen, ofHolding] = await Promise.all([
+    const [ofHashing, all, unseen, ofHolding] = await Promise.all([
+      this.evaluator.compare({ ...trial, policies: ['hashing', ...models] }),
       this.versus('paper', [...models, ...holding]),
       this.versus('paper', models, trainingTrace),
       this.evaluator.compare({ ...trial, policies: ['hiku-hold', ...holding] }),
     ]);
     return table(
-      ['Seed', 'Against the best heuristic', 'On unseen windows only', 'With holding'].concat(
+      ['Seed', 'Against hashing', 'Against the best heuristic', 'On unseen windows only'].concat(
+        'With holding',
         'With holding, against `hiku-hold`',
       ),
       models.map((model, index) => [
         `${index + 1}`,
+        difference(rowOf(ofHashing, model)),
         difference(rowOf(all, model)),
         difference(rowOf(unseen, model)),
         difference(rowOf(all, holding[index]!)),
