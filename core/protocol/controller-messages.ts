@@ -33,6 +33,8 @@ export const invokerSchema = z.object({
   blackbox: z.boolean(),
   /** OpenWhisk's own, which hard rules are checked against. */
   tags: z.array(z.string()).optional(),
+  /** Its pings have stopped, though not yet for as long as OpenWhisk needs to call it down. */
+  silent: z.boolean().optional(),
 });
 
 /** The window of a live experiment in which a call arrived. */
@@ -86,6 +88,8 @@ const messageSchema = z.discriminatedUnion('type', [
     outcome: z.enum(['ok', 'system-error', 'forced']),
   }),
   envelope.extend({ type: z.literal('invokers'), invokers: z.array(invokerSchema) }),
+  /** Only the entries that differ from the controller's last list. */
+  envelope.extend({ type: z.literal('invoker-changes'), invokers: z.array(invokerSchema) }),
   envelope.extend({
     type: z.literal('snapshot'),
     invokers: z.array(invokerSchema),

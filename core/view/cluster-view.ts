@@ -86,6 +86,9 @@ export class ClusterView {
       case 'invokers':
         this.invokers.update(event, nowMs);
         break;
+      case 'invoker-changes':
+        this.invokers.amend(event, nowMs);
+        break;
       case 'snapshot':
         this.onSnapshot(event, nowMs);
         break;

@@ -115,6 +115,14 @@ export class InvokerRegistry {
     });
   }
 
+  /** Changes to a list that we lack are left to the snapshot that the gap calls for. */
+  amend(changes: InvokerList, nowMs: number): void {
+    const list = this.listings.get(changes.controller)?.list;
+    if (list?.epoch !== changes.epoch) return;
+    const byId = new Map([...list.invokers, ...changes.invokers].map((info) => [info.id, info]));
+    this.update({ ...list, invokers: [...byId.values()].sort((a, b) => a.id - b.id) }, nowMs);
+  }
+
   /** Each controller's latest list, the newest last. */
   lists(): InvokerList[] {
     return [...this.listings.values()].map(({ list }) => list);
