@@ -268,6 +268,7 @@ services:
       WHISKRANK_KAFKA_BROKERS: kafka:9092
       WHISKRANK_TRAJECTORY_DIR: /trajectories
       WHISKRANK_HTTP_HOST: 0.0.0.0
+      WHISKRANK_HTTP_ALLOWED_HOSTS: ${WHISKRANK_HTTP_ALLOWED_HOSTS:-}
       # For `docker compose exec agent whiskrank doctor`. The agent does not read it.
       WHISKRANK_OPENWHISK_URL: http://controller:8080
       WHISKRANK_LOG_LEVEL: ${WHISKRANK_LOG_LEVEL:-}

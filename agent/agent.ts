@@ -63,13 +63,11 @@ export class Agent implements AgentState {
     const agent = new Agent(settings, policy, logger);
     // Before Redis can answer, so that what a checkpoint knows of a function wins.
     if (profiles) startFromProfiles(agent.dispatcher.view, profiles);
-    const { WHISKRANK_HTTP_HOST: host, WHISKRANK_HTTP_PORT: port } = settings;
-    agent.server = await serveHttp(agent, agent.monitor, host, port).catch(
-      async (error: unknown) => {
-        await agent.stop();
-        throw error;
-      },
-    );
+    const { WHISKRANK_HTTP_HOST: host } = settings;
+    agent.server = await serveHttp(agent, agent.monitor, settings).catch(async (error: unknown) => {
+      await agent.stop();
+      throw error;
+    });
     const { name, model } = policy;
     logger.info({ policy: name, model: model?.sha256, host, port: agent.httpPort }, 'started');
     return agent;

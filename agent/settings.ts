@@ -4,6 +4,7 @@ import { kafkaVariables } from '../adapters/kafka';
 import { logLevelSchema } from '../adapters/logger';
 import { redisVariables } from '../adapters/redis';
 import { DEFAULT_GUARD_RATIO } from '../core/guard';
+import { allowedHostsSchema } from './http/allowed-hosts';
 
 /** docs/configuration.md describes each. */
 const settingsSchema = z.object({
@@ -20,6 +21,7 @@ const settingsSchema = z.object({
   WHISKRANK_TRAJECTORY_MAX_MB: z.coerce.number().int().min(16).default(1024),
   WHISKRANK_HTTP_HOST: z.string().default('127.0.0.1'),
   WHISKRANK_HTTP_PORT: z.coerce.number().int().min(0).max(65_535).default(9464),
+  WHISKRANK_HTTP_ALLOWED_HOSTS: allowedHostsSchema,
   WHISKRANK_LOG_LEVEL: logLevelSchema,
 });
 

@@ -1,4 +1,5 @@
 import { eventually } from '../support/eventually';
+import { getWithHeaders } from '../support/get-with-headers';
 import { aModel, keyOf } from '../support/servers/model-controller';
 import { ACCURATE, QUICK, useStack } from './stack';
 
@@ -114,4 +115,16 @@ test('every route of the OpenAPI description is served, and needs a key where it
     expect((await fetch(stack.url + path, { method })).status).toBe(security ? 200 : 401);
   }
   expect((await post('{}', '', '/v1/other')).status).toBe(404);
+});
+
+test('under a foreign Host, as under any, only a key shows a name', async () => {
+  await stack.teach(2, { task: 'classify' });
+  const get = (path, ...headers) =>
+    getWithHeaders(stack.service.port, path, 'Host: rebind.example', ...headers);
+  const names = /guest|small|large"|classify/;
+  for (const path of ['/v1/variants', '/status', '/']) {
+    expect((await get(path)).body).not.toMatch(names);
+  }
+  const key = `Authorization: Basic ${btoa(keyOf('guest'))}`;
+  expect((await get('/v1/variants', key)).body).toMatch(names);
 });

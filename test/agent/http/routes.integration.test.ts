@@ -1,5 +1,6 @@
 import { anAction, aSample, someInvokers } from '../../support/cluster';
 import { eventually } from '../../support/eventually';
+import { getWithHeaders } from '../../support/get-with-headers';
 import { WatchedCluster } from './watched-cluster';
 
 let cluster: WatchedCluster, url: string;
@@ -143,4 +144,22 @@ test('a bad request gets an error', async () => {
     expect([response.status, await response.json()]).toEqual([404, { error: expect.any(String) }]);
   }
   expect((await fetch(`${url}/metrics`, { method: 'POST' })).status).toBe(405);
+});
+
+test('a foreign Host gets the probes and nothing else', async () => {
+  await start(someInvokers(3), { policy: 'greedy' });
+  const paths = ['/', '/status', '/metrics', '/activations/a', '/workflows/a', '/health', '/ready'];
+  const statuses = (...headers) =>
+    Promise.all(
+      paths.map(
+        async (path) => (await getWithHeaders(+new URL(url).port, path, ...headers)).status,
+      ),
+    );
+  const served = [200, 200, 200, 404, 404, 200, 200];
+  expect(await statuses()).toEqual(served);
+  expect(await statuses('Host: agent:9464')).toEqual(served);
+  expect(await statuses('Host: rebind.example:9464', 'X-Forwarded-Host: localhost')).toEqual([
+    403, 403, 403, 403, 403, 200, 200,
+  ]);
+  expect(JSON.parse(await textOf('/status')).counters.dropped['foreign-host']).toBe(5);
 });
