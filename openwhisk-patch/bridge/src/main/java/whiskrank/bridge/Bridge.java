@@ -10,9 +10,8 @@ import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 
 /**
- * A controller's door to the agent. Any thread may call its hooks ({@link #decide}, {@link
- * #placed}, {@link #completed} and {@link #invokersChanged}); they neither throw nor wait for
- * Redis.
+ * A controller's door to the agent. Any thread may call its hooks, such as {@link #decide} and
+ * {@link #placed}; they neither throw nor wait for Redis.
  */
 public final class Bridge implements AutoCloseable {
   private static final int GAUGE_PERIOD_MS = 1000;
@@ -25,12 +24,14 @@ public final class Bridge implements AutoCloseable {
   private final ScheduledExecutorService chores = Threads.timer("chores");
 
   private final Outbox outbox;
+  private final Roster roster;
   private final Questions questions;
   private final RedisLink link;
 
   private Bridge(
       Settings settings, String controller, Installation installation, Telemetry telemetry) {
     outbox = new Outbox(settings.maxQueuedEvents, counters);
+    roster = new Roster(outbox::invokersChanged);
     questions = new Questions(settings, outbox, counters, deadlines);
     Control control =
         new Control(settings, controller, installation, outbox, questions, counters, telemetry);
@@ -63,7 +64,8 @@ public final class Bridge implements AutoCloseable {
 
   /**
    * Asks the agent where a call should run. The result always completes normally, after any hold
-   * and possibly on a thread of the bridge, so continue on another.
+   * and possibly on a thread of the bridge, so continue on another. It never names an invoker that
+   * is listed with less memory than the action needs.
    *
    * @param action describes the call; if it throws, the call falls back
    * @param usable says whether an invoker may take the call when the answer comes; must not block
@@ -81,7 +83,7 @@ public final class Bridge implements AutoCloseable {
       if (!call.action.wishes.ignored.isEmpty()) {
         counters.increment(Occurrence.BAD_ANNOTATION);
       }
-      return questions.ask(call, usable);
+      return questions.ask(call, id -> usable.test(id) && !roster.isTooSmall(id, call.action));
     } catch (Throwable error) {
       counters.recordError(error);
       counters.increment(Fallback.PLUGIN_ERROR);
@@ -112,7 +114,21 @@ public final class Bridge implements AutoCloseable {
 
   /** Takes the whole list, in order of id. The last call wins, so make them one at a time. */
   public void invokersChanged(List<Invoker> invokers) {
-    counters.guard(() -> outbox.invokersChanged(invokers));
+    counters.guard(() -> roster.list(invokers));
+  }
+
+  /**
+   * Call this after every poll of the health topic, even one that brought no ping.
+   *
+   * @param hasBacklog whether the poll was full, so that more pings may be waiting
+   */
+  public void pingsRead(List<Integer> invokerIds, boolean hasBacklog) {
+    counters.guard(() -> roster.polled(invokerIds, hasBacklog, System.nanoTime()));
+  }
+
+  /** For a failure of the health topic's consumer. */
+  public void pingsUnreadable() {
+    counters.guard(roster::pollFailed);
   }
 
   public boolean isConnected() {

@@ -33,6 +33,13 @@ public final class Decision {
     return fallback;
   }
 
+  /**
+   * The roll-out gave the call to OpenWhisk, which must then place it as if there were no plugin.
+   */
+  public boolean isLeftToStock() {
+    return fallback.isPresent() && fallback.get().isDeliberate();
+  }
+
   /** Held calls may be decided many at once, and should be placed in the order of deciding. */
   public boolean wasHeld() {
     return call != null && call.wasHeld;

@@ -84,6 +84,10 @@ final class Event {
     return new Event("invokers", null, json -> writeInvokers(json, invokers));
   }
 
+  static Event invokerChanges(List<Invoker> changed) {
+    return new Event("invoker-changes", null, json -> writeInvokers(json, changed));
+  }
+
   static Event snapshot(List<Invoker> invokers, List<Placement> inFlight, long nowNanos) {
     return new Event(
         "snapshot",
@@ -209,6 +213,9 @@ final class Event {
       json.name("managed").value(invoker.managed);
       json.name("blackbox").value(invoker.blackbox);
       writeUnlessEmpty(json, "tags", invoker.tags);
+      if (invoker.silent) {
+        json.name("silent").value(true);
+      }
       json.endObject();
     }
     json.endArray();

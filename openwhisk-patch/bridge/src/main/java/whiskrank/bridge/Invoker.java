@@ -12,6 +12,9 @@ public final class Invoker {
   final boolean blackbox;
   final List<String> tags;
 
+  /** Its pings have stopped, though OpenWhisk does not list it as down. */
+  final boolean silent;
+
   /** The status is up, unhealthy, unresponsive or down; the flags name the invoker's pools. */
   public Invoker(int id, String status, long memoryMb, boolean managed, boolean blackbox) {
     this(id, status, memoryMb, managed, blackbox, List.of());
@@ -19,11 +22,48 @@ public final class Invoker {
 
   public Invoker(
       int id, String status, long memoryMb, boolean managed, boolean blackbox, List<String> tags) {
+    this(id, status, memoryMb, managed, blackbox, tags, false);
+  }
+
+  private Invoker(
+      int id,
+      String status,
+      long memoryMb,
+      boolean managed,
+      boolean blackbox,
+      List<String> tags,
+      boolean silent) {
     this.id = id;
     this.status = Objects.requireNonNull(status, "status");
     this.memoryMb = memoryMb;
     this.managed = managed;
     this.blackbox = blackbox;
     this.tags = List.copyOf(tags);
+    this.silent = silent;
+  }
+
+  /** The same invoker after its pings have stopped, which is no news of one that is down. */
+  Invoker silenced() {
+    return new Invoker(id, status, memoryMb, managed, blackbox, tags, !status.equals("down"));
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    if (!(other instanceof Invoker)) {
+      return false;
+    }
+    Invoker that = (Invoker) other;
+    return id == that.id
+        && status.equals(that.status)
+        && memoryMb == that.memoryMb
+        && managed == that.managed
+        && blackbox == that.blackbox
+        && tags.equals(that.tags)
+        && silent == that.silent;
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(id, status, memoryMb, managed, blackbox, tags, silent);
   }
 }

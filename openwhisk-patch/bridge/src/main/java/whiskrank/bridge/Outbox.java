@@ -72,9 +72,23 @@ final class Outbox {
     }
   }
 
+  /** Sends only what differs, or a rolling restart would cost the square of the cluster's size. */
   synchronized void invokersChanged(List<Invoker> next) {
+    List<Invoker> before = invokers;
     invokers = List.copyOf(next);
-    append(Event.invokers(invokers));
+    if (before.isEmpty() || invokers.size() < before.size()) {
+      append(Event.invokers(invokers));
+      return;
+    }
+    List<Invoker> changed = new ArrayList<>();
+    for (int index = 0; index < invokers.size(); index++) {
+      if (index >= before.size() || !invokers.get(index).equals(before.get(index))) {
+        changed.add(invokers.get(index));
+      }
+    }
+    if (!changed.isEmpty()) {
+      append(Event.invokerChanges(changed));
+    }
   }
 
   synchronized void requestSnapshot() {

@@ -44,6 +44,23 @@ class BridgeTest extends BridgeHarness {
     assertThat(exchange("a", invoker -> invoker != 4, answer("a", 4, 2, 0)).invoker()).hasValue(2);
   }
 
+  @Test
+  void passesOverAnInvokerThatIsTooSmallInAnAnswerAndInARelease() throws Exception {
+    connect();
+    bridge.invokersChanged(
+        List.of(new Invoker(0, "up", 255, true, true), new Invoker(1, "up", 256, true, true)));
+    assertThat(exchange("a", invoker -> true, answer("a", 0, 1)).invoker()).hasValue(1);
+    Decision unfit = exchange("b", invoker -> true, answer("b", 0));
+    assertThat(unfit.fallback()).hasValue(Fallback.NO_USABLE_INVOKER);
+    assertThat(unfit.isLeftToStock()).isFalse();
+
+    CompletionStage<Decision> held = ask("c");
+    publish(Fixtures.hold("c", 1));
+    publish(answer("c", 0, 1));
+    assertThat(verdict(held).wasHeld()).isTrue();
+    assertThat(verdict(held).invoker()).hasValue(1);
+  }
+
   @ParameterizedTest
   @CsvSource({"[], DECLINED", "[4], NO_USABLE_INVOKER", "[-1], BAD_ANSWER", "{}, BAD_ANSWER"})
   void fallsBackOnAnAnswerOfNoUse(String ranked, Fallback reason) throws Exception {

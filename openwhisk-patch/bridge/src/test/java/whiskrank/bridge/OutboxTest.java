@@ -65,6 +65,27 @@ class OutboxTest {
   }
 
   @Test
+  void sendsOnlyTheInvokersThatDifferAfterTheFirstList() throws Exception {
+    Outbox outbox = opened(10);
+    Invoker first = new Invoker(0, "up", 2048, true, true);
+    Invoker second = new Invoker(1, "up", 2048, true, true);
+    outbox.invokersChanged(List.of(first, second));
+    outbox.invokersChanged(List.of(first, second));
+    outbox.invokersChanged(List.of(first, second.silenced()));
+    outbox.invokersChanged(List.of(first, second, new Invoker(2, "down", 512, true, true)));
+    outbox.requestSnapshot();
+
+    List<JsonObject> events = take(outbox);
+    assertThat(outline(events))
+        .containsExactly("2 invokers", "3 invoker-changes", "4 invoker-changes", "5 snapshot");
+    assertThat(
+            events.stream()
+                .map(event -> BridgeHarness.values(event.getAsJsonArray("invokers"), "id")))
+        .containsExactly(
+            List.of("0", "1"), List.of("1"), List.of("1", "2"), List.of("0", "1", "2"));
+  }
+
+  @Test
   void answersManySnapshotRequestsWithOne() throws Exception {
     Outbox outbox = opened(10);
     outbox.requestSnapshot();

@@ -58,6 +58,13 @@ class ProtocolVectorsTest {
   }
 
   @Test
+  void writesTheInvokersThatHaveChanged() {
+    List<Invoker> changed = List.of(INVOKERS.get(0).silenced(), INVOKERS.get(1).silenced());
+    assertWrites(
+        "fromControllerOfChanges", Map.of("invokerChanges", Event.invokerChanges(changed)));
+  }
+
+  @Test
   void writesEveryRolloutVector() {
     Call call = new Call(RESIZE.id, RESIZE.action);
     call.experiment = new Experiment(1798200000000L, 60_000);

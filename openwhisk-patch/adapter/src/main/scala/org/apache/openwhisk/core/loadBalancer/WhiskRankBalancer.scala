@@ -6,7 +6,7 @@ import scala.collection.concurrent.TrieMap
 import scala.concurrent.{Future, Promise}
 import scala.util.Success
 
-import org.apache.openwhisk.common.{Logging, TransactionId}
+import org.apache.openwhisk.common.{InvokerHealth, Logging, TransactionId}
 import org.apache.openwhisk.core.WhiskConfig
 import org.apache.openwhisk.core.connector.ActivationMessage
 import org.apache.openwhisk.core.controller.RejectRequest
@@ -156,16 +156,32 @@ class WhiskRankBalancer private (
     beingPlaced.put(msg.activationId, (decision, ticket))
     try {
       if (decision.invoker.isPresent) placeOn(decision.invoker.getAsInt, action, msg)
-      else if (!wishes.hasHardRule) super.publish(action, msg)
-      else
+      else if (wishes.hasHardRule)
         WhiskRankRules
           .reserve(schedulingState, wishes, action, msg)
           .fold(refuse(wishes))(send(_, action, msg, "its hard rule"))
+      else if (decision.isLeftToStock) super.publish(action, msg)
+      else fallBack(action, msg)
     } finally {
       beingPlaced.remove(msg.activationId)
       // A call that found no invoker never reached `setupActivation`.
       ticket.leave()
       telemetry.record(decision)
+    }
+  }
+
+  private def fallBack(action: ExecutableWhiskActionMetaData, msg: ActivationMessage)(implicit
+    transid: TransactionId
+  ): Published = {
+    val pool = poolOf(action)
+    val stepSizes =
+      if (action.exec.pull) schedulingState.blackboxStepSizes else schedulingState.managedStepSizes
+    val reserved =
+      if (!WhiskRankFallback.hasChoiceOfSize(pool, action)) None
+      else WhiskRankFallback.reserve(schedulingState, pool, stepSizes, action, msg)
+    reserved match {
+      case Some(invoker) => send(invoker, action, msg, "the fallback")
+      case None          => super.publish(action, msg)
     }
   }
 
@@ -203,9 +219,11 @@ class WhiskRankBalancer private (
     Future.failed(RejectRequest(StatusCodes.ServiceUnavailable, wishes.refusal))
   }
 
+  private def poolOf(action: ExecutableWhiskActionMetaData): IndexedSeq[InvokerHealth] =
+    if (action.exec.pull) schedulingState.blackboxInvokers else schedulingState.managedInvokers
+
   private def isInPool(action: ExecutableWhiskActionMetaData, id: Int): Boolean = {
-    val pool =
-      if (action.exec.pull) schedulingState.blackboxInvokers else schedulingState.managedInvokers
+    val pool = poolOf(action)
     // A pool is a run of consecutive ids. A new invoker joins it just before it gets its slots.
     val member = pool.headOption.flatMap(first => pool.lift(id - first.id.toInt))
     member.exists(_.status.isUsable) && schedulingState.invokerSlots.isDefinedAt(id)

@@ -1,8 +1,8 @@
 package org.apache.openwhisk.core.loadBalancer
 
-import scala.concurrent.Future
+import scala.concurrent.{Future, Promise}
 
-import org.apache.openwhisk.common.Logging
+import org.apache.openwhisk.common.{InvokerState, Logging}
 import org.apache.openwhisk.core.WhiskConfig
 import org.apache.openwhisk.core.connector._
 import org.apache.openwhisk.core.controller.Controller
@@ -33,11 +33,26 @@ private[loadBalancer] class WhiskRankInvokerPoolFactory(
 
     // The stock balancer's consumer group, so that adding or removing the plugin replays no pings.
     val topic = Controller.topicPrefix + "health"
-    val pings = messaging.getConsumer(config, topic + controller.asString, topic, PingsPerPoll)
+    val consumer = messaging.getConsumer(config, topic + controller.asString, topic, PingsPerPoll)
     val relay =
       monitor.map(target => actors.actorOf(Props(new WhiskRankInvokerRelay(target, bridge, state))))
     val supervise = (parent: ActorRefFactory, invoker: InvokerInstanceId) =>
       parent.actorOf(InvokerActor.props(invoker, controller))
-    actors.actorOf(InvokerPool.props(supervise, send(producer, _, _), pings, relay))
+    val pool = Promise[ActorRef]()
+    // The pool tells its monitor only of a new status, and a quick restart brings none. Its reply
+    // gives the balancer the memory and the tags with which an invoker has come back.
+    val refresh = (pinged: InvokerInstanceId) =>
+      if (isListedOtherwise(pinged))
+        pool.future.foreach(ready => relay.foreach(ready.tell(GetStatus, _)))(system.dispatcher)
+    val pings = new WhiskRankPingConsumer(consumer, bridge, refresh)
+    val started = actors.actorOf(InvokerPool.props(supervise, send(producer, _, _), pings, relay))
+    pool.success(started)
+    started
   }
+
+  private def isListedOtherwise(pinged: InvokerInstanceId): Boolean =
+    state.value.flatMap(_.toOption).flatMap(_.invokers.lift(pinged.toInt)).exists { listed =>
+      listed.status != InvokerState.Offline &&
+      (listed.id.userMemory != pinged.userMemory || listed.id.tags != pinged.tags)
+    }
 }

@@ -4,6 +4,7 @@ import java.util.ArrayList
 
 import scala.concurrent.Future
 
+import org.apache.openwhisk.common.InvokerHealth
 import org.apache.openwhisk.core.loadBalancer.WhiskRankEra._
 import whiskrank.bridge.{Bridge, Invoker}
 
@@ -31,10 +32,16 @@ private[loadBalancer] class WhiskRankInvokerRelay(
         case Some(ready) => ready.foreach(report)
         case None        => state.foreach(_ => self ! reply)(context.dispatcher)
       }
-    case update =>
-      monitor.forward(update)
-      latestProbe += 1
-      monitor ! Identify(latestProbe)
+    // The pool's reply to `GetStatus`.
+    case status: IndexedSeq[_] =>
+      pass(CurrentInvokerPoolState(status.collect { case health: InvokerHealth => health }))
+    case update => pass(update)
+  }
+
+  private def pass(update: Any): Unit = {
+    monitor.forward(update)
+    latestProbe += 1
+    monitor ! Identify(latestProbe)
   }
 
   private def report(current: ShardingContainerPoolBalancerState): Unit = {

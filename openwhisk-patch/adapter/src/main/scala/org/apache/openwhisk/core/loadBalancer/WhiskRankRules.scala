@@ -35,19 +35,7 @@ private[loadBalancer] object WhiskRankRules {
     msg: ActivationMessage
   )(implicit logging: Logging, transid: TransactionId): Option[InvokerInstanceId] = {
     val permitted = state.invokers.filter(satisfies(state, wishes))
-    val hash = ShardingContainerPoolBalancer
-      .generateHash(msg.user.namespace.name, action.fullyQualifiedName(false))
-    ShardingContainerPoolBalancer
-      .schedule(
-        action.limits.concurrency.maxConcurrent,
-        action.fullyQualifiedName(true),
-        permitted,
-        state.invokerSlots,
-        action.limits.memory.megabytes,
-        Math.floorMod(hash, permitted.size.max(1)),
-        1
-      )
-      .map(_._1)
+    WhiskRankFallback.reserve(state, permitted, Seq(1), action, msg)
   }
 
   /** One level deep, however far a caller has nested the value. */
