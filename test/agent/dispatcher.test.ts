@@ -34,6 +34,7 @@ describe('the protocol vectors', () => {
   test.each(
     [
       fromController,
+      vectors.fromControllerOfChanges,
       vectors.fromControllerInRollout,
       vectors.fromControllerWithWishes,
       vectors.fromControllerInWorkflow,
