@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { InputError, messageOf } from '../core/input-error';
+import { InputError } from '../core/input-error';
 import type { ListedAction } from '../core/selection/variant';
+import { requestJson, type OpenWhiskAddress, type Reply } from './openwhisk-request';
 
 /** Just past the controller's own limit, so that its answer is heard if there is one. */
 const REQUEST_TIMEOUT_MS = 70_000;
 const CHECK_TIMEOUT_MS = 15_000;
-const MAX_RESPONSE_BYTES = 2 ** 20;
 /** Above OpenWhisk's limits on an action's code, in Base64, and on an activation's logs. */
 const MAX_DOCUMENT_BYTES = 128 * 2 ** 20;
 const MAX_REASON_CHARACTERS = 300;
@@ -15,8 +15,7 @@ const MAX_PAGE_BYTES = 16 * 2 ** 20;
 
 export class KeyRefused extends InputError {}
 
-export interface OpenWhiskSettings {
-  readonly url: string;
+export interface OpenWhiskSettings extends OpenWhiskAddress {
   /** `uuid:key`. */
   readonly auth: string;
 }
@@ -36,12 +35,6 @@ export type InvokeAnswer =
   | { readonly kind: 'refused'; readonly status: number }
   /** The call may or may not have run. */
   | { readonly kind: 'no-answer' };
-
-interface Reply {
-  readonly status: number;
-  /** Undefined unless it is JSON. */
-  readonly body: unknown;
-}
 
 const namespacesSchema = z.tuple([z.string()], z.string());
 const acceptedSchema = z.object({ activationId: z.string() });
@@ -81,20 +74,14 @@ const infoSchema = z.object({
 
 /** A namespace's default throttles, from the controller's front page, which needs no key. */
 export async function readDefaultThrottles(
-  url: string,
+  address: OpenWhiskAddress,
   timeoutMs: number,
 ): Promise<{ invocationsPerMinute: number; concurrentInvocations: number }> {
-  const { status, body } = await fetch(`${url}/`, {
-    redirect: 'manual',
-    signal: AbortSignal.timeout(timeoutMs),
-  })
-    .then(async (response) => ({ status: response.status, body: await readJson(response) }))
-    .catch((error: Error) => {
-      const reason = messageOf(error.cause ?? error).trim();
-      throw new InputError(`cannot reach OpenWhisk at ${url} (${reason})`);
-    });
+  const { status, body } = await requestJson(address, '/', { timeoutMs });
   const limits = infoSchema.safeParse(body).data?.limits;
-  if (!limits) throw new InputError(`${url} answers (HTTP ${status}), but not as OpenWhisk does`);
+  if (!limits) {
+    throw new InputError(`${address.url} answers (HTTP ${status}), but not as OpenWhisk does`);
+  }
   return {
     invocationsPerMinute: limits.actions_per_minute,
     concurrentInvocations: limits.concurrent_actions,
@@ -103,13 +90,11 @@ export async function readDefaultThrottles(
 
 /** 0 while the controller does not answer. */
 export async function countHealthyInvokers(url: string): Promise<number> {
-  try {
-    const signal = AbortSignal.timeout(CHECK_TIMEOUT_MS);
-    const response = await fetch(`${url}/invokers/healthy/count`, { signal });
-    return Number(await response.text()) || 0;
-  } catch {
-    return 0;
-  }
+  const replying = requestJson({ url }, '/invokers/healthy/count', { timeoutMs: CHECK_TIMEOUT_MS });
+  return replying.then(
+    ({ body }) => Number(body) || 0,
+    () => 0,
+  );
 }
 
 /** The controller's REST API, within the key's own namespace. Errors never carry the key. */
@@ -203,12 +188,7 @@ export class OpenWhiskApi {
 
   private async bodyOf(replying: Promise<Reply>, purpose: string): Promise<unknown> {
     const { url } = this.settings;
-    const { status, body } = await replying.catch((error: Error) => {
-      throw new InputError(
-        `cannot reach OpenWhisk at ${url} (${messageOf(error.cause ?? error).trim()}); ` +
-          'check WHISKRANK_OPENWHISK_URL',
-      );
-    });
+    const { status, body } = await replying;
     if (status === 200) return body;
     if (status === 401) {
       throw new KeyRefused(`OpenWhisk at ${url} refused the key; check WHISKRANK_OPENWHISK_AUTH`);
@@ -224,35 +204,14 @@ export class OpenWhiskApi {
     return this.request('GET', path, undefined, REQUEST_TIMEOUT_MS, MAX_DOCUMENT_BYTES);
   }
 
-  private async request(
+  private request(
     method: string,
     path: string,
     body: object | undefined,
     timeoutMs = REQUEST_TIMEOUT_MS,
-    maxBytes = MAX_RESPONSE_BYTES,
+    maxBytes?: number,
   ): Promise<Reply> {
-    const response = await fetch(`${this.settings.url}/api/v1/namespaces${path}`, {
-      method,
-      headers: this.headers,
-      body: body && JSON.stringify(body),
-      redirect: 'manual',
-      signal: AbortSignal.timeout(timeoutMs),
-    });
-    return { status: response.status, body: await readJson(response, maxBytes) };
-  }
-}
-
-async function readJson(response: Response, maxBytes = MAX_RESPONSE_BYTES): Promise<unknown> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of response.body ?? []) {
-    bytes += chunk.length;
-    if (bytes > maxBytes) return undefined;
-    chunks.push(chunk);
-  }
-  try {
-    return JSON.parse(Buffer.concat(chunks).toString());
-  } catch {
-    return undefined;
+    const request = { method, headers: this.headers, body, timeoutMs, maxBytes };
+    return requestJson(this.settings, `/api/v1/namespaces${path}`, request);
   }
 }

@@ -20,9 +20,9 @@ export async function withSelectorClient<Result>(
   work: (client: SelectorClient) => Promise<Result>,
 ): Promise<Result> {
   const selectorUrl = readEnvironment(variablesSchema, process.env).WHISKRANK_SELECTOR_URL;
-  const { url: openWhiskUrl, auth } = await readOpenWhiskSettings(process.env);
+  const { url: openWhiskUrl, ca: openWhiskCa, auth } = await readOpenWhiskSettings(process.env);
   try {
-    return await work(new SelectorClient({ selectorUrl, openWhiskUrl, auth, client }));
+    return await work(new SelectorClient({ selectorUrl, openWhiskUrl, openWhiskCa, auth, client }));
   } catch (error) {
     if (!(error instanceof SelectionError)) throw error;
     const advice = error.reason === 'unreachable' ? '; check WHISKRANK_SELECTOR_URL' : '';

@@ -1,5 +1,6 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { KeyRefused, OpenWhiskApi } from '../adapters/openwhisk-api';
+import type { OpenWhiskAddress } from '../adapters/openwhisk-request';
 import { RecentMap } from '../core/recent-map';
 import { RateLimit, Refusal } from './refusal';
 
@@ -27,13 +28,13 @@ export class Callers {
   private readonly eachLimit = new RateLimit(CHECKS_PER_SECOND.fromOneAddress, 'checks of a key');
   private readonly totalLimit = new RateLimit(CHECKS_PER_SECOND.inAll, 'checks of new keys');
 
-  constructor(private readonly controllerUrl: string) {}
+  constructor(private readonly controller: OpenWhiskAddress) {}
 
   async identify(authorization: string | undefined, address: string): Promise<Caller> {
     const encoded = /^Basic +([\w+/=]{1,512})$/i.exec(authorization ?? '')?.[1];
     if (!encoded) throw new Refusal('bad-key', 'send your OpenWhisk key as Basic authentication');
     const auth = Buffer.from(encoded, 'base64').toString();
-    const api = new OpenWhiskApi({ url: this.controllerUrl, auth });
+    const api = new OpenWhiskApi({ ...this.controller, auth });
     const hash = createHmac('sha256', this.secret).update(auth).digest('base64');
     const verdict = this.accepted.get(hash);
     if (verdict && performance.now() - verdict.atMs < TRUST_MS) {

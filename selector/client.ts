@@ -1,4 +1,9 @@
-// This file imports nothing, so that an action can carry a copy of its compiled form.
+// This file imports only Node's own modules, so that an action can carry a copy of its compiled
+// form. It keeps to what Node.js 14 has, which is the Helm chart's default runtime.
+import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { Agent, request as httpsRequest } from 'node:https';
+import { performance } from 'node:perf_hooks';
+import { checkServerIdentity, type PeerCertificate } from 'node:tls';
 
 const SELECTOR_TIMEOUT_MS = 45_000;
 const REPORT_TIMEOUT_MS = 2000;
@@ -6,12 +11,16 @@ const REPORT_TIMEOUT_MS = 2000;
 const INVOKE_TIMEOUT_MS = 70_000;
 /** A variant may have been deleted since the selector last looked. */
 const MAX_SELECTIONS = 3;
+/** As in Node's own agent: shorter than a server keeps an idle connection. */
+const IDLE_CONNECTION_MS = 5000;
 
 export interface ClientOptions {
   readonly selectorUrl: string;
   /** Inside an action, these two default to its own, given the annotation provide-api-key. */
   readonly openWhiskUrl?: string;
   readonly auth?: string;
+  /** In PEM: OpenWhisk's own certificate, or its authority's. By default, Node's authorities. */
+  readonly openWhiskCa?: string;
   /** Where the caller is. Network delay is learned for each. */
   readonly client?: string;
 }
@@ -102,11 +111,13 @@ export class SelectorClient {
   // Truly private, so that logging the client does not print the key.
   readonly #authorization: string;
   readonly #options: Omit<ClientOptions, 'auth'>;
+  readonly #openWhiskAgent: Agent;
 
   constructor({ auth = process.env.__OW_API_KEY, ...options }: ClientOptions) {
     if (!auth) throw new TypeError('give auth, or annotate the action with provide-api-key');
     this.#authorization = `Basic ${Buffer.from(auth).toString('base64')}`;
     this.#options = { ...options, openWhiskUrl: options.openWhiskUrl ?? process.env.__OW_API_HOST };
+    this.#openWhiskAgent = agentFor(options.openWhiskCa);
   }
 
   /** Selects, invokes and reports back, with the result's `confidence` if it is from 0 to 1. */
@@ -125,7 +136,13 @@ export class SelectorClient {
       const path = action.split('/').slice(2).map(encodeURIComponent).join('/');
       const route = `/api/v1/namespaces/_/actions/${path}?blocking=true`;
       const startedMs = performance.now();
-      const { status, body } = await this.#send(openWhiskUrl, route, json, INVOKE_TIMEOUT_MS);
+      const { status, body } = await this.#send(
+        openWhiskUrl,
+        route,
+        json,
+        INVOKE_TIMEOUT_MS,
+        this.#openWhiskAgent,
+      );
       const report = reportOf(selectionId, status, body, performance.now() - startedMs);
       const reported = await this.report(report).then(
         () => true,
@@ -172,25 +189,54 @@ export class SelectorClient {
     route: string,
     json: string | undefined,
     timeoutMs: number,
+    agent?: Agent,
   ): Promise<{ status: number; body: Body }> {
+    let timer: NodeJS.Timeout | undefined;
     try {
-      const response = await fetch(base.replace(/\/+$/, '') + route, {
+      const url = new URL(base.replace(/\/+$/, '') + route);
+      const options = {
         method: json === undefined ? 'GET' : 'POST',
         headers: { authorization: this.#authorization, 'content-type': 'application/json' },
-        body: json,
-        redirect: 'error',
-        signal: AbortSignal.timeout(timeoutMs),
-      });
-      return { status: response.status, body: ((await response.json()) ?? {}) as Body };
-    } catch (error) {
-      // Only a cause's text is passed on: the error's own may quote a URL with a login.
-      const { cause, name } = error as {
-        cause?: { message?: string; code?: string };
-        name: string;
       };
-      return { status: 0, body: { error: cause?.message || cause?.code || name } };
+      const request =
+        url.protocol === 'https:'
+          ? httpsRequest(url, { ...options, agent })
+          : httpRequest(url, options);
+      timer = setTimeout(() => request.destroy(new Error('no answer in time')), timeoutMs);
+      return await new Promise((resolve, reject) => {
+        request.on('response', (response) => void replyOf(response).then(resolve, reject));
+        request.on('error', reject).end(json);
+      });
+    } catch (error) {
+      const { code, message, name } = error as { code?: string; message: string; name: string };
+      // The text of these may quote a URL with a login, or a reply.
+      const isQuoting = name === 'TypeError' || name === 'SyntaxError';
+      return { status: 0, body: { error: (!isQuoting && message) || code || name } };
+    } finally {
+      clearTimeout(timer);
     }
   }
+}
+
+async function replyOf(response: IncomingMessage): Promise<{ status: number; body: Body }> {
+  let text = '';
+  for await (const chunk of response.setEncoding('utf8')) text += chunk;
+  return { status: response.statusCode!, body: (JSON.parse(text) ?? {}) as Body };
+}
+
+/** adapters/openwhisk-request.ts has the same rule for OpenWhisk's certificate, and says why. */
+function agentFor(ca: string | undefined): Agent {
+  const isTrustedAsItself = ({ raw, subject, issuer, subjectaltname }: PeerCertificate): boolean =>
+    ca
+      ? String(ca).replace(/\s/g, '').includes(raw.toString('base64'))
+      : !subjectaltname && /^\*\./.test(String(subject.CN)) && subject.CN === issuer.CN;
+  return new Agent({
+    ca,
+    keepAlive: true,
+    timeout: IDLE_CONNECTION_MS,
+    checkServerIdentity: (host, certificate) =>
+      isTrustedAsItself(certificate) ? undefined : checkServerIdentity(host, certificate),
+  });
 }
 
 function reportOf(selectionId: string, status: number, body: Body, latencyMs: number): Report {

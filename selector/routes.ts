@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Logger } from '../adapters/logger';
+import type { OpenWhiskAddress } from '../adapters/openwhisk-request';
 import { ReasonCounts } from '../adapters/reason-counts';
 import { messageOf, parseInput } from '../core/input-error';
 import { askSchema, feedbackSchema } from '../core/selection/messages';
@@ -30,6 +31,7 @@ export interface Reply {
 
 interface Parts {
   tenantOf(namespace: string): Tenant;
+  readonly controller: OpenWhiskAddress;
   readonly cluster: ClusterFollower;
   readonly fallbacks: ReasonCounts;
   readonly logger: Logger;
@@ -46,7 +48,7 @@ export class Routes {
     private readonly settings: SelectorSettings,
     private readonly parts: Parts,
   ) {
-    this.callers = new Callers(settings.WHISKRANK_OPENWHISK_URL);
+    this.callers = new Callers(parts.controller);
     this.limits = {
       select: new RateLimit(settings.WHISKRANK_SELECTOR_RATE, 'selections'),
       feedback: new RateLimit(settings.WHISKRANK_SELECTOR_RATE, 'reports'),

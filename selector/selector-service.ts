@@ -2,6 +2,7 @@ import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { FigureStore } from '../adapters/figure-store';
 import type { Logger } from '../adapters/logger';
+import { readOpenWhiskCa } from '../adapters/openwhisk-request';
 import { pause, pollUntil } from '../adapters/pause';
 import { ReasonCounts } from '../adapters/reason-counts';
 import { COMMAND_TIMEOUT_MS, connectRedis, type Redis } from '../adapters/redis';
@@ -47,13 +48,14 @@ export class SelectorService {
   }
 
   static async start(settings: SelectorSettings, logger: Logger): Promise<SelectorService> {
+    const controller = { url: settings.WHISKRANK_OPENWHISK_URL, ca: readOpenWhiskCa(settings) };
     const service = new SelectorService(settings, logger);
     const { cluster, fallbacks, writer, stopping } = service;
     service.loops = Promise.all([cluster.run(stopping.signal), service.keepSaving()]);
     // So that the first callers get the saved figures. Without Redis it serves all the same.
     await pollUntil(() => writer.status === 'ready', Boolean, COMMAND_TIMEOUT_MS);
     const tenantOf = (namespace: string): Tenant => service.tenantOf(namespace);
-    const routes = new Routes(settings, { tenantOf, cluster, fallbacks, logger });
+    const routes = new Routes(settings, { tenantOf, controller, cluster, fallbacks, logger });
     try {
       service.server = await serve(routes, settings);
     } catch (error) {

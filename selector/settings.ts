@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { readEnvironment } from '../adapters/environment';
 import { logLevelSchema } from '../adapters/logger';
+import { openWhiskTlsVariables } from '../adapters/openwhisk-request';
 import { redisVariables } from '../adapters/redis';
 import { serverUrl } from '../adapters/server-url';
 import { DEFAULT_SELECTOR } from '../core/selection/selectors/definitions';
@@ -8,6 +9,7 @@ import { DEFAULT_SELECTOR } from '../core/selection/selectors/definitions';
 /** docs/model-selection.md describes each. */
 const settingsSchema = z.object({
   ...redisVariables,
+  ...openWhiskTlsVariables,
   WHISKRANK_OPENWHISK_URL: serverUrl(
     "the controller's URL, such as http://127.0.0.1:3233",
     "each caller's request",

@@ -1,6 +1,7 @@
 import { ActivationStore } from '../../adapters/couchdb';
 import { textOfEntry } from '../../adapters/event-stream';
 import { readDefaultThrottles } from '../../adapters/openwhisk-api';
+import { readOpenWhiskCa } from '../../adapters/openwhisk-request';
 import type { Redis } from '../../adapters/redis';
 import { redisTimeMs } from '../../adapters/redis-clock';
 import { readReports } from '../../adapters/reports';
@@ -31,12 +32,13 @@ export async function gatherFacts(options: {
 }): Promise<Facts> {
   const { controllerLog } = options;
   const url = await controllerUrl(options.controller);
+  const ca = readOpenWhiskCa(process.env);
   const database = process.env.WHISKRANK_COUCHDB_URL ? readCouchDbSettings(process.env) : undefined;
   // First, so that a long log does not eat into the probes' deadlines.
   const log = controllerLog === undefined ? undefined : await readControllerLog(controllerLog);
   const [redis, controller, couchDb] = await Promise.all([
     probe(withRedis(readRedis)),
-    url ? probe(readDefaultThrottles(url, PROBE_TIMEOUT_MS)) : NOT_CONFIGURED,
+    url ? probe(readDefaultThrottles({ url, ca }, PROBE_TIMEOUT_MS)) : NOT_CONFIGURED,
     database ? probe(new ActivationStore(database, PROBE_TIMEOUT_MS).check()) : NOT_CONFIGURED,
   ]);
   return { version: VERSION, redis, controller, couchDb, log };

@@ -37,3 +37,14 @@ export function makeCertificates(folder: string): Certificates {
     client: make('client', ...signed),
   };
 }
+
+/** As the Helm chart and Ansible make it: self-signed, `CN=*.HOST`, with no alternative names. */
+export function makeOpenWhiskCertificate(folder: string, name: string): Identity {
+  const [certFile, keyFile] = [join(folder, `${name}.pem`), join(folder, `${name}.key`)];
+  const request = 'req -new -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes';
+  const names = ['-subj', '/O=OpenWhisk/CN=*.localhost', '-keyout', keyFile];
+  const input = execFileSync('openssl', [...request.split(' '), ...names], { stdio: 'pipe' });
+  const signing = ['x509', '-req', '-days', '1', '-signkey', keyFile, '-out', certFile];
+  execFileSync('openssl', signing, { input, stdio: 'pipe' });
+  return { certFile, keyFile };
+}

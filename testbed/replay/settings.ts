@@ -5,6 +5,7 @@ import { z } from 'zod';
 import type { CouchDbSettings } from '../../adapters/couchdb';
 import { readEnvironment } from '../../adapters/environment';
 import type { OpenWhiskSettings } from '../../adapters/openwhisk-api';
+import { readOpenWhiskCa } from '../../adapters/openwhisk-request';
 import { serverUrl } from '../../adapters/server-url';
 import { InputError, messageOf } from '../../core/input-error';
 
@@ -54,7 +55,11 @@ export async function readOpenWhiskSettings(
     WHISKRANK_OPENWHISK_URL: url || wsk.url,
     WHISKRANK_OPENWHISK_AUTH: auth || wsk.auth,
   });
-  return { url: variables.WHISKRANK_OPENWHISK_URL, auth: variables.WHISKRANK_OPENWHISK_AUTH };
+  return {
+    url: variables.WHISKRANK_OPENWHISK_URL,
+    auth: variables.WHISKRANK_OPENWHISK_AUTH,
+    ca: readOpenWhiskCa(environment),
+  };
 }
 
 export function readCouchDbSettings(environment: NodeJS.ProcessEnv): CouchDbSettings {
