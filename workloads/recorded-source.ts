@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { InputError } from '../core/input-error';
 import { Random } from '../core/random';
 import type { Scenario } from './scenario';
-import { readStartsByName } from './traces/read-trace';
+import { readRecordedTrace } from './traces/read-trace';
 import type { Arrival, Workload, WorkloadSource } from './workload';
 
 /** Each episode is one window of a trace as it happened, in which a function has its own calls. */
@@ -11,7 +11,7 @@ export async function openRecordedSource(
   path: string,
 ): Promise<WorkloadSource> {
   const { windowMinutes, msPerMinute, calls } = scenario.traffic;
-  const startsByName = await readStartsByName(path);
+  const { startsByName, notices } = await readRecordedTrace(path);
   const byWindow = new Map<number, Arrival[]>();
   scenario.functions.forEach(({ name }, functionIndex) => {
     for (const minute of startsByName.get(name) ?? []) {
@@ -28,22 +28,32 @@ export async function openRecordedSource(
     .sort(([a], [b]) => a - b)
     .map(([, arrivals]) => arrivals.sort((a, b) => a.atMs - b.atMs));
   const cut = windows.filter(({ length }) => length > calls.max).length;
+  /** Kept between draws, since sorting for each would take quadratic time over all episodes. */
+  let order: { seed: number; windows: Arrival[][] } | undefined;
   return {
     description: basename(path),
     synthetic: false,
     distinctWorkloads: windows.length,
     notices: [
+      ...notices,
       startsByName.size > 0 && `left out ${startsByName.size} functions that the scenario lacks`,
       cut > 0 && `${cut} of ${windows.length} windows end early, after traffic.calls.max calls`,
     ].filter((notice) => notice !== false),
     draw(seed, episode) {
+      if (order?.seed !== seed) order = { seed, windows: shuffled(windows, seed) };
       // Every window comes once before any comes again.
-      const random = new Random(seed, 'windows');
-      const order = windows.map((window) => ({ window, rank: random.uniform() }));
-      const { window } = order.sort((a, b) => a.rank - b.rank).at(episode % windows.length)!;
+      const window = order.windows.at(episode % windows.length)!;
       return workloadOf(scenario, window.slice(0, calls.max));
     },
   };
+}
+
+function shuffled(windows: readonly Arrival[][], seed: number): Arrival[][] {
+  const random = new Random(seed, 'windows');
+  return windows
+    .map((window) => ({ window, rank: random.uniform() }))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ window }) => window);
 }
 
 /** With only the functions that are called, since the simulator rehearses each. */

@@ -1,86 +1,40 @@
-import { InputError } from '../../core/input-error';
+import type { CallStarts } from './calls';
+import type { Table } from './table';
 
-/** Azure 2019: a row for each function, and a column of call counts for each minute. */
-export interface CountsLayout {
+/** One way to lay out a trace as CSV. Each has a file in `layouts/` and a line in `layouts.ts`. */
+export interface TraceLayout {
+  /** The columns that it needs, for the message about a file that has no known header. */
+  readonly wantedColumns: string;
+  /** Where its arrivals are, if it is published as a folder of folders. */
+  readonly subfolder?: string;
+  /**
+   * Looks at no row below the header. Gives undefined for a line that is not its header, and throws
+   * for one that is but has a fault.
+   */
+  recognise(table: Table): TraceContents | undefined;
+}
+
+export type TraceContents = Counts | Calls | Companion;
+
+/** Tells the user, in one line, of something that was left out or assumed. */
+export type Notify = (notice: string) => void;
+
+export interface Counts {
   readonly kind: 'counts';
-  /** In order of time. */
-  readonly minuteColumns: readonly number[];
+  /** Each function's calls in consecutive minutes. */
+  read(notify: Notify): AsyncIterable<Uint32Array>;
 }
 
-/** Azure 2021: a row for each call. */
-export interface CallsLayout {
+export interface Calls {
   readonly kind: 'calls';
-  readonly idColumns: readonly number[];
-  readonly endColumn: number;
-  readonly durationColumn: number;
+  read(notify: Notify): Promise<CallStarts>;
 }
 
-/** A file of the 2019 set that holds no arrivals. */
-export interface CompanionLayout {
+/** A file that comes with a trace and holds no arrivals. */
+export interface Companion {
   readonly kind: 'companion';
-  readonly contents: 'durations' | 'memory use';
-}
-
-export type Layout = CountsLayout | CallsLayout | CompanionLayout;
-
-/** A spreadsheet may format the numbers of a header too, as 7.0 or 7.0E+00. */
-const MINUTE_NAME = /^(?:minute[_ -]?)?(\d{1,7}(?:\.0+|(?:\.\d+)?e\+?\d\d?)?)(?:[_ -]?minute)?$/i;
-const ID_NAMES = ['app', 'func', 'function', 'hashapp', 'hashfunction'];
-
-/** Undefined for a line that is no header, such as a title. `place` names it in errors. */
-export function recogniseLayout(cells: readonly string[], place: string): Layout | undefined {
-  const names = cells.map((cell) => cell.toLowerCase().replace(/[\s_-]/g, ''));
-  const counts = countsLayout(cells, place);
-  if (counts) return counts;
-  if (names.includes('averageallocatedmb')) return { kind: 'companion', contents: 'memory use' };
-  if (['average', 'minimum', 'maximum'].every((name) => names.includes(name))) {
-    return { kind: 'companion', contents: 'durations' };
-  }
-  return callsLayout(names, place);
-}
-
-function countsLayout(cells: readonly string[], place: string): CountsLayout | undefined {
-  const minutes = cells
-    .map((cell) => MINUTE_NAME.exec(cell.normalize('NFKC').trim()))
-    .map((match, column) => ({ minute: Number(match?.[1]), column }))
-    .filter(({ minute }) => Number.isInteger(minute))
-    .sort((a, b) => a.minute - b.minute);
-  if (minutes.length < 2) return undefined;
-  minutes.forEach(({ minute }, index) => {
-    const expected = minutes[0]!.minute + index;
-    if (minute < expected) {
-      throw new InputError(
-        `${place}: minute ${minute} has two columns. If this line holds counts, ` +
-          'add a header above it that numbers the minutes',
-      );
-    }
-    if (minute > expected) {
-      throw new InputError(`${place}: minute ${expected} has no column; minutes may have no gaps`);
-    }
-  });
-  return { kind: 'counts', minuteColumns: minutes.map(({ column }) => column) };
-}
-
-function callsLayout(names: readonly string[], place: string): CallsLayout | undefined {
-  const idColumns = ID_NAMES.map((name) => names.indexOf(name)).filter((column) => column >= 0);
-  const endColumn = names.indexOf('endtimestamp');
-  const durationColumn = names.indexOf('duration');
-  const missing = [
-    ...(idColumns.length === 0 ? ['func'] : []),
-    ...(endColumn < 0 ? ['end_timestamp'] : []),
-    ...(durationColumn < 0 ? ['duration'] : []),
-  ];
-  if (missing.length > 1) return undefined;
-  if (missing.length === 1) {
-    throw new InputError(
-      `${place}: no column "${missing[0]}"; an Azure 2021 trace has app, func, end_timestamp ` +
-        'and duration, in seconds',
-    );
-  }
-  for (const column of [endColumn, durationColumn]) {
-    if (names.lastIndexOf(names[column]!) !== column) {
-      throw new InputError(`${place}: column ${column + 1} has the same name as a later one`);
-    }
-  }
-  return { kind: 'calls', idColumns, endColumn, durationColumn };
+  /** As in "this file holds functions' durations". */
+  readonly measure: string;
+  /** As in "pass the invocations file". */
+  readonly arrivalsAreIn: string;
 }

@@ -4,12 +4,16 @@ import { InputError } from '../../core/input-error';
 import { BYTES_PER_MB } from '../../core/units';
 import { refuseUnreadable, statInput } from '../input-file';
 import { WindowPool, type TraceWindow, type WindowShape, type WindowSink } from '../window-pool';
-import { readCounts } from './azure-2019';
-import { readCalls, readStarts } from './azure-2021';
+import { offerCalls } from './calls';
+import { offerCounts } from './counts';
+import type { Companion, Notify } from './layout';
+import { LAYOUTS } from './layouts';
 import { openTraceFile, type TraceFile } from './trace-file';
 
 const MAX_TRACE_MB = 1024;
-const MAX_FILES = 100;
+const MAX_FILES = 1000;
+const MAX_READING_NOTICES = 10;
+const MAX_FOLDERS_SHOWN = 10;
 
 export interface Trace {
   /** Never empty. */
@@ -29,14 +33,14 @@ export async function readTrace(
   const files = await openFiles(path);
   const excludedFiles = excludedPath === undefined ? [] : await openFiles(excludedPath);
   const pool = new WindowPool(shape);
-  await readFiles(files, pool);
+  const notices: string[] = [];
+  await readFiles(files, pool, notifier(notices));
   const distinct = pool.windows().length;
   if (distinct === 0) throw noWindowError(path, pool);
-  await readFiles(excludedFiles, pool.remover());
+  await readFiles(excludedFiles, pool.remover(), notifier(notices));
   const windows = pool.windows();
   if (windows.length === 0) throw new InputError(`${path}: every window is in ${excludedPath} too`);
 
-  const notices = [];
   if (excludedPath !== undefined) {
     notices.push(`left out ${distinct - windows.length} of ${distinct} windows as duplicates`);
   }
@@ -54,37 +58,57 @@ export async function readTrace(
   return { windows, notices };
 }
 
-/** Of one file with a row for each call: when each function's began, in minutes from the first. */
-export async function readStartsByName(path: string): Promise<Map<string, number[]>> {
-  const [{ layout, ...file }, ...others] = (await openFiles(path)) as [TraceFile, ...TraceFile[]];
-  if (layout.kind !== 'calls' || others.length > 0) {
+export interface RecordedTrace {
+  /** When the calls of each name began, in minutes from the first. */
+  readonly startsByName: Map<string, number[]>;
+  readonly notices: readonly string[];
+}
+
+/** Reads one file with a row for each call. Functions of one name in several apps count as one. */
+export async function readRecordedTrace(path: string): Promise<RecordedTrace> {
+  const [{ contents }, ...others] = (await openFiles(path)) as [TraceFile, ...TraceFile[]];
+  if (contents.kind !== 'calls' || others.length > 0) {
     throw new InputError(`${path}: this scenario needs one file with a row for each of its calls`);
   }
-  const { startSecondsByFunction, firstSeconds } = await readStarts({ ...file, layout });
-  const byName = new Map<string, number[]>();
-  for (const [id, starts] of startSecondsByFunction) {
-    const name = id.split('\n').at(-1)!;
-    const minutes = starts.map((start) => (start - firstSeconds) / 60);
-    byName.set(name, minutes.concat(byName.get(name) ?? []));
+  const notices: string[] = [];
+  const startsByName = new Map<string, number[]>();
+  for (const { name, startMinutes } of (await contents.read(notifier(notices))).functions) {
+    const starts = startsByName.get(name) ?? [];
+    for (const minute of startMinutes) starts.push(minute);
+    startsByName.set(name, starts);
   }
-  return byName;
+  return { startsByName, notices };
 }
 
-async function readFiles(files: readonly TraceFile[], sink: WindowSink): Promise<void> {
-  for (const { layout, ...file } of files) {
-    if (layout.kind === 'counts') await readCounts({ ...file, layout }, sink);
-    if (layout.kind === 'calls') await readCalls({ ...file, layout }, sink);
+/** The files of a folder tend to give the same notice, and a file may give one for many rows. */
+function notifier(notices: string[]): Notify {
+  return (notice) => {
+    if (notices.length > MAX_READING_NOTICES || notices.includes(notice)) return;
+    notices.push(notices.length < MAX_READING_NOTICES ? notice : 'more notices are left out');
+  };
+}
+
+async function readFiles(
+  files: readonly TraceFile[],
+  sink: WindowSink,
+  notify: Notify,
+): Promise<void> {
+  for (const { contents } of files) {
+    if (contents.kind === 'calls') offerCalls(await contents.read(notify), sink);
+    if (contents.kind === 'counts') {
+      for await (const callsByMinute of contents.read(notify)) offerCounts(callsByMinute, sink);
+    }
   }
 }
 
-function isCompanion({ layout }: TraceFile): boolean {
-  return layout.kind === 'companion';
+function isCompanion(file: TraceFile): file is TraceFile & { contents: Companion } {
+  return file.contents.kind === 'companion';
 }
 
 /** Sizes and headers are checked first, so that a bad file is refused before any long read. */
 async function openFiles(path: string): Promise<TraceFile[]> {
   const isFolder = (await statInput(path))?.isDirectory();
-  const files = [];
+  const files: TraceFile[] = [];
   let totalBytes = 0;
   for (const filePath of isFolder ? await csvFilesIn(path) : [path]) {
     const stats = await statInput(filePath);
@@ -103,21 +127,33 @@ async function openFiles(path: string): Promise<TraceFile[]> {
   return files;
 }
 
+/** With those of a subfolder in which a layout keeps its arrivals. */
 async function csvFilesIn(folder: string): Promise<string[]> {
-  const entries = await readdir(folder).catch(refuseUnreadable(folder));
-  const names = entries.filter((name) => /^[^.].*\.csv$/i.test(name)).sort();
-  if (names.length === 0) throw new InputError(`${folder}: the folder holds no .csv file`);
-  if (names.length > MAX_FILES) {
-    throw new InputError(`${folder}: ${names.length} CSV files, but at most ${MAX_FILES} are read`);
+  const entries = await readdir(folder, { withFileTypes: true }).catch(refuseUnreadable(folder));
+  const names = entries.map(({ name }) => name).sort();
+  const paths = names
+    .filter((name) => /^[^.].*\.csv$/i.test(name))
+    .map((name) => join(folder, name));
+  for (const name of names) {
+    const holdsArrivals = LAYOUTS.some(({ subfolder }) => subfolder === name.toLowerCase());
+    if (holdsArrivals) paths.push(...(await csvFilesIn(join(folder, name))));
   }
-  return names.map((name) => join(folder, name));
+  if (paths.length === 0) {
+    const folders = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
+    const shown = folders.sort().slice(0, MAX_FOLDERS_SHOWN).join(', ');
+    const hint = shown && `; pass the folder that has the arrivals (here are ${shown})`;
+    throw new InputError(`${folder}: the folder holds no .csv file${hint}`);
+  }
+  if (paths.length > MAX_FILES) {
+    throw new InputError(`${folder}: ${paths.length} CSV files, but at most ${MAX_FILES} are read`);
+  }
+  return paths;
 }
 
-function companionError({ path, layout }: TraceFile): InputError {
-  const contents = layout.kind === 'companion' ? layout.contents : 'other figures';
+function companionError({ path, contents }: { path: string; contents: Companion }): InputError {
   return new InputError(
-    `${path}: this file holds functions' ${contents}, not their arrivals. Pass the invocations ` +
-      'file (invocations_per_function_md.anon.dNN.csv in the Azure 2019 set)',
+    `${path}: this file holds functions' ${contents.measure}, not their arrivals. ` +
+      `Pass ${contents.arrivalsAreIn}`,
   );
 }
 

@@ -2,6 +2,7 @@ import { mkdirSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { readTrace } from '../../../workloads/traces/read-trace';
 import { countsCsv, refusalOf, scratchFiles } from '../fixtures';
+import { savedAs } from './saved-as';
 
 const folder = scratchFiles();
 const SHAPE = { minutes: 3, maxCalls: 100 };
@@ -11,22 +12,6 @@ const read = (text: string | Buffer) => readTrace(folder.write(text), SHAPE);
 async function countsIn(text: string | Buffer): Promise<string[]> {
   return (await read(text)).windows.map((window) => window.callsByMinute.join(' ')).sort();
 }
-
-const savedAs: [string, (text: string) => string | Buffer][] = [
-  ['as published', (text) => text],
-  ['with semicolons', (text) => text.replaceAll(',', ';')],
-  ['with decimal commas', (text) => text.replaceAll(',', ';').replaceAll('.', ',')],
-  ['with tabs', (text) => text.replaceAll(',', '\t')],
-  ['with spaces after the commas', (text) => text.replaceAll(',', ', ')],
-  ['in capitals', (text) => text.toUpperCase()],
-  ['with every cell quoted', (text) => text.replace(/[^,\n]+/g, '"$&"')],
-  ['with a byte order mark and CRLF', (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`],
-  ['in UTF-16', (text) => Buffer.from(`\uFEFF${text}`, 'utf16le')],
-  ['with empty rows', (text) => text.replaceAll('\n', '\n\n,,,\n')],
-  ['with trailing separators', (text) => text.replace(/$/gm, ',')],
-  ['under a title', (text) => `Calls in July, 2019\n\n${text}`],
-  ['above a row of totals', (text) => `${text}\nTotal,,,,9,9,9,9,9,9,9`],
-];
 
 describe('Azure 2019', () => {
   const OFFICIAL = [
@@ -47,9 +32,38 @@ describe('Azure 2019', () => {
     ['columns of its own', ',HashApp,1,2,3,total\n0,a,4,0,6,10'],
     ['minutes sorted as text', 'f,10,11,9\nf,0,6,4'],
     ['floats', 'f,1.0,2.0,3.0\nf,4.0,0.00,6E+00'],
+    ["pandas's index", 'Unnamed: 0,HashFunction,1,2,3\n0,f,4,0,6'],
+    ['numbered rows', '#,HashFunction,1,2,3\n1,f,4,0,6'],
+    ['years in its title', 'Report,2023,2024\nHashFunction,1,2,3\nf,4,0,6'],
+    ['ids under a name of its own', 'series,1,2,3,4,5\nf,4,0,6,0,0'],
     ['files joined with their headers', 'f,1,2,3\nf,4,0,6\nf,1,2,3\ng,4,0,6'],
   ])('reads a copy with %s', async (_, text) => {
     expect(await countsIn(text)).toEqual(['4 0 6']);
+  });
+
+  test.each([
+    ['with no label', 'HashFunction,1,2,3\nf,1,0,2\ng,0,3,1\n,1,3,3'],
+    ['at the top', 'HashFunction,1,2,3\nTotal,1,3,3\nf,1,0,2\ng,0,3,1'],
+    ['at the top with no label', 'HashFunction,1,2,3\n,1,3,3\nf,1,0,2\ng,0,3,1'],
+    ['in another language', 'HashFunction,1,2,3\nf,1,0,2\ng,0,3,1\nGesamt,1,3,3'],
+    [
+      'labelled in a later column',
+      'HashApp,HashFunction,1,2,3\na,f,1,0,2\na,g,0,3,1\n,Total,1,3,3',
+    ],
+    ['where no row has a name', '1,2,3\n1,0,2\n0,3,1\n1,3,3'],
+  ])('leaves out a row of totals %s, and says so', async (_, text) => {
+    expect(await countsIn(text)).toEqual(['0 3 1', '1 0 2']);
+    expect((await read(text)).notices).toEqual([expect.stringMatching(/line \d.*row of totals/)]);
+  });
+
+  test('leaves out subtotals', async () => {
+    const rows = 'f,1,0,0\ng,0,2,0\na Total,1,2,0\nh,0,0,3\ni,4,0,0\nb Total,4,0,3\n,5,2,3';
+    expect(await countsIn(`func,1,2,3\n${rows}`)).toEqual(['0 0 3', '0 2 0', '1 0 0', '4 0 0']);
+  });
+
+  test('keeps functions that have only the name of totals, or only their counts', async () => {
+    const rows = 'total-price,1,0,0\nsum,0,2,0\nf,1,2,0';
+    expect(await countsIn(`func,1,2,3\n${rows}`)).toEqual(['0 2 0', '1 0 0', '1 2 0']);
   });
 
   test('repeats a trace that is shorter than a window, and says so', async () => {
@@ -68,6 +82,17 @@ describe('Azure 2019', () => {
     ['a line too long', 'f,1,2,3\nf,1,2,000,3', /5 values.*4 columns/],
     ['a gap in the minutes', 'f,1,2,4\nf,1,2,3', /minute 3 has no column/],
     ['a missing header', 'f,0,0,3\ng,1,2,3', /add a header/],
+    ['an odd first minute', 'HashFunction,1 (00:00),2,3,4\nf,9,0,2,1', /column 2, "1 \(00:00\)"/],
+    ['an odd last minute', 'HashFunction,1,2,3,4*\nf,9,0,2,1', /column 5, "4\*"/],
+    ['an untitled first minute', 'HashFunction,,2,3,4\nf,9,0,2,1', /column 2, "", may be a minute/],
+    ['a row with no name', 'func,1,2,3\nf,1,0,2\n,5,5,5', /line 3: this row names no function/],
+    [
+      'a second header',
+      'HashFunction,1,2,3\nf,1,0,2\nHashFunction,4,5,6',
+      /line 3: another header/,
+    ],
+    ["a spreadsheet's error", '1,2,3\n#N/A,0,2\n1,1,1', /line 2, column "1".*"#N\/A"/],
+    ['rows that may be minutes', 'timestamp,0,1,2,3,4\n60,1,0,0,0,2', /functions or minutes/],
     ['an unclosed quote', 'f,1,2,3\n"f,1,2,3', /bad CSV/],
     ['no calls', 'f,1,2,3\nf,0,0,0', /no call/],
     ['only windows too busy', 'f,1,2,3\nf,500,0,0\ng,0,400,0', /400 calls.*traffic.calls.max/],
@@ -117,6 +142,7 @@ describe('Azure 2021', () => {
     ['a negative duration', `${HEADER}\na,f,5,-1`, /column "duration"/],
     ['a missing id', `${HEADER}\na,,5,1`, /column "func"/],
     ['thousands separators', `${HEADER}\na,f,0.5,0\na,f,"1,234",0`, /line 3.*thousands/],
+    ['what may be thousands', `${HEADER}\na,f,5,0\na,f,"1,234",0`, /line 3.*thousands/],
     ['a header alone', HEADER, /no call/],
   ])('refuses %s', async (_, text, cause) => {
     expect(await refusalOf(read(text))).toMatch(cause);
@@ -140,6 +166,18 @@ describe('files and folders', () => {
     ['memory use', 'HashApp,SampleCount,AverageAllocatedMb\na,1,2', /memory use, not/],
     ['an empty file', '', /is empty/],
     ['another table', 'name,age\nAda,36', /no trace header/],
+    ['counts with no header', 'f1,1,0,2\nf2,0,3,1', /no trace header/],
+    ['rising counts with no header', 'resize,1,2,3\nnotify,0,3,1', /no trace header/],
+    [
+      'data that looks like a header, below an unknown one',
+      'who,a,b,c,d,e\nf,1,2,3,4,5\ng,0,0,1,0,0',
+      /Line 1 has the columns "who", "a", "b", "c", "d", "e". Expected .*HashFunction.*a name/,
+    ],
+    [
+      'a Git LFS pointer',
+      'version https://git-lfs.github.com/spec/v1\noid sha256:12ab\nsize 99\n',
+      /Git LFS pointer, not the data/,
+    ],
     ['one endless line', 'x'.repeat(3 * 2 ** 20), /no trace header/],
     ['binary data', Buffer.from([0x1f, 0x8b, 0x08, 0x00, 0x41]), /not UTF-8 text/],
   ])('refuses %s', async (_, text, cause) => {

@@ -1,0 +1,122 @@
+import { namesFunctions } from '../column-names';
+import type { Companion, TraceLayout } from '../layout';
+import { headerError, titleOf, type Table } from '../table';
+import { countsLessTotals } from '../totals';
+
+/** A spreadsheet may format the numbers of a header too, as 7.0 or 7.0E+00. */
+const MINUTE_NAME = /^(?:minute[_ -]?)?(\d{1,7}(?:\.0+|(?:\.\d+)?e\+?\d\d?)?)(?:[_ -]?minute)?$/i;
+/** No function's counts are so many consecutive numbers by chance: in order, or in any order. */
+const SURE_MINUTES = { inOrder: 5, inAnyOrder: 10 };
+const TIME_COLUMN = /^(time(stamp)?(s|ms)?|datetime|ts|t|(second|minute|hour)s?)$/;
+/** What pandas calls the columns of an index. */
+const INDEX_COLUMN = /^(unnamed|level)\d+$/;
+
+interface MinuteColumn {
+  readonly minute: number;
+  readonly column: number;
+}
+
+/** A row for each function, and a column of call counts for each minute. */
+export const azure2019: TraceLayout = {
+  wantedColumns: 'HashFunction,1,2,3,... with a column for each minute (Azure 2019)',
+  recognise(table) {
+    const minutes = minuteColumnsOf(table);
+    if (!isHeader(table, minutes)) return companionOf(table);
+    const counts = minutes.map(({ column }) => column);
+    const counted = new Set(counts);
+    const others = table.names.map((_, column) => column).filter((column) => !counted.has(column));
+    const named = others.filter((column) => namesFunctions(table.names[column]!));
+    if (named.length === 0) refuseTimeColumn(table, others);
+    refuseGaps(table, minutes);
+    refuseMisspeltMinute(table, minutes, others);
+    const names = named.length > 0 || counted.has(0) ? named : [0];
+    return { kind: 'counts', read: (notify) => countsLessTotals(table, { names, counts }, notify) };
+  },
+};
+
+/** In order of time. */
+function minuteColumnsOf({ header }: Table): MinuteColumn[] {
+  return header.cells
+    .map((cell) => MINUTE_NAME.exec(cell.normalize('NFKC').trim()))
+    .map((match, column) => ({ minute: Number(match?.[1]), column }))
+    .filter(({ minute }) => Number.isInteger(minute))
+    .sort((a, b) => a.minute - b.minute);
+}
+
+/** A row of counts is a line of numbers too, so something more must mark these as minutes. */
+function isHeader({ names }: Table, minutes: readonly MinuteColumn[]): boolean {
+  if (minutes.length < 2) return false;
+  if (names.some((name) => namesFunctions(name) || name === 'id' || name === 'trigger'))
+    return true;
+  if (minutes.some(({ column }) => names[column]!.includes('minute'))) return true;
+  const steps = minutes.slice(1).map((next, index) => ({
+    minutes: next.minute - minutes[index]!.minute,
+    columns: next.column - minutes[index]!.column,
+  }));
+  const consecutive = 1 + steps.filter((step) => step.minutes === 1).length;
+  if (steps.some((step) => step.minutes === 0)) return false;
+  if (consecutive >= SURE_MINUTES.inAnyOrder) return true;
+  if (steps.some((step) => step.columns < 0)) return false;
+  const isBare = consecutive === names.filter((name) => name !== '').length;
+  return isBare || consecutive >= SURE_MINUTES.inOrder;
+}
+
+function refuseTimeColumn(table: Table, others: readonly number[]): void {
+  const column = others.find((other) => TIME_COLUMN.test(table.names[other]!));
+  if (column === undefined) return;
+  throw headerError(
+    table,
+    `with the column ${titleOf(table, column)}, the numbered columns may be functions or minutes. ` +
+      'If a row is a minute, call that column "time" and give it in seconds; if a row is a ' +
+      'function, add a column "function"',
+  );
+}
+
+function refuseGaps(table: Table, minutes: readonly MinuteColumn[]): void {
+  minutes.forEach(({ minute }, index) => {
+    const expected = minutes[0]!.minute + index;
+    if (minute < expected) {
+      throw headerError(
+        table,
+        `minute ${minute} has two columns. If this line holds counts, ` +
+          'add a header above it that numbers the minutes',
+      );
+    }
+    if (minute > expected) {
+      throw headerError(table, `minute ${expected} has no column; minutes may have no gaps`);
+    }
+  });
+}
+
+/** A first or last minute under another name leaves no gap, and would be dropped unnoticed. */
+function refuseMisspeltMinute(
+  table: Table,
+  minutes: readonly MinuteColumn[],
+  others: readonly number[],
+): void {
+  const [first, last] = [minutes[0]!, minutes.at(-1)!];
+  const odd = others.find((column) => {
+    const name = table.names[column]!;
+    if (namesFunctions(name) || name === 'trigger' || INDEX_COLUMN.test(name)) return false;
+    if (first.minute === 2 && column === first.column - 1 && column > 0) return true;
+    const cell = table.header.cells[column]!;
+    const numbers = (cell.match(/\d+/g) ?? []).map(Number);
+    return (
+      /\d:\d\d/.test(cell) || numbers.some((n) => n === first.minute - 1 || n === last.minute + 1)
+    );
+  });
+  if (odd === undefined) return;
+  throw headerError(
+    table,
+    `column ${odd + 1}, ${titleOf(table, odd)}, may be a minute beside those from ${first.minute} ` +
+      `to ${last.minute}. If it is, name it by its number alone; if not, remove it`,
+  );
+}
+
+function companionOf({ names }: Table): Companion | undefined {
+  const isDurations = ['average', 'minimum', 'maximum'].every((name) => names.includes(name));
+  const measure = names.includes('averageallocatedmb') ? 'memory use' : isDurations && 'durations';
+  const arrivalsAreIn =
+    'the invocations file (invocations_per_function_md.anon.dNN.csv in the Azure 2019 set)';
+  return measure ? { kind: 'companion', measure, arrivalsAreIn } : undefined;
+}

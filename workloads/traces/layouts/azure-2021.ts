@@ -1,0 +1,39 @@
+import { readCallStarts } from '../calls';
+import { DecimalReader } from '../decimals';
+import type { TraceLayout } from '../layout';
+import { cellError, headerError, type Row } from '../table';
+
+const ID_NAMES = ['app', 'func', 'function', 'hashapp', 'hashfunction'];
+/** Past any date in seconds, but short of today's in milliseconds. */
+const MAX_SECONDS = 1e11;
+
+/** A row for each call, with its end and its duration in seconds. */
+export const azure2021: TraceLayout = {
+  wantedColumns: 'app,func,end_timestamp,duration (Azure 2021)',
+  recognise(table) {
+    const { names } = table;
+    const idColumns = ID_NAMES.map((name) => names.indexOf(name)).filter((column) => column >= 0);
+    const [end, duration] = [names.indexOf('endtimestamp'), names.indexOf('duration')];
+    if (idColumns.length === 0 || end < 0 || duration < 0) return undefined;
+    for (const column of [end, duration]) {
+      if (names.lastIndexOf(names[column]!) !== column) {
+        throw headerError(table, `column ${column + 1} has the same name as a later one`);
+      }
+    }
+    return {
+      kind: 'calls',
+      async read(notify) {
+        const decimals = new DecimalReader(table);
+        const secondsAt = (row: Row, column: number): number => {
+          const seconds = decimals.at(row, column);
+          if (seconds <= MAX_SECONDS) return seconds;
+          throw cellError(table, row, column, 'seconds as a plain number, such as 1234.5');
+        };
+        const startOf = (row: Row): number => secondsAt(row, end) - secondsAt(row, duration);
+        const starts = await readCallStarts(table, { idColumns, startOf, perMinute: 60 }, notify);
+        decimals.refuseDoubtfulMark();
+        return starts;
+      },
+    };
+  },
+};

@@ -1,0 +1,79 @@
+import { countAt } from './counts';
+import type { Notify } from './layout';
+import { dataRows, isFilled, rowError, totalsNotice, type Row, type Table } from './table';
+
+/** A function may have such a name too, so the row's counts decide. */
+const LIKE_TOTALS = /total|^(sum|summe|somme|suma|gesamt|all|overall)\b/i;
+
+interface CountedRow {
+  readonly row: Row;
+  readonly counts: Uint32Array;
+}
+
+/** The sums of some rows, column by column. */
+class Sums {
+  rows = 0;
+  private readonly sums: Float64Array;
+
+  constructor(columns: number) {
+    this.sums = new Float64Array(columns);
+  }
+
+  add(counts: Uint32Array): void {
+    this.rows++;
+    for (let column = 0; column < counts.length; column++) this.sums[column]! += counts[column]!;
+  }
+
+  equal(counts: Uint32Array, times = 1): boolean {
+    return this.rows > 0 && counts.every((count, column) => times * count === this.sums[column]);
+  }
+}
+
+/**
+ * The counts of each row that is a function's. A row is totals if it has no name, or one like
+ * "Total", and holds the sums of the rows above it, of those since the last totals, or of all below.
+ */
+export async function* countsLessTotals(
+  table: Table,
+  columns: { readonly names: readonly number[]; readonly counts: readonly number[] },
+  notify: Notify,
+): AsyncGenerator<Uint32Array> {
+  const all = new Sums(columns.counts.length);
+  let group = new Sums(columns.counts.length);
+  let hasNames = false;
+  /** Only the end of the file tells whether these two are totals. */
+  let top: CountedRow | undefined;
+  let bottom: CountedRow | undefined;
+  const namesOf = ({ cells }: Row): string[] =>
+    columns.names.map((column) => cells[column]?.trim() ?? '').filter(isFilled);
+  const asFunction = ({ row, counts }: CountedRow): Uint32Array => {
+    if (!hasNames || namesOf(row).length > 0 || counts.every((count) => count === 0)) return counts;
+    throw rowError(table, row, 'this row names no function; name it, or remove it if it is none');
+  };
+
+  for await (const row of dataRows(table, columns.names, notify)) {
+    if (bottom) yield bottom.counts;
+    bottom = undefined;
+    const counts = new Uint32Array(columns.counts.length);
+    columns.counts.forEach((column, index) => (counts[index] = countAt(table, row, column)));
+    const names = namesOf(row);
+    hasNames ||= names.length > 0;
+    const isDoubtful = names.length === 0 || names.some((name) => LIKE_TOTALS.test(name));
+    const isSum = isDoubtful && (all.equal(counts) || group.equal(counts));
+    if (isSum && hasNames) {
+      notify(totalsNotice(table, row));
+      group = new Sums(counts.length);
+      continue;
+    }
+    // Where no row has a name, only the last can be told from a function with these counts.
+    if (isSum && all.rows > 1) bottom = { row, counts };
+    else if (isDoubtful && all.rows === 0) top = { row, counts };
+    else yield asFunction({ row, counts });
+    all.add(counts);
+    group.add(counts);
+  }
+  if (bottom) notify(totalsNotice(table, bottom.row));
+  // The sums hold the top row itself too.
+  if (top && hasNames && all.equal(top.counts, 2)) notify(totalsNotice(table, top.row));
+  else if (top) yield asFunction(top);
+}
