@@ -53,7 +53,7 @@ export class CallSource {
         action: {
           name: actionNameOf(spec, packageName),
           revision: '1',
-          caller: NAMESPACE,
+          caller: spec.caller ?? NAMESPACE,
           memoryMb: spec.memoryMb,
           timeoutMs: TIMEOUT_MS,
           maxConcurrent: 1,

@@ -79,9 +79,19 @@ export class SimulatedController {
       if (command.type === 'wake') this.wakeAt(command.atMs);
       if (command.type === 'hold') this.held.set(command.arrival.callId, this.newest!);
       if (command.type === 'place') {
-        this.dispatch(this.take(command.arrival.callId), this.invokers[command.ranked[0]!]!);
+        const call = this.take(command.arrival.callId);
+        this.dispatch(call, this.firstThatFits(command.ranked, call));
       }
     }
+  }
+
+  /** The plugin checks this again too, since a call cannot start on an invoker that is too small. */
+  private firstThatFits(ranked: readonly number[], { spec }: SimulatedCall): SimulatedInvoker {
+    for (const id of ranked) {
+      const invoker = this.invokers[id]!;
+      if (spec.memoryMb <= invoker.hardware.memoryMb) return invoker;
+    }
+    throw new InputError(`the policy failed: it chose an invoker too small for ${spec.name}`);
   }
 
   private take(callId: string): SimulatedCall {

@@ -33,6 +33,7 @@ interface Setting {
   knowledge?: Promise<Knowledge>;
 }
 
+/** A `packageName` from `draw` says that the actions' names are real, and so are their homes. */
 export function environmentOf(
   draw: (
     workloadIndex: number,
@@ -43,10 +44,13 @@ export function environmentOf(
 
   function settingOf(index: number): Setting {
     if (last?.index !== index) {
-      // Homes follow from names. Fresh names make an average over episodes one over the luck of
-      // hashing as well, where fixed names would repeat one set of collisions.
-      const packageName = `app${new Random(seed, 'names', index).index(2 ** 31).toString(36)}`;
-      last = { index, setting: { packageName, ...draw(index) } };
+      const { scenario, workload, packageName } = draw(index);
+      const setting = {
+        scenario,
+        workload: packageName ? workload : withNewHomes(workload, new Random(seed, 'homes', index)),
+        packageName: packageName ?? `app${drawName(new Random(seed, 'names', index))}`,
+      };
+      last = { index, setting };
     }
     return last.setting;
   }
@@ -70,4 +74,20 @@ export function environmentOf(
       return new Simulation(options).run();
     },
   };
+}
+
+/**
+ * Makes an average over episodes one over the luck of hashing as well. A home is the hash of the
+ * caller XOR that of the action, so each function needs a caller of its own: a part that all names
+ * share would move them all together, and leave the same ones colliding.
+ */
+function withNewHomes(workload: Workload, random: Random): Workload {
+  const functions = workload.functions.map((spec) =>
+    spec.caller === undefined ? { ...spec, caller: `guest-${drawName(random)}` } : spec,
+  );
+  return { ...workload, functions };
+}
+
+function drawName(random: Random): string {
+  return random.index(2 ** 31).toString(36);
 }

@@ -179,17 +179,23 @@ export const scenarioSchema = z
     if (invokers.reduce((total, group) => total + group.count, 0) > MAX_INVOKERS) {
       refuseField('invokers', `at most ${MAX_INVOKERS} invokers in all`);
     }
-    const smallestMb = Math.min(...invokers.map((group) => group.memoryMb));
-    if (azureFunctions && smallestMb < 512)
-      refuseField('azureFunctions', 'they need invokers of 512 MB');
+    if (azureFunctions && !steadyGroups.some((group) => group.memoryMb >= 512))
+      refuseField('azureFunctions', 'they need an invoker of 512 MB that is up throughout');
     const names = new Set<string>();
     functions.forEach(({ name, memoryMb, requires }, index) => {
       const refuse = (message: string): void =>
         context.addIssue({ code: 'custom', path: ['functions', index], message });
       if (names.has(name)) refuse(`the name "${name}" is used twice`);
-      if (memoryMb > smallestMb) refuse(`${memoryMb} MB do not fit an invoker of ${smallestMb} MB`);
-      if (requires && !steadyGroups.some(({ tags }) => isPermitted(requires, tags))) {
+      // The simulator lets no call fail, so each needs an invoker at every moment.
+      const permitted = steadyGroups.filter(({ tags }) => !requires || isPermitted(requires, tags));
+      const largestMb = Math.max(...permitted.map((group) => group.memoryMb));
+      if (requires && permitted.length === 0) {
         refuse(`no group that is up throughout has the tags ${requires.join(', ')}`);
+      } else if (permitted.length > 0 && memoryMb > largestMb) {
+        refuse(
+          `${memoryMb} MB do not fit any invoker that it may use and that is up throughout; ` +
+            `the largest has ${largestMb} MB`,
+        );
       }
       names.add(name);
     });

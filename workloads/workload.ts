@@ -6,6 +6,8 @@ export type Qos = keyof typeof QOS_FACTORS;
 /** A function, with the times that it takes alone on an idle invoker. */
 export interface FunctionSpec {
   readonly name: string;
+  /** The namespace that calls it. With the action's name, it decides the function's home. */
+  readonly caller?: string;
   readonly memoryMb: number;
   /** Mean time of a warm run with `threads` cores to itself. */
   readonly runMs: number;
