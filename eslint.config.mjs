@@ -61,4 +61,15 @@ export default tseslint.config(
     languageOptions: { sourceType: 'commonjs' },
     rules: { '@typescript-eslint/no-require-imports': 'off' },
   },
+  {
+    // Actions must run on Node.js 14, the Helm chart's default runtime.
+    files: ['examples/**/*.js', 'testbed/actions/*.js'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        'AssignmentExpression[operator=/^(\\?\\?|&&|\\|\\|)=$/]',
+        'CallExpression > MemberExpression[property.name=/^(at|toSorted|findLast|replaceAll)$/]',
+      ],
+    },
+  },
 );

@@ -2,7 +2,7 @@
 
 // An ImageNet classifier, as an action. deploy.sh zips it with either network as model.onnx.
 
-const { join } = require('node:path');
+const { join } = require('path');
 const jpeg = require('jpeg-js');
 const { InferenceSession, Tensor } = require('onnxruntime-node');
 
@@ -18,9 +18,11 @@ let sessionPromise;
 
 function openSession() {
   // By default there is a thread for each of the host's cores, which other containers need.
-  sessionPromise ??= InferenceSession.create(join(__dirname, 'model.onnx'), {
-    intraOpNumThreads: 1,
-  });
+  sessionPromise =
+    sessionPromise ??
+    InferenceSession.create(join(__dirname, 'model.onnx'), {
+      intraOpNumThreads: 1,
+    });
   return sessionPromise;
 }
 
@@ -58,7 +60,8 @@ function blend(values, offset, stride, { startPx, weights }) {
 function toTensor({ width: widthPx, height: heightPx, data }) {
   const cropPx = CROP_SHARE * Math.min(widthPx, heightPx);
   const [columns, rows] = [tapsOf(widthPx, cropPx), tapsOf(heightPx, cropPx)];
-  const bottomPx = rows.at(-1).startPx + rows.at(-1).weights.length;
+  const lastRow = rows[SIDE_PX - 1];
+  const bottomPx = lastRow.startPx + lastRow.weights.length;
   const narrowed = new Uint8ClampedArray(bottomPx * SIDE_PX);
   const pixels = new Float32Array(3 * SIDE_PX * SIDE_PX);
   for (let channel = 0, at = 0; channel < 3; channel++) {

@@ -55,7 +55,7 @@ build_zip() {
 deploy() {
   local name=$1 memory_mb=$2 accuracy=$3
   build_zip "$name"
-  wsk action update "classify/$name" "$name.zip" --kind nodejs:20 \
+  wsk action update "classify/$name" "$name.zip" --kind nodejs:default \
     --memory "$memory_mb" --logsize 0 \
     -a whiskrank-task image-classification -a whiskrank-input jpeg \
     -a whiskrank-output imagenet-label -a whiskrank-accuracy "$accuracy"

@@ -117,5 +117,5 @@ exports.analyzer = labeller(FACES);
 exports.recogniser = labeller(OBJECTS);
 
 exports.uploader = ({ frames }) => ({
-  labels: frames.toSorted((a, b) => a.index - b.index).map(({ label }) => label),
+  labels: [...frames].sort((a, b) => a.index - b.index).map(({ label }) => label),
 });

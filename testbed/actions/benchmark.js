@@ -1,8 +1,8 @@
 // The body of every benchmark action. `whiskrank replay` puts one line above it:
 //   const settings = { initCpuMs, runCpuMs, sleepMs, threads };
 /* global settings, process, setTimeout */
-const { once } = require('node:events');
-const { Worker } = require('node:worker_threads');
+const { once } = require('events');
+const { Worker } = require('worker_threads');
 
 /**
  * Computes until the process, over all its threads, has used `untilCpuMs` of CPU time. Unlike the
@@ -25,7 +25,7 @@ function usedCpuMs() {
 
 function startWorker() {
   const source = `
-    const { parentPort } = require('node:worker_threads');
+    const { parentPort } = require('worker_threads');
     parentPort.on('message', (untilCpuMs) => parentPort.postMessage((${compute})(untilCpuMs)));`;
   return new Worker(source, { eval: true });
 }
