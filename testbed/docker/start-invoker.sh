@@ -7,9 +7,8 @@ fail() {
   exit 1
 }
 
-own=$(timeout 60 docker inspect "$HOSTNAME" \
-  --format '{{.Id}} {{index .Config.Labels "com.docker.compose.container-number"}}')
-read -r container replica <<<"$own"
+replica=$(timeout 60 docker inspect "$HOSTNAME" \
+  --format '{{index .Config.Labels "com.docker.compose.container-number"}}')
 id=$((replica - 1))
 
 [[ -e /plan/invoker$id.env ]] || fail "invoker $id has no plan; scale with WHISKRANK_INVOKERS"
@@ -22,9 +21,4 @@ export CONFIG_whisk_containerFactory_containerArgs_extraArgs_label_0=$LABEL
 tags=$(cut -d ';' -f "$replica" <<<"${WHISKRANK_INVOKER_TAGS-}")
 export CONFIG_whisk_invoker_resource_tags=${tags// /}
 
-# An invoker that cannot read a container's log destroys the container after every call.
-[[ -d /containers/$container ]] ||
-  fail "WHISKRANK_DOCKER_ROOT: set it to $(timeout 60 docker info --format '{{.DockerRootDir}}')"
-
-# An invoker deletes the containers that carry its name, so testbeds must not share one.
-exec bash /whiskrank/start-openwhisk.sh --id "$id" --uniqueName "${WHISKRANK_PROJECT}_"
+exec bash /whiskrank/run-invoker.sh "$id"

@@ -22,9 +22,4 @@ while true; do
   sleep 1
 done
 
-# An invoker that cannot read a container's log destroys the container after every call.
-container=$(timeout 60 docker inspect "$HOSTNAME" --format '{{.Id}}')
-[[ -d /containers/$container ]] ||
-  fail "WHISKRANK_DOCKER_ROOT: set it to $(timeout 60 docker info --format '{{.DockerRootDir}}')"
-
-exec bash /whiskrank/start-openwhisk.sh --id "$id" --uniqueName "${WHISKRANK_PROJECT}_"
+exec bash /whiskrank/run-invoker.sh "$id"

@@ -1,15 +1,12 @@
 import { execFile } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { LOOPBACK } from '../../../adapters/free-ports';
-import { REPOSITORY, scratchFolder } from '../../support/cli';
+import { REPOSITORY } from '../../support/cli';
 import { serveListings, type Listing } from '../kubernetes/listing-server';
 
-// With this in Docker's place, a script that has accepted the id stops at its next check.
-const folder = scratchFolder();
-writeFileSync(join(folder, 'docker'), '#!/bin/sh\necho /elsewhere\n', { mode: 0o755 });
-const ACCEPTED = 'WHISKRANK_DOCKER_ROOT: set it to /elsewhere';
+// A script that has accepted the id goes on to this file, which only the image has.
+const ACCEPTED = '/whiskrank/run-invoker.sh: No such file';
 
 test.each<[string, string, (Listing | null)[], string, number?]>([
   ['refuses an id that is no number', '4; ls', [{}], 'WHISKRANK_INVOKER_ID: expected 0 to'],
@@ -20,7 +17,7 @@ test.each<[string, string, (Listing | null)[], string, number?]>([
 ])('%s', async (_title, id, listings, message, secondsWaited = 0) => {
   const controller = await serveListings(listings);
   const env = {
-    PATH: [folder, process.env.PATH].join(delimiter),
+    PATH: process.env.PATH,
     // Bash counts on from here.
     SECONDS: `${secondsWaited}`,
     WHISKRANK_INVOKER_ID: id,
@@ -29,5 +26,8 @@ test.each<[string, string, (Listing | null)[], string, number?]>([
   };
   const script = join(REPOSITORY, 'testbed/hosts/start-worker.sh');
   const run = promisify(execFile)('bash', [script], { env }).finally(controller.stop);
-  await expect(run).rejects.toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
+  await expect(run).rejects.toMatchObject({
+    code: message === ACCEPTED ? 127 : 1,
+    stderr: expect.stringContaining(message),
+  });
 });

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Runs an invoker under the id that is the argument, with or without Docker's data folder.
+set -euo pipefail
+
+# An invoker reads each container's address and log from Docker's files, and destroys a container
+# whose log it cannot read. Docker Desktop under WSL 2 mounts an empty folder in their place.
+container=$(timeout 60 docker inspect "$HOSTNAME" --format '{{.Id}}')
+if [[ ! -d /containers/$container ]]; then
+  root=$(timeout 60 docker info --format '{{.DockerRootDir}}')
+  echo "warning: Docker's files are not in /containers, so this invoker asks the docker command," \
+    "which is slower. On Linux, set WHISKRANK_DOCKER_ROOT to $root" >&2
+  export CONFIG_whisk_spi_LogStoreProvider=org.apache.openwhisk.core.containerpool.docker.DockerCliLogStoreProvider
+  # The invoker looks here before it looks in /usr/local/bin.
+  install -m 755 /whiskrank/docker-without-files.sh /usr/bin/docker
+fi
+
+# An invoker deletes the containers that carry its name, so testbeds must not share one.
+exec bash /whiskrank/start-openwhisk.sh --id "$1" --uniqueName "${WHISKRANK_PROJECT}_"
