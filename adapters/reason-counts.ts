@@ -15,11 +15,11 @@ export class ReasonCounts {
     private readonly unloggedReasons: readonly string[] = [],
   ) {}
 
-  add(reason: string, detail?: string): void {
+  add(reason: string, detail?: string, count = 1): void {
     const key = this.reasons.has(reason) || this.reasons.size < MAX_REASONS ? reason : 'other';
     const entry = this.reasons.get(key) ?? { count: 0, loggedAtMs: -Infinity };
     this.reasons.set(key, entry);
-    entry.count++;
+    entry.count += count;
     this.lastDetail = detail;
     if (this.unloggedReasons.includes(key)) return;
     if (performance.now() - entry.loggedAtMs < LOG_INTERVAL_MS) return;

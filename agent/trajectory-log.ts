@@ -1,8 +1,4 @@
 import { accessSync, constants, mkdirSync } from 'node:fs';
-import { readdir, rm, stat } from 'node:fs/promises';
-import { join } from 'node:path';
-import { finished } from 'node:stream/promises';
-import { createStream, type RotatingFileStream } from 'rotating-file-stream';
 import type { PlaceCommand } from '../core/commands';
 import { InputError, messageOf } from '../core/input-error';
 import type { PolicyDefinition } from '../core/policies/policy';
@@ -10,26 +6,24 @@ import { BYTES_PER_MB } from '../core/units';
 import type { TrackedCall } from '../core/view/tracked-call';
 import type { ReasonCounts } from '../adapters/reason-counts';
 import type { AgentListener } from './listener';
+import { TrajectoryFiles } from './trajectory-files';
 import { decisionLine, outcomeLine } from './trajectory-records';
 
-const FILES_KEPT = 16;
-const MAX_BUFFERED_BYTES = 16 * BYTES_PER_MB;
-/** A write goes through the thread pool, which costs more than a decision does. */
-const BATCH = { maxCharacters: 2 ** 16, maxWaitMs: 200 };
-const REOPEN_AFTER_MS = 10_000;
-const FILE_NAME = /^trajectory-\d{8}T\d{9}Z-\d+\.jsonl$/;
+const MAX_WAITING_CHARACTERS = 16 * BYTES_PER_MB;
+/** A write goes through the thread pool several times, which costs more than a decision does. */
+const BATCH = { minCharacters: 2 ** 18, maxWaitMs: 200 };
 
-/** Writes decisions and outcomes. A slow or full disk costs records, never a decision. */
+/** Writes decisions and outcomes. A slow or full disk costs records, each counted, never a decision. */
 export class TrajectoryLog implements AgentListener {
-  private stream: RotatingFileStream;
-  private openedAtMs = 0;
-  private batch = '';
+  private readonly files: TrajectoryFiles;
+  private readonly waiting: string[] = [];
+  private waitingCharacters = 0;
+  private writing: Promise<void> | undefined;
   private readonly flushing = setInterval(() => this.flush(), BATCH.maxWaitMs).unref();
-  private pruning = Promise.resolve();
 
   constructor(
-    private readonly directory: string,
-    private readonly maxMb: number,
+    directory: string,
+    maxMb: number,
     private readonly dropped: ReasonCounts,
   ) {
     try {
@@ -38,71 +32,54 @@ export class TrajectoryLog implements AgentListener {
     } catch (error) {
       throw new InputError(`WHISKRANK_TRAJECTORY_DIR: ${messageOf(error)}`);
     }
-    this.stream = this.open();
+    this.files = new TrajectoryFiles(directory, maxMb * BYTES_PER_MB);
   }
 
   onDecision(command: PlaceCommand, policy: PolicyDefinition): void {
-    this.write(decisionLine(command, policy));
+    this.add(decisionLine(command, policy));
   }
 
   onSettled(call: Readonly<TrackedCall>): void {
-    this.write(outcomeLine(call));
+    this.add(outcomeLine(call));
   }
 
   async close(): Promise<void> {
     clearInterval(this.flushing);
-    this.flush();
-    // A failure has been counted by the error listener.
-    await finished(this.stream.end()).catch(() => undefined);
-    await this.pruning;
+    for (this.flush(); this.writing; this.flush()) await this.writing;
   }
 
-  private open(): RotatingFileStream {
-    const { directory, maxMb, dropped } = this;
-    this.openedAtMs = performance.now();
-    // Every start gets new files, so that nothing is appended to a line cut off by a crash.
-    const fileName = (_time: number | Date, index?: number): string =>
-      `trajectory-${new Date().toISOString().replace(/[-:.]/g, '')}-${index}.jsonl`;
-    const stream = createStream(fileName, {
-      path: directory,
-      immutable: true,
-      interval: '1d',
-      size: `${Math.floor(maxMb / FILES_KEPT)}M`,
-    });
-    // The library's own pruning would overlook the last file of every earlier run.
-    stream.on('open', () => {
-      this.pruning = this.pruning
-        .then(() => deleteOldest(directory, maxMb * BYTES_PER_MB))
-        .catch((error) => dropped.add('trajectory-prune-failed', messageOf(error)));
-    });
-    stream.on('error', (error) => dropped.add('trajectory-write-failed', messageOf(error)));
-    return stream;
-  }
-
-  private write(line: string): void {
-    if (!this.stream.writable) this.dropped.add('trajectory-write-failed');
-    else if (this.stream.writableLength > MAX_BUFFERED_BYTES)
-      this.dropped.add('trajectory-backlog');
-    else this.batch += `${line}\n`;
-    if (this.batch.length >= BATCH.maxCharacters) this.flush();
+  private add(line: string): void {
+    if (this.waitingCharacters > MAX_WAITING_CHARACTERS) {
+      return this.dropped.add('trajectory-backlog');
+    }
+    this.waiting.push(line);
+    this.waitingCharacters += line.length;
+    if (this.waitingCharacters >= BATCH.minCharacters) this.flush();
   }
 
   private flush(): void {
-    if (this.batch !== '' && this.stream.writable) this.stream.write(this.batch);
-    this.batch = '';
-    // A disk that was full may have room again.
-    const isDue = performance.now() - this.openedAtMs > REOPEN_AFTER_MS;
-    if (!this.stream.writable && isDue) this.stream = this.open();
+    if (this.writing || this.waiting.length === 0) return;
+    this.writing = this.writeBatch().finally(() => {
+      this.writing = undefined;
+      if (this.waitingCharacters >= BATCH.minCharacters) this.flush();
+    });
   }
-}
 
-async function deleteOldest(directory: string, keptBytes: number): Promise<void> {
-  const names = (await readdir(directory)).filter((name) => FILE_NAME.test(name));
-  let newerBytes = 0;
-  for (const name of names.sort().reverse()) {
-    const path = join(directory, name);
-    const { size } = await stat(path);
-    if (newerBytes > 0 && newerBytes + size > keptBytes) await rm(path);
-    newerBytes += size;
+  private async writeBatch(): Promise<void> {
+    const { files, waiting, dropped } = this;
+    let [records, characters] = [0, 0];
+    do characters += waiting[records++]!.length;
+    while (records < waiting.length && characters + waiting[records]!.length <= files.fileBytes);
+    const lines = Buffer.from(`${waiting.splice(0, records).join('\n')}\n`);
+    try {
+      if (!(await files.append(lines))) return;
+      await files
+        .prune()
+        .catch((error) => dropped.add('trajectory-prune-failed', messageOf(error)));
+    } catch (error) {
+      dropped.add('trajectory-write-failed', messageOf(error), records);
+    } finally {
+      this.waitingCharacters -= characters;
+    }
   }
 }

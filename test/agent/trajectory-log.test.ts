@@ -1,4 +1,5 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { createLogger } from '../../adapters/logger';
@@ -68,17 +69,54 @@ test('drops and counts records that the disk cannot keep up with', async () => {
   expect(dropped.toJSON()).toEqual({ 'trajectory-backlog': 4 });
 });
 
-test('writes again, to a new file, some time after a failure', async () => {
-  const folder = join(scratch, 'failing');
+const actionsIn = (folder) =>
+  logsIn(folder)
+    .sort()
+    .flatMap((path) => readFileSync(path, 'utf8').trimEnd().split('\n'))
+    .map((line) => JSON.stringify(JSON.parse(line)).match(/guest\/(\w+)/)[1]);
+
+test.each([
+  ['folder', (folder) => rmSync(folder, { recursive: true })],
+  ['file', (folder) => rmSync(logsIn(folder)[0])],
+])('loses no later record when its %s is removed', async (name, remove) => {
+  const folder = join(scratch, `removed-${name}`);
   const dropped = newCounts();
   const log = new TrajectoryLog(folder, 16, dropped);
-  await eventually(() => expect(logsIn(folder)).toHaveLength(1));
-  log.stream.destroy(new Error('no space left'));
-  log.onSettled(settledCall('guest/lost'));
-  log.openedAtMs -= 10_000;
-  await eventually(() => expect(logsIn(folder)).toHaveLength(2));
-  log.onSettled(settledCall('guest/kept'));
+  log.onSettled(settledCall('guest/before'));
+  await eventually(() => expect(actionsIn(folder)).toEqual(['before']));
+  remove(folder);
+  log.onSettled(settledCall('guest/after'));
   await log.close();
-  expect(readFileSync(logsIn(folder).sort()[1], 'utf8')).toContain('guest/kept');
-  expect(dropped.toJSON()).toEqual({ 'trajectory-write-failed': 2 });
+  expect(actionsIn(folder)).toEqual(['after']);
+  expect(dropped.toJSON()).toEqual({});
+});
+
+test('a full disk costs counted records, and gains no empty file and no half line', async () => {
+  const folder = join(scratch, 'full');
+  const dropped = newCounts();
+  const log = new TrajectoryLog(folder, 16, dropped);
+  const handle = await open(__filename);
+  await handle.close();
+  const appendFile = jest.spyOn(Object.getPrototypeOf(handle), 'appendFile');
+  async function loseThree(totalLost) {
+    appendFile.mockImplementationOnce(async function (lines) {
+      await this.write(lines.subarray(0, 10));
+      throw new Error('ENOSPC');
+    });
+    for (let record = 0; record < 3; record++) log.onSettled(settledCall('guest/lost'));
+    await eventually(() =>
+      expect(dropped.toJSON()).toEqual({ 'trajectory-write-failed': totalLost }),
+    );
+  }
+
+  await loseThree(3);
+  expect(readdirSync(folder)).toEqual([]);
+  log.onSettled(settledCall('guest/first'));
+  await eventually(() => expect(actionsIn(folder)).toEqual(['first']));
+  await loseThree(6);
+  log.onSettled(settledCall('guest/second'));
+  await log.close();
+  appendFile.mockRestore();
+  expect(logsIn(folder)).toHaveLength(1);
+  expect(actionsIn(folder)).toEqual(['first', 'second']);
 });

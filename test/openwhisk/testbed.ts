@@ -87,7 +87,9 @@ export class Testbed {
   }
 
   trajectoryText(): Promise<string> {
-    return this.compose(['exec', '-T', 'agent', 'sh', '-c', 'cat /trajectories/*.jsonl']);
+    // There is no file until the first record.
+    const command = "find /trajectories -name '*.jsonl' | sort | xargs -r cat";
+    return this.compose(['exec', '-T', 'agent', 'sh', '-c', command]);
   }
 
   /** The agent's trajectory log, by call. */
