@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
+import { failIfStdoutFails } from '../adapters/stdout';
 import { VERSION } from '../adapters/version';
 import { InputError } from '../core/input-error';
 import { agentCommand } from './commands/agent';
@@ -22,6 +23,8 @@ import { swapCommand } from './commands/swap';
 import { trainCommand } from './commands/train';
 import { variantsCommand } from './commands/variants';
 import { workflowCommand } from './commands/workflow';
+
+failIfStdoutFails();
 
 const program = new Command('whiskrank')
   .description('A learned scheduler for Apache OpenWhisk')

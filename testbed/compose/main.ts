@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
+import { failIfStdoutFails } from '../../adapters/stdout';
 import { InputError } from '../../core/input-error';
 import { readCredentials, type Credentials } from './credentials';
 import { initialiseDatabase } from './database';
@@ -21,6 +22,8 @@ function untilStopped(): AbortSignal {
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());
   return stop.signal;
 }
+
+failIfStdoutFails();
 
 const program = new Command('testbed').description("runs inside docker-compose.yml's containers");
 program
