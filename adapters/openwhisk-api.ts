@@ -97,6 +97,10 @@ export async function countHealthyInvokers(url: string): Promise<number> {
   );
 }
 
+function encoded(path: string): string {
+  return path.split('/').map(encodeURIComponent).join('/');
+}
+
 /** The controller's REST API, within the key's own namespace. Errors never carry the key. */
 export class OpenWhiskApi {
   private readonly headers: Record<string, string>;
@@ -142,11 +146,19 @@ export class OpenWhiskApi {
 
   /** With its code, and its package's parameters. */
   async getAction(path: string): Promise<StoredAction> {
-    const encoded = path.split('/').map(encodeURIComponent).join('/');
-    const replying = this.readDocument(`/_/actions/${encoded}`);
+    const replying = this.readDocument(`/_/actions/${encoded(path)}`);
     const action = storedActionSchema.safeParse(await this.bodyOf(replying, `show ${path}`));
     if (action.success) return action.data;
     throw new InputError(`${path} is not an action`);
+  }
+
+  async hasAction(path: string): Promise<boolean> {
+    const route = `/_/actions/${encoded(path)}?code=false`;
+    const replying = this.request('GET', route, undefined, CHECK_TIMEOUT_MS, MAX_PAGE_BYTES);
+    // OpenWhisk answers 409 where the name is another kind of entity's.
+    if ([404, 409].includes((await replying).status)) return false;
+    await this.bodyOf(replying, `show ${path}`);
+    return true;
   }
 
   /** One page, with those in packages, the last updated first. */

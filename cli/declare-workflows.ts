@@ -1,6 +1,6 @@
 import type { Redis } from '../adapters/redis';
 import { WorkflowStore } from '../adapters/workflow-store';
-import { InputError, parseInput } from '../core/input-error';
+import { InputError, messageOf, parseInput } from '../core/input-error';
 import { parseJson } from '../core/protocol/parse-json';
 import type { RedisKeys } from '../core/protocol/redis-keys';
 import { checkpointSchema } from '../core/view/checkpoint';
@@ -13,15 +13,32 @@ import {
   type Workflow,
 } from '../core/workflows/workflow';
 import { readYamlFile } from '../workloads/yaml-file';
+import { KeyNamespace } from './key-namespace';
+import { printNotices } from './notices';
 import { withRedis } from './with-redis';
 
 const WORKFLOW_FILE = { noun: 'workflow', fields: 'version, name, targetMs and stages', maxMb: 1 };
 
 export async function applyWorkflow(path: string, isForced: boolean): Promise<Workflow> {
+  const key = new KeyNamespace(process.env);
+  const workflow = await readWorkflow(path, key);
+  printNotices(key);
+  return declare(() => workflow, isForced);
+}
+
+/** With each action's full name, since the agent knows calls by that alone. */
+export async function readWorkflow(path: string, key: KeyNamespace): Promise<Workflow> {
   const document = await readYamlFile(path, WORKFLOW_FILE);
   if (!document) throw new InputError(`${path} is not a file`);
   const workflow = parseInput(workflowSchema, document, path);
-  return declare(() => workflow, isForced);
+  const resolve = (text: string): Promise<string> =>
+    key.resolveAction(text).catch((error: unknown) => {
+      throw new InputError(`${path}: ${messageOf(error)}`);
+    });
+  for (const stage of workflow.stages) stage.action = await resolve(stage.action);
+  workflow.driver &&= await resolve(workflow.driver);
+  // Two spellings may have turned out to be one action.
+  return parseInput(workflowSchema, workflow, path);
 }
 
 export function retarget(name: string, targetMs: number, isForced: boolean): Promise<Workflow> {

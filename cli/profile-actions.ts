@@ -5,6 +5,11 @@ import { OpenWhiskApi, type StoredAction } from '../adapters/openwhisk-api';
 import { replaceFile } from '../adapters/replace-file';
 import { InputError, messageOf } from '../core/input-error';
 import {
+  ACTION_SPELLINGS,
+  DEFAULT_NAMESPACE,
+  parseActionName,
+} from '../core/openwhisk/action-name';
+import {
   MAX_PROFILES_MB,
   PROFILES_VERSION,
   startingProfilesSchema,
@@ -29,7 +34,7 @@ export type ActionProfile = StartingProfiles['functions'][number];
 
 /** Saves each action's profile as it is done, and keeps the file's others. */
 export async function profileActions(
-  paths: readonly string[],
+  names: readonly string[],
   options: ProfileOptions,
 ): Promise<ActionProfile[]> {
   const { out, cold: coldCalls, warm: warmCalls } = options;
@@ -41,7 +46,7 @@ export async function profileActions(
     : { functions: [] };
   const api = new OpenWhiskApi(await readOpenWhiskSettings(process.env));
   const actions: StoredAction[] = [];
-  for (const path of paths) actions.push(await measurableAction(api, path));
+  for (const path of await pathsOf(api, names)) actions.push(await measurableAction(api, path));
 
   const machines = await withRedis(listenForMachines);
   // Now, so that a folder that cannot be written costs no calls.
@@ -66,10 +71,25 @@ export async function profileActions(
   });
 }
 
-async function measurableAction(api: OpenWhiskApi, path: string): Promise<StoredAction> {
-  if (!/^\w[^/]*(\/\w[^/]*)?$/.test(path)) {
-    throw new InputError(`"${path}": name an action of the key's namespace, as [PACKAGE/]ACTION`);
+/** Each action once, as `[package/]action`. It is measured on a copy, so it must be the key's own. */
+export async function pathsOf(api: OpenWhiskApi, names: readonly string[]): Promise<string[]> {
+  const paths = new Set<string>();
+  let own: string | undefined;
+  for (const text of names) {
+    const name = parseActionName(text, 'package');
+    if (!name) throw new InputError(`"${text}" is no action's name; expected ${ACTION_SPELLINGS}`);
+    if (
+      name.namespace !== DEFAULT_NAMESPACE &&
+      name.namespace !== (own ??= await api.namespace())
+    ) {
+      throw new InputError(`${text} is not in the key's namespace, ${own}; use its owner's key`);
+    }
+    paths.add(name.path);
   }
+  return [...paths];
+}
+
+async function measurableAction(api: OpenWhiskApi, path: string): Promise<StoredAction> {
   const action = await api.getAction(path);
   if (action.exec.kind !== 'sequence') return action;
   throw new InputError(`${path} is a sequence, which no invoker runs; profile its components`);

@@ -10,7 +10,7 @@ const ENERGY_NOTE =
 export function profileCommand(): Command {
   return new Command('profile')
     .description("measure actions' cold and warm times on each class of invoker, by running them")
-    .argument('<action...>', "[PACKAGE/]ACTION, in the key's namespace")
+    .argument('<action...>', "in the key's namespace, spelt as for wsk")
     .requiredOption('--out <file>', 'the profiles to add to, for WHISKRANK_PROFILES')
     .option('--parameters <file>', 'a JSON object to call each with')
     .option('--cold <n>', 'cold calls on each class', integerBetween(1, MAX_CALLS), 3)
@@ -20,12 +20,12 @@ export function profileCommand(): Command {
 }
 
 async function profile(
-  paths: string[],
+  names: string[],
   options: ProfileOptions & { json?: boolean },
 ): Promise<void> {
   const { profileActions } = await import('../profile-actions.js');
   const { terminalTable } = await import('../../evaluation/terminal-table.js');
-  const functions = await profileActions([...new Set(paths)], options);
+  const functions = await profileActions(names, options);
   const profiles = resolve(options.out);
   if (options.json) {
     console.log(JSON.stringify({ profiles, functions, energyIsEstimated: true }));

@@ -1,10 +1,8 @@
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { InputError } from '../../core/input-error';
+import { DEFAULT_NAMESPACE, parseNamespace } from '../../core/openwhisk/action-name';
 import { DEFAULT_WINDOW_MS, ROLLOUT_MODES, type Rollout } from '../../core/protocol/rollout';
 import { integerBetween, jsonOption } from '../options';
-
-/** OpenWhisk's rule for the name of an entity. */
-const NAMESPACE = /^\w(?:[\w@ .&-]{0,254}[\w@.&-])?$/;
 
 interface RolloutOptions {
   namespaces?: string[];
@@ -30,16 +28,24 @@ export function rolloutCommand(): Command {
 }
 
 function namespaceList(text: string): string[] {
-  const names = text.split(',').map((name) => name.trim());
-  if (names.every((name) => NAMESPACE.test(name))) return [...new Set(names)];
+  const names = text.split(',').map(parseNamespace);
+  if (names.every((name) => name !== undefined)) return [...new Set(names)];
   throw new InvalidArgumentError('Expected names of namespaces, separated by commas.');
+}
+
+/** Controllers know a caller by its namespace's real name, and never as `_`. */
+async function resolved(namespaces: string[] | undefined): Promise<string[] | undefined> {
+  if (!namespaces?.includes(DEFAULT_NAMESPACE)) return namespaces;
+  const { KeyNamespace } = await import('../key-namespace.js');
+  const own = await new KeyNamespace(process.env).nameFor(DEFAULT_NAMESPACE, '--namespaces guest');
+  return [...new Set(namespaces.map((name) => (name === DEFAULT_NAMESPACE ? own : name)))];
 }
 
 async function runRollout(
   mode: Rollout['mode'] | undefined,
   options: RolloutOptions,
 ): Promise<void> {
-  const namespaces = options.allNamespaces ? null : options.namespaces;
+  const namespaces = options.allNamespaces ? null : await resolved(options.namespaces);
   const windowMs = options.windowSeconds && options.windowSeconds * 1000;
   if (windowMs && mode !== 'experiment') {
     throw new InputError('--window-seconds goes with the mode "experiment"');

@@ -1,6 +1,8 @@
 import { Command, Option } from 'commander';
+import { fullActionNameSchema } from '../../core/openwhisk/action-name';
 import { MAX_DURATION_MS } from '../../core/units';
-import type { Workflow } from '../../core/workflows/workflow';
+import { actionsOf, type Workflow } from '../../core/workflows/workflow';
+import { printNotices } from '../notices';
 import { integerBetween, jsonOption } from '../options';
 
 type Forcing = { force?: boolean };
@@ -35,6 +37,7 @@ export function workflowCommand(): Command {
     .addOption(jsonOption())
     .action(async ({ json }: { json?: boolean }) => {
       const workflows = await (await import('../declare-workflows.js')).listWorkflows();
+      printNotices({ notices: workflows.flatMap(unmatchableActionsOf) });
       const lines = workflows.map(describe).join('\n') || 'No workflow is declared.';
       console.log(json ? JSON.stringify({ workflows }) : lines);
     });
@@ -47,6 +50,13 @@ export function workflowCommand(): Command {
       console.log(`${name} is removed.`);
     });
   return command;
+}
+
+/** An earlier release stored names such as `_/hello` as they were written. */
+function unmatchableActionsOf(workflow: Workflow): string[] {
+  return actionsOf(workflow)
+    .filter((action) => !fullActionNameSchema.safeParse(action).success)
+    .map((action) => `no call is named ${action}; apply the workflow "${workflow.name}" again`);
 }
 
 function describe({ name, targetMs, stages }: Workflow): string {

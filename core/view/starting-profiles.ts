@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { fullActionNameSchema } from '../openwhisk/action-name';
 import { labelSchema } from '../protocol/machine-facts';
 import type { ClusterView } from './cluster-view';
 import { MAX_FUNCTIONS, type FunctionDemand } from './function-demands';
@@ -29,7 +30,7 @@ export const startingProfilesSchema = z.object({
     .array(
       z.object({
         /** As in `namespace/package/action`. */
-        action: z.string(),
+        action: fullActionNameSchema,
         runMs: durationMs,
         runCalls: count,
         startMs: durationMs,
@@ -37,7 +38,9 @@ export const startingProfilesSchema = z.object({
         hardware: z.record(labelSchema, hardwareProfileSchema).optional(),
       }),
     )
-    .max(MAX_FUNCTIONS / 2),
+    .max(MAX_FUNCTIONS / 2)
+    // One action may be there in two spellings, and `profile` puts the newer entry last.
+    .transform((entries) => [...new Map(entries.map((entry) => [entry.action, entry])).values()]),
 });
 
 export type StartingProfiles = z.infer<typeof startingProfilesSchema>;

@@ -10,11 +10,8 @@ export const nameSchema = z
   .string()
   .regex(/^[a-z][a-z0-9-]{0,39}$/, 'use up to 40 lower-case letters, digits or "-"');
 export const targetMsSchema = z.number().min(1).max(MAX_DURATION_MS);
-const actionNameSchema = z
-  .string()
-  .max(1024)
-  .regex(/^\/?[^/]+(\/[^/]+){1,2}$/, 'expected NAMESPACE/[PACKAGE/]ACTION')
-  .transform((name) => name.replace(/^\//, ''));
+/** In a file it has any spelling. `workflow apply` resolves it, and stores the full name. */
+const actionNameSchema = z.string().min(1).max(1024);
 
 /** A stage's place in the graph. */
 export const stageShape = {

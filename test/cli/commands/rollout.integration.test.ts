@@ -2,12 +2,14 @@ import { Redis } from 'ioredis';
 import { whiskrank } from '../../support/cli';
 import { eventually } from '../../support/eventually';
 import { reportAsPlugin } from '../../support/reports';
+import { startFakeController } from '../../support/servers/fake-controller';
 import { startRedis } from '../../support/servers/redis';
 
 let server, redis;
 const stops = [];
 
-const rollout = (...args) => whiskrank(['rollout', ...args], { WHISKRANK_REDIS_URL: server.url });
+const rollout = (...args) =>
+  whiskrank(['rollout', ...args], { WHISKRANK_REDIS_URL: server.url, WSK_CONFIG_FILE: '' });
 const stored = async () => JSON.parse(await redis.get('whiskrank:rollout'));
 
 async function startPlugin(id, own = {}, options = {}) {
@@ -37,6 +39,18 @@ test("a change keeps the plugin's own list, and is confirmed", async () => {
   expect(await stored()).toEqual({ v: 1, mode: 'experiment', namespaces: ['staging'], experiment });
   expect(JSON.parse(stdout).controllers).toMatchObject([{ id: '0', mode: 'experiment' }]);
   expect(code).toBe(0);
+});
+
+test('namespaces are stored as controllers know them, however wsk spells them', async () => {
+  await startPlugin('0');
+  const controller = await startFakeController();
+  stops.push(() => controller.stop());
+  await whiskrank(['rollout', 'on', '--namespaces', '/staging,_,guest'], {
+    WHISKRANK_REDIS_URL: server.url,
+    WHISKRANK_OPENWHISK_URL: controller.url,
+    WHISKRANK_OPENWHISK_AUTH: controller.auth,
+  });
+  expect((await stored()).namespaces).toEqual(['staging', 'guest']);
 });
 
 test('off overwrites a key of the wrong kind, and names a controller that does not follow', async () => {

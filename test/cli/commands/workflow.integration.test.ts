@@ -20,7 +20,7 @@ const FLOW = {
 let cluster: WatchedCluster, url: string;
 
 const workflow = (...args) =>
-  whiskrank(['workflow', ...args], { WHISKRANK_REDIS_URL: cluster.redis.url });
+  whiskrank(['workflow', ...args], { WHISKRANK_REDIS_URL: cluster.redis.url, WSK_CONFIG_FILE: '' });
 const status = async () => (await fetch(`${url}/workflows/flow`)).json();
 const refusal = (reason) => ({ code: 1, stdout: '', stderr: expect.stringMatching(reason) });
 

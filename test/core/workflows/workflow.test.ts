@@ -9,8 +9,7 @@ test.each([
   ],
   [[stage('a'), stage('b', ['x'])], /b.* comes after the unknown stage .*x.*; the stages are a, b/],
   [[stage('a'), stage('a')], /used twice/],
-  [[stage('a'), stage('b', [], { action: '/guest/a' })], /guest\/a is named twice/],
-  [[stage('a', [], { action: 'a' })], /NAMESPACE/],
+  [[stage('a'), stage('b', [], { action: 'guest/a' })], /guest\/a is named twice/],
   [[stage('a', [], { maxReplicas: 2 })], /only a driver can fan/],
 ])('a bad graph is refused with its reason: %#', (stages, reason) => {
   expect(() => aWorkflow(stages)).toThrow(reason);
