@@ -1,6 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import type { z } from 'zod';
 import { InputError, messageOf, parseInput } from '../core/input-error';
+import { isLfsPointer, LFS_POINTER } from '../core/lfs-pointer';
 import { BYTES_PER_MB } from '../core/units';
 
 export async function readJsonFile<Schema extends z.ZodType>(
@@ -13,11 +14,24 @@ export async function readJsonFile<Schema extends z.ZodType>(
     const stats = await stat(path);
     if (!stats.isFile()) throw new Error('it is not a file');
     if (stats.size > maxMb * BYTES_PER_MB) throw new Error(`it is larger than ${maxMb} MB`);
-    document = JSON.parse(new TextDecoder().decode(await readFile(path)));
+    document = documentIn(new TextDecoder().decode(await readFile(path)));
   } catch (error) {
-    // The parser's own message would quote the file.
-    const reason = error instanceof SyntaxError ? 'it is not JSON in UTF-8' : messageOf(error);
-    throw new InputError(`cannot read ${path}: ${reason}`);
+    throw new InputError(`cannot read ${path}: ${messageOf(error)}`);
   }
   return parseInput(schema, document, path);
+}
+
+function documentIn(text: string): unknown {
+  if (isLfsPointer(text)) throw new Error(LFS_POINTER);
+  if (text.trim() === '') throw new Error('it is empty');
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    // The parser's own message would quote the file, which may hold a secret.
+    const position = / JSON at position (\d+)/.exec(messageOf(error))?.[1];
+    const line = position && ` at line ${text.slice(0, Number(position)).split('\n').length}`;
+    throw new Error(
+      `it is not JSON in UTF-8${line ?? ''}; JSON has no comments, trailing commas, NaN or \`\`\` lines`,
+    );
+  }
 }

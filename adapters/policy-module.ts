@@ -1,9 +1,10 @@
-import { statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { inspect } from 'node:util';
 import { z } from 'zod';
 import { InputError, messageOf, parseInput } from '../core/input-error';
+import { isLfsPointer, LFS_POINTER } from '../core/lfs-pointer';
 import {
   Reads,
   type PlacementRequest,
@@ -38,6 +39,7 @@ export async function loadPolicyModule(path: string): Promise<PolicyDefinition> 
   let exported: Record<string, unknown>;
   try {
     if (!statSync(path).isFile()) throw new Error('it is not a file');
+    if (isLfsPointer(readFileSync(path))) throw new Error(LFS_POINTER);
     exported = await import(pathToFileURL(resolve(path)).href);
   } catch (error) {
     throw new InputError(`${source}: ${oneLine(messageOf(error))}`);

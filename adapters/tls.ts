@@ -1,6 +1,7 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { InputError } from '../core/input-error';
+import { isLfsPointer, LFS_POINTER } from '../core/lfs-pointer';
 
 /** A path, and the variable that gave it. Errors name only the variable: a key may be pasted in it. */
 export interface NamedFile {
@@ -33,6 +34,7 @@ function readPem(file: NamedFile, expected: string, parse: (text: string) => unk
     const { code } = error as NodeJS.ErrnoException;
     throw new InputError(`${file.variable}: cannot read the file (${code})`);
   }
+  if (isLfsPointer(text)) throw new InputError(`${file.variable}: ${LFS_POINTER}`);
   try {
     parse(text);
   } catch {

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { readJsonFile } from '../adapters/json-file';
 import { InputError } from '../core/input-error';
+import { refuseLfsPointer } from '../core/lfs-pointer';
 import { parseJson } from '../core/protocol/parse-json';
 import { BYTES_PER_MB } from '../core/units';
 import { refuseUnreadable, statInput } from '../workloads/input-file';
@@ -41,5 +42,7 @@ async function readBase64(path: string): Promise<string> {
   if (stats.size > MAX_FILE_MB * BYTES_PER_MB) {
     throw new InputError(`${path}: a file may hold at most ${MAX_FILE_MB} MB`);
   }
-  return readFile(path, 'base64').catch(refuseUnreadable(path));
+  const bytes = await readFile(path).catch(refuseUnreadable(path));
+  refuseLfsPointer(path, bytes);
+  return bytes.toString('base64');
 }

@@ -26,9 +26,16 @@ export function parseInput<Schema extends z.ZodType>(
     const received = isQuotable
       ? ` (got ${JSON.stringify(issue.input).slice(0, MAX_VALUE_CHARACTERS)})`
       : '';
-    return `${field}${issue.message}${received}`;
+    const remedy = isQuotedNumber(issue) ? ', so write it without quotes' : '';
+    return `${field}${issue.message}${received}${remedy}`;
   });
   throw new InputError(`${source}: ${problems.join('; ')}`);
+}
+
+function isQuotedNumber(issue: z.core.$ZodIssue): boolean {
+  if (typeof issue.input !== 'string' || !/^-?\d+(\.\d+)?$/.test(issue.input)) return false;
+  if (issue.code === 'invalid_value') return issue.values.includes(Number(issue.input));
+  return issue.code === 'invalid_type' && issue.expected === 'number';
 }
 
 export function messageOf(error: unknown): string {

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { parse } from 'yaml';
 import { InputError, messageOf } from '../core/input-error';
+import { refuseLfsPointer } from '../core/lfs-pointer';
 import { BYTES_PER_MB } from '../core/units';
 import { refuseUnreadable, statInput } from './input-file';
 
@@ -17,6 +18,13 @@ export const SCENARIO_FILE: YamlKind = {
   maxMb: 4,
 };
 
+/** What pasting from an editor or a web page leaves, and the parser's message does not name. */
+const HINTS: readonly [RegExp, string][] = [
+  [/^ *\t/m, 'indent with spaces, not tabs'],
+  [/(^ *|[:-])\u00a0/m, 'replace its no-break spaces with plain ones'],
+  [/^```/m, 'remove the lines that begin with ```'],
+];
+
 /** Gives its mapping, or undefined if the path is no file. */
 export async function readYamlFile(path: string, kind: YamlKind): Promise<object | undefined> {
   const stats = await statInput(path);
@@ -25,6 +33,7 @@ export async function readYamlFile(path: string, kind: YamlKind): Promise<object
     throw new InputError(`${path}: a ${kind.noun} file may hold at most ${kind.maxMb} MB`);
   }
   const text = new TextDecoder().decode(await readFile(path).catch(refuseUnreadable(path)));
+  refuseLfsPointer(path, text);
   if (text.includes('\0')) throw new InputError(`${path}: not UTF-8 text; save it as UTF-8`);
   let document: unknown;
   try {
@@ -32,8 +41,8 @@ export async function readYamlFile(path: string, kind: YamlKind): Promise<object
   } catch (error) {
     // Below its first line, the library's message quotes the file.
     const [reason] = messageOf(error).split(/:?\n/);
-    const hint = /^ *\t/m.test(text) ? '; indent with spaces, not tabs' : '';
-    throw new InputError(`${path}: not valid YAML: ${reason}${hint}`);
+    const hints = HINTS.filter(([cause]) => cause.test(text)).map(([, hint]) => hint);
+    throw new InputError(`${path}: not valid YAML: ${[reason, ...hints].join('; ')}`);
   }
   if (typeof document !== 'object' || document === null || Array.isArray(document)) {
     throw new InputError(`${path}: not a ${kind.noun}; expected YAML with ${kind.fields}`);

@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { addAbortSignal } from 'node:stream';
 import { InputError, messageOf } from '../../core/input-error';
+import { isLfsPointer, LFS_POINTER } from '../../core/lfs-pointer';
 import type { LogFacts } from './facts';
 
 const READ_TIMEOUT_MS = 20_000;
@@ -18,6 +19,7 @@ export async function readControllerLog(path: string): Promise<LogFacts> {
   let unfinished = '';
   try {
     for await (const chunk of input.setEncoding('utf8')) {
+      if (isLfsPointer(chunk)) throw new Error(LFS_POINTER);
       const lines = `${unfinished}${chunk}`.split('\n');
       unfinished = lines.pop()!.slice(0, MAX_LINE_CHARACTERS);
       for (const line of lines) facts = recognise(line.slice(0, MAX_LINE_CHARACTERS)) ?? facts;

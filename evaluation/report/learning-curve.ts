@@ -2,6 +2,7 @@ import { open } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import { InputError, messageOf } from '../../core/input-error';
+import { isLfsPointer, LFS_POINTER } from '../../core/lfs-pointer';
 import type { Point } from './series';
 
 const MAX_POINTS = 200;
@@ -28,6 +29,7 @@ export async function readLearningCurve(modelPath: string): Promise<LearningCurv
   try {
     const file = await open(logPath);
     for await (const text of file.readLines()) {
+      if (isLfsPointer(text)) throw new Error(LFS_POINTER);
       const line = parseLine(text);
       if (!line) continue;
       curves.training.add(line.episode, line.meanFctMs / 1000);

@@ -1,6 +1,6 @@
 import type { WindowSink } from '../window-pool';
 import type { Notify } from './layout';
-import { cellError, dataRows, rowError, type Row, type Table } from './table';
+import { cellError, dataRows, quoted, rowError, type Row, type Table } from './table';
 
 const MAX_CALLS = 10_000_000;
 const MAX_FUNCTIONS = 100_000;
@@ -49,12 +49,30 @@ export async function readCallStarts(
       throw rowError(table, row, `a file may hold at most ${limit}; pass a part of it`);
     }
   }
+  noteLikeIds(byId.keys(), notify);
   const functions = [...byId.values()].map(({ name, starts }) => {
     // In place, since a copy would double the memory that a large file takes.
     starts.forEach((start, call) => (starts[call] = (start - first) / perMinute));
     return { name, startMinutes: starts };
   });
   return { functions, fileMinutes: calls === 0 ? 0 : Math.floor((last - first) / perMinute) + 1 };
+}
+
+/** OpenWhisk tells `Resize` from `resize`, so they stay two functions, but one may be a slip. */
+function noteLikeIds(ids: Iterable<string>, notify: Notify): void {
+  const byLikeness = new Map<string, string>();
+  for (const id of ids) {
+    const likeness = id
+      .normalize('NFKC')
+      .toLowerCase()
+      .replace(/^\/|[.\0]$/gm, '');
+    const like = byLikeness.get(likeness);
+    if (like === undefined) byLikeness.set(likeness, id);
+    else {
+      const [first, second] = [like, id].map((one) => quoted(one.replaceAll('\n', ' ')));
+      notify(`${first} and ${second} are taken for two functions; if they are one, spell it alike`);
+    }
+  }
 }
 
 /** Only the name must be there: an action need not be in a package. */

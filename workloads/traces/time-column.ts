@@ -6,6 +6,8 @@ const MS_PER_UNIT = { s: 1000, ms: 1, us: 1e-3, ns: 1e-6, min: 60_000 };
 /** The years 2000 to 2100. A Unix time within them shows its unit by its size. */
 const UNIX_MS = { min: Date.UTC(2000, 0), max: Date.UTC(2100, 0) };
 const UNIX_UNITS: readonly Unit[] = ['s', 'ms', 'us', 'ns'];
+/** The same years in a spreadsheet, which counts days from 1900. */
+const SPREADSHEET_DAYS = { min: 36_526, max: 73_051 };
 const EXPONENT = /(?:[.,](\d*))?e\+?(\d+)$/i;
 const A_TIME = 'a date with its time of day, such as 2025-01-31 09:00:01, or a number';
 
@@ -68,7 +70,9 @@ function msOfNumber(table: Table, row: Row, time: TimeColumn, amount: number): n
   if (!unit) {
     const title = table.header.cells[column]!.trim();
     const renaming = `a unit in the column's name (${title}_s or ${title}_ms)`;
-    throw cellError(table, row, column, `a date, a Unix time, or ${renaming}`);
+    const mayBeDays = amount >= SPREADSHEET_DAYS.min && amount < SPREADSHEET_DAYS.max;
+    const date = mayBeDays ? "a date (format a spreadsheet's day numbers as dates)" : 'a date';
+    throw cellError(table, row, column, `${date}, a Unix time, or ${renaming}`);
   }
   const ms = toMs(amount, unit);
   if (ms >= UNIX_MS.max) throw cellError(table, row, column, `a time in ${unit}, as its name says`);

@@ -84,3 +84,20 @@ test('gathers the calls of one name from many apps', async () => {
   const { main } = await startsIn(['app,func,end_timestamp,duration', ...rows].join('\n'));
   expect(main).toEqual(rows.map((_, app) => app));
 });
+
+test.each(['Resize', 'resize.', '/resize', 'ｒｅｓｉｚｅ'])(
+  '%s beside resize is pointed out',
+  async (name) => {
+    const { startsByName, notices } = await readRecordedTrace(
+      folder.write(`name,time_s\nresize,0\n${name},60`),
+    );
+    expect(startsByName.size).toBe(2);
+    expect(notices).toEqual([expect.stringContaining(`"resize" and "${name}" are taken for two`)]);
+  },
+);
+
+test("a spreadsheet's day numbers are not offered a unit alone", async () => {
+  await expect(startsIn('name,time\nresize,45662.375')).rejects.toThrow(
+    "spreadsheet's day numbers",
+  );
+});

@@ -76,3 +76,10 @@ describeWithSharedData("Huawei's own files", () => {
     expect(windows.reduce((total, { calls }) => total + calls, 0)).toBe(1_749_685_094);
   });
 });
+
+test('a column that has lost its number is not dropped, but an index is', async () => {
+  expect(await refusalOf(read(DAY.replace('time,0', 'time,')))).toContain(
+    'line 2: column 3 has a value',
+  );
+  expect(countsOf(await read(DAY.replace('day', '').replace('time,0', 'time,０')))).toEqual(COUNTS);
+});

@@ -3,7 +3,16 @@ import { basename, dirname, resolve } from 'node:path';
 import { namesFunctions } from '../column-names';
 import { countAt, wholeNumberIn } from '../counts';
 import type { Notify, TraceLayout } from '../layout';
-import { cellError, dataRows, headerError, rowError, titleOf, type Table } from '../table';
+import {
+  cellError,
+  columnsNamed,
+  dataRows,
+  headerError,
+  isFilled,
+  rowError,
+  titleOf,
+  type Table,
+} from '../table';
 
 const ARRIVALS = 'requests_minute';
 /** Every measure's files have the same header, so only the name of the folder tells them apart. */
@@ -35,7 +44,7 @@ export const huawei2023: TraceLayout = {
   recognise(table) {
     const { names, header, path } = table;
     const time = names.indexOf('time');
-    const numbers = header.cells.map(wholeNumberIn);
+    const numbers = header.cells.map((cell) => wholeNumberIn(cell.normalize('NFKC')));
     const functions = numbers.flatMap((number, column) => (number >= 0 ? [column] : []));
     if (time < 0 || functions.length === 0 || names.some(namesFunctions)) return undefined;
     const measure = measureOf(path);
@@ -93,6 +102,8 @@ async function readMinutes(
 ): Promise<Minute[]> {
   const maxMinutes = Math.min(MAX_MINUTES, Math.floor(MAX_COUNTS / functions.length));
   const minutes: Minute[] = [];
+  // An untitled column before the time is an index, as pandas writes it.
+  const untitled = columnsNamed(table, /^$/).filter((column) => column > time);
   for await (const row of dataRows(table, [], notify)) {
     if (minutes.length === maxMinutes) {
       const limit = `${maxMinutes} minutes of ${functions.length} functions`;
@@ -101,6 +112,10 @@ async function readMinutes(
     const seconds = wholeNumberIn(row.cells[time] ?? '');
     if (Number.isNaN(seconds)) {
       throw cellError(table, row, time, "the minute's start in whole seconds, such as 60");
+    }
+    const stray = untitled.find((column) => isFilled(row.cells[column] ?? ''));
+    if (stray !== undefined) {
+      throw rowError(table, row, `column ${stray + 1} has a value but no number in the header`);
     }
     const counts = new Uint32Array(functions.length);
     functions.forEach((column, index) => {
