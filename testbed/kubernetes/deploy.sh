@@ -30,8 +30,10 @@ create_secret() {
 
 # invoker-patch.yaml finds a node by this label. Where it is not the name, no action could start.
 check_nodes() {
-  local nodes name label
-  nodes=$(kube get nodes --selector openwhisk-role=invoker --no-headers \
+  local affinity nodes name label
+  # With affinity.enabled=false, as in the chart's sample values, an invoker can be on any node.
+  affinity=$(kube get statefulset "$release-invoker" --output 'jsonpath={.spec.template.spec.affinity}')
+  nodes=$(kube get nodes --selector "${affinity:+openwhisk-role=invoker}" --no-headers \
     --output 'custom-columns=:.metadata.name,:.metadata.labels.kubernetes\.io/hostname')
   [[ -n $nodes ]] || fail "no node has the label openwhisk-role=invoker"
   while read -r name label; do
@@ -40,8 +42,30 @@ check_nodes() {
   done <<<"$nodes"
 }
 
+# A later values file that sets controller.options replaces ours, and with them the plugin.
+check_balancer() {
+  local variables
+  variables=$(kube get statefulset "$release-controller" --output 'jsonpath={..env[*].value}')
+  [[ $variables == *loadBalancer.WhiskRankBalancer* ]] ||
+    fail "$release-controller does not select the plugin; copy controller.options of values.yaml into your values"
+}
+
+# A claim that exists is left alone, since it may be the operator's own.
+create_claim() {
+  local existing defaults
+  existing=$(kube get persistentvolumeclaim whiskrank-redis --ignore-not-found --output name)
+  [[ -z $existing ]] || return 0
+  defaults=$(kube get storageclass \
+    --output 'jsonpath={.items[*].metadata.annotations.storageclass\.kubernetes\.io/is-default-class}')
+  [[ $defaults == *true* ]] ||
+    fail "the cluster has no default StorageClass; add a storageClassName to redis-claim.yaml, and apply it in $namespace first"
+  kube apply --filename "$folder/redis-claim.yaml"
+}
+
 add() {
   check_nodes
+  check_balancer
+  create_claim
   create_secret
   kube apply --filename "$folder/redis.yaml"
   filled agent.yaml | kube apply --filename -
@@ -56,9 +80,13 @@ remove() {
     spec: {template: {spec: {containers: [
       {name: whiskrank-collector, $patch: delete},
       {name: invoker, env: [
+        {name: CONFIG_whisk_userEvents_enabled, $patch: delete},
+        {name: CONFIG_whisk_kubernetes_userPodNodeAffinity_enabled, $patch: delete},
         {name: CONFIG_whisk_kubernetes_userPodNodeAffinity_key, $patch: delete},
         {name: CONFIG_whisk_kubernetes_userPodNodeAffinity_value, $patch: delete}]}]}}}'
   kube delete --ignore-not-found deployment/whiskrank-agent {deployment,service,secret}/whiskrank-redis
+  # The claim goes once Redis's pod has.
+  kube delete --ignore-not-found --wait=false persistentvolumeclaim/whiskrank-redis
 }
 
 for part in controller invoker; do

@@ -4,9 +4,15 @@ spec:
     spec:
       containers:
         - name: invoker
-          # Keeps an invoker's actions on its node. Otherwise choosing an invoker chooses no CPU,
-          # and the collector describes a machine that the actions may not be on.
+          # These come after invoker.options on the JVM's command line, and so win.
           env:
+            # metrics.userMetricsEnabled would do it too, but also installs Prometheus and Grafana.
+            - name: CONFIG_whisk_userEvents_enabled
+              value: 'true'
+            # Keeps an invoker's actions on its node. Otherwise choosing an invoker chooses no CPU,
+            # and the collector describes a machine that the actions may not be on.
+            - name: CONFIG_whisk_kubernetes_userPodNodeAffinity_enabled
+              value: 'true'
             - name: CONFIG_whisk_kubernetes_userPodNodeAffinity_key
               value: kubernetes.io/hostname
             - name: CONFIG_whisk_kubernetes_userPodNodeAffinity_value

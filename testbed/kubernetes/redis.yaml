@@ -23,6 +23,10 @@ spec:
       labels: { name: whiskrank-redis }
     spec:
       automountServiceAccountToken: false
+      securityContext: { fsGroup: 999 }
+      volumes:
+        - name: data
+          persistentVolumeClaim: { claimName: whiskrank-redis }
       tolerations:
         - { key: openwhisk-role, value: core, effect: NoSchedule }
       affinity:
@@ -44,7 +48,12 @@ spec:
               requirepass "${REDIS_PASSWORD:?}"
               END
             - sh
-          args: [--save, '', --maxmemory, 256mb, --maxmemory-policy, noeviction]
+          # The append-only file keeps what the operator chose, even if Redis is killed.
+          args:
+            [--save, '', --appendonly, 'yes', --maxmemory, 256mb, --maxmemory-policy, noeviction]
+          workingDir: /data
+          volumeMounts:
+            - { name: data, mountPath: /data }
           env:
             - name: REDIS_PASSWORD
               valueFrom:
@@ -54,7 +63,8 @@ spec:
             periodSeconds: 2
           resources:
             requests: { cpu: 250m, memory: 320Mi }
-            limits: { memory: 512Mi }
+            # While the file is rewritten, a second process can hold a copy of the data.
+            limits: { memory: 768Mi }
           securityContext:
             runAsUser: 999
             runAsNonRoot: true

@@ -9,8 +9,7 @@ controller:
     -Dwhisk.loadbalancer.managed-fraction=100%
 
 invoker:
-  # metrics.userMetricsEnabled would do it too, but also installs Prometheus and Grafana.
-  options: -Dwhisk.user-events.enabled=true
+  # No options here, since the chart's sample values replace them. See invoker-patch.yaml.
   containerFactory:
     impl: kubernetes
     kubernetes:

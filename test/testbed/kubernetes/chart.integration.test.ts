@@ -15,8 +15,9 @@ import {
 } from './manifests';
 
 const SLOW_MS = 300_000;
+const CHART = process.env.WHISKRANK_TEST_CHART ?? '';
 const RELEASE = [
-  ...['ow', process.env.WHISKRANK_TEST_CHART ?? '', '--namespace', 'default'],
+  ...['ow', CHART, '--namespace', 'default'],
   ...['--values', join(FOLDER, 'values.yaml'), '--set', 'whisk.ingress.apiHostName=localhost'],
 ];
 const CHART_NEEDS = {
@@ -45,9 +46,8 @@ describeWithTools('the official chart with values.yaml', CHART_NEEDS, () => {
     expect(variables.LIMITS_ACTIONS_INVOKES_CONCURRENT).toBe('5000');
   });
 
-  test('has the invokers send user events to the topic that the agent follows', () => {
+  test('leaves user events on the topic that the agent follows', () => {
     const variables = variablesOf(containerIn(chart, 'invoker'));
-    expect(variables.INVOKER_OPTS!.split(' ')).toContain('-Dwhisk.user-events.enabled=true');
     // The chart's prefix is for OpenWhisk's other topics.
     const prefixes = Object.keys(variables).filter((name) => /topics_.*prefix/i.test(name));
     expect(prefixes).toEqual(['CONFIG_whisk_kafka_topics_prefix']);
@@ -75,6 +75,7 @@ describeWithTools('the official chart with values.yaml', CHART_NEEDS, () => {
   });
 });
 
+const DEFAULT_CLASS = 'storageclass.kubernetes.io/is-default-class';
 const SERVER_NEEDS = Object.fromEntries(
   ['kubectl', 'kube-apiserver', 'etcd'].map((tool) => [tool, `command -v ${tool}`]),
 );
@@ -90,9 +91,15 @@ describeWithTools('deploy.sh on a real API server', { ...CHART_NEEDS, ...SERVER_
   const secret = async (key: string): Promise<string> =>
     atob(await kubectl('get', 'secret', 'whiskrank-redis', '-o', `jsonpath={.data.${key}}`));
   const ownObjects = async (): Promise<string[]> =>
-    (await kubectl('get', 'deployment,service,secret', '-o', 'name'))
+    (await kubectl('get', 'deployment,service,secret,persistentvolumeclaim', '-o', 'name'))
       .split('\n')
       .filter((name) => name.includes('whiskrank'));
+  const create = (object: object): Promise<string> => {
+    writeFileSync(join(folder, 'object.json'), JSON.stringify(object));
+    return kubectl('create', '--filename', join(folder, 'object.json'));
+  };
+  const upgrade = (...args: string[]) =>
+    server.run('helm', 'upgrade', ...RELEASE, '--no-hooks', ...args);
 
   beforeAll(async () => {
     server = await startApiServer(folder);
@@ -100,8 +107,13 @@ describeWithTools('deploy.sh on a real API server', { ...CHART_NEEDS, ...SERVER_
     await kubectl('create', 'serviceaccount', 'default');
     const labels = { 'openwhisk-role': 'invoker', 'kubernetes.io/hostname': 'node1' };
     const node = { apiVersion: 'v1', kind: 'Node', metadata: { name: 'node1', labels } };
-    writeFileSync(join(folder, 'node.json'), JSON.stringify(node));
-    await kubectl('create', '--filename', join(folder, 'node.json'));
+    await create(node);
+    await create({
+      apiVersion: 'storage.k8s.io/v1',
+      kind: 'StorageClass',
+      metadata: { name: 'standard', annotations: { [DEFAULT_CLASS]: 'true' } },
+      provisioner: 'none',
+    });
     await server.run('helm', 'install', ...RELEASE, '--no-hooks');
   }, SLOW_MS);
   afterAll(() => server?.stop());
@@ -126,6 +138,26 @@ describeWithTools('deploy.sh on a real API server', { ...CHART_NEEDS, ...SERVER_
     expect(await ownObjects()).toEqual([]);
   });
 
+  test("refuses a cluster that would leave Redis's claim unbound", async () => {
+    const mark = (value: boolean) =>
+      kubectl('annotate', 'storageclass', 'standard', '--overwrite', `${DEFAULT_CLASS}=${value}`);
+    await mark(false);
+    const attempt = deploy('add', 'default', 'ow', 'whiskrank:test').finally(() => mark(true));
+    await expect(attempt).rejects.toThrow('no default StorageClass');
+    expect(await ownObjects()).toEqual([]);
+  });
+
+  test(
+    'refuses a release whose values have replaced the plugin',
+    async () => {
+      await upgrade('--set', 'controller.options=-Dother=1');
+      const attempt = deploy('add', 'default', 'ow', 'whiskrank:test').finally(() => upgrade());
+      await expect(attempt).rejects.toThrow('does not select the plugin');
+      expect(await ownObjects()).toEqual([]);
+    },
+    SLOW_MS,
+  );
+
   test(
     'adds WhiskRank, which outlasts a repeat and an upgrade, and removes it without a trace',
     async () => {
@@ -137,7 +169,7 @@ describeWithTools('deploy.sh on a real API server', { ...CHART_NEEDS, ...SERVER_
       expect(password).toMatch(/^[\da-f]{48}$/);
       expect(stdout).not.toContain(password);
       expect(await secret('url')).toBe(`redis://:${password}@whiskrank-redis:6379`);
-      expect(await ownObjects()).toHaveLength(4);
+      expect(await ownObjects()).toHaveLength(5);
 
       const expectPatched = async (): Promise<void> => {
         const pods = await podSpecs();
@@ -159,14 +191,32 @@ describeWithTools('deploy.sh on a real API server', { ...CHART_NEEDS, ...SERVER_
       expect(await secret('password')).toBe(password);
       for (const level of ['WARN', 'INFO']) {
         const change = `controller.loglevel=${level},invoker.loglevel=${level}`;
-        await server.run('helm', 'upgrade', ...RELEASE, '--no-hooks', '--set', change);
+        await upgrade('--set', change);
         await expectPatched();
       }
 
       await deploy('remove', 'default', 'ow');
       expect(await podSpecs()).toEqual(before);
+      // On a cluster, the controller manager lets a deleted claim go.
+      await kubectl('patch', 'pvc', 'whiskrank-redis', '--patch', 'metadata: {finalizers: null}');
       expect(await ownObjects()).toEqual([]);
       await deploy('remove', 'default', 'ow');
+    },
+    SLOW_MS,
+  );
+
+  test(
+    "turns on what the chart's sample values turn off, on their unlabelled node",
+    async () => {
+      await upgrade('--values', join(CHART, '../../deploy/kind/mycluster.yaml'));
+      await kubectl('label', 'node', 'node1', 'openwhisk-role-');
+      await deploy('add', 'default', 'ow', 'whiskrank:test');
+      // OpenWhisk's init.sh puts the CONFIG_ variables after INVOKER_OPTS, so they win.
+      expect(variablesOf(containerIn(await podSpecs(), 'invoker'))).toMatchObject({
+        INVOKER_OPTS: expect.stringContaining('user-pod-node-affinity.enabled=false'),
+        CONFIG_whisk_kubernetes_userPodNodeAffinity_enabled: 'true',
+        CONFIG_whisk_userEvents_enabled: 'true',
+      });
     },
     SLOW_MS,
   );
