@@ -22,6 +22,7 @@ x-testbed: &testbed
   environment:
     WHISKRANK_PROJECT: ${COMPOSE_PROJECT_NAME}
     WHISKRANK_INVOKERS: ${WHISKRANK_INVOKERS:-4}
+    WHISKRANK_INVOKER_MEMORY_MB: ${WHISKRANK_INVOKER_MEMORY_MB:-1024}
     WHISKRANK_CPU: ${WHISKRANK_CPU:-auto}
     WHISKRANK_RUNTIME_IMAGE: &runtime-image openwhisk/action-nodejs-v20:1.22.0
     WHISKRANK_API_PORT: ${WHISKRANK_API_PORT:-3233}
@@ -148,11 +149,13 @@ services:
     image: redis:7.4
     # A full Redis must refuse writes, so that calls fall back and are counted. Eviction would
     # silently drop a whole key: the event stream, the agent's lease or the off switch.
-    command: redis-server --save '' --appendonly no --maxmemory 256mb --maxmemory-policy noeviction
+    # The append-only file keeps what the operator chose, even if Redis is killed.
+    command: redis-server --save '' --appendonly yes --maxmemory 256mb --maxmemory-policy noeviction
     cpu_shares: *cpu-priority
     ports: ['127.0.0.1:${WHISKRANK_REDIS_PORT:-16379}:6379']
-    tmpfs: [/data]
-    healthcheck: { <<: *health, test: [CMD, redis-cli, ping], interval: 15s }
+    volumes: [redis:/data]
+    # Without -e, the error of a Redis that is still loading would pass.
+    healthcheck: { <<: *health, test: [CMD, redis-cli, -e, ping], interval: 15s }
 
   controller:
     <<: *service
@@ -217,7 +220,6 @@ services:
       WHISK_API_HOST_PORT: 8080
       CONFIG_whisk_spi_InvokerProvider: org.apache.openwhisk.core.invoker.InvokerReactive
       CONFIG_whisk_spi_InvokerServerProvider: org.apache.openwhisk.core.invoker.DefaultInvokerServer
-      CONFIG_whisk_containerPool_userMemory: ${WHISKRANK_INVOKER_MEMORY_MB:-1024}m
       CONFIG_whisk_containerFactory_containerArgs_network: ${COMPOSE_PROJECT_NAME}_default
       CONFIG_whisk_docker_containerFactory_useRunc: 'false'
     volumes:
@@ -247,7 +249,6 @@ services:
       WHISKRANK_IDLE_WATTS: ${WHISKRANK_IDLE_WATTS:-}
       WHISKRANK_BUSY_WATTS: ${WHISKRANK_BUSY_WATTS:-}
       WHISKRANK_CGROUP_ROOT: /host/cgroup
-      WHISKRANK_CGROUP_MEMORY_MB: ${WHISKRANK_INVOKER_MEMORY_MB:-1024}
       WHISKRANK_LOG_LEVEL: ${WHISKRANK_LOG_LEVEL:-}
     volumes: [/sys/fs/cgroup:/host/cgroup:ro, plan:/plan:ro]
     depends_on:
@@ -321,4 +322,5 @@ volumes:
   couchdb:
   credentials:
   plan:
+  redis:
   trajectories:

@@ -32,7 +32,7 @@ export async function runHost(settings: TestbedSettings, signal: AbortSignal): P
     const plan = planCpu({ mode: settings.WHISKRANK_CPU, invokers, hostCores, canPin, canLimit });
     if (canLimit) for (const id of ids) groups.limit(id, plan.quotaCores);
     await removeContainers(label);
-    writePlan(plan, ids, canLimit ? groups : undefined, label);
+    writePlan(plan, settings.WHISKRANK_INVOKER_MEMORY_MB, canLimit ? groups : undefined, label);
     console.log(plan.summary);
     writeFileSync(HEALTHY_FILE, '');
     await keepLimits(groups, canLimit ? ids : [], plan, signal);
@@ -69,16 +69,17 @@ async function createGroups(
 /** The invokers' and collectors' start scripts read these files. */
 function writePlan(
   plan: CpuPlan,
-  ids: number[],
+  memoriesMb: number[],
   groups: ActionGroups | undefined,
   label: string,
 ): void {
   for (const file of readdirSync(PLAN_FOLDER)) rmSync(join(PLAN_FOLDER, file));
-  for (const id of ids) {
+  for (const [id, memoryMb] of memoriesMb.entries()) {
     const lines = [
       `CGROUP=${groups?.path(id) ?? ''}`,
       `CGROUP_PARENT=${groups?.dockerParent(id) ?? ''}`,
       `CORES=${plan.coreRanges?.[id] ?? ''}`,
+      `MEMORY_MB=${memoryMb}`,
       `LABEL=${label}`,
     ];
     writeFileSync(join(PLAN_FOLDER, `invoker${id}.env`), `${lines.join('\n')}\n`);

@@ -8,7 +8,7 @@ id=$((replica - 1))
 source "/plan/invoker$id.env"
 
 export WHISKRANK_INVOKER_ID=$id WHISKRANK_CGROUP=$CGROUP WHISKRANK_CORES=$CORES
-[[ -n $CGROUP ]] || unset WHISKRANK_CGROUP_MEMORY_MB
+[[ -z $CGROUP ]] || export WHISKRANK_CGROUP_MEMORY_MB=$MEMORY_MB
 
 # Each is one value for all invokers, or one for each with ";" between them.
 for name in WHISKRANK_{HARDWARE,ZONE,NODE,PRICE,IDLE_WATTS,BUSY_WATTS}; do

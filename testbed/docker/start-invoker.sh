@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Starts replica N of the service as invoker N - 1, with the CPU that the host service planned.
+# Starts replica N of the service as invoker N - 1, with the CPU and memory of the host's plan.
 set -euo pipefail
 
 fail() {
@@ -14,6 +14,7 @@ id=$((replica - 1))
 [[ -e /plan/invoker$id.env ]] || fail "invoker $id has no plan; scale with WHISKRANK_INVOKERS"
 # shellcheck source=/dev/null
 source "/plan/invoker$id.env"
+export CONFIG_whisk_containerPool_userMemory=${MEMORY_MB}m
 # The image's start script drops the empty ones.
 export CONFIG_whisk_containerFactory_containerArgs_extraArgs_cgroupParent_0=$CGROUP_PARENT
 export CONFIG_whisk_containerFactory_containerArgs_extraArgs_cpusetCpus_0=$CORES

@@ -14,6 +14,7 @@ services:
       WHISK_API_HOST_NAME: &main ${WHISKRANK_MAIN_ADDRESS:?set it to the private IPv4 address of the main host}
       WHISK_API_HOST_PORT: ${WHISKRANK_API_PORT:-3233}
       KAFKA_HOSTS: ${WHISKRANK_MAIN_ADDRESS:-}:${WHISKRANK_KAFKA_PORT:-19092}
+      CONFIG_whisk_containerPool_userMemory: ${WHISKRANK_INVOKER_MEMORY_MB:-1024}m
       CONFIG_whisk_invoker_resource_tags: ${WHISKRANK_INVOKER_TAGS:-}
       CONFIG_whisk_couchdb_host: *main
       CONFIG_whisk_couchdb_port: ${WHISKRANK_COUCHDB_PORT:-5984}

@@ -28,7 +28,8 @@ export async function composeTestbed(scenario: Scenario): Promise<Testbed> {
   });
   const variables = [...exports.matchAll(/^export (\w+)=(.*)$/gm)].map((match) => match.slice(1));
   const project = await inReady('sh', '-c', 'echo "$WHISKRANK_PROJECT"');
-  const invokers = await shapeOf(scenario);
+  const memories = await inReady('printenv', 'WHISKRANK_INVOKER_MEMORY_MB');
+  const invokers = await shapeOf(scenario, memories.split(';').map(Number));
   const stock = new ComposeStock(project, invokers.count, await publishedAddress('kafka', 9094));
   const leftOver = (): Promise<string> =>
     docker('ps', '--all', '--quiet', '--filter', `label=whiskrank.actions=${project}`);
@@ -60,10 +61,13 @@ export async function composeTestbed(scenario: Scenario): Promise<Testbed> {
 }
 
 /** Throws unless it is the scenario's, which the simulator would otherwise be wrongly fitted to. */
-async function shapeOf({ name, invokers }: Scenario): Promise<InvokerShape> {
+async function shapeOf({ name, invokers }: Scenario, memoriesMb: number[]): Promise<InvokerShape> {
+  const memoryMb = memoriesMb[0]!;
+  if (memoriesMb.some((other) => other !== memoryMb)) {
+    throw new InputError('--compose: the invokers must have one WHISKRANK_INVOKER_MEMORY_MB');
+  }
   const ids = await containersOf('invoker');
   const settings = await docker('inspect', '--format', '{{.Config.Env}}', ids[0]!);
-  const memoryMb = Number(/containerPool_userMemory=(\d+)m/.exec(settings)?.[1]);
   const count = sum(invokers.map((group) => group.count));
   if (count !== ids.length || invokers.some((group) => group.memoryMb !== memoryMb)) {
     throw new InputError(

@@ -35,6 +35,11 @@ function published({ ports = [] }: Service): string[] {
 }
 
 describeWithTools('the Compose files for hosts', { Compose: 'docker compose version' }, () => {
+  test("a worker's invoker takes its memory from the variable, since it has no plan", () => {
+    const { invoker } = services(WORKER, { ...REQUIRED, WHISKRANK_INVOKER_MEMORY_MB: '4096' });
+    expect(invoker!.environment.CONFIG_whisk_containerPool_userMemory).toBe('4096m');
+  });
+
   test.each([
     ['the default ports', {}],
     [
