@@ -2,12 +2,14 @@ import { createHash, randomUUID } from 'node:crypto';
 import { chmodSync, copyFileSync, existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { percentile, sum } from '../../core/statistics';
 import { CLI_ARGUMENTS } from '../support/cli';
 import { eventually } from '../support/eventually';
 import { sharedData } from '../support/shared-data';
 import { describeHolding } from './holding';
 import { invokersThatRan, placements, redisTrafficDuring, samplesDuring } from './observers';
+import { Operator } from './operator';
 import { MINUTE_MS, run, say } from './processes';
 import { checkRequirements, PEKKO_TAG } from './requirements';
 import { Testbed } from './testbed';
@@ -232,6 +234,70 @@ describe('without the agent', () => {
 
     await testbed.up({ WHISKRANK_POLICY: 'whiskrank' });
     await expectPlacedBy('whiskrank', [await untilTheAgentPlaces()]);
+  });
+});
+
+describe('a restart', () => {
+  it('of one invoker leaves the view in agreement with Docker within 30 s', async () => {
+    await testbed.up();
+    const [id] = await invokersThatRan(testbed, [await untilTheAgentPlaces()]);
+    const count = async () => ({
+      view: (await testbed.agentStatus()).invokers[id!]!.idleContainers,
+      docker: (await testbed.actionContainers(id)).length,
+    });
+    const expectAgreement = async () => {
+      const { view, docker } = await count();
+      expect(view).toBe(docker);
+    };
+    const before = await count();
+    expect(Math.min(before.view, before.docker)).toBeGreaterThan(0);
+
+    await testbed.restartInvoker(id!);
+    await eventually(expectAgreement, 30_000);
+    // The lost containers must not come back once the invoker is heard again.
+    const ping = ['--index', `${id! + 1}`, 'invoker', 'curl', '--fail', '127.0.0.1:8080/ping'];
+    await eventually(() => testbed.compose(['exec', '-T', ...ping]), 3 * MINUTE_MS);
+    await setTimeout(5000);
+    await eventually(expectAgreement, 30_000);
+  });
+
+  it('of everything keeps the off switch and a swap, and no container in the view', async () => {
+    const operator = await Operator.connect(testbed);
+    await operator.invoke();
+    await operator.whiskrank('swap hiku');
+    await operator.whiskrank('rollout off');
+    try {
+      for (const commands of [['stop', 'start'], ['down']]) {
+        for (const command of commands) await testbed.compose([command]);
+        await testbed.up();
+        const { policy, invokers } = await testbed.agentStatus();
+        expect(policy).toBe('hiku');
+        // An invoker has only the container of OpenWhisk's health test.
+        expect(invokers.filter(({ idleContainers }) => idleContainers > 1)).toEqual([]);
+        expect(await operator.fallbacksOf(await operator.invokeInTurn(2))).toEqual(['off']);
+      }
+    } finally {
+      await operator.whiskrank('swap --back');
+      await operator.whiskrank('rollout on');
+    }
+    await expectPlacedBy('whiskrank', [await untilTheAgentPlaces()]);
+  });
+});
+
+describe('invokers of unequal memory', () => {
+  it('get no call that is too large for them, even while the large one is full', async () => {
+    await testbed.up({ WHISKRANK_INVOKER_MEMORY_MB: '256;256;1024;256' });
+    await untilTheAgentPlaces();
+    const { invokers } = await testbed.agentStatus();
+    expect(invokers.map(({ memoryMb }) => memoryMb)).toEqual([256, 256, 1024, 256]);
+
+    await wsk.create('large', SPIN, '--memory', '512');
+    const callIds = await Promise.all(
+      Array.from({ length: 8 }, () => wsk.fire('large', { ms: 500 })),
+    );
+    expect(await invokersThatRan(testbed, callIds)).toEqual(callIds.map(() => 2));
+    const placed = await placements(testbed);
+    expect(callIds.map((id) => placed.get(id)?.fallback)).toContain(null);
   });
 });
 

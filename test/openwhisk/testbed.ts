@@ -15,7 +15,9 @@ export interface AgentStatus {
   invokers: {
     id: number;
     unreservedMb: number;
+    memoryMb: number;
     callsInFlight: number;
+    idleContainers: number;
     sampleAgeMs: number | null;
   }[];
 }
@@ -68,6 +70,10 @@ export class Testbed {
     });
   }
 
+  async restartInvoker(id: number): Promise<void> {
+    await run('docker', ['restart', `${this.environment.COMPOSE_PROJECT_NAME}-invoker-${id + 1}`]);
+  }
+
   async destroy(): Promise<void> {
     const ended = once(this.janitor, 'exit', { signal: AbortSignal.timeout(5 * MINUTE_MS) });
     this.janitor.stdin.end();
@@ -107,8 +113,9 @@ export class Testbed {
   }
 
   /** By the names that invokers give them, and not by the label that the clean-up trusts. */
-  async actionContainers(): Promise<string[]> {
-    const filter = `name=wsk${PROJECT.replace('-', '.?')}_`;
+  async actionContainers(invokerId?: number): Promise<string[]> {
+    const owner = invokerId === undefined ? '' : `${invokerId}_`;
+    const filter = `name=wsk${PROJECT.replace('-', '.?')}_${owner}`;
     const names = await run('docker', [
       'ps',
       '--all',
