@@ -9,10 +9,16 @@ import type { Logger } from '../adapters/logger';
 import { pause } from '../adapters/pause';
 import { unlessWrongType, type Redis } from '../adapters/redis';
 import type { RedisClock } from '../adapters/redis-clock';
+import { redisStartMs } from '../adapters/redis-start';
 import { messageOf } from '../core/input-error';
 import { parseJson } from '../core/protocol/parse-json';
 import type { RedisKeys } from '../core/protocol/redis-keys';
-import { checkpointSchema, restoreCheckpoint, takeCheckpoint } from '../core/view/checkpoint';
+import {
+  checkpointSchema,
+  restoreCheckpoint,
+  takeCheckpoint,
+  type Checkpoint,
+} from '../core/view/checkpoint';
 import type { AgentCounters } from './counters';
 import type { Dispatcher } from './dispatcher';
 import { jsonInTurns } from './json-in-turns';
@@ -39,6 +45,8 @@ export interface StreamLoopOptions {
 /** Rebuilds the view from the checkpoint and the stream, then follows the stream in order. */
 export class StreamLoop {
   private lastId: string | undefined = undefined;
+  /** What is older may tell of a cluster that has restarted along with Redis. */
+  private redisStartMs = 0;
   private replayed = false;
   private following = false;
 
@@ -119,7 +127,7 @@ export class StreamLoop {
       const entries = await readStream(reader, keys.eventStream, this.lastId!, { wait: false });
       for (const entry of entries) {
         this.lastId = entry.id;
-        dispatcher.replay(entry);
+        if (!this.predatesRedis(entry.id)) dispatcher.replay(entry);
       }
       events += entries.length;
       this.replayed = entries.length < ENTRIES_PER_READ;
@@ -130,6 +138,7 @@ export class StreamLoop {
   /** Returns the id after which the stream is still to be read. */
   private async loadCheckpoint(): Promise<string> {
     const { control, keys, dispatcher, counters } = this.options;
+    this.redisStartMs = await redisStartMs(control);
     const text = await unlessWrongType(control.get(keys.checkpoint), '');
     if (text === null) return STREAM_START_ID;
     const checkpoint = parseJson(checkpointSchema, text);
@@ -137,8 +146,13 @@ export class StreamLoop {
       counters.dropped.add('bad-checkpoint', 'rebuilding from the stream alone');
       return STREAM_START_ID;
     }
-    restoreCheckpoint(dispatcher.view, checkpoint);
+    const isOld = this.predatesRedis(checkpoint.streamId);
+    restoreCheckpoint(dispatcher.view, isOld ? learnedPartOf(checkpoint) : checkpoint);
     return checkpoint.streamId;
+  }
+
+  private predatesRedis(streamId: string): boolean {
+    return parseInt(streamId, 10) < this.redisStartMs;
   }
 
   private async keepHouse(signal: AbortSignal): Promise<void> {
@@ -158,4 +172,10 @@ export class StreamLoop {
       .set(keys.checkpoint, await jsonInTurns(checkpoint))
       .catch((error) => counters.dropped.add('unsaved-checkpoint', messageOf(error)));
   }
+}
+
+/** Each controller that still runs sends a snapshot when it connects, which gives the rest. */
+function learnedPartOf(checkpoint: Checkpoint): Checkpoint {
+  const invokers = checkpoint.invokers.map((invoker) => ({ ...invoker, idleContainers: [] }));
+  return { ...checkpoint, positions: [], lists: [], calls: [], invokers };
 }

@@ -39,6 +39,9 @@ export interface RedisServerFacts {
   /** 0 is no limit. */
   readonly maxBytes: number;
   readonly evictionPolicy: string;
+  /** Snapshots alone lose every change since the last one when Redis is killed. */
+  readonly isAppendOnly: boolean;
+  readonly isDiskFailing: boolean;
 }
 
 export type Throttles = Pick<ControllerReport, 'invocationsPerMinute' | 'concurrentInvocations'>;

@@ -84,6 +84,8 @@ async function readServer(redis: Redis): Promise<RedisFacts['server']> {
     usedBytes: Number(field('used_memory') ?? 0),
     maxBytes: Number(field('maxmemory') ?? 0),
     evictionPolicy: field('maxmemory_policy') ?? 'noeviction',
+    isAppendOnly: field('aof_enabled') !== '0',
+    isDiskFailing: ['write', 'bgrewrite'].some((job) => field(`aof_last_${job}_status`) === 'err'),
   };
 }
 

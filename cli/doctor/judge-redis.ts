@@ -11,7 +11,7 @@ export function* judgeRedisServer(server: RedisFacts['server']): Iterable<Findin
   if (!server) {
     yield note(
       'redis-not-checked',
-      'Redis refused INFO, so its version and memory were not checked.',
+      'Redis refused INFO, so its version, memory and persistence were not checked.',
       'Allow this user the INFO command.',
     );
     return;
@@ -26,6 +26,21 @@ export function* judgeRedisServer(server: RedisFacts['server']): Iterable<Findin
   }
   if (isReplica) {
     yield problem('redis-replica', 'This Redis is a replica.', 'Give the URL of its primary.');
+  }
+  if (!server.isAppendOnly) {
+    yield problem(
+      'redis-forgets',
+      'Redis keeps no append-only file, so its restart can undo the roll-out, a swap, ' +
+        "workflows and the selector's figures.",
+      'Run `redis-cli CONFIG SET appendonly yes`, then put `appendonly yes` in its configuration, ' +
+        'with its `dir` on a lasting disk.',
+    );
+  } else if (server.isDiskFailing) {
+    yield problem(
+      'redis-disk-failing',
+      'Redis cannot write or compact its append-only file, and refuses changes while it cannot write.',
+      "Free space on its disk; Redis's log gives the reason.",
+    );
   }
   // Without a limit, Redis neither refuses writes nor evicts.
   if (maxBytes === 0) return;

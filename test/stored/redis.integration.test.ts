@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import { FigureStore } from '../../adapters/figure-store';
 import { readReports } from '../../adapters/reports';
@@ -14,6 +15,7 @@ import { stored } from './stored';
 
 const keys = redisKeys('whiskrank');
 const SAVED_AT_MS = 1_798_568_390_451;
+const CHECKPOINT_AGE_MS = 2100;
 const TIME_OF_DAY = /\b1798568\d{6}/g;
 let server, redis, agent, shiftMs, reports;
 
@@ -21,8 +23,10 @@ beforeAll(async () => {
   server = await startRedis();
   process.env.WHISKRANK_REDIS_URL = server.url;
   redis = new Redis(server.url);
-  // The keys are made a second old, as in an upgrade, or their containers would have expired.
-  shiftMs = Date.now() - 1000 - SAVED_AT_MS;
+  // As in an upgrade, the keys are made recent, or their containers would have expired, and the
+  // checkpoint's last event comes after Redis's start.
+  await setTimeout(CHECKPOINT_AGE_MS);
+  shiftMs = Date.now() - SAVED_AT_MS;
   const text = readFileSync(stored('redis.json'), 'utf8');
   const dump = JSON.parse(text.replace(TIME_OF_DAY, (ms) => `${Number(ms) + shiftMs}`));
   await redis.mset(dump.strings);

@@ -93,6 +93,7 @@ test('a report of another protocol version is a problem only while it is fresh',
 
 test('an ailing one has each of its faults named', async () => {
   await startAgent([0]);
+  await redis.config('SET', 'appendonly', 'no');
   await redis.config('SET', 'maxmemory', '1gb');
   await redis.config('SET', 'maxmemory-policy', 'allkeys-lru');
   const call = { invoker: 0, action: anAction(), fallback: 'timeout', waitedMs: 50 };
@@ -102,8 +103,8 @@ test('an ailing one has each of its faults named', async () => {
 
   const { code, codes, stdout } = await doctor([], { WSK_CONFIG_FILE: properties });
   expect(codes).toEqual([
-    ...['redis-evicts', 'plugin-not-loaded', 'default-throttles', 'collector-stale'],
-    ...['many-fallbacks', 'kafka-off', 'no-standby'],
+    ...['redis-forgets', 'redis-evicts', 'plugin-not-loaded', 'default-throttles'],
+    ...['collector-stale', 'many-fallbacks', 'kafka-off', 'no-standby'],
   ]);
   expect(stdout).toContain('for invoker 1.');
   expect(code).toBe(1);

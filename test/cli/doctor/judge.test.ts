@@ -7,6 +7,8 @@ const SERVER = {
   usedBytes: 50,
   maxBytes: 100,
   evictionPolicy: 'noeviction',
+  isAppendOnly: true,
+  isDiskFailing: false,
 };
 const AGENT = {
   version: '1.0.0',
@@ -90,6 +92,8 @@ test.each([
   ['problem', 'redis-replica', server({ isReplica: true }), 'replica'],
   ['problem', 'redis-nearly-full', server({ usedBytes: 93 }), '93 %'],
   ['problem', 'redis-evicts', server({ evictionPolicy: 'volatile-lru' }), 'volatile-lru'],
+  ['problem', 'redis-forgets', server({ isAppendOnly: false, maxBytes: 0 }), 'append-only'],
+  ['problem', 'redis-disk-failing', server({ isDiskFailing: true }), 'cannot write'],
   ['note', 'redis-not-checked', inRedis({ server: undefined }), 'INFO'],
   ['problem', 'couchdb-down', { couchDb: failed }, 'refused'],
   ['problem', 'controller-down', { controller: failed }, 'refused'],

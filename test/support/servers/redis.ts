@@ -19,7 +19,7 @@ export interface RedisOptions {
 export async function startRedis(options: RedisOptions = {}): Promise<RedisServer> {
   const { password, certificates } = options;
   const port = options.port ?? (await freePort());
-  const args = ['--bind', LOOPBACK, '--save', '', '--appendonly', 'no'];
+  const args = ['--bind', LOOPBACK, '--save', '', '--appendonly', 'yes'];
   args.push('--port', certificates ? '0' : `${port}`);
   if (certificates) {
     const { certFile, keyFile } = certificates.server;
