@@ -1,11 +1,13 @@
-import { Redis } from 'ioredis';
+import type { Redis } from 'ioredis';
 import { z } from 'zod';
 import { InputError, messageOf } from '../core/input-error';
 import { DEFAULT_REDIS_PREFIX } from '../core/protocol/redis-keys';
 import type { Logger } from './logger';
+import { COMMAND_TIMEOUT_MS, RedisConnection, type ConnectionOptions } from './redis-connection';
 import { readCertificates } from './tls';
 
-export type { Redis };
+export { COMMAND_TIMEOUT_MS };
+export type { Redis, RedisConnection };
 
 export const redisUrlSchema = z
   .url({
@@ -36,40 +38,13 @@ export interface RedisAddress {
   readonly WHISKRANK_REDIS_CA_FILE?: string;
 }
 
-export const COMMAND_TIMEOUT_MS = 2000;
-const MAX_RECONNECT_DELAY_MS = 1000;
-
-/**
- * A connection that reconnects for ever and never queues: during an outage commands fail at once,
- * because an answer or a sample that arrives late is worse than none.
- */
-export function connectRedis(address: RedisAddress, logger: Logger): Redis {
-  const redis = new Redis(address.WHISKRANK_REDIS_URL, {
-    ...tlsOptions(address),
-    // RESP3 would need Redis 6.
-    protocol: 2,
-    enableOfflineQueue: false,
-    autoResendUnfulfilledCommands: false,
-    maxRetriesPerRequest: 0,
-    connectTimeout: COMMAND_TIMEOUT_MS,
-    // The watchdog: a connection that owes a reply and stays silent is dropped and made anew.
-    // That fails its commands too, at less cost than a timer for each.
-    socketTimeout: COMMAND_TIMEOUT_MS,
-    retryStrategy: (attempt) => Math.min(attempt * 100, MAX_RECONNECT_DELAY_MS),
-  });
-  let outageLogged = false;
-  redis.on('error', (error: Error & { command?: { name: string } }) => {
-    // The client would carry on in database 0, which may be another cluster's.
-    if (error.command?.name === 'select') redis.disconnect(true);
-    // Only the message: a failed login's error object carries the password.
-    if (!outageLogged) logger.warn({ reason: messageOf(error) }, 'Redis is unreachable');
-    outageLogged = true;
-  });
-  redis.on('ready', () => {
-    if (outageLogged) logger.info('Redis is reachable again');
-    outageLogged = false;
-  });
-  return redis;
+export function connectRedis(
+  address: RedisAddress,
+  logger: Logger,
+  options: ConnectionOptions = {},
+): RedisConnection {
+  const { WHISKRANK_REDIS_URL: url } = address;
+  return new RedisConnection(url, { ...options, ...tlsOptions(address) }, logger);
 }
 
 function tlsOptions(address: RedisAddress): { tls?: { ca: string } } {
@@ -88,20 +63,45 @@ export function unlessWrongType<Value>(reading: Promise<Value>, instead: Value):
   });
 }
 
-/** Follows a channel across outages. `redis` can serve nothing else. Returns a way to stop. */
-export function subscribe(
+/**
+ * Runs `command` on `key` in place of what the key held, even if Redis is full. Redis lets a script
+ * finish once it has written, and it never refuses a deletion. For values that replace their like.
+ */
+export async function replaceKey(
   redis: Redis,
+  key: string,
+  command: 'set' | 'hset',
+  ...values: string[]
+): Promise<void> {
+  const script = `redis.call('del', KEYS[1]) redis.call('${command}', KEYS[1], unpack(ARGV))`;
+  await redis.eval(script, 1, key, ...values);
+}
+
+export interface Subscription {
+  readonly redis: RedisConnection;
+  readonly stop: () => void;
+}
+
+/** Follows a channel across outages, on a connection of its own. */
+export function subscribe(
+  address: RedisAddress,
+  logger: Logger,
   channel: string,
   onMessage: (text: string) => void,
-): () => void {
+): Subscription {
+  const redis = connectRedis(address, logger, { subscribes: true });
+  const onFailure = (error: Error): void => {
+    // The connection reports its own loss, but not a channel that the user may not read.
+    if (error.name === 'ReplyError') redis.emit('error', error);
+  };
   // Repeating it is harmless, covers a failed attempt, and gives the watchdog a reply to wait for.
-  const renew = (): void => void redis.subscribe(channel).catch(() => undefined);
+  const renew = (): void => void redis.subscribe(channel).catch(onFailure);
   const timer = setInterval(renew, COMMAND_TIMEOUT_MS);
   redis.on('ready', renew);
   redis.on('message', (_channel: string, text: string) => onMessage(text));
-  if (redis.status === 'ready') renew();
-  return () => {
+  const stop = (): void => {
     clearInterval(timer);
     redis.disconnect();
   };
+  return { redis, stop };
 }

@@ -39,7 +39,8 @@ export async function readReports(redis: Redis, keys: RedisKeys): Promise<Report
     Object.entries(texts).flatMap(([id, text]) => {
       const report = parseJson(schema, text);
       const { atMs } = report ?? parseJson(reportTimeSchema, text) ?? { atMs: nowMs };
-      const ageMs = Math.max(0, nowMs - atMs);
+      // A report from the future is from before Redis's clock was set back, and is stale too.
+      const ageMs = Math.abs(nowMs - atMs);
       const isLive = ageMs < REPORT_LIFETIME_MS;
       if (!report && isLive) unreadable.push(id);
       return report ? [{ ...report, id, ageMs, isLive }] : [];

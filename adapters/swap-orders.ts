@@ -6,7 +6,7 @@ import type { RedisKeys } from '../core/protocol/redis-keys';
 import type { AgentReport } from '../core/protocol/reports';
 import { orderFor, swapOrderSchema, type SwapOrder } from '../core/protocol/swap';
 import { pollUntil } from './pause';
-import { unlessWrongType, type Redis } from './redis';
+import { replaceKey, unlessWrongType, type Redis } from './redis';
 import { readReports } from './reports';
 
 const CONFIRM_TIMEOUT_MS = 20_000;
@@ -46,7 +46,7 @@ export class SwapOrders {
     ]);
     const remember = (previous: SwapOrder | undefined): Promise<unknown> =>
       previous
-        ? redis.set(keys.previousSwap, JSON.stringify(previous))
+        ? replaceKey(redis, keys.previousSwap, 'set', JSON.stringify(previous))
         : redis.del(keys.previousSwap);
     // First, since a swap that is not confirmed still stands.
     if (!isDeepStrictEqual(before, order)) await remember(before);
@@ -82,9 +82,7 @@ export class SwapOrders {
   private async send(order: SwapOrder): Promise<InputError | undefined> {
     const { redis, keys } = this;
     const id = randomUUID();
-    // It may be of another type, if someone has set it by hand.
-    await redis.del(keys.swap);
-    await redis.hset(keys.swap, { id, order: JSON.stringify(order) });
+    await replaceKey(redis, keys.swap, 'hset', 'id', id, 'order', JSON.stringify(order));
     const hasSeenIt = (agent?: AgentReport): boolean => agent?.swap?.id === id;
     const agent = await pollUntil(() => this.leaseHolder(), hasSeenIt, CONFIRM_TIMEOUT_MS);
     if (!hasSeenIt(agent)) {

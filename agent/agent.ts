@@ -3,7 +3,7 @@ import type { AddressInfo } from 'node:net';
 import { readJsonFile } from '../adapters/json-file';
 import { topicFollower, type TopicFollower } from '../adapters/kafka';
 import type { Logger } from '../adapters/logger';
-import { connectRedis, subscribe, type Redis } from '../adapters/redis';
+import { connectRedis, subscribe, type Redis, type Subscription } from '../adapters/redis';
 import { RedisClock } from '../adapters/redis-clock';
 import { InputError, messageOf } from '../core/input-error';
 import type { PolicyDefinition } from '../core/policies/policy';
@@ -45,7 +45,7 @@ export class Agent implements AgentState {
   private readonly loop: StreamLoop;
   private readonly coordinator: Coordinator;
   private readonly kafka: TopicFollower | undefined;
-  private readonly unsubscribe: () => void;
+  private readonly samples: Subscription;
   private readonly running: Promise<unknown>;
   private readonly followingKafka: Promise<void> | undefined;
   private server: Server | undefined;
@@ -118,14 +118,15 @@ export class Agent implements AgentState {
 
     const { signal } = this.stopping;
     this.followingKafka = this.kafka?.run((text) => dispatcher.onUserEvent(text), signal);
-    this.unsubscribe = subscribe(connect('samples'), keys.sampleChannel, (text) =>
+    const samplesLogger = logger.child({ connection: 'samples' });
+    this.samples = subscribe(settings, samplesLogger, keys.sampleChannel, (text) =>
       dispatcher.onSample(text),
     );
     this.running = Promise.all([this.loop.run(signal), this.coordinator.run(signal)]);
   }
 
   get ready(): boolean {
-    return this.loop.ready && this.coordinator.hasRole;
+    return this.loop.ready && this.coordinator.ready;
   }
 
   get kafkaState(): AgentState['kafkaState'] {
@@ -148,7 +149,7 @@ export class Agent implements AgentState {
   async stop(): Promise<void> {
     this.stopping.abort();
     this.server?.close().closeAllConnections();
-    this.unsubscribe();
+    this.samples.stop();
     await this.running;
     await this.coordinator.resign();
     await this.tally.flush();

@@ -19,6 +19,10 @@ const LEASE_MS = 1200;
 const WORKFLOWS_INTERVAL_MS = 1000;
 const PRUNE_INTERVAL_MS = 60_000;
 const REPORTS_KEPT_MS = 3_600_000;
+/** After a deletion even a full Redis lets a script write, so `doctor` and `swap` find the agent. */
+const REPORT = `
+redis.call('hdel', KEYS[1], ARGV[1])
+redis.call('hset', KEYS[1], ARGV[1], ARGV[2])`;
 
 export interface CoordinatorOptions {
   readonly redis: Redis;
@@ -33,7 +37,8 @@ export interface CoordinatorOptions {
 /** What an agent settles with other agents and with the operator: its role, its policy, its report. */
 export class Coordinator {
   readonly swaps: Swaps;
-  hasRole = false;
+  private hasRole = false;
+  private isLeaseRefused = false;
   private readonly agentId = `${hostname()}-${randomBytes(3).toString('hex')}`;
   private readonly lease: Lease;
   private hasReadSwap = false;
@@ -42,6 +47,11 @@ export class Coordinator {
     const { redis, keys, dispatcher, logger } = options;
     this.lease = new Lease(redis, keys.lease, this.agentId, LEASE_MS);
     this.swaps = new Swaps(redis, keys.swap, dispatcher, logger);
+  }
+
+  /** Whether it has a role, and Redis still lets it renew or ask for the lease. */
+  get ready(): boolean {
+    return this.hasRole && !this.isLeaseRefused;
   }
 
   async run(signal: AbortSignal): Promise<void> {
@@ -80,7 +90,11 @@ export class Coordinator {
   private async claimLease(): Promise<void> {
     const { dispatcher, logger, isCaughtUp } = this.options;
     if (!isCaughtUp() || !this.hasReadSwap) return;
-    const isActive = await this.lease.claim();
+    const isActive = await this.lease.claim().catch((error: unknown) => {
+      this.isLeaseRefused = true;
+      throw error;
+    });
+    this.isLeaseRefused = false;
     if (this.hasRole && isActive === dispatcher.isActive) return;
     await dispatcher.setActive(isActive);
     this.hasRole = true;
@@ -110,7 +124,7 @@ export class Coordinator {
 
   private async sendReport(): Promise<void> {
     const { redis, keys, report } = this.options;
-    await redis.hset(keys.agents, this.agentId, JSON.stringify(report()));
+    await redis.eval(REPORT, 1, keys.agents, this.agentId, JSON.stringify(report()));
   }
 
   private async pruneReports(): Promise<void> {

@@ -2,7 +2,7 @@ import { pollUntil } from '../adapters/pause';
 import type { Redis } from '../adapters/redis';
 import { redisTimeMs } from '../adapters/redis-clock';
 import { readReports, type Aged } from '../adapters/reports';
-import { readRollout } from '../adapters/rollout';
+import { readRollout, writeRollout } from '../adapters/rollout';
 import { printable } from '../core/printable';
 import type { RedisKeys } from '../core/protocol/redis-keys';
 import type { ControllerReport } from '../core/protocol/reports';
@@ -23,6 +23,8 @@ export interface RolloutState {
   readonly controllers: readonly Aged<ControllerReport>[];
   /** Why a change that was stored may not be in force. */
   readonly problem?: string;
+  /** Redis's complaint, if it was full. The change is stored all the same. */
+  readonly redisFull?: string;
 }
 
 export async function showRollout(redis: Redis, keys: RedisKeys): Promise<RolloutState> {
@@ -36,11 +38,17 @@ export async function applyRollout(
   keys: RedisKeys,
   change: RolloutChange,
 ): Promise<RolloutState> {
-  const live = (await readReports(redis, keys)).controllers.filter(({ isLive }) => isLive);
+  const known = (await readReports(redis, keys)).controllers;
+  const live = known.filter(({ isLive }) => isLive);
   const stored = await readRollout(redis, keys);
   const nowMs = Math.floor(await redisTimeMs(redis));
   const rollout = changeRollout(stored, live, change, nowMs);
-  await redis.set(keys.rollout, JSON.stringify(rollout));
+  const redisFull = await writeRollout(redis, keys, rollout);
+  // A full Redis takes no report to confirm it. But it takes no question for the agent either, and
+  // a plugin reads the key before it asks again, so "off" is in force already.
+  if (redisFull && rollout.mode === 'off' && known.length > 0) {
+    return { rollout, controllers: known, redisFull };
+  }
 
   const awaited = new Set(live.map(({ id }) => id));
   const readState = async (): Promise<RolloutState> => {
@@ -49,7 +57,7 @@ export async function applyRollout(
     const confirmed = controllers
       .filter((report) => report.atMs >= nowMs + READ_WITHIN_MS && follows(report, rollout))
       .map(({ id }) => id);
-    return { rollout, controllers, problem: problemOf(awaited, confirmed) };
+    return { rollout, controllers, redisFull, problem: problemOf(awaited, confirmed) };
   };
   return pollUntil(readState, ({ problem }) => !problem, CONFIRM_WITHIN_MS);
 }
@@ -64,13 +72,19 @@ function problemOf(awaited: ReadonlySet<string>, confirmed: readonly string[]): 
   return `the setting is stored, but ${printable(what)}; run \`whiskrank doctor\``;
 }
 
-export function formatRollout({ rollout, controllers }: RolloutState): string {
+export function formatRollout({ rollout, controllers, redisFull }: RolloutState): string {
   const lines = controllers.map(
     ({ id, mode, namespaces, isLive, ageMs }) =>
       `Controller ${id}: ${mode}${forWhom(namespaces)}` +
       (isLive ? '' : ` (silent for ${Math.round(ageMs / 1000)} s)`),
   );
   if (lines.length === 0) lines.push('No controller has reported.');
+  if (redisFull) {
+    lines.push(
+      `Redis is full (${redisFull}). Until it has room, controllers cannot report, ` +
+        'and OpenWhisk places every call.',
+    );
+  }
   return [`Setting: ${describe(rollout)}`, ...lines].map(printable).join('\n');
 }
 

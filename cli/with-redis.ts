@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { readEnvironment } from '../adapters/environment';
 import { createLogger } from '../adapters/logger';
 import { COMMAND_TIMEOUT_MS, connectRedis, redisVariables, type Redis } from '../adapters/redis';
+import type { ConnectionOptions } from '../adapters/redis-connection';
 import { InputError, messageOf } from '../core/input-error';
 import { redisKeys, type RedisKeys } from '../core/protocol/redis-keys';
 
@@ -10,9 +11,10 @@ import { redisKeys, type RedisKeys } from '../core/protocol/redis-keys';
 export async function withRedis<Result>(
   work: (redis: Redis, keys: RedisKeys) => Promise<Result>,
   settings = readEnvironment(z.object(redisVariables), process.env),
+  options: ConnectionOptions = {},
 ): Promise<Result> {
   const { host } = new URL(settings.WHISKRANK_REDIS_URL);
-  const redis = connectRedis(settings, createLogger('whiskrank', 'silent'));
+  const redis = connectRedis(settings, createLogger('whiskrank', 'silent'), options);
   try {
     await once(redis, 'ready', { signal: AbortSignal.timeout(2 * COMMAND_TIMEOUT_MS) });
   } catch (error) {
@@ -24,7 +26,8 @@ export async function withRedis<Result>(
   try {
     return await work(redis, redisKeys(settings.WHISKRANK_REDIS_PREFIX));
   } catch (error) {
-    if (redis.status === 'ready' && (error as Error).name !== 'ReplyError') throw error;
+    const isConnected = redis.status === 'ready' && redis.stream.writable;
+    if (isConnected && (error as Error).name !== 'ReplyError') throw error;
     throw new InputError(`Redis at ${host} failed: ${messageOf(error)}`);
   } finally {
     redis.disconnect();

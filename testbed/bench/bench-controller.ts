@@ -1,4 +1,5 @@
-import { subscribe, type Redis } from '../../adapters/redis';
+import type { Logger } from '../../adapters/logger';
+import { subscribe, type Redis, type RedisAddress } from '../../adapters/redis';
 import { ChurningMap } from '../../core/churning-map';
 import {
   PROTOCOL_VERSION,
@@ -50,15 +51,20 @@ export class BenchController {
 
   constructor(
     private readonly writer: Redis,
-    subscriber: Redis,
+    { address, logger }: { address: RedisAddress; logger: Logger },
     private readonly keys: RedisKeys,
     private readonly cluster: BenchCluster,
   ) {
     this.actions = Array.from({ length: cluster.functions }, (_, i) => JSON.stringify(actionOf(i)));
-    this.unsubscribe = subscribe(subscriber, keys.answerChannel(BENCH_CONTROLLER_ID), (text) => {
-      const message = JSON.parse(text) as AgentMessage;
-      if (message.type === 'answer') this.settle(message.callId, message.ranked[0]);
-    });
+    this.unsubscribe = subscribe(
+      address,
+      logger,
+      keys.answerChannel(BENCH_CONTROLLER_ID),
+      (text) => {
+        const message = JSON.parse(text) as AgentMessage;
+        if (message.type === 'answer') this.settle(message.callId, message.ranked[0]);
+      },
+    ).stop;
   }
 
   /** An empty cluster. With its invokers down, the agent also forgets their containers. */

@@ -24,18 +24,20 @@ export async function withBenchSession<Result>(
   const { address, keys, logger } = options;
   const writer = connectRedis(address, logger);
   const collectors = connectRedis(address, logger);
-  const controller = new BenchController(writer, connectRedis(address, logger), keys, options);
+  const controller = new BenchController(writer, options, keys, options);
   const ask: Ask = (onOutcome) => controller.ask(onOutcome);
   let stopCollectors: (() => void) | undefined;
   try {
-    await retryUntil(() => writer.status === 'ready', 'cannot reach Redis');
+    if (!(await pollUntil(() => writer.status === 'ready', Boolean, START_TIMEOUT_MS))) {
+      throw new InputError(`cannot reach Redis (${writer.outageReason})`);
+    }
     await refuseLiveStream(writer, keys);
     stopCollectors = playCollectors(collectors, keys.sampleChannel, options.invokers);
     controller.sendSnapshot('up');
-    await retryUntil(
-      async () => (await new Promise(ask)) !== undefined,
-      'no agent answers through this Redis',
-    );
+    const isAnswered = async (): Promise<boolean> => (await new Promise(ask)) !== undefined;
+    if (!(await pollUntil(isAnswered, Boolean, START_TIMEOUT_MS))) {
+      throw new InputError('no agent answers through this Redis');
+    }
     return await work(ask, writer);
   } finally {
     if (stopCollectors) {
@@ -48,10 +50,6 @@ export async function withBenchSession<Result>(
     writer.disconnect();
     collectors.disconnect();
   }
-}
-
-async function retryUntil(holds: () => boolean | Promise<boolean>, failure: string): Promise<void> {
-  if (!(await pollUntil(holds, Boolean, START_TIMEOUT_MS))) throw new InputError(failure);
 }
 
 /** The made-up invokers would be mixed with the real ones in that agent's view. */

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { kafkaVariables, topicFollower } from '../../adapters/kafka';
 import { createLogger } from '../../adapters/logger';
 import { pollUntil } from '../../adapters/pause';
-import { connectRedis, subscribe } from '../../adapters/redis';
-import { InputError } from '../../core/input-error';
+import { subscribe } from '../../adapters/redis';
+import { InputError, messageOf } from '../../core/input-error';
 import { parseJson } from '../../core/protocol/parse-json';
 import { redisKeys } from '../../core/protocol/redis-keys';
 import { timingFromUserEvent } from '../../core/protocol/timing-record';
@@ -26,8 +26,7 @@ export class Witness {
   /** Returns once it would miss nothing. */
   async followAgent(address: Testbed['redis']): Promise<void> {
     const { trialChannel } = redisKeys(address.WHISKRANK_REDIS_PREFIX);
-    const redis = connectRedis(address, logger);
-    this.stopping.signal.onabort = subscribe(redis, trialChannel, (line) => {
+    const { redis, stop } = subscribe(address, logger, trialChannel, (line) => {
       const record = parseJson(trajectoryRecordSchema, line);
       if (!record || this.lines.length >= MAX_RECORDS) return;
       this.lines.push(line);
@@ -35,8 +34,11 @@ export class Witness {
       this.outcomes.set(record.callId, record);
       this.invokers.set(record.callId, record.invoker);
     });
+    this.stopping.signal.onabort = stop;
     await pollUntil(() => redis.status === 'ready', Boolean, NEWS_TIMEOUT_MS);
-    await redis.subscribe(trialChannel);
+    await redis.subscribe(trialChannel).catch((error: unknown) => {
+      throw new InputError(`cannot follow ${trialChannel} in Redis: ${messageOf(error)}`);
+    });
   }
 
   async followInvokers(kafkaBroker: string): Promise<void> {

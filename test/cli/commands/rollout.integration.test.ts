@@ -69,6 +69,14 @@ test('an off switch that reaches no controller does not pass for a success', asy
   expect(stderr).toContain('no controller is reporting');
 });
 
+test('off is stored while Redis is full, and the reason is given', async () => {
+  await startPlugin('0');
+  await redis.config('SET', 'maxmemory', 1);
+  const { code, stdout } = await rollout('off');
+  expect([code, (await stored()).mode]).toEqual([0, 'off']);
+  expect(stdout).toContain('Redis is full (OOM command not allowed');
+});
+
 test.each([
   [['on'], '--namespaces or --all-namespaces'],
   [['on', '--namespaces', ''], 'names of namespaces'],
