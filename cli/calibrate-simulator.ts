@@ -8,6 +8,7 @@ import { sum } from '../core/statistics';
 import { pairedEpisodes, type RealRuns } from '../evaluation/real-comparison';
 import { fitOverheads, predict, type ObservedRun } from '../simulator/calibration/fit';
 import { withOverheads, type Overheads } from '../simulator/calibration/overheads';
+import { deployedName } from '../testbed/live/homes';
 import { PACKAGE } from '../testbed/replay/benchmark-actions';
 import type { Scenario } from '../workloads/scenario';
 import { isBuiltIn, modelPathOf, resolvePolicy } from './resolve-policy';
@@ -110,10 +111,28 @@ async function observedRunsOf({ scenario, policies, runs }: RealRuns): Promise<O
   for (const entrant of policies) {
     const policy = await definitionOf(entrant);
     for (const run of runs) {
-      if (run.policy === entrant.name) observed.push({ scenario, policy, calls: run.calls });
+      if (run.policy === entrant.name) observed.push({ policy, ...asDeployed(scenario, run) });
     }
   }
   return observed;
+}
+
+/** Under the names that the actions had, so that the simulated homes are the real ones. */
+function asDeployed(
+  scenario: Scenario,
+  { calls, homeSeed }: RealRuns['runs'][number],
+): Omit<ObservedRun, 'policy'> {
+  const functions = scenario.functions.map((spec) => ({
+    ...spec,
+    name: deployedName(spec.name, homeSeed),
+  }));
+  return {
+    scenario: { ...scenario, functions },
+    calls: calls.map((call) => ({
+      ...call,
+      functionName: deployedName(call.functionName, homeSeed),
+    })),
+  };
 }
 
 /** A file of runs is data, so it cannot name a policy module to run. */

@@ -1,24 +1,25 @@
-import { existsSync, mkdirSync } from 'node:fs';
 import { basename } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { meanFctMs } from '../core/call-result';
-import { InputError, messageOf } from '../core/input-error';
+import { InputError } from '../core/input-error';
 import { STOCK } from '../core/real-run';
 import type { Entrant } from '../evaluation/comparison';
-import { callsOf, RUNS_VERSION, turnsOf, type RealRuns } from '../evaluation/real-comparison';
-import type { Contender, Trials } from '../testbed/live/trials';
-import { planEpisode, planWarmUp, type Plan } from '../testbed/replay/plan';
+import { callsOf, turnsOf, type RealRuns } from '../evaluation/real-comparison';
+import { drawHomeSeed } from '../testbed/live/homes';
+import { AS_IN_SERVICE, type Contender } from '../testbed/live/trials';
+import { planEpisode, planWarmUp } from '../testbed/replay/plan';
 import type { Scenario } from '../workloads/scenario';
 import { distinctEpisodes, type WorkloadSource } from '../workloads/workload';
 import type { TestbedChoice } from './options';
-import { readRealRuns, runsPath, saveRealRuns } from './real-runs-file';
+import { openRuns } from './comparison-folder';
+import { runsPath, saveRealRuns } from './real-runs-file';
 import { resolvePolicy } from './resolve-policy';
 import { packed } from './swap-policy';
 import { withTrials } from './with-trials';
-
-const AS_IN_SERVICE = { exploration: 0, guarded: true };
+import { digestsOf, workloadInputs } from './workload-inputs';
 
 export interface LiveComparison extends TestbedChoice {
+  readonly scenario: string;
+  readonly trace?: string;
   readonly episodes: number;
   readonly seed: number;
   readonly out: string;
@@ -44,7 +45,9 @@ export async function recordRuns(
   const { seed, episodes, out } = options;
   const { description: arrivals, synthetic } = source;
   const policies = entries.map(({ name, model }) => ({ name, ...(model && { model }) }));
-  const real = await openRuns({ scenario, arrivals, synthetic, seed, policies }, options);
+  const { trace } = await digestsOf(options);
+  const identity = { scenario, arrivals, synthetic, seed, policies, inputs: { trace } };
+  const real = await openRuns(identity, await workloadInputs(options), options);
   const turns = Array.from({ length: distinctEpisodes(source, episodes) }, (_, episode) =>
     turnsOf(entries, episode).map((entry) => ({ ...entry, episode })),
   );
@@ -57,12 +60,25 @@ export async function recordRuns(
   }
 
   return withTrials(options, scenario, async (trials) => {
-    real.testbed = trials.testbed.description;
-    await warmUp(trials, due, planWarmUp(scenario, source, seed));
+    const { description } = trials.testbed;
+    if (real.testbed && real.testbed !== description) {
+      throw new InputError(`${runsPath(out)} is of another testbed: ${real.testbed}`);
+    }
+    real.testbed = description;
+    const warmUpPlan = planWarmUp(scenario, source, seed);
+    if (due.some(({ name }) => name === STOCK)) {
+      console.error("warming up the stock controller's JVM");
+      await trials.run(STOCK, warmUpPlan, undefined);
+    }
     for (const [done, { name, contender, episode }] of due.entries()) {
+      const homeSeed = homeSeedOf(real, episode);
+      if (episode !== due[done - 1]?.episode) {
+        console.error(`warming up for episode ${episode}`);
+        await trials.warmUp(warmUpPlan, homeSeed);
+      }
       const plan = planEpisode(scenario, source, seed, episode);
-      const { calls, failedAttempts } = await trials.run(contender, plan);
-      real.runs.push({ policy: name, episode, failedAttempts, calls });
+      const { calls, failedAttempts } = await trials.run(contender, plan, homeSeed);
+      real.runs.push({ policy: name, episode, homeSeed, failedAttempts, calls });
       real.warnings = [...new Set([...real.warnings, ...trials.warnings.values()])];
       saveRealRuns(out, real);
       const seconds = (meanFctMs(calls) / 1000).toFixed(2);
@@ -72,32 +88,8 @@ export async function recordRuns(
   });
 }
 
-/** Each controller's JVM warms up, and the agent learns the functions before any policy needs them. */
-async function warmUp(trials: Trials, due: readonly Entry[], plan: Plan): Promise<void> {
-  console.error('warming up');
-  if (due.some(({ name }) => name === STOCK)) await trials.run(STOCK, plan);
-  await trials.run({ name: 'least-connections', network: null, trial: AS_IN_SERVICE }, plan);
-}
-
-async function openRuns(
-  identity: Omit<RealRuns, 'version' | 'testbed' | 'warnings' | 'runs'>,
-  { out, resume }: LiveComparison,
-): Promise<RealRuns> {
-  const path = runsPath(out);
-  if (resume) {
-    const real = await readRealRuns(out);
-    const names = Object.keys(identity) as (keyof typeof identity)[];
-    const changed = names.find((name) => !isDeepStrictEqual(real[name], identity[name]));
-    if (changed)
-      throw new InputError(`${path} is of another comparison: it differs in its ${changed}`);
-    return real;
-  }
-  if (existsSync(path))
-    throw new InputError(`${path} exists; choose another --out, or add --resume`);
-  try {
-    mkdirSync(out, { recursive: true });
-  } catch (error) {
-    throw new InputError(`cannot write to ${out}: ${messageOf(error)}`);
-  }
-  return { version: RUNS_VERSION, ...identity, testbed: '', warnings: [], runs: [] };
+/** An episode that has begun keeps its homes, or its runs would be no pairs. */
+function homeSeedOf({ runs, seed }: RealRuns, episode: number): number | undefined {
+  const earlier = runs.find((run) => run.episode === episode);
+  return earlier ? earlier.homeSeed : drawHomeSeed(seed, episode);
 }

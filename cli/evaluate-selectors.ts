@@ -1,6 +1,6 @@
 import { InputError } from '../core/input-error';
 import { resolveSelector } from '../core/selection/selectors/definitions';
-import { OutputFile, refuseSharedFiles } from '../evaluation/output-file';
+import { OutputFile } from '../evaluation/output-file';
 import { compareSelectors } from '../evaluation/selection/compare-selectors';
 import { headlineSection, introduction, questionsSection } from '../evaluation/selection/sections';
 import { answerThesis } from '../evaluation/selection/thesis-questions';
@@ -8,6 +8,7 @@ import { terminalTable } from '../evaluation/terminal-table';
 import { serveModels } from '../simulator/selection/serve-models';
 import { casesOf, type SelectionCase } from '../workloads/selection/cases';
 import type { SelectionScenario } from '../workloads/selection/selection-scenario';
+import { reserveOutputs } from './output-paths';
 import { withProgress } from './progress';
 
 const DEFAULT_EPISODES = 10;
@@ -54,7 +55,7 @@ export async function evaluateSelectors(
     throw new InputError(`--reference: "${reference}" is not among ${selectors.join(', ')}`);
   }
   const cases = listCases(scenario, episodes);
-  refuseSharedFiles([options.scenario], [options.report]);
+  reserveOutputs([options.scenario], [options.report]);
   const page = options.report === undefined ? undefined : new OutputFile(options.report);
 
   const steps = cases.length * selectors.length * episodes;

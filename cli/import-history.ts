@@ -1,7 +1,9 @@
-import { accessSync, constants, existsSync, mkdirSync } from 'node:fs';
-import { rename, writeFile } from 'node:fs/promises';
+import { existsSync, mkdirSync } from 'node:fs';
+import { rename, rm, writeFile } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { ActivationStore, type CouchDbSettings } from '../adapters/couchdb';
+import { lockOutput } from '../adapters/output-lock';
+import { partialPathFor } from '../adapters/replace-file';
 import { InputError, messageOf, parseInput } from '../core/input-error';
 import { sum } from '../core/statistics';
 import { functionsOf, profilesOf } from '../workloads/history/functions';
@@ -80,26 +82,29 @@ function prepareFiles({ out, overwrite }: ImportRequest): Files {
     scenario: resolve(out, 'scenario.yaml'),
     profiles: resolve(out, 'profiles.json'),
   };
+  try {
+    mkdirSync(out, { recursive: true });
+  } catch (error) {
+    throw new InputError(`cannot write to ${out}: ${messageOf(error)}`);
+  }
+  for (const path of Object.values(files)) lockOutput(path);
   const earlier = Object.values(files).find((path) => existsSync(path));
   if (earlier && !overwrite) {
     throw new InputError(`${earlier} exists; choose another --out, or add --overwrite`);
-  }
-  try {
-    mkdirSync(out, { recursive: true });
-    accessSync(out, constants.W_OK);
-  } catch (error) {
-    throw new InputError(`cannot write to ${out}: ${messageOf(error)}`);
   }
   return files;
 }
 
 /** None replaces an earlier file until all are written. */
 async function writeAll(files: readonly [string, Iterable<string>][]): Promise<void> {
+  const partialPaths = new Map(files.map(([path]) => [path, partialPathFor(path)]));
   try {
-    for (const [path, contents] of files) await writeFile(`${path}.partial`, contents);
-    for (const [path] of files) await rename(`${path}.partial`, path);
+    for (const [path, contents] of files) await writeFile(partialPaths.get(path)!, contents);
+    for (const [path, partialPath] of partialPaths) await rename(partialPath, path);
   } catch (error) {
     throw new InputError(`cannot write the import: ${messageOf(error)}`);
+  } finally {
+    for (const partialPath of partialPaths.values()) await rm(partialPath, { force: true });
   }
 }
 

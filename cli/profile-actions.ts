@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { readJsonFile } from '../adapters/json-file';
 import { OpenWhiskApi, type StoredAction } from '../adapters/openwhisk-api';
 import { replaceFile } from '../adapters/replace-file';
-import { InputError, messageOf } from '../core/input-error';
+import { InputError } from '../core/input-error';
 import {
   ACTION_SPELLINGS,
   DEFAULT_NAMESPACE,
@@ -18,6 +18,7 @@ import {
 import { invokerOf, listenForMachines } from '../testbed/profile/placements';
 import { profileAction, type Profiler } from '../testbed/profile/profile-action';
 import { readOpenWhiskSettings } from '../testbed/replay/settings';
+import { realPathOf, reserveOutputs } from './output-paths';
 import { withRedis } from './with-redis';
 
 /** OpenWhisk's limit on a call's payload. */
@@ -37,7 +38,10 @@ export async function profileActions(
   names: readonly string[],
   options: ProfileOptions,
 ): Promise<ActionProfile[]> {
-  const { out, cold: coldCalls, warm: warmCalls } = options;
+  const { cold: coldCalls, warm: warmCalls } = options;
+  // Replacing a link would leave the file that it points to without the new profiles.
+  const out = realPathOf(options.out);
+  reserveOutputs([options.parameters], [out]);
   const parameters = options.parameters
     ? await readJsonFile(z.looseObject({}), options.parameters, MAX_PARAMETERS_MB)
     : {};
@@ -108,9 +112,5 @@ async function profileOf(profiler: Profiler, action: StoredAction): Promise<Acti
 }
 
 function save(path: string, functions: readonly ActionProfile[]): void {
-  try {
-    replaceFile(path, `${JSON.stringify({ version: PROFILES_VERSION, functions }, null, 2)}\n`);
-  } catch (error) {
-    throw new InputError(`cannot write ${path}: ${messageOf(error)}`);
-  }
+  replaceFile(path, `${JSON.stringify({ version: PROFILES_VERSION, functions }, null, 2)}\n`);
 }

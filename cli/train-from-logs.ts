@@ -4,6 +4,7 @@ import { LogLearner } from '../training/logs/log-learner';
 import { listLogs } from '../training/logs/read-records';
 import type { Usage } from '../training/logs/usage';
 import { RunFolder, type TrainingRun } from '../training/run-folder';
+import { refuseSharedFiles } from './output-paths';
 import { openStartingModel } from './starting-model';
 
 /** With fewer, an update is noise. */
@@ -24,9 +25,7 @@ export async function trainFromLogs(options: FromLogsOptions): Promise<TrainingR
   const arrivals = fromLogs.map((path) => basename(resolve(path))).join(', ');
   const run = { preset: 'from-logs', scenario: '', arrivals, seed, start: start.description };
   const folder = new RunFolder(options.out, { ...run, place: 'trajectory logs' });
-  if (files.some((file) => resolve(file) === folder.logPath)) {
-    throw new InputError('--out must be another folder than that of the logs');
-  }
+  refuseSharedFiles([...fromLogs, ...files], [folder.logPath]);
   folder.prepare({ overwrite });
 
   const learner = await LogLearner.create(start);

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { meanFctMs } from '../core/call-result';
 import { InputError } from '../core/input-error';
-import { planEpisode } from '../testbed/replay/plan';
+import { drawHomeSeed } from '../testbed/live/homes';
+import { planEpisode, planWarmUp } from '../testbed/replay/plan';
 import { LiveTrainer } from '../training/logs/live-trainer';
 import { LogLearner } from '../training/logs/log-learner';
 import type { Budget } from '../training/rounds/run-rounds';
@@ -9,8 +10,11 @@ import { RunFolder, type TrainingRun } from '../training/run-folder';
 import { printNotices } from './notices';
 import { openSimulation } from './open-simulation';
 import type { TestbedChoice } from './options';
+import { refuseSharedFiles } from './output-paths';
+import { modelPathOf } from './resolve-policy';
 import { openStartingModel } from './starting-model';
 import { withTrials } from './with-trials';
+import { digestsOf } from './workload-inputs';
 
 /** The guard would take a network that has much to learn out of service. */
 const TRIAL = { exploration: 1, guarded: false };
@@ -36,10 +40,16 @@ export async function trainLive(options: LiveOptions, budget: Budget): Promise<T
   const start = await openStartingModel(options.model, seed);
   const arrivals = source.description;
   const run = { preset: 'live', scenario: scenario.name, arrivals, seed, start: start.description };
-  const folder = new RunFolder(out, { ...run, place: 'a real OpenWhisk' });
+  const folder = new RunFolder(
+    out,
+    { ...run, place: 'a real OpenWhisk' },
+    await digestsOf(options),
+  );
+  // The first episode would replace the starting model, and --resume needs it.
+  refuseSharedFiles([options.model && modelPathOf(options.model)], [folder.modelPath]);
   const trainer = new LiveTrainer(await LogLearner.create(start), join(out, 'live-episodes'));
   if (options.resume) trainer.restore(folder.resume());
-  else folder.prepare({ overwrite });
+  else folder.prepare({ overwrite }, trainer.episodeFiles());
 
   let failedEpisodes = 0;
   await withTrials(options, scenario, async (trials) => {
@@ -54,8 +64,11 @@ export async function trainLive(options: LiveOptions, budget: Budget): Promise<T
       };
       // Not the workloads that `compare` draws under that seed.
       const plan = planEpisode(scenario, source, -1 - seed, trainer.episodes);
+      const homeSeed = drawHomeSeed(-1 - seed, trainer.episodes);
+      const warmUpFailures = await trials.warmUp(planWarmUp(scenario, source, -1 - seed), homeSeed);
       const contender = { name: 'in-training.onnx', network, trial: TRIAL };
-      const { calls, lines, failedAttempts } = await trials.run(contender, plan);
+      const { calls, lines, ...result } = await trials.run(contender, plan, homeSeed);
+      const failedAttempts = warmUpFailures + result.failedAttempts;
       const { update, usage } = await trainer.learn(lines);
       const { episodes: episode } = trainer;
       const report = { episode, meanFctMs: meanFctMs(calls), update, logs: usage, failedAttempts };

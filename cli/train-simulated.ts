@@ -8,6 +8,7 @@ import { printNotices } from './notices';
 import { openTraining, type TrainingChoice } from './open-simulation';
 import { withProgress } from './progress';
 import { trainInRounds } from './train-in-rounds';
+import { digestsOf } from './workload-inputs';
 
 export interface SimulatedOptions extends Omit<TrainingChoice, 'objective'> {
   readonly preset: string;
@@ -39,13 +40,14 @@ export async function trainSimulated(
   const { scenarioName: scenario, source, environment } = await openTraining(choice);
   printNotices(source);
   const { description: arrivals, synthetic } = source;
-  const folder = new RunFolder(options.out, {
+  const run = {
     preset,
     scenario,
     arrivals,
     seed,
     objective: objective && describeObjective(objective),
-  });
+  };
+  const folder = new RunFolder(options.out, run, await digestsOf(choice));
   if (!resume) folder.begin({ overwrite: options.overwrite ?? false });
 
   const { episodes } = budget;

@@ -35,18 +35,3 @@ export class OutputFile {
     }
   }
 }
-
-/** So that no output replaces an input or another output. */
-export function refuseSharedFiles(
-  inputs: readonly (string | undefined)[],
-  outputs: readonly (string | undefined)[],
-): void {
-  const taken = inputs.flatMap((path) => (path ? resolve(path) : []));
-  for (const output of outputs) {
-    if (output === undefined) continue;
-    if (taken.includes(resolve(output))) {
-      throw new InputError(`${output} is named twice; give each output a file of its own`);
-    }
-    taken.push(resolve(output));
-  }
-}

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { inputDigestsSchema } from '../core/input-digests';
 import { InputError } from '../core/input-error';
 import { realRunSchema, type RealCall } from '../core/real-run';
 import { sum } from '../core/statistics';
@@ -14,13 +15,22 @@ export const realRunsSchema = z.object({
   scenario: scenarioSchema,
   arrivals: z.string(),
   synthetic: z.boolean(),
+  /** The scenario is stored whole, so this has only the trace. */
+  inputs: inputDigestsSchema.optional(),
   seed: z.int(),
   testbed: z.string(),
   policies: z
     .array(z.object({ name: z.string(), model: z.object({ sha256: z.string() }).optional() }))
     .min(1),
   warnings: z.array(z.string()),
-  runs: z.array(realRunSchema.extend({ policy: z.string(), episode: z.int().nonnegative() })),
+  runs: z.array(
+    realRunSchema.extend({
+      policy: z.string(),
+      episode: z.int().nonnegative(),
+      /** What the actions' names were drawn from. Without it, they were the functions' own. */
+      homeSeed: z.int().optional(),
+    }),
+  ),
 });
 
 export type RealRuns = z.infer<typeof realRunsSchema>;
@@ -100,5 +110,9 @@ export function noticesOf(real: RealRuns): string[] {
       failed > 0 && `${name}: ${failed} runs failed and were repeated, which may flatter it`,
     ].filter((notice) => notice !== false);
   });
-  return [...real.warnings, ...ofPolicies];
+  const undrawn = new Set(
+    real.runs.filter((run) => run.homeSeed === undefined).map((run) => run.episode),
+  );
+  const ofHomes = `${undrawn.size} episodes share one draw of hashing's homes, whose luck the intervals leave out`;
+  return [...real.warnings, ...(undrawn.size > 1 ? [ofHomes] : []), ...ofPolicies];
 }

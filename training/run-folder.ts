@@ -1,6 +1,8 @@
 import * as fs from 'node:fs';
 import { join, resolve } from 'node:path';
+import { lockOutput } from '../adapters/output-lock';
 import { replaceFile } from '../adapters/replace-file';
+import { changedInput, type InputDigests } from '../core/input-digests';
 import { InputError, messageOf } from '../core/input-error';
 import { parseJson } from '../core/protocol/parse-json';
 import { modelCard, type RunIdentity } from './model-card';
@@ -31,6 +33,7 @@ export class RunFolder {
   constructor(
     private readonly directory: string,
     private readonly run: RunIdentity,
+    private readonly inputs: InputDigests = {},
   ) {
     this.modelPath = resolve(directory, 'model.onnx');
     this.cardPath = resolve(directory, 'model.md');
@@ -38,18 +41,28 @@ export class RunFolder {
     this.checkpointPath = join(directory, 'checkpoint.json');
   }
 
-  /** Fails now, not after the training, if the folder cannot take the result. */
-  prepare({ overwrite }: { overwrite: boolean }): void {
-    const earlier = [this.modelPath, this.checkpointPath].find((path) => fs.existsSync(path));
+  /**
+   * Takes the folder for this process. Fails now, not after the training, if the folder cannot take
+   * the result. `otherPaths` are further files that this kind of run replaces.
+   */
+  prepare({ overwrite }: { overwrite: boolean }, otherPaths: readonly string[] = []): void {
+    try {
+      fs.mkdirSync(this.directory, { recursive: true });
+    } catch (error) {
+      throw new InputError(`cannot write to ${this.directory}: ${messageOf(error)}`);
+    }
+    lockOutput(this.modelPath);
+    // A run that failed before its first episode leaves an empty log, which is no loss.
+    const earlier = [
+      this.modelPath,
+      this.checkpointPath,
+      this.cardPath,
+      this.logPath,
+      ...otherPaths,
+    ].find((path) => fs.statSync(path, { throwIfNoEntry: false })?.size);
     if (earlier && !overwrite) {
       const resume = fs.existsSync(this.checkpointPath) ? '--resume or ' : '';
       throw new InputError(`${earlier} exists; choose another --out, or add ${resume}--overwrite`);
-    }
-    try {
-      fs.mkdirSync(this.directory, { recursive: true });
-      fs.accessSync(this.directory, fs.constants.W_OK);
-    } catch (error) {
-      throw new InputError(`cannot write to ${this.directory}: ${messageOf(error)}`);
     }
   }
 
@@ -57,19 +70,27 @@ export class RunFolder {
   begin(options: { overwrite: boolean }): void {
     this.prepare(options);
     fs.rmSync(this.checkpointPath, { force: true });
-    fs.writeFileSync(this.logPath, '');
+    replaceFile(this.logPath, '');
   }
 
   /** Returns the saved state, and drops what the log holds beyond it. */
   resume(): TrainerState {
     const path = this.checkpointPath;
     if (!fs.existsSync(path)) throw new InputError(`${path} does not exist; leave out --resume`);
+    lockOutput(this.modelPath);
     const checkpoint = parseJson(trainingCheckpointSchema, fs.readFileSync(path, 'utf8'));
     if (!checkpoint) {
       throw new InputError(`${path} is not a checkpoint of version ${TRAINING_CHECKPOINT_VERSION}`);
     }
     if (checkpoint.run !== JSON.stringify(this.run)) {
       throw new InputError(`${path} is of another run; resume it with ${checkpoint.run}`);
+    }
+    const changed = changedInput(checkpoint.inputs, this.inputs);
+    if (changed) {
+      throw new InputError(
+        `${path} is of another run: the contents of its ${changed} have changed; put them back, ` +
+          'or choose another --out',
+      );
     }
     fs.appendFileSync(this.logPath, '');
     fs.truncateSync(this.logPath, Math.min(checkpoint.logBytes, fs.statSync(this.logPath).size));
@@ -83,7 +104,13 @@ export class RunFolder {
   saveCheckpoint(state: TrainerState): void {
     const logBytes = fs.statSync(this.logPath).size;
     const run = JSON.stringify(this.run);
-    const checkpoint = { version: TRAINING_CHECKPOINT_VERSION, run, logBytes, state };
+    const checkpoint = {
+      version: TRAINING_CHECKPOINT_VERSION,
+      run,
+      inputs: this.inputs,
+      logBytes,
+      state,
+    };
     replaceFile(this.checkpointPath, JSON.stringify(checkpoint));
   }
 

@@ -20,17 +20,19 @@ export async function builtInScenarioNames(): Promise<string[]> {
 }
 
 /** A built-in name wins over a file of the same name, which `./NAME` still reaches. */
+export async function scenarioPathOf(nameOrFile: string): Promise<string> {
+  const isBuiltIn = (await builtInScenarioNames()).includes(nameOrFile);
+  return isBuiltIn ? join(BUILT_IN_FOLDER, `${nameOrFile}.yaml`) : nameOrFile;
+}
+
 export async function loadScenario(nameOrFile: string): Promise<Scenario> {
-  const names = await builtInScenarioNames();
-  const path = names.includes(nameOrFile)
-    ? join(BUILT_IN_FOLDER, `${nameOrFile}.yaml`)
-    : nameOrFile;
+  const path = await scenarioPathOf(nameOrFile);
   const document = await readYamlFile(path, SCENARIO_FILE);
   if (document ? isAboutSelection(document) : SELECTION_SCENARIO_NAMES.includes(nameOrFile)) {
     throw new InputError(`${nameOrFile} compares model selectors, which only evaluate does`);
   }
   if (!document) {
-    const all = [...names, ...SELECTION_SCENARIO_NAMES].join(', ');
+    const all = [...(await builtInScenarioNames()), ...SELECTION_SCENARIO_NAMES].join(', ');
     throw new InputError(`"${nameOrFile}" is neither a file nor a built-in scenario (${all})`);
   }
   const scenario = parseInput(scenarioSchema, document, path);

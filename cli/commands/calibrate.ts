@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
 import { Command } from 'commander';
 import { InputError } from '../../core/input-error';
-import { OutputFile, refuseSharedFiles } from '../../evaluation/output-file';
+import { OutputFile } from '../../evaluation/output-file';
 import type { Calibration } from '../calibrate-simulator';
 import { jsonOption } from '../options';
+import { reserveOutputs } from '../output-paths';
+import { modelPathOf } from '../resolve-policy';
 
 export function calibrateCommand(): Command {
   return new Command('calibrate')
@@ -30,11 +32,14 @@ async function runCalibration(options: {
   const { calibrate } = await import('../calibrate-simulator.js');
   const { readRealRuns, runsPath } = await import('../real-runs-file.js');
   const [fittedPaths, checkedPaths] = [options.runs.map(runsPath), options.check?.map(runsPath)];
-  refuseSharedFiles([...fittedPaths, ...(checkedPaths ?? [])], [options.out]);
   const seen = checkedPaths?.find((path) => fittedPaths.includes(path));
   if (seen) throw new InputError(`${seen} is fitted on, so it cannot be the check too`);
   const comparisons = await Promise.all(options.runs.map(readRealRuns));
   const checks = options.check && (await Promise.all(options.check.map(readRealRuns)));
+  const models = [...comparisons, ...(checks ?? [])].flatMap(({ policies }) =>
+    policies.map(({ name }) => modelPathOf(name)),
+  );
+  reserveOutputs([...fittedPaths, ...(checkedPaths ?? []), ...models], [options.out]);
   if (existsSync(options.out) && !options.overwrite) {
     throw new InputError(`${options.out} exists; choose another --out, or add --overwrite`);
   }

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { Command } from 'commander';
 import type { LiveComparison } from '../compare-live';
 import { printNotices } from '../notices';
@@ -11,11 +10,19 @@ import {
   traceOption,
 } from '../options';
 
-const POLICIES = ['stock', 'least-connections', 'hiku', 'faasrank', 'whiskrank', 'whiskrank-hold'];
+/** With the strongest rule that holds calls, and the strongest that does not. */
+const POLICIES = [
+  'stock',
+  'least-connections',
+  'hiku',
+  'earliest-finish',
+  'hiku-hold',
+  'faasrank',
+  'whiskrank',
+  'whiskrank-hold',
+];
 
 interface CompareOptions extends LiveComparison {
-  readonly scenario: string;
-  readonly trace?: string;
   readonly policy: string[];
   readonly reference?: string;
   readonly fairness?: boolean;
@@ -46,6 +53,7 @@ async function compare(options: CompareOptions): Promise<void> {
   const { openOutputs } = await import('../../evaluation/outputs.js');
   const summary = await import('../../evaluation/real-comparison.js');
   const { entryOf, recordRuns } = await import('../compare-live.js');
+  const { reportPaths } = await import('../comparison-folder.js');
   const { openSimulation } = await import('../open-simulation.js');
   const { printComparison } = await import('../print-comparison.js');
   const named = await Promise.all(options.policy.map(entryOf));
@@ -59,8 +67,7 @@ async function compare(options: CompareOptions): Promise<void> {
 
   const real = await recordRuns(entries, opened, options);
   const { out, seed } = options;
-  const paths = { report: join(out, 'report.html'), callsOut: join(out, 'calls.csv') };
-  const outputs = await openOutputs({ ...paths, seed }, new Map());
+  const outputs = await openOutputs({ ...reportPaths(out), seed }, new Map());
   const comparison = await summary.compareRealRuns(real, { reference }, outputs.record);
   const run = summary.runOf(real);
   const notices = summary.noticesOf(real);

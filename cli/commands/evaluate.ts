@@ -2,7 +2,6 @@ import { Command } from 'commander';
 import { InputError } from '../../core/input-error';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import { SELECTOR_NAMES } from '../../core/selection/selectors/definitions';
-import { refuseSharedFiles } from '../../evaluation/output-file';
 import { distinctEpisodes } from '../../workloads/workload';
 import { printNotices } from '../notices';
 import type { SimulationChoice } from '../open-simulation';
@@ -15,6 +14,7 @@ import {
   seedOption,
   traceOption,
 } from '../options';
+import { reserveOutputs } from '../output-paths';
 import { withProgress } from '../progress';
 import { isBuiltIn, modelPathOf, POLICY_NAMES, resolvePolicy } from '../resolve-policy';
 
@@ -79,16 +79,14 @@ async function evaluatePolicies(options: EvaluateOptions): Promise<void> {
   const { openSimulation } = await import('../open-simulation.js');
   const { seed, exclude, trace } = options;
   if (exclude !== undefined && trace === undefined) throw new InputError('--exclude needs --trace');
-  const policyFiles = options.policy.map((name) => modelPathOf(name) ?? name);
-  const inputs = [exclude, trace, options.scenario, ...policyFiles];
-  refuseSharedFiles(inputs, [options.report, options.callsOut]);
+  const { report, callsOut } = options;
+  if (report ?? callsOut) reserveOutputs(await inputsOf(options), [report, callsOut]);
   const resolved = await Promise.all(options.policy.map(resolvePolicy));
   const policies = [...new Map(resolved.map((policy) => [policy.name, policy])).values()];
   const names = policies.map(({ name }) => name);
   const reference = chooseReference(names, options.reference);
   const { scenario, source, environment } = await openSimulation(options);
   printNotices(source);
-  refuseSharedFiles([scenario.traffic.trace], [options.report, options.callsOut]);
   const episodes = distinctEpisodes(source, options.episodes);
   if (episodes * scenario.tenants * scenario.traffic.calls.max > MAX_CALLS_PER_POLICY) {
     throw new InputError(`at most ${MAX_CALLS_PER_POLICY} calls a policy; lower --episodes`);
@@ -123,6 +121,17 @@ async function evaluatePolicies(options: EvaluateOptions): Promise<void> {
   printComparison({ run, comparison }, options);
   if (written.callsOut) console.log(`Calls: ${written.callsOut}`);
   if (written.report) console.log(`Report: ${written.report}`);
+}
+
+async function inputsOf(options: EvaluateOptions): Promise<string[]> {
+  const { trainingLogOf } = await import('../../evaluation/report/learning-curve.js');
+  const { workloadInputs } = await import('../workload-inputs.js');
+  const ofPolicies = options.policy.flatMap((name) => {
+    const model = modelPathOf(name);
+    if (model) return [model, trainingLogOf(model)];
+    return isBuiltIn(name) ? [] : [name];
+  });
+  return [...(await workloadInputs(options)), ...ofPolicies];
 }
 
 async function withScenarioDefaults(

@@ -9,6 +9,7 @@ import {
   seedOption,
   traceOption,
 } from '../options';
+import { reserveOutputs } from '../output-paths';
 
 interface ReplayOptions {
   scenario: string;
@@ -61,14 +62,15 @@ Variables:
 }
 
 async function runReplay(options: ReplayOptions): Promise<void> {
-  const { OutputFile, refuseSharedFiles } = await import('../../evaluation/output-file.js');
+  const { OutputFile } = await import('../../evaluation/output-file.js');
   const { loadScenario } = await import('../../workloads/load-scenario.js');
   const { openWorkloadSource } = await import('../../workloads/workload-source.js');
   const { readClusterSettings } = await import('../../testbed/replay/settings.js');
   const { connectCluster, replay } = await import('../../testbed/replay/replay.js');
   const { formatReport, problemOf } = await import('../../testbed/replay/format-report.js');
+  const { workloadInputs } = await import('../workload-inputs.js');
 
-  refuseSharedFiles([options.trace, options.scenario], [options.callsOut]);
+  reserveOutputs(await workloadInputs(options), [options.callsOut]);
   const scenario = await loadScenario(options.scenario);
   const cluster = await connectCluster(await readClusterSettings(process.env));
   const source = await openWorkloadSource(scenario, options.trace);

@@ -20,11 +20,14 @@ export interface LearningCurve {
   readonly points: readonly Point[];
 }
 
+export function trainingLogOf(modelPath: string): string {
+  const stem = basename(modelPath).replace(/\.onnx$/i, '');
+  return join(dirname(modelPath), stem === 'model' ? 'episodes.jsonl' : `${stem}.episodes.jsonl`);
+}
+
 /** From the log that training left beside a model. Undefined if there is none, or it is empty. */
 export async function readLearningCurve(modelPath: string): Promise<LearningCurve | undefined> {
-  const stem = basename(modelPath).replace(/\.onnx$/i, '');
-  const name = stem === 'model' ? 'episodes.jsonl' : `${stem}.episodes.jsonl`;
-  const logPath = join(dirname(modelPath), name);
+  const logPath = trainingLogOf(modelPath);
   const curves = { validation: new ThinnedCurve(), training: new ThinnedCurve() };
   try {
     const file = await open(logPath);

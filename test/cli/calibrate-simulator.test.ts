@@ -1,5 +1,6 @@
 import { calibrate } from '../../cli/calibrate-simulator';
 import { withOverheads } from '../../simulator/calibration/overheads';
+import { deployedName } from '../../testbed/live/homes';
 import { runsOn, SMALL_TESTBED } from '../support/real-runs';
 
 const overheads = { dispatchMs: 60, createMs: 900, initOverheadMs: 300, runOverheadMs: 80 };
@@ -79,4 +80,19 @@ test('it refuses one episode, changed weights, and a name that is code', async (
       /is not the policy/,
     );
   }
+});
+
+test('it simulates each run under the names that its actions had', async () => {
+  const real = await runsOn(truth, ['hashing'], 2);
+  const drawn = { ...real, runs: real.runs.map((run) => ({ ...run, homeSeed: 3 })) };
+  const rename = (name) => deployedName(name, 3);
+  const functions = real.scenario.functions.map((spec) => ({ ...spec, name: rename(spec.name) }));
+  const runs = real.runs.map((run) => ({
+    ...run,
+    calls: run.calls.map((call) => ({ ...call, functionName: rename(call.functionName) })),
+  }));
+  const renamed = { ...real, scenario: { ...real.scenario, functions }, runs };
+  const { policies } = await calibrate([drawn]);
+  expect(policies).toEqual((await calibrate([renamed])).policies);
+  expect(policies).not.toEqual((await calibrate([real])).policies);
 });

@@ -87,7 +87,8 @@ test("a command of the user's own resets any other cluster", async () => {
   };
   const args = ['--reset-command', `echo reset >> '${mark}'`, '--episodes', '11', '--resume'];
   expect((await whiskrank([...TRAIN, ...args], variables)).episodes).toBe(11);
-  expect(readFileSync(mark, 'utf8')).toBe('reset\n');
+  // One before the warm-up, and one before the episode.
+  expect(readFileSync(mark, 'utf8')).toBe('reset\nreset\n');
 });
 
 test("another cluster's Redis is refused before any swap", async () => {
@@ -151,7 +152,7 @@ test("the cluster's own history is imported", async () => {
   );
   expect(result.leftOut.healthTests).toBeGreaterThan(0);
   const { functions } = await loadScenario(result.scenario);
-  const sleeps = functions.find(({ name }) => name === 'guest.whiskrank.sleeps');
+  const sleeps = functions.find(({ name }) => name.startsWith('guest.whiskrank.sleeps'));
   expect(sleeps.memoryMb).toBe(256);
   expect(sleeps.runMs).toBeGreaterThan(450);
 });

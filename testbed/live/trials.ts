@@ -11,13 +11,15 @@ import type { Scenario } from '../../workloads/scenario';
 import type { Plan } from '../replay/plan';
 import { connectCluster, type Cluster } from '../replay/replay';
 import { clockWarnings } from './clock-skew';
-import { play } from './play';
+import { play, type LiveEpisode } from './play';
 import { checkSameCluster } from './preflight';
 import type { Testbed } from './testbed';
 import { Witness } from './witness';
 
 const MAX_ATTEMPTS = 4;
 const HEALTH_TIMEOUT_MS = 5 * 60_000;
+
+export const AS_IN_SERVICE = { exploration: 0, guarded: true };
 
 export type Contender = typeof STOCK | Required<Pick<SwapOrder, 'name' | 'network' | 'trial'>>;
 
@@ -62,12 +64,13 @@ export class Trials {
   ) {}
 
   /** A failed attempt is followed by a recovery and another, a few times over. */
-  async run(contender: Contender, plan: Plan): Promise<TrialResult> {
+  async run(contender: Contender, plan: Plan, homeSeed: number | undefined): Promise<TrialResult> {
+    const episode = { scenario: this.scenario, plan, homeSeed };
     for (let failedAttempts = 0; ; failedAttempts++) {
       const witness = new Witness();
       try {
         if (failedAttempts > 0) await this.testbed.recover().then(() => this.awaitHealth());
-        const calls = await this.attempt(contender, plan, witness);
+        const calls = await this.attempt(contender, episode, witness);
         this.checkClocks(witness);
         return { calls, failedAttempts, lines: witness.lines };
       } catch (error) {
@@ -83,6 +86,15 @@ export class Trials {
     }
   }
 
+  /**
+   * The agent knows an action by its name, so it must meet those of a new `homeSeed` before any
+   * policy is measured on them. Returns the number of failed attempts.
+   */
+  async warmUp(plan: Plan, homeSeed: number | undefined): Promise<number> {
+    const contender = { name: 'least-connections', network: null, trial: AS_IN_SERVICE };
+    return (await this.run(contender, plan, homeSeed)).failedAttempts;
+  }
+
   async close(): Promise<void> {
     this.isClosed = true;
     const endings = await Promise.allSettled([
@@ -95,20 +107,24 @@ export class Trials {
     }
   }
 
-  private async attempt(contender: Contender, plan: Plan, witness: Witness): Promise<RealCall[]> {
-    const { testbed, scenario, cluster } = this;
+  private async attempt(
+    contender: Contender,
+    episode: LiveEpisode,
+    witness: Witness,
+  ): Promise<RealCall[]> {
+    const { testbed, cluster } = this;
     const { replaces } = this.usual;
     if (contender !== STOCK) {
       await this.reset();
       await this.place({ ...orderFor(replaces, contender.name), ...contender });
       await witness.followAgent(testbed.redis);
-      return play(cluster, { scenario, plan }, witness);
+      return play(cluster, episode, witness);
     }
     return testbed.stock!.use(async (url) => {
       await this.reset();
       await witness.followInvokers(testbed.stock!.kafkaBroker);
       const api = new OpenWhiskApi({ ...testbed.cluster.openWhisk, url });
-      return play({ ...cluster, api }, { scenario, plan }, witness);
+      return play({ ...cluster, api }, episode, witness);
     });
   }
 

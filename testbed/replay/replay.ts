@@ -15,7 +15,7 @@ import { summarise, type Summary } from './summary';
 const PROGRESS_INTERVAL_MS = 15_000;
 
 export interface Cluster {
-  readonly api: Pick<OpenWhiskApi, 'putPackage' | 'putAction' | 'invoke'>;
+  readonly api: Pick<OpenWhiskApi, 'putPackage' | 'putAction' | 'deleteAction' | 'invoke'>;
   readonly store: Pick<ActivationStore, 'fetch'>;
   readonly namespace: string;
 }

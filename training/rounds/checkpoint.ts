@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { inputDigestsSchema } from '../../core/input-digests';
 
 export const TRAINING_CHECKPOINT_VERSION = 1;
 
@@ -20,6 +21,7 @@ export const trainingCheckpointSchema = z.object({
   version: z.literal(TRAINING_CHECKPOINT_VERSION),
   /** The preset, seed, scenario and arrivals, which a resumed run must share. */
   run: z.string(),
+  inputs: inputDigestsSchema.optional(),
   /** The length of the episode log that goes with this state. */
   logBytes: z.int().nonnegative(),
   state: trainerStateSchema,

@@ -107,10 +107,9 @@ function isCompanion(file: TraceFile): file is TraceFile & { contents: Companion
 
 /** Sizes and headers are checked first, so that a bad file is refused before any long read. */
 async function openFiles(path: string): Promise<TraceFile[]> {
-  const isFolder = (await statInput(path))?.isDirectory();
   const files: TraceFile[] = [];
   let totalBytes = 0;
-  for (const filePath of isFolder ? await csvFilesIn(path) : [path]) {
+  for (const filePath of await traceFilesOf(path)) {
     const stats = await statInput(filePath);
     if (!stats) throw new InputError(`${filePath}: no such file or folder`);
     if (!stats.isFile()) throw new InputError(`${filePath}: a trace must be a regular file`);
@@ -125,6 +124,11 @@ async function openFiles(path: string): Promise<TraceFile[]> {
   }
   if (files.every(isCompanion)) throw companionError(files[0]!);
   return files;
+}
+
+/** The files that reading the trace at `path` opens. */
+export async function traceFilesOf(path: string): Promise<string[]> {
+  return (await statInput(path))?.isDirectory() ? csvFilesIn(path) : [path];
 }
 
 /** With those of a subfolder in which a layout keeps its arrivals. */

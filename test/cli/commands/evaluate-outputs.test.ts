@@ -1,4 +1,4 @@
-import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { callsCsvWriter } from '../../../evaluation/calls-csv';
@@ -72,6 +72,15 @@ test.each(['=1+1', '+1', '-1', '@SUM(A1)', '=a,"b"\nc'])('%j is no formula in th
   expect(parse(text, { columns: true })).toMatchObject([
     { policy: `'${name}`, function: `'${name}`, cold: '1' },
   ]);
+});
+
+test("a file of the trace's folder is not replaced", async () => {
+  const day = join(inScratch('trace'), 'day1.csv');
+  mkdirSync(inScratch('trace'));
+  writeFileSync(day, 'function,time\nf,0\n');
+  const result = await whiskrank(['evaluate', '--trace', inScratch('trace'), '--calls-out', day]);
+  expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining(`the input ${day}`) });
+  expect(readFileSync(day, 'utf8')).toBe('function,time\nf,0\n');
 });
 
 test.each([

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { CLI_ARGUMENTS, REPOSITORY, scratchFolder, whiskrank } from '../../support/cli';
 import { eventually } from '../../support/eventually';
@@ -33,15 +33,24 @@ test('a run in two processes is killed, resumed in one, and gives a model that c
   const closed = once(child, 'close');
   child.stdout.resume();
   child.stderr.resume();
-  await eventually(() => statSync(join(folder, 'checkpoint.json'))).finally(() =>
-    child.kill('SIGKILL'),
-  );
+  try {
+    await eventually(() => statSync(join(folder, 'checkpoint.json')));
+    // Stopped, so that it cannot finish before the second run has started.
+    child.kill('SIGSTOP');
+    expect(await whiskrank([...args, '--resume'])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining(`another run (process ${child.pid} `),
+    });
+  } finally {
+    child.kill('SIGKILL');
+  }
   await closed;
 
   const { episodes } = JSON.parse(readFileSync(join(folder, 'checkpoint.json'), 'utf8')).state;
   const resumed = ['--resume', '--processes', '1', '--episodes', `${episodes + 5}`, '--json'];
   const result = JSON.parse((await whiskrank([...args, ...resumed])).stdout);
   expect(result.episodes).toBe(episodes + 5);
+  expect(readdirSync(folder).filter((name) => name.endsWith('.lock'))).toEqual([]);
   const evaluation = ['evaluate', '--policy', `${result.model}-hold`, '--episodes', '1'];
   expect(await whiskrank(evaluation)).toMatchObject({ code: 0 });
 }, 120_000);
