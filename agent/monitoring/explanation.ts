@@ -14,6 +14,7 @@ export const FALLBACK_WORDS: ReadonlyMap<string, string> = new Map([
   ['hold-expired', 'the call had been held for as long as the plugin allows'],
   ['agent-silent', "the call was held, and the agent's heartbeat stopped"],
   ['guard', 'the guard had taken the policy out of service'],
+  ['shared-prefix', 'another cluster, or a controller with the same id, used the same prefix'],
   ['off', 'WhiskRank was switched off'],
   ['shadow', 'WhiskRank was in shadow mode'],
   ['not-enrolled', 'its namespace was not enrolled'],

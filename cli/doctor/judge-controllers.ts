@@ -1,5 +1,6 @@
 import type { Aged } from '../../adapters/reports';
 import type { ControllerReport } from '../../core/protocol/reports';
+import { describeRivals, RIVAL_REMEDY } from '../../core/protocol/rivals';
 import { note, problem, type Facts, type Finding, type LogFacts, type Throttles } from './facts';
 
 /** Those of OpenWhisk's Ansible scripts and of its Helm chart. */
@@ -29,6 +30,9 @@ export function* judgeControllers(
     );
   }
   if (plugins?.length === 0) yield noPlugin(controller.state === 'seen');
+  for (const sentence of describeRivals(plugins ?? [])) {
+    yield problem('shared-prefix', sentence, RIVAL_REMEDY);
+  }
   for (const plugin of plugins ?? []) yield* judgePlugin(plugin);
   const throttles: Throttles[] = [...(plugins ?? [])];
   if (controller.state === 'seen') throttles.push(controller.value);

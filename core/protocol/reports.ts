@@ -27,6 +27,10 @@ export const controllerReportSchema = report.extend({
   mode: z.string(),
   /** The callers' namespaces in force, from the key or the plugin's own setting. Null is all. */
   namespaces: z.array(z.string()).nullable().optional(),
+  /** The controller that keeps this one off the prefix, and whether the two are of one cluster. */
+  rival: z
+    .object({ controller: z.string(), cluster: z.enum(['other', 'same', 'unknown']) })
+    .optional(),
 });
 
 export const agentReportSchema = report.extend({

@@ -3,6 +3,7 @@ package whiskrank.bridge;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.google.gson.JsonObject;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +27,7 @@ final class Control {
   private final Questions questions;
   private final Counters counters;
   private final Telemetry telemetry;
+  private final PrefixGuard guard;
   private final String rolloutKey;
   private final Set<String> refusedKeys = new HashSet<>();
 
@@ -33,6 +35,8 @@ final class Control {
   private String lastText;
 
   private String goodText;
+  private boolean hasLoggedUntrimmed;
+  private volatile boolean hasReported;
 
   Control(
       Settings settings,
@@ -49,28 +53,50 @@ final class Control {
     this.questions = questions;
     this.counters = counters;
     this.telemetry = telemetry;
+    this.guard =
+        new PrefixGuard(settings, controller, installation, outbox, questions, counters, telemetry);
     this.rolloutKey = settings.redisPrefix + ":rollout";
+  }
+
+  /** Comes before a session's first event, so that a rival can know of us by then. */
+  void begin(RedisConnection redis) {
+    read(redis);
+    hasReported = writeReport(redis) != null;
+  }
+
+  /** Hears that Redis refuses a command of the {@link StreamTrimmer}. */
+  synchronized void cannotTrim(String reason) {
+    if (!hasLoggedUntrimmed) {
+      hasLoggedUntrimmed = true;
+      warn("cannot keep the stream from filling Redis (" + settings.redis.redact(reason) + ")");
+    }
   }
 
   /** Returns only by throwing, when the connection fails or is closed. */
   void poll(RedisConnection redis) throws InterruptedException {
-    boolean reported = false;
     while (true) {
+      for (int reads = 0; reads < READS_PER_REPORT; reads++) {
+        Thread.sleep(READ_PERIOD_MS);
+        read(redis);
+      }
       Object added = writeReport(redis);
       // The last report is gone, so Redis was flushed, and the stream with it.
-      if (reported && Long.valueOf(1).equals(added)) {
+      if (hasReported && Long.valueOf(1).equals(added)) {
         outbox.requestSnapshot();
       }
-      reported |= added != null;
-      for (int read = 0; read < READS_PER_REPORT; read++) {
-        Thread.sleep(READ_PERIOD_MS);
-        readRollout(redis);
-      }
+      hasReported |= added != null;
+      redis.requirePrimary();
     }
   }
 
+  /** Reads all that decides whether a call may be asked about. */
+  private void read(RedisConnection redis) {
+    readRollout(redis);
+    guard.check(redis);
+  }
+
   /** Throws if the key may not be read, because the off switch would then not work. */
-  synchronized void readRollout(RedisConnection redis) {
+  private synchronized void readRollout(RedisConnection redis) {
     long askedAtNanos = System.nanoTime();
     redis.sendCommand(Command.TIME);
     redis.sendCommand(Command.GET, rolloutKey);
@@ -100,11 +126,16 @@ final class Control {
 
   private Object writeReport(RedisConnection redis) {
     long nowMs = questions.clock.millisAt(System.nanoTime());
-    String report = installation.report(nowMs, questions.rollout());
-    return write(redis, Command.HSET, settings.redisPrefix + ":controllers", controller, report);
+    JsonObject report = installation.report(nowMs, questions.rollout());
+    guard.describeIn(report);
+    return write(
+        redis, Command.HSET, settings.redisPrefix + ":controllers", controller, report.toString());
   }
 
-  /** Null if Redis refuses, which placement can do without. The first argument is the key. */
+  /**
+   * Null if this write alone is refused, which placement can do without. A full or demoted Redis
+   * ends the session even while no call comes. The first argument is the key.
+   */
   private synchronized Object write(RedisConnection redis, Command command, String... arguments) {
     String key = arguments[0];
     try {
@@ -113,6 +144,9 @@ final class Control {
       refusedKeys.remove(key);
       return reply;
     } catch (JedisDataException refusal) {
+      if (!RedisConnection.concernsOneCommand(refusal)) {
+        throw refusal;
+      }
       counters.increment(Occurrence.REFUSED_WRITE);
       if (refusedKeys.add(key)) {
         warn("cannot write " + key + " (" + settings.redis.redact(refusal.getMessage()) + ")");

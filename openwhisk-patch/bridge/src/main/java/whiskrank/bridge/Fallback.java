@@ -13,6 +13,7 @@ public enum Fallback implements Counter {
   HOLD_EXPIRED("hold-expired"),
   AGENT_SILENT("agent-silent"),
   GUARD("guard"),
+  SHARED_PREFIX("shared-prefix"),
   OFF("off"),
   SHADOW("shadow"),
   NOT_ENROLLED("not-enrolled"),

@@ -82,6 +82,10 @@ final class Holds {
         .forEach(question -> fallBack.accept(question, rollout.exclusion(question.call)));
   }
 
+  void releaseAll(Fallback reason) {
+    takeOldestFirst(call -> true).forEach(question -> fallBack.accept(question, reason));
+  }
+
   /** Hands the call back to be decided, or returns null if it is not held. */
   synchronized Question take(String callId) {
     Hold hold = held.remove(callId);

@@ -4,6 +4,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -19,6 +21,7 @@ final class HostLookup {
   private final Callable<InetAddress[]> nameService;
   private FutureTask<InetAddress[]> lookup;
   private volatile InetAddress[] lastFound;
+  private int passedOver;
 
   HostLookup(Callable<InetAddress[]> nameService) {
     this.nameService = nameService;
@@ -26,6 +29,17 @@ final class HostLookup {
 
   /** For one thread. At most one question to the name service is open. */
   InetAddress[] addresses() throws UnknownHostException, InterruptedException {
+    InetAddress[] addresses = find().clone();
+    Collections.rotate(Arrays.asList(addresses), -passedOver);
+    return addresses;
+  }
+
+  /** Puts the first address last, since a name may list a demoted primary before the new one. */
+  void preferNext() {
+    passedOver++;
+  }
+
+  private InetAddress[] find() throws UnknownHostException, InterruptedException {
     if (lookup == null || lookup.isDone()) {
       lookup = new FutureTask<>(() -> lastFound = nameService.call());
       Threads.daemon("lookup", lookup).start();

@@ -7,14 +7,17 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Objects;
 import java.util.Properties;
+import java.util.function.Supplier;
 
 /** What the plugin tells {@code whiskrank doctor} of itself and of its controller. */
 public final class Installation {
   /** For a bridge that runs outside a controller. */
-  static final Installation NONE = new Installation("none", "none", null, null);
+  static final Installation NONE = new Installation("none", "none", null, null, () -> null);
 
   private static final Gson GSON = new Gson();
   private static final Properties BUILD = readBuild();
+
+  final Supplier<String> clusterMark;
 
   private final String runningOn;
   private final String entitlementProvider;
@@ -25,12 +28,16 @@ public final class Installation {
    * The throttles are the defaults for a namespace, or null if they are not known.
    *
    * @param runningOn the actor library and the Scala version, as in akka-2.12
+   * @param clusterMark gives a text that only this cluster's controllers have, or null while it is
+   *     not known; it may change now and then, and must not block
    */
   public Installation(
       String runningOn,
       String entitlementProvider,
       Integer invocationsPerMinute,
-      Integer concurrentInvocations) {
+      Integer concurrentInvocations,
+      Supplier<String> clusterMark) {
+    this.clusterMark = Objects.requireNonNull(clusterMark, "clusterMark");
     this.runningOn = Objects.requireNonNull(runningOn, "runningOn");
     this.entitlementProvider = Objects.requireNonNull(entitlementProvider, "entitlementProvider");
     this.invocationsPerMinute = invocationsPerMinute;
@@ -38,7 +45,7 @@ public final class Installation {
   }
 
   /** Fits controllerReportSchema in core/protocol/reports.ts. */
-  String report(long atMs, Rollout rollout) {
+  JsonObject report(long atMs, Rollout rollout) {
     JsonObject json = new JsonObject();
     json.addProperty("v", Event.PROTOCOL_VERSION);
     json.addProperty("atMs", atMs);
@@ -50,7 +57,7 @@ public final class Installation {
     json.addProperty("concurrentInvocations", concurrentInvocations);
     json.addProperty("mode", rollout.mode.label());
     json.add("namespaces", GSON.toJsonTree(rollout.namespaces));
-    return json.toString();
+    return json;
   }
 
   private static Properties readBuild() {

@@ -37,6 +37,10 @@ final class Outbox {
   private long droppedSinceTake;
   private boolean snapshotDue;
   private boolean open;
+  private boolean hasSentCalls;
+
+  /** Null unless a rival keeps the controller off the prefix. It outlasts a lost connection. */
+  private volatile Fallback suspension;
 
   Outbox(int capacity, Counters counters) {
     this.capacity = capacity;
@@ -47,6 +51,9 @@ final class Outbox {
   synchronized Optional<Fallback> offerQuestion(Question question, int answerWithinMs) {
     if (!open) {
       return Optional.of(Fallback.DISCONNECTED);
+    }
+    if (suspension != null) {
+      return Optional.of(suspension);
     }
     if (queue.size() >= capacity) {
       return Optional.of(Fallback.OVERLOADED);
@@ -109,6 +116,35 @@ final class Outbox {
     queue.clear();
   }
 
+  /**
+   * Drops all events until {@link #resume}.
+   *
+   * @param withdrawsCalls whether a last snapshot, with no calls, goes out. Without it the agent
+   *     would count our calls against another cluster's invokers if that one stayed.
+   */
+  synchronized void suspend(Fallback reason, boolean withdrawsCalls) {
+    if (suspension == null) {
+      drop(queue.size());
+      queue.clear();
+      if (withdrawsCalls && hasSentCalls) {
+        queue.add(Event.snapshot(invokers, List.of(), System.nanoTime()));
+        notifyAll();
+      }
+    }
+    suspension = reason;
+  }
+
+  synchronized void resume() {
+    if (suspension != null) {
+      suspension = null;
+      requestSnapshot();
+    }
+  }
+
+  Fallback suspension() {
+    return suspension;
+  }
+
   /** Ends a wait in {@link #take} early. */
   synchronized void wake() {
     notifyAll();
@@ -116,7 +152,7 @@ final class Outbox {
 
   /** Takes everything that is due, waiting at most so long for there to be something. */
   synchronized List<Entry> take(long waitMs) throws InterruptedException {
-    if (queue.isEmpty() && !snapshotDue) {
+    if (queue.isEmpty() && (!snapshotDue || suspension != null)) {
       wait(waitMs);
     }
     List<Entry> batch = new ArrayList<>(queue.size() + 1);
@@ -126,6 +162,10 @@ final class Outbox {
       }
     }
     queue.clear();
+    if (suspension != null) {
+      return batch;
+    }
+    hasSentCalls |= !inFlight.isEmpty();
     lastSeq += droppedSinceTake;
     if (snapshotDue || droppedSinceTake > 0) {
       List<Placement> placements = new ArrayList<>(inFlight.values());
@@ -137,7 +177,7 @@ final class Outbox {
   }
 
   private void append(Event event) {
-    if (open && queue.size() < capacity) {
+    if (open && suspension == null && queue.size() < capacity) {
       queue.add(event);
       notifyAll();
     } else {

@@ -49,6 +49,7 @@ final class Questions {
     call.arrivedAtRedisMs = clock.millisAt(call.arrivedAtNanos);
     call.experiment = current.experimentOf(call);
     Fallback exclusion = current.exclusion(call);
+    Fallback suspension = outbox.suspension();
     Question question = new Question(call, usable, holds.limitMs());
     if (exclusion != null) {
       if (exclusion == Fallback.SHADOW) {
@@ -57,6 +58,8 @@ final class Questions {
       refuse(question, exclusion);
     } else if (!connected) {
       refuse(question, Fallback.DISCONNECTED);
+    } else if (suspension != null) {
+      refuse(question, suspension);
     } else if (!breaker.permits(call.arrivedAtNanos)) {
       refuse(question, Fallback.BREAKER_OPEN);
     } else if (!room.tryAcquire()) {
@@ -121,6 +124,12 @@ final class Questions {
     inbox = null;
     holds.close();
     pending.values().forEach(question -> fallBack(question, Fallback.DISCONNECTED));
+  }
+
+  /** Suspend the outbox first, for the same reason. */
+  void releaseAll(Fallback reason) {
+    pending.values().forEach(question -> fallBack(question, reason));
+    holds.releaseAll(reason);
   }
 
   boolean isConnected() {

@@ -1,18 +1,25 @@
 package whiskrank.bridge;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.util.stream.Stream;
 import redis.clients.jedis.ClientSetInfoConfig;
 import redis.clients.jedis.Connection;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.DefaultJedisSocketFactory;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.JedisClientConfig;
+import redis.clients.jedis.Protocol.Command;
 import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.exceptions.JedisDataException;
 
 /** A Jedis connection that lives for one socket and that any thread may abort. */
 final class RedisConnection extends Connection {
+  private static final String READ_ONLY = "READONLY";
+
   /** Beneath any TLS, whose own methods may wait for a thread that is blocked. */
   private final Socket transport;
 
@@ -49,6 +56,33 @@ final class RedisConnection extends Connection {
       }
     }
     throw failure;
+  }
+
+  /**
+   * Whether Redis refuses only this command or key, which placement may be able to do without. Any
+   * other error, such as OOM, READONLY or MISCONF, says that the server is unfit for events too.
+   */
+  static boolean concernsOneCommand(JedisDataException error) {
+    return Stream.of("NOPERM", "WRONGTYPE", "ERR").anyMatch(error.getMessage()::startsWith);
+  }
+
+  /** A writable replica refuses nothing, so it has to be asked. Without INFO it goes unnoticed. */
+  void requirePrimary() {
+    try {
+      sendCommand(Command.INFO, "replication");
+      if (new String((byte[]) getOne(), UTF_8).contains("role:slave")) {
+        throw new JedisDataException(READ_ONLY + " this server is a replica");
+      }
+    } catch (JedisDataException error) {
+      if (!concernsOneCommand(error)) {
+        throw error;
+      }
+    }
+  }
+
+  static boolean meansReplica(Throwable failure) {
+    return failure instanceof JedisDataException
+        && Stream.of(READ_ONLY, "MASTERDOWN").anyMatch(failure.getMessage()::startsWith);
   }
 
   /** Any thread may ask, even while another is blocked reading. */

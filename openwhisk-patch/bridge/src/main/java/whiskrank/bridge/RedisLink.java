@@ -87,6 +87,9 @@ final class RedisLink implements AutoCloseable {
       if (closed) {
         return;
       }
+      if (RedisConnection.meansReplica(failure)) {
+        lookup.preferNext();
+      }
       // A session that ends at once, however well it began, is no reason to hurry back.
       if (NANOSECONDS.toMillis(System.nanoTime() - startedAtNanos) > MAX_RETRY_MS) {
         retryMs = FIRST_RETRY_MS;

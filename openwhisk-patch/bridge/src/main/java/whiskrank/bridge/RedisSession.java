@@ -38,6 +38,8 @@ final class RedisSession {
   private final AtomicInteger watchesSincePong = new AtomicInteger();
   private final AtomicInteger watchesSinceWrite = new AtomicInteger();
 
+  private StreamTrimmer trimmer;
+
   /** Connects, or throws. The callback runs once, on whichever thread notices a later failure. */
   RedisSession(Settings settings, InetAddress[] hosts, Runnable onFailure) throws IOException {
     this.settings = settings;
@@ -64,9 +66,12 @@ final class RedisSession {
     return subscription;
   }
 
-  /** Returns once the roll-out has been read, and keeps reading it on another thread. */
+  /** Makes room in Redis, reads and reports once, and then keeps doing so on another thread. */
   void follow(Control reader) {
-    reader.readRollout(control);
+    control.requirePrimary();
+    trimmer = new StreamTrimmer(settings, reader::cannotTrim);
+    trimmer.begin(events);
+    reader.begin(control);
     Threads.daemon(
             "control",
             () -> {
@@ -81,10 +86,12 @@ final class RedisSession {
 
   /** Appends the batch to the stream in one round trip, and throws unless Redis took it all. */
   void write(List<Outbox.Entry> batch, String controller, long epoch) {
+    long bytes = 0;
     for (Outbox.Entry entry : batch) {
       byte[][] arguments = Arrays.copyOf(appendArguments, appendArguments.length + 1);
       arguments[appendArguments.length] =
           entry.event.toJson(controller, epoch, entry.seq).getBytes(UTF_8);
+      bytes += arguments[appendArguments.length].length;
       events.sendCommand(Command.XADD, arguments);
     }
     events.flush();
@@ -95,6 +102,7 @@ final class RedisSession {
       }
     }
     watchesSinceWrite.set(0);
+    trimmer.wrote(events, bytes);
   }
 
   /** Finds a dead connection while no call depends on it, and keeps a live one from idling out. */
@@ -129,6 +137,9 @@ final class RedisSession {
   private RedisConnection open(InetAddress[] hosts) throws IOException {
     RedisConnection connection = RedisConnection.open(settings, hosts);
     connections.add(connection);
+    // A Redis that turns a client away says why and hangs up. Only the first reply holds the
+    // reason.
+    connection.ping();
     return connection;
   }
 }

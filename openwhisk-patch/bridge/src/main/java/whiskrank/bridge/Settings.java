@@ -38,6 +38,7 @@ public final class Settings {
   final int heartbeatTimeoutMs;
   final int maxQueuedEvents;
   final int maxStreamEvents;
+  final int maxStreamMb;
   final int breakerTimeouts;
   final int breakerProbeMs;
   final int reportMs;
@@ -61,6 +62,7 @@ public final class Settings {
     heartbeatTimeoutMs = reader.integer("heartbeat-timeout-ms", 500, 30_000);
     maxQueuedEvents = reader.integer("max-queued-events", 1, 1_000_000);
     maxStreamEvents = reader.integer("max-stream-events", 100, 100_000_000);
+    maxStreamMb = reader.integer("max-stream-mb", 1, 100_000);
     breakerTimeouts = reader.integer("breaker-timeouts", 1, 1_000_000);
     breakerProbeMs = reader.integer("breaker-probe-ms", 1, 600_000);
     reportMs = reader.integer("report-ms", 100, 3_600_000);

@@ -19,7 +19,8 @@ class DisclosureTest extends BridgeHarness {
   @Test
   void reportsItsControllerAndThePackagesVersionAgainAndAgain() throws Exception {
     redis.start();
-    Installation installation = new Installation("akka-2.12", "some.Provider", 60, null);
+    Installation installation =
+        new Installation("akka-2.12", "some.Provider", 60, null, () -> "0@1");
     Settings settings =
         settings("redis-url=\"" + redis.url() + "\"", "mode=shadow", "namespaces=guest");
     long startedAtMs = System.currentTimeMillis();
@@ -29,6 +30,7 @@ class DisclosureTest extends BridgeHarness {
     JsonObject report = object(report());
     long atMs = report.remove("atMs").getAsLong();
     assertThat(atMs).isBetween(startedAtMs - 5000, System.currentTimeMillis() + 5000);
+    assertThat(report.remove("startedAtMs").getAsLong()).isBetween(startedAtMs, atMs + 5000);
     // The report's version is the pom's.
     JsonObject npm = object(Files.readString(Fixtures.REPOSITORY.resolve("package.json")));
     assertThat(report.remove("version")).isEqualTo(npm.get("version"));
@@ -37,7 +39,7 @@ class DisclosureTest extends BridgeHarness {
             object(
                 "{v:1, builtFor:none, runningOn:'akka-2.12', entitlementProvider:'some.Provider',"
                     + " invocationsPerMinute:60, concurrentInvocations:null, mode:shadow,"
-                    + " namespaces:[guest]}"));
+                    + " namespaces:[guest], clusterMarks:['0@1']}"));
     eventually(() -> assertThat(object(report()).get("atMs").getAsLong()).isGreaterThan(atMs));
   }
 

@@ -52,6 +52,17 @@ class HostLookupTest {
   }
 
   @Test
+  void triesTheOtherAddressFirstAfterAReplica() throws Exception {
+    InetAddress other = InetAddress.getByName("127.0.0.2");
+    InetAddress[] both = {FIRST[0], other};
+    HostLookup lookup = new HostLookup(() -> both);
+    lookup.preferNext();
+    assertArrayEquals(new InetAddress[] {other, FIRST[0]}, lookup.addresses());
+    lookup.preferNext();
+    assertArrayEquals(new InetAddress[] {FIRST[0], other}, lookup.addresses());
+  }
+
+  @Test
   void failsForANameThatWasNeverFound() {
     HostLookup lookup =
         new HostLookup(

@@ -94,7 +94,7 @@ class OutageTest extends BridgeHarness {
   @ValueSource(ints = {0, 1, 2})
   void replacesAnyConnectionWhenItAloneGoesSilent(int connection) throws Exception {
     redis.start();
-    try (SilencingProxy proxy = new SilencingProxy(redis.port)) {
+    try (RedisProxy proxy = new RedisProxy(redis.port)) {
       startBridge(proxy.url());
       awaitConnected(true);
       proxy.silence(connection);
@@ -108,7 +108,7 @@ class OutageTest extends BridgeHarness {
   @Test
   void abandonsAWriteThatBlocks() throws Exception {
     redis.start();
-    try (SilencingProxy proxy = new SilencingProxy(redis.port)) {
+    try (RedisProxy proxy = new RedisProxy(redis.port)) {
       startBridge(proxy.url());
       awaitConnected(true);
       proxy.silence(0);

@@ -100,6 +100,15 @@ class SecureRedisTest extends BridgeHarness {
   }
 
   @Test
+  void worksWithTwoWarningsIfItMayNeitherTrimNorLookForAnotherCluster() throws Exception {
+    changeAcl("-info", "-memory", "-xlen", "-xtrim", "-hgetall");
+    connectSecurely();
+
+    assertAgentDecides("a");
+    assertThat(telemetry.lines).filteredOn(line -> line.contains("NOPERM")).hasSize(2);
+  }
+
+  @Test
   void asksNothingIfItMayNotReadTheOffSwitch() throws Exception {
     changeAcl("-get");
     start("127.0.0.1", "ca.pem", PASSWORD);

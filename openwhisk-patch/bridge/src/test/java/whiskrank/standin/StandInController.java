@@ -21,6 +21,7 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 import whiskrank.bridge.Action;
 import whiskrank.bridge.Bridge;
 import whiskrank.bridge.Decision;
+import whiskrank.bridge.Installation;
 import whiskrank.bridge.Outcome;
 import whiskrank.bridge.Settings;
 
@@ -50,7 +51,9 @@ public final class StandInController {
         new MadeUpInvokers(
             Integer.parseInt(args[2]), Integer.parseInt(args[3]), new Journal(Path.of(args[1])));
     Metrics metrics = new Metrics();
-    Bridge bridge = Bridge.start(Settings.from(ConfigFactory.load()), "0", metrics);
+    // The journal stands in for the cluster's Kafka.
+    Installation installation = new Installation("none", "none", null, null, () -> args[1]);
+    Bridge bridge = Bridge.start(Settings.from(ConfigFactory.load()), "0", installation, metrics);
     bridge.invokersChanged(invokers.list());
     StandInController controller = new StandInController(bridge, invokers);
     Runtime.getRuntime().addShutdownHook(new Thread(controller::drain));

@@ -265,8 +265,9 @@ object WhiskRankBalancer extends LoadBalancerProvider {
     logging: Logging
   ): LoadBalancer = {
     val telemetry = new WhiskRankTelemetry(logging)
-    val installation = WhiskRankInstallation(config, system)
-    val bridge = Bridge.start(settingsOrExit(system), controller.asString, installation, telemetry)
+    val settings = settingsOrExit(system)
+    val installation = WhiskRankInstallation(config, system, telemetry)
+    val bridge = Bridge.start(settings, controller.asString, installation, telemetry)
     system.registerOnTermination(bridge.close())
 
     val state = Promise[ShardingContainerPoolBalancerState]()

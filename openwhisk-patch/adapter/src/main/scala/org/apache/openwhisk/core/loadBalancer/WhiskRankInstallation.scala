@@ -6,18 +6,19 @@ import org.apache.openwhisk.core.WhiskConfig
 import org.apache.openwhisk.core.entitlement.EntitlementSpiProvider
 import org.apache.openwhisk.core.loadBalancer.WhiskRankEra.ActorSystem
 import org.apache.openwhisk.spi.TypesafeConfigClassResolver
-import whiskrank.bridge.Installation
+import whiskrank.bridge.{Installation, Telemetry}
 
 /** Describes the running controller, from the sources that the controller itself reads. */
 private[loadBalancer] object WhiskRankInstallation {
-  def apply(config: WhiskConfig, system: ActorSystem): Installation = {
+  def apply(config: WhiskConfig, system: ActorSystem, log: Telemetry): Installation = {
     val actors = if (system.getClass.getName.startsWith("akka.")) "akka" else "pekko"
     val scalaVersion = Properties.versionNumberString.split('.').take(2).mkString(".")
     new Installation(
       s"$actors-$scalaVersion",
       TypesafeConfigClassResolver.getClassNameForType[EntitlementSpiProvider],
       numberOrNull(config.actionInvokePerMinuteLimit),
-      numberOrNull(config.actionInvokeConcurrentLimit)
+      numberOrNull(config.actionInvokeConcurrentLimit),
+      WhiskRankClusterMark.start(config, log)
     )
   }
 

@@ -9,15 +9,17 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A loopback proxy to the test's Redis that can go silent on a connection without closing it. */
-final class SilencingProxy implements AutoCloseable {
+/** A loopback proxy that can go silent on a connection without closing it, or change its Redis. */
+final class RedisProxy implements AutoCloseable {
   private final ServerSocket listener = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
   private final AtomicInteger accepted = new AtomicInteger();
   private volatile int silenced = -1;
+  private volatile int redisPort;
 
-  SilencingProxy(int redisPort) throws IOException {
-    Threads.daemon("proxy", () -> accept(redisPort)).start();
+  RedisProxy(int redisPort) throws IOException {
+    this.redisPort = redisPort;
+    Threads.daemon("proxy", this::accept).start();
   }
 
   String url() {
@@ -29,6 +31,10 @@ final class SilencingProxy implements AutoCloseable {
     silenced = connection;
   }
 
+  void sendNewConnectionsTo(int port) {
+    redisPort = port;
+  }
+
   @Override
   public void close() throws IOException {
     listener.close();
@@ -37,7 +43,7 @@ final class SilencingProxy implements AutoCloseable {
     }
   }
 
-  private void accept(int redisPort) {
+  private void accept() {
     try {
       while (true) {
         Socket client = listener.accept();
