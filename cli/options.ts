@@ -35,7 +35,7 @@ export function scenarioOption(): Option {
 export function traceOption(): Option {
   return new Option(
     '--trace <file>',
-    'a CSV trace (Azure's, Huawei's, or a row a call), or a folder of them (default: synthetic arrivals)',
+    'a CSV trace (Azure, Huawei, or a row a call), or a folder of them (default: synthetic arrivals)',
   );
 }
 
