@@ -137,6 +137,10 @@ export class Agent implements AgentState {
     return this.coordinator.swaps;
   }
 
+  get isPrefixShared(): boolean {
+    return this.coordinator.rivals.isPrefixShared;
+  }
+
   get httpPort(): number {
     return (this.server!.address() as AddressInfo).port;
   }

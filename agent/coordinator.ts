@@ -11,6 +11,7 @@ import type { RedisKeys } from '../core/protocol/redis-keys';
 import { REPORT_INTERVAL_MS, type AgentReport } from '../core/protocol/reports';
 import type { AgentCounters } from './counters';
 import type { Dispatcher } from './dispatcher';
+import { RivalWatch } from './rival-watch';
 import { Swaps } from './swaps';
 
 const LEASE_RENEWAL_MS = 200;
@@ -37,6 +38,7 @@ export interface CoordinatorOptions {
 /** What an agent settles with other agents and with the operator: its role, its policy, its report. */
 export class Coordinator {
   readonly swaps: Swaps;
+  readonly rivals: RivalWatch;
   private hasRole = false;
   private isLeaseRefused = false;
   private readonly agentId = `${hostname()}-${randomBytes(3).toString('hex')}`;
@@ -47,6 +49,7 @@ export class Coordinator {
     const { redis, keys, dispatcher, logger } = options;
     this.lease = new Lease(redis, keys.lease, this.agentId, LEASE_MS);
     this.swaps = new Swaps(redis, keys.swap, dispatcher, logger);
+    this.rivals = new RivalWatch(logger);
   }
 
   /** Whether it has a role, and Redis still lets it renew or ask for the lease. */
@@ -61,6 +64,7 @@ export class Coordinator {
       this.repeat('swap-unread', LEASE_RENEWAL_MS, signal, () => this.followSwaps()),
       this.repeat('workflows-unread', WORKFLOWS_INTERVAL_MS, signal, () => this.followWorkflows()),
       this.repeat('report-unsent', REPORT_INTERVAL_MS, signal, () => this.sendReport()),
+      this.repeat('reports-unread', REPORT_INTERVAL_MS, signal, () => this.watchRivals()),
       this.repeat('reports-unpruned', PRUNE_INTERVAL_MS, signal, () => this.pruneReports()),
     ]);
   }
@@ -125,6 +129,11 @@ export class Coordinator {
   private async sendReport(): Promise<void> {
     const { redis, keys, report } = this.options;
     await redis.eval(REPORT, 1, keys.agents, this.agentId, JSON.stringify(report()));
+  }
+
+  private async watchRivals(): Promise<void> {
+    const { redis, keys } = this.options;
+    this.rivals.read((await readReports(redis, keys)).controllers);
   }
 
   private async pruneReports(): Promise<void> {

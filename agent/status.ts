@@ -15,6 +15,8 @@ export interface AgentState {
   readonly ready: boolean;
   readonly kafkaState: AgentReport['kafka'];
   readonly swaps: { readonly configured: PolicyDefinition; readonly verdict: AgentReport['swap'] };
+  /** Whether a controller has stepped aside for a rival. */
+  readonly isPrefixShared: boolean;
   readonly dispatcher: Dispatcher;
   readonly counters: AgentCounters;
   /** Redis's clock. */

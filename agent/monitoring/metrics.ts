@@ -77,6 +77,11 @@ function addAgent(scrape: Scrape, state: AgentState): void {
   scrape.gauge('whiskrank_ready', '1 if the agent follows the event stream.', Number(ready));
   scrape.gauge('whiskrank_active', '1 if active, 0 for a standby.', Number(role === 'active'));
   scrape.gauge('whiskrank_guard_tripped', '1 while the policy is banned.', Number(guardTripped));
+  scrape.gauge(
+    'whiskrank_prefix_shared',
+    '1 while a second cluster, or a second controller with one id, uses the prefix.',
+    Number(state.isPrefixShared),
+  );
   scrape.gauge('whiskrank_kafka_state', '1 for the state of the connection to Kafka.', [
     'state',
     { off: 0, connected: 0, unreachable: 0, [kafka]: 1 },

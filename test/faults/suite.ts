@@ -2,6 +2,7 @@ import { MINUTE_MS, say } from '../openwhisk/processes';
 import type { Fault } from './fault';
 import { expectControllerIdle } from './invariants';
 import { ANSWER_FAULTS, STREAM_FAULTS } from './message-faults';
+import { PREFIX_FAULTS } from './prefix-faults';
 import {
   AGENT_FAULTS,
   CONTROLLER_FAULTS,
@@ -21,6 +22,7 @@ const WITH_CONTROLLER_UP = [
   ...AGENT_FAULTS,
   ...ANSWER_FAULTS,
   ...FEED_FAULTS,
+  ...PREFIX_FAULTS,
   ...REDIS_FAULTS,
   ...STANDBY_FAULTS,
 ];
