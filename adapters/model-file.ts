@@ -7,6 +7,7 @@ import { InputError, messageOf } from '../core/input-error';
 import { MODEL_FORMAT } from '../core/model-format';
 import { following } from '../core/policies/heuristics';
 import { NetworkPolicy, type Scorer } from '../core/policies/network';
+import { PreferringHome } from '../core/policies/preferring-home';
 import type { Policy, PolicyDefinition } from '../core/policies/policy';
 import { BYTES_PER_MB } from '../core/units';
 import { bestMoveBy, DarlyPlanner } from '../core/workflows/darly/darly-planner';
@@ -62,10 +63,13 @@ export function networkDefinition(
   if (mapper && 'extract' in featureSet) {
     throw new InputError(`the model of ${name} plans no workflows; leave out "-${mapper}"`);
   }
-  const create = (): Policy =>
-    'extract' in featureSet
-      ? new NetworkPolicy(featureSet, scorer, holds)
-      : following(new DarlyPlanner(mapper ?? DEFAULT_MAPPER, bestMoveBy(scorer)));
+  const create = (): Policy => {
+    if (!('extract' in featureSet)) {
+      return following(new DarlyPlanner(mapper ?? DEFAULT_MAPPER, bestMoveBy(scorer)));
+    }
+    const network = new NetworkPolicy(featureSet, scorer, holds);
+    return featureSet.prefersHome ? new PreferringHome(network) : network;
+  };
   return { name, model, create };
 }
 

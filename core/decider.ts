@@ -40,7 +40,11 @@ export class Decider {
     }
     const permitted = this.view.invokers.groupFor(arrival.controller, arrival.action);
     if (permitted.usable.length === 0) {
-      return decline(arrival, 'no-usable-invoker', 'no invoker that it may use is up');
+      return decline(
+        arrival,
+        'no-usable-invoker',
+        'no invoker that it may use is up and large enough',
+      );
     }
     try {
       const request = this.requestFor(arrival, permitted, nowMs, holding);
@@ -102,7 +106,7 @@ export class Decider {
     }
     const { maxRanked, explains } = this.options;
     const top = rankTop(scores, maxRanked);
-    const best = scoring.draw ? withFirst(scoring.draw.index, top) : top;
+    const best = scoring.first === undefined ? top : withFirst(scoring.first, top);
     const ranked = best.map((index) => candidates[index]!.id);
     if (scoring.hold && holding?.leftMs) return { type: 'hold', arrival, ranked };
     const standings = explains

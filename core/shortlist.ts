@@ -1,3 +1,4 @@
+import { firstProbed } from './openwhisk/stock-hash';
 import type { Action } from './protocol/controller-messages';
 import type { Random } from './random';
 import type { FunctionDemand } from './view/function-demands';
@@ -19,7 +20,7 @@ export interface Shortlist {
 
 /** At most `limit` invokers: up to half that have the function's containers, and a sample. */
 export function shortlist(
-  { usable, usableById }: InvokerGroup,
+  { members, usable, usableById }: InvokerGroup,
   action: Action,
   demand: FunctionDemand,
   limit: number,
@@ -33,6 +34,12 @@ export function shortlist(
   }
   const hosts = [...warm.sort(byCallsInFlight), ...busy.sort(byCallsInFlight)];
   const chosen = new Set(hosts.slice(0, limit / 2));
+  // Where the view knows of no container, these two are the likeliest to have one all the same.
+  if (hosts.length === 0) {
+    const home = firstProbed(action, members, ({ id }) => usableById.has(id));
+    const last = usableById.get(demand.lastInvokerId ?? NaN);
+    for (const usual of [home, last]) if (usual && chosen.size < limit / 2) chosen.add(usual);
+  }
   const drawn: InvokerView[] = [];
   for (let draws = (DRAWS_PER_PLACE * limit) / 2; draws > 0; draws--) {
     drawn.push(usable[random.index(usable.length)]!);

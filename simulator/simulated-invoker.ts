@@ -63,14 +63,14 @@ export class SimulatedInvoker {
   /** Going down loses the containers. The calls that it already has still run to their ends. */
   setStatus(status: InvokerInfo['status']): void {
     if (status === 'up' && this.status === 'down') {
-      this.reportRemovals(this.pool.removeIdle(() => true));
+      this.reportRemovals(this.pool.removeIdle(() => true).length);
       this.pool.addIdle(HEALTH_TEST_ACTION, this.queue.nowMs);
     }
     this.status = status;
   }
 
   removeExpiredContainers(): void {
-    this.reportRemovals(this.pool.removeExpired(this.queue.nowMs));
+    this.reportRemovals(this.pool.removeExpired(this.queue.nowMs).length);
   }
 
   private admitFromTopic(): void {
@@ -115,8 +115,8 @@ export class SimulatedInvoker {
     const { nowMs } = this.queue;
     const acquisition = this.pool.acquire(call.action, nowMs);
     if (!acquisition) return false;
-    const { container, cold, evictions } = acquisition;
-    this.reportRemovals(evictions);
+    const { container, cold, victims } = acquisition;
+    this.reportRemovals(victims.length);
     if (cold) {
       this.dockerRun(call, () => this.initialise(call, container));
     } else if (nowMs - container.idleSinceMs >= this.platform.pauseGraceMs) {

@@ -74,6 +74,7 @@ export const WHISKRANK_FEATURES: FeatureSet = {
   featureNames: FEATURE_NAMES,
   reads: Reads.Work,
   maxCandidates: 16,
+  prefersHome: true,
   extract,
 };
 

@@ -33,7 +33,7 @@ export interface Container {
 export interface Acquisition {
   readonly container: Container;
   readonly cold: boolean;
-  readonly evictions: number;
+  readonly victims: readonly Container[];
 }
 
 const NONE: readonly Container[] = [];
@@ -66,7 +66,7 @@ export class ContainerPool {
 
   constructor(
     public capacityMb: number,
-    private readonly idleLifetimeMs: number = DEFAULT_IDLE_LIFETIME_MS,
+    public idleLifetimeMs: number = DEFAULT_IDLE_LIFETIME_MS,
     private readonly onChange?: (action: Action, change: 1 | -1) => void,
   ) {}
 
@@ -90,6 +90,20 @@ export class ContainerPool {
     return slots;
   }
 
+  /** One of the action's busy containers if it has any, else the one that was last used. */
+  lastUsedOf(action: Action): Container | undefined {
+    const tag = tagOf(action);
+    let last: Container | undefined;
+    for (let index = 0; index < this.tags.length; index++) {
+      if (this.tags[index] !== tag) continue;
+      const container = this.members[index]!;
+      if (!sharesContainers(container.action, action)) continue;
+      if (container.activeCalls > 0) return container;
+      if (!last || container.idleSinceMs > last.idleSinceMs) last = container;
+    }
+    return last;
+  }
+
   /** A container for one call, or undefined if the call must wait in the run buffer. */
   acquire(action: Action, nowMs: number): Acquisition | undefined {
     const tag = tagOf(action);
@@ -99,18 +113,17 @@ export class ContainerPool {
       if (hasCapacity(container) && sharesContainers(container.action, action)) {
         container.activeCalls++;
         container.lastUsedMs = nowMs;
-        return { container, cold: false, evictions: 0 };
+        return { container, cold: false, victims: NONE };
       }
     }
     const fits = this.memberMemoryMb + action.memoryMb <= this.capacityMb;
     const victims = this.victimsFor(action);
     for (const victim of victims) this.remove(victim);
-    const evictions = victims.length;
     // OpenWhisk does not check capacity again after evicting, so the pool can exceed it.
-    if (!fits && evictions === 0) return undefined;
+    if (!fits && victims.length === 0) return undefined;
     const container = { action, activeCalls: 1, lastUsedMs: nowMs, idleSinceMs: nowMs };
     this.add(container);
-    return { container, cold: true, evictions };
+    return { container, cold: true, victims };
   }
 
   release(container: Container, nowMs: number): void {
@@ -131,30 +144,25 @@ export class ContainerPool {
     this.onChange?.(container.action, -1);
   }
 
-  /** Removes the idle containers that match, and returns how many they were. */
-  removeIdle(matches: (container: Container) => boolean): number {
-    let removed = 0;
-    for (let index = this.members.length - 1; index >= 0; index--) {
-      const container = this.members[index]!;
-      if (container.activeCalls > 0 || !matches(container)) continue;
-      this.remove(container);
-      removed++;
-    }
+  /** Removes the idle containers that match, and returns them. */
+  removeIdle(matches: (container: Container) => boolean): Container[] {
+    const removed = this.members.filter((member) => member.activeCalls === 0 && matches(member));
+    for (const container of removed) this.remove(container);
     return removed;
   }
 
-  removeExpired(nowMs: number): number {
-    if (nowMs - this.idleSinceMs < this.idleLifetimeMs) return 0;
+  removeExpired(nowMs: number): readonly Container[] {
+    if (nowMs - this.idleSinceMs < this.idleLifetimeMs) return NONE;
     return this.removeIdleSince(nowMs - this.idleLifetimeMs);
   }
 
-  private removeIdleSince(cutoffMs: number): number {
+  private removeIdleSince(cutoffMs: number): Container[] {
     const removed = this.removeIdle(({ idleSinceMs }) => idleSinceMs <= cutoffMs);
     this.idleSinceMs = Math.min(...this.members.map(({ idleSinceMs }) => idleSinceMs));
     return removed;
   }
 
-  private add(container: Container): void {
+  add(container: Container): void {
     this.members.push(container);
     this.tags.push(tagOf(container.action));
     this.idleSinceMs = Math.min(this.idleSinceMs, container.idleSinceMs);

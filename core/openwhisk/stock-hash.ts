@@ -60,11 +60,24 @@ export function probeRanks(hash: number, poolSize: number): number[] {
 /** The stock balancer's choice if its first probes find room; else an invoker that is as full. */
 export function stockChoice(action: Action, group: InvokerGroup): InvokerState {
   const { members, usable, usableById } = group;
+  const hasRoom = (on: InvokerState): boolean => usableById.has(on.id) && on.hasRoomFor(action);
+  return (
+    firstProbed(action, members, hasRoom) ??
+    usable[actionHash(action.caller, action.name) % usable.length]!
+  );
+}
+
+/** The first invoker that `accepts` takes, in the order in which the stock balancer tries them. */
+export function firstProbed<Invoker>(
+  action: Action,
+  pool: readonly Invoker[],
+  accepts: (invoker: Invoker) => boolean,
+): Invoker | undefined {
   const hash = actionHash(action.caller, action.name);
-  const step = stepOf(hash, members.length);
-  for (let probe = 0; probe < Math.min(members.length, MAX_PROBES); probe++) {
-    const invoker = members[(hash + probe * step) % members.length]!;
-    if (usableById.has(invoker.id) && invoker.hasRoomFor(action)) return invoker;
+  const step = stepOf(hash, pool.length);
+  for (let probe = 0; probe < Math.min(pool.length, MAX_PROBES); probe++) {
+    const invoker = pool[(hash + probe * step) % pool.length]!;
+    if (accepts(invoker)) return invoker;
   }
-  return usable[hash % usable.length]!;
+  return undefined;
 }

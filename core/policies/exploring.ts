@@ -30,10 +30,10 @@ export class Exploring implements Policy {
     if (!isDrawable || !scoring.features || request.holding) return scoring;
     const { share, random } = this;
     const scores = Array.from(scoring.scores);
-    const best = rankTop(scores, 1)[0]!;
+    const best = scoring.first ?? rankTop(scores, 1)[0]!;
     const index = random.uniform() < share ? rankTop(withGumbelNoise(scores, random), 1)[0]! : best;
     const ofSoftmax = Math.exp(scores[index]! - logSumExp(scores));
     const probability = share * ofSoftmax + (index === best ? 1 - share : 0);
-    return { ...scoring, draw: { index, probability, share } };
+    return { ...scoring, first: index, draw: { probability, share } };
   }
 }

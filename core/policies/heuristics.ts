@@ -10,6 +10,7 @@ import { HikuHold } from './hiku-hold';
 import { LeastConnections } from './least-connections';
 import type { Planner, Policy, PolicyDefinition } from './policy';
 import { PowerOfTwo } from './power-of-two';
+import { PreferringHome } from './preferring-home';
 import { RoundRobin } from './round-robin';
 import { StaticRank } from './static-rank';
 import { UniformRandom } from './uniform-random';
@@ -32,7 +33,10 @@ export const HEURISTICS: readonly PolicyDefinition[] = [
   { name: 'hermod', create: () => new Hermod(HERMOD) },
   { name: 'ch-rlu', create: (random) => new ChRlu(CH_RLU, random) },
   { name: 'power-of-two', create: (random) => new PowerOfTwo(random) },
-  { name: 'earliest-finish', create: () => new EarliestFinish(EARLIEST_FINISH) },
+  {
+    name: 'earliest-finish',
+    create: () => new PreferringHome(new EarliestFinish(EARLIEST_FINISH)),
+  },
   { name: 'random', create: (random) => new UniformRandom(random) },
 ];
 

@@ -43,8 +43,10 @@ export interface Scoring {
   readonly features?: Float32Array;
   /** Keep the call waiting, if `holding` allows. It is asked about again as containers free. */
   readonly hold?: boolean;
-  /** The candidate that goes first whatever its score, its chance, and the share that is explored. */
-  readonly draw?: { readonly index: number; readonly probability: number; readonly share: number };
+  /** The candidate that goes first whatever its score. */
+  readonly first?: number;
+  /** The chance with which `first` was drawn, and the share of the choices that is explored. */
+  readonly draw?: { readonly probability: number; readonly share: number };
 }
 
 /**

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { DEFAULT_IDLE_LIFETIME_MS } from '../openwhisk/container-pool';
 import { actionSchema, invokerIdSchema, invokerSchema } from '../protocol/controller-messages';
 import type { ClusterView } from './cluster-view';
 import { knowledgeOf, knowledgeSchema, restoreKnowledge } from './knowledge';
@@ -25,8 +26,11 @@ export const checkpointSchema = z.object({
       idleContainers: z.array(
         z.object({ action: actionSchema, lastUsedMs: z.number(), idleSinceMs: z.number() }),
       ),
+      stemCellMb: z.number().nonnegative().default(0),
+      expiriesMs: z.array(z.number()).default([]),
     }),
   ),
+  lifetimeCeilingMs: z.number().positive().default(DEFAULT_IDLE_LIFETIME_MS),
   calls: z.array(
     z.object({
       callId: z.string(),
@@ -52,12 +56,15 @@ export function takeCheckpoint(view: ClusterView, streamId: string, nowMs: numbe
     atMs: nowMs,
     positions: view.positions.all(),
     lists: view.invokers.lists(),
-    invokers: view.invokers.all().map(({ id, idleContainers }) => ({
+    invokers: view.invokers.all().map(({ id, idleContainers, pool }) => ({
       id,
       idleContainers: idleContainers.map(({ action, lastUsedMs, idleSinceMs }) => {
         return { action, lastUsedMs, idleSinceMs };
       }),
+      stemCellMb: pool.stemCellMb,
+      expiriesMs: [...pool.lifetime.expiriesMs],
     })),
+    lifetimeCeilingMs: view.lifetimeCeiling.ms,
     calls: view.placedCalls().map((call) => ({
       callId: call.callId,
       controller: call.controller,
@@ -77,13 +84,20 @@ export function restoreCheckpoint(view: ClusterView, checkpoint: Checkpoint): vo
   for (const position of checkpoint.positions) view.positions.restore(position);
   restoreKnowledge(view, checkpoint.knowledge);
   for (const list of checkpoint.lists) view.invokers.update(list, checkpoint.atMs);
+  view.lifetimeCeiling.ms = checkpoint.lifetimeCeilingMs;
+  for (const { id, stemCellMb, expiriesMs } of checkpoint.invokers) {
+    const { pool } = view.invokers.get(id);
+    pool.resize(pool.memoryMb, stemCellMb);
+    pool.lifetime.expiriesMs = [...expiriesMs];
+  }
   // Calls first: they would otherwise take the idle containers, which they never used.
   for (const saved of checkpoint.calls) {
     const { controller, placedAtMs, fallback } = saved;
-    if (saved.runsWarm) view.invokers.get(saved.invoker).expectWarmCall(saved.action, placedAtMs);
+    if (saved.runsWarm)
+      view.invokers.get(saved.invoker).pool.expectWarmCall(saved.action, placedAtMs);
     view.admit(controller, saved, placedAtMs).fallback = fallback;
   }
   for (const { id, idleContainers } of checkpoint.invokers) {
-    view.invokers.get(id).restoreIdleContainers(idleContainers);
+    view.invokers.get(id).pool.restoreIdle(idleContainers);
   }
 }

@@ -7,6 +7,7 @@ import { deadlineMsOf } from '../protocol/wishes';
 import { Workflows } from '../workflows/workflows';
 import { FunctionDemands } from './function-demands';
 import { FunctionProfiles } from './function-profiles';
+import { LifetimeCeiling } from './idle-lifetime';
 import { InvokerRegistry } from './invoker-registry';
 import { InvokerView } from './invoker-view';
 import { StreamPositions } from './stream-positions';
@@ -50,6 +51,7 @@ export class ClusterView {
   readonly demands = new FunctionDemands();
   readonly profiles = new FunctionProfiles();
   readonly workflows = new Workflows(this.demands);
+  readonly lifetimeCeiling = new LifetimeCeiling();
   readonly positions = new StreamPositions();
   readonly counters: ViewCounters = {
     repeatedEvents: 0,
@@ -64,11 +66,16 @@ export class ClusterView {
   constructor(private readonly options: ViewOptions = {}) {
     this.reads = options.reads ?? Reads.Work;
     const tracksWork = this.reads >= Reads.Work;
-    this.invokers = new InvokerRegistry((id) => new InvokerView(id, this.demands, tracksWork));
+    this.invokers = new InvokerRegistry(
+      (id) => new InvokerView(id, this.demands, tracksWork, this.lifetimeCeiling),
+    );
   }
 
   /** Returns false for an event that was applied before. */
   apply(event: ClusterEvent, nowMs: number): boolean {
+    if (event.type === 'snapshot' && this.positions.hasGapBefore(event)) {
+      for (const invoker of this.invokers.all()) invoker.pool.loseSight(nowMs);
+    }
     if (isFromController(event) && !this.positions.advance(event)) {
       this.counters.repeatedEvents++;
       return false;
@@ -172,7 +179,10 @@ export class ClusterView {
   private onCompleted({ callId, outcome }: EventOf<'completed'>, nowMs: number): void {
     const call = this.calls.get(callId);
     if (!call || !isPlaced(call)) return;
-    this.invokers.get(call.invokerId).release(call, nowMs, outcome === 'ok');
+    const invoker = this.invokers.get(call.invokerId);
+    invoker.release(call, nowMs, outcome === 'ok');
+    call.isDisturbed = call.placedAtMs <= invoker.responsiveness.disturbedUntilMs;
+    if (outcome !== 'forced') this.invokers.noteCompletion(invoker, nowMs);
     call.stage = 'completed';
     call.acknowledgement = outcome;
     call.completedAtMs = nowMs;
@@ -212,6 +222,7 @@ export class ClusterView {
     }
     this.workflows.expire(nowMs);
     for (const invoker of this.invokers.all()) invoker.passTime(nowMs);
+    this.invokers.passTime(nowMs);
     if (this.reads >= Reads.Work) this.replaceStaleSamples(nowMs);
   }
 
@@ -232,7 +243,7 @@ export class ClusterView {
   private settle(call: TrackedCall): void {
     this.calls.delete(call.callId);
     const invoker = this.invokers.get(call.invokerId);
-    if (call.timing) invoker.correct(call, call.timing);
+    if (call.timing) invoker.pool.correct(call, call.timing);
     if (this.reads >= Reads.Profiles) this.profiles.learn(call);
     this.workflows.noteWidth(call);
     if (call.job) invoker.work.learn(call, call.job);

@@ -74,6 +74,7 @@ export class FunctionDemand {
   /** How many of its containers, busy or idle, each invoker has, by id; and their sum. */
   readonly containersByInvoker = new Map<number, number>();
   containers = 0;
+  lastInvokerId: number | undefined = undefined;
   /** Only from an offline profile, as is the longest of its run times. */
   byHardware: ReadonlyMap<string, HardwareDemand> | undefined = undefined;
   profiledWorstRunMs: number | undefined = undefined;

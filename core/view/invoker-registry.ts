@@ -6,6 +6,7 @@ import type { InvokerView, NodeUse } from './invoker-view';
 import { MAX_CONTROLLERS } from './stream-positions';
 
 const MAX_RULES_KEPT = 256;
+const MAX_SIZES_KEPT = 64;
 const MAX_NODES = 200_000;
 
 /** One of OpenWhisk's two pools, or the invokers with some tags, in order of id. */
@@ -25,9 +26,16 @@ export interface InvokerList {
 
 interface Listing {
   readonly list: InvokerList;
-  readonly managed: InvokerGroup;
-  readonly blackbox: InvokerGroup;
-  readonly byRule: RecentMap<InvokerGroup>;
+  /** Made when a call first needs them, and dropped when an invoker changes. */
+  groups: { managed?: SizedGroups; blackbox?: SizedGroups; byRule?: RecentMap<SizedGroups> };
+}
+
+/** The usable invokers of one pool or rule, and the groups that are left of them for a call. */
+interface SizedGroups {
+  readonly whole: InvokerGroup;
+  readonly leastMemoryMb: number;
+  /** By the action's memory, or 0 for all that fit every invoker. */
+  readonly byMemoryMb: Map<number, InvokerGroup>;
 }
 
 const EMPTY_GROUP: InvokerGroup = {
@@ -53,6 +61,8 @@ export class InvokerRegistry {
   /** The newest last. */
   private readonly listings = new Map<string, Listing>();
   private readonly nodes = new RecentMap<NodeUse>(MAX_NODES);
+  /** Listed as up, but away or stalled. */
+  private readonly avoided = new Set<InvokerView>();
 
   constructor(private readonly create: (id: number) => InvokerView) {}
 
@@ -78,41 +88,61 @@ export class InvokerRegistry {
     return invoker;
   }
 
-  /** The hard filter. Required tags take the place of the pools, as they do in the plugin. */
+  /**
+   * The invokers that a call may use. Required tags take the place of the pools, as they do in the
+   * plugin. An invoker must be up and large enough, and is left out while it is away or stalled,
+   * unless no other remains.
+   */
   groupFor(controller: string, action: Action): InvokerGroup {
     const listing = this.listings.get(controller);
     if (!listing) return EMPTY_GROUP;
-    const requires = action.wishes?.requires;
-    if (!requires?.length) return action.blackbox ? listing.blackbox : listing.managed;
-    const rule = JSON.stringify(requires);
-    let group = listing.byRule.get(rule);
+    const { whole, leastMemoryMb, byMemoryMb } = this.sizedGroupsOf(listing, action);
+    const neededMb = action.memoryMb > leastMemoryMb ? action.memoryMb : 0;
+    if (neededMb === 0 && this.avoided.size === 0) return whole;
+    let group = byMemoryMb.get(neededMb);
     if (!group) {
-      group = this.groupOf(listing.list.invokers.filter(({ tags }) => isPermitted(requires, tags)));
-      listing.byRule.set(rule, group);
+      const large = whole.usable.filter(({ memoryMb }) => memoryMb >= neededMb);
+      const responsive = large.filter((invoker) => !this.avoided.has(invoker));
+      if (byMemoryMb.size >= MAX_SIZES_KEPT) byMemoryMb.clear();
+      byMemoryMb.set(neededMb, (group = narrowed(whole, responsive[0] ? responsive : large)));
     }
     return group;
   }
 
+  isAvoided(invoker: InvokerView): boolean {
+    return this.avoided.has(invoker);
+  }
+
   update({ controller, epoch, invokers }: InvokerList, nowMs: number): void {
     const earlier = this.listings.get(controller)?.list;
-    const before = new Map(earlier?.epoch === epoch ? earlier.invokers.map(statusById) : []);
-    for (const { id, status, memoryMb } of invokers) {
-      const invoker = this.get(id);
-      const statusBefore = before.get(id) ?? 'down';
-      if (status !== 'down') invoker.resize(memoryMb);
-      if (status === 'down' && statusBefore !== 'down') invoker.loseContainers();
-      if (status === 'up' && statusBefore !== 'up') invoker.passHealthTest(nowMs);
+    const before = new Map(
+      earlier?.epoch === epoch ? earlier.invokers.map((info) => [info.id, info]) : [],
+    );
+    for (const info of invokers) {
+      if (info !== before.get(info.id)) this.follow(info, before.get(info.id), nowMs);
     }
     this.listings.delete(controller);
     if (this.listings.size >= MAX_CONTROLLERS) {
       this.listings.delete(this.listings.keys().next().value!);
     }
-    this.listings.set(controller, {
-      list: { controller, epoch, invokers },
-      managed: this.groupOf(invokers.filter(({ managed }) => managed)),
-      blackbox: this.groupOf(invokers.filter(({ blackbox }) => blackbox)),
-      byRule: new RecentMap(MAX_RULES_KEPT),
-    });
+    this.listings.set(controller, { list: { controller, epoch, invokers }, groups: {} });
+  }
+
+  noteCompletion(invoker: InvokerView, nowMs: number): void {
+    invoker.responsiveness.noteCompleted();
+    if (this.avoided.size > 0) this.setAvoided(invoker, invoker.responsiveness.isAway(nowMs));
+  }
+
+  passTime(nowMs: number): void {
+    const stalled = this.known.filter((invoker) => invoker.isStalled(nowMs));
+    // If most are stalled, the cause is one that they share, and the rest could not take their calls.
+    const shunned = new Set(2 * stalled.length > this.known.length ? [] : stalled);
+    for (const invoker of this.known) {
+      const { responsiveness } = invoker;
+      const isAvoided = responsiveness.isAway(nowMs) || shunned.has(invoker);
+      if (isAvoided) responsiveness.disturbedUntilMs = nowMs;
+      this.setAvoided(invoker, isAvoided);
+    }
   }
 
   /** Changes to a list that we lack are left to the snapshot that the gap calls for. */
@@ -128,14 +158,67 @@ export class InvokerRegistry {
     return [...this.listings.values()].map(({ list }) => list);
   }
 
-  private groupOf(infos: readonly InvokerInfo[]): InvokerGroup {
+  private follow(info: InvokerInfo, before: InvokerInfo | undefined, nowMs: number): void {
+    const invoker = this.get(info.id);
+    const { pool, responsiveness } = invoker;
+    if (info.status !== 'down' && info.memoryMb !== invoker.memoryMb) {
+      invoker.resize(info.memoryMb);
+      this.dropGroups();
+    }
+    const wasHeard = before !== undefined && isHeard(before);
+    if (wasHeard && !isHeard(info)) {
+      pool.fallSilent(nowMs);
+      responsiveness.fallSilent(nowMs);
+    } else if (isHeard(info) && responsiveness.isSilent) {
+      pool.loseSight(nowMs);
+      responsiveness.hearAgain(nowMs);
+    }
+    if (info.status === 'up' && before?.status !== 'up') {
+      pool.passHealthTest(nowMs);
+      responsiveness.noteCompleted();
+    }
+    this.setAvoided(invoker, responsiveness.isAway(nowMs));
+  }
+
+  private setAvoided(invoker: InvokerView, isAvoided: boolean): void {
+    if (isAvoided === this.avoided.has(invoker)) return;
+    if (isAvoided) this.avoided.add(invoker);
+    else this.avoided.delete(invoker);
+    this.dropGroups();
+  }
+
+  private dropGroups(): void {
+    for (const listing of this.listings.values()) listing.groups = {};
+  }
+
+  private sizedGroupsOf({ list, groups }: Listing, action: Action): SizedGroups {
+    const requires = action.wishes?.requires;
+    if (!requires?.length) {
+      const pool = action.blackbox ? 'blackbox' : 'managed';
+      return (groups[pool] ??= this.sizedGroups(list.invokers.filter((info) => info[pool])));
+    }
+    const rule = JSON.stringify(requires);
+    groups.byRule ??= new RecentMap(MAX_RULES_KEPT);
+    let sized = groups.byRule.get(rule);
+    if (!sized) {
+      sized = this.sizedGroups(list.invokers.filter(({ tags }) => isPermitted(requires, tags)));
+      groups.byRule.set(rule, sized);
+    }
+    return sized;
+  }
+
+  private sizedGroups(infos: readonly InvokerInfo[]): SizedGroups {
     const usable = infos.filter(({ status }) => status === 'up').map(({ id }) => this.get(id));
     const members = infos.map(({ id }) => this.get(id));
     const tags = new Map(infos.flatMap(({ id, tags }) => (tags ? [[id, tags] as const] : [])));
-    return narrowed({ ...EMPTY_GROUP, members, tags }, usable);
+    return {
+      whole: narrowed({ ...EMPTY_GROUP, members, tags }, usable),
+      leastMemoryMb: usable.reduce((least, { memoryMb }) => Math.min(least, memoryMb), Infinity),
+      byMemoryMb: new Map(),
+    };
   }
 }
 
-function statusById({ id, status }: InvokerInfo): [number, InvokerInfo['status']] {
-  return [id, status];
+function isHeard({ status, silent }: InvokerInfo): boolean {
+  return status !== 'down' && !silent;
 }

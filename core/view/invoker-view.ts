@@ -1,28 +1,22 @@
 import { removeFrom } from '../arrays';
-import {
-  ContainerPool,
-  DEFAULT_IDLE_LIFETIME_MS,
-  HEALTH_TEST_ACTION,
-  sharesContainers,
-  type Container,
-} from '../openwhisk/container-pool';
+import { sharesContainers, type Container } from '../openwhisk/container-pool';
 import { SlotLedger } from '../openwhisk/slot-ledger';
 import type { Action } from '../protocol/controller-messages';
 import type { HostSample } from '../protocol/host-sample';
 import type { MachineFacts } from '../protocol/machine-facts';
-import type { TimingRecord } from '../protocol/timing-record';
 import { Backlog } from './backlog';
 import { MAX_JOBS_PLAYED } from './cpu-sharing';
 import { Forecast } from './forecast';
 import type { FunctionDemand, FunctionDemands } from './function-demands';
+import { IdleLifetime, type LifetimeCeiling } from './idle-lifetime';
 import { InvokerWork } from './invoker-work';
+import { Responsiveness } from './responsiveness';
 import { RunningJob } from './running-job';
+import { ShadowPool } from './shadow-pool';
 import type { TrackedCall } from './tracked-call';
 
 /** A sample older than this many of its own intervals no longer describes the invoker. */
 const SAMPLE_LIFETIME_INTERVALS = 3;
-/** From this status code on, the invoker destroys the container. */
-const FIRST_FATAL_STATUS = 2;
 
 export interface NodeUse {
   lastUsedMs: number;
@@ -49,6 +43,8 @@ export interface InvokerState {
   /** Inferences, like the rest below. */
   readonly containers: readonly Readonly<Container>[];
   victimsFor(action: Action): readonly Readonly<Container>[];
+  /** Whether a container of the action that is taken to be gone might well be there. */
+  mayStillHave(action: Action): boolean;
   /** Whether the call would wait in the run buffer. */
   wouldQueue(action: Action): boolean;
   /** Of the first calls in the run buffer. */
@@ -69,7 +65,6 @@ export class InvokerView implements InvokerState {
   machine: MachineFacts = {};
   node: NodeUse = { lastUsedMs: -Infinity };
   private sample: HostSample | undefined = undefined;
-  private readonly pool: ContainerPool;
   private readonly ledger = new SlotLedger();
   private readonly runBuffer = new Set<TrackedCall>();
   /** Kept out of the pool, because an eviction could not be undone if a call went elsewhere. */
@@ -78,6 +73,8 @@ export class InvokerView implements InvokerState {
   /** NaN once something has changed. */
   private forecastAtMs = NaN;
 
+  readonly pool: ShadowPool;
+  readonly responsiveness = new Responsiveness();
   readonly work: InvokerWork;
   readonly backlog: Backlog;
 
@@ -85,10 +82,11 @@ export class InvokerView implements InvokerState {
     readonly id: number,
     private readonly demands: FunctionDemands,
     private readonly tracksWork: boolean,
+    lifetimeCeiling: LifetimeCeiling,
   ) {
     this.work = new InvokerWork(demands);
     this.backlog = new Backlog(this.work);
-    this.pool = new ContainerPool(0, DEFAULT_IDLE_LIFETIME_MS, (action, change) => {
+    this.pool = new ShadowPool(new IdleLifetime(lifetimeCeiling), (action, change) => {
       if (tracksWork) demands.of(action.name).countContainer(id, change);
     });
   }
@@ -98,11 +96,11 @@ export class InvokerView implements InvokerState {
   }
 
   get memoryMb(): number {
-    return this.pool.capacityMb;
+    return this.pool.memoryMb;
   }
 
   get unreservedMb(): number {
-    return this.pool.capacityMb - this.ledger.reservedMb;
+    return this.pool.memoryMb - this.ledger.reservedMb;
   }
 
   /** A run buffer holds up even the calls that have a warm container. */
@@ -135,9 +133,16 @@ export class InvokerView implements InvokerState {
     return this.pool.victimsFor(action);
   }
 
+  mayStillHave(action: Action): boolean {
+    return this.pool.mayStillHave(action);
+  }
+
   wouldQueue(action: Action): boolean {
     if (this.runBuffer.size > 0) return true;
-    if (this.hasRoomFor(action) || this.warmSlots(action) > 0) return false;
+    const costMb = this.ledger.costMb(action);
+    // The controller does not count stem cells, but the invoker does.
+    const fits = costMb === 0 || costMb <= this.unreservedMb - this.pool.stemCellMb;
+    if (fits || this.warmSlots(action) > 0) return false;
     return this.provisional.length > 0 || this.pool.victimsFor(action).length === 0;
   }
 
@@ -173,29 +178,19 @@ export class InvokerView implements InvokerState {
   }
 
   resize(memoryMb: number): void {
-    this.pool.capacityMb = memoryMb;
+    this.pool.resize(memoryMb);
     this.work.host.outsideWeight = Math.max(1, memoryMb);
   }
 
-  /** An invoker deletes its containers when it stops or starts. */
-  loseContainers(): void {
-    for (const container of [...this.pool.containers]) this.pool.remove(container);
-  }
-
-  passHealthTest(nowMs: number): void {
-    if (this.pool.containers.length === 0) this.pool.addIdle(HEALTH_TEST_ACTION, nowMs);
-  }
-
-  restoreIdleContainers(containers: readonly Omit<Container, 'activeCalls'>[]): void {
-    this.pool.removeIdle(() => true);
-    for (const { action, lastUsedMs, idleSinceMs } of containers) {
-      this.pool.addIdle(action, lastUsedMs, idleSinceMs);
-    }
-  }
-
-  /** Gives a restored call the warm container that it had. */
-  expectWarmCall(action: Action, placedAtMs: number): void {
-    if (this.pool.warmSlots(action) === 0) this.pool.addIdle(action, placedAtMs);
+  /** Whether its calls have stopped completing, by what they are known to take. */
+  isStalled(nowMs: number): boolean {
+    const { work, callsInFlight } = this;
+    return this.responsiveness.isStalled(nowMs, ({ action, guessedCold }) => {
+      const demand = this.demands.of(action.name);
+      if (demand.runMs.count === 0) return Infinity;
+      const startMs = guessedCold ? work.startMsOf(demand, callsInFlight) : 0;
+      return startMs + work.runMsOf(demand, callsInFlight);
+    });
   }
 
   countProvisionally(call: TrackedCall): void {
@@ -209,7 +204,10 @@ export class InvokerView implements InvokerState {
     else this.book(call);
     if (this.runBuffer.size > 0 || !this.tryStart(call, call.placedAtMs)) this.enqueue(call);
     this.node.lastUsedMs = call.placedAtMs;
-    if (this.tracksWork) this.backlog.noteAdmitted(call.action);
+    if (!this.tracksWork) return;
+    this.backlog.noteAdmitted(call.action);
+    this.responsiveness.notePlaced(call);
+    this.demands.of(call.action.name).lastInvokerId = this.id;
   }
 
   /** Takes a call off the books. `containerKept` is false when it ended without a clean ack. */
@@ -225,10 +223,7 @@ export class InvokerView implements InvokerState {
     const wasQueued = call.stage === 'queued' && this.dequeue(call);
     if (wasQueued && containerKept) this.tryStart(call, call.placedAtMs);
     if (call.job) this.work.finish(call.job, nowMs);
-    if (call.container) {
-      this.pool.release(call.container, nowMs);
-      if (!containerKept) this.discard(call.container);
-    }
+    if (call.container) this.pool.release(call.container, nowMs, containerKept);
     if (this.runBuffer.size === 0 && !wasQueued) return;
     for (const waiting of this.runBuffer) {
       if (!this.tryStart(waiting, nowMs)) break;
@@ -237,22 +232,9 @@ export class InvokerView implements InvokerState {
     this.noteQueue();
   }
 
-  /** Mends the shadow pool with what the invoker says of a completed call. */
-  correct(call: TrackedCall, timing: TimingRecord): void {
-    if (timing.initMs > 0 && !call.guessedCold) {
-      // Any container of this action that was idle then would have been used.
-      this.pool.removeIdle(
-        (container) =>
-          container.idleSinceMs <= call.startedAtMs &&
-          sharesContainers(container.action, call.action),
-      );
-    }
-    if (timing.statusCode >= FIRST_FATAL_STATUS && call.container) this.discard(call.container);
-  }
-
   passTime(nowMs: number): void {
     this.work.followClock(nowMs);
-    this.pool.removeExpired(nowMs);
+    this.pool.passTime(nowMs);
   }
 
   private book(call: TrackedCall): void {
@@ -292,17 +274,10 @@ export class InvokerView implements InvokerState {
     this.queuedDemands = queued;
   }
 
-  private discard(container: Container): void {
-    if (container.activeCalls === 0) this.pool.remove(container);
-  }
-
   private tryStart(call: TrackedCall, nowMs: number): boolean {
-    const acquisition = this.pool.acquire(call.action, nowMs);
-    if (!acquisition) return false;
+    if (!this.pool.start(call, nowMs)) return false;
     call.stage = 'running';
     call.startedAtMs = nowMs;
-    call.container = acquisition.container;
-    call.guessedCold = acquisition.cold;
     if (this.tracksWork) this.work.start(call, nowMs);
     return true;
   }

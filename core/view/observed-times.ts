@@ -14,10 +14,11 @@ export function observedTimes(call: TrackedCall, usualRunMs: number): ObservedTi
   if (call.acknowledgement !== 'ok' || (call.timing?.statusCode ?? 0) > 1) return {};
   if (call.timing) {
     const { runMs, initMs, waitMs } = call.timing;
-    if (initMs === 0) return { runMs };
+    if (initMs === 0 || call.isDisturbed) return { runMs };
     const queuedMs = call.startedAtMs - call.placedAtMs;
     return { runMs, startMs: initMs + Math.max(0, waitMs - call.waitedMs - queuedMs) };
   }
+  if (call.isDisturbed) return {};
   const busyMs = Math.max(0, call.completedAtMs! - call.startedAtMs);
   // Until a warm call has been seen, all of a cold one counts as start-up.
   return call.guessedCold ? { startMs: Math.max(0, busyMs - usualRunMs) } : { runMs: busyMs };

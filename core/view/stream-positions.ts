@@ -33,6 +33,13 @@ export class StreamPositions {
     return true;
   }
 
+  /** Whether events of a known controller were lost before this one, or it has restarted. */
+  hasGapBefore({ controller, epoch, seq }: ControllerMessage): boolean {
+    const position = this.positions.get(controller);
+    if (!position) return false;
+    return position.epoch !== epoch || !position.intact || seq > position.seq + 1;
+  }
+
   /** True at most once a second while the controller's history has a hole. */
   claimSnapshotRequest(controller: string, nowMs: number): boolean {
     const position = this.positions.get(controller);

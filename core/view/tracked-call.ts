@@ -3,6 +3,9 @@ import type { Action, ExperimentWindow } from '../protocol/controller-messages';
 import type { TimingRecord } from '../protocol/timing-record';
 import type { OpenRun } from '../workflows/workflows';
 import type { RunningJob } from './running-job';
+import type { Premise } from './shadow-pool';
+
+const NO_VICTIMS: readonly Container[] = [];
 
 export type CallStage =
   /** We have answered, and the controller has not yet said where the call went. */
@@ -32,6 +35,11 @@ export class TrackedCall {
   acknowledgement: Acknowledgement | undefined = undefined;
   container: Container | undefined = undefined;
   guessedCold = false;
+  premise: Premise | undefined = undefined;
+  /** What its cold start is believed to have evicted. */
+  victims = NO_VICTIMS;
+  /** Its invoker was away or stalled meanwhile, so its wait says nothing of its function. */
+  isDisturbed = false;
   job: RunningJob | undefined = undefined;
   timing: TimingRecord | undefined = undefined;
   run: OpenRun | undefined = undefined;

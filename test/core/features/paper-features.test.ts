@@ -58,7 +58,7 @@ test("a stale sample is replaced by the others' mean, and no sample by an idle h
 test('any sample gives finite inputs of a moderate size', () =>
   fc.assert(
     fc.asyncProperty(fc.double({ min: 0, max: 1e15, noNaN: true }), async (value) => {
-      const cluster = newCluster(someInvokers(1, { 0: { memoryMb: 0 } }));
+      const cluster = newCluster(someInvokers(1, { 0: { memoryMb: 256 } }));
       const metrics = Object.fromEntries(HOST_METRIC_NAMES.map((name) => [name, value]));
       cluster.view.apply(aSample(0, metrics), 0);
       const [row] = await rowsOf(cluster);

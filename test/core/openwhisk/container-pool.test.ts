@@ -35,7 +35,7 @@ test('evicts the whole request, although unallocated memory would cover part of 
   const pool = new ContainerPool(768);
   pool.addIdle(sized('a', 256), 0);
   pool.addIdle(sized('b', 256), 1);
-  expect(pool.acquire(sized('big', 512), 2).evictions).toBe(2);
+  expect(pool.acquire(sized('big', 512), 2).victims).toHaveLength(2);
 });
 
 test('exceeds its capacity when a small idle container makes way for a large one', () => {
@@ -58,6 +58,6 @@ test('removes a container ten minutes and ten seconds after its last call ended'
   const pool = new ContainerPool(1024);
   pool.release(pool.acquire(anAction(), 0).container, 5000);
   pool.acquire(anAction('guest/busy'), 0);
-  expect([pool.removeExpired(614_999), pool.removeExpired(615_000)]).toEqual([0, 1]);
+  expect([614_999, 615_000].map((atMs) => pool.removeExpired(atMs).length)).toEqual([0, 1]);
   expect(names(pool)).toEqual(['guest/busy']);
 });

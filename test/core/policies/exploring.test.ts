@@ -16,9 +16,9 @@ test.each([
   const counts = [0, 0, 0];
   const stated = [];
   for (let call = 0; call < 5000; call++) {
-    const { index, probability } = (await policy.score(request)).draw;
-    counts[index]++;
-    stated[index] = probability;
+    const { first, draw } = await policy.score(request);
+    counts[first]++;
+    stated[first] = draw.probability;
   }
   chances.forEach((chance, index) => {
     expect(stated[index]).toBeCloseTo(chance, 9);

@@ -1,0 +1,69 @@
+import { firstProbed } from '../openwhisk/stock-hash';
+import { rankTop } from '../ranking';
+import type { InvokerState } from '../view/invoker-view';
+import { outlookOn } from './outlook';
+import type { PlacementRequest, Policy, Reads, Scoring } from './policy';
+
+/** The estimates of two invokers that are alike differ by up to this share. */
+const COST_TOLERANCE = 0.15;
+/** By what share of its cores the usual place may be busier than the policy's choice. */
+const LOAD_TOLERANCE = 0.05;
+
+/**
+ * Where a call must start cold and nothing tells the policy's choice from the action's usual place,
+ * it goes to that place: the invoker that last ran it, if its container may still be there, or else
+ * its home under the stock balancer. If the view is wrong, that is where a container is.
+ */
+export class PreferringHome implements Policy {
+  readonly reads: Reads;
+  readonly holds: boolean | undefined;
+  readonly maxCandidates: number | undefined;
+
+  constructor(private readonly policy: Policy) {
+    this.reads = policy.reads;
+    this.holds = policy.holds;
+    this.maxCandidates = policy.maxCandidates;
+  }
+
+  score(request: PlacementRequest): Scoring | Promise<Scoring> {
+    const scoring = this.policy.score(request);
+    return scoring instanceof Promise
+      ? scoring.then((resolved) => withHomeFirst(resolved, request))
+      : withHomeFirst(scoring, request);
+  }
+}
+
+function withHomeFirst(scoring: Scoring, request: PlacementRequest): Scoring {
+  const { action, candidates, demand, pool } = request;
+  const best = candidates[rankTop(scoring.scores, 1)[0]!];
+  if (!best || best.warmSlots(action) > 0) return scoring;
+  const last = candidates.find(({ id }) => id === demand.lastInvokerId);
+  const home = firstProbed(action, pool, (invoker) => candidates.includes(invoker));
+  const places = [last?.mayStillHave(action) && last, home];
+  const usual = places.find((place) => place && (place === best || isAsGood(place, best, request)));
+  return usual && usual !== best ? { ...scoring, first: candidates.indexOf(usual) } : scoring;
+}
+
+function isAsGood(usual: InvokerState, best: InvokerState, request: PlacementRequest): boolean {
+  const { action } = request;
+  if (usual.callsInFlight > best.callsInFlight || usual.wouldQueue(action)) return false;
+  if (usual.victimsFor(action).length > 0) return false;
+  if (loadShareOf(usual, request) > loadShareOf(best, request) + LOAD_TOLERANCE) return false;
+  return costMsOn(usual, request) <= (1 + COST_TOLERANCE) * costMsOn(best, request);
+}
+
+function costMsOn(invoker: InvokerState, request: PlacementRequest): number {
+  const { ownMs, causedMs } = outlookOn(invoker, request);
+  return ownMs + causedMs;
+}
+
+/** The share of its cores that outside load and the calls to its containers keep busy. */
+function loadShareOf(invoker: InvokerState, { demands, nowMs }: PlacementRequest): number {
+  let busyCores = invoker.work.host.outsideThreads;
+  for (const { action } of invoker.containers) {
+    const demand = demands.of(action.name);
+    const callsPerMs = demand.callsPerMs(nowMs) / Math.max(1, demand.containers);
+    busyCores += Math.min(1, callsPerMs * demand.runMs.value) * demand.threads;
+  }
+  return busyCores / invoker.work.host.cores;
+}

@@ -1,0 +1,286 @@
+import {
+  ContainerPool,
+  HEALTH_TEST_ACTION,
+  MIN_ACTION_MEMORY_MB,
+  sharesContainers,
+  type Container,
+} from '../openwhisk/container-pool';
+import type { Action } from '../protocol/controller-messages';
+import type { TimingRecord } from '../protocol/timing-record';
+import { DepartedContainers, type Departure } from './departed-containers';
+import type { IdleLifetime } from './idle-lifetime';
+import type { TrackedCall } from './tracked-call';
+
+/** From this status code on, the invoker destroys the container. */
+const FIRST_FATAL_STATUS = 2;
+/** Stem cells are taken to hold no more of an invoker's memory than this share, or this much. */
+const MAX_STEM_CELLS = { share: 0.5, memoryMb: 4096 };
+/** The most by which one wrong guess may show the stem cells' estimate to be off. */
+const NEARLY_FULL_MB = 512;
+/** An ack can overtake its container's return to the pool, and a call can overtake an ack. */
+const RACE_MS = 100;
+
+/** The container that a guess of warm or cold rested on, as it was when the call began. */
+export interface Premise {
+  /** Undefined if it was taken to be there. */
+  readonly departure: Departure | undefined;
+  readonly lastUsedMs: number;
+  readonly idleSinceMs: number;
+  /** The estimate of the moment, so that several calls that show one error mend it once. */
+  readonly stemCellMb: number;
+}
+
+/**
+ * What one invoker's pool is taken to hold. It runs OpenWhisk's rules on the controller's events,
+ * and each timing record then tests the guess that was made for its call. A wrong guess is traced
+ * to its cause, which is a restart, the idle timeout or the memory of stem cells, and mends that.
+ */
+export class ShadowPool {
+  /** The invoker's whole `user-memory`. */
+  memoryMb = 0;
+  /** The part of it that is not to be had for the containers that we know of. */
+  stemCellMb = 0;
+  private readonly pool: ContainerPool;
+  private readonly departed = new DepartedContainers();
+  private createdAtMs = -Infinity;
+  /** Until then we missed events, or the invoker was silent, so it may have restarted. */
+  private unwatchedUntilMs = -Infinity;
+  private mayHaveRestarted = false;
+  /** The containers that were busy when it fell silent. Each is back once its call completes. */
+  private readonly setAside = new WeakSet<Container>();
+
+  constructor(
+    readonly lifetime: IdleLifetime,
+    onChange: (action: Action, change: 1 | -1) => void,
+  ) {
+    this.pool = new ContainerPool(0, lifetime.ms, onChange);
+  }
+
+  get containers(): readonly Container[] {
+    return this.pool.containers;
+  }
+
+  warmSlots(action: Action): number {
+    return this.pool.warmSlots(action);
+  }
+
+  victimsFor(action: Action): readonly Container[] {
+    return this.pool.victimsFor(action);
+  }
+
+  /** Whether only the idle timeout or a silence, which are both guesses, speak against a container. */
+  mayStillHave(action: Action): boolean {
+    const departure = this.departed.latestOf(action)?.departure;
+    return departure !== undefined && departure !== 'evicted' && this.lifetime.reusesContainers;
+  }
+
+  resize(memoryMb: number, stemCellMb = this.stemCellMb): void {
+    this.memoryMb = memoryMb;
+    this.stemCellMb = Math.max(0, Math.min(stemCellMb, this.maxStemCellMb));
+    this.pool.capacityMb = memoryMb - this.stemCellMb;
+  }
+
+  /** Gives the call a container. Returns false if it must wait in the run buffer. */
+  start(call: TrackedCall, nowMs: number): boolean {
+    const premise = this.premiseFor(call.action);
+    // Stem cells give way to nothing, but an action that needs their room too shows that none is there.
+    if (call.action.memoryMb > this.pool.capacityMb) {
+      this.resize(this.memoryMb, this.memoryMb - call.action.memoryMb);
+    }
+    const acquisition = this.pool.acquire(call.action, nowMs);
+    if (!acquisition) return false;
+    call.container = acquisition.container;
+    call.guessedCold = acquisition.cold;
+    call.premise = premise;
+    call.victims = acquisition.victims;
+    if (acquisition.cold) this.createdAtMs = nowMs;
+    for (const victim of acquisition.victims) this.departed.add(victim, 'evicted', this.memoryMb);
+    return true;
+  }
+
+  /** `isKept` is false when the call ended without a clean ack. */
+  release(container: Container, nowMs: number, isKept: boolean): void {
+    this.pool.release(container, nowMs);
+    if (!isKept) this.discard(container);
+    else if (this.setAside.delete(container)) this.pool.add(container);
+  }
+
+  /** Mends the pool with what the invoker says of a completed call. */
+  correct(call: TrackedCall, timing: TimingRecord): void {
+    const { premise, container } = call;
+    if (!container) return;
+    if (timing.initMs > 0) this.onColdStart(call, premise);
+    else this.onWarmStart(call, premise, timing);
+    if (timing.statusCode >= FIRST_FATAL_STATUS) this.discard(container);
+  }
+
+  passTime(nowMs: number): void {
+    this.pool.idleLifetimeMs = this.lifetime.ms;
+    for (const container of this.pool.removeExpired(nowMs)) {
+      this.departed.add(container, 'expired', this.memoryMb);
+    }
+  }
+
+  /** Most often an invoker falls silent because it has stopped, which deletes its containers. */
+  fallSilent(nowMs: number): void {
+    this.loseSight(nowMs);
+    this.depart('unseen', () => true);
+    for (const container of [...this.pool.containers]) {
+      this.pool.remove(container);
+      this.setAside.add(container);
+    }
+  }
+
+  /** What happened until now is not fully known, so nothing is learned from a container of then. */
+  loseSight(nowMs: number): void {
+    this.unwatchedUntilMs = nowMs;
+    this.mayHaveRestarted = true;
+  }
+
+  passHealthTest(nowMs: number): void {
+    if (this.pool.containers.length > 0) return;
+    this.departed.take(({ container }) => container.action === HEALTH_TEST_ACTION);
+    this.pool.addIdle(HEALTH_TEST_ACTION, nowMs);
+  }
+
+  restoreIdle(containers: readonly Omit<Container, 'activeCalls'>[]): void {
+    this.pool.removeIdle(() => true);
+    for (const { action, lastUsedMs, idleSinceMs } of containers) {
+      this.pool.addIdle(action, lastUsedMs, idleSinceMs);
+    }
+  }
+
+  /** Gives a restored call the warm container that it had. */
+  expectWarmCall(action: Action, placedAtMs: number): void {
+    if (this.pool.warmSlots(action) === 0) this.pool.addIdle(action, placedAtMs);
+  }
+
+  private get maxStemCellMb(): number {
+    return Math.min(MAX_STEM_CELLS.share * this.memoryMb, MAX_STEM_CELLS.memoryMb);
+  }
+
+  /**
+   * The action's last used container. OpenWhisk picks any of several, so while one is busy it is
+   * not known how long the others have been idle, and the call shows nothing.
+   */
+  private premiseFor(action: Action): Premise | undefined {
+    const kept = this.pool.lastUsedOf(action);
+    if (kept && kept.activeCalls > 0) return undefined;
+    const gone = kept ? undefined : this.departed.latestOf(action);
+    const container = kept ?? gone?.container;
+    if (!container) return undefined;
+    const { lastUsedMs, idleSinceMs } = container;
+    return { departure: gone?.departure, lastUsedMs, idleSinceMs, stemCellMb: this.stemCellMb };
+  }
+
+  private onColdStart(call: TrackedCall, premise: Premise | undefined): void {
+    const { action, startedAtMs, guessedCold } = call;
+    // Any container of this action that was idle then would have been used.
+    const wasPassedOver = (container: Container): boolean =>
+      container.idleSinceMs <= startedAtMs && sharesContainers(container.action, action);
+    if (!guessedCold) this.pool.removeIdle(wasPassedOver);
+    if (!premise) return;
+    const mayBeEvicted = premise.departure === 'evicted' || this.mayHaveBeenEvicted(call, premise);
+    if (premise.departure) this.departed.take(({ container }) => wasPassedOver(container));
+
+    const isUnwatched = premise.lastUsedMs <= this.unwatchedUntilMs;
+    if (isUnwatched && this.mayHaveRestarted) {
+      return this.depart('unseen', ({ idleSinceMs }) => idleSinceMs <= this.unwatchedUntilMs);
+    }
+    const idleMs = startedAtMs - premise.idleSinceMs;
+    if (!isUnwatched && !mayBeEvicted) this.lifetime.noteExpiry(idleMs);
+    if (guessedCold || idleMs < RACE_MS) return;
+    // Both eviction and the timeout take the oldest first.
+    this.depart(
+      mayBeEvicted ? 'evicted' : 'expired',
+      ({ lastUsedMs, idleSinceMs }) =>
+        lastUsedMs <= premise.lastUsedMs && idleSinceMs <= premise.idleSinceMs,
+    );
+    if (mayBeEvicted && !isUnwatched) this.stepStemCells(premise, MIN_ACTION_MEMORY_MB);
+    // The start that we did not foresee made room for itself, as any other does.
+    this.createdAtMs = Math.max(this.createdAtMs, startedAtMs);
+    this.evictExcess(startedAtMs);
+  }
+
+  private onWarmStart(call: TrackedCall, premise: Premise | undefined, timing: TimingRecord): void {
+    const { startedAtMs, guessedCold, victims } = call;
+    if (guessedCold && !premise) this.dropTwin(call, timing);
+    // It needed no room.
+    if (guessedCold) this.bringBack(this.departed.take((e) => victims.includes(e.container)));
+    if (!premise) return;
+    const isUnwatched = premise.lastUsedMs <= this.unwatchedUntilMs;
+    if (!isUnwatched) this.lifetime.noteSurvival(startedAtMs - premise.idleSinceMs);
+    // A call that ran before the silence ended says nothing of a restart.
+    const hasOutlasted = isUnwatched && call.completedAtMs! > this.unwatchedUntilMs;
+    if (hasOutlasted && this.mayHaveRestarted) {
+      this.mayHaveRestarted = false;
+      this.bringBack(this.departed.take(({ departure }) => departure === 'unseen'));
+    }
+    if (!premise.departure) return;
+    if (premise.departure === 'evicted') this.stepStemCells(premise, -MIN_ACTION_MEMORY_MB);
+    const own = this.departed.latestOf(call.action);
+    this.departed.take((entry) => entry === own);
+    // Those that were used after it have outlived it.
+    this.bringBack(this.departed.take((e) => e.container.lastUsedMs >= premise.lastUsedMs));
+  }
+
+  /** Whether the timeout is not the known cause, and what was used since nearly fills the pool. */
+  private mayHaveBeenEvicted(call: TrackedCall, { lastUsedMs, idleSinceMs }: Premise): boolean {
+    if (this.createdAtMs <= lastUsedMs) return false;
+    if (this.lifetime.hasSeenExpiryWithin(call.startedAtMs - idleSinceMs)) return false;
+    let usedSinceMb = 0;
+    for (const container of this.pool.containers) {
+      const wasInUse = container.activeCalls > 0 || container.idleSinceMs >= lastUsedMs;
+      if (wasInUse && container !== call.container) usedSinceMb += container.action.memoryMb;
+    }
+    return (
+      usedSinceMb > 0 && usedSinceMb + call.action.memoryMb + NEARLY_FULL_MB > this.pool.capacityMb
+    );
+  }
+
+  private stepStemCells(premise: Premise, stepMb: number): void {
+    if (premise.stemCellMb === this.stemCellMb)
+      this.resize(this.memoryMb, this.stemCellMb + stepMb);
+  }
+
+  /** A call that took over a container which freed just as it came has created none. */
+  private dropTwin(call: TrackedCall, { waitMs }: TimingRecord): void {
+    const reachedAtMs = call.placedAtMs - call.waitedMs + waitMs;
+    const twin = this.pool.containers.find(
+      ({ action, activeCalls, idleSinceMs }) =>
+        activeCalls === 0 &&
+        idleSinceMs >= call.startedAtMs &&
+        idleSinceMs <= reachedAtMs + RACE_MS &&
+        sharesContainers(action, call.action),
+    );
+    if (twin && twin !== call.container) this.pool.remove(twin);
+  }
+
+  private evictExcess(idleByMs: number): void {
+    const idle = this.pool.containers.filter(
+      ({ activeCalls, idleSinceMs }) => activeCalls === 0 && idleSinceMs <= idleByMs,
+    );
+    for (const oldest of idle.sort((a, b) => a.lastUsedMs - b.lastUsedMs)) {
+      if (this.pool.usedMb <= this.pool.capacityMb) return;
+      this.depart('evicted', (container) => container === oldest);
+    }
+  }
+
+  /** The last used first, as far as they fit. */
+  private bringBack(containers: readonly Container[]): void {
+    for (const container of containers) {
+      const fits = this.pool.usedMb + container.action.memoryMb <= this.pool.capacityMb;
+      if (fits) this.pool.add(container);
+      else this.departed.add(container, 'evicted', this.memoryMb);
+    }
+  }
+
+  private depart(departure: Departure, matches: (container: Container) => boolean): void {
+    const removed = this.pool.removeIdle(matches).sort((a, b) => a.lastUsedMs - b.lastUsedMs);
+    for (const container of removed) this.departed.add(container, departure, this.memoryMb);
+  }
+
+  private discard(container: Container): void {
+    if (container.activeCalls === 0) this.pool.remove(container);
+  }
+}
