@@ -4,6 +4,7 @@ import { lockOutput } from '../adapters/output-lock';
 import { replaceFile } from '../adapters/replace-file';
 import { changedInput, type InputDigests } from '../core/input-digests';
 import { InputError, messageOf } from '../core/input-error';
+import { refuseLfsPointer } from '../core/lfs-pointer';
 import { parseJson } from '../core/protocol/parse-json';
 import { modelCard, type RunIdentity } from './model-card';
 import type { EpisodeReport, TrainedModel } from './results';
@@ -78,7 +79,9 @@ export class RunFolder {
     const path = this.checkpointPath;
     if (!fs.existsSync(path)) throw new InputError(`${path} does not exist; leave out --resume`);
     lockOutput(this.modelPath);
-    const checkpoint = parseJson(trainingCheckpointSchema, fs.readFileSync(path, 'utf8'));
+    const text = fs.readFileSync(path, 'utf8');
+    refuseLfsPointer(path, text);
+    const checkpoint = parseJson(trainingCheckpointSchema, text);
     if (!checkpoint) {
       throw new InputError(`${path} is not a checkpoint of version ${TRAINING_CHECKPOINT_VERSION}`);
     }

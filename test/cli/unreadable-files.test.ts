@@ -11,6 +11,7 @@ import { resolvePolicy } from '../../cli/resolve-policy';
 import { readLearningCurve } from '../../evaluation/report/learning-curve';
 import { readRecords } from '../../training/logs/read-records';
 import { Usage } from '../../training/logs/usage';
+import { RunFolder } from '../../training/run-folder';
 import { loadScenario } from '../../workloads/load-scenario';
 import { scratchFolder } from '../support/cli';
 import { refusalOf } from '../workloads/fixtures';
@@ -30,6 +31,7 @@ test.each([
   ['policy.mjs', resolvePolicy],
   ['trajectory.jsonl', (path) => readRecords([path], new Usage()).next()],
   ['episodes.jsonl', () => readLearningCurve(join(folder, 'model.onnx'))],
+  ['checkpoint.json', async () => new RunFolder(folder, undefined).resume()],
   ['photo.jpg', (path) => readParameters({ file: [`image=${path}`] })],
   ['controller.log', readControllerLog],
   ['ca.pem', async (path) => readCertificates({ variable: 'CA_FILE', path })],

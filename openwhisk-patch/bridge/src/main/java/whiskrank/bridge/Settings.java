@@ -152,7 +152,14 @@ public final class Settings {
       if (text.isEmpty()) {
         return null;
       }
-      Set<String> names = new TreeSet<>(List.of(text.split("\\s*,\\s*", -1)));
+      Set<String> names = new TreeSet<>();
+      for (String name : text.split("\\s*,\\s*", -1)) {
+        // wsk writes a namespace as /guest too.
+        names.add(name.replaceFirst("^/", ""));
+      }
+      if (names.contains("_")) {
+        reject(key, "must give each namespace's own name, since no caller is known as \"_\"");
+      }
       if (names.stream().anyMatch(name -> name.isEmpty() || name.contains("/"))) {
         reject(key, "must be namespaces with commas between them, not \"" + text + "\"");
       }

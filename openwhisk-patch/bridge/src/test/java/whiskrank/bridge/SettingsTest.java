@@ -64,12 +64,20 @@ class SettingsTest {
       strings = {
         "mode=experiment",
         "namespaces=[a]",
+        "namespaces=\"a,_\"",
+        "namespaces=\"/guest/hello\"",
         "namespaces=\"a,,b\"",
         "redis-url=\"rediss://cache\", redis-ca-file=missing.pem",
         "redis-url=\"rediss://cache\", redis-ca-file=pom.xml"
       })
   void refusesARolloutOrCaFileThatItCannotFollow(String setting) {
     assertThatThrownBy(() -> settings(setting)).isInstanceOf(InvalidSettingsException.class);
+  }
+
+  @Test
+  void takesANamespaceAsWskWritesIt() {
+    assertThat(settings("namespaces=\"/guest, staging\"").rollout.namespaces)
+        .containsExactly("guest", "staging");
   }
 
   @Test
