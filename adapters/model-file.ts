@@ -4,6 +4,7 @@ import { onnx } from 'onnx-proto';
 import type { FeatureSet } from '../core/features/feature-set';
 import { FEATURE_SETS } from '../core/features/feature-sets';
 import { InputError, messageOf } from '../core/input-error';
+import { isLfsPointer, LFS_POINTER } from '../core/lfs-pointer';
 import { MODEL_FORMAT } from '../core/model-format';
 import { following } from '../core/policies/heuristics';
 import { NetworkPolicy, type Scorer } from '../core/policies/network';
@@ -42,6 +43,7 @@ export async function loadModel(path: string): Promise<LoadedModel> {
 }
 
 export async function modelOf(bytes: Uint8Array): Promise<LoadedModel> {
+  if (isLfsPointer(bytes)) throw new Error(LFS_POINTER);
   const featureSet = featureSetOf(bytes);
   const session = await OnnxSession.load(bytes);
   const scorer = session.scorer(MODEL_FORMAT.input, MODEL_FORMAT.scoresOutput);

@@ -28,6 +28,7 @@ test.each([
   ['scenario.yaml', loadScenario],
   ['workflow.yaml', (path) => applyWorkflow(path, false)],
   ['runs.json', () => readRealRuns(folder)],
+  ['model.onnx', resolvePolicy],
   ['policy.mjs', resolvePolicy],
   ['trajectory.jsonl', (path) => readRecords([path], new Usage()).next()],
   ['episodes.jsonl', () => readLearningCurve(join(folder, 'model.onnx'))],
