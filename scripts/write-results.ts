@@ -12,12 +12,6 @@ const PAGE = 'docs/results.md';
 const USAGE = 'usage: npm run results -- TRAINING_TRACE HELD_OUT_TRACE FOLDER_FOR_RUNS [TABLE...]';
 /** It reads runs of `compare`, so it is written only when it is named. */
 const NEEDS_TESTBED = 'real';
-const HEROFAKE_RIVALS = [
-  'herofake:concurrency=2',
-  'herofake:concurrency=0.5',
-  'earliest-finish',
-  'whiskrank',
-];
 
 async function main([trace, heldOutTrace, folder, ...names]: string[]): Promise<void> {
   if (!trace || !heldOutTrace || !folder) throw new Error(USAGE);
@@ -32,7 +26,7 @@ async function main([trace, heldOutTrace, folder, ...names]: string[]): Promise<
     ['ingredients', async () => sections.ingredients(await trainAblations(folder, trace))],
     [
       'herofake',
-      () => objectivesTable(evaluator, 'herofake', { episodes: 5, rivals: HEROFAKE_RIVALS }),
+      () => objectivesTable(evaluator, 'herofake', { episodes: 5 }),
     ],
     ['darly', () => workflowTable(evaluator)],
     [NEEDS_TESTBED, () => realTable(folder)],

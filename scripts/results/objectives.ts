@@ -3,14 +3,14 @@ import { loadScenario } from '../../workloads/load-scenario';
 import type { Evaluator } from './evaluator';
 import { code, seconds, table } from './markdown';
 
-/** A scenario's own policies and some more, on its own synthetic arrivals. */
+/** A scenario's own policies, on its own synthetic arrivals. */
 export async function objectivesTable(
   evaluator: Evaluator,
   scenario: string,
-  { episodes, rivals = [] }: { episodes: number; rivals?: readonly string[] },
+  { episodes }: { episodes: number },
 ): Promise<string> {
   const { evaluation } = await loadScenario(scenario);
-  const policies = [...evaluation!.policies!, ...rivals];
+  const policies = evaluation!.policies!;
   const comparison = await evaluator.compare({ scenario, policies, episodes, isSynthetic: true });
   const { head, rows } = objectiveSections(comparison)[0]!.table;
   return table(

@@ -73,6 +73,11 @@ evaluation:
     - herofake+knative
     - herofake
     - whiskrank-deadline
+    # The strongest rivals: herofake with lower thresholds, and the best two that aim at time alone.
+    - herofake:concurrency=2
+    - herofake:concurrency=0.5
+    - earliest-finish
+    - whiskrank
   published:
     source: HeROfake (Lannurien et al., 2023)
     policy: herofake
