@@ -24,10 +24,7 @@ async function main([trace, heldOutTrace, folder, ...names]: string[]): Promise<
     ['sampling', () => samplingTable(heldOutTrace)],
     ['seeds', async () => sections.seeds(await trainSeeds(folder, trace), trace)],
     ['ingredients', async () => sections.ingredients(await trainAblations(folder, trace))],
-    [
-      'herofake',
-      () => objectivesTable(evaluator, 'herofake', { episodes: 5 }),
-    ],
+    ['herofake', () => objectivesTable(evaluator, 'herofake', { episodes: 5 })],
     ['darly', () => workflowTable(evaluator)],
     [NEEDS_TESTBED, () => realTable(folder)],
   ]);
