@@ -42,10 +42,15 @@ test('a standby answers nothing, and takes over with the view that it has kept',
 
 test('an agent whose lease another has taken stops answering', async () => {
   const agent = await addAgent();
-  await controller.client.set('whiskrank:lease', 'another', 'PX', 60_000);
-  await eventually(() => expect(agent.dispatcher.isActive).toBe(false));
-  await agent.stop();
-  expect(await controller.client.get('whiskrank:lease')).toBe('another');
+  const renew = () => controller.client.set('whiskrank:lease', 'another', 'PX', 1200);
+  const renewing = setInterval(renew, 100);
+  try {
+    await eventually(() => expect(agent.dispatcher.isActive).toBe(false));
+    await agent.stop();
+    expect(await controller.client.get('whiskrank:lease')).toBe('another');
+  } finally {
+    clearInterval(renewing);
+  }
 });
 
 test('keys that were set by hand keep no agent out of service', async () => {

@@ -87,7 +87,11 @@ test('a report of another protocol version is a problem only while it is fresh',
   stops.push(reportAsPlugin(redis, '0', { version: VERSION }));
   await startAgent([0, 1]);
   const reportAt = (atMs) => JSON.stringify({ v: 2, atMs });
-  await redis.hset('whiskrank:agents', { gone: reportAt(1), here: reportAt(Date.now() + 60_000) });
+  const report = () =>
+    redis.hset('whiskrank:agents', { gone: reportAt(1), here: reportAt(Date.now()) });
+  await report();
+  const reporting = setInterval(report, 500);
+  stops.push(() => clearInterval(reporting));
   expect((await doctor()).stdout).toContain('cannot read the reports of here.');
 });
 
