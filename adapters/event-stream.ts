@@ -4,11 +4,11 @@ import type { Redis } from './redis';
 export const STREAM_START_ID = '0-0';
 export const ENTRIES_PER_READ = 256;
 /** Well under the connection's watchdog, which would take a longer silence for an outage. */
-const BLOCK_MS = 500;
+export const BLOCK_MS = 500;
 
 export interface StreamEntry {
   readonly id: string;
-  /** When Redis took it, on Redis's clock. */
+  /** When Redis took it: by its id, or on the steady clock if it comes from a `SteadyStream`. */
   readonly atMs: number;
   readonly text: string;
 }
@@ -19,11 +19,6 @@ function timeOfStreamId(id: string): number {
 
 export function textOfEntry(fields: readonly string[]): string {
   return fields[fields.indexOf(STREAM_FIELD) + 1] ?? '';
-}
-
-/** Whether the stream holds nothing as new as `id`, which means that it has been lost. */
-export async function endsBefore(redis: Redis, stream: string, id: string): Promise<boolean> {
-  return (await redis.xrange(stream, id, '+', 'COUNT', 1)).length === 0;
 }
 
 /** The entries after `afterId`. With `wait`, it occupies the connection until there is one. */

@@ -1,13 +1,14 @@
 import type { Redis } from './redis';
 
-// Renewing needs no memory, so the holder keeps the lease while Redis is full. A key that
-// never expires is nobody's lease. Nor is one with more than a lease's time left, as a Redis that
-// restarts under an earlier clock reads from its disk.
+// A key that never expires is nobody's lease. Nor is one with more than a lease's time left, which
+// is from before Redis's clock was set back. A full Redis allows the renewal, which needs no memory,
+// and it allows any write of a script that has begun with a deletion.
 const CLAIM = `
 local holder = redis.pcall('get', KEYS[1])
 if holder == ARGV[1] then return redis.call('pexpire', KEYS[1], ARGV[2]) end
 local leftMs = redis.call('pttl', KEYS[1])
 if leftMs >= 0 and leftMs <= tonumber(ARGV[2]) then return 0 end
+redis.call('del', KEYS[1])
 redis.call('set', KEYS[1], ARGV[1], 'px', ARGV[2])
 return 1`;
 

@@ -5,18 +5,30 @@ export async function redisTimeMs(redis: Redis): Promise<number> {
   return Number(seconds) * 1000 + Number(microseconds) / 1000;
 }
 
-/** Redis's clock, which also dates the stream's entries, read without a round trip. */
+/** The time of day at which this process began, plus the time since. No setting of a clock moves it. */
+export function steadyNowMs(): number {
+  return performance.timeOrigin + performance.now();
+}
+
+/** Where Redis's clock, which can be set at any moment, stands against the steady one. */
 export class RedisClock {
-  private offsetMs = Date.now() - performance.now();
+  /** Add it to a time on Redis's clock to get the steady time. It errs late by up to a round trip. */
+  offsetMs = 0;
+  synchronisedAtMs = -Infinity;
 
   constructor(private readonly redis: Redis) {}
 
   nowMs(): number {
-    return performance.now() + this.offsetMs;
+    return steadyNowMs() - this.offsetMs;
   }
 
-  /** Errs behind by up to a round trip, so that a fresh call is never taken for expired. */
   async synchronise(): Promise<void> {
-    this.offsetMs = (await redisTimeMs(this.redis)) - performance.now();
+    const askedAtMs = steadyNowMs();
+    const redisMs = await redisTimeMs(this.redis);
+    this.synchronisedAtMs = steadyNowMs();
+    // Redis read its clock between those two moments. A slow reply is no reason to change.
+    const steadyMs = redisMs + this.offsetMs;
+    if (steadyMs >= askedAtMs && steadyMs <= this.synchronisedAtMs) return;
+    this.offsetMs = this.synchronisedAtMs - redisMs;
   }
 }

@@ -3,8 +3,15 @@ import type { AddressInfo } from 'node:net';
 import { readJsonFile } from '../adapters/json-file';
 import { topicFollower, type TopicFollower } from '../adapters/kafka';
 import type { Logger } from '../adapters/logger';
-import { connectRedis, subscribe, type Redis, type Subscription } from '../adapters/redis';
-import { RedisClock } from '../adapters/redis-clock';
+import {
+  connectRedis,
+  subscribe,
+  type Redis,
+  type RedisConnection,
+  type Subscription,
+} from '../adapters/redis';
+import { steadyNowMs, type RedisClock } from '../adapters/redis-clock';
+import { SteadyStream } from '../adapters/steady-stream';
 import { InputError, messageOf } from '../core/input-error';
 import type { PolicyDefinition } from '../core/policies/policy';
 import type { AgentMessage } from '../core/protocol/controller-messages';
@@ -38,7 +45,7 @@ export class Agent implements AgentState {
   private readonly trajectories: TrajectoryLog | undefined;
   private readonly tally: ExperimentTally;
   private readonly reader: Redis;
-  private readonly writer: Redis;
+  private readonly writer: RedisConnection;
   /** For all that must not delay an answer. */
   private readonly control: Redis;
   private readonly clock: RedisClock;
@@ -83,19 +90,21 @@ export class Agent implements AgentState {
     }
     this.kafka = topicFollower(settings, logger);
 
-    const connect = (role: string): Redis =>
+    const connect = (role: string): RedisConnection =>
       connectRedis(settings, logger.child({ connection: role }));
     const reader = (this.reader = connect('events'));
     const control = (this.control = connect('control'));
     this.writer = connect('answers');
-    listeners.push((this.tally = new ExperimentTally(control, keys.experiment, counters.dropped)));
+    const stream = new SteadyStream(reader, keys.eventStream);
+    this.clock = stream.clock;
+    this.tally = new ExperimentTally(control, keys.experiment, counters.dropped, this.clock);
+    listeners.push(this.tally);
     listeners.push(
       new TrialFeed(
         () => dispatcher.isOnTrial,
         (line) => this.publish(control, keys.trialChannel, line, 'unsent-trial-record'),
       ),
     );
-    const clock = (this.clock = new RedisClock(control));
     const dispatcher: Dispatcher = (this.dispatcher = new Dispatcher({
       policy,
       guardRatio: settings.WHISKRANK_GUARD_RATIO,
@@ -104,16 +113,16 @@ export class Agent implements AgentState {
       counters,
       listeners,
       logger,
-      nowMs: () => clock.nowMs(),
+      nowMs: steadyNowMs,
       send: (controller, message) => this.send(controller, message),
     }));
     const shared = { keys, dispatcher, counters, logger };
-    this.loop = new StreamLoop({ ...shared, reader, writer: this.writer, control, clock });
+    this.loop = new StreamLoop({ ...shared, reader, writer: this.writer, control, stream });
     this.coordinator = new Coordinator({
       ...shared,
       redis: control,
       isCaughtUp: () => this.loop.ready,
-      report: () => reportOf(this),
+      report: () => reportOf(this, this.clock.nowMs()),
     });
 
     const { signal } = this.stopping;
@@ -146,7 +155,7 @@ export class Agent implements AgentState {
   }
 
   nowMs(): number {
-    return this.clock.nowMs();
+    return steadyNowMs();
   }
 
   /** Saves a checkpoint, hands over to a standby and flushes the trajectory log. */

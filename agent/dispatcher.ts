@@ -33,7 +33,7 @@ export interface DispatcherOptions extends SlotSettings {
   readonly counters: AgentCounters;
   readonly listeners: readonly AgentListener[];
   readonly logger: Logger;
-  /** Redis's clock. */
+  /** The steady clock, on which the stream's entries are dated too. */
   readonly nowMs: () => number;
   readonly send: (controller: string, message: AgentMessage) => void;
 }
@@ -168,8 +168,7 @@ export class Dispatcher {
   }
 
   private claimTimer(atMs: number): boolean {
-    // In either direction, as the clock can be set back.
-    if (Math.abs(atMs - this.lastTimerMs) < TIMER_INTERVAL_MS) return false;
+    if (atMs - this.lastTimerMs < TIMER_INTERVAL_MS) return false;
     this.lastTimerMs = atMs;
     return true;
   }
@@ -255,6 +254,8 @@ export class Dispatcher {
 
   private onSettled(call: Readonly<TrackedCall>): void {
     this.options.counters.countOutcome(call);
-    if (this.isActive) for (const listener of this.options.listeners) listener.onSettled?.(call);
+    // Its times would mislead an experiment, or training from the log.
+    if (!this.isActive || call.isMistimed) return;
+    for (const listener of this.options.listeners) listener.onSettled?.(call);
   }
 }

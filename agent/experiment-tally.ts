@@ -1,4 +1,5 @@
 import type { Redis } from '../adapters/redis';
+import type { RedisClock } from '../adapters/redis-clock';
 import { messageOf } from '../core/input-error';
 import {
   countFields,
@@ -42,6 +43,8 @@ export class ExperimentTally implements AgentListener {
     private readonly redis: Redis,
     private readonly key: string,
     private readonly dropped: Pick<ReasonCounts, 'add'>,
+    /** The windows are on Redis's clock. */
+    private readonly clock: Pick<RedisClock, 'offsetMs'>,
   ) {}
 
   onSettled(call: Readonly<TrackedCall>): void {
@@ -53,7 +56,7 @@ export class ExperimentTally implements AgentListener {
     if (tally.sinceMs !== sinceMs || tally.windowMs !== windowMs) return;
     this.flushSoon();
 
-    const arrivedAtMs = call.placedAtMs - call.waitedMs;
+    const arrivedAtMs = call.placedAtMs - call.waitedMs - this.clock.offsetMs;
     const fctMs = completionMsOf(call);
     tally.lastWindow = Math.max(tally.lastWindow, window);
     tally.longestFctMs = Math.max(tally.longestFctMs, Math.ceil(fctMs));

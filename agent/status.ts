@@ -19,7 +19,7 @@ export interface AgentState {
   readonly isPrefixShared: boolean;
   readonly dispatcher: Dispatcher;
   readonly counters: AgentCounters;
-  /** Redis's clock. */
+  /** The steady clock, which all times in the view are on. */
   nowMs(): number;
 }
 
@@ -65,22 +65,22 @@ export function statusOf(state: AgentState): object {
   };
 }
 
-export function reportOf(state: AgentState): AgentReport {
+export function reportOf(state: AgentState, redisNowMs: number): AgentReport {
   const { view } = state.dispatcher;
-  const atMs = state.nowMs();
+  const nowMs = state.nowMs();
   const unsampled: number[] = [];
   const versions = new Set<string>();
   let usableInvokers = 0;
   for (const { id, status } of listedInvokers(view)) {
     if (status !== 'up') continue;
     usableInvokers++;
-    const sample = view.invokers.get(id).freshSample(atMs);
+    const sample = view.invokers.get(id).freshSample(nowMs);
     if (!sample) unsampled.push(id);
     else if (sample.version) versions.add(sample.version);
   }
   return {
     v: PROTOCOL_VERSION,
-    atMs,
+    atMs: redisNowMs,
     ...summaryOf(state),
     configured: state.swaps.configured.name,
     configuredModel: state.swaps.configured.model?.sha256 ?? null,

@@ -1,21 +1,17 @@
-import {
-  endsBefore,
-  ENTRIES_PER_READ,
-  readStream,
-  STREAM_START_ID,
-  type StreamEntry,
-} from '../adapters/event-stream';
+import { STREAM_START_ID, type StreamEntry } from '../adapters/event-stream';
 import type { Logger } from '../adapters/logger';
 import { pause } from '../adapters/pause';
-import { unlessWrongType, type Redis } from '../adapters/redis';
-import type { RedisClock } from '../adapters/redis-clock';
+import { unlessWrongType, type Redis, type RedisConnection } from '../adapters/redis';
+import { steadyNowMs } from '../adapters/redis-clock';
 import { redisStartMs } from '../adapters/redis-start';
+import type { SteadyStream } from '../adapters/steady-stream';
 import { messageOf } from '../core/input-error';
 import { parseJson } from '../core/protocol/parse-json';
 import type { RedisKeys } from '../core/protocol/redis-keys';
 import {
   checkpointSchema,
   restoreCheckpoint,
+  shiftCheckpoint,
   takeCheckpoint,
   type Checkpoint,
 } from '../core/view/checkpoint';
@@ -31,12 +27,12 @@ const BUSY_ENTRIES = 16;
 const ENTRIES_PER_WRITE = 48;
 
 export interface StreamLoopOptions {
-  /** For the blocking read alone. */
+  /** The connection of `stream`. */
   readonly reader: Redis;
-  readonly writer: Redis;
+  readonly writer: RedisConnection;
   readonly control: Redis;
   readonly keys: RedisKeys;
-  readonly clock: RedisClock;
+  readonly stream: SteadyStream;
   readonly dispatcher: Dispatcher;
   readonly counters: AgentCounters;
   readonly logger: Logger;
@@ -82,22 +78,25 @@ export class StreamLoop {
   }
 
   private async follow(signal: AbortSignal): Promise<void> {
-    const { reader, keys, clock, dispatcher } = this.options;
-    await clock.synchronise();
+    const { stream, writer, dispatcher } = this.options;
+    // After a failover the writer may be the last to notice, since a replica takes its answers.
+    await writer.confirmPrimary();
+    await stream.clock.synchronise();
     this.lastId ??= await this.loadCheckpoint();
-    // In a stream made anew under an earlier clock, entries would sort before our last one.
-    if (await endsBefore(reader, keys.eventStream, this.lastId)) this.lastId = STREAM_START_ID;
+    this.lastId = await stream.resumeAfter(this.lastId);
     if (!this.replayed) await this.replay(signal);
     this.following = true;
     while (!signal.aborted) {
-      const entries = await readStream(reader, keys.eventStream, this.lastId, { wait: true });
+      const { entries, isMistimed } = await stream.read(this.lastId, { wait: true });
+      if (isMistimed) dispatcher.view.distrustTimes(steadyNowMs());
+      if (entries.length === 0) this.lastId = await stream.resumeAfter(this.lastId);
       for (let start = 0; start < entries.length; start += ENTRIES_PER_WRITE) {
         await this.dispatch(
           entries.slice(start, start + ENTRIES_PER_WRITE),
           entries.length > BUSY_ENTRIES,
         );
       }
-      await dispatcher.passTime(entries.at(-1)?.atMs ?? clock.nowMs());
+      await dispatcher.passTime(entries.at(-1)?.atMs ?? steadyNowMs());
     }
   }
 
@@ -121,23 +120,25 @@ export class StreamLoop {
   }
 
   private async replay(signal: AbortSignal): Promise<void> {
-    const { reader, keys, dispatcher, logger } = this.options;
+    const { stream, dispatcher, logger } = this.options;
     let events = 0;
     while (!this.replayed && !signal.aborted) {
-      const entries = await readStream(reader, keys.eventStream, this.lastId!, { wait: false });
+      const { entries, isLast } = await stream.read(this.lastId!, { wait: false });
+      // Even with no entry to replay, as the clock may have been set since the checkpoint was saved.
+      dispatcher.view.distrustTimes(steadyNowMs());
       for (const entry of entries) {
         this.lastId = entry.id;
         if (!this.predatesRedis(entry.id)) dispatcher.replay(entry);
       }
       events += entries.length;
-      this.replayed = entries.length < ENTRIES_PER_READ;
+      this.replayed = isLast;
     }
     logger.info({ events }, 'replayed the stream');
   }
 
   /** Returns the id after which the stream is still to be read. */
   private async loadCheckpoint(): Promise<string> {
-    const { control, keys, dispatcher, counters } = this.options;
+    const { control, keys, stream, dispatcher, counters } = this.options;
     this.redisStartMs = await redisStartMs(control);
     const text = await unlessWrongType(control.get(keys.checkpoint), '');
     if (text === null) return STREAM_START_ID;
@@ -147,7 +148,8 @@ export class StreamLoop {
       return STREAM_START_ID;
     }
     const isOld = this.predatesRedis(checkpoint.streamId);
-    restoreCheckpoint(dispatcher.view, isOld ? learnedPartOf(checkpoint) : checkpoint);
+    const steady = stream.toSteadyClock(checkpoint);
+    restoreCheckpoint(dispatcher.view, isOld ? learnedPartOf(steady) : steady);
     return checkpoint.streamId;
   }
 
@@ -157,17 +159,16 @@ export class StreamLoop {
 
   private async keepHouse(signal: AbortSignal): Promise<void> {
     while (await pause(HOUSEKEEPING_INTERVAL_MS, signal)) {
-      if (!this.ready) continue;
-      // If this fails the old offset serves, and the connection reports the outage.
-      await this.options.clock.synchronise().catch(() => undefined);
-      await this.saveCheckpoint();
+      if (this.ready) await this.saveCheckpoint();
     }
   }
 
   private async saveCheckpoint(): Promise<void> {
-    const { control, keys, clock, dispatcher, counters } = this.options;
+    const { control, keys, stream, dispatcher, counters } = this.options;
     if (!dispatcher.isActive) return;
-    const checkpoint = takeCheckpoint(dispatcher.view, this.lastId!, clock.nowMs());
+    const steady = takeCheckpoint(dispatcher.view, this.lastId!, steadyNowMs());
+    // Redis's clock is the one that the next agent shares with this one.
+    const checkpoint = shiftCheckpoint(steady, -stream.clock.offsetMs);
     await control
       .set(keys.checkpoint, await jsonInTurns(checkpoint))
       .catch((error) => counters.dropped.add('unsaved-checkpoint', messageOf(error)));

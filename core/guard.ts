@@ -34,7 +34,7 @@ export class Guard {
   /** Before the choice is counted against its invoker. */
   judge(request: PlacementRequest, group: InvokerGroup, chosen: InvokerState): void {
     const { action, demand, holding, nowMs } = request;
-    if (Math.abs(nowMs - this.judgedAtMs) < MIN_GAP_MS) return;
+    if (nowMs - this.judgedAtMs < MIN_GAP_MS) return;
     this.judgedAtMs = nowMs;
     const heldMs = holding?.heldMs ?? 0;
     // The container that a held call waited for was not free when the call came.

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what `npm run test:integration` needs and the machine lacks: a JDK, Maven and Redis
 # from apt (or else conda-forge), CouchDB from conda-forge, Kafka from Maven Central, and Chromium
-# from apt.
+# and a C compiler from apt.
 # Everything but apt's packages goes under ${XDG_CACHE_HOME:-~/.cache}/whiskrank.
 set -euo pipefail
 
@@ -82,6 +82,7 @@ if [[ $(javac -version 2>&1) =~ javac\ ([0-9]+) ]] && ((BASH_REMATCH[1] < 17)); 
 fi
 need mvn maven maven maven
 need redis-server redis-server redis redis-server
+has cc || apt_install build-essential || say "cc is missing. The tests that set Redis's clock need it."
 install_couchdb
 install_kafka
 install_chromium

@@ -1,13 +1,9 @@
-import {
-  endsBefore,
-  ENTRIES_PER_READ,
-  readStream,
-  STREAM_START_ID,
-} from '../adapters/event-stream';
+import { STREAM_START_ID } from '../adapters/event-stream';
 import { pause, pollUntil } from '../adapters/pause';
 import type { ReasonCounts } from '../adapters/reason-counts';
 import { unlessWrongType, type Redis } from '../adapters/redis';
-import { RedisClock } from '../adapters/redis-clock';
+import { steadyNowMs } from '../adapters/redis-clock';
+import { SteadyStream } from '../adapters/steady-stream';
 import { TIMER, TIMER_INTERVAL_MS } from '../core/events';
 import { messageOf } from '../core/input-error';
 import { Reads } from '../core/policies/policy';
@@ -34,7 +30,7 @@ const UNKNOWN_LOAD: VariantLoad = { callsInFlight: 0, warmSlots: undefined, queu
 export class ClusterFollower {
   isFollowing = false;
   private readonly load = new ClusterLoad();
-  private readonly clock: RedisClock;
+  private readonly stream: SteadyStream;
   private view = this.emptyView();
   private lastId: string | undefined = undefined;
   private isLoadStale = true;
@@ -50,7 +46,7 @@ export class ClusterFollower {
     private readonly fallbacks: ReasonCounts,
     private readonly onPlaced: (action: Action) => void,
   ) {
-    this.clock = new RedisClock(redis);
+    this.stream = new SteadyStream(redis, keys.eventStream);
   }
 
   /** Before each selection. After an idle spell, it gives the view a moment to catch up. */
@@ -67,7 +63,7 @@ export class ClusterFollower {
       this.fallbacks.add('selected-without-load');
       return () => UNKNOWN_LOAD;
     }
-    if (this.isLoadStale) this.load.refresh(this.view, this.clock.nowMs());
+    if (this.isLoadStale) this.load.refresh(this.view, steadyNowMs());
     this.isLoadStale = false;
     return (variant) => this.load.of(variant);
   }
@@ -94,22 +90,23 @@ export class ClusterFollower {
   }
 
   private async follow(signal: AbortSignal): Promise<void> {
-    const { redis, keys } = this;
-    await this.clock.synchronise();
+    const { stream } = this;
+    await stream.clock.synchronise();
     if (this.lastId === undefined) this.startFrom(await this.readCheckpoint());
-    if (await endsBefore(redis, keys.eventStream, this.lastId!)) this.lastId = STREAM_START_ID;
+    this.lastId = await stream.resumeAfter(this.lastId!);
     while (!signal.aborted && !this.isIdle()) {
       const wait = this.isFollowing;
-      const entries = await readStream(redis, keys.eventStream, this.lastId!, { wait });
+      const { entries, isLast } = await stream.read(this.lastId, { wait });
+      if (entries.length === 0) this.lastId = await stream.resumeAfter(this.lastId);
       for (const { id, text, atMs } of entries) {
         this.lastId = id;
         const event = parseJson(controllerMessageSchema, text);
         if (event) this.view.apply(event, atMs);
         else this.fallbacks.add('bad-event');
       }
-      this.passTime(entries.at(-1)?.atMs ?? this.clock.nowMs());
+      this.passTime(entries.at(-1)?.atMs ?? steadyNowMs());
       this.isLoadStale = true;
-      if (entries.length === ENTRIES_PER_READ) continue;
+      if (!isLast) continue;
       this.isFollowing = true;
       await this.mendGaps();
       if (entries.length > 0) await pause(BATCH_MS, signal);
@@ -117,7 +114,7 @@ export class ClusterFollower {
   }
 
   private passTime(nowMs: number): void {
-    if (Math.abs(nowMs - this.timerAtMs) < TIMER_INTERVAL_MS) return;
+    if (nowMs - this.timerAtMs < TIMER_INTERVAL_MS) return;
     this.timerAtMs = nowMs;
     this.view.apply(TIMER, nowMs);
   }
@@ -126,7 +123,6 @@ export class ClusterFollower {
   private async mendGaps(): Promise<void> {
     if (performance.now() - this.mendedAtMs < MEND_INTERVAL_MS) return;
     this.mendedAtMs = performance.now();
-    await this.clock.synchronise();
     const broken = this.view.positions.all().filter(({ intact }) => !intact);
     if (broken.length === 0) return;
     const checkpoint = await this.readCheckpoint();
@@ -146,7 +142,9 @@ export class ClusterFollower {
   private startFrom(checkpoint: Checkpoint | undefined): void {
     this.isFollowing = false;
     this.view = this.emptyView();
-    if (checkpoint) restoreCheckpoint(this.view, checkpoint);
+    this.timerAtMs = 0;
+    this.stream.rewind();
+    if (checkpoint) restoreCheckpoint(this.view, this.stream.toSteadyClock(checkpoint));
     this.lastId = checkpoint?.streamId ?? STREAM_START_ID;
   }
 

@@ -7,7 +7,7 @@ export const ACTIVATION_VERSION = 1;
 export interface Activation {
   readonly id: string;
   readonly action: string;
-  /** When it was decided or else placed, by Redis's clock. */
+  /** When it was decided or else placed, on the agent's steady clock. */
   readonly atMs: number;
   readonly decision: RecordedDecision | null;
   readonly placement: Placement | null;

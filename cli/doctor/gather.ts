@@ -37,7 +37,7 @@ export async function gatherFacts(options: {
   // First, so that a long log does not eat into the probes' deadlines.
   const log = controllerLog === undefined ? undefined : await readControllerLog(controllerLog);
   const [redis, controller, couchDb] = await Promise.all([
-    probe(withRedis(readRedis)),
+    probe(withRedis(readRedis, undefined, { acceptsReplica: true })),
     url ? probe(readDefaultThrottles({ url, ca }, PROBE_TIMEOUT_MS)) : NOT_CONFIGURED,
     database ? probe(new ActivationStore(database, PROBE_TIMEOUT_MS).check()) : NOT_CONFIGURED,
   ]);

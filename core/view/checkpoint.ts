@@ -79,6 +79,22 @@ export function takeCheckpoint(view: ClusterView, streamId: string, nowMs: numbe
   };
 }
 
+/** The same checkpoint on a clock that reads `byMs` more. */
+export function shiftCheckpoint(checkpoint: Checkpoint, byMs: number): Checkpoint {
+  const shifted = (atMs: number): number => Math.round(atMs + byMs);
+  return {
+    ...checkpoint,
+    atMs: shifted(checkpoint.atMs),
+    invokers: checkpoint.invokers.map((invoker) => ({
+      ...invoker,
+      idleContainers: invoker.idleContainers.map(({ action, lastUsedMs, idleSinceMs }) => {
+        return { action, lastUsedMs: shifted(lastUsedMs), idleSinceMs: shifted(idleSinceMs) };
+      }),
+    })),
+    calls: checkpoint.calls.map((call) => ({ ...call, placedAtMs: shifted(call.placedAtMs) })),
+  };
+}
+
 /** Fills a view that has seen no event yet. */
 export function restoreCheckpoint(view: ClusterView, checkpoint: Checkpoint): void {
   for (const position of checkpoint.positions) view.positions.restore(position);

@@ -26,6 +26,7 @@ export interface ViewCounters {
   expiredAnswers: number;
   abandonedCalls: number;
   untrackedCalls: number;
+  mistimedCalls: number;
 }
 
 interface Placement {
@@ -58,9 +59,10 @@ export class ClusterView {
     expiredAnswers: 0,
     abandonedCalls: 0,
     untrackedCalls: 0,
+    mistimedCalls: 0,
   };
   private readonly calls = new ChurningMap<TrackedCall>();
-
+  private mistimedUntilMs = -Infinity;
   private readonly reads: Reads;
 
   constructor(private readonly options: ViewOptions = {}) {
@@ -110,6 +112,12 @@ export class ClusterView {
         break;
     }
     return true;
+  }
+
+  /** Says, before they are applied, that events up to this moment may be wrongly dated. */
+  distrustTimes(untilMs: number): void {
+    this.mistimedUntilMs = untilMs;
+    for (const invoker of this.invokers.all()) invoker.pool.loseSight(untilMs);
   }
 
   /** Counts our answer against the invoker at once, so that a burst does not herd. */
@@ -183,6 +191,7 @@ export class ClusterView {
     invoker.release(call, nowMs, outcome === 'ok');
     call.isDisturbed = call.placedAtMs <= invoker.responsiveness.disturbedUntilMs;
     if (outcome !== 'forced') this.invokers.noteCompletion(invoker, nowMs);
+    call.isMistimed = call.placedAtMs <= this.mistimedUntilMs;
     call.stage = 'completed';
     call.acknowledgement = outcome;
     call.completedAtMs = nowMs;
@@ -244,11 +253,16 @@ export class ClusterView {
     this.calls.delete(call.callId);
     const invoker = this.invokers.get(call.invokerId);
     if (call.timing) invoker.pool.correct(call, call.timing);
+    if (call.isMistimed) this.counters.mistimedCalls++;
+    else this.learnTimes(call, invoker);
+    this.workflows.onSettled(call);
+    this.options.onSettled?.(call);
+  }
+
+  private learnTimes(call: TrackedCall, invoker: InvokerView): void {
     if (this.reads >= Reads.Profiles) this.profiles.learn(call);
     this.workflows.noteWidth(call);
     if (call.job) invoker.work.learn(call, call.job);
-    this.workflows.onSettled(call);
-    this.options.onSettled?.(call);
   }
 
   /** Drops a call whose end we did not see; most likely it ended well. */

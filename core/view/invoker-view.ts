@@ -233,7 +233,6 @@ export class InvokerView implements InvokerState {
   }
 
   passTime(nowMs: number): void {
-    this.work.followClock(nowMs);
     this.pool.passTime(nowMs);
   }
 

@@ -15,8 +15,6 @@ const MAX_LOG_SURPRISE = Math.log(3);
 const MAX_LOG_PACE = Math.log(10);
 /** Without a collector nothing would ever empty the list. */
 const MAX_JOBS_OF_SAMPLE = 256;
-/** Events of a backlog are less late than this. */
-const CLOCK_STEP_MS = 10_000;
 
 export const learnedWorkSchema = z.object({
   cores: z.number().positive(),
@@ -108,11 +106,6 @@ export class InvokerWork {
     if (this.jobsOfSample.length === 0) return;
     for (const job of this.jobs) job.runSinceSampleMs = 0;
     this.jobsOfSample = this.jobs.slice(0, MAX_JOBS_OF_SAMPLE);
-  }
-
-  /** After the clock was set back, progress would stand still until it had caught up. */
-  followClock(nowMs: number): void {
-    if (this.advancedToMs > nowMs + CLOCK_STEP_MS) this.advancedToMs = nowMs;
   }
 
   learned(): z.infer<typeof learnedWorkSchema> {

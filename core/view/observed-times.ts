@@ -1,4 +1,8 @@
+import type { TimingRecord } from '../protocol/timing-record';
 import type { TrackedCall } from './tracked-call';
+
+/** The most by which an invoker's figures may exceed what the agent saw, while no clock is wrong. */
+const CLOCK_TOLERANCE_MS = 250;
 
 export interface ObservedTimes {
   readonly runMs?: number;
@@ -12,14 +16,24 @@ export interface ObservedTimes {
 export function observedTimes(call: TrackedCall, usualRunMs: number): ObservedTimes {
   // The time of a crash or a timeout says nothing of the next call.
   if (call.acknowledgement !== 'ok' || (call.timing?.statusCode ?? 0) > 1) return {};
-  if (call.timing) {
-    const { runMs, initMs, waitMs } = call.timing;
-    if (initMs === 0 || call.isDisturbed) return { runMs };
-    const queuedMs = call.startedAtMs - call.placedAtMs;
-    return { runMs, startMs: initMs + Math.max(0, waitMs - call.waitedMs - queuedMs) };
-  }
+  if (call.timing) return recordedTimes(call, call.timing);
   if (call.isDisturbed) return {};
   const busyMs = Math.max(0, call.completedAtMs! - call.startedAtMs);
   // Until a warm call has been seen, all of a cold one counts as start-up.
   return call.guessedCold ? { startMs: Math.max(0, busyMs - usualRunMs) } : { runMs: busyMs };
+}
+
+/**
+ * OpenWhisk takes its times from the time of day, and the wait from that of two hosts. So they are
+ * checked against the call's whole time, which the agent has measured on a steady clock.
+ */
+function recordedTimes(call: TrackedCall, { runMs, initMs, waitMs }: TimingRecord): ObservedTimes {
+  const otherMs = call.completedAtMs! - call.placedAtMs - initMs - runMs;
+  if (otherMs < -CLOCK_TOLERANCE_MS) return {};
+  if (initMs === 0 || call.isDisturbed) return { runMs };
+  const recordedMs = waitMs - call.waitedMs;
+  // No real wait is 0: the invoker's clock is behind the controller's.
+  const isWaitWrong = waitMs === 0 || recordedMs > otherMs + CLOCK_TOLERANCE_MS;
+  const queuedMs = call.startedAtMs - call.placedAtMs;
+  return { runMs, startMs: initMs + Math.max(0, (isWaitWrong ? otherMs : recordedMs) - queuedMs) };
 }

@@ -40,6 +40,8 @@ export class TrackedCall {
   victims = NO_VICTIMS;
   /** Its invoker was away or stalled meanwhile, so its wait says nothing of its function. */
   isDisturbed = false;
+  /** The time of its placement or completion is a guess, so nothing is learned from it. */
+  isMistimed = false;
   job: RunningJob | undefined = undefined;
   timing: TimingRecord | undefined = undefined;
   run: OpenRun | undefined = undefined;

@@ -27,6 +27,8 @@ export interface OpenRun {
   lastNewsMs: number;
   hasFailedCall: boolean;
   wasLeftToStock: boolean;
+  /** One of its calls was, so its own time is not known either. */
+  isMistimed: boolean;
   readonly brokenStages: Set<number>;
 }
 
@@ -110,6 +112,7 @@ export class Workflows {
       run.brokenStages.add(stages.findIndex(({ action }) => action === call.action.name));
     }
     run.openCalls--;
+    run.isMistimed ||= call.isMistimed;
     run.lastNewsMs = Math.max(run.lastNewsMs, call.completedAtMs!);
     // A driver may retry a stage, or do without it.
     if (isFailure && (isDriver || !driver)) run.hasFailedCall = true;
@@ -148,6 +151,7 @@ export class Workflows {
       lastNewsMs: call.placedAtMs,
       placement: stages.map(() => []),
       wasLeftToStock: false,
+      isMistimed: false,
       brokenStages: new Set(),
     };
     this.open.add(run);
@@ -161,6 +165,7 @@ export class Workflows {
     for (const key of run.lineageIds) {
       if (this.byLineageId.get(key) === run) this.byLineageId.delete(key);
     }
+    if (run.isMistimed) return void this.untrackedRuns++;
     const endToEndMs = run.lastNewsMs - startedAtMs;
     const result = run.hasFailedCall ? 'failed' : endToEndMs <= targetMs ? 'met' : 'missed';
     state.record({

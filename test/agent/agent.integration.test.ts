@@ -139,6 +139,8 @@ test(
       const value = JSON.stringify({ eventType: 'Activation', source: 'invoker0', body });
       await producer.send({ topic: 'events', messages: [{ value }] });
       await eventually(async () => expect((await status()).counters.timingRecords).toBe(1));
+      // A record that is longer than the call would be taken for a step of the invoker's clock.
+      await sleep(1400);
       await controller.complete('call', 0);
     } finally {
       await producer.disconnect();

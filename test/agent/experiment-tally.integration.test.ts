@@ -8,7 +8,8 @@ import { startRedis } from '../support/servers/redis';
 const KEY = 'whiskrank:experiment';
 let server, redis, dropped;
 
-const newTally = () => new ExperimentTally(redis, KEY, { add: (reason) => dropped.push(reason) });
+const newTally = () =>
+  new ExperimentTally(redis, KEY, { add: (reason) => dropped.push(reason) }, { offsetMs: 0 });
 const stored = async () => parseTally(await redis.hgetall(KEY));
 const experiment = (...args) =>
   whiskrank(['experiment', ...args], { WHISKRANK_REDIS_URL: server.url });

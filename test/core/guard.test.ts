@@ -57,6 +57,7 @@ test('a policy that holds every call to the limit, for nothing, trips it', async
     cluster.nowMs += 5000;
     const [{ ranked }] = await cluster.scheduler.handle({ type: 'wake' }, cluster.nowMs);
     const placed = cluster.place(ranked[0], anAction(), { callId: arrival.callId });
+    cluster.nowMs += call === 0 ? 600 : 100;
     cluster.complete(placed);
     cluster.report(placed, { runMs: 100, initMs: call === 0 ? 500 : 0 });
   }

@@ -21,6 +21,7 @@ const brief = (commands) =>
 /** Teaches the view the action's times, and leaves a warm container. */
 function teach(cluster, invoker, action, times) {
   const call = cluster.place(invoker, action);
+  cluster.pass((times.initMs ?? 0) + times.runMs);
   cluster.complete(call);
   cluster.report(call, times);
 }

@@ -1,4 +1,5 @@
+import { REDIS_SERVER_FAULTS } from './redis-server-faults';
 import { StandInTarget } from './stand-in-target';
 import { describeFaults } from './suite';
 
-describeFaults(() => StandInTarget.start());
+describeFaults(() => StandInTarget.start(), REDIS_SERVER_FAULTS);

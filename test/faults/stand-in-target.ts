@@ -4,12 +4,14 @@ import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync }
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { Kafka, logLevel, Partitioners, type Producer } from 'kafkajs';
-import { freePorts, LOOPBACK } from '../../adapters/free-ports';
+import { freePort, freePorts, LOOPBACK } from '../../adapters/free-ports';
 import { MINUTE_MS, run } from '../openwhisk/processes';
 import { REPOSITORY } from '../support/cli';
 import { eventually } from '../support/eventually';
 import { startKafka, type KafkaServer } from '../support/servers/kafka';
+import { failOver } from '../support/servers/redis-failover';
 import { SERVER_PATH } from '../support/servers/server-process';
+import { SettableClock } from '../support/servers/settable-clock';
 import { startKafkaRelay } from './kafka-relay';
 import { AGENTS, INVOKER_MEMORY_MB, INVOKERS, PLUGIN_VARIABLES } from './target';
 import type { AgentName, Dispatch, Part, Target } from './target';
@@ -27,6 +29,7 @@ const FORWARD_INTERVAL_MS = 250;
 const LOG_LINES = 12;
 
 type Ports = Record<(typeof LISTENERS)[number], number>;
+type Launch = [command: string, args: string[], variables?: NodeJS.ProcessEnv];
 
 /** Compiled, an agent starts several times as fast. */
 async function build(): Promise<void> {
@@ -52,6 +55,12 @@ export class StandInTarget implements Target {
   private readonly folder = mkdtempSync(join(tmpdir(), 'whiskrank-faults-'));
   private readonly journalPath = join(this.folder, 'journal.jsonl');
   private readonly processes = new Map<Part, ChildProcess>();
+  private readonly demoted: ChildProcess[] = [];
+  private readonly redisClock = new SettableClock(this.folder);
+  readonly redisServer = {
+    failOver: () => this.failOver(),
+    setClock: (offsetMs: number) => this.redisClock.setOffset(offsetMs),
+  };
   private readonly producer: Producer;
   private forwarder: NodeJS.Timeout | undefined;
   private forwardedLines = 0;
@@ -91,7 +100,10 @@ export class StandInTarget implements Target {
       this.stopRelay = await startKafkaRelay(this.ports[part], this.kafka.port);
       return;
     }
-    const [command, args, variables] = this.launchOf(part);
+    await this.launch(part, this.launchOf(part));
+  }
+
+  private async launch(part: Part, [command, args, variables]: Launch): Promise<void> {
     const log = openSync(join(this.folder, `${part}.log`), 'a');
     const env = { ...this.environment(), ...variables };
     const child = spawn(command, args, { cwd: this.folder, env, stdio: ['ignore', log, log] });
@@ -132,6 +144,7 @@ export class StandInTarget implements Target {
   async destroy(): Promise<void> {
     clearInterval(this.forwarder);
     this.stopRelay?.();
+    for (const server of this.demoted) server.kill('SIGKILL');
     await Promise.all([...this.processes.keys()].map((part) => this.stop(part, 'SIGKILL')));
     await this.producer.disconnect();
     await this.kafka.stop();
@@ -153,17 +166,30 @@ export class StandInTarget implements Target {
     }
   }
 
+  private async failOver(): Promise<void> {
+    const port = await freePort();
+    this.demoted.push(this.processes.get('redis')!);
+    await this.launch('redis', this.redisLaunch(`${port}`));
+    await failOver(this.ports.redis, port);
+  }
+
+  /** In a new folder, or it would load the copy that a failover has left. */
+  private redisLaunch(port: string): Launch {
+    const folder = mkdtempSync(join(this.folder, 'redis-'));
+    const args = ['--bind', LOOPBACK, '--port', port, '--save', '', '--dir', folder];
+    return ['redis-server', args, this.redisClock.environment];
+  }
+
   private environment(): NodeJS.ProcessEnv {
     return { PATH: SERVER_PATH, WHISKRANK_REDIS_URL: this.redisUrl };
   }
 
-  private launchOf(part: Exclude<Part, 'kafka-relay'>): [string, string[], NodeJS.ProcessEnv?] {
+  private launchOf(part: Exclude<Part, 'kafka-relay'>): Launch {
     if (part === 'collector') {
       return [process.execPath, [PROGRAM, 'collector'], { WHISKRANK_INVOKER_ID: '0' }];
     }
     const port = `${this.ports[part]}`;
-    if (part === 'redis')
-      return ['redis-server', ['--bind', LOOPBACK, '--port', port, '--save', '']];
+    if (part === 'redis') return this.redisLaunch(port);
     if (part === 'controller') {
       const own = ['classes', 'test-classes'].map((name) => join(BRIDGE_BUILD, name));
       const classPath = [...own, readFileSync(CLASS_PATH_FILE, 'utf8')].join(delimiter);

@@ -27,8 +27,8 @@ const WITH_CONTROLLER_UP = [
   ...STANDBY_FAULTS,
 ];
 
-/** Runs every fault, in order, on one installation. */
-export function describeFaults(startTarget: () => Promise<Target>): void {
+/** Runs every fault, in order, on one installation. Only this target can make `ownFaults`. */
+export function describeFaults(startTarget: () => Promise<Target>, ownFaults: Fault[] = []): void {
   const rows: Row[] = [];
   let target: Target;
   let rig: Rig;
@@ -56,7 +56,7 @@ export function describeFaults(startTarget: () => Promise<Target>): void {
   // A leak in the controller lasts until its restart, so slow gauges need not be read each time.
   const testBooks = (name: string) => test(name, () => expectControllerIdle(rig), FAULT_TIMEOUT_MS);
 
-  testEach(WITH_CONTROLLER_UP, false);
+  testEach([...WITH_CONTROLLER_UP, ...ownFaults], false);
   testEach(WITH_CONTROLLER_UP, true);
   testBooks("the controller's slots are free before its restarts");
   testEach(CONTROLLER_FAULTS, true);

@@ -48,6 +48,13 @@ export interface Target {
   stop(part: Part, signal: 'SIGKILL' | 'SIGTERM'): Promise<void>;
   freeze(part: Part): Promise<void>;
   thaw(part: Part): Promise<void>;
+  /** Only where the target runs Redis itself. */
+  readonly redisServer?: {
+    /** Another server takes over the address, and the old one keeps its clients as a replica. */
+    failOver(): Promise<void>;
+    /** From the true time. */
+    setClock(offsetMs: number): void;
+  };
   /** All so far, across restarts of the controller. */
   dispatches(): Promise<Dispatch[]>;
   /** The last lines of each part, to explain a failure. */

@@ -66,6 +66,11 @@ export class Wire extends EventEmitter {
     else await this.redis.publish(route === 'answer' ? ANSWERS : KEYS.sampleChannel, text);
   }
 
+  /** After a failover, which leaves its connections on the old server. */
+  reconnect(): void {
+    for (const connection of this.connections) connection.disconnect(true);
+  }
+
   close(): void {
     this.closed = true;
     for (const connection of this.connections) connection.disconnect();

@@ -52,7 +52,7 @@ export class Autoscaler implements Planner {
         allowance--;
       }
 
-      const isSilent = Math.abs(nowMs - plan.calledAtMs) > SCALE_TO_ZERO_MS;
+      const isSilent = nowMs - plan.calledAtMs > SCALE_TO_ZERO_MS;
       for (const replica of [...plan.replicas.keys()].reverse()) {
         const { hardware } = replica.work;
         const isSpare = surplus > 0 && spare.get(hardware)! > 0 && plan.replicas.size > 1;

@@ -21,10 +21,11 @@ async function rowsOf(cluster) {
 test("a row has the paper's 26 inputs, on the documented scales", async () => {
   const cluster = newCluster();
   const call = cluster.place(0);
+  cluster.pass(2000);
   cluster.complete(call);
   cluster.report(call, { waitMs: 500, initMs: 1500 });
   cluster.place(0, anAction('guest/other', { memoryMb: 512 }));
-  cluster.view.apply(aSample(0, { cpu_user: 3000, cpu_idle: 1000, cpu_load_avg: 8 }), 0);
+  cluster.view.apply(aSample(0, { cpu_user: 3000, cpu_idle: 1000, cpu_load_avg: 8 }), 2000);
   expect(featureNames).toHaveLength(26);
   expect((await rowsOf(cluster))[0]).toMatchObject({
     cpu_user: 0.75,

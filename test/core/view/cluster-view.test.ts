@@ -60,6 +60,7 @@ describe('function profiles', () => {
   test.each(['before', 'after'])('take a timing record that comes %s the ack', (order) => {
     const cluster = new ScriptedCluster();
     const call = cluster.place(0, hello, { waitedMs: 50 });
+    cluster.pass(1100);
     if (order === 'after') cluster.complete(call);
     cluster.report(call, { waitMs: 650, initMs: 300, runMs: 200 });
     if (order === 'before') cluster.complete(call);

@@ -32,12 +32,3 @@ test("outside load is followed, and forgotten when its collector's samples stop"
   cluster.pass(60_000);
   expect(cluster.invoker(0).work.host.outsideThreads).toBe(0);
 });
-
-test('calls go on making progress after the clock is set back', () => {
-  const cluster = new ScriptedCluster(someInvokers(1));
-  cluster.pass(600_000);
-  cluster.place(0);
-  cluster.pass(-600_000);
-  cluster.pass(2000);
-  expect(cluster.invoker(0).forecastAt(cluster.nowMs).lastMs).toBeCloseTo(500);
-});

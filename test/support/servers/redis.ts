@@ -13,6 +13,7 @@ export interface RedisOptions {
   readonly password?: string;
   /** With these, the port speaks only TLS. */
   readonly certificates?: Certificates;
+  readonly environment?: NodeJS.ProcessEnv;
 }
 
 /** Pass a stopped server's `port` to bring Redis back, empty, where its clients expect it. */
@@ -30,7 +31,7 @@ export async function startRedis(options: RedisOptions = {}): Promise<RedisServe
   const server = await startServer({
     name: 'Redis',
     startTimeoutMs: 15_000,
-    prepare: async () => ({ command: 'redis-server', args }),
+    prepare: async () => ({ command: 'redis-server', args, environment: options.environment }),
     isReady: async (output) => output.includes('Ready to accept connections'),
   });
   const login = password ? `:${encodeURIComponent(password)}@` : '';
