@@ -8,6 +8,7 @@ import { importHistory } from '../../../cli/import-history';
 import { openSimulation } from '../../../cli/open-simulation';
 import { startingProfilesSchema } from '../../../core/view/starting-profiles';
 import { scratchFolder, whiskrank } from '../../support/cli';
+import { giveLocksToAnotherRun } from '../../support/other-run';
 import { createDatabase, pastActivation } from '../../support/servers/activations-database';
 import { startCouchDb, type CouchDbServer } from '../../support/servers/couchdb';
 
@@ -94,6 +95,8 @@ test('--since leaves out what came before, and an earlier import is kept', async
   const later = { ...request, out: join(scratch, 'later'), since: START_MS + 86_400_000 };
   expect(await importHistory(store, later)).toMatchObject({ calls: 1, functions: 1 });
   await expect(importHistory(store, later)).rejects.toThrow(/--overwrite/);
+  giveLocksToAnotherRun(later.out);
+  await expect(importHistory(store, { ...later, overwrite: true })).rejects.toThrow(/another run/);
 });
 
 test('an empty database, a missing one and a wrong password each get their message', async () => {
