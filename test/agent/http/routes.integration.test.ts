@@ -118,7 +118,7 @@ test('explains that a call was held', async () => {
   await start(someInvokers(1), { policy: 'hiku-hold' });
   const action = anAction();
   await cluster.place('quick', 0, { action });
-  await cluster.finish('quick', 0, { initTime: 20_000, duration: 20_040 });
+  await cluster.finish('quick', 0, { initTime: 1500, duration: 1540 });
   await cluster.place('busy', 0, { action });
   await cluster.arrive('held', { action, holdWithinMs: 1000 });
   await untilExplained('held', 'It was held for');

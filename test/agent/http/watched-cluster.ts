@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import { createLogger } from '../../../adapters/logger';
 import { Agent } from '../../../agent/agent';
@@ -60,6 +61,8 @@ export class WatchedCluster {
       const isPlaced = dispatcher.view.placedCalls().some((call) => call.callId === callId);
       if (!isPlaced) throw new Error(`${callId} is not placed`);
     });
+    // A record that is much longer than its call would be taken for a step of the invoker's clock.
+    if (duration > 200) await sleep(duration);
     const times = { duration, initTime, waitTime: 7 };
     const body = { name: 'guest/hello', activationId: callId, statusCode: 0, ...times };
     const source = `invoker${invoker}`;

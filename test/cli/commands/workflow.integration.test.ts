@@ -43,7 +43,7 @@ test('a declared workflow is followed, planned and reported', async () => {
       action: anAction(`guest/${name}`),
       lineage: { cause: 'c', transaction: name },
     });
-    await cluster.finish(name, 1, { duration: 4000 });
+    await cluster.finish(name, 1, { duration: 700 });
   }
   await eventually(async () => expect((await status()).plan).not.toBeNull());
   expect((await status()).runs).toMatchObject([
