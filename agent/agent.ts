@@ -34,11 +34,13 @@ import { StreamLoop } from './stream-loop';
 import { TrajectoryLog } from './trajectory-log';
 import { TrialFeed } from './trial-feed';
 import { tryOut } from './try-out';
+import { ViewHealth } from './view-health';
 
 /** The daemon. It starts and keeps running whether or not Redis and Kafka can be reached. */
 export class Agent implements AgentState {
   readonly counters: AgentCounters;
   readonly dispatcher: Dispatcher;
+  readonly viewHealth: ViewHealth;
   private readonly stopping = new AbortController();
   private readonly monitor = new Monitor();
   private readonly keys: RedisKeys;
@@ -83,7 +85,8 @@ export class Agent implements AgentState {
   private constructor(settings: AgentSettings, policy: PolicyDefinition, logger: Logger) {
     const keys = (this.keys = redisKeys(settings.WHISKRANK_REDIS_PREFIX));
     const counters = (this.counters = new AgentCounters(logger));
-    const listeners: AgentListener[] = [...this.monitor.listeners];
+    this.viewHealth = new ViewHealth(() => dispatcher.view, logger);
+    const listeners: AgentListener[] = [...this.monitor.listeners, this.viewHealth];
     const { WHISKRANK_TRAJECTORY_DIR: directory, WHISKRANK_TRAJECTORY_MAX_MB: maxMb } = settings;
     if (directory) {
       listeners.push((this.trajectories = new TrajectoryLog(directory, maxMb, counters.dropped)));

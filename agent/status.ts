@@ -5,6 +5,7 @@ import type { AgentReport } from '../core/protocol/reports';
 import type { ClusterView } from '../core/view/cluster-view';
 import type { AgentCounters } from './counters';
 import type { Dispatcher } from './dispatcher';
+import type { ViewHealth } from './view-health';
 
 const MAX_IDS_REPORTED = 10;
 const MAX_VERSIONS_REPORTED = 10;
@@ -19,6 +20,7 @@ export interface AgentState {
   readonly isPrefixShared: boolean;
   readonly dispatcher: Dispatcher;
   readonly counters: AgentCounters;
+  readonly viewHealth: ViewHealth;
   /** The steady clock, which all times in the view are on. */
   nowMs(): number;
 }
@@ -57,10 +59,19 @@ export function statusOf(state: AgentState): object {
     counters: { ...state.counters, ...view.counters, untrackedRuns: view.workflows.untrackedRuns },
     invokers: listedInvokers(view).map(({ id, status, memoryMb }) => {
       const invoker = view.invokers.get(id);
-      const { callsInFlight, unreservedMb, sampledAtMs } = invoker;
-      const idleContainers = invoker.idleContainers.length;
-      const sampleAgeMs = sampledAtMs === undefined ? null : Math.round(nowMs - sampledAtMs);
-      return { id, status, memoryMb, unreservedMb, callsInFlight, idleContainers, sampleAgeMs };
+      const { callsInFlight, unreservedMb, sampledAtMs, pool } = invoker;
+      return {
+        id,
+        status,
+        isAvoided: view.invokers.isAvoided(invoker),
+        memoryMb,
+        unreservedMb,
+        stemCellMb: pool.stemCellMb,
+        callsInFlight,
+        idleContainers: invoker.idleContainers.length,
+        idleTimeoutMs: Math.round(pool.lifetime.ms),
+        sampleAgeMs: sampledAtMs === undefined ? null : Math.round(nowMs - sampledAtMs),
+      };
     }),
   };
 }
@@ -88,6 +99,7 @@ export function reportOf(state: AgentState, redisNowMs: number): AgentReport {
     callsWithoutTiming: state.counters.callsWithoutTiming,
     usableInvokers,
     unsampledInvokers: { count: unsampled.length, ids: unsampled.slice(0, MAX_IDS_REPORTED) },
+    view: state.viewHealth.report(),
     collectorVersions: [...versions].slice(0, MAX_VERSIONS_REPORTED),
   };
 }

@@ -17,6 +17,8 @@ export interface Activation {
 export interface RecordedDecision {
   readonly policy: string;
   readonly shadow: boolean;
+  /** Whether the action's usual place won because the scores were much alike. */
+  readonly usualPlace: boolean;
   readonly decisionMs: number;
   readonly heldMs: number;
   readonly usableInvokers: number;

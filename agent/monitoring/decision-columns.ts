@@ -10,6 +10,7 @@ const INPUTS_SHOWN = 6;
 
 enum Field {
   Shadow,
+  UsualPlace,
   DecisionMs,
   HeldMs,
   Usable,
@@ -56,6 +57,7 @@ export class DecisionColumns {
     const rankedCount = Math.min(MAX_RANKED, standings?.length ?? 0);
     this.policies[slot] = policy.name;
     numbers[row + Field.Shadow] = arrival.shadow ? 1 : 0;
+    numbers[row + Field.UsualPlace] = command.scoring.isUsualPlace ? 1 : 0;
     numbers[row + Field.DecisionMs] = decisionMs;
     numbers[row + Field.HeldMs] = request.holding?.heldMs ?? 0;
     numbers[row + Field.Usable] = request.usableCount;
@@ -87,6 +89,7 @@ export class DecisionColumns {
     return {
       policy,
       shadow: row[Field.Shadow] === 1,
+      usualPlace: row[Field.UsualPlace] === 1,
       decisionMs: row[Field.DecisionMs]!,
       heldMs: row[Field.HeldMs]!,
       usableInvokers: row[Field.Usable]!,

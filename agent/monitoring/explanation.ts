@@ -21,6 +21,8 @@ export const FALLBACK_WORDS: ReadonlyMap<string, string> = new Map([
   ['experiment', "it came in one of OpenWhisk's windows of an experiment"],
 ]);
 
+const USUAL_PLACE = " The two were much alike, so the action's usual place was preferred.";
+
 /** By OpenWhisk's status code. */
 const FAILURES = [undefined, 'an application error', 'a developer error', 'a system error'];
 
@@ -57,7 +59,7 @@ function whyRanked(decision: RecordedDecision, placement: Placement | null): str
   const own = `${choice}Invoker ${winner.invoker} had ${stateOf(winner)}`;
   if (!runnerUp) return `${own}, and no other was usable.`;
   const other = stateOf(runnerUp) === stateOf(winner) ? 'the same' : stateOf(runnerUp);
-  const remark = remarkOnScores(winner.score, runnerUp.score);
+  const remark = decision.usualPlace ? USUAL_PLACE : remarkOnScores(winner.score, runnerUp.score);
   return `${own}; the runner-up, invoker ${runnerUp.invoker}, had ${other}.${remark}`;
 }
 

@@ -1,5 +1,11 @@
 import type { Aged } from '../../adapters/reports';
-import type { AgentReport } from '../../core/protocol/reports';
+import {
+  hasManyWrongGuesses,
+  RECENT_GUESSES,
+  type AgentReport,
+  type SomeInvokers,
+  type ViewReport,
+} from '../../core/protocol/reports';
 import { note, problem, type Finding } from './facts';
 
 /** A few records may be lost in a restart or an outage. */
@@ -93,13 +99,35 @@ function* judgeActiveAgent(report: AgentReport): Iterable<Finding> {
         "FPC's providers never report to the controller; see docs/plugin.md.",
     );
   }
-  const { count, ids } = unsampledInvokers;
-  if (count > 0) {
-    const more = count > ids.length ? ` and ${count - ids.length} more` : '';
+  if (unsampledInvokers.count > 0) {
     yield problem(
       'collector-stale',
-      `No fresh sample has come for ${count === 1 ? 'invoker' : 'invokers'} ${ids.join(', ')}${more}.`,
+      `No fresh sample has come for ${named(unsampledInvokers)}.`,
       'Start or restart `whiskrank collector` there, with that WHISKRANK_INVOKER_ID.',
     );
   }
+  if (report.view) yield* judgeView(report.view);
+}
+
+function* judgeView({ wrongGuesses, invokersWithoutReuse }: ViewReport): Iterable<Finding> {
+  if (invokersWithoutReuse.count > 0) {
+    yield problem(
+      'containers-not-reused',
+      `Idle containers are not reused on ${named(invokersWithoutReuse)}, so calls there start cold.`,
+      "Read that invoker's log for failures to pause, resume or collect logs, each of which " +
+        'destroys the container. If runc fails, set CONFIG_whisk_docker_containerFactory_useRunc=false.',
+    );
+  }
+  if (hasManyWrongGuesses(wrongGuesses)) {
+    yield problem(
+      'many-wrong-guesses',
+      `${wrongGuesses} of the last ${RECENT_GUESSES} or fewer guesses of warm or cold were wrong.`,
+      'Give the plugin to every controller, and see that nothing else removes action containers.',
+    );
+  }
+}
+
+function named({ count, ids }: SomeInvokers): string {
+  const more = count > ids.length ? ` and ${count - ids.length} more` : '';
+  return `${count === 1 ? 'invoker' : 'invokers'} ${ids.join(', ')}${more}`;
 }

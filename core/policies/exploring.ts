@@ -34,6 +34,7 @@ export class Exploring implements Policy {
     const index = random.uniform() < share ? rankTop(withGumbelNoise(scores, random), 1)[0]! : best;
     const ofSoftmax = Math.exp(scores[index]! - logSumExp(scores));
     const probability = share * ofSoftmax + (index === best ? 1 - share : 0);
-    return { ...scoring, first: index, draw: { probability, share } };
+    const isUsualPlace = scoring.isUsualPlace && index === best;
+    return { ...scoring, first: index, isUsualPlace, draw: { probability, share } };
   }
 }

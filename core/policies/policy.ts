@@ -45,6 +45,8 @@ export interface Scoring {
   readonly hold?: boolean;
   /** The candidate that goes first whatever its score. */
   readonly first?: number;
+  /** `first` was preferred as the action's usual place. */
+  readonly isUsualPlace?: boolean;
   /** The chance with which `first` was drawn, and the share of the choices that is explored. */
   readonly draw?: { readonly probability: number; readonly share: number };
 }

@@ -41,7 +41,8 @@ function withHomeFirst(scoring: Scoring, request: PlacementRequest): Scoring {
   const home = firstProbed(action, pool, (invoker) => candidates.includes(invoker));
   const places = [last?.mayStillHave(action) && last, home];
   const usual = places.find((place) => place && (place === best || isAsGood(place, best, request)));
-  return usual && usual !== best ? { ...scoring, first: candidates.indexOf(usual) } : scoring;
+  if (!usual || usual === best) return scoring;
+  return { ...scoring, first: candidates.indexOf(usual), isUsualPlace: true };
 }
 
 function isAsGood(usual: InvokerState, best: InvokerState, request: PlacementRequest): boolean {

@@ -33,6 +33,22 @@ export const controllerReportSchema = report.extend({
     .optional(),
 });
 
+/** How many of the latest guesses of warm or cold a report covers. */
+export const RECENT_GUESSES = 200;
+
+/** A sound view is wrong about once in a hundred calls, so a tenth has a cause. */
+export function hasManyWrongGuesses(wrongGuesses: number): boolean {
+  return wrongGuesses >= RECENT_GUESSES / 10;
+}
+
+/** How many, and the first few ids. */
+const someInvokersSchema = z.object({ count: z.int(), ids: z.array(z.int()) });
+
+const viewReportSchema = z.object({
+  wrongGuesses: z.int(),
+  invokersWithoutReuse: someInvokersSchema,
+});
+
 export const agentReportSchema = report.extend({
   role: z.enum(['active', 'standby']),
   ready: z.boolean(),
@@ -49,11 +65,15 @@ export const agentReportSchema = report.extend({
   /** The latest calls in a row that ended without a timing record. */
   callsWithoutTiming: z.int(),
   usableInvokers: z.int(),
-  /** Usable invokers with no fresh sample: how many, and the first few ids. */
-  unsampledInvokers: z.object({ count: z.int(), ids: z.array(z.int()) }),
+  /** Usable invokers with no fresh sample. */
+  unsampledInvokers: someInvokersSchema,
+  /** How well the view knows the real containers. */
+  view: viewReportSchema.optional(),
   /** The versions that collectors have lately reported. */
   collectorVersions: z.array(z.string()),
 });
 
 export type ControllerReport = z.infer<typeof controllerReportSchema>;
 export type AgentReport = z.infer<typeof agentReportSchema>;
+export type SomeInvokers = z.infer<typeof someInvokersSchema>;
+export type ViewReport = z.infer<typeof viewReportSchema>;

@@ -208,6 +208,9 @@ export class ShadowPool {
     // It needed no room.
     if (guessedCold) this.bringBack(this.departed.take((e) => victims.includes(e.container)));
     if (!premise) return;
+    // The container that the call was given here stands for the departed one that it really used.
+    const own = premise.departure && this.departed.latestOf(call.action);
+    if (own) this.departed.take((entry) => entry === own);
     const isUnwatched = premise.lastUsedMs <= this.unwatchedUntilMs;
     if (!isUnwatched) this.lifetime.noteSurvival(startedAtMs - premise.idleSinceMs);
     // A call that ran before the silence ended says nothing of a restart.
@@ -218,8 +221,6 @@ export class ShadowPool {
     }
     if (!premise.departure) return;
     if (premise.departure === 'evicted') this.stepStemCells(premise, -MIN_ACTION_MEMORY_MB);
-    const own = this.departed.latestOf(call.action);
-    this.departed.take((entry) => entry === own);
     // Those that were used after it have outlived it.
     this.bringBack(this.departed.take((e) => e.container.lastUsedMs >= premise.lastUsedMs));
   }

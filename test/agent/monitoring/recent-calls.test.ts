@@ -66,3 +66,18 @@ test.each([
   calls.onSettled(call);
   expect(explain(calls.find('call'))).toContain(words);
 });
+
+test.each([true, false])('a win of the usual place is told as such: %s', async (isUsualPlace) => {
+  const calls = new RecentCalls(1);
+  const policy = HEURISTICS.find(({ name }) => name === 'greedy');
+  const command = await new ScriptedCluster(undefined, policy.create(new Random(1))).ask();
+  const standings = [0, 1].map((score) => ({
+    score,
+    warmSlots: 0,
+    callsInFlight: 0,
+    unreservedMb: 0,
+  }));
+  const scoring = { ...command.scoring, isUsualPlace };
+  calls.onDecision({ ...command, standings, scoring }, policy, 0.1);
+  expect(explain(calls.find(command.arrival.callId)).includes('usual place')).toBe(isUsualPlace);
+});

@@ -128,6 +128,18 @@ test.each([
     active({ unsampledInvokers: { count: 5, ids: [2, 7] } }),
     'invokers 2, 7 and 3 more',
   ],
+  [
+    'problem',
+    'containers-not-reused',
+    active({ view: { wrongGuesses: 19, invokersWithoutReuse: { count: 1, ids: [3] } } }),
+    'on invoker 3,',
+  ],
+  [
+    'problem',
+    'many-wrong-guesses',
+    active({ view: { wrongGuesses: 20, invokersWithoutReuse: { count: 0, ids: [] } } }),
+    '20 of the last 200',
+  ],
   ['problem', 'guard-tripped', active({ guardTripped: true }), 'whiskrank'],
   ['problem', 'agents-differ', active({ policy: 'hiku' }), 'hiku, whiskrank'],
   ['problem', 'swap-refused', active({ swap: { id: 'b', refusal: 'gives NaN' } }), 'gives NaN'],
