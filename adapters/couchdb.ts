@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import nano from 'nano';
-import { z } from 'zod';
 import { InputError, messageOf } from '../core/input-error';
+import { activationRecordSchema, type Activation } from './activation-record';
 
 const REQUEST_TIMEOUT_MS = 15_000;
 const IDS_PER_REQUEST = 100;
@@ -19,36 +19,11 @@ export interface CouchDbSettings {
   readonly database: string;
 }
 
-/** What OpenWhisk stored about one call. Its result and logs are left behind. */
-export interface Activation {
-  readonly activationId: string;
-  /** 0 is success; 1, 2 and 3 are application, developer and system errors. */
-  readonly statusCode: number;
-  /** As in `namespace/package/action`. Absent, like the next two, for a trigger. */
-  readonly action: string | undefined;
-  readonly kind: string | undefined;
-  readonly memoryMb: number | undefined;
-  /** Of `/init`, or of the run if it was warm. */
-  readonly startMs: number | undefined;
-  /** Absent when the invoker could not fetch the action. */
-  readonly waitMs: number | undefined;
-  /** Includes `initMs`. */
-  readonly durationMs: number | undefined;
-  /** Absent after a warm start. */
-  readonly initMs: number | undefined;
-}
-
-const documentSchema = z.object({
-  activationId: z.string(),
-  start: z.number().optional(),
-  duration: z.number().optional(),
-  response: z.object({ statusCode: z.int() }),
-  annotations: z.array(z.object({ key: z.string(), value: z.unknown() })).default([]),
-});
-
 /** Results and logs stay on the server. */
-const FIELDS = ['_id', 'activationId', 'start', 'duration', 'response.statusCode', 'annotations'];
-const limitsSchema = z.object({ memory: z.number() });
+const FIELDS = [
+  ...['_id', 'activationId', 'namespace', 'version'],
+  ...['start', 'duration', 'response.statusCode', 'annotations'],
+];
 
 /** OpenWhisk's activations database, read only. Its errors never carry the password. */
 export class ActivationStore {
@@ -119,7 +94,7 @@ export class ActivationStore {
 
   private notCouchDb(): InputError {
     return new InputError(
-      `${this.settings.url} answers, but not as CouchDB does; no other activation store can be read`,
+      `${this.settings.url} answers, but not as CouchDB does; export another activation store's records, and import that file`,
     );
   }
 
@@ -147,24 +122,6 @@ export class ActivationStore {
 
 /** Empty for any other document. */
 function activationIn(value: unknown): Activation[] {
-  const document = documentSchema.safeParse(value).data;
-  if (!document) return [];
-  const notes = new Map(document.annotations.map(({ key, value }) => [key, value]));
-  const numberAt = (key: string): number | undefined =>
-    typeof notes.get(key) === 'number' ? (notes.get(key) as number) : undefined;
-  const textAt = (key: string): string | undefined =>
-    typeof notes.get(key) === 'string' ? (notes.get(key) as string) : undefined;
-  return [
-    {
-      activationId: document.activationId,
-      statusCode: document.response.statusCode,
-      action: textAt('path'),
-      kind: textAt('kind'),
-      memoryMb: limitsSchema.safeParse(notes.get('limits')).data?.memory,
-      startMs: document.start,
-      waitMs: numberAt('waitTime'),
-      durationMs: document.duration,
-      initMs: numberAt('initTime'),
-    },
-  ];
+  const activation = activationRecordSchema.safeParse(value).data;
+  return activation ? [activation] : [];
 }

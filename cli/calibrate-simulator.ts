@@ -7,7 +7,7 @@ import { STOCK } from '../core/real-run';
 import { sum } from '../core/statistics';
 import { pairedEpisodes, type RealRuns } from '../evaluation/real-comparison';
 import { fitOverheads, predict, type ObservedRun } from '../simulator/calibration/fit';
-import { withOverheads, type Overheads } from '../simulator/calibration/overheads';
+import { withOverheads, withTrueHomes, type Overheads } from '../simulator/calibration/overheads';
 import { deployedName } from '../testbed/live/homes';
 import { PACKAGE } from '../testbed/replay/benchmark-actions';
 import type { Scenario } from '../workloads/scenario';
@@ -55,7 +55,7 @@ export async function calibrate(
   for (const real of checked) policies.push(...(await remainingErrors(real, overheads)));
   return {
     overheads,
-    scenario: withOverheads(comparisons[0]!.scenario, overheads),
+    scenario: withTrueHomes(withOverheads(comparisons[0]!.scenario, overheads), PACKAGE),
     fittedEpisodes: countEpisodes(fitted),
     checkedEpisodes: countEpisodes(checked),
     policies,

@@ -6,6 +6,7 @@ import type { AgentReport } from '../core/protocol/reports';
 import type { SwapOrder } from '../core/protocol/swap';
 import { comparePolicies, type Entrant } from '../evaluation/comparison';
 import { compareRealRuns, failedAttemptsOf, noticesOf, runOf } from '../evaluation/real-comparison';
+import { checkReplay } from '../evaluation/replay-check';
 import type { Report } from '../evaluation/report/page';
 import { distinctEpisodes } from '../workloads/workload';
 import { printNotices } from './notices';
@@ -42,9 +43,10 @@ export async function simulatedContest(
   );
   const { description: arrivals, synthetic } = source;
   const { seed } = options;
+  const replay = await checkReplay(environment, source, { episodes, seed });
   return {
     run: { simulated: true, scenario: scenario.name, arrivals, synthetic, episodes, seed },
-    comparison,
+    comparison: { ...comparison, replay },
   };
 }
 

@@ -1,24 +1,41 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { rename, rm, writeFile } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
-import { ActivationStore, type CouchDbSettings } from '../adapters/couchdb';
+import type { CouchDbSettings } from '../adapters/couchdb';
 import { lockOutput } from '../adapters/output-lock';
 import { partialPathFor } from '../adapters/replace-file';
-import { InputError, messageOf, parseInput } from '../core/input-error';
+import { InputError, messageOf } from '../core/input-error';
 import { sum } from '../core/statistics';
-import { functionsOf, profilesOf } from '../workloads/history/functions';
-import { History, LEFT_OUT } from '../workloads/history/history';
-import { scenarioOfHistory, type ClusterShape } from '../workloads/history/scenario-of-history';
+import { checkReplay, type ReplayCheck } from '../evaluation/replay-check';
+import { fitHistory } from '../simulator/calibration/fit-history';
+import { simulatedEnvironment } from '../simulator/simulated-environment';
+import { profilesOf } from '../workloads/history/functions';
+import { History } from '../workloads/history/history';
+import { alignHistory } from '../workloads/history/measured-history';
+import {
+  clusterOf,
+  fittedFunctions,
+  scenarioOfHistory,
+  type ClusterShape,
+} from '../workloads/history/scenario-of-history';
 import { traceOfHistory } from '../workloads/history/trace-of-history';
-import { MAX_FUNCTIONS, scenarioSchema } from '../workloads/scenario';
+import { recordedSource } from '../workloads/recorded-source';
+import { MAX_FUNCTIONS } from '../workloads/scenario';
 import { scenarioText } from '../workloads/scenario-text';
-import { withProgress } from './progress';
+import { distinctEpisodes } from '../workloads/workload';
+import { refuseSharedFiles } from './output-paths';
+import { openHistory } from './read-history';
+
+/** As `evaluate` has them by default, so that both show the same replay. */
+const SEED = 1;
+const CHECKED_EPISODES = 100;
 
 export interface ImportRequest extends ClusterShape {
   readonly out: string;
   readonly overwrite?: boolean;
   readonly since?: number;
-  readonly threads: number;
+  readonly until?: number;
+  readonly threads?: number;
 }
 
 export interface ImportReport extends Readonly<Files> {
@@ -26,57 +43,49 @@ export interface ImportReport extends Readonly<Files> {
   readonly functions: number;
   readonly coldStarts: number;
   readonly leftOut: History['leftOut'];
+  readonly clockOffsetMs: number;
+  readonly replay: ReplayCheck;
   readonly cluster: { count: number; cores: number; memoryMb: number };
 }
 
 type Files = Record<'trace' | 'scenario' | 'profiles', string>;
 
+/** `origin` is a database, or the path of a file of records. */
 export async function importHistory(
-  couchDb: CouchDbSettings,
+  origin: CouchDbSettings | string,
   request: ImportRequest,
 ): Promise<ImportReport> {
-  const store = new ActivationStore(couchDb);
-  const documents = await store.check();
-  const files = prepareFiles(request);
-  const history = new History(request.since);
-  await withProgress({ label: 'reading', steps: documents, logged: false }, async (step) => {
-    let read = 0;
-    for await (const page of store.pages()) {
-      for (const activation of page) {
-        if (activation) history.add(activation);
-        else history.leftOut.others++;
-      }
-      step((read += page.length));
-    }
-  });
-  if (history.calls === 0) throw noCallsError(couchDb.database, history);
+  const read = await openHistory(origin);
+  const files = prepareFiles(request, typeof origin === 'string' ? origin : undefined);
+  const history = await read(new History(request.since, request.until));
 
-  const imported = functionsOf(history.busiest(MAX_FUNCTIONS), request.threads);
-  const { functions } = imported;
-  const scenario = scenarioOfHistory(imported, request, basename(files.trace));
-  parseInput(scenarioSchema, scenario, 'the imported scenario');
+  const aligned = alignHistory(history.busiest(MAX_FUNCTIONS));
+  const cluster = clusterOf(aligned, request);
+  const { measured, fit, scenario } = await fitHistory(aligned, cluster, request.threads);
+  const source = recordedSource(scenario, measured.timeline, basename(files.trace));
+  const replay = await checkReplay(simulatedEnvironment(scenario, source, SEED), source, {
+    episodes: distinctEpisodes(source, CHECKED_EPISODES),
+    seed: SEED,
+  });
+  const functions = fittedFunctions(measured, fit);
   await writeAll([
-    [files.trace, traceOfHistory(functions)],
+    [files.trace, traceOfHistory(measured, aligned.originMs)],
     [files.profiles, `${JSON.stringify(profilesOf(functions), null, 1)}\n`],
-    [files.scenario, scenarioText(scenario)],
+    [files.scenario, scenarioText(scenarioOfHistory(measured, fit, basename(files.trace)))],
   ]);
   return {
     calls: history.calls,
     functions: functions.length,
     coldStarts: sum(functions.map(({ coldStarts }) => coldStarts)),
     leftOut: history.leftOut,
-    cluster: scenario.invokers[0]!,
+    clockOffsetMs: aligned.clockOffsetMs,
+    cluster,
+    replay: replay!,
     ...files,
   };
 }
 
-export function describeLeftOut(leftOut: History['leftOut']): string[] {
-  return Object.entries(leftOut)
-    .filter(([, count]) => count > 0)
-    .map(([reason, count]) => `${count} ${LEFT_OUT[reason as keyof typeof LEFT_OUT]}`);
-}
-
-function prepareFiles({ out, overwrite }: ImportRequest): Files {
+function prepareFiles({ out, overwrite }: ImportRequest, input?: string): Files {
   const files = {
     trace: resolve(out, 'trace.csv'),
     scenario: resolve(out, 'scenario.yaml'),
@@ -87,6 +96,7 @@ function prepareFiles({ out, overwrite }: ImportRequest): Files {
   } catch (error) {
     throw new InputError(`cannot write to ${out}: ${messageOf(error)}`);
   }
+  refuseSharedFiles([input], Object.values(files));
   for (const path of Object.values(files)) lockOutput(path);
   const earlier = Object.values(files).find((path) => existsSync(path));
   if (earlier && !overwrite) {
@@ -106,13 +116,4 @@ async function writeAll(files: readonly [string, Iterable<string>][]): Promise<v
   } finally {
     for (const partialPath of partialPaths.values()) await rm(partialPath, { force: true });
   }
-}
-
-function noCallsError(database: string, { leftOut }: History): InputError {
-  const others = describeLeftOut(leftOut);
-  const finding = others.length > 0 ? `holds only ${others.join('; ')}` : 'is empty';
-  const hint =
-    `. The right database's name usually ends in "activations"; if OpenWhisk keeps them in ` +
-    'another store, such as Elasticsearch, they cannot be imported';
-  return new InputError(`no call to import: "${database}" ${finding}${leftOut.tooOld ? '' : hint}`);
 }

@@ -49,7 +49,13 @@ export async function openTraining(choice: TrainingChoice): Promise<OpenedTraini
     const opened = await openSimulation({ scenario, trace, seed: -1 - seed });
     if (opened.scenario.workflow) throw new InputError('a workflow takes --preset darly');
     if (objective) refuseUnmeasurable(objective, opened.scenario);
-    return { ...opened, scenarioName: opened.scenario.name };
+    // Training needs the outcome of every decision, and a workload's context has none.
+    const source: WorkloadSource = {
+      ...opened.source,
+      draw: (...key) => ({ ...opened.source.draw(...key), context: undefined }),
+    };
+    const environment = yielding(simulatedEnvironment(opened.scenario, source, -1 - seed));
+    return { source, environment, scenarioName: opened.scenario.name };
   }
   const source = await openWindows(RANDOMISED_SHAPE, trace);
   const draw = objective ? drawWithObjectives : drawRandomised;

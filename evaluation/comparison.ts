@@ -14,6 +14,7 @@ import {
   type Interval,
 } from './intervals';
 import { ObjectiveTally, type ObjectiveFigures } from './objectives';
+import type { ReplayCheck } from './replay-check';
 
 const DEFAULT_REFERENCES = [STOCK, 'hashing'];
 
@@ -45,6 +46,17 @@ export interface Comparison {
   readonly intervalNote: string;
   readonly policies: readonly PolicySummary[];
   readonly fairness: Fairness;
+  /** For an imported history. If it withholds the forecast, no output compares the policies. */
+  readonly replay?: ReplayCheck;
+}
+
+/** For `--json`. A forecast that is withheld has null in place of everything that claims a gain. */
+export function comparisonJson(comparison: Comparison): object {
+  if (!comparison.replay?.withheld) return comparison;
+  const policies = comparison.policies.map((summary) => {
+    return { ...summary, relativeDifference: null, relativeDifferenceInterval: null };
+  });
+  return { ...comparison, policies, fairness: null };
 }
 
 export interface EpisodeResult {

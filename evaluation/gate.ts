@@ -6,12 +6,13 @@ const MAX_TAIL_RATIO = 1.1;
 
 /** Why the policy that is not the reference has not won; undefined if it has. */
 export function objectionTo(
-  { policies, reference }: Comparison,
+  { policies, reference, replay }: Comparison,
   episodes: number,
   extraFailures = 0,
 ): string | undefined {
   const incumbent = policies.find(({ policy }) => policy === reference)!;
   const candidate = policies.find(({ policy }) => policy !== reference)!;
+  if (replay?.withheld) return replay.withheld;
   if (episodes < MIN_GATE_EPISODES) {
     return `a win takes ${MIN_GATE_EPISODES} different episodes, and there are ${episodes}`;
   }

@@ -7,7 +7,8 @@ export interface TextTable {
   readonly rows: readonly (readonly string[])[];
 }
 
-export function comparisonTable({ policies, reference, confidence }: Comparison): TextTable {
+export function comparisonTable(comparison: Comparison): TextTable {
+  const { policies, reference, confidence, replay } = comparison;
   const interval = `${100 * confidence} % interval`;
   return {
     head: ['policy', 'mean', interval, `vs ${reference}`, interval, 'median', 'p99', 'cold starts'],
@@ -17,10 +18,12 @@ export function comparisonTable({ policies, reference, confidence }: Comparison)
       range(summary.meanFctIntervalMs, seconds),
       ...(summary.policy === reference
         ? ['', '']
-        : [
-            `${signedPercent(summary.relativeDifference)} %`,
-            range(summary.relativeDifferenceInterval, signedPercent),
-          ]),
+        : replay?.withheld
+          ? ['withheld', '']
+          : [
+              `${signedPercent(summary.relativeDifference)} %`,
+              range(summary.relativeDifferenceInterval, signedPercent),
+            ]),
       `${seconds(summary.medianFctMs)} s`,
       `${seconds(summary.p99FctMs)} s`,
       `${(100 * summary.coldStartRate).toFixed(1)} %`,

@@ -2,7 +2,7 @@ import type { Action, Lineage } from '../core/protocol/controller-messages';
 import { logDeviationOf, type Random } from '../core/random';
 import { trueDeadlineMs, wishesOf, type FunctionSpec, type Workload } from '../workloads/workload';
 
-const NAMESPACE = 'guest';
+export const NAMESPACE = 'guest';
 /** OpenWhisk's largest limit. The simulator lets every call run to its end. */
 const TIMEOUT_MS = 300_000;
 
@@ -21,6 +21,10 @@ export interface SimulatedCall {
   /** These two only for a stage of a workflow. */
   readonly lineage?: Lineage;
   readonly transferMsTo?: (invoker: number) => number;
+  /** These three only for a recorded call; `Arrival` describes them. */
+  readonly delayMs?: number;
+  readonly createDelayMs?: number;
+  readonly destroysContainer?: boolean;
   heldMs: number;
   causedDelayMs: number;
 }
@@ -28,12 +32,13 @@ export interface SimulatedCall {
 interface Kind {
   readonly spec: FunctionSpec;
   readonly logDeviation: number;
+  readonly startLogDeviation: number;
   /** One for each QoS class that its calls may have. */
   readonly variants: readonly Pick<SimulatedCall, 'action' | 'deadlineMs'>[];
 }
 
 export function actionNameOf(spec: FunctionSpec, packageName: string): string {
-  return [NAMESPACE, packageName, spec.name].join('/');
+  return spec.action ?? [NAMESPACE, packageName, spec.name].join('/');
 }
 
 /** Makes a workload's calls in order of arrival, so that all policies meet the same luck. */
@@ -52,23 +57,25 @@ export class CallSource {
         deadlineMs: trueDeadlineMs(spec, wishes),
         action: {
           name: actionNameOf(spec, packageName),
-          revision: '1',
+          // Two functions that are one action are two revisions of it, or have two callers.
+          revision: spec.action === undefined ? '1' : spec.name,
           caller: spec.caller ?? NAMESPACE,
           memoryMb: spec.memoryMb,
           timeoutMs: TIMEOUT_MS,
-          maxConcurrent: 1,
-          blackbox: false,
+          maxConcurrent: spec.concurrency ?? 1,
+          blackbox: spec.blackbox ?? false,
           ...(wishes && { wishes }),
         },
       })),
       logDeviation: logDeviationOf(spec.variation),
+      startLogDeviation: logDeviationOf(spec.startVariation ?? spec.variation),
     }));
   }
 
   next(): SimulatedCall | undefined {
     const arrival = this.workload.arrivals[this.drawn];
     if (!arrival) return undefined;
-    const { spec, variants, logDeviation } = this.kinds[arrival.functionIndex]!;
+    const { spec, variants, logDeviation, startLogDeviation } = this.kinds[arrival.functionIndex]!;
     const { action, deadlineMs } =
       variants[variants.length > 1 ? this.random.index(variants.length) : 0]!;
     return {
@@ -78,9 +85,12 @@ export class CallSource {
       deadlineMs,
       arrivedMs: arrival.atMs,
       threads: spec.threads,
-      createMs: spec.createMs * this.random.logNormal(logDeviation),
-      initMs: spec.initMs * this.random.logNormal(logDeviation),
+      createMs: spec.createMs * this.random.logNormal(startLogDeviation),
+      initMs: spec.initMs * this.random.logNormal(startLogDeviation),
       runMs: spec.runMs * (arrival.runFactor ?? this.random.logNormal(logDeviation)),
+      delayMs: arrival.delayMs,
+      createDelayMs: arrival.createDelayMs,
+      destroysContainer: arrival.destroysContainer,
       heldMs: 0,
       causedDelayMs: 0,
     };

@@ -1,6 +1,7 @@
 import type { Command } from '../core/commands';
 import { WAKE, type ClusterEvent, type EventOf } from '../core/events';
 import { InputError } from '../core/input-error';
+import { poolSizes } from '../core/openwhisk/invoker-pools';
 import { PROTOCOL_VERSION } from '../core/protocol/controller-messages';
 import type { Scheduler } from '../core/scheduler';
 import type { Platform } from '../workloads/scenario';
@@ -43,8 +44,11 @@ export class SimulatedController {
   }
 
   announceInvokers(): void {
+    const { length } = this.invokers;
+    const sizes = poolSizes(length, this.platform.managedFraction);
     const invokers = this.invokers.map(({ id, status, hardware: { memoryMb, tags } }) => {
-      return { id, status, memoryMb, managed: true, blackbox: false, ...(tags && { tags }) };
+      const pools = { managed: id < sizes.managed, blackbox: id >= length - sizes.blackbox };
+      return { id, status, memoryMb, ...pools, ...(tags && { tags }) };
     });
     this.inform({ v, type: 'invokers', controller, epoch, seq: ++this.seq, invokers });
   }
@@ -121,6 +125,7 @@ export class SimulatedController {
       waitedMs: call.heldMs,
     });
     const transferMs = call.transferMsTo?.(invoker.id) ?? 0;
-    this.queue.after(this.platform.dispatchMs + transferMs, () => invoker.receive(call));
+    const onTheWayMs = this.platform.dispatchMs + transferMs + (call.delayMs ?? 0);
+    this.queue.after(onTheWayMs, () => invoker.receive(call));
   }
 }

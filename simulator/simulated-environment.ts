@@ -1,3 +1,4 @@
+import type { CallResult } from '../core/call-result';
 import type { Environment } from '../core/environment';
 import { Reads } from '../core/policies/policy';
 import { Random } from '../core/random';
@@ -6,8 +7,9 @@ import { drawRandomised } from '../workloads/randomised';
 import type { Scenario } from '../workloads/scenario';
 import type { TraceWindow } from '../workloads/window-pool';
 import type { Workload, WorkloadSource } from '../workloads/workload';
+import { withContext } from './context';
 import { rehearse } from './rehearsal';
-import { Simulation } from './simulation';
+import { Simulation, type SimulationOptions } from './simulation';
 
 export function simulatedEnvironment(
   scenario: Scenario,
@@ -71,9 +73,18 @@ export function environmentOf(
       }
       const random = new Random(seed, 'cluster', key.workload);
       const options = { cluster: scenario, workload, policy, random, packageName, knowledge };
-      return new Simulation(options).run();
+      return workload.context ? runInContext(options) : new Simulation(options).run();
     },
   };
+}
+
+/** Gives the results of the workload's own calls only. */
+async function runInContext(options: SimulationOptions): Promise<CallResult[]> {
+  const { workload, shiftMs, ownIndexes } = withContext(options.workload);
+  const results = await new Simulation({ ...options, workload }).run();
+  return results
+    .filter(({ callId }) => ownIndexes[Number(callId)]! >= 0)
+    .map((result) => ({ ...result, arrivedMs: result.arrivedMs - shiftMs }));
 }
 
 /**

@@ -15,6 +15,15 @@ import type { SharedHost } from './shared-host';
 import type { SimulatedCall } from './simulated-call';
 
 const TOTAL_CPU_SHARES = 1024;
+/** OpenWhisk's `concurrent-peek-factor`. */
+const PEEK_FACTOR = 0.5;
+const DEVELOPER_ERROR = 2;
+
+export interface InvokerSettings extends Platform {
+  /** The most calls that any action may run in one container. */
+  readonly concurrencyLimit: number;
+  readonly largestFunctionMb: number;
+}
 
 /** A machine with several invokers. Its Docker creates their containers outside their quotas. */
 export interface Machine {
@@ -34,11 +43,13 @@ export class SimulatedInvoker {
   private credits: number;
   private readonly waitingDockerRuns = new Fifo<() => void>();
   private activeDockerRuns = 0;
+  /** For each shared container that is starting or resuming, the calls that have joined it. */
+  private readonly joiners = new Map<Container, SimulatedCall[]>();
 
   constructor(
     readonly id: number,
     readonly hardware: InvokerGroup,
-    private readonly platform: Platform,
+    private readonly platform: InvokerSettings,
     private readonly queue: EventQueue,
     private readonly onFinished: (call: SimulatedCall, timing: TimingRecord) => void,
     machine?: Machine,
@@ -47,9 +58,15 @@ export class SimulatedInvoker {
     this.docker = machine?.docker ?? this.cpu;
     this.status = hardware.joinsAtMs > 0 ? 'down' : 'up';
     const idleLifetimeMs = platform.pauseGraceMs + platform.idleTimeoutMs;
-    this.pool = new ContainerPool(hardware.memoryMb, idleLifetimeMs);
+    // The simulator lets no call fail, so stem cells leave room for the largest function.
+    const spareMb = Math.max(0, hardware.memoryMb - platform.largestFunctionMb);
+    const poolMb = hardware.memoryMb - Math.min(spareMb, platform.stemCellMb);
+    this.pool = new ContainerPool(poolMb, idleLifetimeMs);
     this.pool.addIdle(HEALTH_TEST_ACTION, queue.nowMs);
-    this.maxCredits = Math.floor(hardware.memoryMb / MIN_ACTION_MEMORY_MB);
+    const maxContainers = Math.floor(hardware.memoryMb / MIN_ACTION_MEMORY_MB);
+    this.maxCredits = Math.floor(
+      maxContainers * Math.max(1, platform.concurrencyLimit * PEEK_FACTOR),
+    );
     this.credits = this.maxCredits;
   }
 
@@ -117,14 +134,30 @@ export class SimulatedInvoker {
     if (!acquisition) return false;
     const { container, cold, victims } = acquisition;
     this.reportRemovals(victims.length);
-    if (cold) {
-      this.dockerRun(call, () => this.initialise(call, container));
-    } else if (nowMs - container.idleSinceMs >= this.platform.pauseGraceMs) {
-      this.askDocker(this.platform.resumeMs, () => this.run(call, container, 0));
+    const { pauseGraceMs, resumeMs } = this.platform;
+    const isPaused = container.activeCalls === 1 && nowMs - container.idleSinceMs >= pauseGraceMs;
+    if (cold || isPaused) {
+      if (call.action.maxConcurrent > 1) this.joiners.set(container, []);
+      if (cold) this.create(call, () => this.initialise(call, container));
+      else this.askDocker(resumeMs, () => this.onReady(call, container, 0));
+    } else if (this.joiners.has(container)) {
+      this.joiners.get(container)!.push(call);
     } else {
       this.run(call, container, 0);
     }
     return true;
+  }
+
+  private create(call: SimulatedCall, onCreated: () => void): void {
+    if (!call.createDelayMs) return this.dockerRun(call, onCreated);
+    this.queue.after(call.createDelayMs, () => this.dockerRun(call, onCreated));
+  }
+
+  /** Only the call that started the container has an `initTime`. To the others it was a wait. */
+  private onReady(call: SimulatedCall, container: Container, initMs: number): void {
+    this.run(call, container, initMs);
+    for (const joiner of this.joiners.get(container) ?? []) this.run(joiner, container, 0);
+    this.joiners.delete(container);
   }
 
   private dockerRun(call: SimulatedCall, onCreated: () => void): void {
@@ -144,7 +177,7 @@ export class SimulatedInvoker {
     const startedMs = this.queue.nowMs;
     const initMs = call.initMs + this.platform.initOverheadMs;
     this.cpu.run(this.workOf(call, initMs, 1, 'user'), () =>
-      this.run(call, container, this.queue.nowMs - startedMs),
+      this.onReady(call, container, this.queue.nowMs - startedMs),
     );
   }
 
@@ -156,7 +189,11 @@ export class SimulatedInvoker {
       return;
     }
     const work = this.workOf(call, runMs, call.threads, 'user');
-    this.cpu.run(work, () => this.finish(call, container, initMs, startedMs));
+    // The shares are the container's, however many calls it runs.
+    const shares = work.shares / container.activeCalls;
+    this.cpu.run(container.activeCalls > 1 ? { ...work, shares } : work, () =>
+      this.finish(call, container, initMs, startedMs),
+    );
   }
 
   private finish(
@@ -166,6 +203,7 @@ export class SimulatedInvoker {
     runStartedMs: number,
   ): void {
     this.pool.release(container, this.queue.nowMs);
+    if (call.destroysContainer && container.activeCalls === 0) this.pool.remove(container);
     this.onFinished(call, {
       type: 'timing',
       callId: call.callId,
@@ -174,7 +212,7 @@ export class SimulatedInvoker {
       waitMs: runStartedMs - initMs - call.arrivedMs,
       initMs,
       runMs: this.queue.nowMs - runStartedMs,
-      statusCode: 0,
+      statusCode: call.destroysContainer ? DEVELOPER_ERROR : 0,
     });
     this.retryBufferOrFeed();
   }

@@ -52,6 +52,9 @@ export class Simulation {
     const { platform } = cluster;
     const { queue } = this;
     const onFinished = this.onFinished.bind(this);
+    const concurrencyLimit = Math.max(...workload.functions.map((spec) => spec.concurrency ?? 1));
+    const largestFunctionMb = Math.max(...workload.functions.map((spec) => spec.memoryMb));
+    const settings = { ...platform, concurrencyLimit, largestFunctionMb };
     this.invokers = cluster.invokers
       .flatMap((group) => {
         const machine = machineOf(group, queue);
@@ -59,7 +62,7 @@ export class Simulation {
       })
       .map(
         ({ group, machine }, id) =>
-          new SimulatedInvoker(id, group, platform, queue, onFinished, machine),
+          new SimulatedInvoker(id, group, settings, queue, onFinished, machine),
       );
     this.nodes = nodesOf(cluster.invokers);
     // Keeping stages close takes estimates under every policy.

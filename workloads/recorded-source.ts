@@ -1,69 +1,107 @@
 import { basename } from 'node:path';
 import { InputError } from '../core/input-error';
 import { Random } from '../core/random';
-import type { Scenario } from './scenario';
+import { IMPORTED_NAME, type Scenario } from './scenario';
+import {
+  callsIn,
+  DETAIL_COLUMNS,
+  DETAILS,
+  timelineOf,
+  windowsOf,
+  type Details,
+  type Span,
+  type Timeline,
+} from './timeline';
+import { TimelinePlayer } from './timeline-player';
 import { readRecordedTrace } from './traces/read-trace';
-import type { Arrival, Workload, WorkloadSource } from './workload';
+import type { RecordedCall, WorkloadSource } from './workload';
+
+const MINUTE_MS = 60_000;
 
 /** Each episode is one window of a trace as it happened, in which a function has its own calls. */
 export async function openRecordedSource(
   scenario: Scenario,
   path: string,
 ): Promise<WorkloadSource> {
-  const { windowMinutes, msPerMinute, calls } = scenario.traffic;
-  const { startsByName, notices } = await readRecordedTrace(path);
-  const byWindow = new Map<number, Arrival[]>();
-  scenario.functions.forEach(({ name }, functionIndex) => {
-    for (const minute of startsByName.get(name) ?? []) {
-      const window = Math.floor(minute / windowMinutes);
-      const atMs = (minute - window * windowMinutes) * msPerMinute;
-      if (!byWindow.has(window)) byWindow.set(window, []);
-      byWindow.get(window)!.push({ atMs, functionIndex });
-    }
+  const columns = DETAILS.map((name) => DETAIL_COLUMNS[name]);
+  const { startsByName, valuesByName, notices } = await readRecordedTrace(path, columns);
+  const functions = scenario.functions.map(({ name }) => {
+    const arrivedMs = (startsByName.get(name) ?? []).map((minute) => minute * MINUTE_MS);
     startsByName.delete(name);
+    const values = valuesByName.get(name) ?? [];
+    return { arrivedMs, ...Object.fromEntries(DETAILS.map((detail, at) => [detail, values[at]])) };
   });
-  if (byWindow.size === 0)
+  const timeline = timelineOf(functions, valuesByName.size > 0);
+  if (timeline.arrivedMs.length === 0)
     throw new InputError(`${path}: no call is of a function of the scenario`);
-  const windows = [...byWindow]
-    .sort(([a], [b]) => a - b)
-    .map(([, arrivals]) => arrivals.sort((a, b) => a.atMs - b.atMs));
-  const cut = windows.filter(({ length }) => length > calls.max).length;
-  /** Kept between draws, since sorting for each would take quadratic time over all episodes. */
-  let order: { seed: number; windows: Arrival[][] } | undefined;
+  const source = recordedSource(scenario, timeline, basename(path));
   return {
-    description: basename(path),
-    synthetic: false,
-    distinctWorkloads: windows.length,
+    ...source,
     notices: [
       ...notices,
       startsByName.size > 0 && `left out ${startsByName.size} functions that the scenario lacks`,
-      cut > 0 && `${cut} of ${windows.length} windows end early, after traffic.calls.max calls`,
+      !timeline.details &&
+        scenario.name === IMPORTED_NAME &&
+        'the trace does not say what its calls took, so these figures are no forecast; import again',
+      ...source.notices!,
     ].filter((notice) => notice !== false),
-    draw(seed, episode) {
-      if (order?.seed !== seed) order = { seed, windows: shuffled(windows, seed) };
-      // Every window comes once before any comes again.
-      const window = order.windows.at(episode % windows.length)!;
-      return workloadOf(scenario, window.slice(0, calls.max));
-    },
   };
 }
 
-function shuffled(windows: readonly Arrival[][], seed: number): Arrival[][] {
+export function recordedSource(
+  scenario: Scenario,
+  timeline: Timeline,
+  description: string,
+): WorkloadSource {
+  const { windowMinutes, calls } = scenario.traffic;
+  const windowMs = windowMinutes * MINUTE_MS;
+  const windows = windowsOf(timeline, windowMs);
+  const cut = windows.filter(({ first, end }) => end - first > calls.max).length;
+  const player = new TimelinePlayer(scenario, timeline);
+  /** Kept between draws, since sorting for each would take quadratic time over all episodes. */
+  let order: { seed: number; windows: Span[] } | undefined;
+  const spanOf = (seed: number, episode: number): Span => {
+    if (order?.seed !== seed) order = { seed, windows: shuffled(windows, seed) };
+    // Every window comes once before any comes again.
+    const { first, end } = order.windows.at(episode % windows.length)!;
+    return { first, end: Math.min(end, first + calls.max) };
+  };
+  const { details, arrivedMs } = timeline;
+  return {
+    description,
+    synthetic: false,
+    overloadShare: scenario.traffic.overloadShare,
+    distinctWorkloads: windows.length,
+    notices:
+      cut > 0
+        ? [`${cut} of ${windows.length} windows end early, after traffic.calls.max calls`]
+        : [],
+    draw(seed, episode) {
+      const span = spanOf(seed, episode);
+      return player.workloadOf(span, Math.floor(arrivedMs[span.first]! / windowMs) * windowMs);
+    },
+    ...(details &&
+      scenario.traffic.checkReplay !== false && {
+        recorded: (seed: number, episode: number) =>
+          callsIn(spanOf(seed, episode)).map((call) => recordedCallOf(details, call)),
+      }),
+  };
+}
+
+function recordedCallOf(details: Details, call: number): RecordedCall {
+  const { waitMs, initMs, runMs, statusCode, delayMs, createDelayMs } = details;
+  return {
+    fctMs: waitMs[call]! + initMs[call]! + runMs[call]!,
+    cold: initMs[call]! > 0,
+    failed: statusCode[call] !== 0,
+    inIncident: delayMs[call]! + createDelayMs[call]! > 0,
+  };
+}
+
+function shuffled(windows: readonly Span[], seed: number): Span[] {
   const random = new Random(seed, 'windows');
   return windows
     .map((window) => ({ window, rank: random.uniform() }))
     .sort((a, b) => a.rank - b.rank)
     .map(({ window }) => window);
-}
-
-/** With only the functions that are called, since the simulator rehearses each. */
-function workloadOf({ functions }: Scenario, arrivals: readonly Arrival[]): Workload {
-  const called = [...new Set(arrivals.map(({ functionIndex }) => functionIndex))];
-  const places = new Map(called.map((index, place) => [index, place]));
-  return {
-    functions: called.map((index) => functions[index]!),
-    arrivals: arrivals.map(({ atMs, functionIndex }) => {
-      return { atMs, functionIndex: places.get(functionIndex)! };
-    }),
-  };
 }

@@ -7,11 +7,14 @@ import { runsOf, simulatedWorkflowSchema, workflowProblem } from './workflow-sce
 import type { FunctionSpec } from './workload';
 
 export const SCENARIO_VERSION = 1;
+export const IMPORTED_NAME = 'imported';
 export const MAX_INVOKERS = 10_000;
 export const MAX_FUNCTIONS = 10_000;
 const MAX_CALLS = 1_000_000;
 export const MAX_DURATION_MS = 3_600_000;
 export const MAX_VARIATION = 10;
+export const MAX_CONCURRENCY = 10_000;
+export const MAX_IDLE_TIMEOUT_MS = 24 * MAX_DURATION_MS;
 
 const durationMs = z.number().min(0).max(MAX_DURATION_MS);
 
@@ -57,12 +60,18 @@ const invokerGroupSchema = z.strictObject({
 
 const functionSchema = z.strictObject({
   name: z.string().regex(/^\w[\w.-]{0,99}$/, 'use up to 100 letters, digits, "_", "." or "-"'),
+  /** The true names of the action and of the namespace that calls it, which keep its true home. */
+  action: z.string().min(1).max(1000).optional(),
+  caller: z.string().min(1).max(1000).optional(),
   memoryMb: z.int().min(128),
+  concurrency: z.int().min(1).max(MAX_CONCURRENCY).optional(),
+  blackbox: z.boolean().optional(),
   runMs: durationMs.positive(),
   createMs: durationMs,
   initMs: durationMs.min(1),
   threads: z.number().min(0).max(1024),
   variation: z.number().min(0).max(MAX_VARIATION).default(0.15),
+  startVariation: z.number().min(0).max(MAX_VARIATION).optional(),
   hardware: z
     .record(
       labelSchema,
@@ -85,6 +94,10 @@ const functionSchema = z.strictObject({
 const trafficSchema = z.strictObject({
   /** A trace whose calls are those of the functions of the same names; from the scenario's file. */
   trace: z.string().min(1).optional(),
+  /** The share of an imported trace's calls that waited while every invoker was full. */
+  overloadShare: z.number().min(0).max(1).optional(),
+  /** False for a cluster that is meant to differ from the one that an imported trace came from. */
+  checkReplay: z.boolean().optional(),
   /** Without a trace, `calls.max` calls come at random times, each of any function. */
   steady: z.boolean().optional(),
   /** Each function follows this many minutes of one series of the trace... */
@@ -106,7 +119,10 @@ const platformSchema = z.strictObject({
   runOverheadMs: durationMs.default(0),
   removeMs: durationMs.default(300),
   pauseGraceMs: durationMs.default(10_000),
-  idleTimeoutMs: durationMs.default(600_000),
+  idleTimeoutMs: z.number().min(0).max(MAX_IDLE_TIMEOUT_MS).default(600_000),
+  /** The memory of each invoker that its stem cells keep from other containers. */
+  stemCellMb: z.int().nonnegative().default(0),
+  managedFraction: z.number().positive().max(1).default(1),
   parallelRuns: z.int().min(1).default(10),
   sampleIntervalMs: durationMs.min(10).default(1000),
   sampleDelayMs: durationMs.default(50),
@@ -205,7 +221,7 @@ export const scenarioSchema = z
     const drawn = azure ? azureFunctions(count * scenario.tenants, traits as typeof azure) : [];
     const functions = Array.from({ length: scenario.tenants }, (_, tenant): FunctionSpec[] => [
       ...scenario.functions.map((spec) =>
-        tenant === 0 ? spec : { ...spec, name: `${spec.name}.${tenant + 1}` },
+        tenant === 0 ? spec : { ...spec, name: `${spec.name}.${tenant + 1}`, caller: undefined },
       ),
       ...drawn.slice(tenant * count, (tenant + 1) * count),
     ]).flat();

@@ -6,9 +6,15 @@ export type Qos = keyof typeof QOS_FACTORS;
 /** A function, with the times that it takes alone on an idle invoker. */
 export interface FunctionSpec {
   readonly name: string;
+  /** Its true name, as in `namespace/package/action`. Several functions can be one action. */
+  readonly action?: string;
   /** The namespace that calls it. With the action's name, it decides the function's home. */
   readonly caller?: string;
   readonly memoryMb: number;
+  /** OpenWhisk's `limits.concurrency`: the calls that one container runs at once. */
+  readonly concurrency?: number;
+  /** A Docker action, which only the blackbox invokers take. */
+  readonly blackbox?: boolean;
   /** Mean time of a warm run with `threads` cores to itself. */
   readonly runMs: number;
   /** Mean time of `docker run`, on one core. */
@@ -19,6 +25,8 @@ export interface FunctionSpec {
   readonly threads: number;
   /** Coefficient of variation of each of the three times, from call to call. */
   readonly variation: number;
+  /** That of the two start-up times, where it is another. */
+  readonly startVariation?: number;
   /** What it takes instead on these classes of invoker. The agent has it as its offline profile. */
   readonly hardware?: Readonly<Record<string, HardwareProfile>>;
   /** The rest are its annotations. With a list of classes, each call draws one. */
@@ -52,12 +60,27 @@ export interface Arrival {
   readonly functionIndex: number;
   /** How many times its function's mean it runs for, if that is not left to chance. */
   readonly runFactor?: number;
+  /** What an incident adds to its way to the invoker, and to creating a container for it. */
+  readonly delayMs?: number;
+  readonly createDelayMs?: number;
+  /** It fails in a way that makes OpenWhisk remove its container. */
+  readonly destroysContainer?: boolean;
 }
 
 /** One episode's traffic. Arrivals are in order of time, from 0. */
 export interface Workload {
   readonly functions: readonly FunctionSpec[];
   readonly arrivals: readonly Arrival[];
+  /** Calls before and after, in any order, which the simulator plays but does not count. */
+  readonly context?: readonly Arrival[];
+}
+
+/** How a call went on the cluster that it was imported from. */
+export interface RecordedCall {
+  readonly fctMs: number;
+  readonly cold: boolean;
+  readonly failed: boolean;
+  readonly inIncident: boolean;
 }
 
 export interface WorkloadSource {
@@ -70,6 +93,10 @@ export interface WorkloadSource {
   readonly distinctWorkloads?: number;
   /** The same seed and episode always give the same workload. */
   draw(seed: number, episode: number): Workload;
+  /** One for each arrival of that workload, if the trace is an import's. */
+  recorded?(seed: number, episode: number): RecordedCall[];
+  /** The scenario's `traffic.overloadShare`. */
+  readonly overloadShare?: number;
 }
 
 /** A workload that came twice would narrow an interval, and add no evidence. */

@@ -74,7 +74,9 @@ async function evaluate(given: EvaluateOptions, command: Command): Promise<void>
 }
 
 async function evaluatePolicies(options: EvaluateOptions): Promise<void> {
-  const { chooseReference, comparePolicies } = await import('../../evaluation/comparison.js');
+  const { chooseReference, comparePolicies, comparisonJson } =
+    await import('../../evaluation/comparison.js');
+  const { checkReplay } = await import('../../evaluation/replay-check.js');
   const { openOutputs } = await import('../../evaluation/outputs.js');
   const { openSimulation } = await import('../open-simulation.js');
   const { seed, exclude, trace } = options;
@@ -94,12 +96,14 @@ async function evaluatePolicies(options: EvaluateOptions): Promise<void> {
   const outputs = await openOutputs(options, modelPaths(policies));
 
   const progress = { label: 'simulating', steps: episodes * policies.length, logged: false };
-  const comparison = await withProgress(progress, (step) =>
+  const compared = await withProgress(progress, (step) =>
     comparePolicies(environment, { policies, episodes, reference }, (result) => {
       outputs.record(result);
       step();
     }),
   );
+  const replay = await checkReplay(environment, source, { episodes, seed });
+  const comparison = { ...compared, replay };
 
   const { description: arrivals, synthetic, notices = [] } = source;
   const { published } = scenario.evaluation ?? {};
@@ -114,7 +118,7 @@ async function evaluatePolicies(options: EvaluateOptions): Promise<void> {
   };
   const written = await outputs.finish({ run, notices, comparison });
   if (options.json) {
-    console.log(JSON.stringify({ ...run, ...comparison, ...written }));
+    console.log(JSON.stringify({ ...run, ...comparisonJson(comparison), ...written }));
     return;
   }
   const { printComparison } = await import('../print-comparison.js');

@@ -42,6 +42,7 @@ async function promote(nameOrPath: string, options: PromoteOptions): Promise<voi
   const { entrantOf, isSamePolicy, realContest, simulatedContest } =
     await import('../gate-contest.js');
   const { printComparison } = await import('../print-comparison.js');
+  const { comparisonJson } = await import('../../evaluation/comparison.js');
   const { orderOf } = await import('../swap-policy.js');
   const { withRedis } = await import('../with-redis.js');
   const { scenario, runs } = options;
@@ -74,7 +75,9 @@ async function promote(nameOrPath: string, options: PromoteOptions): Promise<voi
 
   if (options.json) {
     const verdict = { promoted: objection === null, objection };
-    console.log(JSON.stringify({ ...verdict, ...contest.run, ...contest.comparison }));
+    console.log(
+      JSON.stringify({ ...verdict, ...contest.run, ...comparisonJson(contest.comparison) }),
+    );
     return;
   }
   printComparison(contest);

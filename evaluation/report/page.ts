@@ -2,6 +2,7 @@ import { markup as html, type Markup } from '../../core/markup';
 import type { Published } from '../../workloads/scenario';
 import type { Comparison } from '../comparison';
 import { objectiveSections } from '../objective-tables';
+import { replaySection, verdictOn } from '../replay-section';
 import { comparisonTable, fairnessCaption, fairnessTable } from '../tables';
 import { Charts, type Axes } from './charts';
 import { figure, pageOf, table } from './layout';
@@ -36,22 +37,24 @@ export async function reportPage(report: Report): Promise<string> {
   const charts = await Charts.load();
   const { run, comparison } = report;
   const title = `${run.scenario}, ${run.simulated ? 'simulated' : 'real'}`;
+  const isWithheld = Boolean(comparison.replay?.withheld);
   return pageOf(
     title,
-    html`${introduction(report)} ${objectivesSections(report)} ${runsSection(report, charts)}
+    html`${introduction(report)} ${historySection(comparison)} ${objectivesSections(report)}
+      ${runsSection(report, charts)}
       <h2>Completion time</h2>
       <p>From a call's arrival to its result, over all calls. ${comparison.intervalNote}</p>
       ${table(comparisonTable(comparison))}
-      ${charts.differences(comparison.policies, comparison.reference)}
-      ${distributionSection(report, charts)} ${inFlightSection(report, charts)}
-      ${loadSection(report, charts)} ${fairnessSection(comparison)}
+      ${isWithheld ? html`` : charts.differences(comparison.policies, comparison.reference)}
+      ${isWithheld ? html`` : [distributionSection(report, charts), inFlightSection(report, charts)]}
+      ${loadSection(report, charts)} ${isWithheld ? html`` : fairnessSection(comparison)}
       ${learningSection(report, charts)} ${modelsSection(comparison)}`,
   );
 }
 
 function introduction({ run, notices, comparison }: Report): Markup {
   return html`<h1>WhiskRank: scenario “${run.scenario}”</h1>
-    <p class="notice">${provenance(run)}</p>
+    <p class="notice">${provenance(run, comparison)}</p>
     <p>
       Arrivals: ${run.arrivals}. Episodes: ${run.episodes}, with ${comparison.policies[0]!.calls}
       calls in all, the same for every policy; seed ${run.seed}.
@@ -59,13 +62,27 @@ function introduction({ run, notices, comparison }: Report): Markup {
     ${notices.map((notice) => html`<p>Note: ${notice}</p>`)}`;
 }
 
-function provenance({ simulated, synthetic, testbed = '' }: Report['run']): Markup {
+function provenance(
+  { simulated, synthetic, testbed = '' }: Report['run'],
+  { replay }: Comparison,
+): Markup {
+  if (replay) {
+    return html`<strong>All figures but the recorded ones are simulated.</strong>
+      ${verdictOn(replay)}`;
+  }
   const arrivals = synthetic ? ', on synthetic arrivals' : '';
   return simulated
     ? html`<strong>All figures are simulated${arrivals}.</strong> They rank policies, and do not
         predict the times of a real cluster.`
     : html`<strong>Measured on real OpenWhisk, with benchmark actions${arrivals}.</strong> Testbed:
         ${testbed}`;
+}
+
+function historySection({ replay }: Comparison): Markup {
+  if (!replay) return html``;
+  const section = replaySection(replay);
+  return html`<h2>${section.title}</h2>
+    ${table(section.table)} ${section.notes.map((note) => html`<p>${note}</p>`)}`;
 }
 
 function objectivesSections({ comparison, run }: Report): Markup[] {

@@ -5,7 +5,7 @@ import type { RealCall } from '../../core/real-run';
 import { mean, percentile, sum } from '../../core/statistics';
 import type { Scenario } from '../../workloads/scenario';
 import { environmentOf } from '../simulated-environment';
-import { withOverheads, type Overheads } from './overheads';
+import { withOverheads, withTrueHomes, type Overheads } from './overheads';
 
 /** Start-up times and ties are still left to chance, so each run is simulated several times. */
 const DRAWS = 6;
@@ -32,7 +32,8 @@ export async function predict(
 ): Promise<Timed[][]> {
   const predictions: Timed[][] = [];
   for (const { policy, calls, scenario: asWritten } of runs) {
-    const scenario = overheads ? withOverheads(asWritten, overheads) : asWritten;
+    const deployed = withTrueHomes(asWritten, packageName);
+    const scenario = overheads ? withOverheads(deployed, overheads) : deployed;
     const { functions } = scenario;
     const indexes = new Map(functions.map(({ name }, index) => [name, index]));
     const arrivals = calls.map(({ arrivedMs: atMs, functionName, runFactor }) => {

@@ -1,4 +1,5 @@
 import type { Scenario } from '../../workloads/scenario';
+import { actionNameOf, NAMESPACE } from '../simulated-call';
 
 /** What a real cluster adds to its functions' own work. */
 export interface Overheads {
@@ -10,6 +11,15 @@ export interface Overheads {
   /** These two only for a scenario whose invokers share a host. */
   readonly removeMs?: number;
   readonly sharedHostCores?: number;
+}
+
+/** With the names under which the real runs deployed them, which decide their homes. */
+export function withTrueHomes(scenario: Scenario, packageName: string): Scenario {
+  const functions = scenario.functions.map((spec) => {
+    const action = actionNameOf({ ...spec, action: undefined }, packageName);
+    return { ...spec, action, caller: NAMESPACE };
+  });
+  return { ...scenario, functions };
 }
 
 export function withOverheads(scenario: Scenario, overheads: Overheads): Scenario {

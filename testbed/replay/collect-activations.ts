@@ -1,4 +1,5 @@
-import type { Activation, ActivationStore } from '../../adapters/couchdb';
+import type { Activation } from '../../adapters/activation-record';
+import type { ActivationStore } from '../../adapters/couchdb';
 import { messageOf } from '../../core/input-error';
 import type { Clock } from './clock';
 

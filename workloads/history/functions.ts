@@ -1,93 +1,130 @@
 import { mean, percentile, variance } from '../../core/statistics';
 import { PROFILES_VERSION, type StartingProfiles } from '../../core/view/starting-profiles';
 import { MAX_DURATION_MS, MAX_VARIATION } from '../scenario';
-import type { FunctionSpec } from '../workload';
-import type { ActionHistory } from './history';
+import type { DetailedTimeline } from '../timeline';
+import { ASSUMED_CREATE_MS } from './clocks';
+import type { Uncontended } from './contention';
+import type { FunctionIdentity } from './history';
+import { undisturbed } from './waits';
 
-/** Queueing is the scheduler's doing and not the function's, so a wait is taken from the low end. */
-const UNQUEUED_SHARE = 0.25;
-/** About those of a small Node.js action, for a history with no cold start at all. */
-const ASSUMED_START = { createMs: 650, initMs: 300 };
+/** About that of a small Node.js action, for a history with no cold start at all. */
+const ASSUMED_INIT_MS = 300;
+/** No call counts as longer than this many times its function's 90th percentile. */
+const OUTLIER_FACTOR = 3;
+/** A start-up this many times the usual one is in doubt if all its calls came within this time. */
+const MAX_LONE_START_RATIO = 4;
+const LONE_START_MS = 60_000;
+const MAX_START_VARIATION = 0.3;
 const MAX_NAME_CHARACTERS = 90;
 
+/** Its times are those of a call that is alone on one of the cluster's invokers. */
 export interface ImportedFunction {
-  readonly history: ActionHistory;
-  readonly spec: FunctionSpec;
+  readonly identity: FunctionIdentity;
+  readonly name: string;
+  readonly calls: number;
   readonly coldStarts: number;
+  readonly lastCallMs: number;
+  readonly busyCores: number;
+  readonly runMs: number;
+  readonly createMs: number;
+  readonly initMs: number;
+  readonly variation: number;
+  readonly startVariation: number;
 }
 
-export interface ImportedFunctions {
-  readonly functions: readonly ImportedFunction[];
-  /** What a warm call waits when it does not queue; undefined if none was warm. */
-  readonly dispatchMs: number | undefined;
-}
-
-/** One that never started cold gets the median start-up of those that did. */
 export function functionsOf(
-  histories: readonly ActionHistory[],
-  threads: number,
-): ImportedFunctions {
-  const warmWaitsMs = histories.flatMap(({ waitMs, initMs }) =>
-    waitMs.filter((_, i) => !initMs[i]),
-  );
-  const dispatchMs = warmWaitsMs.length > 0 ? percentile(warmWaitsMs, UNQUEUED_SHARE) : undefined;
-  const starts = histories.map((history) => startOf(history, dispatchMs ?? 0));
-  const known = starts.filter((start) => start !== undefined);
-  const typical = (phase: keyof typeof ASSUMED_START): number =>
-    known.length > 0
-      ? percentile(
-          known.map((start) => start[phase]),
-          0.5,
-        )
-      : ASSUMED_START[phase];
-  const fallback = { createMs: typical('createMs'), initMs: typical('initMs'), coldStarts: 0 };
+  timeline: DetailedTimeline,
+  identities: readonly FunctionIdentity[],
+  alone: Uncontended,
+  dispatchMs: number,
+  inOverload: Uint8Array,
+): ImportedFunction[] {
+  const { callsOf, arrivedMs, details } = timeline;
+  const coldCallsOf = callsOf.map((calls) => calls.filter((call) => details.initMs[call]));
+  const createsMs = details.waitMs.map((waitMs) => waitMs - dispatchMs);
+  const unqueuedOf = coldCallsOf.map((calls) => calls.filter((call) => !inOverload[call]));
+  const create = startPhaseOf(timeline, unqueuedOf, createsMs, ASSUMED_CREATE_MS);
+  const init = startPhaseOf(timeline, unqueuedOf, alone.initMs, ASSUMED_INIT_MS);
   const names = new Set<string>();
-  const functions = histories.map((history, index) => {
-    const { createMs, initMs, coldStarts } = starts[index] ?? fallback;
-    const runMs = mean(history.runMs);
-    const variation = Math.min(MAX_VARIATION, Math.sqrt(variance(history.runMs)) / runMs);
-    const spec = {
-      name: claimName(history.action, names),
-      memoryMb: Math.max(128, Math.ceil(history.memoryMb)),
-      runMs: wholeMs(runMs),
-      createMs: wholeMs(createMs),
-      initMs: wholeMs(initMs),
-      threads,
+  return identities.map((identity, index) => {
+    const calls = callsOf[index]!;
+    // A call that failed may have stopped at once, or run into its time limit.
+    const succeeded = calls.filter((call) => details.statusCode[call] === 0);
+    const runsMs = (succeeded.length > 0 ? succeeded : calls).map((call) => alone.runMs[call]!);
+    const longestMs = OUTLIER_FACTOR * percentile(runsMs, 0.9);
+    const cappedMs = runsMs.map((ms) => Math.min(ms, longestMs));
+    const variation = Math.min(MAX_VARIATION, Math.sqrt(variance(cappedMs)) / mean(cappedMs));
+    return {
+      identity,
+      name: claimName(identity.action, names),
+      calls: calls.length,
+      coldStarts: coldCallsOf[index]!.length,
+      lastCallMs: arrivedMs[calls.at(-1)!]!,
+      busyCores: alone.busyCores[index]!,
+      runMs: wholeMs(mean(cappedMs)),
+      createMs: create.timesMs[index]!,
+      initMs: init.timesMs[index]!,
       variation: Number(variation.toFixed(2)),
+      startVariation: init.variation,
     };
-    return { history, spec, coldStarts };
   });
-  return { functions, dispatchMs };
 }
 
+/** One for each action: that of its latest version, as its busiest caller saw it. */
 export function profilesOf(functions: readonly ImportedFunction[]): StartingProfiles {
+  const byAction = new Map<string, ImportedFunction>();
+  // The busiest come first.
+  for (const one of functions) {
+    const known = byAction.get(one.identity.action);
+    const isNewer =
+      known && known.identity.version !== one.identity.version && one.lastCallMs > known.lastCallMs;
+    if (!known || isNewer) byAction.set(one.identity.action, one);
+  }
   return {
     version: PROFILES_VERSION,
-    functions: functions.map(({ history, spec, coldStarts }) => ({
-      action: history.action,
-      runMs: spec.runMs,
-      runCalls: history.runMs.length,
-      startMs: spec.createMs + spec.initMs,
-      startCalls: coldStarts,
-    })),
+    functions: [...byAction].map(([action, { runMs, calls, createMs, initMs, coldStarts }]) => {
+      return { action, runMs, runCalls: calls, startMs: createMs + initMs, startCalls: coldStarts };
+    }),
   };
 }
 
-function startOf(
-  { waitMs, initMs }: ActionHistory,
-  dispatchMs: number,
-): { createMs: number; initMs: number; coldStarts: number } | undefined {
-  const coldWaitsMs = waitMs.filter((_, call) => initMs[call]);
-  if (coldWaitsMs.length === 0) return undefined;
-  return {
-    createMs: percentile(coldWaitsMs, UNQUEUED_SHARE) - dispatchMs,
-    initMs: mean(initMs.filter((ms) => ms > 0)),
-    coldStarts: coldWaitsMs.length,
-  };
-}
-
-function wholeMs(ms: number): number {
+export function wholeMs(ms: number): number {
   return Math.min(MAX_DURATION_MS, Math.max(1, Math.round(ms)));
+}
+
+/** A function that never started cold, or only in overload or an incident, gets the usual time. */
+function startPhaseOf(
+  timeline: DetailedTimeline,
+  coldCallsOf: readonly (readonly number[])[],
+  valuesMs: Float32Array,
+  assumedMs: number,
+): { timesMs: number[]; variation: number } {
+  const { arrivedMs } = timeline;
+  const pooledMs = undisturbed(timeline, coldCallsOf.flat(), valuesMs);
+  const usualMs = wholeMs(Number.isNaN(pooledMs) ? assumedMs : pooledMs);
+  const timesMs = coldCallsOf.map((calls) => {
+    if (calls.length === 0) return usualMs;
+    const ownMs = wholeMs(undisturbed(timeline, calls, valuesMs));
+    const isLone = arrivedMs[calls.at(-1)!]! - arrivedMs[calls[0]!]! < LONE_START_MS;
+    const isDoubtful = ownMs > MAX_LONE_START_RATIO * usualMs && calls.some(hasSlowNeighbours);
+    return isLone && isDoubtful ? usualMs : ownMs;
+  });
+  const ratios = coldCallsOf.flatMap((calls, index) =>
+    calls.map((call) => Math.max(1, valuesMs[call]!) / timesMs[index]!),
+  );
+  // For a log-normal time, the lower quartile is 0.67 standard deviations below the median.
+  const spread = Math.log(percentile(ratios, 0.5) / percentile(ratios, 0.25)) / 0.67 || 0;
+  return { timesMs, variation: Number(Math.min(MAX_START_VARIATION, spread).toFixed(2)) };
+
+  /** A function can be slow to start by itself. An incident slows those around it too. */
+  function hasSlowNeighbours(call: number): boolean {
+    const { functionIndex, details } = timeline;
+    return [-2, -1, 1, 2].some(
+      (offset) =>
+        functionIndex[call + offset] !== functionIndex[call] &&
+        details.waitMs[call + offset]! > MAX_LONE_START_RATIO * usualMs,
+    );
+  }
 }
 
 /** A scenario's names are narrower than OpenWhisk's, which also keeps them text in a spreadsheet. */

@@ -1,15 +1,21 @@
 import { InputError } from '../../core/input-error';
 import { isHealthTest } from '../../core/openwhisk/container-pool';
+import { MAX_CONCURRENCY } from '../scenario';
 
 export const MAX_IMPORTED_CALLS = 5_000_000;
-const MAX_ACTIONS = 100_000;
+const MAX_FUNCTIONS_SEEN = 100_000;
+/** OpenWhisk's default, for a record that has no limits. */
+const STANDARD_MEMORY_MB = 256;
 
 /** What an activation's record says, as far as it is there. */
 export interface PastActivation {
   /** As in `namespace/package/action`. */
   readonly action: string | undefined;
+  readonly caller: string | undefined;
+  readonly version: string | undefined;
   readonly kind: string | undefined;
   readonly memoryMb: number | undefined;
+  readonly concurrency: number | undefined;
   readonly statusCode: number;
   /** Of `/init`, or of the run if it was warm. */
   readonly startMs: number | undefined;
@@ -18,16 +24,28 @@ export interface PastActivation {
   readonly initMs: number | undefined;
 }
 
-/** One action's calls, in columns. `initMs` is 0 for a warm call. */
-export interface ActionHistory {
+/** Calls share containers only if they agree in all of this. */
+export interface FunctionIdentity {
   readonly action: string;
-  /** That of its latest call. */
-  memoryMb: number;
-  latestMs: number;
+  readonly caller: string;
+  /** Actions that were deleted and made again can share a version, but not their containers. */
+  readonly version: string | undefined;
+  readonly kind: string | undefined;
+  readonly memoryMb: number;
+  readonly concurrency: number;
+}
+
+/** One function's calls, in columns. */
+export interface FunctionHistory {
+  readonly identity: FunctionIdentity;
+  /** By the controller's clock. */
   readonly arrivedMs: number[];
+  /** From the controller's clock to the invoker's, so it holds the difference between the two. */
   readonly waitMs: number[];
+  /** 0 for a warm call. */
   readonly initMs: number[];
   readonly runMs: number[];
+  readonly statusCode: number[];
 }
 
 export const LEFT_OUT = {
@@ -35,67 +53,74 @@ export const LEFT_OUT = {
   healthTests: 'health tests',
   notRun: 'records of triggers, and of calls that reached no container',
   others: 'documents that are no activations',
+  repeated: 'records that came twice',
   tooOld: 'calls before --since',
-  rareActions: 'calls of the rarest actions, for which a scenario has no room',
+  tooNew: 'calls from --until on',
+  rareActions: 'calls of the rarest functions, for which a scenario has no room',
 } as const;
 
-/** The calls that ran on invokers, by action. */
+/** The calls that ran on invokers, by function. */
 export class History {
   calls = 0;
-  readonly leftOut = {
-    sequences: 0,
-    healthTests: 0,
-    notRun: 0,
-    others: 0,
-    tooOld: 0,
-    rareActions: 0,
-  };
-  private readonly byAction = new Map<string, ActionHistory>();
+  failedCalls = 0;
+  readonly leftOut = Object.fromEntries(
+    Object.keys(LEFT_OUT).map((reason) => [reason, 0]),
+  ) as Record<keyof typeof LEFT_OUT, number>;
+  private readonly byIdentity = new Map<string, FunctionHistory>();
 
-  constructor(private readonly sinceMs = 0) {}
+  constructor(
+    private readonly sinceMs = 0,
+    private readonly untilMs = Infinity,
+  ) {}
 
-  add({ action, kind, memoryMb, statusCode, startMs, durationMs, ...times }: PastActivation): void {
+  add(activation: PastActivation): void {
+    const { action, kind, statusCode, startMs, durationMs, waitMs = 0, initMs } = activation;
     const { leftOut } = this;
     if (kind === 'sequence') return void leftOut.sequences++;
     if (action !== undefined && isHealthTest(action)) return void leftOut.healthTests++;
-    // The record of a container that could not start.
-    const neverRan = statusCode !== 0 && durationMs === 0;
-    if (!action || !memoryMb || !startMs || durationMs === undefined || neverRan)
-      return void leftOut.notRun++;
+    // The action could not be fetched, or its container could not start.
+    const neverRan = kind === 'unknown' || (statusCode !== 0 && durationMs === 0);
+    if (!action || !startMs || durationMs === undefined || neverRan) return void leftOut.notRun++;
     if (startMs < this.sinceMs) return void leftOut.tooOld++;
-    // It spans two hosts' clocks, so it can be negative. The arrival is right all the same.
-    const { waitMs = 0, initMs } = times;
-    const own = this.historyOf(action);
-    if (startMs >= own.latestMs) Object.assign(own, { latestMs: startMs, memoryMb });
+    if (startMs >= this.untilMs) return void leftOut.tooNew++;
+    const own = this.historyOf(action, activation);
     own.arrivedMs.push(startMs - waitMs);
-    own.waitMs.push(Math.max(0, waitMs));
+    own.waitMs.push(waitMs);
     own.initMs.push(initMs === undefined ? 0 : Math.max(1, initMs));
     own.runMs.push(Math.max(1, durationMs - (initMs ?? 0)));
-    if (++this.calls > MAX_IMPORTED_CALLS || this.byAction.size > MAX_ACTIONS) {
+    own.statusCode.push(statusCode);
+    if (statusCode !== 0) this.failedCalls++;
+    if (++this.calls > MAX_IMPORTED_CALLS || this.byIdentity.size > MAX_FUNCTIONS_SEEN) {
       throw new InputError(
-        `at most ${MAX_IMPORTED_CALLS} calls of ${MAX_ACTIONS} actions are imported; add --since`,
+        `at most ${MAX_IMPORTED_CALLS} calls of ${MAX_FUNCTIONS_SEEN} functions are imported; ` +
+          'add --since or --until',
       );
     }
   }
 
   /** The busiest first. Those past `limit` are left out for good. */
-  busiest(limit: number): ActionHistory[] {
-    const all = [...this.byAction.values()].sort(
-      (a, b) => b.runMs.length - a.runMs.length || (a.action < b.action ? -1 : 1),
+  busiest(limit: number): FunctionHistory[] {
+    const all = [...this.byIdentity].sort(
+      ([keyA, a], [keyB, b]) => b.runMs.length - a.runMs.length || (keyA < keyB ? -1 : 1),
     );
-    for (const { action, runMs } of all.splice(limit)) {
-      this.byAction.delete(action);
+    for (const [key, { runMs }] of all.splice(limit)) {
+      this.byIdentity.delete(key);
       this.calls -= runMs.length;
       this.leftOut.rareActions += runMs.length;
     }
-    return all;
+    return all.map(([, history]) => history);
   }
 
-  private historyOf(action: string): ActionHistory {
-    let own = this.byAction.get(action);
+  private historyOf(action: string, activation: PastActivation): FunctionHistory {
+    const { caller = action.split('/')[0]!, version, kind } = activation;
+    const memoryMb = Math.max(128, Math.ceil(activation.memoryMb ?? STANDARD_MEMORY_MB));
+    const concurrency = Math.min(MAX_CONCURRENCY, activation.concurrency ?? 1);
+    const key = [action, caller, version, kind, memoryMb, concurrency].join('\n');
+    let own = this.byIdentity.get(key);
     if (!own) {
-      own = { action, memoryMb: 0, latestMs: 0, arrivedMs: [], waitMs: [], initMs: [], runMs: [] };
-      this.byAction.set(action, own);
+      const identity = { action, caller, version, kind, memoryMb, concurrency };
+      own = { identity, arrivedMs: [], waitMs: [], initMs: [], runMs: [], statusCode: [] };
+      this.byIdentity.set(key, own);
     }
     return own;
   }

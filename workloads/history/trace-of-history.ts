@@ -1,19 +1,29 @@
 import { stringify } from 'csv-stringify/sync';
-import type { ImportedFunction } from './functions';
+import { callsIn, DETAIL_COLUMNS, DETAILS } from '../timeline';
+import type { MeasuredHistory } from './measured-history';
 
 const ROWS_PER_PIECE = 10_000;
 
-/** CSV in the form of Azure's 2021 trace. A row's end less its duration is the call's arrival. */
-export function* traceOfHistory(functions: readonly ImportedFunction[]): Generator<string> {
-  yield stringify([['end_timestamp', 'duration', 'func']]);
-  for (const { history, spec } of functions) {
-    const { arrivedMs, runMs } = history;
-    for (let first = 0; first < runMs.length; first += ROWS_PER_PIECE) {
-      const rows = runMs
-        .slice(first, first + ROWS_PER_PIECE)
-        .map((ms, row) => [seconds(arrivedMs[first + row]! + ms), seconds(ms), spec.name]);
-      yield stringify(rows);
-    }
+/**
+ * CSV in the form of Azure's 2021 trace, with the details in further columns. A row's end less its
+ * duration is the call's arrival.
+ */
+export function* traceOfHistory(
+  { timeline, functions }: MeasuredHistory,
+  originMs: number,
+): Generator<string> {
+  const { arrivedMs, functionIndex, details } = timeline;
+  const columns = DETAILS.map((name) => DETAIL_COLUMNS[name]);
+  yield stringify([['end_timestamp', 'duration', 'func', ...columns]]);
+  for (let first = 0; first < arrivedMs.length; first += ROWS_PER_PIECE) {
+    const end = Math.min(arrivedMs.length, first + ROWS_PER_PIECE);
+    const rows = callsIn({ first, end }).map((call) => [
+      seconds(originMs + arrivedMs[call]! + details.runMs[call]!),
+      seconds(details.runMs[call]!),
+      functions[functionIndex[call]!]!.name,
+      ...DETAILS.map((name) => Number(details[name][call]!.toFixed(4))),
+    ]);
+    yield stringify(rows);
   }
 }
 

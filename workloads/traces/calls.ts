@@ -11,6 +11,8 @@ export interface FunctionCalls {
   readonly name: string;
   /** From the file's first call, in the order of its rows. */
   readonly startMinutes: readonly number[];
+  /** A list in that order for each further column that was read. */
+  readonly values: number[][];
 }
 
 export interface CallStarts {
@@ -25,23 +27,25 @@ export interface CallReading {
   /** In any unit, of which a minute has `perMinute`. */
   startOf(row: Row): number;
   readonly perMinute: number;
+  valuesOf?(row: Row): number[];
 }
 
 /** Rows come in any order, so every call's start time is held until the file ends. */
 export async function readCallStarts(
   table: Table,
-  { idColumns, startOf, perMinute }: CallReading,
+  { idColumns, startOf, perMinute, valuesOf }: CallReading,
   notify: Notify,
 ): Promise<CallStarts> {
-  const byId = new Map<string, { name: string; starts: number[] }>();
+  const byId = new Map<string, { name: string; starts: number[]; values: number[][] }>();
   let [first, last, calls] = [Infinity, -Infinity, 0];
   for await (const row of dataRows(table, idColumns, notify)) {
     const start = startOf(row);
     const parts = idOf(table, row, idColumns);
     const id = parts.join('\n');
-    const known = byId.get(id);
-    if (known) known.starts.push(start);
-    else byId.set(id, { name: parts.at(-1)!, starts: [start] });
+    let own = byId.get(id);
+    if (!own) byId.set(id, (own = { name: parts.at(-1)!, starts: [], values: [] }));
+    own.starts.push(start);
+    valuesOf?.(row).forEach((value, column) => (own.values[column] ??= []).push(value));
     first = Math.min(first, start);
     last = Math.max(last, start);
     if (++calls > MAX_CALLS || byId.size > MAX_FUNCTIONS) {
@@ -50,10 +54,10 @@ export async function readCallStarts(
     }
   }
   noteLikeIds(byId.keys(), notify);
-  const functions = [...byId.values()].map(({ name, starts }) => {
+  const functions = [...byId.values()].map(({ name, starts, values }) => {
     // In place, since a copy would double the memory that a large file takes.
     starts.forEach((start, call) => (starts[call] = (start - first) / perMinute));
-    return { name, startMinutes: starts };
+    return { name, startMinutes: starts, values };
   });
   return { functions, fileMinutes: calls === 0 ? 0 : Math.floor((last - first) / perMinute) + 1 };
 }

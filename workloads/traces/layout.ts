@@ -27,7 +27,8 @@ export interface Counts {
 
 export interface Calls {
   readonly kind: 'calls';
-  read(notify: Notify): Promise<CallStarts>;
+  /** Also reads `numberColumns`, if the layout allows further columns and the file has them all. */
+  read(notify: Notify, numberColumns?: readonly string[]): Promise<CallStarts>;
 }
 
 /** A file that comes with a trace and holds no arrivals. */

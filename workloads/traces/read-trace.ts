@@ -61,23 +61,33 @@ export async function readTrace(
 export interface RecordedTrace {
   /** When the calls of each name began, in minutes from the first. */
   readonly startsByName: Map<string, number[]>;
+  /** A list in that order for each of `numberColumns`. Empty unless the file has them all. */
+  readonly valuesByName: Map<string, number[][]>;
   readonly notices: readonly string[];
 }
 
 /** Reads one file with a row for each call. Functions of one name in several apps count as one. */
-export async function readRecordedTrace(path: string): Promise<RecordedTrace> {
+export async function readRecordedTrace(
+  path: string,
+  numberColumns?: readonly string[],
+): Promise<RecordedTrace> {
   const [{ contents }, ...others] = (await openFiles(path)) as [TraceFile, ...TraceFile[]];
   if (contents.kind !== 'calls' || others.length > 0) {
     throw new InputError(`${path}: this scenario needs one file with a row for each of its calls`);
   }
   const notices: string[] = [];
   const startsByName = new Map<string, number[]>();
-  for (const { name, startMinutes } of (await contents.read(notifier(notices))).functions) {
+  const valuesByName = new Map<string, number[][]>();
+  const { functions } = await contents.read(notifier(notices), numberColumns);
+  for (const { name, startMinutes, values } of functions) {
     const starts = startsByName.get(name) ?? [];
     for (const minute of startMinutes) starts.push(minute);
     startsByName.set(name, starts);
+    const known = valuesByName.get(name);
+    if (known) values.forEach((column, at) => column.forEach((value) => known[at]!.push(value)));
+    else if (values.length > 0) valuesByName.set(name, values);
   }
-  return { startsByName, notices };
+  return { startsByName, valuesByName, notices };
 }
 
 /** The files of a folder tend to give the same notice, and a file may give one for many rows. */

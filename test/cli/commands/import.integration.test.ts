@@ -121,5 +121,5 @@ test.each([
   const importing = importHistory(store, request).finally(() =>
     server.close().closeAllConnections(),
   );
-  await expect(importing).rejects.toThrow(/no other activation store/);
+  await expect(importing).rejects.toThrow(/not as CouchDB does.*import that file/);
 });

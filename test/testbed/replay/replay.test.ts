@@ -1,4 +1,4 @@
-import type { Activation } from '../../../adapters/couchdb';
+import type { Activation } from '../../../adapters/activation-record';
 import type { InvokeAnswer } from '../../../adapters/openwhisk-api';
 import { formatReport, problemOf } from '../../../testbed/replay/format-report';
 import { replay, type ReplayRequest } from '../../../testbed/replay/replay';

@@ -22,7 +22,7 @@ export const azure2021: TraceLayout = {
     }
     return {
       kind: 'calls',
-      async read(notify) {
+      async read(notify, numberColumns = []) {
         const decimals = new DecimalReader(table);
         const secondsAt = (row: Row, column: number): number => {
           const seconds = decimals.at(row, column);
@@ -30,7 +30,17 @@ export const azure2021: TraceLayout = {
           throw cellError(table, row, column, 'seconds as a plain number, such as 1234.5');
         };
         const startOf = (row: Row): number => secondsAt(row, end) - secondsAt(row, duration);
-        const starts = await readCallStarts(table, { idColumns, startOf, perMinute: 60 }, notify);
+        const further = numberColumns.map((name) => names.indexOf(name.replaceAll('_', '')));
+        const numberAt = (row: Row, column: number): number => {
+          const value = decimals.at(row, column);
+          if (value <= MAX_SECONDS) return value;
+          throw cellError(table, row, column, 'a plain number that is not negative');
+        };
+        const valuesOf = further.includes(-1)
+          ? undefined
+          : (row: Row): number[] => further.map((column) => numberAt(row, column));
+        const reading = { idColumns, startOf, perMinute: 60, valuesOf };
+        const starts = await readCallStarts(table, reading, notify);
         decimals.refuseDoubtfulMark();
         return starts;
       },

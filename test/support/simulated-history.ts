@@ -1,0 +1,89 @@
+import { HEURISTICS } from '../../core/policies/heuristics';
+import { Random } from '../../core/random';
+import { Simulation } from '../../simulator/simulation';
+import { scenarioSchema } from '../../workloads/scenario';
+
+export const HISTORY_START_MS = Date.UTC(2026, 0, 1);
+
+/** `perSecond` is how often it is called, at random times. */
+export function aFunction(name: string, perSecond: number, overrides = {}) {
+  const times = { runMs: 200, createMs: 600, initMs: 100, threads: 0, startVariation: 0.1 };
+  return {
+    name,
+    action: `shop/${name}`,
+    caller: 'shop',
+    memoryMb: 256,
+    ...times,
+    perSecond,
+    ...overrides,
+  };
+}
+
+/**
+ * The records that a simulated cluster would store, so that a test knows the truth behind them.
+ * `change` gives what happens to a call that arrives at that time. The load rises over `rampSeconds`,
+ * which keeps a cold cluster from drowning in start-ups.
+ */
+export async function simulatedHistory(
+  {
+    invokers,
+    functions,
+    platform = {},
+    seconds = 240,
+    rampSeconds = 0,
+    change = (_atMs: number) => ({}),
+  },
+  policy = 'hashing',
+) {
+  const random = new Random('history');
+  const arrivals = functions
+    .flatMap(({ perSecond }, functionIndex) =>
+      Array.from({ length: Math.round(perSecond * seconds) }, () => {
+        const second = (seconds - rampSeconds / 2) * random.uniform();
+        const isRamping = second < rampSeconds / 2;
+        const atMs =
+          1000 * (isRamping ? Math.sqrt(2 * second * rampSeconds) : second + rampSeconds / 2);
+        return { atMs, functionIndex, ...change(atMs) };
+      }),
+    )
+    .sort((a, b) => a.atMs - b.atMs);
+  const cluster = scenarioSchema.parse({
+    ...{ version: 1, name: 'truth', invokers: [invokers], platform },
+    functions: functions.map(({ perSecond: _, ...spec }) => spec),
+    traffic: { windowMinutes: 1, msPerMinute: 1, calls: { min: 1, max: 1 } },
+  });
+  const records = [];
+  await new Simulation({
+    cluster,
+    workload: { functions: cluster.functions, arrivals },
+    policy: HEURISTICS.find(({ name }) => name === policy).create(random),
+    random,
+    onEvent(event) {
+      if (event.type !== 'timing') return;
+      const { atMs, functionIndex } = arrivals[event.callId];
+      const { action, caller, memoryMb, concurrency = 1 } = cluster.functions[functionIndex];
+      records.push({
+        activationId: event.callId,
+        invoker: event.invoker,
+        namespace: caller,
+        version: '0.0.1',
+        start: Math.round(HISTORY_START_MS + atMs + event.waitMs),
+        duration: Math.round(event.initMs + event.runMs),
+        response: { statusCode: event.statusCode },
+        annotations: {
+          path: action,
+          limits: { memory: memoryMb, concurrency },
+          waitTime: Math.round(event.waitMs),
+          initTime: Math.round(event.initMs) || undefined,
+        },
+      });
+    },
+  }).run();
+  return records;
+}
+
+export function figuresOf(records) {
+  const totalMs = records.reduce((ms, one) => ms + one.annotations.waitTime + one.duration, 0);
+  const cold = records.filter(({ annotations }) => annotations.initTime !== undefined);
+  return { meanFctMs: totalMs / records.length, coldStartRate: cold.length / records.length };
+}
