@@ -1,3 +1,4 @@
+import net from 'node:net';
 import { Redis } from 'ioredis';
 import { pino } from 'pino';
 import { LOOPBACK } from '../../adapters/free-ports';
@@ -55,7 +56,6 @@ test.each([
 ])('protected mode, with the login "%s" and the database "%s"', async (login, database) => {
   // Up to version 7.0 Redis takes only 127.0.0.1 for local, so a client on another loopback address is foreign.
   await admin.config('SET', 'protected-mode', 'yes');
-  const net = require('node:net');
   const { createConnection } = net;
   const spy = jest
     .spyOn(net, 'createConnection')

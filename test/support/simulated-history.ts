@@ -31,7 +31,7 @@ export async function simulatedHistory(
     platform = {},
     seconds = 240,
     rampSeconds = 0,
-    change = (_atMs: number) => ({}),
+    change = (() => ({})) as (atMs: number) => object,
   },
   policy = 'hashing',
 ) {
@@ -49,7 +49,9 @@ export async function simulatedHistory(
     .sort((a, b) => a.atMs - b.atMs);
   const cluster = scenarioSchema.parse({
     ...{ version: 1, name: 'truth', invokers: [invokers], platform },
-    functions: functions.map(({ perSecond: _, ...spec }) => spec),
+    functions: functions.map((spec) =>
+      Object.fromEntries(Object.entries(spec).filter(([key]) => key !== 'perSecond')),
+    ),
     traffic: { windowMinutes: 1, msPerMinute: 1, calls: { min: 1, max: 1 } },
   });
   const records = [];
