@@ -58,13 +58,19 @@ async function readFile(path: string, history: History): Promise<History> {
 }
 
 function usable(history: History, name: string, hint: string): History {
-  const { calls, failedCalls, leftOut } = history;
+  const { calls, failedCalls, callsWithoutWait, leftOut } = history;
   if (calls === 0) {
     const others = describeLeftOut(leftOut);
     const finding = others.length > 0 ? `holds only ${others.join('; ')}` : 'is empty';
     const isOutOfRange = leftOut.tooOld + leftOut.tooNew > 0;
     throw new InputError(
       `no call to import: "${name}" ${finding}${isOutOfRange ? '' : `. ${hint}`}`,
+    );
+  }
+  if (callsWithoutWait > calls / 2) {
+    throw new InputError(
+      `${callsWithoutWait} of the ${calls} calls in "${name}" have no annotation "waitTime", so ` +
+        'their completion times are unknown; export the records with all their annotations',
     );
   }
   if (failedCalls < calls) return history;

@@ -45,7 +45,7 @@ export async function checkReplay(
   }
   const { calls } = ofRecord;
   const [recorded, replayed] = [ofRecord.figures(), ofReplay.figures()];
-  const withheld = objectionTo(recorded, replayed, failedCalls / calls, source.overloadShare);
+  const withheld = objectionTo(recorded, replayed, failedCalls / calls, source);
   return { calls, incidentCalls, recorded, replayed, withheld };
 }
 
@@ -53,7 +53,7 @@ function objectionTo(
   recorded: CallFigures,
   replayed: CallFigures,
   failedShare: number,
-  overloadShare = 0,
+  { overloadShare = 0, clocksKnown = true }: WorkloadSource,
 ): string | null {
   if (failedShare > MAX_FAILED_SHARE) {
     return (
@@ -66,6 +66,12 @@ function objectionTo(
   }
   if (Math.abs(replayed.coldStartRate - recorded.coldStartRate) > COLD_START_TOLERANCE) {
     return `the replay's cold starts are more than ${100 * COLD_START_TOLERANCE} points from the recorded ones`;
+  }
+  if (!clocksKnown) {
+    return (
+      'every call started cold, and some functions waited seconds longer than others, which an ' +
+      "invoker's clock may have caused"
+    );
   }
   if (overloadShare > MAX_OVERLOAD_SHARE) {
     return (

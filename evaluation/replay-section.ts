@@ -34,6 +34,6 @@ export function verdictOn({ withheld }: ReplayCheck): string {
   return withheld === null
     ? 'The replay matches the history.'
     : `No gain is forecast: ${withheld}. Simulated times of this scenario do not describe your ` +
-        "cluster. Check the invokers' number, cores and memory, and that every call's record " +
-        'was stored, under the stock balancer.';
+        "cluster. Check the invokers' number, cores and memory, that the hosts' clocks agree, " +
+        "and that every call's record was stored, under the stock balancer.";
 }

@@ -2,6 +2,8 @@ import { createHash } from 'node:crypto';
 import { MODEL_FORMAT } from '../core/model-format';
 import type { TrainedModel } from './results';
 
+const HEADING = '# Model card\n\n';
+
 /** What decides a run's result, apart from its length. */
 export interface RunIdentity {
   readonly preset: string;
@@ -28,5 +30,11 @@ export function modelCard(model: TrainedModel, run: RunIdentity): string {
     ...(run.objective ? [`Objective: \`${run.objective}\``] : []),
     ...model.facts,
   ];
-  return `# Model card\n\n${facts.map((fact) => `- ${fact}\n`).join('')}`;
+  return `${HEADING}${facts.map((fact) => `- ${fact}\n`).join('')}`;
+}
+
+/** Whether the text has the form that `modelCard` gives, and nothing that a user has added to it. */
+export function isModelCard(text: string): boolean {
+  const lines = text.slice(HEADING.length).trimEnd().split('\n');
+  return text.startsWith(`${HEADING}- File: `) && lines.every((line) => line.startsWith('- '));
 }

@@ -6,7 +6,7 @@ import { changedInput, type InputDigests } from '../core/input-digests';
 import { InputError, messageOf } from '../core/input-error';
 import { refuseLfsPointer } from '../core/lfs-pointer';
 import { parseJson } from '../core/protocol/parse-json';
-import { modelCard, type RunIdentity } from './model-card';
+import { isModelCard, modelCard, type RunIdentity } from './model-card';
 import type { EpisodeReport, TrainedModel } from './results';
 import {
   TRAINING_CHECKPOINT_VERSION,
@@ -94,6 +94,9 @@ export class RunFolder {
         `${path} is of another run: the contents of its ${changed} have changed; put them back, ` +
           'or choose another --out',
       );
+    }
+    if (fs.existsSync(this.cardPath) && !isModelCard(fs.readFileSync(this.cardPath, 'utf8'))) {
+      throw new InputError(`${this.cardPath} has text of yours, and would be replaced; rename it`);
     }
     fs.appendFileSync(this.logPath, '');
     fs.truncateSync(this.logPath, Math.min(checkpoint.logBytes, fs.statSync(this.logPath).size));

@@ -71,6 +71,7 @@ export function recordedSource(
     description,
     synthetic: false,
     overloadShare: scenario.traffic.overloadShare,
+    clocksKnown: scenario.traffic.clocksKnown,
     distinctWorkloads: windows.length,
     notices:
       cut > 0

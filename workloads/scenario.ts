@@ -96,6 +96,8 @@ const trafficSchema = z.strictObject({
   trace: z.string().min(1).optional(),
   /** The share of an imported trace's calls that waited while every invoker was full. */
   overloadShare: z.number().min(0).max(1).optional(),
+  /** False if an imported trace's waits may hold the lead of an invoker's clock. */
+  clocksKnown: z.boolean().optional(),
   /** False for a cluster that is meant to differ from the one that an imported trace came from. */
   checkReplay: z.boolean().optional(),
   /** Without a trace, `calls.max` calls come at random times, each of any function. */

@@ -95,8 +95,9 @@ export interface WorkloadSource {
   draw(seed: number, episode: number): Workload;
   /** One for each arrival of that workload, if the trace is an import's. */
   recorded?(seed: number, episode: number): RecordedCall[];
-  /** The scenario's `traffic.overloadShare`. */
+  /** These two are the scenario's, from its `traffic`. */
   readonly overloadShare?: number;
+  readonly clocksKnown?: boolean;
 }
 
 /** A workload that came twice would narrow an interval, and add no evidence. */

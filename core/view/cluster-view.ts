@@ -10,6 +10,7 @@ import { FunctionProfiles } from './function-profiles';
 import { LifetimeCeiling } from './idle-lifetime';
 import { InvokerRegistry } from './invoker-registry';
 import { InvokerView } from './invoker-view';
+import { wasColdByAck } from './observed-times';
 import { StreamPositions } from './stream-positions';
 import { TrackedCall } from './tracked-call';
 
@@ -253,6 +254,9 @@ export class ClusterView {
     this.calls.delete(call.callId);
     const invoker = this.invokers.get(call.invokerId);
     if (call.timing) invoker.pool.correct(call, call.timing);
+    else if (!call.isMistimed) {
+      invoker.pool.correctByAck(call, wasColdByAck(call, this.profiles.get(call.action.name)));
+    }
     if (call.isMistimed) this.counters.mistimedCalls++;
     else this.learnTimes(call, invoker);
     this.workflows.onSettled(call);
@@ -260,7 +264,8 @@ export class ClusterView {
   }
 
   private learnTimes(call: TrackedCall, invoker: InvokerView): void {
-    if (this.reads >= Reads.Profiles) this.profiles.learn(call);
+    // Without timing records, the pool's corrections need the profiles too.
+    if (this.reads >= Reads.Profiles || !call.timing) this.profiles.learn(call);
     this.workflows.noteWidth(call);
     if (call.job) invoker.work.learn(call, call.job);
   }

@@ -4,6 +4,9 @@ import type { TrackedCall } from './tracked-call';
 /** The most by which an invoker's figures may exceed what the agent saw, while no clock is wrong. */
 const CLOCK_TOLERANCE_MS = 250;
 
+/** While a function has only run cold, its start-up time includes its run, so no more than this counts. */
+const USUAL_START_MS = 1500;
+
 export interface ObservedTimes {
   readonly runMs?: number;
   readonly startMs?: number;
@@ -20,7 +23,24 @@ export function observedTimes(call: TrackedCall, usualRunMs: number): ObservedTi
   if (call.isDisturbed) return {};
   const busyMs = Math.max(0, call.completedAtMs! - call.startedAtMs);
   // Until a warm call has been seen, all of a cold one counts as start-up.
-  return call.guessedCold ? { startMs: Math.max(0, busyMs - usualRunMs) } : { runMs: busyMs };
+  const wasCold = call.wasColdByAck ?? call.guessedCold;
+  return wasCold ? { startMs: Math.max(0, busyMs - usualRunMs) } : { runMs: busyMs };
+}
+
+/**
+ * Whether a call without a timing record started cold, where its ack leaves little doubt. That is so
+ * only for a function whose run is short beside its start-up. Otherwise the result is undefined.
+ */
+export function wasColdByAck(
+  call: TrackedCall,
+  usual: { runMs: number; runCalls: number; startMs: number; startCalls: number } | undefined,
+): boolean | undefined {
+  if (!usual?.startCalls || call.acknowledgement !== 'ok' || call.isDisturbed) return undefined;
+  const busyMs = call.completedAtMs! - call.startedAtMs;
+  const startMs = usual.runCalls > 0 ? usual.startMs : Math.min(usual.startMs, USUAL_START_MS);
+  if (busyMs < startMs / 2) return false;
+  const isShort = usual.runCalls > 0 && usual.runMs < startMs / 2;
+  return isShort && busyMs > usual.runMs + startMs / 2 ? true : undefined;
 }
 
 /**

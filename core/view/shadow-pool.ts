@@ -1,5 +1,6 @@
 import {
   ContainerPool,
+  DEFAULT_IDLE_LIFETIME_MS,
   HEALTH_TEST_ACTION,
   MIN_ACTION_MEMORY_MB,
   sharesContainers,
@@ -110,8 +111,24 @@ export class ShadowPool {
     const { premise, container } = call;
     if (!container) return;
     if (timing.initMs > 0) this.onColdStart(call, premise);
-    else this.onWarmStart(call, premise, timing);
+    else {
+      if (call.guessedCold && !premise) this.dropTwin(call, timing);
+      this.onWarmStart(call, premise);
+    }
     if (timing.statusCode >= FIRST_FATAL_STATUS) this.discard(container);
+  }
+
+  /**
+   * An ack is weaker evidence than a timing record, since a slow call looks like a cold one. So it is
+   * used only to learn whether containers outlive OpenWhisk's default timeout.
+   */
+  correctByAck(call: TrackedCall, wasCold: boolean | undefined): void {
+    const { premise, startedAtMs } = call;
+    if (wasCold === undefined || !premise || premise.departure === 'evicted') return;
+    if (startedAtMs - premise.idleSinceMs < DEFAULT_IDLE_LIFETIME_MS) return;
+    call.wasColdByAck = wasCold;
+    if (wasCold) this.onColdStart(call, premise);
+    else this.onWarmStart(call, premise);
   }
 
   passTime(nowMs: number): void {
@@ -202,9 +219,8 @@ export class ShadowPool {
     this.evictExcess(startedAtMs);
   }
 
-  private onWarmStart(call: TrackedCall, premise: Premise | undefined, timing: TimingRecord): void {
+  private onWarmStart(call: TrackedCall, premise: Premise | undefined): void {
     const { startedAtMs, guessedCold, victims } = call;
-    if (guessedCold && !premise) this.dropTwin(call, timing);
     // It needed no room.
     if (guessedCold) this.bringBack(this.departed.take((e) => victims.includes(e.container)));
     if (!premise) return;

@@ -35,6 +35,8 @@ export class TrackedCall {
   acknowledgement: Acknowledgement | undefined = undefined;
   container: Container | undefined = undefined;
   guessedCold = false;
+  /** Set only if it had no timing record, and its ack showed how it started. */
+  wasColdByAck: boolean | undefined = undefined;
   premise: Premise | undefined = undefined;
   /** What its cold start is believed to have evicted. */
   victims = NO_VICTIMS;

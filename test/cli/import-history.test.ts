@@ -47,6 +47,14 @@ async function expectReplayOf(records, opened, meanTolerance = 0.1) {
   expect(opened.report.replay.recorded.meanFctMs).toBeCloseTo(recorded.meanFctMs, -1);
 }
 
+function skewed(records, offsetsMs) {
+  return records.map(({ start, annotations, ...one }) => ({
+    ...one,
+    start: start + offsetsMs[one.invoker],
+    annotations: { ...annotations, waitTime: annotations.waitTime + offsetsMs[one.invoker] },
+  }));
+}
+
 const near = (value, share = 0.15) => ({
   asymmetricMatch: (actual) => Math.abs(actual / value - 1) <= share,
   toAsymmetricMatcher: () => `about ${value}`,
@@ -121,15 +129,35 @@ test.each([
   ['each its own', [4000, 0, -4000, 0]],
 ])("invokers' clocks that are %s reach no figure", async (_, offsetsMs) => {
   const records = await simulatedHistory({ invokers: ROOMY, functions: FEW });
-  const skewed = records.map(({ start, annotations, ...one }) => ({
-    ...one,
-    start: start + offsetsMs[one.invoker],
-    annotations: { ...annotations, waitTime: annotations.waitTime + offsetsMs[one.invoker] },
-  }));
-  const opened = await imported(skewed);
+  const opened = await imported(skewed(records, offsetsMs));
   expect(Math.abs(opened.report.clockOffsetMs)).toBe(4000);
   for (const { createMs } of opened.scenario.functions) expect(createMs).toEqual(near(600, 0.25));
   await expectReplayOf(records, opened);
+});
+
+test('where every call is cold, a clock that is behind is corrected, and one ahead gives no forecast', async () => {
+  const platform = { pauseGraceMs: 0, idleTimeoutMs: 0 };
+  const records = await simulatedHistory({
+    invokers: ROOMY,
+    functions: FEW,
+    platform,
+    seconds: 90,
+  });
+  const onOneInvoker = (offsetMs) =>
+    skewed(
+      records,
+      [0, 1, 2, 3].map((id) => (id === records[0].invoker ? offsetMs : 0)),
+    );
+  const behind = await imported(onOneInvoker(-4000));
+  expect(behind.report.replay.recorded.meanFctMs).toEqual(near(figuresOf(records).meanFctMs, 0.05));
+  for (const { createMs } of behind.scenario.functions) expect(createMs).toEqual(near(600, 0.25));
+  expect((await imported(onOneInvoker(4000))).report.replay.withheld).toMatch(/clock/);
+});
+
+test('a history without waiting times is refused', async () => {
+  const records = await simulatedHistory({ invokers: ROOMY, functions: FEW, seconds: 10 });
+  for (const { annotations } of records) delete annotations.waitTime;
+  await expect(imported(records)).rejects.toThrow(/24 of the 24 calls.*"waitTime"/);
 });
 
 test.each([

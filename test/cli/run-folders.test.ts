@@ -87,6 +87,13 @@ test.each([
   await expect(COMMANDS[command]({ ...options, overwrite: true })).rejects.toThrow(/another run/);
 });
 
+test("--resume keeps the user's notes in model.md", async () => {
+  await COMMANDS.whiskrank(options);
+  const path = put(join(options.out, 'model.md'), '# Model card\n\n- File: x\n\nMy notes\n');
+  await expect(COMMANDS.whiskrank({ ...options, resume: true })).rejects.toThrow(/text of yours/);
+  expect(read(path)).toContain('My notes');
+});
+
 describe.each(['whiskrank', 'objective', 'live', 'compare'])('%s resumes', (command) => {
   test.each([
     ['scenario', ({ scenario }) => scenario, ['runMs: 500', 'runMs: 900']],

@@ -7,26 +7,35 @@ const JITTER_MS = 250;
 export const MIN_LEAD_MS = 500;
 const MIN_WARM_CALLS = 3;
 const MAX_CLOCKS = 100;
+/** Containers of different functions take about as long to create, within this. */
+const CREATE_SPREAD_MS = 2000;
 /** What calls are taken to wait where no clock is right. */
 export const ASSUMED_DISPATCH_MS = 15;
 export const ASSUMED_CREATE_MS = 650;
 
+export interface Clocks {
+  /** The largest difference between an invoker's clock and the controller's. */
+  readonly clockOffsetMs: number;
+  /** False if some waits may be long only because a clock is ahead. */
+  readonly clocksKnown: boolean;
+}
+
 /**
  * A call's `waitTime` runs from the controller's clock to its invoker's. This takes the difference
- * between the two out of each wait, in place, and returns the largest that it found.
+ * between the two out of each wait, in place.
  *
  * A record does not name its invoker. But most of a function's calls run on one, so the usual wait
  * of its warm calls shows that invoker's clock. A call that spilled over fits another function's.
  */
-export function alignClocks(histories: readonly FunctionHistory[]): number {
+export function alignClocks(histories: readonly FunctionHistory[]): Clocks {
   const usualWaitsMs = histories.map(usualWarmWaitMs);
   const rightMs = usualWaitsMs.filter((ms) => ms !== undefined).filter((ms) => !isSkewed(ms));
   const dispatchMs = rightMs.length > 0 ? percentile(rightMs, 0.5) : ASSUMED_DISPATCH_MS;
-  const ownOffsetsMs = usualWaitsMs.map((ms) => {
-    return ms === undefined ? undefined : isSkewed(ms) ? ms - dispatchMs : 0;
-  });
+  const ofColdCalls = usualWaitsMs.every((ms) => ms === undefined) && coldOffsetsOf(histories);
+  const ownOffsetsMs = ofColdCalls
+    ? ofColdCalls.offsetsMs
+    : usualWaitsMs.map((ms) => (ms === undefined ? undefined : isSkewed(ms) ? ms - dispatchMs : 0));
   const offsetsMs = distinctOffsets(ownOffsetsMs.filter((ms) => ms !== undefined));
-  if (offsetsMs.length === 0) offsetsMs.push(offsetOfColdCalls(histories));
   const createMs = usualCreateMs(histories, ownOffsetsMs, dispatchMs);
 
   histories.forEach(({ waitMs, initMs }, index) => {
@@ -43,7 +52,10 @@ export function alignClocks(histories: readonly FunctionHistory[]): number {
       waitMs[call] = alignedMs < -JITTER_MS ? expectedMs : Math.max(0, alignedMs);
     });
   });
-  return Math.round(offsetsMs.reduce((a, b) => (Math.abs(b) > Math.abs(a) ? b : a)));
+  return {
+    clockOffsetMs: Math.round(offsetsMs.reduce((a, b) => (Math.abs(b) > Math.abs(a) ? b : a))),
+    clocksKnown: !ofColdCalls || ofColdCalls.areSure,
+  };
 }
 
 function isSkewed(usualWaitMs: number): boolean {
@@ -76,11 +88,22 @@ function distinctOffsets(offsetsMs: readonly number[]): number[] {
   return distinct;
 }
 
-/** Without warm calls, only a clock that is behind shows. */
-function offsetOfColdCalls(histories: readonly FunctionHistory[]): number {
-  const waitsMs = histories.flatMap(({ waitMs }) => waitMs);
-  const shortMs = percentile(waitsMs, 0.25);
-  return shortMs < 0 ? shortMs - ASSUMED_DISPATCH_MS - ASSUMED_CREATE_MS : 0;
+/**
+ * Without warm calls, only a clock that is behind shows, by waits below zero. One that is ahead looks
+ * like a slow start, so waits that differ widely between functions leave the clocks in doubt.
+ */
+function coldOffsetsOf(histories: readonly FunctionHistory[]): {
+  offsetsMs: number[];
+  areSure: boolean;
+} {
+  const shortWaitsMs = histories.map(({ waitMs }) => percentile(waitMs, 0.25));
+  const possibleMs = shortWaitsMs.filter((ms) => ms >= 0);
+  const usualMs =
+    possibleMs.length > 0 ? percentile(possibleMs, 0.25) : ASSUMED_DISPATCH_MS + ASSUMED_CREATE_MS;
+  return {
+    offsetsMs: shortWaitsMs.map((ms) => (ms < 0 ? ms - usualMs : 0)),
+    areSure: possibleMs.every((ms) => ms <= usualMs + CREATE_SPREAD_MS),
+  };
 }
 
 function usualCreateMs(

@@ -1,6 +1,7 @@
 import { InputError } from '../../core/input-error';
 import { isHealthTest } from '../../core/openwhisk/container-pool';
 import { MAX_CONCURRENCY } from '../scenario';
+import { ASSUMED_CREATE_MS, ASSUMED_DISPATCH_MS } from './clocks';
 
 export const MAX_IMPORTED_CALLS = 5_000_000;
 const MAX_FUNCTIONS_SEEN = 100_000;
@@ -63,6 +64,8 @@ export const LEFT_OUT = {
 export class History {
   calls = 0;
   failedCalls = 0;
+  /** Those whose records have no `waitTime`. They are taken to have waited the usual time. */
+  callsWithoutWait = 0;
   readonly leftOut = Object.fromEntries(
     Object.keys(LEFT_OUT).map((reason) => [reason, 0]),
   ) as Record<keyof typeof LEFT_OUT, number>;
@@ -74,7 +77,7 @@ export class History {
   ) {}
 
   add(activation: PastActivation): void {
-    const { action, kind, statusCode, startMs, durationMs, waitMs = 0, initMs } = activation;
+    const { action, kind, statusCode, startMs, durationMs, initMs } = activation;
     const { leftOut } = this;
     if (kind === 'sequence') return void leftOut.sequences++;
     if (action !== undefined && isHealthTest(action)) return void leftOut.healthTests++;
@@ -84,6 +87,9 @@ export class History {
     if (startMs < this.sinceMs) return void leftOut.tooOld++;
     if (startMs >= this.untilMs) return void leftOut.tooNew++;
     const own = this.historyOf(action, activation);
+    const { waitMs = ASSUMED_DISPATCH_MS + (initMs === undefined ? 0 : ASSUMED_CREATE_MS) } =
+      activation;
+    if (activation.waitMs === undefined) this.callsWithoutWait++;
     own.arrivedMs.push(startMs - waitMs);
     own.waitMs.push(waitMs);
     own.initMs.push(initMs === undefined ? 0 : Math.max(1, initMs));

@@ -1,6 +1,6 @@
 import { mean } from '../../core/statistics';
 import { timelineOf, type DetailedTimeline } from '../timeline';
-import { alignClocks } from './clocks';
+import { alignClocks, type Clocks } from './clocks';
 import { withoutContention } from './contention';
 import { functionsOf, type ImportedFunction } from './functions';
 import type { FunctionHistory, FunctionIdentity } from './history';
@@ -8,13 +8,11 @@ import { stockPlacements, type Cluster } from './placements';
 import { warmWaitsOf, type WarmWaits } from './waits';
 
 /** All calls by one clock. */
-export interface AlignedHistory {
+export interface AlignedHistory extends Clocks {
   readonly identities: readonly FunctionIdentity[];
   readonly timeline: DetailedTimeline;
   /** The time of the timeline's first call. */
   readonly originMs: number;
-  /** The largest difference between an invoker's clock and the controller's. */
-  readonly clockOffsetMs: number;
 }
 
 /** What can be read off the records, given the cluster that they came from. */
@@ -22,21 +20,22 @@ export interface MeasuredHistory extends WarmWaits {
   readonly cluster: Cluster;
   readonly timeline: DetailedTimeline;
   readonly overloadShare: number;
+  readonly clocksKnown: boolean;
   readonly functions: readonly ImportedFunction[];
 }
 
 export function alignHistory(histories: readonly FunctionHistory[]): AlignedHistory {
-  const clockOffsetMs = alignClocks(histories);
+  const clocks = alignClocks(histories);
   const timeline = timelineOf(histories, true);
   const { arrivedMs } = timeline;
   const originMs = arrivedMs[0]!;
   arrivedMs.forEach((atMs, call) => (arrivedMs[call] = atMs - originMs));
-  return { identities: histories.map((own) => own.identity), timeline, originMs, clockOffsetMs };
+  return { identities: histories.map((own) => own.identity), timeline, originMs, ...clocks };
 }
 
 /** `threads`, if given, holds for every function. */
 export function measureHistory(
-  { identities, timeline }: AlignedHistory,
+  { identities, timeline, clocksKnown }: AlignedHistory,
   cluster: Cluster,
   threads?: number,
 ): MeasuredHistory {
@@ -54,6 +53,7 @@ export function measureHistory(
     ...waits,
     cluster,
     functions,
+    clocksKnown,
     overloadShare: mean(inOverload),
     timeline: { ...timeline, details },
   };

@@ -83,6 +83,7 @@ export function scenarioOfHistory(measured: MeasuredHistory, fit: Fit, trace: st
     traffic: {
       trace,
       overloadShare: precise(measured.overloadShare),
+      clocksKnown: measured.clocksKnown && undefined,
       windowMinutes: Math.max(1, Math.min(MAX_WINDOW_MINUTES, Math.round(minutes))),
       msPerMinute: MINUTE_MS,
       calls: { min: 1, max: MAX_WINDOW_CALLS },

@@ -25,7 +25,14 @@ beforeAll(async () => {
   const put = await createDatabase(couchDb, 'history');
   const busy = Array.from({ length: BUSY_CALLS }, (_, call) => {
     const cold = call % 100 === 0 && { waitTime: 820, initTime: 200 };
-    return pastActivation('guest/shop/pay', START_MS + 1000 * call, cold ? 500 : 300, cold || {});
+    const record = pastActivation(
+      'guest/shop/pay',
+      START_MS + 1000 * call,
+      cold ? 500 : 300,
+      cold || {},
+    );
+    // A crash is why the next call starts cold.
+    return call % 100 === 99 ? { ...record, response: { statusCode: 2 } } : record;
   });
   await put(
     ...busy,
@@ -64,7 +71,9 @@ test('the scenario has their times, and plays each call when it arrived', async 
   ]);
   const episodes = Array.from({ length: source.distinctWorkloads }, (_, i) => source.draw(1, i));
   expect(episodes.flatMap(({ arrivals }) => arrivals)).toHaveLength(imported.calls);
-  const first = episodes.find(({ functions }) => functions.length === 2);
+  const first = episodes.find(
+    ({ arrivals }) => new Set(arrivals.map((one) => one.functionIndex)).size === 2,
+  );
   expect(first.arrivals.slice(0, 3).map(({ atMs }) => Math.round(atMs))).toEqual([0, 1800, 2800]);
   const { functions } = await readJsonFile(startingProfilesSchema, imported.profiles, 1);
   expect(functions[0]).toMatchObject({ action: 'guest/shop/pay', startMs: 1000, startCalls: 12 });

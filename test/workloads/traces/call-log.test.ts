@@ -44,6 +44,14 @@ test.each([
   expect(await startsIn(logOf(header, times))).toEqual(STARTS);
 });
 
+test.each(['count', 'value', 'Sum'])(
+  'a series of counts in the column %s is refused',
+  async (name) => {
+    const text = `time_s,function,${name}\n0,f,120\n60,f,300`;
+    await expect(startsIn(text)).rejects.toThrow(/a row with a name and a time is one call/);
+  },
+);
+
 test('tells functions of one name apart by their namespace, and says what it took', async () => {
   const text = 'namespace,package,action,time_s\na,,f,0\nb,,f,60\na,,f,61';
   const { windows, notices } = await readTrace(folder.write(text), { minutes: 2, maxCalls: 9 });

@@ -56,6 +56,12 @@ describe('Azure 2019', () => {
     expect((await read(text)).notices).toEqual([expect.stringMatching(/line \d.*row of totals/)]);
   });
 
+  test('says so when only its numbers make a line the header', async () => {
+    expect((await read('series,1,2,3,4,5\nf,4,0,6,0,0')).notices).toEqual([
+      expect.stringMatching(/"series" is taken for the header/),
+    ]);
+  });
+
   test('leaves out subtotals', async () => {
     const rows = 'f,1,0,0\ng,0,2,0\na Total,1,2,0\nh,0,0,3\ni,4,0,0\nb Total,4,0,3\n,5,2,3';
     expect(await countsIn(`func,1,2,3\n${rows}`)).toEqual(['0 0 3', '0 2 0', '1 0 0', '4 0 0']);
@@ -167,6 +173,11 @@ describe('files and folders', () => {
     ['an empty file', '', /is empty/],
     ['another table', 'name,age\nAda,36', /no trace header/],
     ['counts with no header', 'f1,1,0,2\nf2,0,3,1', /no trace header/],
+    [
+      'counts with no header that look like minutes',
+      'f1,1,2,3,4,5\nf2,0,3,1,0,0',
+      /no trace header/,
+    ],
     ['rising counts with no header', 'resize,1,2,3\nnotify,0,3,1', /no trace header/],
     [
       'data that looks like a header, below an unknown one',

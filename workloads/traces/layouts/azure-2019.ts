@@ -30,7 +30,15 @@ export const azure2019: TraceLayout = {
     refuseGaps(table, minutes);
     refuseMisspeltMinute(table, minutes, others);
     const names = named.length > 0 || counted.has(0) ? named : [0];
-    return { kind: 'counts', read: (notify) => countsLessTotals(table, { names, counts }, notify) };
+    return {
+      kind: 'counts',
+      read(notify) {
+        if (names !== named && table.names[0] && !isNamedAsHeader(table, minutes)) {
+          notify(`the line that begins with ${titleOf(table, 0)} is taken for the header`);
+        }
+        return countsLessTotals(table, { names, counts }, notify);
+      },
+    };
   },
 };
 
@@ -44,11 +52,13 @@ function minuteColumnsOf({ header }: Table): MinuteColumn[] {
 }
 
 /** A row of counts is a line of numbers too, so something more must mark these as minutes. */
-function isHeader({ names }: Table, minutes: readonly MinuteColumn[]): boolean {
+function isHeader(table: Table, minutes: readonly MinuteColumn[]): boolean {
+  const { names } = table;
   if (minutes.length < 2) return false;
-  if (names.some((name) => namesFunctions(name) || name === 'id' || name === 'trigger'))
-    return true;
-  if (minutes.some(({ column }) => names[column]!.includes('minute'))) return true;
+  if (isNamedAsHeader(table, minutes)) return true;
+  // A column's title has no digit, while an id such as f1 or a hash has.
+  const [title = ''] = minutes.some(({ column }) => column === 0) ? [] : names;
+  if (/\d/.test(title) && !INDEX_COLUMN.test(title)) return false;
   const steps = minutes.slice(1).map((next, index) => ({
     minutes: next.minute - minutes[index]!.minute,
     columns: next.column - minutes[index]!.column,
@@ -59,6 +69,13 @@ function isHeader({ names }: Table, minutes: readonly MinuteColumn[]): boolean {
   if (steps.some((step) => step.columns < 0)) return false;
   const isBare = consecutive === names.filter((name) => name !== '').length;
   return isBare || consecutive >= SURE_MINUTES.inOrder;
+}
+
+function isNamedAsHeader({ names }: Table, minutes: readonly MinuteColumn[]): boolean {
+  return (
+    names.some((name) => namesFunctions(name) || name === 'id' || name === 'trigger') ||
+    minutes.some(({ column }) => names[column]!.includes('minute'))
+  );
 }
 
 function refuseTimeColumn(table: Table, others: readonly number[]): void {

@@ -35,7 +35,7 @@ const DURATION = timeName('duration|elapsed|latency|runtime|(?:execution|exec)ti
 /** "timestamps" and "times" are plurals, and say nothing of seconds. */
 const PLURAL = /(timestamp|time|date|start|end|arrival|duration|offset)s\W*$/i;
 const COUNT =
-  /^(n|num|total)?(count|calls|invocations|requests)$|^(call|invocation|request)s?count$/;
+  /^(n|num|total)?(count|calls|invocations|requests|hits)$|^(call|invocation|request|sample)s?count$|^(value|sum|total|n)$/;
 
 interface Columns {
   /** The function's own name is the last. */
