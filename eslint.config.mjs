@@ -1,24 +1,26 @@
 import js from '@eslint/js';
 import tseslint from 'typescript-eslint';
 
-/** Which of our folders each folder may import. `cli/` and `test/` may import any. */
+/** Which of our folders each folder may import, besides `lib/`. `test/` may import any. */
 const allowedImports = {
+  lib: [],
   core: [],
-  adapters: ['core'],
+  adapters: ['core', 'selection'],
   agent: ['core', 'adapters'],
   collector: ['core', 'adapters'],
-  selector: ['core', 'adapters'],
-  workloads: ['core'],
-  simulator: ['core', 'workloads'],
-  testbed: ['core', 'adapters', 'workloads'],
-  training: ['core', 'adapters', 'workloads'],
-  evaluation: ['core', 'workloads'],
+  workloads: ['core', 'selection'],
+  simulator: ['core', 'workloads', 'training'],
+  evaluation: ['core', 'adapters', 'workloads', 'simulator', 'training'],
+  selection: ['core', 'adapters', 'workloads', 'simulator', 'evaluation'],
+  live: ['core', 'adapters', 'workloads', 'simulator', 'evaluation', 'operations'],
+  operations: ['core', 'adapters', 'workloads', 'simulator', 'evaluation', 'live'],
+  training: ['core', 'adapters', 'workloads', 'simulator', 'live'],
 };
 const folders = [...Object.keys(allowedImports), 'cli', 'test'];
-const deterministicFolders = ['core', 'simulator'];
+const deterministicFolders = ['lib', 'core', 'simulator'];
 
 function importRule(folder, allowed) {
-  const forbidden = folders.filter((other) => other !== folder && !allowed.includes(other));
+  const forbidden = folders.filter((other) => ![folder, 'lib', ...allowed].includes(other));
   const patterns = [
     {
       regex: `^(\\.\\./)+(${forbidden.join('|')})(/|$)`,

@@ -1,18 +1,18 @@
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { readJsonFile } from '../adapters/json-file';
-import { topicFollower, type TopicFollower } from '../adapters/kafka';
-import type { Logger } from '../adapters/logger';
+import { readJsonFile } from '../adapters/files/json-file';
+import { topicFollower, type TopicFollower } from '../adapters/kafka/kafka';
+import type { Logger } from '../adapters/process/logger';
 import {
   connectRedis,
   subscribe,
   type Redis,
   type RedisConnection,
   type Subscription,
-} from '../adapters/redis';
-import { steadyNowMs, type RedisClock } from '../adapters/redis-clock';
-import { SteadyStream } from '../adapters/steady-stream';
-import { InputError, messageOf } from '../core/input-error';
+} from '../adapters/redis/redis';
+import { steadyNowMs, type RedisClock } from '../adapters/redis/clock';
+import { SteadyStream } from '../adapters/redis/steady-stream';
+import { InputError, messageOf } from '../lib/input-error';
 import type { PolicyDefinition } from '../core/policies/policy';
 import type { AgentMessage } from '../core/protocol/controller-messages';
 import { redisKeys, type RedisKeys } from '../core/protocol/redis-keys';

@@ -1,6 +1,6 @@
-import type { Logger } from '../adapters/logger';
-import { ReasonCounts } from '../adapters/reason-counts';
-import type { EventOf } from '../core/events';
+import type { Logger } from '../adapters/process/logger';
+import { ReasonCounts } from '../adapters/process/reason-counts';
+import type { EventOf } from '../core/protocol/events';
 import { ROLLOUT_FALLBACKS } from '../core/protocol/rollout';
 import type { TrackedCall } from '../core/view/tracked-call';
 

@@ -1,8 +1,8 @@
-import type { StreamEntry } from '../adapters/event-stream';
-import type { Logger } from '../adapters/logger';
-import type { Command, DeclineCommand, PlaceCommand } from '../core/commands';
-import { TIMER, TIMER_INTERVAL_MS, WAKE } from '../core/events';
-import { messageOf } from '../core/input-error';
+import type { StreamEntry } from '../adapters/redis/event-stream';
+import type { Logger } from '../adapters/process/logger';
+import type { Command, DeclineCommand, PlaceCommand } from '../core/scheduling/commands';
+import { TIMER, TIMER_INTERVAL_MS, WAKE } from '../core/protocol/events';
+import { messageOf } from '../lib/input-error';
 import { Reads, type PolicyDefinition } from '../core/policies/policy';
 import {
   PROTOCOL_VERSION,
@@ -10,10 +10,10 @@ import {
   type ControllerMessage,
 } from '../core/protocol/controller-messages';
 import { hostSampleSchema } from '../core/protocol/host-sample';
-import { parseJson } from '../core/protocol/parse-json';
+import { parseJson } from '../lib/parse-json';
 import type { Trial } from '../core/protocol/swap';
 import { timingFromUserEvent } from '../core/protocol/timing-record';
-import { Scheduler } from '../core/scheduler';
+import { Scheduler } from '../core/scheduling/scheduler';
 import { ClusterView } from '../core/view/cluster-view';
 import type { TrackedCall } from '../core/view/tracked-call';
 import type { AgentCounters } from './counters';

@@ -5,8 +5,8 @@ import {
   type Action,
   type ControllerMessage,
 } from '../core/protocol/controller-messages';
-import { parseJson } from '../core/protocol/parse-json';
-import { RecentMap } from '../core/recent-map';
+import { parseJson } from '../lib/parse-json';
+import { RecentMap } from '../lib/recent-map';
 
 const MAX_ACTIONS = 10_000;
 

@@ -1,6 +1,6 @@
-import type { Redis } from '../adapters/redis';
-import type { RedisClock } from '../adapters/redis-clock';
-import { messageOf } from '../core/input-error';
+import type { Redis } from '../adapters/redis/redis';
+import type { RedisClock } from '../adapters/redis/clock';
+import { messageOf } from '../lib/input-error';
 import {
   countFields,
   countsOf,
@@ -11,7 +11,7 @@ import {
   type Tally,
 } from '../core/protocol/experiment';
 import { completionMsOf, type TrackedCall } from '../core/view/tracked-call';
-import type { ReasonCounts } from '../adapters/reason-counts';
+import type { ReasonCounts } from '../adapters/process/reason-counts';
 import type { AgentListener } from './listener';
 
 const FLUSH_INTERVAL_MS = 1000;

@@ -1,9 +1,9 @@
-import { Guard } from '../core/guard';
+import { Guard } from '../core/scheduling/guard';
 import { Exploring } from '../core/policies/exploring';
 import { OnProbation } from '../core/policies/on-probation';
 import type { Policy, PolicyDefinition } from '../core/policies/policy';
 import type { Trial } from '../core/protocol/swap';
-import { Random } from '../core/random';
+import { Random } from '../lib/random';
 
 export interface SlotSettings {
   /** 0 for no guard. */

@@ -1,5 +1,5 @@
-import type { Logger } from '../adapters/logger';
-import type { Aged } from '../adapters/reports';
+import type { Logger } from '../adapters/process/logger';
+import type { Aged } from '../adapters/redis/reports';
 import type { ControllerReport } from '../core/protocol/reports';
 import { describeRivals, RIVAL_REMEDY } from '../core/protocol/rivals';
 

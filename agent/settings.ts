@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { readEnvironment } from '../adapters/environment';
-import { kafkaVariables } from '../adapters/kafka';
-import { logLevelSchema } from '../adapters/logger';
-import { redisVariables } from '../adapters/redis';
-import { DEFAULT_GUARD_RATIO } from '../core/guard';
+import { readEnvironment } from '../adapters/process/environment';
+import { kafkaVariables } from '../adapters/kafka/kafka';
+import { logLevelSchema } from '../adapters/process/logger';
+import { redisVariables } from '../adapters/redis/redis';
+import { DEFAULT_GUARD_RATIO } from '../core/scheduling/guard';
 import { allowedHostsSchema } from './http/allowed-hosts';
 
 /** docs/configuration.md describes each. */

@@ -1,4 +1,4 @@
-import { VERSION } from '../adapters/version';
+import { VERSION } from '../adapters/process/version';
 import type { PolicyDefinition } from '../core/policies/policy';
 import { PROTOCOL_VERSION, type InvokerInfo } from '../core/protocol/controller-messages';
 import type { AgentReport } from '../core/protocol/reports';

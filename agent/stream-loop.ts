@@ -1,12 +1,12 @@
-import { STREAM_START_ID, type StreamEntry } from '../adapters/event-stream';
-import type { Logger } from '../adapters/logger';
-import { pause } from '../adapters/pause';
-import { unlessWrongType, type Redis, type RedisConnection } from '../adapters/redis';
-import { steadyNowMs } from '../adapters/redis-clock';
-import { redisStartMs } from '../adapters/redis-start';
-import type { SteadyStream } from '../adapters/steady-stream';
-import { messageOf } from '../core/input-error';
-import { parseJson } from '../core/protocol/parse-json';
+import { STREAM_START_ID, type StreamEntry } from '../adapters/redis/event-stream';
+import type { Logger } from '../adapters/process/logger';
+import { pause } from '../adapters/process/pause';
+import { unlessWrongType, type Redis, type RedisConnection } from '../adapters/redis/redis';
+import { steadyNowMs } from '../adapters/redis/clock';
+import { redisStartMs } from '../adapters/redis/start-time';
+import type { SteadyStream } from '../adapters/redis/steady-stream';
+import { messageOf } from '../lib/input-error';
+import { parseJson } from '../lib/parse-json';
 import type { RedisKeys } from '../core/protocol/redis-keys';
 import {
   checkpointSchema,

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import type { Logger } from '../adapters/logger';
-import { modelOf, networkDefinition } from '../adapters/model-file';
-import type { Redis } from '../adapters/redis';
-import { messageOf } from '../core/input-error';
+import type { Logger } from '../adapters/process/logger';
+import { modelOf, networkDefinition } from '../adapters/onnx/model-file';
+import type { Redis } from '../adapters/redis/redis';
+import { messageOf } from '../lib/input-error';
 import { heuristicNamed } from '../core/policies/heuristics';
 import type { PolicyDefinition } from '../core/policies/policy';
-import { parseJson } from '../core/protocol/parse-json';
+import { parseJson } from '../lib/parse-json';
 import type { AgentReport } from '../core/protocol/reports';
 import { orderFor, swapOrderSchema, type SwapOrder } from '../core/protocol/swap';
 import type { Dispatcher } from './dispatcher';

@@ -1,10 +1,10 @@
 import { accessSync, constants, mkdirSync } from 'node:fs';
-import type { PlaceCommand } from '../core/commands';
-import { InputError, messageOf } from '../core/input-error';
+import type { PlaceCommand } from '../core/scheduling/commands';
+import { InputError, messageOf } from '../lib/input-error';
 import type { PolicyDefinition } from '../core/policies/policy';
-import { BYTES_PER_MB } from '../core/units';
+import { BYTES_PER_MB } from '../lib/units';
 import type { TrackedCall } from '../core/view/tracked-call';
-import type { ReasonCounts } from '../adapters/reason-counts';
+import type { ReasonCounts } from '../adapters/process/reason-counts';
 import type { AgentListener } from './listener';
 import { TrajectoryFiles } from './trajectory-files';
 import { decisionLine, outcomeLine } from './trajectory-records';

@@ -1,10 +1,10 @@
-import type { PlaceCommand } from '../core/commands';
+import type { PlaceCommand } from '../core/scheduling/commands';
 import type { PolicyDefinition } from '../core/policies/policy';
 import {
   TRAJECTORY_VERSION,
   type DecisionRecord,
   type OutcomeRecord,
-} from '../core/trajectory-format';
+} from '../core/protocol/trajectory-format';
 import type { TrackedCall } from '../core/view/tracked-call';
 
 export function decisionLine(command: PlaceCommand, policy: PolicyDefinition): string {

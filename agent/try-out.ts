@@ -1,5 +1,5 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { createLogger } from '../adapters/logger';
+import { createLogger } from '../adapters/process/logger';
 import { HEALTH_TEST_ACTION } from '../core/openwhisk/container-pool';
 import type { PolicyDefinition } from '../core/policies/policy';
 import { PROTOCOL_VERSION } from '../core/protocol/controller-messages';

@@ -1,4 +1,4 @@
-import type { Logger } from '../adapters/logger';
+import type { Logger } from '../adapters/process/logger';
 import { hasManyWrongGuesses, RECENT_GUESSES, type ViewReport } from '../core/protocol/reports';
 import type { ClusterView } from '../core/view/cluster-view';
 import type { TrackedCall } from '../core/view/tracked-call';

@@ -1,15 +1,15 @@
-import { InputError } from '../core/input-error';
-import { resolveSelector } from '../core/selection/selectors/definitions';
+import { InputError } from '../lib/input-error';
+import { resolveSelector } from '../selection/core/selectors/definitions';
 import { OutputFile } from '../evaluation/output-file';
-import { compareSelectors } from '../evaluation/selection/compare-selectors';
-import { headlineSection, introduction, questionsSection } from '../evaluation/selection/sections';
-import { answerThesis } from '../evaluation/selection/thesis-questions';
+import { compareSelectors } from '../selection/report/compare-selectors';
+import { headlineSection, introduction, questionsSection } from '../selection/report/sections';
+import { answerThesis } from '../selection/report/thesis-questions';
 import { terminalTable } from '../evaluation/terminal-table';
-import { serveModels } from '../simulator/selection/serve-models';
-import { casesOf, type SelectionCase } from '../workloads/selection/cases';
-import type { SelectionScenario } from '../workloads/selection/selection-scenario';
-import { reserveOutputs } from './output-paths';
-import { withProgress } from './progress';
+import { serveModels } from '../selection/simulation/serve-models';
+import { casesOf, type SelectionCase } from '../selection/simulation/cases';
+import type { SelectionScenario } from '../selection/simulation/selection-scenario';
+import { reserveOutputs } from '../adapters/files/output-paths';
+import { withProgress } from '../adapters/process/progress';
 
 const DEFAULT_EPISODES = 10;
 const DEFAULT_REFERENCE = 'mulambda';
@@ -72,7 +72,7 @@ export async function evaluateSelectors(
   const run = { simulated: true, scenario: scenario.name, episodes, seed };
   const report = { ...run, ...comparison, questions };
   if (page) {
-    const { selectionPage } = await import('../evaluation/selection/page.js');
+    const { selectionPage } = await import('../selection/report/page.js');
     page.write(await selectionPage(report));
     page.close();
   }

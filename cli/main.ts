@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
-import { failIfStdoutFails } from '../adapters/stdout';
-import { VERSION } from '../adapters/version';
-import { InputError } from '../core/input-error';
+import { failIfStdoutFails } from '../adapters/process/stdout';
+import { VERSION } from '../adapters/process/version';
+import { InputError } from '../lib/input-error';
 import { agentCommand } from './commands/agent';
 import { askCommand } from './commands/ask';
 import { benchCommand } from './commands/bench';

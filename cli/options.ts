@@ -65,11 +65,6 @@ export function namesOption(
     });
 }
 
-export interface TestbedChoice {
-  readonly compose?: boolean;
-  readonly resetCommand?: string;
-}
-
 export function addTestbedOptions(command: Command): Command {
   return command
     .option('--compose', "the testbed is this folder's running Docker Compose project")

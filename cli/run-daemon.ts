@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Logger } from '../adapters/logger';
+import type { Logger } from '../adapters/process/logger';
 
 /** Inside the ten seconds that Docker allows before it kills. */
 const SHUTDOWN_TIMEOUT_MS = 8000;

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Logger } from '../adapters/logger';
-import { pause } from '../adapters/pause';
-import { connectRedis } from '../adapters/redis';
-import { InputError, messageOf } from '../core/input-error';
+import type { Logger } from '../adapters/process/logger';
+import { pause } from '../adapters/process/pause';
+import { connectRedis } from '../adapters/redis/redis';
+import { InputError, messageOf } from '../lib/input-error';
 import type { HostSample } from '../core/protocol/host-sample';
 import { redisKeys } from '../core/protocol/redis-keys';
 import { machineFactsOf, type CollectorConfig } from './config';

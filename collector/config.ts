@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
-import { readEnvironment } from '../adapters/environment';
-import { logLevelSchema } from '../adapters/logger';
-import { redisVariables } from '../adapters/redis';
+import { readEnvironment } from '../adapters/process/environment';
+import { logLevelSchema } from '../adapters/process/logger';
+import { redisVariables } from '../adapters/redis/redis';
 import { invokerIdSchema } from '../core/protocol/controller-messages';
 import { amountSchema, labelSchema, type MachineFacts } from '../core/protocol/machine-facts';
 import { parseCoreList } from './core-list';

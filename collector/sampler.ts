@@ -1,4 +1,4 @@
-import { VERSION } from '../adapters/version';
+import { VERSION } from '../adapters/process/version';
 import { PROTOCOL_VERSION } from '../core/protocol/controller-messages';
 import {
   HOST_METRIC_NAMES,

@@ -1,9 +1,9 @@
-import type { MeasuredCall } from '../core/call-result';
-import type { Environment } from '../core/environment';
-import { InputError } from '../core/input-error';
+import type { MeasuredCall } from '../core/episodes/call-result';
+import type { Environment } from '../core/episodes/environment';
+import { InputError } from '../lib/input-error';
 import type { PolicyDefinition } from '../core/policies/policy';
-import { STOCK } from '../core/real-run';
-import { percentile, sum } from '../core/statistics';
+import { STOCK } from '../core/episodes/real-run';
+import { percentile, sum } from '../lib/statistics';
 import { FairnessTally, type Fairness } from './fairness';
 import {
   CONFIDENCE,

@@ -5,7 +5,7 @@ import {
   type Tally,
   type WindowCounts,
 } from '../core/protocol/experiment';
-import { sum } from '../core/statistics';
+import { sum } from '../lib/statistics';
 import { CONFIDENCE, pooledMeanMs, relativeDifferenceInterval, type Interval } from './intervals';
 import { signedPercent } from './tables';
 import { terminalTable } from './terminal-table';

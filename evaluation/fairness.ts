@@ -1,4 +1,4 @@
-import type { MeasuredCall } from '../core/call-result';
+import type { MeasuredCall } from '../core/episodes/call-result';
 
 /** Generated workloads can bring new names with every episode. */
 const MAX_FUNCTIONS_TRACKED = 20_000;

@@ -1,4 +1,4 @@
-import { mean, sum, variance } from '../core/statistics';
+import { mean, sum, variance } from '../lib/statistics';
 
 export const CONFIDENCE = 0.95;
 

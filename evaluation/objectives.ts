@@ -1,6 +1,6 @@
-import { isLate, nodesUsedShare, type MeasuredCall } from '../core/call-result';
-import { mean } from '../core/statistics';
-import { JOULES_PER_KWH } from '../core/units';
+import { isLate, nodesUsedShare, type MeasuredCall } from '../core/episodes/call-result';
+import { mean } from '../lib/statistics';
+import { JOULES_PER_KWH } from '../lib/units';
 
 const MAX_FUNCTIONS_TRACKED = 1000;
 

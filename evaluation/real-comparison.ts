@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { inputDigestsSchema } from '../core/input-digests';
-import { InputError } from '../core/input-error';
-import { realRunSchema, type RealCall } from '../core/real-run';
-import { sum } from '../core/statistics';
+import { inputDigestsSchema } from '../core/episodes/input-digests';
+import { InputError } from '../lib/input-error';
+import { realRunSchema, type RealCall } from '../core/episodes/real-run';
+import { sum } from '../lib/statistics';
 import { scenarioSchema } from '../workloads/scenario';
 import { compareRuns, type Comparison, type Entrant, type EpisodeResult } from './comparison';
 import type { Report } from './report/page';

@@ -1,4 +1,4 @@
-import type { Environment } from '../core/environment';
+import type { Environment } from '../core/episodes/environment';
 import { Hashing } from '../core/policies/hashing';
 import type { PolicyDefinition } from '../core/policies/policy';
 import type { RecordedCall, WorkloadSource } from '../workloads/workload';

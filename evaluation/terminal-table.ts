@@ -1,5 +1,5 @@
 import Table from 'cli-table3';
-import { printable } from '../core/printable';
+import { printable } from '../lib/printable';
 import type { TextTable } from './tables';
 
 const LONG_CELL = 40;

@@ -1,6 +1,6 @@
 /** Prints the table in docs/workloads.md: npx tsx scripts/compare-synthetic.ts TRAINING_TRACE */
-import { InputError, messageOf } from '../core/input-error';
-import { percentile, sum } from '../core/statistics';
+import { InputError, messageOf } from '../lib/input-error';
+import { percentile, sum } from '../lib/statistics';
 import { loadScenario } from '../workloads/load-scenario';
 import type { Scenario } from '../workloads/scenario';
 import { dispersion } from '../workloads/synthetic/fit';

@@ -1,7 +1,7 @@
-import { openSimulation } from '../cli/open-simulation';
-import { isLate } from '../core/call-result';
+import { openSimulation } from '../simulator/open-simulation';
+import { isLate } from '../core/episodes/call-result';
 import { heuristicNamed } from '../core/policies/heuristics';
-import { sum } from '../core/statistics';
+import { sum } from '../lib/statistics';
 import { resourcesOf, type Plan } from '../core/workflows/workflow-state';
 
 /** Climbs, one replica at a time and from each invoker in turn, to the fixed plan that misses least. */

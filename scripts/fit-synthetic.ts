@@ -2,7 +2,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
-import { InputError, messageOf } from '../core/input-error';
+import { InputError, messageOf } from '../lib/input-error';
 import { FITTED_SHAPE } from '../workloads/synthetic/figures';
 import { fitFigures } from '../workloads/synthetic/fit';
 import { readTrace } from '../workloads/traces/read-trace';

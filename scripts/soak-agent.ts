@@ -1,16 +1,16 @@
 import assert from 'node:assert/strict';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { createLogger } from '../adapters/logger';
-import { readReports } from '../adapters/reports';
-import { DEFAULT_POLICY } from '../cli/resolve-policy';
+import { createLogger } from '../adapters/process/logger';
+import { readReports } from '../adapters/redis/reports';
+import { DEFAULT_POLICY } from '../adapters/policies/resolve-policy';
 import { DEFAULT_REDIS_PREFIX, redisKeys } from '../core/protocol/redis-keys';
-import { mean, sum } from '../core/statistics';
-import { BYTES_PER_MB } from '../core/units';
-import { withBenchSession } from '../testbed/bench/bench-session';
-import { LOG_MAX_MB, withLocalStack } from '../testbed/bench/local-stack';
-import { closedLoop } from '../testbed/bench/phases';
-import { CONCURRENT_CALLS } from '../testbed/bench/round-trip';
+import { mean, sum } from '../lib/statistics';
+import { BYTES_PER_MB } from '../lib/units';
+import { withBenchSession } from '../live/bench/bench-session';
+import { LOG_MAX_MB, withLocalStack } from '../live/bench/local-stack';
+import { closedLoop } from '../live/bench/phases';
+import { CONCURRENT_CALLS } from '../live/bench/round-trip';
 
 /** Saturates the built agent with calls of very many functions, and checks what it then holds. */
 const CLUSTER = {

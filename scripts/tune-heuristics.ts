@@ -3,7 +3,7 @@ import { EarliestFinish } from '../core/policies/earliest-finish';
 import { Hermod } from '../core/policies/hermod';
 import { HikuHold } from '../core/policies/hiku-hold';
 import type { PolicyDefinition } from '../core/policies/policy';
-import { mean, sum } from '../core/statistics';
+import { mean, sum } from '../lib/statistics';
 import { simulatedEnvironment } from '../simulator/simulated-environment';
 import { loadScenario } from '../workloads/load-scenario';
 import { openWorkloadSource } from '../workloads/workload-source';

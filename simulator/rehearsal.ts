@@ -1,6 +1,6 @@
 import { Hiku } from '../core/policies/hiku';
 import { Reads, type Policy } from '../core/policies/policy';
-import type { Random } from '../core/random';
+import type { Random } from '../lib/random';
 import { knowledgeOf, type Knowledge } from '../core/view/knowledge';
 import { saturatedMs } from '../workloads/capacity';
 import type { Scenario } from '../workloads/scenario';

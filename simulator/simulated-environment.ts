@@ -1,13 +1,13 @@
-import type { CallResult } from '../core/call-result';
-import type { Environment } from '../core/environment';
+import type { CallResult } from '../core/episodes/call-result';
+import type { Environment } from '../core/episodes/environment';
 import { Reads } from '../core/policies/policy';
-import { Random } from '../core/random';
+import { Random } from '../lib/random';
 import type { Knowledge } from '../core/view/knowledge';
 import { drawRandomised } from '../workloads/randomised';
 import type { Scenario } from '../workloads/scenario';
 import type { TraceWindow } from '../workloads/window-pool';
 import type { Workload, WorkloadSource } from '../workloads/workload';
-import { withContext } from './context';
+import { withContext } from './traffic/context';
 import { rehearse } from './rehearsal';
 import { Simulation, type SimulationOptions } from './simulation';
 

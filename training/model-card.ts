@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { MODEL_FORMAT } from '../core/model-format';
+import { MODEL_FORMAT } from '../core/features/model-format';
 import type { TrainedModel } from './results';
 
 const HEADING = '# Model card\n\n';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { isLate, meanFctMs, nodesUsedShare, type CallResult } from '../core/call-result';
-import { InputError, parseInput } from '../core/input-error';
-import { mean } from '../core/statistics';
+import { isLate, meanFctMs, nodesUsedShare, type CallResult } from '../core/episodes/call-result';
+import { InputError, parseInput } from '../lib/input-error';
+import { mean } from '../lib/statistics';
 
 const weight = z.coerce.number().min(0).max(10).default(0);
 

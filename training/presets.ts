@@ -1,4 +1,4 @@
-import { DEADLINE_FEATURES } from '../core/features/deadline-features';
+import { DEADLINE_FEATURES } from '../core/deadlines/deadline-features';
 import { PAPER_FEATURES } from '../core/features/paper-features';
 import { WHISKRANK_FEATURES } from '../core/features/whiskrank-features';
 import type { DarlyPreset } from './dqn/train-darly';

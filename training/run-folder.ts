@@ -1,11 +1,11 @@
 import * as fs from 'node:fs';
 import { join, resolve } from 'node:path';
-import { lockOutput } from '../adapters/output-lock';
-import { replaceFile } from '../adapters/replace-file';
-import { changedInput, type InputDigests } from '../core/input-digests';
-import { InputError, messageOf } from '../core/input-error';
-import { refuseLfsPointer } from '../core/lfs-pointer';
-import { parseJson } from '../core/protocol/parse-json';
+import { lockOutput } from '../adapters/files/output-lock';
+import { replaceFile } from '../adapters/files/replace-file';
+import { changedInput, type InputDigests } from '../core/episodes/input-digests';
+import { InputError, messageOf } from '../lib/input-error';
+import { refuseLfsPointer } from '../lib/lfs-pointer';
+import { parseJson } from '../lib/parse-json';
 import { isModelCard, modelCard, type RunIdentity } from './model-card';
 import type { EpisodeReport, TrainedModel } from './results';
 import {

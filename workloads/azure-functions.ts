@@ -1,4 +1,4 @@
-import { Random } from '../core/random';
+import { Random } from '../lib/random';
 import { quantileAt } from './synthetic/quantiles';
 import type { FunctionSpec } from './workload';
 

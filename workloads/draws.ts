@@ -1,4 +1,4 @@
-import type { Random } from '../core/random';
+import type { Random } from '../lib/random';
 
 export function oneOf<Item>(random: Random, items: readonly Item[]): Item {
   return items[random.index(items.length)]!;

@@ -1,6 +1,6 @@
 import type { Stats } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { InputError, messageOf } from '../core/input-error';
+import { InputError, messageOf } from '../lib/input-error';
 
 /** A `catch` handler that reports a file system error as the user's to mend. */
 export function refuseUnreadable(path: string): (error: unknown) => never {

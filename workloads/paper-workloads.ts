@@ -1,6 +1,6 @@
-import { InputError } from '../core/input-error';
-import { Random } from '../core/random';
-import { sum } from '../core/statistics';
+import { InputError } from '../lib/input-error';
+import { Random } from '../lib/random';
+import { sum } from '../lib/statistics';
 import type { Scenario } from './scenario';
 import { WindowChooser, type Choice } from './window-chooser';
 import type { TraceWindow, WindowShape } from './window-pool';

@@ -1,6 +1,6 @@
 import type { MachineFacts } from '../core/protocol/machine-facts';
-import type { Random } from '../core/random';
-import { mean } from '../core/statistics';
+import type { Random } from '../lib/random';
+import { mean } from '../lib/statistics';
 import type { HardwareProfile } from '../core/view/starting-profiles';
 import { between, oneOf } from './draws';
 import { drawRandomised, drawWindows, RANDOMISED_SHAPE } from './randomised';

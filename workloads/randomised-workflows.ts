@@ -1,4 +1,4 @@
-import type { Random } from '../core/random';
+import type { Random } from '../lib/random';
 import { leastMsOf } from '../core/workflows/workflow';
 import { between, oneOf } from './draws';
 import { scenarioSchema, type Scenario } from './scenario';

@@ -1,5 +1,5 @@
-import { Random } from '../core/random';
-import { sum } from '../core/statistics';
+import { Random } from '../lib/random';
+import { sum } from '../lib/statistics';
 import { azureFunctions } from './azure-functions';
 import { saturatedMs } from './capacity';
 import { between, oneOf } from './draws';

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
-import { InputError } from '../core/input-error';
-import { Random } from '../core/random';
+import { InputError } from '../lib/input-error';
+import { Random } from '../lib/random';
 import { IMPORTED_NAME, type Scenario } from './scenario';
 import {
   callsIn,

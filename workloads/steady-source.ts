@@ -1,4 +1,4 @@
-import { Random } from '../core/random';
+import { Random } from '../lib/random';
 import type { Scenario } from './scenario';
 import type { WorkloadSource } from './workload';
 

@@ -1,4 +1,4 @@
-import type { Random } from '../core/random';
+import type { Random } from '../lib/random';
 import type { Scenario } from './scenario';
 import type { TraceWindow } from './window-pool';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Random } from '../core/random';
-import { sum } from '../core/statistics';
+import { Random } from '../lib/random';
+import { sum } from '../lib/statistics';
 import {
   impossibilityOf,
   leastMsOf,

@@ -1,6 +1,6 @@
 import { basename, resolve } from 'node:path';
-import { InputError } from '../core/input-error';
-import { Random } from '../core/random';
+import { InputError } from '../lib/input-error';
+import { Random } from '../lib/random';
 import { openRecordedSource } from './recorded-source';
 import type { Scenario } from './scenario';
 import { steadySource } from './steady-source';

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { parse } from 'yaml';
-import { InputError, messageOf } from '../core/input-error';
-import { refuseLfsPointer } from '../core/lfs-pointer';
-import { BYTES_PER_MB } from '../core/units';
+import { InputError, messageOf } from '../lib/input-error';
+import { refuseLfsPointer } from '../lib/lfs-pointer';
+import { BYTES_PER_MB } from '../lib/units';
 import { refuseUnreadable, statInput } from './input-file';
 
 export interface YamlKind {

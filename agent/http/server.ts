@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server } from 'node:http';
-import { InputError, messageOf } from '../../core/input-error';
+import { InputError, messageOf } from '../../lib/input-error';
 import type { Monitor } from '../monitoring/monitor';
 import type { AgentSettings } from '../settings';
 import type { AgentState } from '../status';

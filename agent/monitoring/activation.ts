@@ -1,4 +1,4 @@
-import type { Standing } from '../../core/commands';
+import type { Standing } from '../../core/scheduling/commands';
 import type { Acknowledgement } from '../../core/view/tracked-call';
 
 export const ACTIVATION_VERSION = 1;

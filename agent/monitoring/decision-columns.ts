@@ -1,7 +1,7 @@
-import type { PlaceCommand } from '../../core/commands';
+import type { PlaceCommand } from '../../core/scheduling/commands';
 import { FEATURE_SETS } from '../../core/features/feature-sets';
 import type { PolicyDefinition } from '../../core/policies/policy';
-import { MAX_RANKED } from '../../core/ranking';
+import { MAX_RANKED } from '../../lib/ranking';
 import type { InvokerState } from '../../core/view/invoker-view';
 import type { InputDifference, RankedInvoker, RecordedDecision } from './activation';
 

@@ -1,5 +1,5 @@
 import { Histogram } from 'prom-client';
-import type { PlaceCommand } from '../../core/commands';
+import type { PlaceCommand } from '../../core/scheduling/commands';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import { completionMsOf, type TrackedCall } from '../../core/view/tracked-call';
 import type { AgentListener } from '../listener';

@@ -1,8 +1,8 @@
 import { Counter, Gauge, Registry } from 'prom-client';
-import type { DeclineReason } from '../../core/commands';
-import { BYTES_PER_MB } from '../../core/units';
+import type { DeclineReason } from '../../core/scheduling/commands';
+import { BYTES_PER_MB } from '../../lib/units';
 import type { WorkflowState } from '../../core/workflows/workflow-state';
-import type { ReasonCounts } from '../../adapters/reason-counts';
+import type { ReasonCounts } from '../../adapters/process/reason-counts';
 import { summaryOf, type AgentState } from '../status';
 import { ClusterTotals } from './cluster-totals';
 import { FALLBACK_WORDS } from './explanation';

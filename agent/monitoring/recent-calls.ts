@@ -1,4 +1,4 @@
-import type { PlaceCommand } from '../../core/commands';
+import type { PlaceCommand } from '../../core/scheduling/commands';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import {
   completionMsOf,

@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
-import { DEFAULT_POLICY, resolvePolicy } from '../resolve-policy';
+import { DEFAULT_POLICY, resolvePolicy } from '../../adapters/policies/resolve-policy';
 import { runDaemon } from '../run-daemon';
 
 /** On a host with much memory, V8 would let garbage reach three times the live heap's size. */
@@ -15,7 +15,7 @@ export function agentCommand(): Command {
 
 async function runAgent(): Promise<void> {
   setFlagsFromString(`--heap-growing-percent=${HEAP_GROWTH_PERCENT}`);
-  const { createLogger } = await import('../../adapters/logger.js');
+  const { createLogger } = await import('../../adapters/process/logger.js');
   const { Agent } = await import('../../agent/agent.js');
   const { readAgentSettings } = await import('../../agent/settings.js');
   const settings = readAgentSettings(process.env);

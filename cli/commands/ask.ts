@@ -1,7 +1,7 @@
 import { Command } from 'commander';
-import { InputError } from '../../core/input-error';
-import type { Wish } from '../../selector/client';
-import type { ParameterOptions } from '../action-parameters';
+import { InputError } from '../../lib/input-error';
+import type { Wish } from '../../selection/client/client';
+import type { ParameterOptions } from '../../operations/profile/action-parameters';
 import { jsonOption, numberBetween } from '../options';
 
 interface AskOptions extends ParameterOptions, Omit<Wish, 'task' | 'weights'> {
@@ -34,8 +34,8 @@ export function askCommand(): Command {
 }
 
 async function ask(task: string, options: AskOptions): Promise<void> {
-  const { readParameters } = await import('../action-parameters.js');
-  const { withSelectorClient } = await import('../with-selector-client.js');
+  const { readParameters } = await import('../../operations/profile/action-parameters.js');
+  const { withSelectorClient } = await import('../../selection/client/with-selector-client.js');
   const { input, output, minAccuracy, size } = options;
   const latency = options.latency ?? 1 - (options.accuracy ?? 0.5);
   const weights = { latency, accuracy: options.accuracy ?? 1 - latency };

@@ -1,9 +1,9 @@
 import { Command, Option } from 'commander';
-import { InputError, parseInput } from '../../core/input-error';
+import { InputError, parseInput } from '../../lib/input-error';
 import { DEFAULT_REDIS_PREFIX, redisKeys } from '../../core/protocol/redis-keys';
-import type { RoundTripResult } from '../../testbed/bench/round-trip';
+import type { RoundTripResult } from '../../live/bench/round-trip';
 import { integerBetween, jsonOption } from '../options';
-import { DEFAULT_POLICY, resolvePolicy } from '../resolve-policy';
+import { DEFAULT_POLICY, resolvePolicy } from '../../adapters/policies/resolve-policy';
 
 const MIN_FUNCTIONS = 10;
 
@@ -48,10 +48,10 @@ async function bench(options: BenchOptions): Promise<void> {
 }
 
 async function measure(options: BenchOptions): Promise<RoundTripResult> {
-  const { createLogger } = await import('../../adapters/logger.js');
-  const { redisUrlSchema } = await import('../../adapters/redis.js');
-  const { withLocalStack } = await import('../../testbed/bench/local-stack.js');
-  const { measureRoundTrip } = await import('../../testbed/bench/round-trip.js');
+  const { createLogger } = await import('../../adapters/process/logger.js');
+  const { redisUrlSchema } = await import('../../adapters/redis/redis.js');
+  const { withLocalStack } = await import('../../live/bench/local-stack.js');
+  const { measureRoundTrip } = await import('../../live/bench/round-trip.js');
   const { invokers } = options;
   const cluster = { invokers, functions: Math.max(MIN_FUNCTIONS, invokers) };
   const session = { ...cluster, keys: redisKeys(options.prefix) };

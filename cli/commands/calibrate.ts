@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { Command } from 'commander';
-import { InputError } from '../../core/input-error';
+import { InputError } from '../../lib/input-error';
 import { OutputFile } from '../../evaluation/output-file';
-import type { Calibration } from '../calibrate-simulator';
+import type { Calibration } from '../../live/calibrate/calibrate-simulator';
 import { jsonOption } from '../options';
-import { reserveOutputs } from '../output-paths';
-import { modelPathOf } from '../resolve-policy';
+import { reserveOutputs } from '../../adapters/files/output-paths';
+import { modelPathOf } from '../../adapters/policies/resolve-policy';
 
 export function calibrateCommand(): Command {
   return new Command('calibrate')
@@ -29,8 +29,8 @@ async function runCalibration(options: {
   json?: boolean;
 }): Promise<void> {
   const { scenarioText } = await import('../../workloads/scenario-text.js');
-  const { calibrate } = await import('../calibrate-simulator.js');
-  const { readRealRuns, runsPath } = await import('../real-runs-file.js');
+  const { calibrate } = await import('../../live/calibrate/calibrate-simulator.js');
+  const { readRealRuns, runsPath } = await import('../../live/compare/real-runs-file.js');
   const [fittedPaths, checkedPaths] = [options.runs.map(runsPath), options.check?.map(runsPath)];
   const seen = checkedPaths?.find((path) => fittedPaths.includes(path));
   if (seen) throw new InputError(`${seen} is fitted on, so it cannot be the check too`);

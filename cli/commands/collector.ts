@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { InputError } from '../../core/input-error';
+import { InputError } from '../../lib/input-error';
 import type { HostSample } from '../../core/protocol/host-sample';
 import { jsonOption } from '../options';
 
@@ -18,7 +18,7 @@ export function collectorCommand(): Command {
         console.log(json ? JSON.stringify(sample) : describe(sample));
         return;
       }
-      const { createLogger } = await import('../../adapters/logger.js');
+      const { createLogger } = await import('../../adapters/process/logger.js');
       const logger = createLogger('collector', config.WHISKRANK_LOG_LEVEL);
       const stop = new AbortController();
       for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import type { LiveComparison } from '../compare-live';
-import { printNotices } from '../notices';
+import type { LiveComparison } from '../../live/compare/compare-live';
+import { printNotices } from '../../adapters/process/notices';
 import {
   addTestbedOptions,
   integerBetween,
@@ -52,9 +52,9 @@ async function compare(options: CompareOptions): Promise<void> {
   const { chooseReference } = await import('../../evaluation/comparison.js');
   const { openOutputs } = await import('../../evaluation/outputs.js');
   const summary = await import('../../evaluation/real-comparison.js');
-  const { entryOf, recordRuns } = await import('../compare-live.js');
-  const { reportPaths } = await import('../comparison-folder.js');
-  const { openSimulation } = await import('../open-simulation.js');
+  const { entryOf, recordRuns } = await import('../../live/compare/compare-live.js');
+  const { reportPaths } = await import('../../live/compare/comparison-folder.js');
+  const { openSimulation } = await import('../../simulator/open-simulation.js');
   const { printComparison } = await import('../print-comparison.js');
   const named = await Promise.all(options.policy.map(entryOf));
   const entries = [...new Map(named.map((entry) => [entry.name, entry])).values()];

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import { printable } from '../../core/printable';
-import type { Finding } from '../doctor/facts';
+import { printable } from '../../lib/printable';
+import type { Finding } from '../../operations/doctor/facts';
 import { jsonOption } from '../options';
 
 interface DoctorOptions {
@@ -29,8 +29,8 @@ Variables:
 }
 
 async function runDoctor(options: DoctorOptions): Promise<void> {
-  const { gatherFacts } = await import('../doctor/gather.js');
-  const { judge } = await import('../doctor/judge.js');
+  const { gatherFacts } = await import('../../operations/doctor/gather.js');
+  const { judge } = await import('../../operations/doctor/judge.js');
 
   const findings = judge(await gatherFacts(options));
   const problems = findings.filter(({ level }) => level === 'problem').length;

@@ -1,10 +1,10 @@
 import { Command } from 'commander';
-import { InputError } from '../../core/input-error';
+import { InputError } from '../../lib/input-error';
 import type { PolicyDefinition } from '../../core/policies/policy';
-import { SELECTOR_NAMES } from '../../core/selection/selectors/definitions';
+import { SELECTOR_NAMES } from '../../selection/core/selectors/definitions';
 import { distinctEpisodes } from '../../workloads/workload';
-import { printNotices } from '../notices';
-import type { SimulationChoice } from '../open-simulation';
+import { printNotices } from '../../adapters/process/notices';
+import type { SimulationChoice } from '../../simulator/open-simulation';
 import {
   integerBetween,
   jsonOption,
@@ -14,9 +14,14 @@ import {
   seedOption,
   traceOption,
 } from '../options';
-import { reserveOutputs } from '../output-paths';
-import { withProgress } from '../progress';
-import { isBuiltIn, modelPathOf, POLICY_NAMES, resolvePolicy } from '../resolve-policy';
+import { reserveOutputs } from '../../adapters/files/output-paths';
+import { withProgress } from '../../adapters/process/progress';
+import {
+  isBuiltIn,
+  modelPathOf,
+  POLICY_NAMES,
+  resolvePolicy,
+} from '../../adapters/policies/resolve-policy';
 
 const MAX_EPISODES = 100_000;
 /** Each call's time is kept, for the percentiles. */
@@ -58,7 +63,7 @@ export function evaluateCommand(): Command {
 
 async function evaluate(given: EvaluateOptions, command: Command): Promise<void> {
   const isGiven = (name: string): boolean => command.getOptionValueSource(name) === 'cli';
-  const selection = await import('../../workloads/selection/load-selection-scenario.js');
+  const selection = await import('../../selection/simulation/load-selection-scenario.js');
   const names = await (await import('../../workloads/load-scenario.js')).builtInScenarioNames();
   const aboutModels =
     !names.includes(given.scenario) && (await selection.loadSelectionScenario(given.scenario));
@@ -78,7 +83,7 @@ async function evaluatePolicies(options: EvaluateOptions): Promise<void> {
     await import('../../evaluation/comparison.js');
   const { checkReplay } = await import('../../evaluation/replay-check.js');
   const { openOutputs } = await import('../../evaluation/outputs.js');
-  const { openSimulation } = await import('../open-simulation.js');
+  const { openSimulation } = await import('../../simulator/open-simulation.js');
   const { seed, exclude, trace } = options;
   if (exclude !== undefined && trace === undefined) throw new InputError('--exclude needs --trace');
   const { report, callsOut } = options;
@@ -129,7 +134,7 @@ async function evaluatePolicies(options: EvaluateOptions): Promise<void> {
 
 async function inputsOf(options: EvaluateOptions): Promise<string[]> {
   const { trainingLogOf } = await import('../../evaluation/report/learning-curve.js');
-  const { workloadInputs } = await import('../workload-inputs.js');
+  const { workloadInputs } = await import('../../workloads/workload-inputs.js');
   const ofPolicies = options.policy.flatMap((name) => {
     const model = modelPathOf(name);
     if (model) return [model, trainingLogOf(model)];

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { InputError } from '../../core/input-error';
+import { InputError } from '../../lib/input-error';
 import { emptyTally, parseTally } from '../../core/protocol/experiment';
 import { jsonOption } from '../options';
 
@@ -12,9 +12,9 @@ export function experimentCommand(): Command {
 }
 
 async function runExperiment(options: { json?: boolean }): Promise<void> {
-  const { withRedis } = await import('../with-redis.js');
-  const { redisTimeMs } = await import('../../adapters/redis-clock.js');
-  const { readRollout } = await import('../../adapters/rollout.js');
+  const { withRedis } = await import('../../adapters/redis/with-redis.js');
+  const { redisTimeMs } = await import('../../adapters/redis/clock.js');
+  const { readRollout } = await import('../../adapters/redis/rollout.js');
   const { formatExperiment, judgeExperiment } = await import('../../evaluation/experiment.js');
 
   const [hash, rollout, nowMs] = await withRedis((redis, keys) =>

@@ -1,8 +1,8 @@
 import { Command, InvalidArgumentError } from 'commander';
-import type { CouchDbSettings } from '../../adapters/couchdb';
-import { InputError } from '../../core/input-error';
+import type { CouchDbSettings } from '../../adapters/openwhisk/couchdb';
+import { InputError } from '../../lib/input-error';
 import { midnightMsOf, splitDateAndTime } from '../../workloads/traces/dates';
-import type { ImportRequest } from '../import-history';
+import type { ImportRequest } from '../../operations/import/import-history';
 import { integerBetween, jsonOption, numberBetween } from '../options';
 
 interface ImportOptions extends ImportRequest {
@@ -62,8 +62,8 @@ async function runImport(file: string | undefined, options: ImportOptions): Prom
   if (file !== undefined && (options.couchdb ?? options.database) !== undefined) {
     throw new InputError('give either a file of records, or --couchdb and --database');
   }
-  const { importHistory } = await import('../import-history.js');
-  const { describeLeftOut } = await import('../read-history.js');
+  const { importHistory } = await import('../../operations/import/import-history.js');
+  const { describeLeftOut } = await import('../../operations/import/read-history.js');
   const report = await importHistory(file ?? (await couchDbOf(options)), options);
   const { count, cores, memoryMb } = report.cluster;
   if (options.invokers === undefined) {
@@ -92,7 +92,7 @@ async function runImport(file: string | undefined, options: ImportOptions): Prom
 
 /** A login in the URL moves out of it, since messages quote the URL. */
 async function couchDbOf({ couchdb, database }: ImportOptions): Promise<CouchDbSettings> {
-  const { readCouchDbSettings } = await import('../../testbed/replay/settings.js');
+  const { readCouchDbSettings } = await import('../../adapters/openwhisk/settings.js');
   const variables = { ...process.env };
   if (database !== undefined) variables.WHISKRANK_COUCHDB_DATABASE = database;
   if (couchdb === undefined) return readCouchDbSettings(variables);

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { Command } from 'commander';
 import { integerBetween, jsonOption } from '../options';
-import type { ProfileOptions } from '../profile-actions';
+import type { ProfileOptions } from '../../operations/profile/profile-actions';
 
 const MAX_CALLS = 1000;
 const ENERGY_NOTE =
@@ -23,7 +23,7 @@ async function profile(
   names: string[],
   options: ProfileOptions & { json?: boolean },
 ): Promise<void> {
-  const { profileActions } = await import('../profile-actions.js');
+  const { profileActions } = await import('../../operations/profile/profile-actions.js');
   const { terminalTable } = await import('../../evaluation/terminal-table.js');
   const functions = await profileActions(names, options);
   const profiles = resolve(options.out);

@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
-import { InputError } from '../../core/input-error';
+import { InputError } from '../../lib/input-error';
 import { integerBetween, jsonOption, seedOption, traceOption } from '../options';
-import { resolvePolicy } from '../resolve-policy';
+import { resolvePolicy } from '../../adapters/policies/resolve-policy';
 
 /** Apart from 1, so that a script can tell a loss from an error. */
 const LOST_EXIT_CODE = 2;
@@ -37,14 +37,14 @@ export function promoteCommand(): Command {
 }
 
 async function promote(nameOrPath: string, options: PromoteOptions): Promise<void> {
-  const { SwapOrders } = await import('../../adapters/swap-orders.js');
+  const { SwapOrders } = await import('../../adapters/redis/swap-orders.js');
   const { objectionTo } = await import('../../evaluation/gate.js');
   const { entrantOf, isSamePolicy, realContest, simulatedContest } =
-    await import('../gate-contest.js');
+    await import('../../operations/rollout/gate-contest.js');
   const { printComparison } = await import('../print-comparison.js');
   const { comparisonJson } = await import('../../evaluation/comparison.js');
-  const { orderOf } = await import('../swap-policy.js');
-  const { withRedis } = await import('../with-redis.js');
+  const { orderOf } = await import('../../operations/rollout/swap-policy.js');
+  const { withRedis } = await import('../../adapters/redis/with-redis.js');
   const { scenario, runs } = options;
   if (!scenario && !runs) throw new InputError('say what to compare on: --scenario or --runs');
   const candidate = await resolvePolicy(nameOrPath);

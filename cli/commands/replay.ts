@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { Command } from 'commander';
-import { printNotices } from '../notices';
+import { printNotices } from '../../adapters/process/notices';
 import {
   integerBetween,
   jsonOption,
@@ -9,7 +9,7 @@ import {
   seedOption,
   traceOption,
 } from '../options';
-import { reserveOutputs } from '../output-paths';
+import { reserveOutputs } from '../../adapters/files/output-paths';
 
 interface ReplayOptions {
   scenario: string;
@@ -65,10 +65,10 @@ async function runReplay(options: ReplayOptions): Promise<void> {
   const { OutputFile } = await import('../../evaluation/output-file.js');
   const { loadScenario } = await import('../../workloads/load-scenario.js');
   const { openWorkloadSource } = await import('../../workloads/workload-source.js');
-  const { readClusterSettings } = await import('../../testbed/replay/settings.js');
-  const { connectCluster, replay } = await import('../../testbed/replay/replay.js');
-  const { formatReport, problemOf } = await import('../../testbed/replay/format-report.js');
-  const { workloadInputs } = await import('../workload-inputs.js');
+  const { readClusterSettings } = await import('../../adapters/openwhisk/settings.js');
+  const { connectCluster, replay } = await import('../../live/replay/replay.js');
+  const { formatReport, problemOf } = await import('../../live/replay/format-report.js');
+  const { workloadInputs } = await import('../../workloads/workload-inputs.js');
 
   reserveOutputs(await workloadInputs(options), [options.callsOut]);
   const scenario = await loadScenario(options.scenario);

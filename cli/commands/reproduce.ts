@@ -2,7 +2,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { PAPER_SCHEDULE } from '../../evaluation/reproduction/published';
 import { MIN_EPISODES_PER_WORKLOAD, scaledSchedule } from '../../evaluation/reproduction/schedule';
 import type { TraceWindow } from '../../workloads/window-pool';
-import { printNotices } from '../notices';
+import { printNotices } from '../../adapters/process/notices';
 import { integerBetween, jsonOption, seedOption } from '../options';
 
 const MAX_EPISODES = 1_000_000;
@@ -58,7 +58,7 @@ async function reproduce(options: ReproduceOptions): Promise<void> {
   const { formatReport } = await import('../../evaluation/reproduction/format-report.js');
   const { reproductionReport } = await import('../../evaluation/reproduction/report.js');
   const { loadScenario } = await import('../../workloads/load-scenario.js');
-  const { runExperiments } = await import('../reproduction/experiments.js');
+  const { runExperiments } = await import('../../evaluation/reproduction/experiments.js');
   const { seed } = options;
   const scenario = await loadScenario('paper');
   const schedule = scaledSchedule(options.episodes, options.repeats);
@@ -74,7 +74,7 @@ async function openTrace(
   const { TABLE_III_SHAPE } = await import('../../workloads/paper-workloads.js');
   const { openWindows } = await import('../../workloads/workload-source.js');
   const { fetchTrace, MICROSOFT_URLS, TRACE_CREDIT } =
-    await import('../reproduction/fetch-trace.js');
+    await import('../../evaluation/reproduction/fetch-trace.js');
   const { trace, mirror, cache } = options;
   const path = trace ?? (await fetchTrace(mirror ? [mirror] : MICROSOFT_URLS, cache));
   const { windows, notices, description } = await openWindows(TABLE_III_SHAPE, path);

@@ -1,5 +1,5 @@
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
-import { InputError } from '../../core/input-error';
+import { InputError } from '../../lib/input-error';
 import { DEFAULT_NAMESPACE, parseNamespace } from '../../core/openwhisk/action-name';
 import { DEFAULT_WINDOW_MS, ROLLOUT_MODES, type Rollout } from '../../core/protocol/rollout';
 import { integerBetween, jsonOption } from '../options';
@@ -36,7 +36,7 @@ function namespaceList(text: string): string[] {
 /** Controllers know a caller by its namespace's real name, and never as `_`. */
 async function resolved(namespaces: string[] | undefined): Promise<string[] | undefined> {
   if (!namespaces?.includes(DEFAULT_NAMESPACE)) return namespaces;
-  const { KeyNamespace } = await import('../key-namespace.js');
+  const { KeyNamespace } = await import('../../adapters/openwhisk/key-namespace.js');
   const own = await new KeyNamespace(process.env).nameFor(DEFAULT_NAMESPACE, '--namespaces guest');
   return [...new Set(namespaces.map((name) => (name === DEFAULT_NAMESPACE ? own : name)))];
 }
@@ -53,8 +53,9 @@ async function runRollout(
   if (namespaces !== undefined && !mode) {
     throw new InputError(`to change the namespaces, give a mode: ${ROLLOUT_MODES.join(', ')}`);
   }
-  const { withRedis } = await import('../with-redis.js');
-  const { applyRollout, formatRollout, showRollout } = await import('../run-rollout.js');
+  const { withRedis } = await import('../../adapters/redis/with-redis.js');
+  const { applyRollout, formatRollout, showRollout } =
+    await import('../../operations/rollout/run-rollout.js');
 
   const state = await withRedis((redis, keys) =>
     mode ? applyRollout(redis, keys, { mode, namespaces, windowMs }) : showRollout(redis, keys),

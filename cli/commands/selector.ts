@@ -11,9 +11,9 @@ export function selectorCommand(): Command {
 }
 
 async function runSelector({ selector }: { selector?: string }): Promise<void> {
-  const { createLogger } = await import('../../adapters/logger.js');
-  const { SelectorService } = await import('../../selector/selector-service.js');
-  const { readSelectorSettings } = await import('../../selector/settings.js');
+  const { createLogger } = await import('../../adapters/process/logger.js');
+  const { SelectorService } = await import('../../selection/service/selector-service.js');
+  const { readSelectorSettings } = await import('../../selection/service/settings.js');
   const WHISKRANK_SELECTOR = selector ?? process.env.WHISKRANK_SELECTOR;
   const settings = readSelectorSettings({ ...process.env, WHISKRANK_SELECTOR });
   const logger = createLogger('selector', settings.WHISKRANK_LOG_LEVEL);

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { InputError } from '../../core/input-error';
+import { InputError } from '../../lib/input-error';
 
 export function swapCommand(): Command {
   return new Command('swap')
@@ -10,7 +10,7 @@ export function swapCommand(): Command {
     .action(async (nameOrPath: string | undefined, { back = false }: { back?: boolean }) => {
       if (back === (nameOrPath !== undefined))
         throw new InputError('give either a policy or --back');
-      const { swapBack, swapPolicy } = await import('../swap-policy.js');
+      const { swapBack, swapPolicy } = await import('../../operations/rollout/swap-policy.js');
       console.log(await (nameOrPath === undefined ? swapBack() : swapPolicy(nameOrPath)));
     });
 }

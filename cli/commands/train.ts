@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { Command, Option } from 'commander';
-import { InputError } from '../../core/input-error';
+import { InputError } from '../../lib/input-error';
 import {
   DARLY_EPISODES,
   OBJECTIVE_EPISODES,
@@ -16,7 +16,7 @@ import {
   seedOption,
   traceOption,
 } from '../options';
-import type { LiveOptions } from '../train-live';
+import type { LiveOptions } from '../../training/train-live';
 
 /** One episode has nothing to be compared with. */
 const MIN_EPISODES = 2;
@@ -110,7 +110,10 @@ async function train(options: TrainOptions): Promise<TrainingRun> {
   if (!live && (options.compose || options.resetCommand))
     throw new InputError('a testbed needs --live');
   if (fromLogs)
-    return (await import('../train-from-logs.js')).trainFromLogs({ ...options, fromLogs });
+    return (await import('../../training/logs/train-from-logs.js')).trainFromLogs({
+      ...options,
+      fromLogs,
+    });
   const simulatedEpisodes = options.objective
     ? OBJECTIVE_EPISODES
     : DEFAULT_EPISODES[options.preset];
@@ -119,10 +122,10 @@ async function train(options: TrainOptions): Promise<TrainingRun> {
     episodes: episodes ?? (hours ? Infinity : usualEpisodes),
     durationMs: (hours ?? Infinity) * 3_600_000,
   };
-  if (live) return (await import('../train-live.js')).trainLive(options, budget);
+  if (live) return (await import('../../training/train-live.js')).trainLive(options, budget);
   if (options.model) throw new InputError('--model needs --from-logs or --live');
   if (options.preset === 'darly') {
-    return (await import('../train-workflows.js')).trainWorkflows(options, budget);
+    return (await import('../../training/dqn/train-workflows.js')).trainWorkflows(options, budget);
   }
-  return (await import('../train-simulated.js')).trainSimulated(options, budget);
+  return (await import('../../training/train-simulated.js')).trainSimulated(options, budget);
 }

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { printable } from '../../core/printable';
+import { printable } from '../../lib/printable';
 import { jsonOption } from '../options';
 
 export function variantsCommand(): Command {
@@ -12,7 +12,7 @@ export function variantsCommand(): Command {
 
 async function listVariants({ json }: { json?: boolean }): Promise<void> {
   const { terminalTable } = await import('../../evaluation/terminal-table.js');
-  const { withSelectorClient } = await import('../with-selector-client.js');
+  const { withSelectorClient } = await import('../../selection/client/with-selector-client.js');
   const list = await withSelectorClient(undefined, (client) => client.variants());
   if (json) return console.log(JSON.stringify(list));
   const head = ['action', 'task', 'accuracy', 'confidence', 'warm ms', 'start ms', 'failing'];

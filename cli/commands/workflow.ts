@@ -1,8 +1,8 @@
 import { Command, Option } from 'commander';
 import { fullActionNameSchema } from '../../core/openwhisk/action-name';
-import { MAX_DURATION_MS } from '../../core/units';
+import { MAX_DURATION_MS } from '../../lib/units';
 import { actionsOf, type Workflow } from '../../core/workflows/workflow';
-import { printNotices } from '../notices';
+import { printNotices } from '../../adapters/process/notices';
 import { integerBetween, jsonOption } from '../options';
 
 type Forcing = { force?: boolean };
@@ -18,7 +18,7 @@ export function workflowCommand(): Command {
     .argument('<file>', 'its YAML')
     .addOption(forceOption())
     .action(async (path: string, { force = false }: Forcing) => {
-      const { applyWorkflow } = await import('../declare-workflows.js');
+      const { applyWorkflow } = await import('../../operations/workflows/declare-workflows.js');
       console.log(describe(await applyWorkflow(path, force)));
     });
   command
@@ -28,7 +28,7 @@ export function workflowCommand(): Command {
     .argument('<ms>', 'end to end', integerBetween(1, MAX_DURATION_MS))
     .addOption(forceOption())
     .action(async (name: string, targetMs: number, { force = false }: Forcing) => {
-      const { retarget } = await import('../declare-workflows.js');
+      const { retarget } = await import('../../operations/workflows/declare-workflows.js');
       console.log(describe(await retarget(name, targetMs, force)));
     });
   command
@@ -36,7 +36,9 @@ export function workflowCommand(): Command {
     .description('show what is declared')
     .addOption(jsonOption())
     .action(async ({ json }: { json?: boolean }) => {
-      const workflows = await (await import('../declare-workflows.js')).listWorkflows();
+      const workflows = await (
+        await import('../../operations/workflows/declare-workflows.js')
+      ).listWorkflows();
       printNotices({ notices: workflows.flatMap(unmatchableActionsOf) });
       const lines = workflows.map(describe).join('\n') || 'No workflow is declared.';
       console.log(json ? JSON.stringify({ workflows }) : lines);
@@ -46,7 +48,7 @@ export function workflowCommand(): Command {
     .description('forget a workflow; its actions go on as any others')
     .argument('<name>')
     .action(async (name: string) => {
-      await (await import('../declare-workflows.js')).removeWorkflow(name);
+      await (await import('../../operations/workflows/declare-workflows.js')).removeWorkflow(name);
       console.log(`${name} is removed.`);
     });
   return command;

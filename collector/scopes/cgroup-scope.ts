@@ -1,4 +1,4 @@
-import { LoadAverage } from '../../core/load-average';
+import { LoadAverage } from '../../lib/load-average';
 import { MIN_CORES } from '../../core/protocol/host-sample';
 import { Counters } from '../counters';
 import { PacedScan } from '../paced-scan';

@@ -1,5 +1,5 @@
-import { InputError } from '../../core/input-error';
-import { BYTES_PER_MB } from '../../core/units';
+import { InputError } from '../../lib/input-error';
+import { BYTES_PER_MB } from '../../lib/units';
 import type { CollectorConfig } from '../config';
 import type { Scope } from '../reading';
 import type { Machine } from '../sources/machine';

@@ -1,6 +1,6 @@
 import { PacedScan } from '../paced-scan';
 import { Counters } from '../counters';
-import { LoadAverage } from '../../core/load-average';
+import { LoadAverage } from '../../lib/load-average';
 import type { CoreTimes, Metrics, Scope, ScopeReading } from '../reading';
 import type { Machine } from '../sources/machine';
 import { CoreThreads } from '../sources/threads';

@@ -1,4 +1,4 @@
-import { DEADLINE_FEATURES } from './deadline-features';
+import { DEADLINE_FEATURES } from '../deadlines/deadline-features';
 import type { FeatureSet } from './feature-set';
 import { PAPER_FEATURES } from './paper-features';
 import { WHISKRANK_FEATURES } from './whiskrank-features';

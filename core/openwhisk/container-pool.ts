@@ -1,4 +1,4 @@
-import { removeAt } from '../arrays';
+import { removeAt } from '../../lib/arrays';
 import type { Action } from '../protocol/controller-messages';
 import { javaStringHash } from './stock-hash';
 

@@ -1,5 +1,5 @@
 import { actionHash } from '../openwhisk/stock-hash';
-import type { Random } from '../random';
+import type { Random } from '../../lib/random';
 import type { InvokerState } from '../view/invoker-view';
 import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
 

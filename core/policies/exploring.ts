@@ -1,6 +1,6 @@
-import type { Random } from '../random';
-import { areUsableScores, rankTop } from '../ranking';
-import { logSumExp, withGumbelNoise } from '../softmax';
+import type { Random } from '../../lib/random';
+import { areUsableScores, rankTop } from '../../lib/ranking';
+import { logSumExp, withGumbelNoise } from '../../lib/softmax';
 import type { PlacementRequest, Planner, Policy, Reads, Scoring } from './policy';
 
 /**

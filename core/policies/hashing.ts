@@ -1,5 +1,5 @@
 import { actionHash, probeRanks } from '../openwhisk/stock-hash';
-import type { Random } from '../random';
+import type { Random } from '../../lib/random';
 import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
 
 /** OpenWhisk's own rule: the first probed invoker with a free slot, else any at random. */

@@ -1,5 +1,5 @@
 import { fixedPlannerNamed } from '../workflows/fixed-plans';
-import { autoscaledNamed } from './autoscaled/definitions';
+import { autoscaledNamed } from '../deadlines/autoscaled/definitions';
 import { ChRlu } from './ch-rlu';
 import { EarliestFinish } from './earliest-finish';
 import { Greedy } from './greedy';

@@ -1,5 +1,5 @@
-import type { Random } from '../random';
-import { rankTop } from '../ranking';
+import type { Random } from '../../lib/random';
+import { rankTop } from '../../lib/ranking';
 import { Hiku } from './hiku';
 import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
 import { warmTurnsOf } from './warm-turns';

@@ -1,4 +1,4 @@
-import type { Random } from '../random';
+import type { Random } from '../../lib/random';
 import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
 
 /** More than any number of calls. */

@@ -1,5 +1,5 @@
 import type { FeatureSet } from '../features/feature-set';
-import { rankTop } from '../ranking';
+import { rankTop } from '../../lib/ranking';
 import type { PlacementRequest, Policy, Reads, Scoring } from './policy';
 
 /**

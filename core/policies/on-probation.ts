@@ -1,5 +1,5 @@
-import { messageOf } from '../input-error';
-import { areUsableScores } from '../ranking';
+import { messageOf } from '../../lib/input-error';
+import { areUsableScores } from '../../lib/ranking';
 import type { PlacementRequest, Planner, Policy, Reads, Scoring } from './policy';
 
 /** A policy that was swapped in. Where it fails, another answers, so no decision is lost. */

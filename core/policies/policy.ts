@@ -1,5 +1,5 @@
 import type { Action } from '../protocol/controller-messages';
-import type { Random } from '../random';
+import type { Random } from '../../lib/random';
 import type { ClusterView } from '../view/cluster-view';
 import type { FunctionDemand, FunctionDemands } from '../view/function-demands';
 import type { FunctionProfile } from '../view/function-profiles';

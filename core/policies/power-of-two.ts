@@ -1,4 +1,4 @@
-import type { Random } from '../random';
+import type { Random } from '../../lib/random';
 import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
 
 /** Draws two invokers, and takes the one with fewer calls in flight. */

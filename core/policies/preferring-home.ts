@@ -1,5 +1,5 @@
 import { firstProbed } from '../openwhisk/stock-hash';
-import { rankTop } from '../ranking';
+import { rankTop } from '../../lib/ranking';
 import type { InvokerState } from '../view/invoker-view';
 import { outlookOn } from './outlook';
 import type { PlacementRequest, Policy, Reads, Scoring } from './policy';

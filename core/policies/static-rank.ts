@@ -1,6 +1,6 @@
 import { hostFigureReader } from '../features/missing-samples';
 import type { HostMetrics, HostSample } from '../protocol/host-sample';
-import { sum } from '../statistics';
+import { sum } from '../../lib/statistics';
 import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
 
 const GIGABIT_BYTES_PER_MS = 125_000;

@@ -1,4 +1,4 @@
-import type { Random } from '../random';
+import type { Random } from '../../lib/random';
 import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
 
 /** Any usable invoker: what a network achieves before it has learned anything. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MAX_DURATION_MS } from '../units';
+import { MAX_DURATION_MS } from '../../lib/units';
 import { wishesSchema } from './wishes';
 
 /** The messages between a controller's plugin and the agent; see docs/protocol.md. */

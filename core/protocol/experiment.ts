@@ -1,4 +1,4 @@
-import { InputError } from '../input-error';
+import { InputError } from '../../lib/input-error';
 
 /** The hash in which the active agent tallies a live experiment; see docs/rollout.md. */
 export const TALLY_VERSION = 1;

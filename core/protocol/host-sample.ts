@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MAX_DURATION_MS } from '../units';
+import { MAX_DURATION_MS } from '../../lib/units';
 import { invokerIdSchema, PROTOCOL_VERSION } from './controller-messages';
 import { machineFactsSchema } from './machine-facts';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { InputError } from '../input-error';
+import { InputError } from '../../lib/input-error';
 import { PROTOCOL_VERSION } from './controller-messages';
 import type { ControllerReport } from './reports';
 

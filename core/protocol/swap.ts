@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { BYTES_PER_MB } from '../units';
+import { BYTES_PER_MB } from '../../lib/units';
 import { PROTOCOL_VERSION } from './controller-messages';
 
 export const MAX_SWAPPED_MODEL_MB = 4;

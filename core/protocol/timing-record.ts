@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { MAX_DURATION_MS } from '../units';
-import { parseJson } from './parse-json';
+import { MAX_DURATION_MS } from '../../lib/units';
+import { parseJson } from '../../lib/parse-json';
 
 /** What an invoker measured for one call. */
 export interface TimingRecord {

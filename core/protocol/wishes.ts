@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MAX_DURATION_MS } from '../units';
+import { MAX_DURATION_MS } from '../../lib/units';
 
 /** HeROfake's classes: how many times its action's worst run time a call may take. */
 export const QOS_FACTORS = { high: 2, medium: 3, low: 4 } as const;

@@ -1,5 +1,5 @@
-import { ChurningMap } from '../churning-map';
-import { isFromController, type ClusterEvent, type EventOf } from '../events';
+import { ChurningMap } from '../../lib/churning-map';
+import { isFromController, type ClusterEvent, type EventOf } from '../protocol/events';
 import { Reads } from '../policies/policy';
 import type { Action } from '../protocol/controller-messages';
 import type { TimingRecord } from '../protocol/timing-record';

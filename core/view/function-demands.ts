@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { RecentMap } from '../recent-map';
+import { RecentMap } from '../../lib/recent-map';
 
 /** A function that has been dropped is learned again from its next calls. */
 export const MAX_FUNCTIONS = 40_000;

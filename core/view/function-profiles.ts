@@ -1,4 +1,4 @@
-import { RecentMap } from '../recent-map';
+import { RecentMap } from '../../lib/recent-map';
 import { MAX_FUNCTIONS } from './function-demands';
 import { observedTimes } from './observed-times';
 import type { TrackedCall } from './tracked-call';

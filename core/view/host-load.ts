@@ -1,4 +1,4 @@
-import { runnableBetween } from '../load-average';
+import { runnableBetween } from '../../lib/load-average';
 import type { HostSample } from '../protocol/host-sample';
 import type { Host } from './cpu-sharing';
 import type { FunctionDemand } from './function-demands';

@@ -1,7 +1,7 @@
 import type { Action, InvokerInfo } from '../protocol/controller-messages';
 import { DEFAULT_HARDWARE, type MachineFacts } from '../protocol/machine-facts';
 import { isPermitted } from '../protocol/wishes';
-import { RecentMap } from '../recent-map';
+import { RecentMap } from '../../lib/recent-map';
 import type { InvokerView, NodeUse } from './invoker-view';
 import { MAX_CONTROLLERS } from './stream-positions';
 

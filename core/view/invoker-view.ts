@@ -1,4 +1,4 @@
-import { removeFrom } from '../arrays';
+import { removeFrom } from '../../lib/arrays';
 import { sharesContainers, type Container } from '../openwhisk/container-pool';
 import { SlotLedger } from '../openwhisk/slot-ledger';
 import type { Action } from '../protocol/controller-messages';

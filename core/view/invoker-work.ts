@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { removeFrom } from '../arrays';
+import { removeFrom } from '../../lib/arrays';
 import type { HostSample } from '../protocol/host-sample';
 import { DEFAULT_HARDWARE } from '../protocol/machine-facts';
 import { rateAt, waterLevel } from './cpu-sharing';

@@ -1,4 +1,4 @@
-import type { EventOf } from '../events';
+import type { EventOf } from '../protocol/events';
 import { prospectOn } from '../policies/prospect';
 import type { ClusterView } from '../view/cluster-view';
 import { narrowed, type InvokerGroup } from '../view/invoker-registry';

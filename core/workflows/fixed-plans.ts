@@ -1,4 +1,4 @@
-import { InputError } from '../input-error';
+import { InputError } from '../../lib/input-error';
 import type { Planner } from '../policies/policy';
 import type { Action } from '../protocol/controller-messages';
 import type { ClusterView } from '../view/cluster-view';

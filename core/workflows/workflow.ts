@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MAX_DURATION_MS } from '../units';
+import { MAX_DURATION_MS } from '../../lib/units';
 
 export const WORKFLOW_VERSION = 1;
 export const MAX_WORKFLOWS = 100;

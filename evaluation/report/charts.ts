@@ -1,5 +1,5 @@
 import type * as PlotModule from '@observablehq/plot' with { 'resolution-mode': 'import' };
-import { Markup, markup } from '../../core/markup';
+import { Markup, markup } from '../../lib/markup';
 import type { PolicySummary } from '../comparison';
 import type { LearningCurve } from './learning-curve';
 import type { Point, RunPoint } from './series';

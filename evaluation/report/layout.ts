@@ -1,4 +1,4 @@
-import { markup as html, Markup } from '../../core/markup';
+import { markup as html, Markup } from '../../lib/markup';
 import type { TextTable } from '../tables';
 
 const STYLE = new Markup(`

@@ -1,8 +1,8 @@
 import { open } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
-import { InputError, messageOf } from '../../core/input-error';
-import { isLfsPointer, LFS_POINTER } from '../../core/lfs-pointer';
+import { InputError, messageOf } from '../../lib/input-error';
+import { isLfsPointer, LFS_POINTER } from '../../lib/lfs-pointer';
 import type { Point } from './series';
 
 const MAX_POINTS = 200;

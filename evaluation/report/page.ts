@@ -1,4 +1,4 @@
-import { markup as html, type Markup } from '../../core/markup';
+import { markup as html, type Markup } from '../../lib/markup';
 import type { Published } from '../../workloads/scenario';
 import type { Comparison } from '../comparison';
 import { objectiveSections } from '../objective-tables';

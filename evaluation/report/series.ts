@@ -1,5 +1,5 @@
-import type { MeasuredCall } from '../../core/call-result';
-import { sum } from '../../core/statistics';
+import type { MeasuredCall } from '../../core/episodes/call-result';
+import { sum } from '../../lib/statistics';
 import type { MoveKind } from '../../core/workflows/workflow-state';
 import type { EpisodeResult } from '../comparison';
 

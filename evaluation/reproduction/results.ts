@@ -1,4 +1,4 @@
-import { mean } from '../../core/statistics';
+import { mean } from '../../lib/statistics';
 import type { Comparison, PolicySummary } from '../comparison';
 import { LEARNED, REFERENCE, SCHEDULERS, TABLE_IV, TABLE_V, type Percents } from './published';
 

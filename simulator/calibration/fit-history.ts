@@ -1,7 +1,7 @@
-import { parseInput } from '../../core/input-error';
+import { parseInput } from '../../lib/input-error';
 import { DEFAULT_IDLE_LIFETIME_MS } from '../../core/openwhisk/container-pool';
 import { DEFAULT_MANAGED_FRACTION, poolSizes } from '../../core/openwhisk/invoker-pools';
-import { mean, percentile, sum } from '../../core/statistics';
+import { mean, percentile, sum } from '../../lib/statistics';
 import {
   measureHistory,
   type AlignedHistory,

@@ -1,8 +1,8 @@
-import type { CallResult } from '../../core/call-result';
-import { InputError } from '../../core/input-error';
+import type { CallResult } from '../../core/episodes/call-result';
+import { InputError } from '../../lib/input-error';
 import type { PolicyDefinition } from '../../core/policies/policy';
-import type { RealCall } from '../../core/real-run';
-import { mean, percentile, sum } from '../../core/statistics';
+import type { RealCall } from '../../core/episodes/real-run';
+import { mean, percentile, sum } from '../../lib/statistics';
 import type { Scenario } from '../../workloads/scenario';
 import { environmentOf } from '../simulated-environment';
 import { withOverheads, withTrueHomes, type Overheads } from './overheads';

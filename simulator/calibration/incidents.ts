@@ -1,4 +1,4 @@
-import { mean, percentile, sum } from '../../core/statistics';
+import { mean, percentile, sum } from '../../lib/statistics';
 import type { Scenario } from '../../workloads/scenario';
 import { callsIn, windowsOf, type DetailedTimeline, type Span } from '../../workloads/timeline';
 import { piecesOf, recordedTimes, StockReplay, type CallTimes } from './stock-replay';

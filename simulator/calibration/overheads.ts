@@ -1,5 +1,5 @@
 import type { Scenario } from '../../workloads/scenario';
-import { actionNameOf, NAMESPACE } from '../simulated-call';
+import { actionNameOf, NAMESPACE } from '../traffic/simulated-call';
 
 /** What a real cluster adds to its functions' own work. */
 export interface Overheads {

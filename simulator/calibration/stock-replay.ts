@@ -1,9 +1,9 @@
 import { Hashing } from '../../core/policies/hashing';
-import { Random } from '../../core/random';
+import { Random } from '../../lib/random';
 import type { Scenario } from '../../workloads/scenario';
 import type { DetailedTimeline, Span } from '../../workloads/timeline';
 import { TimelinePlayer } from '../../workloads/timeline-player';
-import { withContext } from '../context';
+import { withContext } from '../traffic/context';
 import { Simulation } from '../simulation';
 
 /** A call's times, as its record or its replay has them. `call` is its index in the timeline. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Lease } from '../../adapters/lease';
-import { readReports } from '../../adapters/reports';
+import { Lease } from '../../adapters/redis/lease';
+import { readReports } from '../../adapters/redis/reports';
 import { redisKeys } from '../../core/protocol/redis-keys';
 import { scratchFolder } from '../support/cli';
 import { anAction, someInvokers } from '../support/cluster';

@@ -1,4 +1,4 @@
-import { createLogger } from '../../adapters/logger';
+import { createLogger } from '../../adapters/process/logger';
 import { AgentCounters } from '../../agent/counters';
 import { Dispatcher } from '../../agent/dispatcher';
 import { HEURISTICS } from '../../core/policies/heuristics';

@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { SwapOrders } from '../../adapters/swap-orders';
+import { SwapOrders } from '../../adapters/redis/swap-orders';
 import { redisKeys } from '../../core/protocol/redis-keys';
 import { orderFor } from '../../core/protocol/swap';
-import { Witness } from '../../testbed/live/witness';
+import { Witness } from '../../live/compare/witness';
 import { scratchFolder } from '../support/cli';
 import { someInvokers } from '../support/cluster';
 import { eventually } from '../support/eventually';

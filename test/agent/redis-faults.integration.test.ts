@@ -1,7 +1,7 @@
 import { Redis } from 'ioredis';
-import { createLogger } from '../../adapters/logger';
-import { LOOPBACK } from '../../adapters/free-ports';
-import { SwapOrders } from '../../adapters/swap-orders';
+import { createLogger } from '../../adapters/process/logger';
+import { LOOPBACK } from '../../adapters/network/free-ports';
+import { SwapOrders } from '../../adapters/redis/swap-orders';
 import { runCollector } from '../../collector/collector';
 import { readCollectorConfig } from '../../collector/config';
 import { redisKeys } from '../../core/protocol/redis-keys';

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { modelPathOf } from '../../cli/resolve-policy';
-import { swapPolicy } from '../../cli/swap-policy';
+import { modelPathOf } from '../../adapters/policies/resolve-policy';
+import { swapPolicy } from '../../operations/rollout/swap-policy';
 import { HEURISTICS } from '../../core/policies/heuristics';
 import * as bad from '../support/bad-models';
 import { scratchFolder, whiskrank } from '../support/cli';

@@ -2,10 +2,10 @@ import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { createLogger } from '../../adapters/logger';
-import { ReasonCounts } from '../../adapters/reason-counts';
+import { createLogger } from '../../adapters/process/logger';
+import { ReasonCounts } from '../../adapters/process/reason-counts';
 import { TrajectoryLog } from '../../agent/trajectory-log';
-import { resolvePolicy } from '../../cli/resolve-policy';
+import { resolvePolicy } from '../../adapters/policies/resolve-policy';
 import { scratchFolder } from '../support/cli';
 import { anAction, ScriptedCluster, someInvokers } from '../support/cluster';
 import { eventually } from '../support/eventually';

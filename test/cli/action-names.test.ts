@@ -1,10 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { OpenWhiskApi } from '../../adapters/openwhisk-api';
-import { readWorkflow } from '../../cli/declare-workflows';
-import { KeyNamespace } from '../../cli/key-namespace';
-import { pathsOf } from '../../cli/profile-actions';
+import { OpenWhiskApi } from '../../adapters/openwhisk/api';
+import { readWorkflow } from '../../operations/workflows/declare-workflows';
+import { KeyNamespace } from '../../adapters/openwhisk/key-namespace';
+import { pathsOf } from '../../operations/profile/profile-actions';
 import { actionsOf } from '../../core/workflows/workflow';
 import { scratchFolder } from '../support/cli';
 import { startFakeController, type FakeController } from '../support/servers/fake-controller';

@@ -1,19 +1,21 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { entryOf, recordRuns } from '../../cli/compare-live';
-import { openSimulation } from '../../cli/open-simulation';
-import { trainFromLogs } from '../../cli/train-from-logs';
-import { trainLive } from '../../cli/train-live';
-import { trainSimulated } from '../../cli/train-simulated';
-import { trainWorkflows } from '../../cli/train-workflows';
+import { entryOf, recordRuns } from '../../live/compare/compare-live';
+import { openSimulation } from '../../simulator/open-simulation';
+import { trainFromLogs } from '../../training/logs/train-from-logs';
+import { trainLive } from '../../training/train-live';
+import { trainSimulated } from '../../training/train-simulated';
+import { trainWorkflows } from '../../training/dqn/train-workflows';
 import { noticesOf } from '../../evaluation/real-comparison';
 import { REPOSITORY, scratchFolder } from '../support/cli';
 import { giveLocksToAnotherRun } from '../support/other-run';
 import { stored } from '../stored/stored';
 
-jest.mock('../../cli/with-trials', () => ({ withTrials: (_, __, work) => work(mockTrials) }));
+jest.mock('../../live/compare/with-trials', () => ({
+  withTrials: (_, __, work) => work(mockTrials),
+}));
 // The rounds themselves need worker processes; test/cli/commands/train.test.ts runs them.
-jest.mock('../../cli/train-in-rounds', () => ({
+jest.mock('../../training/rounds/train-in-rounds', () => ({
   async trainInRounds({ folder, resume }) {
     const optimiser = { steps: 0, firstMoment: [], secondMoment: [] };
     const state = { rounds: 0, episodes: 0, parameters: [], averaged: [], optimiser, best: null };

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { VERSION } from '../../adapters/version';
+import { VERSION } from '../../adapters/process/version';
 import { hostSampleSchema } from '../../core/protocol/host-sample';
 import { FakeMachine, MB, startSampling } from './fake-machine';
 

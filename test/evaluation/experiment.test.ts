@@ -1,5 +1,5 @@
 import { countsOf, emptyTally, isModelWindow } from '../../core/protocol/experiment';
-import { Random } from '../../core/random';
+import { Random } from '../../lib/random';
 import { formatExperiment, judgeExperiment } from '../../evaluation/experiment';
 
 const WINDOW_MS = 60_000;

@@ -1,4 +1,4 @@
-import { Random } from '../../core/random';
+import { Random } from '../../lib/random';
 import { meanIntervalMs, relativeDifferenceInterval } from '../../evaluation/intervals';
 
 const episode = (calls, meanMs) => ({ calls, totalFctMs: calls * meanMs });

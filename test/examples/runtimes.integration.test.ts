@@ -67,7 +67,7 @@ test("a copy of the selector's client selects, invokes and reports", async () =>
   const { target } = JSON.parse(readFileSync('tsconfig.json', 'utf8')).compilerOptions;
   const options = { target, module: ts.ModuleKind.CommonJS, useDefineForClassFields: false };
   const copy = join(scratch, 'client.js');
-  writeFileSync(copy, ts.transpile(readFileSync('selector/client.ts', 'utf8'), options));
+  writeFileSync(copy, ts.transpile(readFileSync('selection/client/client.ts', 'utf8'), options));
   const reply = { selectionId: 's', action: '/guest/small', response: { result: { n: 1 } } };
   controller.answer = () => [200, reply];
   const settings = JSON.stringify({ selectorUrl: controller.url, openWhiskCa: ca });

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { connect, createServer, type Socket } from 'node:net';
-import { LOOPBACK } from '../../adapters/free-ports';
+import { LOOPBACK } from '../../adapters/network/free-ports';
 
 /** As Kafka's replies name a broker: the host, and then the port in four bytes. */
 function brokerAddress(port: number): Buffer {

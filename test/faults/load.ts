@@ -1,4 +1,4 @@
-import { OpenWhiskApi, type InvokeAnswer } from '../../adapters/openwhisk-api';
+import { OpenWhiskApi, type InvokeAnswer } from '../../adapters/openwhisk/api';
 import { ACTION_MEMORY_MB, type ActionName, type Target } from './target';
 
 const SHORT_CALL_MS = 20;

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { delimiter } from 'node:path';
 import { Kafka, logLevel, type Admin, type Consumer } from 'kafkajs';
-import { freePort, LOOPBACK } from '../../adapters/free-ports';
-import { OpenWhiskApi, type OpenWhiskSettings } from '../../adapters/openwhisk-api';
+import { freePort, LOOPBACK } from '../../adapters/network/free-ports';
+import { OpenWhiskApi, type OpenWhiskSettings } from '../../adapters/openwhisk/api';
 import { run, say } from '../openwhisk/processes';
 import { checkRequirements } from '../openwhisk/requirements';
 import { Testbed } from '../openwhisk/testbed';

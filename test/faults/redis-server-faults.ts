@@ -1,4 +1,4 @@
-import { redisTimeMs } from '../../adapters/redis-clock';
+import { redisTimeMs } from '../../adapters/redis/clock';
 import type { Fault } from './fault';
 import { untilModelInCharge } from './invariants';
 import { until } from './rig';

@@ -4,7 +4,7 @@ import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync }
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { Kafka, logLevel, Partitioners, type Producer } from 'kafkajs';
-import { freePort, freePorts, LOOPBACK } from '../../adapters/free-ports';
+import { freePort, freePorts, LOOPBACK } from '../../adapters/network/free-ports';
 import { MINUTE_MS, run } from '../openwhisk/processes';
 import { REPOSITORY } from '../support/cli';
 import { eventually } from '../support/eventually';

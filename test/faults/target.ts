@@ -1,4 +1,4 @@
-import type { OpenWhiskSettings } from '../../adapters/openwhisk-api';
+import type { OpenWhiskSettings } from '../../adapters/openwhisk/api';
 
 export const AGENTS = ['first-agent', 'second-agent'] as const;
 export type AgentName = (typeof AGENTS)[number];

@@ -1,4 +1,4 @@
-import { SwapOrders } from '../../adapters/swap-orders';
+import { SwapOrders } from '../../adapters/redis/swap-orders';
 import { orderFor } from '../../core/protocol/swap';
 import { say } from '../openwhisk/processes';
 import { linearModel } from '../support/linear-model';

@@ -1,11 +1,11 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
-import { readStream, STREAM_START_ID } from '../../adapters/event-stream';
-import type { EventOf } from '../../core/events';
+import { readStream, STREAM_START_ID } from '../../adapters/redis/event-stream';
+import type { EventOf } from '../../core/protocol/events';
 import { controllerMessageSchema } from '../../core/protocol/controller-messages';
 import type { ControllerMessage } from '../../core/protocol/controller-messages';
-import { parseJson } from '../../core/protocol/parse-json';
+import { parseJson } from '../../lib/parse-json';
 import { DEFAULT_REDIS_PREFIX, redisKeys, STREAM_FIELD } from '../../core/protocol/redis-keys';
 
 export const KEYS = redisKeys(DEFAULT_REDIS_PREFIX);

@@ -1,5 +1,5 @@
 import { delimiter } from 'node:path';
-import { sum } from '../../core/statistics';
+import { sum } from '../../lib/statistics';
 import { eventually } from '../support/eventually';
 import { invokersThatRan, placements } from './observers';
 import { MINUTE_MS, say } from './processes';

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { OutcomeRecord } from '../../core/trajectory-format';
+import type { OutcomeRecord } from '../../core/protocol/trajectory-format';
 import { eventually } from '../support/eventually';
 import {
   BLACKBOX_INVOKERS,

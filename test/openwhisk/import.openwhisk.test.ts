@@ -1,10 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { mean } from '../../core/statistics';
-import { deployActions } from '../../testbed/replay/benchmark-actions';
-import { planCalls } from '../../testbed/replay/plan';
-import { connectCluster, fire } from '../../testbed/replay/replay';
-import { readClusterSettings } from '../../testbed/replay/settings';
+import { mean } from '../../lib/statistics';
+import { deployActions } from '../../live/replay/benchmark-actions';
+import { planCalls } from '../../live/replay/plan';
+import { connectCluster, fire } from '../../live/replay/replay';
+import { readClusterSettings } from '../../adapters/openwhisk/settings';
 import { loadScenario } from '../../workloads/load-scenario';
 import { openWorkloadSource } from '../../workloads/workload-source';
 import { CLI_ARGUMENTS, scratchFolder } from '../support/cli';

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { resolvePolicy } from '../../cli/resolve-policy';
+import { resolvePolicy } from '../../adapters/policies/resolve-policy';
 import { loadScenario } from '../../workloads/load-scenario';
 import { CLI_ARGUMENTS, scratchFolder } from '../support/cli';
 import { someInvokers } from '../support/cluster';

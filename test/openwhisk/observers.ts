@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { Redis } from 'ioredis';
 import { Kafka, logLevel } from 'kafkajs';
-import { readReports, type Reports } from '../../adapters/reports';
+import { readReports, type Reports } from '../../adapters/redis/reports';
 import { controllerMessageSchema } from '../../core/protocol/controller-messages';
 import { hostSampleSchema, type HostSample } from '../../core/protocol/host-sample';
 import { DEFAULT_REDIS_PREFIX, redisKeys } from '../../core/protocol/redis-keys';

@@ -1,4 +1,4 @@
-import { OpenWhiskApi } from '../../adapters/openwhisk-api';
+import { OpenWhiskApi } from '../../adapters/openwhisk/api';
 import { eventually } from '../support/eventually';
 import { placements } from './observers';
 import { run } from './processes';

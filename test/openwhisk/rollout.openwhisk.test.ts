@@ -2,7 +2,7 @@ import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { VERSION } from '../../adapters/version';
+import { VERSION } from '../../adapters/process/version';
 import { MIN_PAIRS, type ExperimentResult } from '../../evaluation/experiment';
 import { herdingModel, modelThatFailsItsTrial } from '../support/bad-models';
 import { eventually } from '../support/eventually';

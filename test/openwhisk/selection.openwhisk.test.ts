@@ -1,7 +1,7 @@
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { percentile } from '../../core/statistics';
-import { SelectorClient } from '../../selector/client';
+import { percentile } from '../../lib/statistics';
+import { SelectorClient } from '../../selection/client/client';
 import { scratchFolder } from '../support/cli';
 import { eventually } from '../support/eventually';
 import { redisTrafficDuring } from './observers';

@@ -3,7 +3,7 @@ import { chmodSync, copyFileSync, existsSync, mkdtempSync, readFileSync, rmSync 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { percentile, sum } from '../../core/statistics';
+import { percentile, sum } from '../../lib/statistics';
 import { CLI_ARGUMENTS } from '../support/cli';
 import { eventually } from '../support/eventually';
 import { sharedData } from '../support/shared-data';

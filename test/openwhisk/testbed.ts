@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { freePorts } from '../../adapters/free-ports';
-import type { DecisionRecord, OutcomeRecord } from '../../core/trajectory-format';
+import { freePorts } from '../../adapters/network/free-ports';
+import type { DecisionRecord, OutcomeRecord } from '../../core/protocol/trajectory-format';
 import { MINUTE_MS, run, say } from './processes';
 
 const PROJECT = 'whiskrank-test';

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { percentile } from '../../core/statistics';
+import { percentile } from '../../lib/statistics';
 import { eventually } from '../support/eventually';
 import { redisTrafficDuring } from './observers';
 import { MINUTE_MS, say } from './processes';

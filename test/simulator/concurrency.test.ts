@@ -1,5 +1,5 @@
 import { Hashing } from '../../core/policies/hashing';
-import { Random } from '../../core/random';
+import { Random } from '../../lib/random';
 import { Simulation } from '../../simulator/simulation';
 import { scenarioSchema } from '../../workloads/scenario';
 

@@ -1,5 +1,5 @@
 import { heuristicNamed } from '../../core/policies/heuristics';
-import { Random } from '../../core/random';
+import { Random } from '../../lib/random';
 import { ObjectiveTally } from '../../evaluation/objectives';
 import { Simulation } from '../../simulator/simulation';
 import { scenarioSchema } from '../../workloads/scenario';

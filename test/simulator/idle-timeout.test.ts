@@ -1,5 +1,5 @@
-import { resolvePolicy } from '../../cli/resolve-policy';
-import { meanFctMs } from '../../core/call-result';
+import { resolvePolicy } from '../../adapters/policies/resolve-policy';
+import { meanFctMs } from '../../core/episodes/call-result';
 import { simulatedEnvironment } from '../../simulator/simulated-environment';
 import { scenarioSchema } from '../../workloads/scenario';
 import { openWorkloadSource } from '../../workloads/workload-source';

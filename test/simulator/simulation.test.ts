@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { HEURISTICS } from '../../core/policies/heuristics';
 import { controllerMessageSchema } from '../../core/protocol/controller-messages';
 import { hostSampleSchema } from '../../core/protocol/host-sample';
-import { Random } from '../../core/random';
-import { mean } from '../../core/statistics';
+import { Random } from '../../lib/random';
+import { mean } from '../../lib/statistics';
 import { Simulation } from '../../simulator/simulation';
 import { scenarioSchema } from '../../workloads/scenario';
 

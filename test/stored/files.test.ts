@@ -1,9 +1,9 @@
-import { readJsonFile } from '../../adapters/json-file';
-import { loadModel } from '../../adapters/model-file';
-import { calibrate } from '../../cli/calibrate-simulator';
-import { openSimulation } from '../../cli/open-simulation';
-import { readRealRuns } from '../../cli/real-runs-file';
-import { openStartingModel } from '../../cli/starting-model';
+import { readJsonFile } from '../../adapters/files/json-file';
+import { loadModel } from '../../adapters/onnx/model-file';
+import { calibrate } from '../../live/calibrate/calibrate-simulator';
+import { openSimulation } from '../../simulator/open-simulation';
+import { readRealRuns } from '../../live/compare/real-runs-file';
+import { openStartingModel } from '../../training/starting-model';
 import { ClusterView } from '../../core/view/cluster-view';
 import { startFromProfiles, startingProfilesSchema } from '../../core/view/starting-profiles';
 import { compareRealRuns } from '../../evaluation/real-comparison';
@@ -11,7 +11,7 @@ import { importModel } from '../../training/network/import-model';
 import { LogLearner } from '../../training/logs/log-learner';
 import { listLogs } from '../../training/logs/read-records';
 import { loadScenario } from '../../workloads/load-scenario';
-import { loadSelectionScenario } from '../../workloads/selection/load-selection-scenario';
+import { loadSelectionScenario } from '../../selection/simulation/load-selection-scenario';
 import { stored } from './stored';
 
 test.each([

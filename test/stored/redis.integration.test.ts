@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { Redis } from 'ioredis';
-import { FigureStore } from '../../adapters/figure-store';
-import { readReports } from '../../adapters/reports';
-import { readRollout } from '../../adapters/rollout';
-import { SwapOrders } from '../../adapters/swap-orders';
-import { applyWorkflow, listWorkflows } from '../../cli/declare-workflows';
+import { FigureStore } from '../../selection/service/figure-store';
+import { readReports } from '../../adapters/redis/reports';
+import { readRollout } from '../../adapters/redis/rollout';
+import { SwapOrders } from '../../adapters/redis/swap-orders';
+import { applyWorkflow, listWorkflows } from '../../operations/workflows/declare-workflows';
 import { parseTally } from '../../core/protocol/experiment';
 import { redisKeys } from '../../core/protocol/redis-keys';
 import { eventually } from '../support/eventually';

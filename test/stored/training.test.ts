@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { trainLive } from '../../cli/train-live';
+import { trainLive } from '../../training/train-live';
 import { scratchFolder, whiskrank } from '../support/cli';
 import { copyOfRun, stored } from './stored';
 
-jest.mock('../../cli/with-trials', () => ({ withTrials: (_, __, work) => work() }));
+jest.mock('../../live/compare/with-trials', () => ({ withTrials: (_, __, work) => work() }));
 
 const scratch = scratchFolder();
 const scenario = stored('scenario.yaml');

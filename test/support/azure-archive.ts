@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Random } from '../../core/random';
+import { Random } from '../../lib/random';
 
 export const FIRST_DAY = 'invocations_per_function_md.anon.d01.csv';
 

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { LOOPBACK } from '../../adapters/free-ports';
+import { LOOPBACK } from '../../adapters/network/free-ports';
 
 export interface Identity {
   readonly certFile: string;

@@ -1,6 +1,6 @@
 import { LeastConnections } from '../../core/policies/least-connections';
 import { HOST_METRIC_NAMES } from '../../core/protocol/host-sample';
-import { Scheduler } from '../../core/scheduler';
+import { Scheduler } from '../../core/scheduling/scheduler';
 import { ClusterView } from '../../core/view/cluster-view';
 
 export function anAction(name = 'guest/hello', overrides = {}) {

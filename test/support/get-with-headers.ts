@@ -1,6 +1,6 @@
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { LOOPBACK } from '../../adapters/free-ports';
+import { LOOPBACK } from '../../adapters/network/free-ports';
 
 /** A GET to loopback with these header lines and no others, which `fetch` would not allow. */
 export async function getWithHeaders(port: number, path: string, ...headers: string[]) {

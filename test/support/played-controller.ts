@@ -1,8 +1,8 @@
 import { Redis } from 'ioredis';
-import { createLogger } from '../../adapters/logger';
+import { createLogger } from '../../adapters/process/logger';
 import { Agent } from '../../agent/agent';
 import { readAgentSettings } from '../../agent/settings';
-import { resolvePolicy } from '../../cli/resolve-policy';
+import { resolvePolicy } from '../../adapters/policies/resolve-policy';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import { anAction } from './cluster';
 import { eventually } from './eventually';

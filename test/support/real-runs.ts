@@ -1,5 +1,5 @@
-import { resolvePolicy } from '../../cli/resolve-policy';
-import { Random } from '../../core/random';
+import { resolvePolicy } from '../../adapters/policies/resolve-policy';
+import { Random } from '../../lib/random';
 import { realRunsSchema } from '../../evaluation/real-comparison';
 import { environmentOf } from '../../simulator/simulated-environment';
 import { scenarioSchema } from '../../workloads/scenario';

@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createLogger } from '../../adapters/logger';
+import { createLogger } from '../../adapters/process/logger';
 import { AgentCounters } from '../../agent/counters';
 import { Dispatcher } from '../../agent/dispatcher';
 import { TrajectoryLog } from '../../agent/trajectory-log';
-import type { Command } from '../../core/commands';
-import type { ClusterEvent } from '../../core/events';
+import type { Command } from '../../core/scheduling/commands';
+import type { ClusterEvent } from '../../core/protocol/events';
 import type { PolicyDefinition } from '../../core/policies/policy';
-import { Random } from '../../core/random';
+import { Random } from '../../lib/random';
 import { Simulation } from '../../simulator/simulation';
 import type { Scenario } from '../../workloads/scenario';
 import type { Workload } from '../../workloads/workload';

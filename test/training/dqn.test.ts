@@ -1,4 +1,4 @@
-import { Random } from '../../core/random';
+import { Random } from '../../lib/random';
 import { QLearner } from '../../training/dqn/q-learner';
 import { rewardOf } from '../../training/dqn/reward';
 import { DARLY_PRESET } from '../../training/presets';

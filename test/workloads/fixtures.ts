@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '../../core/input-error';
+import { InputError } from '../../lib/input-error';
 import { scenarioSchema, type Scenario } from '../../workloads/scenario';
 import { scratchFolder } from '../support/cli';
 

@@ -1,4 +1,4 @@
-import { sum } from '../../core/statistics';
+import { sum } from '../../lib/statistics';
 import { loadScenario } from '../../workloads/load-scenario';
 import { buildPaperWorkload, TABLE_III, TABLE_III_SHAPE } from '../../workloads/paper-workloads';
 import { syntheticWindows } from '../../workloads/synthetic/generate';

@@ -1,4 +1,4 @@
-import { sum } from '../../core/statistics';
+import { sum } from '../../lib/statistics';
 import { loadScenario } from '../../workloads/load-scenario';
 import type { Scenario } from '../../workloads/scenario';
 import type { Workload, WorkloadSource } from '../../workloads/workload';

@@ -17,9 +17,9 @@ COPY --from=build /whiskrank/dist dist
 COPY models models
 COPY testbed/docker/start-collector.sh ./
 RUN chmod -R a+rX package.json models start-collector.sh \
-  && chmod +x dist/cli/main.js dist/testbed/compose/main.js \
+  && chmod +x dist/cli/main.js dist/live/testbed-services/main.js \
   && ln -s /whiskrank/dist/cli/main.js /usr/local/bin/whiskrank \
-  && ln -s /whiskrank/dist/testbed/compose/main.js /usr/local/bin/testbed \
+  && ln -s /whiskrank/dist/live/testbed-services/main.js /usr/local/bin/testbed \
   && install -d -o node -g node /trajectories
 USER node
 CMD ["whiskrank", "agent"]

@@ -20,7 +20,7 @@ spec:
                 fieldRef: { fieldPath: spec.nodeName }
         - name: whiskrank-collector
           image: __IMAGE__
-          command: [node, /whiskrank/dist/testbed/kubernetes/sidecar.js]
+          command: [node, /whiskrank/dist/collector/sidecar/main.js]
           env:
             - name: WHISKRANK_CONTROLLER_URL
               value: http://__RELEASE__-controller:8080

@@ -1,5 +1,5 @@
-import type { Random } from '../../core/random';
-import { mean } from '../../core/statistics';
+import type { Random } from '../../lib/random';
+import { mean } from '../../lib/statistics';
 import { AdamW } from '../adam-w';
 import { Mlp } from '../network/mlp';
 import { TrainableNetwork } from '../network/trainable-network';

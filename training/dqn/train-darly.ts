@@ -1,9 +1,9 @@
-import { isLate, meanFctMs, type CallResult } from '../../core/call-result';
-import type { Environment } from '../../core/environment';
+import { isLate, meanFctMs, type CallResult } from '../../core/episodes/call-result';
+import type { Environment } from '../../core/episodes/environment';
 import { following } from '../../core/policies/heuristics';
-import { Random } from '../../core/random';
-import { rankTop } from '../../core/ranking';
-import { mean } from '../../core/statistics';
+import { Random } from '../../lib/random';
+import { rankTop } from '../../lib/ranking';
+import { mean } from '../../lib/statistics';
 import { bestMoveBy, DarlyPlanner, type Chooser } from '../../core/workflows/darly/darly-planner';
 import { DARLY_INPUTS, moveFeatures } from '../../core/workflows/darly/move-features';
 import { DEFAULT_MAPPER, MAPPERS, type Mapper } from '../../core/workflows/darly/moves';

@@ -1,4 +1,4 @@
-import type { OutcomeRecord } from '../../core/trajectory-format';
+import type { OutcomeRecord } from '../../core/protocol/trajectory-format';
 import type { Decision } from '../exploring-policy';
 import { creditsOf, type CreditSettings } from '../rounds/credit';
 import type { LoggedCall } from './stretches';

@@ -1,7 +1,7 @@
 import type { FeatureSet } from '../../core/features/feature-set';
 import type { Scorer } from '../../core/policies/network';
-import { logSumExp } from '../../core/softmax';
-import type { DecisionRecord, OutcomeRecord } from '../../core/trajectory-format';
+import { logSumExp } from '../../lib/softmax';
+import type { DecisionRecord, OutcomeRecord } from '../../core/protocol/trajectory-format';
 import { batchOf } from '../batch';
 import type { Decision } from '../exploring-policy';
 import { loggedAdvantages } from './advantages';

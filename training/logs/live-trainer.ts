@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { replaceFile } from '../../adapters/replace-file';
+import { replaceFile } from '../../adapters/files/replace-file';
 import type { TrainedModel } from '../results';
 import type { TrainerState } from '../rounds/checkpoint';
 import type { Lesson, LogLearner } from './log-learner';

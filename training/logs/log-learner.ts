@@ -1,6 +1,6 @@
 import type { FeatureSet } from '../../core/features/feature-set';
 import type { Scorer } from '../../core/policies/network';
-import { Random } from '../../core/random';
+import { Random } from '../../lib/random';
 import { AdamW } from '../adam-w';
 import { batchOf } from '../batch';
 import { policyLoss } from '../losses';

@@ -1,14 +1,14 @@
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { z } from 'zod';
-import { readLines } from '../../adapters/lines';
-import { InputError } from '../../core/input-error';
-import { parseJson } from '../../core/protocol/parse-json';
+import { readLines } from '../../adapters/files/lines';
+import { InputError } from '../../lib/input-error';
+import { parseJson } from '../../lib/parse-json';
 import {
   TRAJECTORY_VERSION,
   trajectoryRecordSchema,
   type TrajectoryRecord,
-} from '../../core/trajectory-format';
+} from '../../core/protocol/trajectory-format';
 import { refuseUnreadable, statInput } from '../../workloads/input-file';
 import type { Usage } from './usage';
 

@@ -1,6 +1,10 @@
 import { isHealthTest } from '../../core/openwhisk/container-pool';
-import { RecentMap } from '../../core/recent-map';
-import type { DecisionRecord, OutcomeRecord, TrajectoryRecord } from '../../core/trajectory-format';
+import { RecentMap } from '../../lib/recent-map';
+import type {
+  DecisionRecord,
+  OutcomeRecord,
+  TrajectoryRecord,
+} from '../../core/protocol/trajectory-format';
 import type { Usage } from './usage';
 
 const STRETCH_CALLS = 4000;

@@ -1,4 +1,4 @@
-import { sum } from '../../core/statistics';
+import { sum } from '../../lib/statistics';
 
 /** Why a decision is not learned from. Each follows a number. */
 export const LEFT_OUT = {

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { onnx } from 'onnx-proto';
-import { loadModel } from '../../adapters/model-file';
+import { loadModel } from '../../adapters/onnx/model-file';
 import type { FeatureSet } from '../../core/features/feature-set';
-import { InputError } from '../../core/input-error';
+import { InputError } from '../../lib/input-error';
 import { Mlp } from './mlp';
 import { biasesName, weightsName } from './mlp-graphs';
 

@@ -1,4 +1,4 @@
-import type { FloatTensor } from '../../adapters/onnx-runtime';
+import type { FloatTensor } from '../../adapters/onnx/onnx-runtime';
 import { GraphBuilder } from './graph-builder';
 import type { Mlp } from './mlp';
 

@@ -1,5 +1,5 @@
-import type { FloatTensor } from '../../adapters/onnx-runtime';
-import type { Random } from '../../core/random';
+import type { FloatTensor } from '../../adapters/onnx/onnx-runtime';
+import type { Random } from '../../lib/random';
 
 /** Small first outputs make the first policy nearly uniform. */
 const OUTPUT_GAIN = 0.01;

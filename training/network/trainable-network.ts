@@ -1,4 +1,4 @@
-import { OnnxSession, type FloatTensor } from '../../adapters/onnx-runtime';
+import { OnnxSession, type FloatTensor } from '../../adapters/onnx/onnx-runtime';
 import type { Scorer } from '../../core/policies/network';
 import type { Mlp } from './mlp';
 import {

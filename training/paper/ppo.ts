@@ -1,4 +1,4 @@
-import { variance } from '../../core/statistics';
+import { variance } from '../../lib/statistics';
 import { AdamW, type AdamWSettings } from '../adam-w';
 import type { Batch } from '../batch';
 import { baselinesOf, policyLoss, valueLoss } from '../losses';

@@ -1,4 +1,4 @@
-import { mean } from '../../core/statistics';
+import { mean } from '../../lib/statistics';
 
 /** Recent episodes count most, because the policy keeps improving. */
 const MEMORY_EPISODES = 10;

@@ -1,4 +1,4 @@
-import type { CallResult } from '../../core/call-result';
+import type { CallResult } from '../../core/episodes/call-result';
 
 /**
  * FaaSRank's reward (its equation 8) is minus the call-seconds in flight between one decision and

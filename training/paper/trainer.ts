@@ -1,7 +1,7 @@
-import { meanFctMs } from '../../core/call-result';
-import type { Environment } from '../../core/environment';
+import { meanFctMs } from '../../core/episodes/call-result';
+import type { Environment } from '../../core/episodes/environment';
 import type { FeatureSet } from '../../core/features/feature-set';
-import { Random } from '../../core/random';
+import { Random } from '../../lib/random';
 import { batchOf } from '../batch';
 import { ExploringPolicy, type Decision } from '../exploring-policy';
 import { exportModel } from '../network/export-model';

@@ -1,4 +1,4 @@
-import type { CallResult } from '../../core/call-result';
+import type { CallResult } from '../../core/episodes/call-result';
 
 /** How many calls were in flight at each moment of one run, and what they cost from then on. */
 export class CallsInFlight {

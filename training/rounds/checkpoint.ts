@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { inputDigestsSchema } from '../../core/input-digests';
+import { inputDigestsSchema } from '../../core/episodes/input-digests';
 
 export const TRAINING_CHECKPOINT_VERSION = 1;
 

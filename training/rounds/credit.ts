@@ -1,5 +1,5 @@
-import { meanFctMs, type CallResult } from '../../core/call-result';
-import { mean, variance } from '../../core/statistics';
+import { meanFctMs, type CallResult } from '../../core/episodes/call-result';
+import { mean, variance } from '../../lib/statistics';
 import type { Decision } from '../exploring-policy';
 import { CallsInFlight } from './calls-in-flight';
 

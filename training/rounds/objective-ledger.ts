@@ -1,5 +1,5 @@
-import { isLate, type CallResult, type ClusterNode } from '../../core/call-result';
-import { mean } from '../../core/statistics';
+import { isLate, type CallResult, type ClusterNode } from '../../core/episodes/call-result';
+import { mean } from '../../lib/statistics';
 import { figuresOf, type Objective } from '../objective';
 import { CallsInFlight } from './calls-in-flight';
 import type { Ledger } from './credit';

@@ -1,5 +1,5 @@
-import { Random } from '../../core/random';
-import { mean } from '../../core/statistics';
+import { Random } from '../../lib/random';
+import { mean } from '../../lib/statistics';
 import { AdamW } from '../adam-w';
 import { exportModel } from '../network/export-model';
 import type { EpisodeReport, TrainedModel } from '../results';

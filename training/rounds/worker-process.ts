@@ -1,5 +1,5 @@
 import { fork, type ChildProcess } from 'node:child_process';
-import { InputError, messageOf } from '../../core/input-error';
+import { InputError, messageOf } from '../../lib/input-error';
 import type { Assignment, Exploration, Slope, Worker } from './worker';
 
 /** Far beyond a round of the largest scenario. */

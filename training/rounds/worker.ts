@@ -1,11 +1,11 @@
-import { meanFctMs, type CallResult } from '../../core/call-result';
-import type { Environment } from '../../core/environment';
+import { meanFctMs, type CallResult } from '../../core/episodes/call-result';
+import type { Environment } from '../../core/episodes/environment';
 import { BatchingScorer } from '../../core/policies/batching-scorer';
 import { Hiku } from '../../core/policies/hiku';
 import { NetworkPolicy } from '../../core/policies/network';
 import type { PolicyDefinition } from '../../core/policies/policy';
-import { Random } from '../../core/random';
-import { mean } from '../../core/statistics';
+import { Random } from '../../lib/random';
+import { mean } from '../../lib/statistics';
 import { batchOf, type Batch } from '../batch';
 import { ExploringPolicy, type Decision } from '../exploring-policy';
 import { policyLoss, type PolicyLoss } from '../losses';

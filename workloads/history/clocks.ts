@@ -1,4 +1,4 @@
-import { percentile } from '../../core/statistics';
+import { percentile } from '../../lib/statistics';
 import type { FunctionHistory } from './history';
 
 /** Warm calls that do not queue wait within this of each other. */

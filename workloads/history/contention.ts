@@ -1,4 +1,4 @@
-import { mean, variance } from '../../core/statistics';
+import { mean, variance } from '../../lib/statistics';
 import { countBelow, endMsOf, startMsOf, type DetailedTimeline } from '../timeline';
 import type { FunctionIdentity } from './history';
 import { InvokerLoad, speedOf, type Demand, type Task } from './invoker-load';

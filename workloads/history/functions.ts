@@ -1,4 +1,4 @@
-import { mean, percentile, variance } from '../../core/statistics';
+import { mean, percentile, variance } from '../../lib/statistics';
 import { PROFILES_VERSION, type StartingProfiles } from '../../core/view/starting-profiles';
 import { MAX_DURATION_MS, MAX_VARIATION } from '../scenario';
 import type { DetailedTimeline } from '../timeline';

@@ -1,4 +1,4 @@
-import { InputError } from '../../core/input-error';
+import { InputError } from '../../lib/input-error';
 import { isHealthTest } from '../../core/openwhisk/container-pool';
 import { MAX_CONCURRENCY } from '../scenario';
 import { ASSUMED_CREATE_MS, ASSUMED_DISPATCH_MS } from './clocks';

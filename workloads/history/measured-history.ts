@@ -1,4 +1,4 @@
-import { mean } from '../../core/statistics';
+import { mean } from '../../lib/statistics';
 import { timelineOf, type DetailedTimeline } from '../timeline';
 import { alignClocks, type Clocks } from './clocks';
 import { withoutContention } from './contention';

@@ -2,7 +2,7 @@ import { poolSizes } from '../../core/openwhisk/invoker-pools';
 import { SlotLedger } from '../../core/openwhisk/slot-ledger';
 import { actionHash, stepSizes } from '../../core/openwhisk/stock-hash';
 import type { Action } from '../../core/protocol/controller-messages';
-import { Random } from '../../core/random';
+import { Random } from '../../lib/random';
 import { countBelow, endMsOf, orderOf, startMsOf, type DetailedTimeline } from '../timeline';
 import type { FunctionIdentity } from './history';
 

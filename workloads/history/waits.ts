@@ -1,5 +1,5 @@
 import { DEFAULT_IDLE_LIFETIME_MS } from '../../core/openwhisk/container-pool';
-import { percentile } from '../../core/statistics';
+import { percentile } from '../../lib/statistics';
 import { MAX_IDLE_TIMEOUT_MS } from '../scenario';
 import { endMsOf, FIRST_FATAL_STATUS, type DetailedTimeline } from '../timeline';
 import { ASSUMED_DISPATCH_MS, MIN_LEAD_MS } from './clocks';

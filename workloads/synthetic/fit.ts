@@ -1,4 +1,4 @@
-import { mean, percentile, sum, variance } from '../../core/statistics';
+import { mean, percentile, sum, variance } from '../../lib/statistics';
 import type { TraceWindow } from '../window-pool';
 import type { BandFigures, Figures } from './figures';
 

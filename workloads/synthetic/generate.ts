@@ -1,4 +1,4 @@
-import { Random } from '../../core/random';
+import { Random } from '../../lib/random';
 import type { TraceWindow, WindowShape } from '../window-pool';
 import fittedFigures from './azure-2019.json';
 import { FITTED_SHAPE, type Figures } from './figures';

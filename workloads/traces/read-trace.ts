@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { InputError } from '../../core/input-error';
-import { BYTES_PER_MB } from '../../core/units';
+import { InputError } from '../../lib/input-error';
+import { BYTES_PER_MB } from '../../lib/units';
 import { refuseUnreadable, statInput } from '../input-file';
 import { WindowPool, type TraceWindow, type WindowShape, type WindowSink } from '../window-pool';
 import { offerCalls } from './calls';

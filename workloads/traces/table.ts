@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { CsvError, parse } from 'csv-parse';
-import { InputError } from '../../core/input-error';
+import { InputError } from '../../lib/input-error';
 import { refuseUnreadable } from '../input-file';
 import type { Notify } from './layout';
 

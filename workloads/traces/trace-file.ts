@@ -1,5 +1,5 @@
-import { InputError } from '../../core/input-error';
-import { refuseLfsPointer } from '../../core/lfs-pointer';
+import { InputError } from '../../lib/input-error';
+import { refuseLfsPointer } from '../../lib/lfs-pointer';
 import type { TraceContents } from './layout';
 import { LAYOUTS } from './layouts';
 import { isComment, isFilled, quoted, rowsOf, tableOf, type Row } from './table';

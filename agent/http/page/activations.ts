@@ -1,4 +1,4 @@
-import { markup, type Content, type Markup } from '../../../core/markup';
+import { markup, type Content, type Markup } from '../../../lib/markup';
 import type { Activation, Ending, RecordedDecision } from '../../monitoring/activation';
 import { explain } from '../../monitoring/explanation';
 import { CALLS_KEPT, type RecentCalls } from '../../monitoring/recent-calls';

@@ -1,4 +1,4 @@
-import { markup, type Markup } from '../../../core/markup';
+import { markup, type Markup } from '../../../lib/markup';
 import { STEP_MS, STEPS_KEPT, type TimelineStep } from '../../monitoring/timeline';
 import { formatDuration } from '../../monitoring/wording';
 

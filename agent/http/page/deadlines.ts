@@ -1,4 +1,4 @@
-import { markup, type Content } from '../../../core/markup';
+import { markup, type Content } from '../../../lib/markup';
 import type { Compliance } from '../../monitoring/compliance';
 import { formatCount, formatShare } from '../../monitoring/wording';
 import { badge, table } from './parts';

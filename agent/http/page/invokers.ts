@@ -1,7 +1,7 @@
-import { markup, type Content, type Markup } from '../../../core/markup';
+import { markup, type Content, type Markup } from '../../../lib/markup';
 import { HEALTH_TEST_ACTION } from '../../../core/openwhisk/container-pool';
 import type { InvokerInfo } from '../../../core/protocol/controller-messages';
-import { rankTop } from '../../../core/ranking';
+import { rankTop } from '../../../lib/ranking';
 import type { ClusterView } from '../../../core/view/cluster-view';
 import type { InvokerView } from '../../../core/view/invoker-view';
 import type { ClusterTotals } from '../../monitoring/cluster-totals';

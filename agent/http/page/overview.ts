@@ -1,4 +1,4 @@
-import { markup, type Content, type Markup } from '../../../core/markup';
+import { markup, type Content, type Markup } from '../../../lib/markup';
 import type { ClusterTotals } from '../../monitoring/cluster-totals';
 import type { Monitor } from '../../monitoring/monitor';
 import { STEP_MS, type Timeline } from '../../monitoring/timeline';

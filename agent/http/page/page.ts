@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { setImmediate as giveWay } from 'node:timers/promises';
-import { Markup, markup } from '../../../core/markup';
+import { Markup, markup } from '../../../lib/markup';
 import { ClusterTotals } from '../../monitoring/cluster-totals';
 import type { Monitor } from '../../monitoring/monitor';
 import { summaryOf, type AgentState } from '../../status';

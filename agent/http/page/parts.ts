@@ -1,4 +1,4 @@
-import { markup, type Content, type Markup } from '../../../core/markup';
+import { markup, type Content, type Markup } from '../../../lib/markup';
 
 /** `kinds` has a class for each column. */
 export function table(

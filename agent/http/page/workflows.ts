@@ -1,4 +1,4 @@
-import { markup, type Content } from '../../../core/markup';
+import { markup, type Content } from '../../../lib/markup';
 import { impossibilityOf } from '../../../core/workflows/workflow';
 import type { WorkflowState } from '../../../core/workflows/workflow-state';
 import type { Workflows } from '../../../core/workflows/workflows';

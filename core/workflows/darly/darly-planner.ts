@@ -1,6 +1,6 @@
 import type { Scorer } from '../../policies/network';
-import { areUsableScores, rankTop } from '../../ranking';
-import { sum } from '../../statistics';
+import { areUsableScores, rankTop } from '../../../lib/ranking';
+import { sum } from '../../../lib/statistics';
 import type { ClusterView } from '../../view/cluster-view';
 import { PlanFollower } from '../plan-follower';
 import type { Plan, RunRecord, WorkflowState } from '../workflow-state';

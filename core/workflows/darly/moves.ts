@@ -1,4 +1,4 @@
-import { preferred } from '../../preferences';
+import { preferred } from '../../scheduling/preferences';
 import type { ClusterView } from '../../view/cluster-view';
 import type { InvokerView } from '../../view/invoker-view';
 import type { MoveKind, Plan, WorkflowState } from '../workflow-state';

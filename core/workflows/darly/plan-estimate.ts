@@ -1,4 +1,4 @@
-import { sum } from '../../statistics';
+import { sum } from '../../../lib/statistics';
 import type { ClusterView } from '../../view/cluster-view';
 import { drain, MAX_JOBS_PLAYED, type Job } from '../../view/cpu-sharing';
 import type { InvokerView } from '../../view/invoker-view';

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
-import { createLogger } from '../../../adapters/logger';
+import { createLogger } from '../../../adapters/process/logger';
 import { Agent } from '../../../agent/agent';
 import { readAgentSettings } from '../../../agent/settings';
-import { resolvePolicy } from '../../../cli/resolve-policy';
+import { resolvePolicy } from '../../../adapters/policies/resolve-policy';
 import { anAction, someInvokers } from '../../support/cluster';
 import { eventually } from '../../support/eventually';
 import { startRedis } from '../../support/servers/redis';

@@ -3,7 +3,7 @@ import { CallSlots, NO_SLOT } from '../../../agent/monitoring/call-slots';
 import { explain } from '../../../agent/monitoring/explanation';
 import { RecentCalls } from '../../../agent/monitoring/recent-calls';
 import { HEURISTICS } from '../../../core/policies/heuristics';
-import { Random } from '../../../core/random';
+import { Random } from '../../../lib/random';
 import { TrackedCall } from '../../../core/view/tracked-call';
 import { anAction, ScriptedCluster } from '../../support/cluster';
 

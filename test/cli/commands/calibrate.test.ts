@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { saveRealRuns } from '../../../cli/real-runs-file';
+import { saveRealRuns } from '../../../live/compare/real-runs-file';
 import { scratchFolder, whiskrank } from '../../support/cli';
 import { runsOn, SMALL_TESTBED } from '../../support/real-runs';
 

@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { saveRealRuns } from '../../../cli/real-runs-file';
-import { swapBack, swapPolicy } from '../../../cli/swap-policy';
+import { saveRealRuns } from '../../../live/compare/real-runs-file';
+import { swapBack, swapPolicy } from '../../../operations/rollout/swap-policy';
 import { scenarioText } from '../../../workloads/scenario-text';
 import { scratchFolder, whiskrank } from '../../support/cli';
 import { eventually } from '../../support/eventually';

@@ -1,7 +1,7 @@
 import { WHISKRANK_FEATURES } from '../../../core/features/whiskrank-features';
-import { resolvePolicy } from '../../../cli/resolve-policy';
+import { resolvePolicy } from '../../../adapters/policies/resolve-policy';
 import { Reads } from '../../../core/policies/policy';
-import { Random } from '../../../core/random';
+import { Random } from '../../../lib/random';
 import { anAction, aSample, ScriptedCluster, someInvokers } from '../../support/cluster';
 
 const WIDTH = WHISKRANK_FEATURES.featureNames.length;

@@ -1,4 +1,4 @@
-import { parseInput } from '../../../core/input-error';
+import { parseInput } from '../../../lib/input-error';
 import { fullNameOf, parseActionName } from '../../../core/openwhisk/action-name';
 import { ClusterView } from '../../../core/view/cluster-view';
 import { startFromProfiles, startingProfilesSchema } from '../../../core/view/starting-profiles';

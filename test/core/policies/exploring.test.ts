@@ -1,6 +1,6 @@
 import { Exploring } from '../../../core/policies/exploring';
 import { Reads } from '../../../core/policies/policy';
-import { Random } from '../../../core/random';
+import { Random } from '../../../lib/random';
 import { ScriptedCluster, someInvokers } from '../../support/cluster';
 
 /** Its softmax is 0.1, 0.6, 0.3. */

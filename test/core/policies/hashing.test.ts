@@ -1,6 +1,6 @@
 import { actionHash, stepSizes } from '../../../core/openwhisk/stock-hash';
 import { Hashing } from '../../../core/policies/hashing';
-import { Random } from '../../../core/random';
+import { Random } from '../../../lib/random';
 import { anAction, ScriptedCluster, someInvokers } from '../../support/cluster';
 
 const clusterOf = (invokers) => new ScriptedCluster(invokers, new Hashing(new Random(1)));

@@ -1,5 +1,5 @@
 import { HEURISTICS } from '../../../core/policies/heuristics';
-import { Random } from '../../../core/random';
+import { Random } from '../../../lib/random';
 import { anAction, aSample, ScriptedCluster, someInvokers } from '../../support/cluster';
 
 function clusterUnder(name, invokers = someInvokers(3)) {

@@ -4,7 +4,7 @@ import { Hermod } from '../../../core/policies/hermod';
 import { Hiku } from '../../../core/policies/hiku';
 import { outlookOn } from '../../../core/policies/outlook';
 import { PowerOfTwo } from '../../../core/policies/power-of-two';
-import { Random } from '../../../core/random';
+import { Random } from '../../../lib/random';
 import { anAction, aSample, ScriptedCluster, someInvokers } from '../../support/cluster';
 
 const other = anAction('guest/other', { memoryMb: 128 });

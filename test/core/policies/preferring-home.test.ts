@@ -1,5 +1,5 @@
-import { resolvePolicy } from '../../../cli/resolve-policy';
-import { Random } from '../../../core/random';
+import { resolvePolicy } from '../../../adapters/policies/resolve-policy';
+import { Random } from '../../../lib/random';
 import { anAction, ScriptedCluster, someInvokers } from '../../support/cluster';
 import { HiddenCluster, someActions } from '../../support/hidden-pools';
 

@@ -1,4 +1,4 @@
-import { parseJson } from '../../../core/protocol/parse-json';
+import { parseJson } from '../../../lib/parse-json';
 import { changeRollout, follows, rolloutSchema } from '../../../core/protocol/rollout';
 
 const key = (mode, namespaces, experiment = null) => ({ v: 1, mode, namespaces, experiment });

@@ -1,6 +1,6 @@
-import { resolvePolicy } from '../../../cli/resolve-policy';
+import { resolvePolicy } from '../../../adapters/policies/resolve-policy';
 import { HEURISTICS } from '../../../core/policies/heuristics';
-import { Random } from '../../../core/random';
+import { Random } from '../../../lib/random';
 import { anAction, ScriptedCluster, someInvokers } from '../../support/cluster';
 
 const NETWORKS = ['whiskrank', 'whiskrank-hold', 'whiskrank-deadline', 'faasrank'];

@@ -1,4 +1,4 @@
-import type { Environment } from '../../../core/environment';
+import type { Environment } from '../../../core/episodes/environment';
 import type { PolicyDefinition } from '../../../core/policies/policy';
 import { comparePolicies } from '../../../evaluation/comparison';
 import { formatReport } from '../../../evaluation/reproduction/format-report';

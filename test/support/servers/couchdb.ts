@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { freePort, LOOPBACK } from '../../../adapters/free-ports';
+import { freePort, LOOPBACK } from '../../../adapters/network/free-ports';
 import { CACHE_FOLDER, startServer, type ServerProcess } from './server-process';
 
 const COUCHDB_HOME =

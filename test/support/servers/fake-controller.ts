@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { LOOPBACK } from '../../../adapters/free-ports';
+import { LOOPBACK } from '../../../adapters/network/free-ports';
 
 export interface ControllerRequest {
   readonly method: string;

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { freePorts, LOOPBACK } from '../../../adapters/free-ports';
+import { freePorts, LOOPBACK } from '../../../adapters/network/free-ports';
 import type { Certificates } from '../certificates';
 import {
   CACHE_FOLDER,

@@ -1,5 +1,5 @@
 import { Redis } from 'ioredis';
-import { freePort, LOOPBACK } from '../../../adapters/free-ports';
+import { freePort, LOOPBACK } from '../../../adapters/network/free-ports';
 import { eventually } from '../eventually';
 
 /**

@@ -1,4 +1,4 @@
-import { freePort, LOOPBACK } from '../../../adapters/free-ports';
+import { freePort, LOOPBACK } from '../../../adapters/network/free-ports';
 import type { Certificates } from '../certificates';
 import { startServer, type ServerProcess } from './server-process';
 

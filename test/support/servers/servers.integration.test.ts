@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { Redis } from 'ioredis';
 import { Kafka, logLevel } from 'kafkajs';
-import { LOOPBACK } from '../../../adapters/free-ports';
+import { LOOPBACK } from '../../../adapters/network/free-ports';
 import { startCouchDb } from './couchdb';
 import { KAFKA_START_TIMEOUT_MS, startKafka } from './kafka';
 import { startRedis } from './redis';

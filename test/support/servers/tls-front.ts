@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { connect, type AddressInfo, type Socket } from 'node:net';
 import { pipeline } from 'node:stream';
 import { createServer } from 'node:tls';
-import { LOOPBACK } from '../../../adapters/free-ports';
+import { LOOPBACK } from '../../../adapters/network/free-ports';
 import type { Identity } from '../certificates';
 
 /** Ends TLS before a plain server on loopback, as OpenWhisk's nginx does before a controller. */

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { actionSettings, defineAction } from '../../../testbed/replay/benchmark-actions';
+import { actionSettings, defineAction } from '../../../live/replay/benchmark-actions';
 import type { FunctionSpec } from '../../../workloads/workload';
 
 const SCALE = { cores: 2, timeScale: 5, workScale: 0.1, maxThreads: 3 };

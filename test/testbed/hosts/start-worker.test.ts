@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { LOOPBACK } from '../../../adapters/free-ports';
+import { LOOPBACK } from '../../../adapters/network/free-ports';
 import { REPOSITORY } from '../../support/cli';
 import { serveListings, type Listing } from '../kubernetes/listing-server';
 

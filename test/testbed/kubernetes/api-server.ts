@@ -3,7 +3,7 @@ import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { freePorts, LOOPBACK } from '../../../adapters/free-ports';
+import { freePorts, LOOPBACK } from '../../../adapters/network/free-ports';
 import { startServer } from '../../support/servers/server-process';
 
 export interface ApiServer {

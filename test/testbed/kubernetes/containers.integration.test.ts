@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { Redis } from 'ioredis';
-import { freePort, freePorts, LOOPBACK } from '../../../adapters/free-ports';
+import { freePort, freePorts, LOOPBACK } from '../../../adapters/network/free-ports';
 import { DEFAULT_REDIS_PREFIX, redisKeys } from '../../../core/protocol/redis-keys';
 import { REPOSITORY, scratchFolder } from '../../support/cli';
 import { eventually } from '../../support/eventually';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { LOOPBACK } from '../../../adapters/free-ports';
+import { LOOPBACK } from '../../../adapters/network/free-ports';
 
 export type Listing = Record<string, string>;
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readAgentSettings } from '../../../agent/settings';
 import { readCollectorConfig } from '../../../collector/config';
-import { readSidecarSettings } from '../../../testbed/kubernetes/sidecar-settings';
+import { readSidecarSettings } from '../../../collector/sidecar/settings';
 import { REPOSITORY } from '../../support/cli';
 import { ownContainer, variablesOf } from './manifests';
 

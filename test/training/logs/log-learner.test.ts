@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { modelOf } from '../../../adapters/model-file';
+import { modelOf } from '../../../adapters/onnx/model-file';
 import { WHISKRANK_FEATURES } from '../../../core/features/whiskrank-features';
-import { Random } from '../../../core/random';
+import { Random } from '../../../lib/random';
 import { LogLearner } from '../../../training/logs/log-learner';
 import { Mlp } from '../../../training/network/mlp';
 import { scratchFolder } from '../../support/cli';

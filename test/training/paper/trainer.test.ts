@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadModel } from '../../../adapters/model-file';
+import { loadModel } from '../../../adapters/onnx/model-file';
 import { NetworkPolicy } from '../../../core/policies/network';
-import { Random } from '../../../core/random';
-import { rankTop } from '../../../core/ranking';
+import { Random } from '../../../lib/random';
+import { rankTop } from '../../../lib/ranking';
 import { ExploringPolicy } from '../../../training/exploring-policy';
 import { PAPER_PRESET } from '../../../training/presets';
 import { train } from '../../../training/paper/trainer';

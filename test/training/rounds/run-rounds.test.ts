@@ -1,6 +1,6 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { openTraining } from '../../../cli/open-simulation';
+import { openTraining } from '../../../simulator/open-simulation';
 import { WHISKRANK_PRESET } from '../../../training/presets';
 import { RoundTrainer } from '../../../training/rounds/round-trainer';
 import { runRounds } from '../../../training/rounds/run-rounds';

@@ -1,4 +1,4 @@
-import { mean, percentile, sum } from '../../../core/statistics';
+import { mean, percentile, sum } from '../../../lib/statistics';
 import * as shipped from '../../../workloads/synthetic/azure-2019.json';
 import { FITTED_SHAPE, type BandFigures } from '../../../workloads/synthetic/figures';
 import { dispersion, fitFigures } from '../../../workloads/synthetic/fit';

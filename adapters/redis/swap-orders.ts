@@ -1,0 +1,105 @@
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { InputError } from '../../lib/input-error';
+import { parseJson } from '../../lib/parse-json';
+import type { RedisKeys } from '../../core/protocol/redis-keys';
+import type { AgentReport } from '../../core/protocol/reports';
+import { orderFor, swapOrderSchema, type SwapOrder } from '../../core/protocol/swap';
+import { pollUntil } from '../process/pause';
+import { replaceKey, unlessWrongType, type Redis } from './redis';
+import { readReports } from './reports';
+
+const CONFIRM_TIMEOUT_MS = 20_000;
+
+/** The other end of the agent's swaps: what is in service, and putting something else there. */
+export class SwapOrders {
+  constructor(
+    private readonly redis: Redis,
+    private readonly keys: RedisKeys,
+  ) {}
+
+  async activeAgent(): Promise<AgentReport> {
+    const agent = await this.leaseHolder();
+    if (agent) return agent;
+    throw new InputError('no agent is active at this Redis; try `whiskrank doctor`');
+  }
+
+  /** The order that would put back what `agent` has in service now. */
+  async inService(agent: AgentReport): Promise<SwapOrder> {
+    const order = await this.read(this.redis.hget(this.keys.swap, 'order'));
+    const isFollowed = order?.replaces === agent.configured && order.name === agent.policy;
+    return isFollowed ? order : orderFor(agent.configured, agent.configured);
+  }
+
+  /** Returns once the active agent has the policy in service. */
+  async place(order: SwapOrder): Promise<void> {
+    const refusal = await this.send(order);
+    if (refusal) throw refusal;
+  }
+
+  /** Like `place`, and remembers what was in service for `previous`. */
+  async replace(agent: AgentReport, order: SwapOrder): Promise<void> {
+    const { redis, keys } = this;
+    const [before, earlier] = await Promise.all([
+      this.usual(agent),
+      this.read(redis.get(keys.previousSwap)),
+    ]);
+    const remember = (previous: SwapOrder | undefined): Promise<unknown> =>
+      previous
+        ? replaceKey(redis, keys.previousSwap, 'set', JSON.stringify(previous))
+        : redis.del(keys.previousSwap);
+    // First, since a swap that is not confirmed still stands.
+    if (!isDeepStrictEqual(before, order)) await remember(before);
+    const refusal = await this.send(order);
+    if (!refusal) return;
+    await remember(earlier);
+    throw refusal;
+  }
+
+  /** What to go back to: the policy before the last swap, or before a trial that was cut short. */
+  async previous(agent: AgentReport): Promise<SwapOrder | undefined> {
+    if ((await this.inService(agent)).trial) return this.usual(agent);
+    const order = await this.read(this.redis.get(this.keys.previousSwap));
+    return order?.replaces === agent.configured ? order : undefined;
+  }
+
+  /** Returns the order that ends the trials. It is kept in Redis, to outlast a kill of the caller. */
+  async beginTrials(agent: AgentReport): Promise<SwapOrder> {
+    const order = await this.usual(agent);
+    await this.redis.set(this.keys.beforeTrial, JSON.stringify(order));
+    return order;
+  }
+
+  /** What is in service, or was before the trial that is. */
+  private async usual(agent: AgentReport): Promise<SwapOrder> {
+    const order = await this.inService(agent);
+    if (!order.trial) return order;
+    const before = await this.read(this.redis.get(this.keys.beforeTrial));
+    return before?.replaces === order.replaces ? before : orderFor(order.replaces, order.replaces);
+  }
+
+  /** Returns the agent's refusal, if any. */
+  private async send(order: SwapOrder): Promise<InputError | undefined> {
+    const { redis, keys } = this;
+    const id = randomUUID();
+    await replaceKey(redis, keys.swap, 'hset', 'id', id, 'order', JSON.stringify(order));
+    const hasSeenIt = (agent?: AgentReport): boolean => agent?.swap?.id === id;
+    const agent = await pollUntil(() => this.leaseHolder(), hasSeenIt, CONFIRM_TIMEOUT_MS);
+    if (!hasSeenIt(agent)) {
+      throw new InputError('no agent has confirmed the swap, which stands; try `whiskrank doctor`');
+    }
+    const { swap, policy } = agent!;
+    if (swap!.refusal === null) return undefined;
+    return new InputError(`the agent refused ${order.name}, and keeps ${policy}: ${swap!.refusal}`);
+  }
+
+  private async read(reading: Promise<string | null>): Promise<SwapOrder | undefined> {
+    return parseJson(swapOrderSchema, (await unlessWrongType(reading, null)) ?? '');
+  }
+
+  private async leaseHolder(): Promise<AgentReport | undefined> {
+    const { redis, keys } = this;
+    const [{ agents }, id] = await Promise.all([readReports(redis, keys), redis.get(keys.lease)]);
+    return agents.find((agent) => agent.id === id);
+  }
+}

@@ -1,0 +1,85 @@
+import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join, resolve } from 'node:path';
+import { trainInRounds } from '../../training/rounds/train-in-rounds';
+import { PAPER_FEATURES } from '../../core/features/paper-features';
+import { WHISKRANK_EPISODES, WHISKRANK_PRESET } from '../../training/presets';
+import type { RoundPreset } from '../../training/rounds/preset';
+import { RunFolder } from '../../training/run-folder';
+
+const SEEDS = [1, 2, 3];
+const ABLATION_EPISODES = 4800;
+const PLAIN: RoundPreset = { ...WHISKRANK_PRESET, holdEvery: 0, validationRounds: 1000 };
+
+/** Each lacks one ingredient of the first. */
+const ABLATIONS: readonly { label: string; preset: RoundPreset }[] = [
+  { label: 'all ingredients', preset: { ...PLAIN, name: 'plain' } },
+  {
+    label: "the paper's inputs in place of ours",
+    preset: { ...PLAIN, name: 'paper-inputs', featureSet: PAPER_FEATURES.name },
+  },
+  {
+    label: 'no variance reduction',
+    preset: {
+      ...PLAIN,
+      name: 'raw-returns',
+      workloadsPerRound: PLAIN.workloadsPerRound * PLAIN.runsPerWorkload,
+      runsPerWorkload: 1,
+      credit: { ...PLAIN.credit, clusterShare: 1 },
+    },
+  },
+  {
+    label: 'a linear score of our inputs',
+    // Its few weights must grow much larger than a network's to choose as sharply.
+    preset: { ...PLAIN, name: 'linear', hiddenUnits: [], learningRate: 5 * PLAIN.learningRate },
+  },
+];
+
+export async function trainSeeds(folder: string, trace: string): Promise<string[]> {
+  const models = [];
+  for (const seed of SEEDS) {
+    const run = { trace, seed, episodes: WHISKRANK_EPISODES };
+    models.push(await trainInto(folder, WHISKRANK_PRESET, run));
+  }
+  return models;
+}
+
+export async function trainAblations(
+  folder: string,
+  trace: string,
+): Promise<{ label: string; model: string }[]> {
+  const ablations = [];
+  for (const { label, preset } of ABLATIONS) {
+    const run = { trace, seed: 1, episodes: ABLATION_EPISODES };
+    ablations.push({ label, model: await trainInto(folder, preset, run) });
+  }
+  return ablations;
+}
+
+/**
+ * Returns the model's path. A run that the folder already holds is only finished, so use a new
+ * folder after a change to the code.
+ */
+async function trainInto(
+  runsFolder: string,
+  preset: RoundPreset,
+  { trace, seed, episodes }: { trace: string; seed: number; episodes: number },
+): Promise<string> {
+  const directory = join(runsFolder, `${preset.name}-${seed}`);
+  const run = {
+    preset: JSON.stringify(preset),
+    scenario: 'randomised',
+    arrivals: resolve(trace),
+    seed,
+  };
+  const folder = new RunFolder(directory, run);
+  const resume = existsSync(join(directory, 'checkpoint.json'));
+  if (!resume) folder.begin({ overwrite: false });
+  const budget = { episodes, durationMs: Infinity };
+  const processes = availableParallelism();
+  const startedMs = performance.now();
+  const choice = { trace, seed };
+  folder.saveModel(await trainInRounds({ preset, choice, folder, budget, processes, resume }));
+  console.error(`${directory}: ${Math.round((performance.now() - startedMs) / 1000)} s`);
+  return folder.modelPath;
+}

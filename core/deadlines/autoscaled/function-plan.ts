@@ -1,0 +1,43 @@
+import type { Action } from '../../protocol/controller-messages';
+import { mean } from '../../../lib/statistics';
+import type { InvokerGroup } from '../../view/invoker-registry';
+import type { InvokerView } from '../../view/invoker-view';
+
+/** Knative's stable window, in revisions of about a second. */
+const WINDOW_SAMPLES = 60;
+
+/** One function's replicas, and the calls that they have had in flight. */
+export class FunctionPlan {
+  /** Each with the memory that it claims, oldest first. */
+  readonly replicas = new Map<InvokerView, number>();
+  /** OpenWhisk starts a container only for a call, so each of these gets the next one. */
+  readonly unstarted: InvokerView[] = [];
+  private readonly samplesByHardware = new Map<string, number[]>();
+  private samples = 0;
+
+  /** The fields are those of its latest call. */
+  constructor(
+    public action: Action,
+    public group: InvokerGroup,
+    public calledAtMs: number,
+  ) {}
+
+  /** Held calls are shared out among the replicas. */
+  sample(callsByInvoker: ReadonlyMap<number, number>, heldCalls: number): void {
+    const calls = new Map([...this.samplesByHardware.keys()].map((hardware) => [hardware, 0]));
+    for (const { id, work } of this.replicas.keys()) {
+      const own = (callsByInvoker.get(id) ?? 0) + heldCalls / this.replicas.size;
+      calls.set(work.hardware, (calls.get(work.hardware) ?? 0) + own);
+    }
+    this.samples = Math.min(WINDOW_SAMPLES, this.samples + 1);
+    for (const [hardware, count] of calls) {
+      const earlier = this.samplesByHardware.get(hardware) ?? Array<number>(WINDOW_SAMPLES).fill(0);
+      this.samplesByHardware.set(hardware, [...earlier, count].slice(-this.samples));
+    }
+  }
+
+  /** The mean over the window, or over the plan's life if that is shorter. */
+  concurrencyOn(hardware: string): number {
+    return mean(this.samplesByHardware.get(hardware) ?? [0]);
+  }
+}

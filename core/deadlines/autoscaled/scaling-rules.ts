@@ -1,0 +1,74 @@
+import { DEFAULT_HARDWARE } from '../../protocol/machine-facts';
+import { rankTop } from '../../../lib/ranking';
+import type { FunctionDemand } from '../../view/function-demands';
+import type { InvokerView, NodeUse } from '../../view/invoker-view';
+import type { PlacementRequest } from '../../policies/policy';
+import { energyJoulesOn, prospectOn } from '../../policies/prospect';
+import type { AutoscaledSettings } from './settings';
+import { weightedCosts } from './weighted-cost';
+
+/** Bounds the cost of a new replica on a large cluster. */
+const MAX_COMPARED = 256;
+
+/** What tells one autoscaler from another. */
+export interface ScalingRule {
+  /** Of those, the invokers that it would ever use. Never empty. */
+  eligible(usable: readonly InvokerView[]): readonly InvokerView[];
+  /** The calls in flight that a replica on this invoker is for. */
+  threshold(invoker: InvokerView, demand: FunctionDemand, usable: readonly InvokerView[]): number;
+  /** Where a new replica goes. `suitable` is not empty. */
+  choose(
+    suitable: readonly InvokerView[],
+    call: Pick<PlacementRequest, 'action' | 'demand' | 'nowMs'>,
+  ): InvokerView;
+}
+
+/** Knative as HeROfake models it: plain CPUs, one threshold, and the most available node. */
+export function knativeRule({ concurrency }: AutoscaledSettings): ScalingRule {
+  return {
+    eligible(usable) {
+      const cpus = usable.filter(({ work }) => work.hardware === DEFAULT_HARDWARE);
+      return cpus.length > 0 ? cpus : usable;
+    },
+    threshold: () => concurrency,
+    choose(suitable) {
+      const free = new Map<NodeUse, number>();
+      for (const { node } of suitable) free.set(node, (free.get(node) ?? 0) + 1);
+      const scores = suitable.map(({ node, callsInFlight }) => {
+        return free.get(node)! + 1 / (2 + callsInFlight);
+      });
+      return suitable[rankTop(scores, 1)[0]!]!;
+    },
+  };
+}
+
+/** HeROfake's equations 6 and 7. */
+export function herofakeRule(settings: AutoscaledSettings): ScalingRule {
+  return {
+    eligible: (usable) => usable,
+    threshold(invoker, demand, usable) {
+      const runMsOn = ({ work }: InvokerView): number => work.runMsOf(demand);
+      const slowest = usable.reduce((a, b) => (runMsOn(b) > runMsOn(a) ? b : a), invoker);
+      // A figure that is unknown or 0 makes no difference.
+      const gain = (figureOf: (on: InvokerView) => number | undefined): number => {
+        const ratio = figureOf(slowest)! / figureOf(invoker)!;
+        return ratio > 0 && ratio < Infinity ? ratio : 1;
+      };
+      return (
+        settings.concurrency *
+        (settings['threshold-time'] * gain(runMsOn) +
+          settings['threshold-energy'] * gain((on) => energyJoulesOn(on, demand)) +
+          settings['threshold-price'] * gain(({ machine }) => machine.price))
+      );
+    },
+    choose(suitable, call) {
+      const compared = suitable.slice(0, MAX_COMPARED);
+      const costs = weightedCosts([
+        [settings['scale-time'], compared.map((invoker) => prospectOn(invoker, call).ownMs)],
+        [settings['scale-energy'], compared.map((invoker) => energyJoulesOn(invoker, call.demand))],
+        [settings['scale-price'], compared.map(({ machine }) => machine.price ?? NaN)],
+      ]);
+      return compared[costs.indexOf(Math.min(...costs))]!;
+    },
+  };
+}

@@ -1,0 +1,137 @@
+import type { Decision, DeclineReason, Standing } from './commands';
+import type { EventOf } from '../protocol/events';
+import type { Guard } from './guard';
+import { messageOf } from '../../lib/input-error';
+import type { Holding, PlacementRequest, Policy, Scoring } from '../policies/policy';
+import { preferred } from './preferences';
+import type { Action } from '../protocol/controller-messages';
+import { Random } from '../../lib/random';
+import { areUsableScores, rankTop } from '../../lib/ranking';
+import { shortlist } from './shortlist';
+import type { ClusterView } from '../view/cluster-view';
+import type { InvokerGroup } from '../view/invoker-registry';
+import type { InvokerState } from '../view/invoker-view';
+import { closeToInput } from '../workflows/closeness';
+
+export interface DeciderOptions {
+  readonly maxRanked?: number;
+  readonly guard?: Guard;
+  readonly explains?: boolean;
+}
+
+/** Decides one call: filter, score, select. */
+export class Decider {
+  private readonly random = new Random('shortlist');
+
+  constructor(
+    private readonly view: ClusterView,
+    private readonly policy: Policy,
+    private readonly options: DeciderOptions = {},
+  ) {}
+
+  /** The result is a promise only when a network has to be asked. */
+  decide(
+    arrival: EventOf<'arrived'>,
+    nowMs: number,
+    holding?: Holding,
+  ): Decision | Promise<Decision> {
+    if (this.guardFor(arrival)?.isTripped(nowMs)) {
+      return decline(arrival, 'guard', "the policy's choices were far worse than OpenWhisk's");
+    }
+    const permitted = this.view.invokers.groupFor(arrival.controller, arrival.action);
+    if (permitted.usable.length === 0) {
+      return decline(
+        arrival,
+        'no-usable-invoker',
+        'no invoker that it may use is up and large enough',
+      );
+    }
+    try {
+      const request = this.requestFor(arrival, permitted, nowMs, holding);
+      const scoring = this.policy.score(request);
+      if (!(scoring instanceof Promise)) return this.select(arrival, request, scoring);
+      return scoring.then(
+        (resolved) => this.select(arrival, request, resolved),
+        (error: unknown) => decline(arrival, 'policy-error', messageOf(error)),
+      );
+    } catch (error) {
+      return decline(arrival, 'policy-error', messageOf(error));
+    }
+  }
+
+  /** A shadow decision can do no harm. */
+  private guardFor({ shadow }: EventOf<'arrived'>): Guard | undefined {
+    return shadow ? undefined : this.options.guard;
+  }
+
+  private requestFor(
+    arrival: EventOf<'arrived'>,
+    permitted: InvokerGroup,
+    nowMs: number,
+    holding: Holding | undefined,
+  ): PlacementRequest {
+    const { callId, action } = arrival;
+    const { profiles, demands } = this.view;
+    const planned = this.policy.planner?.narrow(permitted, action, nowMs, this.view) ?? permitted;
+    const group = closeToInput(preferred(planned, action), arrival, this.view, nowMs);
+    const demand = demands.of(action.name);
+    const chosen =
+      group.usable.length > (this.policy.maxCandidates ?? Infinity)
+        ? shortlist(group, action, demand, this.policy.maxCandidates!, this.random)
+        : undefined;
+    return {
+      callId,
+      action,
+      profile: profiles.get(action.name),
+      demand,
+      demands,
+      candidates: chosen?.candidates ?? group.usable,
+      peers: chosen?.peers ?? group.usable,
+      usableCount: group.usable.length,
+      pool: group.members,
+      holding,
+      nowMs,
+    };
+  }
+
+  private select(
+    arrival: EventOf<'arrived'>,
+    request: PlacementRequest,
+    scoring: Scoring,
+  ): Decision {
+    const { action, candidates, holding, nowMs } = request;
+    const { scores } = scoring;
+    if (!areUsableScores(scores, candidates.length)) {
+      return decline(arrival, 'bad-scores', 'expected one finite score for each invoker');
+    }
+    const { maxRanked, explains } = this.options;
+    const top = rankTop(scores, maxRanked);
+    const best = scoring.first === undefined ? top : withFirst(scoring.first, top);
+    const ranked = best.map((index) => candidates[index]!.id);
+    if (scoring.hold && holding?.leftMs) return { type: 'hold', arrival, ranked };
+    const standings = explains
+      ? best.map((index) => standingOf(candidates[index]!, action, scores[index]!))
+      : undefined;
+    this.guardFor(arrival)?.judge(
+      request,
+      // What the user prefers is not the policy's fault.
+      preferred(this.view.invokers.groupFor(arrival.controller, action), action),
+      candidates[best[0]!]!,
+    );
+    if (!arrival.shadow) this.view.countAnswer(arrival, ranked[0]!, nowMs);
+    return { type: 'place', arrival, ranked, request, scoring, standings };
+  }
+}
+
+function withFirst(first: number, ranking: readonly number[]): number[] {
+  return [first, ...ranking.filter((index) => index !== first)].slice(0, ranking.length);
+}
+
+function decline(arrival: EventOf<'arrived'>, reason: DeclineReason, detail: string): Decision {
+  return { type: 'decline', arrival, reason, detail };
+}
+
+function standingOf(invoker: InvokerState, action: Action, score: number): Standing {
+  const { callsInFlight, unreservedMb } = invoker;
+  return { score, warmSlots: invoker.warmSlots(action), callsInFlight, unreservedMb };
+}

@@ -1,0 +1,61 @@
+import { stockChoice } from '../openwhisk/stock-hash';
+import { outlookOn } from '../policies/outlook';
+import type { PlacementRequest } from '../policies/policy';
+import { timeLeftMs } from '../policies/prospect';
+import type { InvokerGroup } from '../view/invoker-registry';
+import type { InvokerState } from '../view/invoker-view';
+
+export const DEFAULT_GUARD_RATIO = 2;
+const DECISIONS_JUDGED = 64;
+/** Bounds what judging costs at a high rate of calls. */
+const MIN_GAP_MS = 10;
+/** Added to both sides, so that a few milliseconds on a short call count for nothing. */
+const SLACK_MS = 100;
+const FIRST_BAN_MS = 60_000;
+const LONGEST_BAN_MS = 3_600_000;
+
+/**
+ * Takes a policy out of service when its choices cost `ratio` times what OpenWhisk's own would
+ * have, as a geometric mean by the view's estimates. Each ban lasts twice as long as the last.
+ */
+export class Guard {
+  trips = 0;
+  private readonly logRatios = new Float64Array(DECISIONS_JUDGED);
+  private judged = 0;
+  private judgedAtMs = -Infinity;
+  private bannedUntilMs = -Infinity;
+
+  constructor(private readonly ratio: number) {}
+
+  isTripped(nowMs: number): boolean {
+    return nowMs < this.bannedUntilMs;
+  }
+
+  /** Before the choice is counted against its invoker. */
+  judge(request: PlacementRequest, group: InvokerGroup, chosen: InvokerState): void {
+    const { action, demand, holding, nowMs } = request;
+    if (nowMs - this.judgedAtMs < MIN_GAP_MS) return;
+    this.judgedAtMs = nowMs;
+    const heldMs = holding?.heldMs ?? 0;
+    // The container that a held call waited for was not free when the call came.
+    const leastStockMs = heldMs > 0 ? demand.startMs.value + demand.runMs.value : 0;
+    const stockMs = Math.max(leastStockMs, costMs(stockChoice(action, group), request));
+    const chosenMs = costMs(chosen, request);
+    const leftMs = timeLeftMs(request);
+    // A policy may spend a call's slack, to save energy or to let a more urgent call go first.
+    const isInTime = chosenMs <= leftMs && leftMs < Infinity;
+    const worstRatio = isInTime ? 1 : Infinity;
+    const ratio = Math.min(worstRatio, (heldMs + chosenMs + SLACK_MS) / (stockMs + SLACK_MS));
+    this.logRatios[this.judged++ % DECISIONS_JUDGED] = Math.log(ratio);
+    let total = 0;
+    for (const logRatio of this.logRatios) total += logRatio;
+    if (total <= DECISIONS_JUDGED * Math.log(this.ratio)) return;
+    this.bannedUntilMs = nowMs + Math.min(LONGEST_BAN_MS, FIRST_BAN_MS * 2 ** this.trips++);
+    this.logRatios.fill(0);
+  }
+}
+
+function costMs(invoker: InvokerState, request: PlacementRequest): number {
+  const { ownMs, causedMs } = outlookOn(invoker, request);
+  return ownMs + causedMs;
+}

@@ -1,0 +1,106 @@
+import { modelOf, networkDefinition } from '../../adapters/onnx/model-file';
+import type { Environment } from '../../core/episodes/environment';
+import { HEURISTICS } from '../../core/policies/heuristics';
+import type { PolicyDefinition } from '../../core/policies/policy';
+import { Random } from '../../lib/random';
+import { comparePolicies } from '../comparison';
+import { BASELINES, LEARNED, REFERENCE } from './published';
+import type { MeasuredWorkload, Measurements } from './report';
+import type { Schedule } from './schedule';
+import { simulatedEnvironment } from '../../simulator/simulated-environment';
+import { train } from '../../training/paper/trainer';
+import { PAPER_PRESET } from '../../training/presets';
+import {
+  buildPaperWorkload,
+  TABLE_III,
+  type PaperWorkload,
+  type WorkloadTarget,
+} from '../../workloads/paper-workloads';
+import type { Scenario } from '../../workloads/scenario';
+import type { TraceWindow } from '../../workloads/window-pool';
+import type { Workload } from '../../workloads/workload';
+import { yielding } from '../../simulator/open-simulation';
+import { withProgress } from '../../adapters/process/progress';
+
+export interface Setup {
+  readonly scenario: Scenario;
+  readonly windows: readonly TraceWindow[];
+  readonly schedule: Schedule;
+  readonly seed: number;
+}
+
+/** One network, trained on some workloads in turn and then measured on those same workloads. */
+interface Experiment {
+  readonly name: string;
+  readonly workloads: readonly PaperWorkload[];
+  readonly episodesPerWorkload: number;
+}
+
+/** FaaSRank's sections VI-C and VI-D: a network for SC, one for SA, and one for M1 to M10. */
+export async function runExperiments(setup: Setup): Promise<Measurements> {
+  const { scenario, windows, schedule, seed } = setup;
+  const build = (target: WorkloadTarget): PaperWorkload =>
+    buildPaperWorkload(target, scenario.functions, windows, seed);
+  // All are built first, so that an unsuitable trace is refused before any training.
+  const singles = TABLE_III.single.map((target): Experiment => ({
+    name: target.name,
+    workloads: [build(target)],
+    episodesPerWorkload: schedule.singleEpisodes,
+  }));
+  const multi: Experiment = {
+    name: 'M1-M10',
+    workloads: TABLE_III.multi.map(build),
+    episodesPerWorkload: schedule.episodesPerWorkload,
+  };
+  const single: MeasuredWorkload[] = [];
+  for (const experiment of singles) single.push(...(await runExperiment(setup, experiment)));
+  return { single, multi: await runExperiment(setup, multi) };
+}
+
+async function runExperiment(setup: Setup, experiment: Experiment): Promise<MeasuredWorkload[]> {
+  const baselines = BASELINES.map((name) => HEURISTICS.find((known) => known.name === name)!);
+  const policies = [...baselines, await trainNetwork(setup, experiment)];
+  const plan = { policies, episodes: setup.schedule.repeats, reference: REFERENCE };
+  const steps = experiment.workloads.length * policies.length * plan.episodes;
+  const progress = { label: `measuring on ${experiment.name}`, steps, logged: true };
+  return withProgress(progress, async (step) => {
+    const measured: MeasuredWorkload[] = [];
+    for (const built of experiment.workloads) {
+      const environment = replaying(setup, `measuring ${built.target.name}`, () => built.workload);
+      const comparison = await comparePolicies(environment, plan, () => step());
+      measured.push({ ...built, comparison });
+    }
+    return measured;
+  });
+}
+
+async function trainNetwork(setup: Setup, experiment: Experiment): Promise<PolicyDefinition> {
+  const { name, workloads, episodesPerWorkload } = experiment;
+  const episodes = workloads.length * episodesPerWorkload;
+  const progress = { label: `training on ${name}`, steps: episodes, logged: true };
+  const { onnx } = await withProgress(progress, (step) =>
+    train({
+      preset: { ...PAPER_PRESET, episodesPerWorkload },
+      environment: replaying(setup, `training ${name}`, (index) => workloads[index]!.workload),
+      episodes,
+      seed: setup.seed,
+      onEpisode: () => step(),
+    }),
+  );
+  return networkDefinition(LEARNED, await modelOf(onnx), false);
+}
+
+/**
+ * Arrivals are fixed, and `purpose` chooses the luck: run times and hashing's homes. So no network
+ * is measured on the luck that it trained on, and no bad draw of homes is shared by all workloads.
+ */
+function replaying(
+  { scenario, seed }: Setup,
+  purpose: string,
+  workloadAt: (index: number) => Workload,
+): Environment {
+  const draw = (_seed: number, index: number): Workload => workloadAt(index);
+  const source = { description: purpose, synthetic: false, draw };
+  const luckSeed = new Random(seed, purpose).index(2 ** 31);
+  return yielding(simulatedEnvironment(scenario, source, luckSeed));
+}

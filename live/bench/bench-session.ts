@@ -1,0 +1,63 @@
+import type { Logger } from '../../adapters/process/logger';
+import { pollUntil } from '../../adapters/process/pause';
+import { connectRedis, type Redis, type RedisAddress } from '../../adapters/redis/redis';
+import { InputError } from '../../lib/input-error';
+import type { RedisKeys } from '../../core/protocol/redis-keys';
+import { playCollectors } from './bench-collectors';
+import { BENCH_CONTROLLER_ID, BenchController, type BenchCluster } from './bench-controller';
+import type { Ask } from './phases';
+
+const START_TIMEOUT_MS = 30_000;
+const ENTRIES_INSPECTED = 100;
+
+export interface BenchSessionOptions extends BenchCluster {
+  readonly address: RedisAddress;
+  readonly keys: RedisKeys;
+  readonly logger: Logger;
+}
+
+/** Runs `work` once an agent answers a made-up cluster, which is taken down afterwards. */
+export async function withBenchSession<Result>(
+  options: BenchSessionOptions,
+  work: (ask: Ask, redis: Redis) => Promise<Result>,
+): Promise<Result> {
+  const { address, keys, logger } = options;
+  const writer = connectRedis(address, logger);
+  const collectors = connectRedis(address, logger);
+  const controller = new BenchController(writer, options, keys, options);
+  const ask: Ask = (onOutcome) => controller.ask(onOutcome);
+  let stopCollectors: (() => void) | undefined;
+  try {
+    if (!(await pollUntil(() => writer.status === 'ready', Boolean, START_TIMEOUT_MS))) {
+      throw new InputError(`cannot reach Redis (${writer.outageReason})`);
+    }
+    await refuseLiveStream(writer, keys);
+    stopCollectors = playCollectors(collectors, keys.sampleChannel, options.invokers);
+    controller.sendSnapshot('up');
+    const isAnswered = async (): Promise<boolean> => (await new Promise(ask)) !== undefined;
+    if (!(await pollUntil(isAnswered, Boolean, START_TIMEOUT_MS))) {
+      throw new InputError('no agent answers through this Redis');
+    }
+    return await work(ask, writer);
+  } finally {
+    if (stopCollectors) {
+      stopCollectors();
+      controller.sendSnapshot('down');
+      // Its reply follows the snapshot's. Without Redis there is nothing more to be done.
+      await writer.ping().catch(() => undefined);
+    }
+    controller.close();
+    writer.disconnect();
+    collectors.disconnect();
+  }
+}
+
+/** The made-up invokers would be mixed with the real ones in that agent's view. */
+async function refuseLiveStream(redis: Redis, keys: RedisKeys): Promise<void> {
+  const entries = await redis.xrevrange(keys.eventStream, '+', '-', 'COUNT', ENTRIES_INSPECTED);
+  if (entries.every(([, fields]) => fields.join().includes(BENCH_CONTROLLER_ID))) return;
+  throw new InputError(
+    `a real controller writes to ${keys.eventStream}; ` +
+      'start a second agent with its own WHISKRANK_REDIS_PREFIX, and pass that as --prefix',
+  );
+}

@@ -1,0 +1,152 @@
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { meanFctMs } from '../../core/episodes/call-result';
+import { InputError } from '../../lib/input-error';
+import type { PolicyDefinition } from '../../core/policies/policy';
+import { STOCK } from '../../core/episodes/real-run';
+import { sum } from '../../lib/statistics';
+import { pairedEpisodes, type RealRuns } from '../../evaluation/real-comparison';
+import { fitOverheads, predict, type ObservedRun } from '../../simulator/calibration/fit';
+import {
+  withOverheads,
+  withTrueHomes,
+  type Overheads,
+} from '../../simulator/calibration/overheads';
+import { deployedName } from '../compare/homes';
+import { PACKAGE } from '../replay/benchmark-actions';
+import type { Scenario } from '../../workloads/scenario';
+import { isBuiltIn, modelPathOf, resolvePolicy } from '../../adapters/policies/resolve-policy';
+
+/** Over episodes that the fit did not see. Errors are shares of the real time. */
+export interface RemainingError {
+  readonly scenario: string;
+  readonly policy: string;
+  readonly realMeanFctMs: number;
+  readonly simulatedMeanFctMs: number;
+  readonly error: number;
+  readonly errorBefore: number;
+}
+
+export interface Calibration {
+  readonly overheads: Overheads;
+  /** That of the first comparison. */
+  readonly scenario: Scenario;
+  readonly fittedEpisodes: number;
+  readonly checkedEpisodes: number;
+  readonly policies: readonly RemainingError[];
+}
+
+/** Without comparisons to check on, it keeps every second episode for that. */
+export async function calibrate(
+  comparisons: readonly RealRuns[],
+  checks?: readonly RealRuns[],
+): Promise<Calibration> {
+  refuseUnfit([...comparisons, ...(checks ?? [])], checks ? 1 : 2);
+  const fitted = comparisons.map((real) =>
+    someOf(real, (episode) => !!checks || episode % 2 === 0),
+  );
+  const checked =
+    checks?.map((real) => someOf(real, () => true)) ??
+    comparisons.map((real) => someOf(real, (episode) => episode % 2 === 1));
+
+  const runs = (await Promise.all(fitted.map(observedRunsOf))).flat();
+  const overheads = await fitOverheads(runs, async (trial) => {
+    // ONNX Runtime's buffers are freed only between turns of the event loop.
+    await yieldToEventLoop();
+    return predict(runs, PACKAGE, trial);
+  });
+  const policies: RemainingError[] = [];
+  for (const real of checked) policies.push(...(await remainingErrors(real, overheads)));
+  return {
+    overheads,
+    scenario: withTrueHomes(withOverheads(comparisons[0]!.scenario, overheads), PACKAGE),
+    fittedEpisodes: countEpisodes(fitted),
+    checkedEpisodes: countEpisodes(checked),
+    policies,
+  };
+}
+
+function refuseUnfit(comparisons: readonly RealRuns[], leastEpisodes: 1 | 2): void {
+  const first = comparisons[0]!.scenario;
+  for (const real of comparisons) {
+    const { name, invokers } = real.scenario;
+    if (!isDeepStrictEqual(invokers, first.invokers)) {
+      throw new InputError(`"${name}" has other invokers than "${first.name}"; calibrate it apart`);
+    }
+    const episodes = pairedEpisodes(real);
+    if (episodes === 0) throw new InputError(`no episode of "${name}" was run by every policy`);
+    if (episodes < leastEpisodes) {
+      throw new InputError(`"${name}" needs two episodes, as one is the check; or add --check`);
+    }
+  }
+}
+
+async function remainingErrors(real: RealRuns, overheads: Overheads): Promise<RemainingError[]> {
+  const errors: RemainingError[] = [];
+  for (const entrant of real.policies) {
+    const runs = await observedRunsOf({ ...real, policies: [entrant] });
+    const realMeanFctMs = meanFctMs(runs.flatMap(({ calls }) => calls));
+    const beforeMs = meanFctMs((await predict(runs, PACKAGE)).flat());
+    const simulatedMeanFctMs = meanFctMs((await predict(runs, PACKAGE, overheads)).flat());
+    errors.push({
+      ...{ scenario: real.scenario.name, policy: entrant.name, realMeanFctMs, simulatedMeanFctMs },
+      error: simulatedMeanFctMs / realMeanFctMs - 1,
+      errorBefore: beforeMs / realMeanFctMs - 1,
+    });
+  }
+  return errors;
+}
+
+/** Of the episodes that every policy has run. */
+function someOf(real: RealRuns, isWanted: (episode: number) => boolean): RealRuns {
+  const paired = pairedEpisodes(real);
+  return {
+    ...real,
+    runs: real.runs.filter(({ episode }) => episode < paired && isWanted(episode)),
+  };
+}
+
+function countEpisodes(comparisons: readonly RealRuns[]): number {
+  return sum(comparisons.map(({ runs }) => new Set(runs.map(({ episode }) => episode)).size));
+}
+
+async function observedRunsOf({ scenario, policies, runs }: RealRuns): Promise<ObservedRun[]> {
+  const observed: ObservedRun[] = [];
+  for (const entrant of policies) {
+    const policy = await definitionOf(entrant);
+    for (const run of runs) {
+      if (run.policy === entrant.name) observed.push({ policy, ...asDeployed(scenario, run) });
+    }
+  }
+  return observed;
+}
+
+/** Under the names that the actions had, so that the simulated homes are the real ones. */
+function asDeployed(
+  scenario: Scenario,
+  { calls, homeSeed }: RealRuns['runs'][number],
+): Omit<ObservedRun, 'policy'> {
+  const functions = scenario.functions.map((spec) => ({
+    ...spec,
+    name: deployedName(spec.name, homeSeed),
+  }));
+  return {
+    scenario: { ...scenario, functions },
+    calls: calls.map((call) => ({
+      ...call,
+      functionName: deployedName(call.functionName, homeSeed),
+    })),
+  };
+}
+
+/** A file of runs is data, so it cannot name a policy module to run. */
+async function definitionOf({
+  name,
+  model,
+}: RealRuns['policies'][number]): Promise<PolicyDefinition> {
+  if (name === STOCK) return resolvePolicy('hashing');
+  const isKnown = isBuiltIn(name) || modelPathOf(name) !== undefined;
+  const policy = isKnown ? await resolvePolicy(name) : undefined;
+  if (policy && policy.model?.sha256 === model?.sha256) return policy;
+  throw new InputError(`${name} is not the policy that ran under that name`);
+}

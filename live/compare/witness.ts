@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import { kafkaVariables, topicFollower } from '../../adapters/kafka/kafka';
+import { createLogger } from '../../adapters/process/logger';
+import { pollUntil } from '../../adapters/process/pause';
+import { subscribe } from '../../adapters/redis/redis';
+import { InputError, messageOf } from '../../lib/input-error';
+import { parseJson } from '../../lib/parse-json';
+import { redisKeys } from '../../core/protocol/redis-keys';
+import { timingFromUserEvent } from '../../core/protocol/timing-record';
+import { trajectoryRecordSchema, type OutcomeRecord } from '../../core/protocol/trajectory-format';
+import type { Testbed } from './testbed';
+
+/** Past the 5 s for which the agent waits for a timing record. */
+const NEWS_TIMEOUT_MS = 8000;
+const MAX_RECORDS = 200_000;
+const logger = createLogger('whiskrank', 'silent');
+
+/** Hears what CouchDB does not say of one run: where each call went, and why. */
+export class Witness {
+  /** The agent's trajectory records, as it would log them. */
+  readonly lines: string[] = [];
+  readonly outcomes = new Map<string, OutcomeRecord>();
+  readonly invokers = new Map<string, number>();
+  private readonly stopping = new AbortController();
+
+  /** Returns once it would miss nothing. */
+  async followAgent(address: Testbed['redis']): Promise<void> {
+    const { trialChannel } = redisKeys(address.WHISKRANK_REDIS_PREFIX);
+    const { redis, stop } = subscribe(address, logger, trialChannel, (line) => {
+      const record = parseJson(trajectoryRecordSchema, line);
+      if (!record || this.lines.length >= MAX_RECORDS) return;
+      this.lines.push(line);
+      if (record.type !== 'outcome') return;
+      this.outcomes.set(record.callId, record);
+      this.invokers.set(record.callId, record.invoker);
+    });
+    this.stopping.signal.onabort = stop;
+    await pollUntil(() => redis.status === 'ready', Boolean, NEWS_TIMEOUT_MS);
+    await redis.subscribe(trialChannel).catch((error: unknown) => {
+      throw new InputError(`cannot follow ${trialChannel} in Redis: ${messageOf(error)}`);
+    });
+  }
+
+  async followInvokers(kafkaBroker: string): Promise<void> {
+    const settings = z.object(kafkaVariables).parse({ WHISKRANK_KAFKA_BROKERS: kafkaBroker });
+    const kafka = topicFollower(settings, logger)!;
+    void kafka.run((text) => {
+      const timing = timingFromUserEvent(text);
+      if (timing && this.invokers.size < MAX_RECORDS)
+        this.invokers.set(timing.callId, timing.invoker);
+    }, this.stopping.signal);
+    if (!(await pollUntil(() => kafka.connected, Boolean, NEWS_TIMEOUT_MS))) {
+      throw new InputError(`cannot follow Kafka at ${kafkaBroker}`);
+    }
+  }
+
+  async hearOf(callIds: readonly string[]): Promise<void> {
+    const unheard = (): number => callIds.filter((id) => !this.invokers.has(id)).length;
+    const count = await pollUntil(unheard, (left) => left === 0, NEWS_TIMEOUT_MS);
+    if (count > 0) throw new InputError(`nothing was heard of ${count} of ${callIds.length} calls`);
+  }
+
+  stop(): void {
+    this.stopping.abort();
+  }
+}

@@ -1,0 +1,101 @@
+import { basename } from 'node:path';
+import { modelOf, networkDefinition } from '../../adapters/onnx/model-file';
+import { InputError } from '../../lib/input-error';
+import type { PolicyDefinition } from '../../core/policies/policy';
+import type { AgentReport } from '../../core/protocol/reports';
+import type { SwapOrder } from '../../core/protocol/swap';
+import { comparePolicies, type Entrant } from '../../evaluation/comparison';
+import {
+  compareRealRuns,
+  failedAttemptsOf,
+  noticesOf,
+  runOf,
+} from '../../evaluation/real-comparison';
+import { checkReplay } from '../../evaluation/replay-check';
+import type { Report } from '../../evaluation/report/page';
+import { distinctEpisodes } from '../../workloads/workload';
+import { printNotices } from '../../adapters/process/notices';
+import { openSimulation, type SimulationChoice } from '../../simulator/open-simulation';
+import { withProgress } from '../../adapters/process/progress';
+import { readRealRuns } from '../../live/compare/real-runs-file';
+import { mayHold, isBuiltIn, resolvePolicy } from '../../adapters/policies/resolve-policy';
+
+/** A paired comparison of a candidate with the policy in service, which is its reference. */
+export interface Contest extends Pick<Report, 'run' | 'comparison'> {
+  /** How many more of the candidate's real runs failed than of the other's. */
+  readonly extraFailures?: number;
+}
+
+export interface InService {
+  readonly agent: AgentReport;
+  readonly order: SwapOrder;
+}
+
+export async function simulatedContest(
+  candidate: PolicyDefinition,
+  inService: InService,
+  options: SimulationChoice & { readonly episodes: number; readonly against?: string },
+): Promise<Contest> {
+  const reference = `${inService.agent.policy} (in service)`;
+  const incumbent = { ...(await incumbentOf(inService, options.against)), name: reference };
+  const { scenario, source, environment } = await openSimulation(options);
+  printNotices(source);
+  const episodes = distinctEpisodes(source, options.episodes);
+  const plan = { policies: [incumbent, candidate], episodes, reference };
+  const comparison = await withProgress(
+    { label: 'simulating', steps: 2 * episodes, logged: false },
+    (step) => comparePolicies(environment, plan, () => step()),
+  );
+  const { description: arrivals, synthetic } = source;
+  const { seed } = options;
+  const replay = await checkReplay(environment, source, { episodes, seed });
+  return {
+    run: { simulated: true, scenario: scenario.name, arrivals, synthetic, episodes, seed },
+    comparison: { ...comparison, replay },
+  };
+}
+
+export async function realContest(
+  candidate: PolicyDefinition,
+  { agent }: InService,
+  folder: string,
+): Promise<Contest> {
+  const real = await readRealRuns(folder);
+  const policies = [entrantOf(agent), candidate].map((wanted) => {
+    const found = real.policies.find((ran) => isSamePolicy(ran, wanted));
+    if (found) return found;
+    throw new InputError(`${folder} holds no runs of ${wanted.name}, as it is now`);
+  });
+  printNotices({ notices: noticesOf(real) });
+  const comparison = await compareRealRuns(real, { policies, reference: policies[0]!.name });
+  const [ofIncumbent, ofCandidate] = policies.map(({ name }) => failedAttemptsOf(real, name));
+  return { run: runOf(real), comparison, extraFailures: ofCandidate! - ofIncumbent! };
+}
+
+export function entrantOf({ policy, model }: AgentReport): Entrant {
+  return { name: policy, model: model === null ? undefined : { sha256: model } };
+}
+
+/** A network is known by its weights and whether it holds, wherever its file lies. */
+export function isSamePolicy(a: Entrant, b: Entrant): boolean {
+  if (!a.model && !b.model) return basename(a.name) === basename(b.name);
+  return a.model?.sha256 === b.model?.sha256 && mayHold(a.name) === mayHold(b.name);
+}
+
+async function incumbentOf(
+  { agent, order }: InService,
+  against?: string,
+): Promise<PolicyDefinition> {
+  const { name, network } = order;
+  if (network && against === undefined) {
+    const model = await modelOf(Buffer.from(network.onnxBase64, 'base64'));
+    return networkDefinition(name, model, network.holds);
+  }
+  // No file is opened on Redis's word.
+  const named = against ?? (isBuiltIn(name) ? name : undefined);
+  const policy = named === undefined ? undefined : await resolvePolicy(named);
+  if (policy && isSamePolicy(policy, entrantOf(agent))) return policy;
+  throw new InputError(
+    `give --against a copy of the file of ${agent.policy}, the policy in service`,
+  );
+}

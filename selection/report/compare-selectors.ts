@@ -1,0 +1,150 @@
+import { bucketScore } from '../core/latency-score';
+import { mean, percentile } from '../../lib/statistics';
+import {
+  bestMeanConfidence,
+  type CaseLabel,
+  type SelectionCase,
+  type ServedRequest,
+} from '../simulation/cases';
+import { plainMeanInterval, type Interval } from '../../evaluation/intervals';
+
+export interface SelectorSummary {
+  /** The selector's name. */
+  readonly policy: string;
+  readonly calls: number;
+  readonly meanFctMs: number;
+  readonly meanFctIntervalMs: Interval | null;
+  readonly medianFctMs: number;
+  readonly p95FctMs: number;
+  readonly p99FctMs: number;
+  readonly coldStartRate: number;
+  readonly meanAccuracy: number;
+  readonly meanAccuracyInterval: Interval | null;
+  readonly medianAccuracy: number;
+  /** The caller's weighted sum, by the thesis's scores, of what each request really got. */
+  readonly objective: number;
+  /** Of the objective less the reference's, paired by episode. */
+  readonly objectiveGainInterval: Interval | null;
+}
+
+export interface CaseSummary extends SelectorSummary {
+  readonly favourite: { readonly variant: string; readonly share: number };
+  readonly phases: readonly {
+    readonly latencyWeight: number;
+    readonly meanFctMs: number;
+    readonly meanAccuracy: number;
+  }[];
+}
+
+export interface CaseResult extends CaseLabel {
+  readonly policies: readonly CaseSummary[];
+}
+
+export interface SelectorComparison {
+  readonly reference: string;
+  /** Over all cases of the first experiment. */
+  readonly policies: readonly SelectorSummary[];
+  readonly cases: readonly CaseResult[];
+}
+
+export interface SelectorContest {
+  readonly selectors: readonly string[];
+  readonly reference: string;
+  readonly episodes: number;
+  serve(selectionCase: SelectionCase, selector: string, episode: number): Promise<ServedRequest[]>;
+}
+
+type Scored = ServedRequest & { readonly objective: number };
+/** A selector's requests, by episode. */
+type Episodes = Scored[][];
+
+export async function compareSelectors(
+  cases: readonly SelectionCase[],
+  contest: SelectorContest,
+): Promise<SelectorComparison> {
+  const { selectors, reference } = contest;
+  const headline = selectors.map((): Episodes => Array(contest.episodes).fill([]));
+  const referenceIndex = selectors.indexOf(reference);
+  const results: CaseResult[] = [];
+  for (const selectionCase of cases) {
+    const runs: Episodes[] = [];
+    for (const selector of selectors) runs.push(await play(selectionCase, selector, contest));
+    const policies = runs.map((episodes, index) => ({
+      ...summarise(selectors[index]!, episodes, runs[referenceIndex]!),
+      ...describeChoices(episodes.flat(), selectionCase),
+    }));
+    results.push({ ...selectionCase.label, policies });
+    if (selectionCase.label.experiment !== cases[0]!.label.experiment) continue;
+    runs.forEach((episodes, index) => {
+      headline[index] = headline[index]!.map((earlier, at) => earlier.concat(episodes[at]!));
+    });
+  }
+  const policies = headline.map((episodes, index) =>
+    summarise(selectors[index]!, episodes, headline[referenceIndex]!),
+  );
+  return { reference, policies, cases: results };
+}
+
+async function play(
+  selectionCase: SelectionCase,
+  selector: string,
+  contest: SelectorContest,
+): Promise<Episodes> {
+  const bestConfidence = bestMeanConfidence(selectionCase) || 1;
+  const episodes: Episodes = [];
+  while (episodes.length < contest.episodes) {
+    const served = await contest.serve(selectionCase, selector, episodes.length);
+    episodes.push(
+      served.map(({ deployment, phase, latencyMs, confidence, cold }) => {
+        const weight = selectionCase.latencyWeights[phase]!;
+        const objective =
+          weight * bucketScore(latencyMs) + ((1 - weight) * confidence) / bestConfidence;
+        return { deployment, phase, latencyMs, confidence, cold, objective };
+      }),
+    );
+  }
+  return episodes;
+}
+
+function summarise(policy: string, episodes: Episodes, reference: Episodes): SelectorSummary {
+  const all = episodes.flat();
+  const latenciesMs = Float64Array.from(all.map(({ latencyMs }) => latencyMs)).sort();
+  const confidences = all.map(({ confidence }) => confidence);
+  const means = (of: Episodes, field: 'latencyMs' | 'confidence' | 'objective'): number[] =>
+    of.map((episode) => mean(episode.map((request) => request[field])));
+  const objectives = means(episodes, 'objective');
+  return {
+    policy,
+    calls: all.length,
+    meanFctMs: mean(latenciesMs),
+    meanFctIntervalMs: plainMeanInterval(means(episodes, 'latencyMs')),
+    medianFctMs: percentile(latenciesMs, 0.5),
+    p95FctMs: percentile(latenciesMs, 0.95),
+    p99FctMs: percentile(latenciesMs, 0.99),
+    coldStartRate: all.filter(({ cold }) => cold).length / all.length,
+    meanAccuracy: mean(confidences),
+    meanAccuracyInterval: plainMeanInterval(means(episodes, 'confidence')),
+    medianAccuracy: percentile(confidences, 0.5),
+    objective: mean(objectives),
+    objectiveGainInterval: plainMeanInterval(
+      means(reference, 'objective').map((theirs, at) => objectives[at]! - theirs),
+    ),
+  };
+}
+
+function describeChoices(
+  all: readonly Scored[],
+  { latencyWeights }: SelectionCase,
+): Pick<CaseSummary, 'favourite' | 'phases'> {
+  const counts = new Map<string, number>();
+  for (const { deployment } of all) counts.set(deployment, (counts.get(deployment) ?? 0) + 1);
+  const [variant, count] = [...counts].sort((a, b) => b[1] - a[1])[0]!;
+  const phases = latencyWeights.flatMap((latencyWeight, index) => {
+    const own = all.filter(({ phase }) => phase === index);
+    if (own.length === 0) return [];
+    const meanFctMs = mean(own.map(({ latencyMs }) => latencyMs));
+    const meanAccuracy = mean(own.map(({ confidence }) => confidence));
+    return { latencyWeight, meanFctMs, meanAccuracy };
+  });
+  return { favourite: { variant, share: count / all.length }, phases };
+}

@@ -1,0 +1,77 @@
+import { ACTIONS_PER_PAGE, KeyRefused, type OpenWhiskApi } from '../../adapters/openwhisk/api';
+import type { ReasonCounts } from '../../adapters/process/reason-counts';
+import { messageOf } from '../../lib/input-error';
+import { catalogueOf, type Catalogue, type ListedAction } from '../core/variant';
+import { refusalOfController } from './callers';
+import { Refusal } from './refusal';
+
+const MAX_ACTIONS = 5000;
+/** A deletion between two pages moves the rest up, and would otherwise hide an action. */
+const PAGE_OVERLAP = 10;
+const MIN_REST_MS = 1000;
+/** A long listing earns the controller a longer rest. */
+const REST_PER_LISTING = 5;
+const LISTING_TIMEOUT_MS = 20_000;
+/** Past this many rests, a request waits for the new catalogue. */
+const RESTS_UNTIL_STALE = 2;
+/** How long the last catalogue serves while the controller gives no new one. */
+const MAX_AGE_MS = 60_000;
+
+/**
+ * Keeps one namespace's catalogue fresh. With no key of its own, it can do so only while a caller
+ * of that namespace is being served.
+ */
+export class CatalogueReader {
+  /** Never rejects. */
+  private listing: Promise<void> | undefined;
+  private failure: unknown;
+  private triedAtMs = -Infinity;
+  private readAtMs = -Infinity;
+  private restMs = MIN_REST_MS;
+
+  constructor(
+    private readonly onRead: (catalogue: Catalogue) => Promise<void>,
+    private readonly fallbacks: ReasonCounts,
+  ) {}
+
+  /** `eager` waits for a listing that others would leave to the background. */
+  async refresh(api: OpenWhiskApi, { eager }: { eager: boolean }): Promise<void> {
+    const isDue = !this.listing && performance.now() - this.triedAtMs >= this.restMs;
+    if (isDue) this.listing = this.list(api).finally(() => (this.listing = undefined));
+    if (!eager && performance.now() - this.readAtMs < RESTS_UNTIL_STALE * this.restMs) return;
+    await this.listing;
+    // The key that was refused may be another of the namespace's.
+    if (!isDue && this.failure instanceof KeyRefused) await this.list(api);
+    if (this.failure === undefined) return;
+    const refusal = refusalOfController(this.failure);
+    const isUsable = performance.now() - this.readAtMs < MAX_AGE_MS;
+    if (refusal.reason !== 'no-controller' || !isUsable) throw refusal;
+    this.fallbacks.add('old-catalogue', messageOf(this.failure));
+  }
+
+  private async list(api: OpenWhiskApi): Promise<void> {
+    const startedMs = performance.now();
+    try {
+      await this.onRead(catalogueOf(await listAll(api, startedMs + LISTING_TIMEOUT_MS)));
+      this.failure = undefined;
+      this.readAtMs = performance.now();
+      this.restMs = Math.max(MIN_REST_MS, REST_PER_LISTING * (this.readAtMs - startedMs));
+    } catch (error) {
+      this.failure = error;
+    }
+    this.triedAtMs = performance.now();
+  }
+}
+
+async function listAll(api: OpenWhiskApi, deadlineMs: number): Promise<ListedAction[]> {
+  const actions = new Map<string, ListedAction>();
+  for (let skip = 0; performance.now() < deadlineMs; skip += ACTIONS_PER_PAGE - PAGE_OVERLAP) {
+    const page = await api.listActions(skip);
+    if (skip + page.length > MAX_ACTIONS) {
+      throw new Refusal('too-many-actions', `a namespace may have at most ${MAX_ACTIONS} actions`);
+    }
+    for (const action of page) actions.set(action.name, action);
+    if (page.length < ACTIONS_PER_PAGE) return [...actions.values()];
+  }
+  throw new Error(`listing a namespace's actions took over ${LISTING_TIMEOUT_MS} ms`);
+}

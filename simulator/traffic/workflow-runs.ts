@@ -1,0 +1,150 @@
+import type { CallResult } from '../../core/episodes/call-result';
+import { Random } from '../../lib/random';
+import { WORKFLOW_VERSION } from '../../core/workflows/workflow';
+import {
+  resourcesOf,
+  type MoveKind,
+  type WorkflowState,
+} from '../../core/workflows/workflow-state';
+import type { Workflows } from '../../core/workflows/workflows';
+import { workShareOf, type SimulatedWorkflow } from '../../workloads/workflow-scenario';
+import type { Workload } from '../../workloads/workload';
+import type { EventQueue } from '../engine/event-queue';
+import { actionNameOf, CallSource, type SimulatedCall } from './simulated-call';
+import type { Publish, Traffic } from './traffic';
+
+const NAME = 'simulated';
+
+export interface WorkflowSetting {
+  readonly workflow: SimulatedWorkflow;
+  readonly workload: Workload;
+  readonly packageName: string;
+  readonly random: Random;
+  readonly queue: EventQueue;
+  /** The agent's, which is told the declaration and asked for each stage's width. */
+  readonly workflows: Workflows;
+  readonly isSameNode: (a: number, b: number) => boolean;
+}
+
+interface Run {
+  readonly index: number;
+  readonly target: SimulatedWorkflow['targets'][number];
+  readonly move: MoveKind;
+  /** By stage: its width once it has begun, and the invokers of its calls that have ended. */
+  readonly widths: number[];
+  readonly placement: number[][];
+  hasColdCall: boolean;
+}
+
+/** The runs of a workflow, with a driver that takes no time. Each result is of a whole run. */
+export class WorkflowRuns implements Traffic {
+  readonly results: CallResult[] = [];
+  private readonly inFlight = new Map<SimulatedCall, { run: Run; stage: number }>();
+  private readonly functionIndexes: number[];
+  private readonly luck: number;
+  private publish!: Publish;
+
+  constructor(private readonly setting: WorkflowSetting) {
+    const { workflow, workload, random } = setting;
+    this.luck = random.uniform();
+    this.functionIndexes = workflow.stages.map(({ name }) =>
+      workload.functions.findIndex((spec) => spec.name === name),
+    );
+  }
+
+  start(publish: Publish): void {
+    const { workflow, workload, queue } = this.setting;
+    this.publish = publish;
+    const targets = workflow.targets.flatMap((target) =>
+      Array<Run['target']>(target.runs).fill(target),
+    );
+    const schedule = (index: number): void => {
+      if (index === targets.length) return;
+      queue.at(workload.arrivals[index]!.atMs, () => {
+        schedule(index + 1);
+        this.begin(index, targets[index]!);
+      });
+    };
+    schedule(0);
+  }
+
+  onAcknowledged(call: SimulatedCall, { invoker, cold }: CallResult): void {
+    const { run, stage } = this.inFlight.get(call)!;
+    this.inFlight.delete(call);
+    run.placement[stage]!.push(invoker);
+    run.hasColdCall ||= cold;
+    this.advance(run);
+  }
+
+  private get state(): WorkflowState {
+    return this.setting.workflows.states.get(NAME)!;
+  }
+
+  private begin(index: number, target: Run['target']): void {
+    const { workflow, workload, workflows, packageName } = this.setting;
+    const stages = workflow.stages.map((stage, at) => {
+      const action = actionNameOf(workload.functions[this.functionIndexes[at]!]!, packageName);
+      return { ...stage, action };
+    });
+    workflows.declare([
+      { version: WORKFLOW_VERSION, name: NAME, targetMs: target.targetMs, stages },
+    ]);
+    const move = this.state.lastMove;
+    const placement = stages.map(() => []);
+    this.advance({ index, target, move, widths: [], placement, hasColdCall: false });
+  }
+
+  private advance(run: Run): void {
+    const { stages } = this.setting.workflow;
+    const done = stages.filter((_, at) => run.placement[at]!.length === run.widths[at]);
+    if (done.length === stages.length) return this.finish(run);
+    stages.forEach(({ after }, stage) => {
+      const isReady = after.every((name) => done.some((earlier) => earlier.name === name));
+      if (isReady && run.widths[stage] === undefined) this.fanOut(run, stage);
+    });
+  }
+
+  private fanOut(run: Run, stage: number): void {
+    const { workflow, workload, packageName, queue, isSameNode } = this.setting;
+    const spec = workflow.stages[stage]!;
+    const width = (run.widths[stage] = this.state.replicasOf(stage));
+    const arrival = { atMs: queue.nowMs, functionIndex: this.functionIndexes[stage]! };
+    // Its luck is the run's and the stage's own, so that it is the same under every policy.
+    const calls = new CallSource(
+      { functions: workload.functions, arrivals: Array<typeof arrival>(width).fill(arrival) },
+      packageName,
+      new Random(this.luck, run.index, stage),
+    );
+    const inputs = workflow.stages.flatMap(({ name }, at) =>
+      spec.after.includes(name) ? run.placement[at]! : [],
+    );
+    const share = workShareOf(spec, workload.arrivals[run.index]!.runFactor!) / width;
+    for (let drawn; (drawn = calls.next());) {
+      const call: SimulatedCall = {
+        ...drawn,
+        callId: `${run.index}.${stage}.${drawn.callId}`,
+        runMs: drawn.runMs * share,
+        lineage: { cause: String(run.index), transaction: String(run.index) },
+        transferMsTo: (id) =>
+          inputs.length === 0 || inputs.some((input) => isSameNode(input, id))
+            ? 0
+            : spec.transferMs,
+      };
+      this.inFlight.set(call, { run, stage });
+      queue.after(0, () => this.publish(call));
+    }
+  }
+
+  private finish({ index, target, move, placement, hasColdCall }: Run): void {
+    const { workload, queue } = this.setting;
+    const arrivedMs = workload.arrivals[index]!.atMs;
+    this.results.push({
+      ...{ callId: String(index), functionName: target.name, arrivedMs },
+      ...{ heldMs: 0, initMs: 0, causedDelayMs: 0, cold: hasColdCall },
+      fctMs: queue.nowMs - arrivedMs,
+      invoker: placement[0]![0]!,
+      deadlineMs: target.targetMs,
+      run: { ...resourcesOf(placement), move },
+    });
+  }
+}

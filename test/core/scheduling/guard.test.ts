@@ -1,0 +1,83 @@
+import { modelOf, networkDefinition } from '../../../adapters/onnx/model-file';
+import { openSimulation } from '../../../simulator/open-simulation';
+import { resolvePolicy } from '../../../adapters/policies/resolve-policy';
+import { DEFAULT_GUARD_RATIO, Guard } from '../../../core/scheduling/guard';
+import { Reads } from '../../../core/policies/policy';
+import { rankTop } from '../../../lib/ranking';
+import { herdingModel } from '../../support/bad-models';
+import { anAction, ScriptedCluster, someInvokers } from '../../support/cluster';
+
+/** How many of `episodes` would have tripped a guard. */
+async function trippedEpisodes(definition, scenario, episodes = 3) {
+  const { environment } = await openSimulation({ scenario, seed: 1 });
+  const guards = [];
+  const create = (random) => {
+    const policy = definition.create(random);
+    const guard = new Guard(DEFAULT_GUARD_RATIO);
+    guards.push(guard);
+    const score = async (request) => {
+      const scoring = await policy.score(request);
+      const { candidates, pool, holding } = request;
+      const usableById = new Map(candidates.map((invoker) => [invoker.id, invoker]));
+      const group = { members: pool, usable: candidates, usableById };
+      const isHeld = scoring.hold && holding.leftMs > 0;
+      if (!isHeld) guard.judge(request, group, candidates[rankTop(scoring.scores)[0]]);
+      return scoring;
+    };
+    return { reads: Reads.Work, holds: policy.holds, score };
+  };
+  for (let workload = 0; workload < episodes; workload++) {
+    await environment.runEpisode({ create }, { workload, attempt: 0 });
+  }
+  return guards.filter(({ trips }) => trips > 0).length;
+}
+
+test.each(['paper', 'storm', 'mixed-hardware'])(
+  'in %s, a herding model trips it and the shipped one does not',
+  async (scenario) => {
+    const herding = networkDefinition('herding', await modelOf(herdingModel()), false);
+    expect(await trippedEpisodes(herding, scenario)).toBe(3);
+    expect(await trippedEpisodes(await resolvePolicy('whiskrank'), scenario)).toBe(0);
+    expect(await trippedEpisodes(await resolvePolicy('whiskrank-hold'), scenario)).toBe(0);
+  },
+);
+
+test('a policy that holds every call to the limit, for nothing, trips it', async () => {
+  const hiku = await resolvePolicy('hiku');
+  const create = (random) => {
+    const policy = hiku.create(random);
+    return { holds: true, score: (request) => ({ ...policy.score(request), hold: true }) };
+  };
+  const cluster = new ScriptedCluster(someInvokers(4));
+  const guard = new Guard(DEFAULT_GUARD_RATIO);
+  cluster.scheduler.usePolicy(create({ index: () => 0 }), { guard });
+  for (let call = 0; call < 100 && guard.trips === 0; call++) {
+    const arrival = { callId: `${call}`, action: anAction(), answerWithinMs: 50 };
+    await cluster.send('arrived', { ...arrival, holdWithinMs: 5000 });
+    cluster.nowMs += 5000;
+    const [{ ranked }] = await cluster.scheduler.handle({ type: 'wake' }, cluster.nowMs);
+    const placed = cluster.place(ranked[0], anAction(), { callId: arrival.callId });
+    cluster.nowMs += call === 0 ? 600 : 100;
+    cluster.complete(placed);
+    cluster.report(placed, { runMs: 100, initMs: call === 0 ? 500 : 0 });
+  }
+  expect(guard.trips).toBe(1);
+});
+
+test('calls are declined during a ban, and each ban is twice as long', async () => {
+  const cluster = new ScriptedCluster(someInvokers(4));
+  const score = ({ candidates }) => ({ scores: candidates.map((one) => one.callsInFlight) });
+  cluster.scheduler.usePolicy({ score }, { guard: new Guard(DEFAULT_GUARD_RATIO) });
+  for (const banMs of [60_000, 120_000]) {
+    let answer;
+    for (let call = 0; call < 200 && answer?.type !== 'decline'; call++) {
+      cluster.nowMs += 10;
+      answer = await cluster.ask();
+      if (answer.type === 'place') cluster.place(0, anAction(), { callId: answer.arrival.callId });
+    }
+    cluster.nowMs += banMs - 11;
+    expect(await cluster.ask()).toMatchObject({ type: 'decline', reason: 'guard' });
+    cluster.nowMs += 1;
+    expect((await cluster.ask()).type).toBe('place');
+  }
+});

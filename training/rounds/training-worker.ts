@@ -1,0 +1,8 @@
+import { LocalWorker } from './worker';
+import { serveWorker } from './worker-process';
+import { openTraining } from '../../simulator/open-simulation';
+import type { WorkerSettings } from './train-in-rounds';
+
+serveWorker(async ({ preset, choice }: WorkerSettings) => {
+  return LocalWorker.create(preset, (await openTraining(choice)).environment);
+});
