@@ -7,7 +7,7 @@ import { Scheduler } from '../core/scheduling/scheduler';
 import { ClusterView } from '../core/view/cluster-view';
 import { restoreKnowledge, type Knowledge } from '../core/view/knowledge';
 import { startFromProfiles } from '../core/view/starting-profiles';
-import type { InvokerGroup, Scenario } from '../workloads/scenario';
+import type { InvokerSpec, Scenario } from '../workloads/scenario';
 import type { Workload } from '../workloads/workload';
 import { disturb } from './cluster/disturbances';
 import { EventQueue, type Step } from './engine/event-queue';
@@ -160,7 +160,7 @@ export class Simulation {
 }
 
 function machineOf(
-  { sharedHostCores, speed }: InvokerGroup,
+  { sharedHostCores, speed }: InvokerSpec,
   queue: EventQueue,
 ): Machine | undefined {
   if (sharedHostCores === undefined) return undefined;

@@ -238,6 +238,6 @@ export const scenarioSchema = z
 
 /** Its `functions` are those of all tenants, one tenant after another. */
 export type Scenario = z.output<typeof scenarioSchema>;
-export type InvokerGroup = Scenario['invokers'][number];
+export type InvokerSpec = Scenario['invokers'][number];
 export type Published = z.output<typeof publishedSchema>;
 export type Platform = Scenario['platform'];

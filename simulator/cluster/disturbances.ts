@@ -1,6 +1,6 @@
 import type { Random } from '../../lib/random';
 import { oneOf } from '../../workloads/draws';
-import type { InvokerGroup } from '../../workloads/scenario';
+import type { InvokerSpec } from '../../workloads/scenario';
 import type { EventQueue } from '../engine/event-queue';
 import type { SimulatedInvoker } from './simulated-invoker';
 
@@ -44,7 +44,7 @@ export function disturb(
 function alternate(
   queue: EventQueue,
   random: Random,
-  { meanOnMs, meanOffMs }: Omit<NonNullable<InvokerGroup['outsideLoad']>, 'cores'>,
+  { meanOnMs, meanOffMs }: Omit<NonNullable<InvokerSpec['outsideLoad']>, 'cores'>,
   onSwitch: (isOn: boolean) => void,
 ): void {
   const enter = (isOn: boolean): void => {

@@ -5,23 +5,23 @@ import {
   type HardwareProfile,
   type StartingProfiles,
 } from '../../core/view/starting-profiles';
-import type { InvokerGroup } from '../../workloads/scenario';
+import type { InvokerSpec } from '../../workloads/scenario';
 import type { FunctionSpec } from '../../workloads/workload';
 import { actionNameOf, type SimulatedCall } from '../traffic/simulated-call';
 
 /** How many calls an offline profile stands for. */
 const PROFILED_CALLS = 5;
 
-function classOf({ machine }: InvokerGroup): string {
+function classOf({ machine }: InvokerSpec): string {
   return machine?.hardware ?? DEFAULT_HARDWARE;
 }
 
-function listedOn(group: InvokerGroup, { hardware }: FunctionSpec): HardwareProfile | undefined {
+function listedOn(group: InvokerSpec, { hardware }: FunctionSpec): HardwareProfile | undefined {
   return hardware && Object.hasOwn(hardware, classOf(group)) ? hardware[classOf(group)] : undefined;
 }
 
 /** Once, when the call reaches its invoker. It keeps its luck. */
-export function fitToHardware(call: SimulatedCall, group: InvokerGroup): void {
+export function fitToHardware(call: SimulatedCall, group: InvokerSpec): void {
   const { spec } = call;
   const listed = listedOn(group, spec);
   if (!listed) return;
@@ -32,19 +32,19 @@ export function fitToHardware(call: SimulatedCall, group: InvokerGroup): void {
 }
 
 /** Of the run alone: start-ups cost none, as in HeROfake. Undefined if the scenario does not say. */
-export function energyJoulesOf(call: SimulatedCall, group: InvokerGroup): number | undefined {
+export function energyJoulesOf(call: SimulatedCall, group: InvokerSpec): number | undefined {
   const listed = listedOn(group, call.spec);
   if (listed?.energyJoules !== undefined) return (listed.energyJoules * call.runMs) / listed.runMs;
   if (group.machine?.busyWatts === undefined) return undefined;
   return estimatedJoules(group.machine, aloneMs(call, group), call.threads / group.cores);
 }
 
-function aloneMs(work: { runMs: number; threads: number }, { cores, speed }: InvokerGroup): number {
+function aloneMs(work: { runMs: number; threads: number }, { cores, speed }: InvokerSpec): number {
   return (work.runMs * Math.max(1, work.threads / cores)) / speed;
 }
 
 /** By invoker id. An invoker that names no node is its own. Empty if no machine is declared. */
-export function nodesOf(groups: readonly InvokerGroup[]): ClusterNode[] {
+export function nodesOf(groups: readonly InvokerSpec[]): ClusterNode[] {
   if (!groups.some(({ machine }) => machine)) return [];
   const names = groups
     .flatMap(({ count, machine }) => Array<string | undefined>(count).fill(machine?.node))
@@ -57,10 +57,10 @@ export function nodesOf(groups: readonly InvokerGroup[]): ClusterNode[] {
 /** What `whiskrank profile` would have measured of the functions that list their hardware. */
 export function offlineProfiles(
   functions: readonly FunctionSpec[],
-  groups: readonly InvokerGroup[],
+  groups: readonly InvokerSpec[],
   packageName: string,
 ): StartingProfiles {
-  const profileOn = (group: InvokerGroup, spec: FunctionSpec): [string, HardwareProfile] => {
+  const profileOn = (group: InvokerSpec, spec: FunctionSpec): [string, HardwareProfile] => {
     const { runMs, startMs, energyJoules } = listedOn(group, spec) ?? ownTimesOf(spec);
     return [
       classOf(group),

@@ -6,7 +6,7 @@ import {
 } from '../../core/openwhisk/container-pool';
 import type { InvokerInfo } from '../../core/protocol/controller-messages';
 import type { TimingRecord } from '../../core/protocol/timing-record';
-import type { InvokerGroup, Platform } from '../../workloads/scenario';
+import type { InvokerSpec, Platform } from '../../workloads/scenario';
 import type { EventQueue } from '../engine/event-queue';
 import { Fifo } from '../../lib/fifo';
 import { fitToHardware } from './hardware';
@@ -48,7 +48,7 @@ export class SimulatedInvoker {
 
   constructor(
     readonly id: number,
-    readonly hardware: InvokerGroup,
+    readonly hardware: InvokerSpec,
     private readonly platform: InvokerSettings,
     private readonly queue: EventQueue,
     private readonly onFinished: (call: SimulatedCall, timing: TimingRecord) => void,
