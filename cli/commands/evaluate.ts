@@ -68,7 +68,7 @@ async function evaluate(given: EvaluateOptions, command: Command): Promise<void>
   const aboutModels =
     !names.includes(given.scenario) && (await selection.loadSelectionScenario(given.scenario));
   if (aboutModels) {
-    const { evaluateSelectors } = await import('../evaluate-selectors.js');
+    const { evaluateSelectors } = await import('../../selection/evaluate-selectors.js');
     return evaluateSelectors(aboutModels, given, isGiven);
   }
   const options = await withScenarioDefaults(given, isGiven);

@@ -1,13 +1,13 @@
 import { InputError } from '../lib/input-error';
-import { resolveSelector } from '../selection/core/selectors/definitions';
+import { resolveSelector } from './core/selectors/definitions';
 import { OutputFile } from '../evaluation/output-file';
-import { compareSelectors } from '../selection/report/compare-selectors';
-import { headlineSection, introduction, questionsSection } from '../selection/report/sections';
-import { answerThesis } from '../selection/report/thesis-questions';
+import { compareSelectors } from './report/compare-selectors';
+import { headlineSection, introduction, questionsSection } from './report/sections';
+import { answerThesis } from './report/thesis-questions';
 import { terminalTable } from '../evaluation/terminal-table';
-import { serveModels } from '../selection/simulation/serve-models';
-import { casesOf, type SelectionCase } from '../selection/simulation/cases';
-import type { SelectionScenario } from '../selection/simulation/selection-scenario';
+import { serveModels } from './simulation/serve-models';
+import { casesOf, type SelectionCase } from './simulation/cases';
+import type { SelectionScenario } from './simulation/selection-scenario';
 import { reserveOutputs } from '../adapters/files/output-paths';
 import { withProgress } from '../adapters/process/progress';
 
@@ -72,7 +72,7 @@ export async function evaluateSelectors(
   const run = { simulated: true, scenario: scenario.name, episodes, seed };
   const report = { ...run, ...comparison, questions };
   if (page) {
-    const { selectionPage } = await import('../selection/report/page.js');
+    const { selectionPage } = await import('./report/page.js');
     page.write(await selectionPage(report));
     page.close();
   }
