@@ -9,7 +9,7 @@ const allowedImports = {
   agent: ['core', 'adapters'],
   collector: ['core', 'adapters'],
   workloads: ['core', 'selection'],
-  simulator: ['core', 'workloads', 'training'],
+  simulator: ['core', 'workloads'],
   evaluation: ['core', 'adapters', 'workloads', 'simulator', 'training'],
   selection: ['core', 'adapters', 'workloads', 'simulator', 'evaluation'],
   live: ['core', 'adapters', 'workloads', 'simulator', 'evaluation', 'operations'],

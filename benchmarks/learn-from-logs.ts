@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { openSimulation } from '../simulator/open-simulation';
+import { openSimulation } from '../evaluation/open-simulation';
 import { resolvePolicy } from '../adapters/policies/resolve-policy';
 import { openStartingModel } from '../training/starting-model';
-import { trainFromLogs } from '../training/logs/train-from-logs';
+import { trainFromLogs } from '../training/train-from-logs';
 import { comparePolicies } from '../evaluation/comparison';
 import { comparisonTable } from '../evaluation/tables';
 import { terminalTable } from '../evaluation/terminal-table';

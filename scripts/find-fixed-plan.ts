@@ -1,4 +1,4 @@
-import { openSimulation } from '../simulator/open-simulation';
+import { openSimulation } from '../evaluation/open-simulation';
 import { isLate } from '../core/episodes/call-result';
 import { heuristicNamed } from '../core/policies/heuristics';
 import { sum } from '../lib/statistics';

@@ -1,8 +1,8 @@
 import { DEADLINE_FEATURES } from '../core/deadlines/deadline-features';
 import { PAPER_FEATURES } from '../core/features/paper-features';
 import { WHISKRANK_FEATURES } from '../core/features/whiskrank-features';
-import type { DarlyPreset } from './dqn/train-darly';
-import type { PaperPreset } from './paper/trainer';
+import type { DarlyPreset } from './dqn/darly-trainer';
+import type { PaperPreset } from './paper/paper-trainer';
 import type { RoundPreset } from './rounds/preset';
 
 /** FaaSRank's section V-B, on its multi-workload schedule. */

@@ -5,10 +5,11 @@ import { drawHomeSeed } from '../live/compare/homes';
 import { planEpisode, planWarmUp } from '../live/replay/plan';
 import { LiveTrainer } from './logs/live-trainer';
 import { LogLearner } from './logs/log-learner';
-import type { Budget } from './rounds/run-rounds';
-import { RunFolder, type TrainingRun } from './run-folder';
+import type { Budget } from './runner/runner';
+import { RunFolder, type TrainingRun } from './runner/run-folder';
 import { printNotices } from '../adapters/process/notices';
-import { openSimulation } from '../simulator/open-simulation';
+import { loadScenario } from '../workloads/load-scenario';
+import { openWorkloadSource } from '../workloads/workload-source';
 import type { TestbedChoice } from '../live/compare/testbed';
 import { refuseSharedFiles } from '../adapters/files/output-paths';
 import { modelPathOf } from '../adapters/policies/resolve-policy';
@@ -35,7 +36,8 @@ export async function trainLive(options: LiveOptions, budget: Budget): Promise<T
   const { seed, out, overwrite = false } = options;
   if (!options.scenario)
     throw new InputError('--live needs a --scenario that is sized for the testbed');
-  const { scenario, source } = await openSimulation({ ...options, scenario: options.scenario });
+  const scenario = await loadScenario(options.scenario);
+  const source = await openWorkloadSource(scenario, options.trace);
   printNotices(source);
   const start = await openStartingModel(options.model, seed);
   const arrivals = source.description;

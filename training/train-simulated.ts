@@ -1,11 +1,11 @@
 import { InputError } from '../lib/input-error';
 import { describeObjective, parseObjective } from './objective';
-import { train } from './paper/trainer';
+import { train } from './paper/paper-trainer';
 import { OBJECTIVE_PRESET, PAPER_PRESET, WHISKRANK_PRESET } from './presets';
-import type { Budget } from './rounds/run-rounds';
-import { RunFolder, type TrainingRun } from './run-folder';
+import type { Budget } from './runner/runner';
+import { RunFolder, type TrainingRun } from './runner/run-folder';
 import { printNotices } from '../adapters/process/notices';
-import { openTraining, type TrainingChoice } from '../simulator/open-simulation';
+import { openTraining, type TrainingChoice } from './open-training';
 import { withProgress } from '../adapters/process/progress';
 import { trainInRounds } from './rounds/train-in-rounds';
 import { digestsOf } from '../workloads/workload-inputs';

@@ -5,7 +5,7 @@ import { trainInRounds } from '../../training/rounds/train-in-rounds';
 import { PAPER_FEATURES } from '../../core/features/paper-features';
 import { WHISKRANK_EPISODES, WHISKRANK_PRESET } from '../../training/presets';
 import type { RoundPreset } from '../../training/rounds/preset';
-import { RunFolder } from '../../training/run-folder';
+import { RunFolder } from '../../training/runner/run-folder';
 
 const SEEDS = [1, 2, 3];
 const ABLATION_EPISODES = 4800;

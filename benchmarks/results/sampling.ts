@@ -1,4 +1,4 @@
-import { openSimulation } from '../../simulator/open-simulation';
+import { openSimulation } from '../../evaluation/open-simulation';
 import { resolvePolicy } from '../../adapters/policies/resolve-policy';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import { comparePolicies } from '../../evaluation/comparison';

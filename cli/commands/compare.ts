@@ -54,7 +54,7 @@ async function compare(options: CompareOptions): Promise<void> {
   const summary = await import('../../evaluation/real-comparison.js');
   const { entryOf, recordRuns } = await import('../../live/compare/compare-live.js');
   const { reportPaths } = await import('../../live/compare/comparison-folder.js');
-  const { openSimulation } = await import('../../simulator/open-simulation.js');
+  const { openSimulation } = await import('../../evaluation/open-simulation.js');
   const { printComparison } = await import('../print-comparison.js');
   const named = await Promise.all(options.policy.map(entryOf));
   const entries = [...new Map(named.map((entry) => [entry.name, entry])).values()];

@@ -4,7 +4,7 @@ import type { PolicyDefinition } from '../../core/policies/policy';
 import { SELECTOR_NAMES } from '../../selection/core/selectors/definitions';
 import { distinctEpisodes } from '../../workloads/workload';
 import { printNotices } from '../../adapters/process/notices';
-import type { SimulationChoice } from '../../simulator/open-simulation';
+import type { SimulationChoice } from '../../evaluation/open-simulation';
 import {
   integerBetween,
   jsonOption,
@@ -83,7 +83,7 @@ async function evaluatePolicies(options: EvaluateOptions): Promise<void> {
     await import('../../evaluation/comparison.js');
   const { checkReplay } = await import('../../evaluation/replay-check.js');
   const { openOutputs } = await import('../../evaluation/outputs.js');
-  const { openSimulation } = await import('../../simulator/open-simulation.js');
+  const { openSimulation } = await import('../../evaluation/open-simulation.js');
   const { seed, exclude, trace } = options;
   if (exclude !== undefined && trace === undefined) throw new InputError('--exclude needs --trace');
   const { report, callsOut } = options;

@@ -7,7 +7,7 @@ import {
   WHISKRANK_EPISODES,
   WHISKRANK_PRESET,
 } from '../../training/presets';
-import type { TrainingRun } from '../../training/run-folder';
+import type { TrainingRun } from '../../training/runner/run-folder';
 import {
   addTestbedOptions,
   integerBetween,
@@ -110,7 +110,7 @@ async function train(options: TrainOptions): Promise<TrainingRun> {
   if (!live && (options.compose || options.resetCommand))
     throw new InputError('a testbed needs --live');
   if (fromLogs)
-    return (await import('../../training/logs/train-from-logs.js')).trainFromLogs({
+    return (await import('../../training/train-from-logs.js')).trainFromLogs({
       ...options,
       fromLogs,
     });
@@ -125,7 +125,7 @@ async function train(options: TrainOptions): Promise<TrainingRun> {
   if (live) return (await import('../../training/train-live.js')).trainLive(options, budget);
   if (options.model) throw new InputError('--model needs --from-logs or --live');
   if (options.preset === 'darly') {
-    return (await import('../../training/dqn/train-workflows.js')).trainWorkflows(options, budget);
+    return (await import('../../training/train-workflows.js')).trainWorkflows(options, budget);
   }
   return (await import('../../training/train-simulated.js')).trainSimulated(options, budget);
 }

@@ -8,7 +8,7 @@ import { BASELINES, LEARNED, REFERENCE } from './published';
 import type { MeasuredWorkload, Measurements } from './report';
 import type { Schedule } from './schedule';
 import { simulatedEnvironment } from '../../simulator/simulated-environment';
-import { train } from '../../training/paper/trainer';
+import { train } from '../../training/paper/paper-trainer';
 import { PAPER_PRESET } from '../../training/presets';
 import {
   buildPaperWorkload,
@@ -19,7 +19,7 @@ import {
 import type { Scenario } from '../../workloads/scenario';
 import type { TraceWindow } from '../../workloads/window-pool';
 import type { Workload } from '../../workloads/workload';
-import { yielding } from '../../simulator/open-simulation';
+import { yielding } from '../../adapters/process/yielding';
 import { withProgress } from '../../adapters/process/progress';
 
 export interface Setup {

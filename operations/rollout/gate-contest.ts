@@ -15,7 +15,7 @@ import { checkReplay } from '../../evaluation/replay-check';
 import type { Report } from '../../evaluation/report/page';
 import { distinctEpisodes } from '../../workloads/workload';
 import { printNotices } from '../../adapters/process/notices';
-import { openSimulation, type SimulationChoice } from '../../simulator/open-simulation';
+import { openSimulation, type SimulationChoice } from '../../evaluation/open-simulation';
 import { withProgress } from '../../adapters/process/progress';
 import { readRealRuns } from '../../live/compare/real-runs-file';
 import { mayHold, isBuiltIn, resolvePolicy } from '../../adapters/policies/resolve-policy';

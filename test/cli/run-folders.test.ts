@@ -1,11 +1,11 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { entryOf, recordRuns } from '../../live/compare/compare-live';
-import { openSimulation } from '../../simulator/open-simulation';
-import { trainFromLogs } from '../../training/logs/train-from-logs';
+import { openSimulation } from '../../evaluation/open-simulation';
+import { trainFromLogs } from '../../training/train-from-logs';
 import { trainLive } from '../../training/train-live';
 import { trainSimulated } from '../../training/train-simulated';
-import { trainWorkflows } from '../../training/dqn/train-workflows';
+import { trainWorkflows } from '../../training/train-workflows';
 import { noticesOf } from '../../evaluation/real-comparison';
 import { REPOSITORY, scratchFolder } from '../support/cli';
 import { giveLocksToAnotherRun } from '../support/other-run';

@@ -11,7 +11,7 @@ import { resolvePolicy } from '../../adapters/policies/resolve-policy';
 import { readLearningCurve } from '../../evaluation/report/learning-curve';
 import { readRecords } from '../../training/logs/read-records';
 import { Usage } from '../../training/logs/usage';
-import { RunFolder } from '../../training/run-folder';
+import { RunFolder } from '../../training/runner/run-folder';
 import { loadScenario } from '../../workloads/load-scenario';
 import { scratchFolder } from '../support/cli';
 import { refusalOf } from '../workloads/fixtures';

@@ -1,7 +1,7 @@
 import { readJsonFile } from '../../adapters/files/json-file';
 import { loadModel } from '../../adapters/onnx/model-file';
 import { calibrate } from '../../live/calibrate/calibrate-simulator';
-import { openSimulation } from '../../simulator/open-simulation';
+import { openSimulation } from '../../evaluation/open-simulation';
 import { readRealRuns } from '../../live/compare/real-runs-file';
 import { openStartingModel } from '../../training/starting-model';
 import { ClusterView } from '../../core/view/cluster-view';

@@ -1,5 +1,5 @@
 import { costShare, figuresOf, parseObjective } from '../../training/objective';
-import { objectiveLedgers } from '../../training/rounds/objective-ledger';
+import { objectiveLedgers } from '../../training/rounds/objective-costs';
 
 const node = () => ({ shareOfNodes: 0.25 });
 const [first, second] = [node(), node()];

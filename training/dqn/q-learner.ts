@@ -1,6 +1,6 @@
 import type { Random } from '../../lib/random';
 import { mean } from '../../lib/statistics';
-import { AdamW } from '../adam-w';
+import { AdamW } from '../network/adam-w';
 import { Mlp } from '../network/mlp';
 import { TrainableNetwork } from '../network/trainable-network';
 

@@ -1,7 +1,7 @@
 import type { OutcomeRecord } from '../../core/protocol/trajectory-format';
-import type { Decision } from '../exploring-policy';
-import { creditsOf, type CreditSettings } from '../rounds/credit';
-import type { LoggedCall } from './stretches';
+import type { Decision } from '../ppo/exploring-policy';
+import { creditsOf, type CreditSettings } from '../rounds/advantages';
+import type { LoggedCall } from './segments';
 
 /** FaaSRank's reward alone, the calls in flight. A log has no end, so it is discounted. */
 const CREDIT: CreditSettings = { clusterShare: 1, horizon: 1 };

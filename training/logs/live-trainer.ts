@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { replaceFile } from '../../adapters/files/replace-file';
-import type { TrainedModel } from '../results';
-import type { TrainerState } from '../rounds/checkpoint';
+import type { TrainedModel } from '../runner/algorithm';
+import type { TrainerState } from '../runner/checkpoint';
 import type { Lesson, LogLearner } from './log-learner';
 
 /** One real episode is too few calls for a step, so each update also reads those before it. */

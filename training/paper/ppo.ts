@@ -1,7 +1,7 @@
 import { variance } from '../../lib/statistics';
-import { AdamW, type AdamWSettings } from '../adam-w';
-import type { Batch } from '../batch';
-import { baselinesOf, policyLoss, valueLoss } from '../losses';
+import { AdamW, type AdamWSettings } from '../network/adam-w';
+import type { Batch } from '../ppo/batch';
+import { baselinesOf, policyLoss, valueLoss } from '../ppo/ppo';
 import type { TrainableNetwork } from '../network/trainable-network';
 
 export interface PpoSettings extends AdamWSettings {

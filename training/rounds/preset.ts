@@ -2,7 +2,7 @@ import { FEATURE_SETS } from '../../core/features/feature-sets';
 import type { FeatureSet } from '../../core/features/feature-set';
 import { Mlp } from '../network/mlp';
 import type { Objective } from '../objective';
-import type { CreditSettings } from './credit';
+import type { CreditSettings } from './advantages';
 
 /** Plain data, so that it can be sent to another process. */
 export interface RoundPreset {

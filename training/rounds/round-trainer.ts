@@ -1,9 +1,9 @@
 import { Random } from '../../lib/random';
 import { mean } from '../../lib/statistics';
-import { AdamW } from '../adam-w';
+import { AdamW } from '../network/adam-w';
 import { exportModel } from '../network/export-model';
-import type { EpisodeReport, TrainedModel } from '../results';
-import type { TrainerState } from './checkpoint';
+import type { EpisodeReport, TrainedModel } from '../runner/algorithm';
+import type { TrainerState } from '../runner/checkpoint';
 import { featureSetOf, networkOf, type RoundPreset } from './preset';
 import type { Assignment, Slope, Worker } from './worker';
 

@@ -1,11 +1,11 @@
-import type { TrainedModel } from '../results';
+import type { TrainedModel } from '../runner/algorithm';
 import type { RoundPreset } from './preset';
 import { RoundTrainer } from './round-trainer';
-import { runRounds, type Budget } from './run-rounds';
+import { runRounds, type Budget } from '../runner/runner';
 import { WorkerProcess } from './worker-process';
-import { WorkerTeam } from './worker-team';
-import type { RunFolder } from '../run-folder';
-import type { TrainingChoice } from '../../simulator/open-simulation';
+import { WorkerTeam } from './worker-pool';
+import type { RunFolder } from '../runner/run-folder';
+import type { TrainingChoice } from '../open-training';
 import { withProgress } from '../../adapters/process/progress';
 
 export interface WorkerSettings {
@@ -25,7 +25,7 @@ export async function trainInRounds(options: RoundsOptions): Promise<TrainedMode
   const { preset, choice, folder, budget } = options;
   const saved = options.resume ? folder.resume() : undefined;
   const length = Math.min(options.processes, preset.workloadsPerRound);
-  const entryPath = require.resolve('./training-worker');
+  const entryPath = require.resolve('./worker-main');
   const workers = Array.from({ length }, () => new WorkerProcess(entryPath));
   try {
     await Promise.all(workers.map((worker) => worker.open({ preset, choice })));

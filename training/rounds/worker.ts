@@ -6,13 +6,13 @@ import { NetworkPolicy } from '../../core/policies/network';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import { Random } from '../../lib/random';
 import { mean } from '../../lib/statistics';
-import { batchOf, type Batch } from '../batch';
-import { ExploringPolicy, type Decision } from '../exploring-policy';
-import { policyLoss, type PolicyLoss } from '../losses';
+import { batchOf, type Batch } from '../ppo/batch';
+import { ExploringPolicy, type Decision } from '../ppo/exploring-policy';
+import { policyLoss, type PolicyLoss } from '../ppo/ppo';
 import { TrainableNetwork } from '../network/trainable-network';
 import { costShare, figuresOf, type Figures } from '../objective';
-import { creditsOf } from './credit';
-import { objectiveLedgers } from './objective-ledger';
+import { creditsOf } from './advantages';
+import { objectiveLedgers } from './objective-costs';
 import { featureSetOf, mayHold, networkOf, type RoundPreset } from './preset';
 
 const YARDSTICK: PolicyDefinition = { name: 'hiku', create: (random) => new Hiku(random) };

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { LOOPBACK } from '../../../adapters/network/free-ports';
 import { readJsonFile } from '../../../adapters/files/json-file';
 import { importHistory } from '../../../operations/import/import-history';
-import { openSimulation } from '../../../simulator/open-simulation';
+import { openSimulation } from '../../../evaluation/open-simulation';
 import { startingProfilesSchema } from '../../../core/view/starting-profiles';
 import { scratchFolder, whiskrank } from '../../support/cli';
 import { giveLocksToAnotherRun } from '../../support/other-run';

@@ -1,5 +1,5 @@
 import { modelOf, networkDefinition } from '../../../adapters/onnx/model-file';
-import { openSimulation } from '../../../simulator/open-simulation';
+import { openSimulation } from '../../../evaluation/open-simulation';
 import { resolvePolicy } from '../../../adapters/policies/resolve-policy';
 import { DEFAULT_GUARD_RATIO, Guard } from '../../../core/scheduling/guard';
 import { Reads } from '../../../core/policies/policy';

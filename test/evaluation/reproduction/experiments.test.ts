@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { runExperiments } from '../../../evaluation/reproduction/experiments';
 import type { PolicyDefinition } from '../../../core/policies/policy';
 import { simulatedEnvironment } from '../../../simulator/simulated-environment';
-import { train, type TrainingOptions } from '../../../training/paper/trainer';
+import { train, type TrainingOptions } from '../../../training/paper/paper-trainer';
 import { loadScenario } from '../../../workloads/load-scenario';
 import { TABLE_III_SHAPE } from '../../../workloads/paper-workloads';
 import { syntheticWindows } from '../../../workloads/synthetic/generate';
 import type { WorkloadSource } from '../../../workloads/workload';
 import { REPOSITORY } from '../../support/cli';
 
-jest.mock('../../../training/paper/trainer', () => ({ train: jest.fn() }));
+jest.mock('../../../training/paper/paper-trainer', () => ({ train: jest.fn() }));
 jest.mock('../../../simulator/simulated-environment', () => ({ simulatedEnvironment: jest.fn() }));
 jest.mock('../../../adapters/process/progress', () => ({
   withProgress: (_: unknown, work: (step: () => void) => unknown) => work(() => {}),

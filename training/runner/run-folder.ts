@@ -1,18 +1,18 @@
 import * as fs from 'node:fs';
 import { join, resolve } from 'node:path';
-import { lockOutput } from '../adapters/files/output-lock';
-import { replaceFile } from '../adapters/files/replace-file';
-import { changedInput, type InputDigests } from '../core/episodes/input-digests';
-import { InputError, messageOf } from '../lib/input-error';
-import { refuseLfsPointer } from '../lib/lfs-pointer';
-import { parseJson } from '../lib/parse-json';
+import { lockOutput } from '../../adapters/files/output-lock';
+import { replaceFile } from '../../adapters/files/replace-file';
+import { changedInput, type InputDigests } from '../../core/episodes/input-digests';
+import { InputError, messageOf } from '../../lib/input-error';
+import { refuseLfsPointer } from '../../lib/lfs-pointer';
+import { parseJson } from '../../lib/parse-json';
 import { isModelCard, modelCard, type RunIdentity } from './model-card';
-import type { EpisodeReport, TrainedModel } from './results';
+import type { EpisodeReport, TrainedModel } from './algorithm';
 import {
   TRAINING_CHECKPOINT_VERSION,
   trainingCheckpointSchema,
   type TrainerState,
-} from './rounds/checkpoint';
+} from './checkpoint';
 
 const EPISODE_LOG_VERSION = 1;
 

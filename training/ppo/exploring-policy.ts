@@ -1,9 +1,9 @@
-import type { FeatureSet } from '../core/features/feature-set';
-import { NetworkPolicy, type Scorer } from '../core/policies/network';
-import type { PlacementRequest, Scoring } from '../core/policies/policy';
-import type { Random } from '../lib/random';
-import { rankTop } from '../lib/ranking';
-import { logSumExp, softplus, withGumbelNoise } from '../lib/softmax';
+import type { FeatureSet } from '../../core/features/feature-set';
+import { NetworkPolicy, type Scorer } from '../../core/policies/network';
+import type { PlacementRequest, Scoring } from '../../core/policies/policy';
+import type { Random } from '../../lib/random';
+import { rankTop } from '../../lib/ranking';
+import { logSumExp, softplus, withGumbelNoise } from '../../lib/softmax';
 
 export interface Decision {
   readonly callId: string;

@@ -1,4 +1,4 @@
-import { stretchesOf } from '../../../training/logs/stretches';
+import { stretchesOf } from '../../../training/logs/segments';
 import { Usage } from '../../../training/logs/usage';
 import { aDecision, anOutcome } from './fixtures';
 

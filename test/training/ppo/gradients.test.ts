@@ -1,9 +1,9 @@
-import { Random } from '../../lib/random';
-import { batchOf } from '../../training/batch';
-import { policyLoss, valueLoss } from '../../training/losses';
-import { Mlp } from '../../training/network/mlp';
-import { TrainableNetwork } from '../../training/network/trainable-network';
-import { logSumExp } from '../../lib/softmax';
+import { Random } from '../../../lib/random';
+import { batchOf } from '../../../training/ppo/batch';
+import { policyLoss, valueLoss } from '../../../training/ppo/ppo';
+import { Mlp } from '../../../training/network/mlp';
+import { TrainableNetwork } from '../../../training/network/trainable-network';
+import { logSumExp } from '../../../lib/softmax';
 
 const SIZES = [26, 32, 16, 1];
 const STEP = 1e-6;

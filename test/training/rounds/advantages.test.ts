@@ -1,5 +1,5 @@
 import { CallsInFlight } from '../../../training/rounds/calls-in-flight';
-import { creditsOf } from '../../../training/rounds/credit';
+import { creditsOf } from '../../../training/rounds/advantages';
 
 const call = (callId, arrivedMs, fctMs, causedDelayMs = 0) => {
   return { callId, arrivedMs, fctMs, causedDelayMs };

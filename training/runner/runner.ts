@@ -1,6 +1,6 @@
-import type { TrainedModel } from '../results';
-import type { RunFolder } from '../run-folder';
-import type { RoundTrainer } from './round-trainer';
+import type { TrainedModel } from './algorithm';
+import type { RunFolder } from './run-folder';
+import type { RoundTrainer } from '../rounds/round-trainer';
 
 export interface Budget {
   /** In all, those before a resume included. */

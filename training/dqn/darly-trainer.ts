@@ -10,7 +10,7 @@ import { DEFAULT_MAPPER, MAPPERS, type Mapper } from '../../core/workflows/darly
 import { exportModel } from '../network/export-model';
 import { Mlp } from '../network/mlp';
 import { TrainableNetwork } from '../network/trainable-network';
-import type { EpisodeReport, TrainedModel } from '../results';
+import type { EpisodeReport, TrainedModel } from '../runner/algorithm';
 import { QLearner, type DqnSettings } from './q-learner';
 import { rewardOf } from './reward';
 

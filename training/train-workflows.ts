@@ -1,16 +1,16 @@
-import { InputError } from '../../lib/input-error';
-import { Random } from '../../lib/random';
-import { environmentOf } from '../../simulator/simulated-environment';
-import { trainDarly } from './train-darly';
-import { DARLY_PRESET } from '../presets';
-import type { Budget } from '../rounds/run-rounds';
-import { RunFolder, type TrainingRun } from '../run-folder';
-import { loadScenario } from '../../workloads/load-scenario';
-import { drawWorkflow, shortened } from '../../workloads/randomised-workflows';
-import { workflowSource } from '../../workloads/workflow-scenario';
-import { yielding } from '../../simulator/open-simulation';
-import { withProgress } from '../../adapters/process/progress';
-import type { SimulatedOptions } from '../train-simulated';
+import { InputError } from '../lib/input-error';
+import { Random } from '../lib/random';
+import { environmentOf } from '../simulator/simulated-environment';
+import { trainDarly } from './dqn/darly-trainer';
+import { DARLY_PRESET } from './presets';
+import type { Budget } from './runner/runner';
+import { RunFolder, type TrainingRun } from './runner/run-folder';
+import { loadScenario } from '../workloads/load-scenario';
+import { drawWorkflow, shortened } from '../workloads/randomised-workflows';
+import { workflowSource } from '../workloads/workflow-scenario';
+import { yielding } from '../adapters/process/yielding';
+import { withProgress } from '../adapters/process/progress';
+import type { SimulatedOptions } from './train-simulated';
 
 /** Without a scenario, every second episode is of `darly`, and the others are drawn. */
 export async function trainWorkflows(

@@ -2,7 +2,7 @@ import { isLate, type CallResult, type ClusterNode } from '../../core/episodes/c
 import { mean } from '../../lib/statistics';
 import { figuresOf, type Objective } from '../objective';
 import { CallsInFlight } from './calls-in-flight';
-import type { Ledger } from './credit';
+import type { Ledger } from './advantages';
 
 /** One for each run of a workload. `horizon` is the discount's time constant, in calls. */
 export function objectiveLedgers(

@@ -1,11 +1,11 @@
 import { basename, resolve } from 'node:path';
-import { InputError } from '../../lib/input-error';
-import { LogLearner } from './log-learner';
-import { listLogs } from './read-records';
-import type { Usage } from './usage';
-import { RunFolder, type TrainingRun } from '../run-folder';
-import { refuseSharedFiles } from '../../adapters/files/output-paths';
-import { openStartingModel } from '../starting-model';
+import { InputError } from '../lib/input-error';
+import { LogLearner } from './logs/log-learner';
+import { listLogs } from './logs/read-records';
+import type { Usage } from './logs/usage';
+import { RunFolder, type TrainingRun } from './runner/run-folder';
+import { refuseSharedFiles } from '../adapters/files/output-paths';
+import { openStartingModel } from './starting-model';
 
 /** With fewer, an update is noise. */
 const MIN_EFFECTIVE_DECISIONS = 100;

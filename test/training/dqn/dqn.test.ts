@@ -1,7 +1,7 @@
-import { Random } from '../../lib/random';
-import { QLearner } from '../../training/dqn/q-learner';
-import { rewardOf } from '../../training/dqn/reward';
-import { DARLY_PRESET } from '../../training/presets';
+import { Random } from '../../../lib/random';
+import { QLearner } from '../../../training/dqn/q-learner';
+import { rewardOf } from '../../../training/dqn/reward';
+import { DARLY_PRESET } from '../../../training/presets';
 
 test.each([
   [900, 4 / 2 + 12 / 3 + 3 * 0.9],

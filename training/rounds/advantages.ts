@@ -1,6 +1,6 @@
 import { meanFctMs, type CallResult } from '../../core/episodes/call-result';
 import { mean, variance } from '../../lib/statistics';
-import type { Decision } from '../exploring-policy';
+import type { Decision } from '../ppo/exploring-policy';
 import { CallsInFlight } from './calls-in-flight';
 
 export interface CreditSettings {

@@ -1,14 +1,14 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { openSimulation } from '../../../simulator/open-simulation';
-import { modelPathOf, resolvePolicy } from '../../../adapters/policies/resolve-policy';
-import { trainFromLogs } from '../../../training/logs/train-from-logs';
-import { exportModel } from '../../../training/network/export-model';
-import { GraphBuilder } from '../../../training/network/graph-builder';
-import { importModel } from '../../../training/network/import-model';
-import { scratchFolder, whiskrank } from '../../support/cli';
-import { serveSimulated } from '../../support/simulated-agent';
-import { aDecision, anOutcome, logOf } from './fixtures';
+import { openSimulation } from '../../evaluation/open-simulation';
+import { modelPathOf, resolvePolicy } from '../../adapters/policies/resolve-policy';
+import { trainFromLogs } from '../../training/train-from-logs';
+import { exportModel } from '../../training/network/export-model';
+import { GraphBuilder } from '../../training/network/graph-builder';
+import { importModel } from '../../training/network/import-model';
+import { scratchFolder, whiskrank } from '../support/cli';
+import { serveSimulated } from '../support/simulated-agent';
+import { aDecision, anOutcome, logOf } from './logs/fixtures';
 
 const scratch = scratchFolder();
 const logFolder = join(scratch, 'logs');

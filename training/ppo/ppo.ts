@@ -1,4 +1,4 @@
-import { logSumExp } from '../lib/softmax';
+import { logSumExp } from '../../lib/softmax';
 import type { Batch } from './batch';
 
 export interface Loss {

@@ -4,9 +4,9 @@ import { loadModel } from '../../../adapters/onnx/model-file';
 import { NetworkPolicy } from '../../../core/policies/network';
 import { Random } from '../../../lib/random';
 import { rankTop } from '../../../lib/ranking';
-import { ExploringPolicy } from '../../../training/exploring-policy';
+import { ExploringPolicy } from '../../../training/ppo/exploring-policy';
 import { PAPER_PRESET } from '../../../training/presets';
-import { train } from '../../../training/paper/trainer';
+import { train } from '../../../training/paper/paper-trainer';
 import { scratchFolder } from '../../support/cli';
 import { anAction, ScriptedCluster, someInvokers } from '../../support/cluster';
 

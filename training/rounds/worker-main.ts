@@ -1,6 +1,6 @@
 import { LocalWorker } from './worker';
 import { serveWorker } from './worker-process';
-import { openTraining } from '../../simulator/open-simulation';
+import { openTraining } from '../open-training';
 import type { WorkerSettings } from './train-in-rounds';
 
 serveWorker(async ({ preset, choice }: WorkerSettings) => {

@@ -1,12 +1,12 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { openTraining } from '../../../simulator/open-simulation';
+import { openTraining } from '../../../training/open-training';
 import { WHISKRANK_PRESET } from '../../../training/presets';
 import { RoundTrainer } from '../../../training/rounds/round-trainer';
-import { runRounds } from '../../../training/rounds/run-rounds';
+import { runRounds } from '../../../training/runner/runner';
 import { LocalWorker } from '../../../training/rounds/worker';
-import { WorkerTeam } from '../../../training/rounds/worker-team';
-import { RunFolder } from '../../../training/run-folder';
+import { WorkerTeam } from '../../../training/rounds/worker-pool';
+import { RunFolder } from '../../../training/runner/run-folder';
 import { scratchFolder } from '../../support/cli';
 
 const scratch = scratchFolder();

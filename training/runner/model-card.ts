@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { MODEL_FORMAT } from '../core/features/model-format';
-import type { TrainedModel } from './results';
+import { MODEL_FORMAT } from '../../core/features/model-format';
+import type { TrainedModel } from './algorithm';
 
 const HEADING = '# Model card\n\n';
 

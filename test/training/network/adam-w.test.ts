@@ -1,4 +1,4 @@
-import { AdamW } from '../../training/adam-w';
+import { AdamW } from '../../../training/network/adam-w';
 
 test('takes two hand-worked steps, with the decay apart from the gradient', () => {
   const parameters = Float32Array.of(1, 1);

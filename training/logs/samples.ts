@@ -2,10 +2,10 @@ import type { FeatureSet } from '../../core/features/feature-set';
 import type { Scorer } from '../../core/policies/network';
 import { logSumExp } from '../../lib/softmax';
 import type { DecisionRecord, OutcomeRecord } from '../../core/protocol/trajectory-format';
-import { batchOf } from '../batch';
-import type { Decision } from '../exploring-policy';
+import { batchOf } from '../ppo/batch';
+import type { Decision } from '../ppo/exploring-policy';
 import { loggedAdvantages } from './advantages';
-import type { LoggedCall } from './stretches';
+import type { LoggedCall } from './segments';
 import type { LeftOutReason, Usage } from './usage';
 
 /** Past this many nats, what the logged network tried says little of what ours would. */

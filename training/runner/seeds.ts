@@ -1,0 +1,15 @@
+// Training, validation and evaluation must not see the same workloads, or a model that had only
+// memorised its workloads would look good. This file keeps the three apart.
+
+/**
+ * The seed from which training draws a scenario's workloads. `evaluate` and `compare` draw from the
+ * user's seed, which is never negative, so no choice of seeds makes the two meet.
+ */
+export function trainingSeedOf(userSeed: number): number {
+  return -1 - userSeed;
+}
+
+/** Training numbers its workloads from 0 upwards, so validation takes the negative numbers. */
+export function validationWorkloads(count: number): number[] {
+  return Array.from({ length: count }, (_, index) => -1 - index);
+}
