@@ -6,7 +6,7 @@ import { openStartingModel } from '../training/starting-model';
 import { trainFromLogs } from '../training/train-from-logs';
 import { comparePolicies } from '../evaluation/comparison';
 import { comparisonTable } from '../evaluation/tables';
-import { terminalTable } from '../evaluation/terminal-table';
+import { terminalTable } from '../cli/print/terminal-table';
 import { serveSimulated } from '../test/support/simulated-agent';
 import { exportModel } from '../training/network/export-model';
 

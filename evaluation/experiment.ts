@@ -7,8 +7,6 @@ import {
 } from '../core/protocol/experiment';
 import { sum } from '../lib/statistics';
 import { CONFIDENCE, pooledMeanMs, relativeDifferenceInterval, type Interval } from './intervals';
-import { signedPercent } from './tables';
-import { terminalTable } from './terminal-table';
 
 /** Two whole rounds of stock, model, model, stock. Fewer say too little about the spread. */
 export const MIN_PAIRS = 4;
@@ -102,53 +100,4 @@ function verdictOf(interval: Interval | null): ExperimentResult['verdict'] {
   if (!interval) return 'too-few-pairs';
   if (interval.high < 0) return 'model-faster';
   return interval.low > 0 ? 'model-slower' : 'inconclusive';
-}
-
-export function formatExperiment(result: ExperimentResult): string {
-  const { sinceMs, windowMs, pairs, emptyPairs, fallbackShare } = result;
-  const lines = [
-    `Begun at ${new Date(sinceMs).toISOString()}, in windows of ${windowMs / 1000} s, ` +
-      `each without its first ${100 * result.leftOutShare} %.`,
-    `Finished pairs of windows: ${pairs}` +
-      (emptyPairs > 0 ? `, and ${emptyPairs} left out for a window without calls.` : '.'),
-  ];
-  if (result.full) lines.push(`The tally is full: it holds the first ${MAX_WINDOWS} windows.`);
-  if (fallbackShare !== null) {
-    const head = ['', 'calls', 'mean completion (ms)', 'cold starts', 'failures'];
-    const rows = [armRow('stock', result.stock), armRow('model', result.model)];
-    lines.push(
-      terminalTable({ head, rows }),
-      `${percent(fallbackShare)} of the model's calls fell back to stock, and count for the model.`,
-    );
-  }
-  return [...lines, conclusion(result)].join('\n');
-}
-
-function armRow(name: string, arm: ArmResult): string[] {
-  const { calls, meanFctMs, timedCalls, coldStarts, failures } = arm;
-  const cold = timedCalls > 0 ? `${coldStarts} (${percent(coldStarts / timedCalls)})` : 'not known';
-  return [name, `${calls}`, meanFctMs!.toFixed(1), cold, `${failures}`];
-}
-
-function conclusion({
-  pairs,
-  difference,
-  interval,
-  confidence,
-  verdict,
-}: ExperimentResult): string {
-  if (!interval) return `Too few pairs to compare: ${pairs} of at least ${MIN_PAIRS}.`;
-  const signed = (share: number): string => `${signedPercent(share)} %`;
-  const meaning =
-    verdict === 'inconclusive'
-      ? 'The interval includes zero, so this shows no difference either way.'
-      : `The model is ${verdict === 'model-faster' ? 'faster' : 'slower'}.`;
-  return (
-    `Mean completion time, model against stock: ${signed(difference!)} ` +
-    `(${100 * confidence} % interval ${signed(interval.low)} to ${signed(interval.high)}).\n${meaning}`
-  );
-}
-
-function percent(share: number): string {
-  return `${(100 * share).toFixed(1)} %`;
 }

@@ -1,6 +1,6 @@
 import { callsCsvWriter } from './calls-csv';
 import type { EpisodeResult } from './comparison';
-import { OutputFile } from './output-file';
+import { OutputFile } from '../adapters/files/output-file';
 import { readLearningCurve, type LearningCurve } from './report/learning-curve';
 import { reportPage, type Report } from './report/page';
 import { PolicySeries } from './report/series';

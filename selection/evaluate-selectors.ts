@@ -1,29 +1,20 @@
 import { InputError } from '../lib/input-error';
 import { resolveSelector } from './core/selectors/definitions';
-import { OutputFile } from '../evaluation/output-file';
+import { OutputFile } from '../adapters/files/output-file';
 import { compareSelectors } from './report/compare-selectors';
-import { headlineSection, introduction, questionsSection } from './report/sections';
+import type { SelectionReport } from './report/sections';
 import { answerThesis } from './report/thesis-questions';
-import { terminalTable } from '../evaluation/terminal-table';
 import { serveModels } from './simulation/serve-models';
 import { casesOf, type SelectionCase } from './simulation/cases';
 import type { SelectionScenario } from './simulation/selection-scenario';
 import { reserveOutputs } from '../adapters/files/output-paths';
 import { withProgress } from '../adapters/process/progress';
 
-const DEFAULT_EPISODES = 10;
 const DEFAULT_REFERENCE = 'mulambda';
 const THESIS_SCENARIO = 'mulambda';
 const MAX_CASES = 1000;
 /** Each request is kept, for the percentiles. */
 const MAX_REQUESTS_PER_SELECTOR = 3_000_000;
-const PLACEMENT_FLAGS = {
-  policy: '--policy',
-  trace: '--trace',
-  exclude: '--exclude',
-  fairness: '--fairness',
-  callsOut: '--calls-out',
-};
 
 interface SelectorChoice {
   readonly scenario: string;
@@ -32,20 +23,14 @@ interface SelectorChoice {
   readonly seed: number;
   readonly reference?: string;
   readonly report?: string;
-  readonly json?: boolean;
 }
 
+/** Compares the selectors in the simulator. `report` is the path of the page, if one was asked for. */
 export async function evaluateSelectors(
   scenario: SelectionScenario,
   options: SelectorChoice,
-  isGiven: (option: string) => boolean,
-): Promise<void> {
-  for (const [option, flag] of Object.entries(PLACEMENT_FLAGS)) {
-    if (!isGiven(option)) continue;
-    throw new InputError(`${flag} does not apply: ${scenario.name} compares each --selector`);
-  }
-  const { seed } = options;
-  const episodes = isGiven('episodes') ? options.episodes : DEFAULT_EPISODES;
+): Promise<SelectionReport & { readonly report?: string }> {
+  const { seed, episodes } = options;
   const selectors = [...new Set(options.selector)];
   selectors.forEach(resolveSelector);
   const reference =
@@ -76,12 +61,7 @@ export async function evaluateSelectors(
     page.write(await selectionPage(report));
     page.close();
   }
-  if (options.json) return console.log(JSON.stringify({ ...report, report: page?.path }));
-  console.log(introduction(report));
-  for (const { title, table, notes } of [...headlineSection(report), ...questionsSection(report)]) {
-    console.log([`\n${title}`, ...(table ? [terminalTable(table)] : []), ...notes].join('\n'));
-  }
-  if (page) console.log(`Report: ${page.path}`);
+  return { ...report, report: page?.path };
 }
 
 function listCases(scenario: SelectionScenario, episodes: number): SelectionCase[] {

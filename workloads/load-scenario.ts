@@ -2,10 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { InputError, parseInput } from '../lib/input-error';
 import { scenarioSchema, type Scenario } from './scenario';
-import {
-  isAboutSelection,
-  SELECTION_SCENARIO_NAMES,
-} from '../selection/simulation/load-selection-scenario';
+import { isAboutSelection, SELECTION_SCENARIO_NAMES } from './selection/recognise';
 import { readYamlFile, SCENARIO_FILE } from './yaml-file';
 
 const BUILT_IN_FOLDER = join(

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { InputError } from '../../lib/input-error';
-import type { ListedAction } from '../../selection/core/variant';
+import type { ListedAction } from '../../core/openwhisk/listed-action';
 import { requestJson, type OpenWhiskAddress, type Reply } from './request';
 
 /** Just past the controller's own limit, so that its answer is heard if there is one. */

@@ -1,11 +1,6 @@
-import { existsSync } from 'node:fs';
 import { Command } from 'commander';
-import { InputError } from '../../lib/input-error';
-import { OutputFile } from '../../evaluation/output-file';
-import type { Calibration } from '../../live/calibrate/calibrate-simulator';
+import type { CalibrationReport, CalibrationRequest } from '../../live/calibrate/calibrate-folders';
 import { jsonOption } from '../options';
-import { reserveOutputs } from '../../adapters/files/output-paths';
-import { modelPathOf } from '../../adapters/policies/resolve-policy';
 
 export function calibrateCommand(): Command {
   return new Command('calibrate')
@@ -21,43 +16,17 @@ export function calibrateCommand(): Command {
     .action(runCalibration);
 }
 
-async function runCalibration(options: {
-  runs: string[];
-  check?: string[];
-  out: string;
-  overwrite?: boolean;
-  json?: boolean;
-}): Promise<void> {
-  const { scenarioText } = await import('../../workloads/scenario-text.js');
-  const { calibrate } = await import('../../live/calibrate/calibrate-simulator.js');
-  const { readRealRuns, runsPath } = await import('../../live/compare/real-runs-file.js');
-  const [fittedPaths, checkedPaths] = [options.runs.map(runsPath), options.check?.map(runsPath)];
-  const seen = checkedPaths?.find((path) => fittedPaths.includes(path));
-  if (seen) throw new InputError(`${seen} is fitted on, so it cannot be the check too`);
-  const comparisons = await Promise.all(options.runs.map(readRealRuns));
-  const checks = options.check && (await Promise.all(options.check.map(readRealRuns)));
-  const models = [...comparisons, ...(checks ?? [])].flatMap(({ policies }) =>
-    policies.map(({ name }) => modelPathOf(name)),
-  );
-  reserveOutputs([...fittedPaths, ...(checkedPaths ?? []), ...models], [options.out]);
-  if (existsSync(options.out) && !options.overwrite) {
-    throw new InputError(`${options.out} exists; choose another --out, or add --overwrite`);
-  }
-  const { scenario, ...calibration } = await calibrate(comparisons, checks);
-  const file = new OutputFile(options.out);
-  file.write(scenarioText(scenario));
-  file.close();
-  if (options.json) {
-    console.log(JSON.stringify({ ...calibration, scenario: file.path }));
-    return;
-  }
+async function runCalibration(options: CalibrationRequest & { json?: boolean }): Promise<void> {
+  const { calibrateFolders } = await import('../../live/calibrate/calibrate-folders.js');
+  const calibration = await calibrateFolders(options);
+  if (options.json) return console.log(JSON.stringify(calibration));
   await printErrors(calibration);
-  console.log(`Scenario: ${file.path}`);
+  console.log(`Scenario: ${calibration.scenario}`);
 }
 
-async function printErrors(calibration: Omit<Calibration, 'scenario'>): Promise<void> {
+async function printErrors(calibration: CalibrationReport): Promise<void> {
   const { seconds, signedPercent } = await import('../../evaluation/tables.js');
-  const { terminalTable } = await import('../../evaluation/terminal-table.js');
+  const { terminalTable } = await import('../print/terminal-table.js');
   const { overheads, fittedEpisodes, checkedEpisodes, policies } = calibration;
   const values = Object.entries(overheads).filter(([, value]) => value !== undefined);
   console.log(

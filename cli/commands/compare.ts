@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import type { LiveComparison } from '../../live/compare/compare-live';
+import type { LiveComparisonRequest } from '../../live/compare/compare-live';
 import { printNotices } from '../../adapters/process/notices';
 import {
   addTestbedOptions,
@@ -10,7 +10,7 @@ import {
   traceOption,
 } from '../options';
 
-/** With the strongest rule that holds calls, and the strongest that does not. */
+/** They include the strongest rule that holds calls, and the strongest that does not. */
 const POLICIES = [
   'stock',
   'least-connections',
@@ -22,9 +22,7 @@ const POLICIES = [
   'whiskrank-hold',
 ];
 
-interface CompareOptions extends LiveComparison {
-  readonly policy: string[];
-  readonly reference?: string;
+interface CompareOptions extends LiveComparisonRequest {
   readonly fairness?: boolean;
   readonly json?: boolean;
 }
@@ -49,30 +47,9 @@ export function compareCommand(): Command {
 }
 
 async function compare(options: CompareOptions): Promise<void> {
-  const { chooseReference } = await import('../../evaluation/comparison.js');
-  const { openOutputs } = await import('../../evaluation/outputs.js');
-  const summary = await import('../../evaluation/real-comparison.js');
-  const { entryOf, recordRuns } = await import('../../live/compare/compare-live.js');
-  const { reportPaths } = await import('../../live/compare/comparison-folder.js');
-  const { openSimulation } = await import('../../evaluation/open-simulation.js');
-  const { printComparison } = await import('../print-comparison.js');
-  const named = await Promise.all(options.policy.map(entryOf));
-  const entries = [...new Map(named.map((entry) => [entry.name, entry])).values()];
-  const reference = chooseReference(
-    entries.map(({ name }) => name),
-    options.reference,
-  );
-  const opened = await openSimulation(options);
-  printNotices(opened.source);
-
-  const real = await recordRuns(entries, opened, options);
-  const { out, seed } = options;
-  const outputs = await openOutputs({ ...reportPaths(out), seed }, new Map());
-  const comparison = await summary.compareRealRuns(real, { reference }, outputs.record);
-  const run = summary.runOf(real);
-  const notices = summary.noticesOf(real);
-  const written = await outputs.finish({ run, notices, comparison });
-  const coldStartGuesses = summary.coldStartGuesses(real);
+  const { compareLive } = await import('../../live/compare/compare-live.js');
+  const { printComparison } = await import('../print/comparison.js');
+  const { run, comparison, coldStartGuesses, notices, written } = await compareLive(options);
   printNotices({ notices });
   if (options.json) {
     console.log(JSON.stringify({ ...run, ...comparison, coldStartGuesses, notices, ...written }));

@@ -64,6 +64,7 @@ async function runImport(file: string | undefined, options: ImportOptions): Prom
   }
   const { importHistory } = await import('../../operations/import/import-history.js');
   const { describeLeftOut } = await import('../../operations/import/read-history.js');
+  const { printReplayCheck } = await import('../print/comparison.js');
   const report = await importHistory(file ?? (await couchDbOf(options)), options);
   const { count, cores, memoryMb } = report.cluster;
   if (options.invokers === undefined) {
@@ -86,11 +87,11 @@ async function runImport(file: string | undefined, options: ImportOptions): Prom
     `Imported ${report.calls} calls of ${report.functions} functions; ${report.coldStarts} started cold`,
   );
   for (const line of describeLeftOut(report.leftOut)) console.log(`Left out: ${line}`);
-  (await import('../print-comparison.js')).printReplay(report.replay);
+  printReplayCheck(report.replay);
   console.log(`Trace: ${report.trace}\nProfiles: ${report.profiles}\nScenario: ${report.scenario}`);
 }
 
-/** A login in the URL moves out of it, since messages quote the URL. */
+/** A login is taken out of the URL, because error messages quote the URL. */
 async function couchDbOf({ couchdb, database }: ImportOptions): Promise<CouchDbSettings> {
   const { readCouchDbSettings } = await import('../../adapters/openwhisk/settings.js');
   const variables = { ...process.env };

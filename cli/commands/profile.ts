@@ -24,7 +24,7 @@ async function profile(
   options: ProfileOptions & { json?: boolean },
 ): Promise<void> {
   const { profileActions } = await import('../../operations/profile/profile-actions.js');
-  const { terminalTable } = await import('../../evaluation/terminal-table.js');
+  const { terminalTable } = await import('../print/terminal-table.js');
   const functions = await profileActions(names, options);
   const profiles = resolve(options.out);
   if (options.json) {

@@ -1,18 +1,11 @@
 import { Command, Option } from 'commander';
-import { InputError } from '../../lib/input-error';
+import type { PromotionRequest } from '../../operations/rollout/promote-policy';
 import { integerBetween, jsonOption, seedOption, traceOption } from '../options';
-import { resolvePolicy } from '../../adapters/policies/resolve-policy';
 
-/** Apart from 1, so that a script can tell a loss from an error. */
+/** An error exits with 1. A loss has a code of its own, so that a script can tell them apart. */
 const LOST_EXIT_CODE = 2;
 
-interface PromoteOptions {
-  readonly scenario?: string;
-  readonly trace?: string;
-  readonly episodes: number;
-  readonly seed: number;
-  readonly against?: string;
-  readonly runs?: string;
+interface PromoteOptions extends PromotionRequest {
   readonly json?: boolean;
 }
 
@@ -37,53 +30,23 @@ export function promoteCommand(): Command {
 }
 
 async function promote(nameOrPath: string, options: PromoteOptions): Promise<void> {
-  const { SwapOrders } = await import('../../adapters/redis/swap-orders.js');
-  const { objectionTo } = await import('../../evaluation/gate.js');
-  const { entrantOf, isSamePolicy, realContest, simulatedContest } =
-    await import('../../operations/rollout/gate-contest.js');
-  const { printComparison } = await import('../print-comparison.js');
   const { comparisonJson } = await import('../../evaluation/comparison.js');
-  const { orderOf } = await import('../../operations/rollout/swap-policy.js');
-  const { withRedis } = await import('../../adapters/redis/with-redis.js');
-  const { scenario, runs } = options;
-  if (!scenario && !runs) throw new InputError('say what to compare on: --scenario or --runs');
-  const candidate = await resolvePolicy(nameOrPath);
-  const inService = await withRedis(async (redis, keys) => {
-    const orders = new SwapOrders(redis, keys);
-    const agent = await orders.activeAgent();
-    return { agent, order: await orders.inService(agent) };
-  });
-  const incumbent = entrantOf(inService.agent);
-  if (isSamePolicy(candidate, incumbent))
-    throw new InputError(`${candidate.name} is in service already`);
-  // Now, so that what is promoted is what was compared, even if training replaces the file.
-  const order = await orderOf(candidate, inService.agent);
-
-  const contest = await (runs
-    ? realContest(candidate, inService, runs)
-    : simulatedContest(candidate, inService, { ...options, scenario: scenario! }));
-  const objection =
-    objectionTo(contest.comparison, contest.run.episodes, contest.extraFailures) ?? null;
-  if (objection === null) {
-    await withRedis(async (redis, keys) => {
-      const orders = new SwapOrders(redis, keys);
-      const agent = await orders.activeAgent();
-      if (isSamePolicy(entrantOf(agent), incumbent)) return orders.replace(agent, order);
-      throw new InputError(`${agent.policy} has gone into service meanwhile; nothing was promoted`);
-    });
-  } else process.exitCode = LOST_EXIT_CODE;
-
+  const { promotePolicy } = await import('../../operations/rollout/promote-policy.js');
+  const { printComparison } = await import('../print/comparison.js');
+  const { candidate, incumbent, objection, run, comparison } = await promotePolicy(
+    nameOrPath,
+    options,
+  );
+  const promoted = objection === null;
+  if (!promoted) process.exitCode = LOST_EXIT_CODE;
   if (options.json) {
-    const verdict = { promoted: objection === null, objection };
-    console.log(
-      JSON.stringify({ ...verdict, ...contest.run, ...comparisonJson(contest.comparison) }),
-    );
+    console.log(JSON.stringify({ promoted, objection, ...run, ...comparisonJson(comparison) }));
     return;
   }
-  printComparison(contest);
+  printComparison({ run, comparison });
   console.log(
-    objection === null
-      ? `${candidate.name} won, and is in service. \`whiskrank swap --back\` undoes that.`
-      : `${incumbent.name} stays in service. ${candidate.name} has not won: ${objection}.`,
+    promoted
+      ? `${candidate} won, and is in service. \`whiskrank swap --back\` undoes that.`
+      : `${incumbent} stays in service. ${candidate} has not won: ${objection}.`,
   );
 }

@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { Command } from 'commander';
-import { printNotices } from '../../adapters/process/notices';
+import type { ScenarioReplayRequest } from '../../live/replay/replay-scenario';
 import {
   integerBetween,
   jsonOption,
@@ -9,19 +9,10 @@ import {
   seedOption,
   traceOption,
 } from '../options';
-import { reserveOutputs } from '../../adapters/files/output-paths';
 
-interface ReplayOptions {
-  scenario: string;
-  trace?: string;
-  seed: number;
-  minCalls: number;
-  cores: number;
-  timeScale?: number;
-  workScale?: number;
-  patienceSeconds: number;
-  callsOut?: string;
-  json?: boolean;
+interface ReplayOptions extends Omit<ScenarioReplayRequest, 'patienceMs'> {
+  readonly patienceSeconds: number;
+  readonly json?: boolean;
 }
 
 export function replayCommand(): Command {
@@ -62,33 +53,16 @@ Variables:
 }
 
 async function runReplay(options: ReplayOptions): Promise<void> {
-  const { OutputFile } = await import('../../evaluation/output-file.js');
-  const { loadScenario } = await import('../../workloads/load-scenario.js');
-  const { openWorkloadSource } = await import('../../workloads/workload-source.js');
-  const { readClusterSettings } = await import('../../adapters/openwhisk/settings.js');
-  const { connectCluster, replay } = await import('../../live/replay/replay.js');
-  const { formatReport, problemOf } = await import('../../live/replay/format-report.js');
-  const { workloadInputs } = await import('../../workloads/workload-inputs.js');
-
-  reserveOutputs(await workloadInputs(options), [options.callsOut]);
-  const scenario = await loadScenario(options.scenario);
-  const cluster = await connectCluster(await readClusterSettings(process.env));
-  const source = await openWorkloadSource(scenario, options.trace);
-  printNotices(source);
-  // Opened now, so that a bad path does not cost a whole replay.
-  const callsFile = options.callsOut === undefined ? undefined : new OutputFile(options.callsOut);
-  try {
-    const request = { ...options, scenario, source, patienceMs: options.patienceSeconds * 1000 };
-    const { report, records } = await replay(cluster, request, console.error);
-    console.log(options.json ? JSON.stringify(report) : formatReport(report));
-    callsFile?.write(records.map((record) => `${JSON.stringify(record)}\n`).join(''));
-    const problem = problemOf(report);
-    if (problem) {
-      // Not thrown: exiting at once could cut the report short in a pipe.
-      console.error(`error: ${problem}`);
-      process.exitCode = 1;
-    }
-  } finally {
-    callsFile?.close();
-  }
+  const { problemOf } = await import('../../live/replay/replay.js');
+  const { replayScenario } = await import('../../live/replay/replay-scenario.js');
+  const { formatReplay } = await import('../print/replay.js');
+  const request = { ...options, patienceMs: options.patienceSeconds * 1000 };
+  const report = await replayScenario(request, (result) =>
+    console.log(options.json ? JSON.stringify(result) : formatReplay(result)),
+  );
+  const problem = problemOf(report);
+  if (!problem) return;
+  // Throwing would exit at once, which could cut the report short in a pipe.
+  console.error(`error: ${problem}`);
+  process.exitCode = 1;
 }

@@ -1,17 +1,13 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import type { TraceChoice } from '../../evaluation/reproduction/open-trace';
 import { PAPER_SCHEDULE } from '../../evaluation/reproduction/published';
 import { MIN_EPISODES_PER_WORKLOAD, scaledSchedule } from '../../evaluation/reproduction/schedule';
-import type { TraceWindow } from '../../workloads/window-pool';
-import { printNotices } from '../../adapters/process/notices';
 import { integerBetween, jsonOption, seedOption } from '../options';
 
 const MAX_EPISODES = 1_000_000;
 const MAX_REPEATS = 10_000;
 
-interface ReproduceOptions {
-  readonly trace?: string;
-  readonly mirror?: URL;
-  readonly cache?: string;
+interface ReproduceOptions extends TraceChoice {
   readonly episodes: number;
   readonly repeats: number;
   readonly seed: number;
@@ -54,8 +50,9 @@ function parseUrl(text: string): URL {
 
 async function reproduce(options: ReproduceOptions): Promise<void> {
   const startedMs = performance.now();
+  const { openTrace } = await import('../../evaluation/reproduction/open-trace.js');
   const { windows, arrivals } = await openTrace(options);
-  const { formatReport } = await import('../../evaluation/reproduction/format-report.js');
+  const { formatReproduction } = await import('../print/reproduction.js');
   const { reproductionReport } = await import('../../evaluation/reproduction/report.js');
   const { loadScenario } = await import('../../workloads/load-scenario.js');
   const { runExperiments } = await import('../../evaluation/reproduction/experiments.js');
@@ -65,21 +62,5 @@ async function reproduce(options: ReproduceOptions): Promise<void> {
   const measurements = await runExperiments({ scenario, windows, schedule, seed });
   const report = reproductionReport({ arrivals, seed, schedule }, measurements);
   const seconds = (performance.now() - startedMs) / 1000;
-  console.log(options.json ? JSON.stringify({ ...report, seconds }) : formatReport(report));
-}
-
-async function openTrace(
-  options: ReproduceOptions,
-): Promise<{ windows: readonly TraceWindow[]; arrivals: string }> {
-  const { TABLE_III_SHAPE } = await import('../../workloads/paper-workloads.js');
-  const { openWindows } = await import('../../workloads/workload-source.js');
-  const { fetchTrace, MICROSOFT_URLS, TRACE_CREDIT } =
-    await import('../../evaluation/reproduction/fetch-trace.js');
-  const { trace, mirror, cache } = options;
-  const path = trace ?? (await fetchTrace(mirror ? [mirror] : MICROSOFT_URLS, cache));
-  const { windows, notices, description } = await openWindows(TABLE_III_SHAPE, path);
-  printNotices({ notices });
-  if (trace !== undefined) return { windows, arrivals: description };
-  const origin = mirror ? `from ${mirror.host}, a mirror of` : 'of';
-  return { windows, arrivals: `${description} ${origin} ${TRACE_CREDIT}` };
+  console.log(options.json ? JSON.stringify({ ...report, seconds }) : formatReproduction(report));
 }

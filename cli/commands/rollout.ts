@@ -1,6 +1,6 @@
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { InputError } from '../../lib/input-error';
-import { DEFAULT_NAMESPACE, parseNamespace } from '../../core/openwhisk/action-name';
+import { parseNamespace } from '../../core/openwhisk/action-name';
 import { DEFAULT_WINDOW_MS, ROLLOUT_MODES, type Rollout } from '../../core/protocol/rollout';
 import { integerBetween, jsonOption } from '../options';
 
@@ -33,19 +33,16 @@ function namespaceList(text: string): string[] {
   throw new InvalidArgumentError('Expected names of namespaces, separated by commas.');
 }
 
-/** Controllers know a caller by its namespace's real name, and never as `_`. */
-async function resolved(namespaces: string[] | undefined): Promise<string[] | undefined> {
-  if (!namespaces?.includes(DEFAULT_NAMESPACE)) return namespaces;
-  const { KeyNamespace } = await import('../../adapters/openwhisk/key-namespace.js');
-  const own = await new KeyNamespace(process.env).nameFor(DEFAULT_NAMESPACE, '--namespaces guest');
-  return [...new Set(namespaces.map((name) => (name === DEFAULT_NAMESPACE ? own : name)))];
-}
-
 async function runRollout(
   mode: Rollout['mode'] | undefined,
   options: RolloutOptions,
 ): Promise<void> {
-  const namespaces = options.allNamespaces ? null : await resolved(options.namespaces);
+  const { withRedis } = await import('../../adapters/redis/with-redis.js');
+  const { applyRollout, resolveNamespaces, showRollout } =
+    await import('../../operations/rollout/run-rollout.js');
+  const { formatRollout } = await import('../print/rollout.js');
+  const named = options.namespaces && (await resolveNamespaces(options.namespaces));
+  const namespaces = options.allNamespaces ? null : named;
   const windowMs = options.windowSeconds && options.windowSeconds * 1000;
   if (windowMs && mode !== 'experiment') {
     throw new InputError('--window-seconds goes with the mode "experiment"');
@@ -53,10 +50,6 @@ async function runRollout(
   if (namespaces !== undefined && !mode) {
     throw new InputError(`to change the namespaces, give a mode: ${ROLLOUT_MODES.join(', ')}`);
   }
-  const { withRedis } = await import('../../adapters/redis/with-redis.js');
-  const { applyRollout, formatRollout, showRollout } =
-    await import('../../operations/rollout/run-rollout.js');
-
   const state = await withRedis((redis, keys) =>
     mode ? applyRollout(redis, keys, { mode, namespaces, windowMs }) : showRollout(redis, keys),
   );

@@ -8,9 +8,11 @@ export function swapCommand(): Command {
     .option('--back', 'undo the last swap or promotion')
     .addHelpText('after', '\nWHISKRANK_REDIS_URL and WHISKRANK_REDIS_PREFIX say where.')
     .action(async (nameOrPath: string | undefined, { back = false }: { back?: boolean }) => {
-      if (back === (nameOrPath !== undefined))
+      if (back === (nameOrPath !== undefined)) {
         throw new InputError('give either a policy or --back');
+      }
       const { swapBack, swapPolicy } = await import('../../operations/rollout/swap-policy.js');
-      console.log(await (nameOrPath === undefined ? swapBack() : swapPolicy(nameOrPath)));
+      const swap = await (nameOrPath === undefined ? swapBack() : swapPolicy(nameOrPath));
+      console.log(`${swap.inService} is in service, in place of ${swap.replaced}.`);
     });
 }

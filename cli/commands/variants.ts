@@ -11,7 +11,7 @@ export function variantsCommand(): Command {
 }
 
 async function listVariants({ json }: { json?: boolean }): Promise<void> {
-  const { terminalTable } = await import('../../evaluation/terminal-table.js');
+  const { terminalTable } = await import('../print/terminal-table.js');
   const { withSelectorClient } = await import('../../selection/client/with-selector-client.js');
   const list = await withSelectorClient(undefined, (client) => client.variants());
   if (json) return console.log(JSON.stringify(list));

@@ -1,7 +1,6 @@
 import { Command, Option } from 'commander';
-import { fullActionNameSchema } from '../../core/openwhisk/action-name';
 import { MAX_DURATION_MS } from '../../lib/units';
-import { actionsOf, type Workflow } from '../../core/workflows/workflow';
+import type { Workflow } from '../../core/workflows/workflow';
 import { printNotices } from '../../adapters/process/notices';
 import { integerBetween, jsonOption } from '../options';
 
@@ -36,10 +35,10 @@ export function workflowCommand(): Command {
     .description('show what is declared')
     .addOption(jsonOption())
     .action(async ({ json }: { json?: boolean }) => {
-      const workflows = await (
-        await import('../../operations/workflows/declare-workflows.js')
-      ).listWorkflows();
-      printNotices({ notices: workflows.flatMap(unmatchableActionsOf) });
+      const { listWorkflows, staleNameNotices } =
+        await import('../../operations/workflows/declare-workflows.js');
+      const workflows = await listWorkflows();
+      printNotices({ notices: workflows.flatMap(staleNameNotices) });
       const lines = workflows.map(describe).join('\n') || 'No workflow is declared.';
       console.log(json ? JSON.stringify({ workflows }) : lines);
     });
@@ -48,17 +47,11 @@ export function workflowCommand(): Command {
     .description('forget a workflow; its actions go on as any others')
     .argument('<name>')
     .action(async (name: string) => {
-      await (await import('../../operations/workflows/declare-workflows.js')).removeWorkflow(name);
+      const { removeWorkflow } = await import('../../operations/workflows/declare-workflows.js');
+      await removeWorkflow(name);
       console.log(`${name} is removed.`);
     });
   return command;
-}
-
-/** An earlier release stored names such as `_/hello` as they were written. */
-function unmatchableActionsOf(workflow: Workflow): string[] {
-  return actionsOf(workflow)
-    .filter((action) => !fullActionNameSchema.safeParse(action).success)
-    .map((action) => `no call is named ${action}; apply the workflow "${workflow.name}" again`);
 }
 
 function describe({ name, targetMs, stages }: Workflow): string {

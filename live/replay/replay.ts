@@ -78,6 +78,15 @@ export async function replay(
   return { report, records };
 }
 
+/** Why the replay does not count as a measurement, if it does not. */
+export function problemOf(report: ReplayReport): string | undefined {
+  if (report.lostByReason['no-record'] === report.calls) {
+    return 'CouchDB has a record of none of the calls; check WHISKRANK_COUCHDB_DATABASE';
+  }
+  if (report.lost > 0) return `${report.lost} of ${report.calls} calls were lost`;
+  return report.completed === 0 ? 'no call completed' : undefined;
+}
+
 /** Sends the calls to actions that are deployed, and gives their records in the same order. */
 export async function fire(
   { api, store, namespace }: Cluster,

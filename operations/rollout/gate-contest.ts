@@ -4,25 +4,24 @@ import { InputError } from '../../lib/input-error';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import type { AgentReport } from '../../core/protocol/reports';
 import type { SwapOrder } from '../../core/protocol/swap';
-import { comparePolicies, type Entrant } from '../../evaluation/comparison';
+import { compareSimulated } from '../../evaluation/compare-simulated';
+import type { Entrant } from '../../evaluation/comparison';
 import {
   compareRealRuns,
   failedAttemptsOf,
   noticesOf,
   runOf,
 } from '../../evaluation/real-comparison';
-import { checkReplay } from '../../evaluation/replay-check';
 import type { Report } from '../../evaluation/report/page';
 import { distinctEpisodes } from '../../workloads/workload';
 import { printNotices } from '../../adapters/process/notices';
 import { openSimulation, type SimulationChoice } from '../../evaluation/open-simulation';
-import { withProgress } from '../../adapters/process/progress';
 import { readRealRuns } from '../../live/compare/real-runs-file';
 import { mayHold, isBuiltIn, resolvePolicy } from '../../adapters/policies/resolve-policy';
 
 /** A paired comparison of a candidate with the policy in service, which is its reference. */
 export interface Contest extends Pick<Report, 'run' | 'comparison'> {
-  /** How many more of the candidate's real runs failed than of the other's. */
+  /** How many more of the candidate's real runs failed than of the policy in service. */
   readonly extraFailures?: number;
 }
 
@@ -38,21 +37,11 @@ export async function simulatedContest(
 ): Promise<Contest> {
   const reference = `${inService.agent.policy} (in service)`;
   const incumbent = { ...(await incumbentOf(inService, options.against)), name: reference };
-  const { scenario, source, environment } = await openSimulation(options);
-  printNotices(source);
-  const episodes = distinctEpisodes(source, options.episodes);
-  const plan = { policies: [incumbent, candidate], episodes, reference };
-  const comparison = await withProgress(
-    { label: 'simulating', steps: 2 * episodes, logged: false },
-    (step) => comparePolicies(environment, plan, () => step()),
-  );
-  const { description: arrivals, synthetic } = source;
+  const opened = await openSimulation(options);
+  printNotices(opened.source);
+  const episodes = distinctEpisodes(opened.source, options.episodes);
   const { seed } = options;
-  const replay = await checkReplay(environment, source, { episodes, seed });
-  return {
-    run: { simulated: true, scenario: scenario.name, arrivals, synthetic, episodes, seed },
-    comparison: { ...comparison, replay },
-  };
+  return compareSimulated(opened, { policies: [incumbent, candidate], episodes, reference, seed });
 }
 
 export async function realContest(
@@ -76,7 +65,7 @@ export function entrantOf({ policy, model }: AgentReport): Entrant {
   return { name: policy, model: model === null ? undefined : { sha256: model } };
 }
 
-/** A network is known by its weights and whether it holds, wherever its file lies. */
+/** Two networks are the same if their weights are and both or neither hold calls. Paths do not count. */
 export function isSamePolicy(a: Entrant, b: Entrant): boolean {
   if (!a.model && !b.model) return basename(a.name) === basename(b.name);
   return a.model?.sha256 === b.model?.sha256 && mayHold(a.name) === mayHold(b.name);
@@ -91,7 +80,7 @@ async function incumbentOf(
     const model = await modelOf(Buffer.from(network.onnxBase64, 'base64'));
     return networkDefinition(name, model, network.holds);
   }
-  // No file is opened on Redis's word.
+  // Whoever can write to Redis chose this name, so it must not lead to a file being opened.
   const named = against ?? (isBuiltIn(name) ? name : undefined);
   const policy = named === undefined ? undefined : await resolvePolicy(named);
   if (policy && isSamePolicy(policy, entrantOf(agent))) return policy;

@@ -1,21 +1,22 @@
+import { KeyNamespace } from '../../adapters/openwhisk/key-namespace';
 import { pollUntil } from '../../adapters/process/pause';
 import type { Redis } from '../../adapters/redis/redis';
 import { redisTimeMs } from '../../adapters/redis/clock';
 import { readReports, type Aged } from '../../adapters/redis/reports';
 import { readRollout, writeRollout } from '../../adapters/redis/rollout';
 import { printable } from '../../lib/printable';
+import { DEFAULT_NAMESPACE } from '../../core/openwhisk/action-name';
 import type { RedisKeys } from '../../core/protocol/redis-keys';
 import type { ControllerReport } from '../../core/protocol/reports';
 import {
   changeRollout,
   follows,
-  type Namespaces,
   type RolloutChange,
   type StoredRollout,
 } from '../../core/protocol/rollout';
 
 const CONFIRM_WITHIN_MS = 5000;
-/** Two of a plugin's reads of the key. An earlier report may still speak of the old setting. */
+/** A plugin reads the setting twice in this time. An earlier report may still show the old one. */
 const READ_WITHIN_MS = 500;
 
 export interface RolloutState {
@@ -25,6 +26,13 @@ export interface RolloutState {
   readonly problem?: string;
   /** Redis's complaint, if it was full. The change is stored all the same. */
   readonly redisFull?: string;
+}
+
+/** Replaces `_` by the key's namespace, since controllers know a caller only by its real name. */
+export async function resolveNamespaces(namespaces: string[]): Promise<string[]> {
+  if (!namespaces.includes(DEFAULT_NAMESPACE)) return namespaces;
+  const own = await new KeyNamespace(process.env).nameFor(DEFAULT_NAMESPACE, '--namespaces guest');
+  return [...new Set(namespaces.map((name) => (name === DEFAULT_NAMESPACE ? own : name)))];
 }
 
 export async function showRollout(redis: Redis, keys: RedisKeys): Promise<RolloutState> {
@@ -44,8 +52,8 @@ export async function applyRollout(
   const nowMs = Math.floor(await redisTimeMs(redis));
   const rollout = changeRollout(stored, live, change, nowMs);
   const redisFull = await writeRollout(redis, keys, rollout);
-  // A full Redis takes no report to confirm it. But it takes no question for the agent either, and
-  // a plugin reads the key before it asks again, so "off" is in force already.
+  // A full Redis refuses the reports that would confirm the change. But it refuses questions for
+  // the agent too, and a plugin reads the setting before it asks again, so "off" is already in force.
   if (redisFull && rollout.mode === 'off' && known.length > 0) {
     return { rollout, controllers: known, redisFull };
   }
@@ -70,33 +78,4 @@ function problemOf(awaited: ReadonlySet<string>, confirmed: readonly string[]): 
       ? 'no controller is reporting to this Redis and prefix'
       : `controller ${silent.join(', ')} did not confirm it within ${CONFIRM_WITHIN_MS / 1000} s`;
   return `the setting is stored, but ${printable(what)}; run \`whiskrank doctor\``;
-}
-
-export function formatRollout({ rollout, controllers, redisFull }: RolloutState): string {
-  const lines = controllers.map(
-    ({ id, mode, namespaces, isLive, ageMs }) =>
-      `Controller ${id}: ${mode}${forWhom(namespaces)}` +
-      (isLive ? '' : ` (silent for ${Math.round(ageMs / 1000)} s)`),
-  );
-  if (lines.length === 0) lines.push('No controller has reported.');
-  if (redisFull) {
-    lines.push(
-      `Redis is full (${redisFull}). Until it has room, controllers cannot report, ` +
-        'and OpenWhisk places every call.',
-    );
-  }
-  return [`Setting: ${describe(rollout)}`, ...lines].map(printable).join('\n');
-}
-
-function describe(rollout: StoredRollout): string {
-  if (rollout === 'unset') return 'none, so each plugin follows its own settings';
-  if (rollout === 'malformed') return 'malformed; give a mode to write it anew';
-  const { mode, namespaces, experiment } = rollout;
-  const windows = mode === 'experiment' ? `, in windows of ${experiment!.windowMs / 1000} s` : '';
-  return `${mode}${forWhom(namespaces)}${windows}`;
-}
-
-function forWhom(namespaces: Namespaces): string {
-  if (namespaces === undefined) return '';
-  return ` for ${namespaces ? namespaces.join(', ') || 'no namespace' : 'all namespaces'}`;
 }

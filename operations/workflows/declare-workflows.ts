@@ -2,6 +2,7 @@ import type { Redis } from '../../adapters/redis/redis';
 import { WorkflowStore } from '../../adapters/redis/workflow-store';
 import { InputError, messageOf, parseInput } from '../../lib/input-error';
 import { parseJson } from '../../lib/parse-json';
+import { fullActionNameSchema } from '../../core/openwhisk/action-name';
 import type { RedisKeys } from '../../core/protocol/redis-keys';
 import { checkpointSchema } from '../../core/view/checkpoint';
 import {
@@ -26,7 +27,7 @@ export async function applyWorkflow(path: string, isForced: boolean): Promise<Wo
   return declare(() => workflow, isForced);
 }
 
-/** With each action's full name, since the agent knows calls by that alone. */
+/** Resolves each action to its full name, since the agent knows calls only by that. */
 export async function readWorkflow(path: string, key: KeyNamespace): Promise<Workflow> {
   const document = await readYamlFile(path, WORKFLOW_FILE);
   if (!document) throw new InputError(`${path} is not a file`);
@@ -49,6 +50,13 @@ export function listWorkflows(): Promise<Workflow[]> {
   return withRedis(async (redis, keys) => {
     return (await new WorkflowStore(redis, keys.workflows).read())?.workflows ?? [];
   });
+}
+
+/** An earlier release stored names such as `_/hello` unresolved, and no call ever matches those. */
+export function staleNameNotices(workflow: Workflow): string[] {
+  return actionsOf(workflow)
+    .filter((action) => !fullActionNameSchema.safeParse(action).success)
+    .map((action) => `no call is named ${action}; apply the workflow "${workflow.name}" again`);
 }
 
 export async function removeWorkflow(name: string): Promise<void> {
@@ -90,7 +98,10 @@ function declare(
   });
 }
 
-/** By the agent's last checkpoint. A stage that it has not seen run counts as nothing. */
+/**
+ * The shortest time that a run can take, by what the agent had learned at its last checkpoint.
+ * A stage that it has not seen run counts as 0 ms.
+ */
 async function learnedLeastMs(
   { stages }: Workflow,
   redis: Redis,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { ListedAction } from '../../core/openwhisk/listed-action';
 import { InputError, parseInput } from '../../lib/input-error';
 
 /** Letter case and surrounding spaces do not count. */
@@ -25,13 +26,6 @@ export interface Variant {
   readonly memoryMb: number;
   /** What was learned before an update says nothing of the new action. */
   readonly updatedMs: number;
-}
-
-export interface ListedAction {
-  readonly name: string;
-  readonly memoryMb: number;
-  readonly updatedMs: number;
-  readonly annotations: Readonly<Record<string, unknown>>;
 }
 
 export interface IgnoredAction {

@@ -1,7 +1,8 @@
 import { ACTIONS_PER_PAGE, KeyRefused, type OpenWhiskApi } from '../../adapters/openwhisk/api';
 import type { ReasonCounts } from '../../adapters/process/reason-counts';
 import { messageOf } from '../../lib/input-error';
-import { catalogueOf, type Catalogue, type ListedAction } from '../core/variant';
+import type { ListedAction } from '../../core/openwhisk/listed-action';
+import { catalogueOf, type Catalogue } from '../core/variant';
 import { refusalOfController } from './callers';
 import { Refusal } from './refusal';
 

@@ -1,18 +1,13 @@
 import { dirname, join } from 'node:path';
 import { InputError, parseInput } from '../../lib/input-error';
+import { isAboutSelection, SELECTION_SCENARIO_NAMES } from '../../workloads/selection/recognise';
 import { readYamlFile, SCENARIO_FILE } from '../../workloads/yaml-file';
 import { selectionScenarioSchema, type SelectionScenario } from './selection-scenario';
-
-export const SELECTION_SCENARIO_NAMES = ['mulambda', 'mulambda-concurrent'];
 
 const BUILT_IN_FOLDER = join(
   dirname(require.resolve('whiskrank/package.json')),
   'workloads/selection/scenarios',
 );
-
-export function isAboutSelection(document: object): boolean {
-  return ['experiments', 'models', 'base'].some((field) => field in document);
-}
 
 /** Undefined if it is some other kind of scenario. */
 export async function loadSelectionScenario(

@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { entryOf, recordRuns } from '../../live/compare/compare-live';
+import { entryOf, recordRuns } from '../../live/compare/record-runs';
 import { openSimulation } from '../../evaluation/open-simulation';
 import { trainFromLogs } from '../../training/train-from-logs';
 import { trainLive } from '../../training/train-live';

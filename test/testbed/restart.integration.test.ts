@@ -117,5 +117,5 @@ test('choices and what was learned outlast a kill, but containers, calls and the
   await controller.send('snapshot', { epoch: 2, invokers: someInvokers(2), inFlight: [] });
   await controller.arrive('new', { epoch: 2 });
   await eventually(() => expect(controller.messages[0].ranked).toHaveLength(2));
-  expect(await swapBack()).toBe('hiku is in service, in place of faasrank.');
+  expect(await swapBack()).toEqual({ inService: 'hiku', replaced: 'faasrank' });
 });

@@ -1,7 +1,7 @@
 import type { Environment } from '../../../core/episodes/environment';
 import type { PolicyDefinition } from '../../../core/policies/policy';
 import { comparePolicies } from '../../../evaluation/comparison';
-import { formatReport } from '../../../evaluation/reproduction/format-report';
+import { formatReproduction } from '../../../cli/print/reproduction';
 import { SCHEDULERS } from '../../../evaluation/reproduction/published';
 import { reproductionReport } from '../../../evaluation/reproduction/report';
 import { scaledSchedule } from '../../../evaluation/reproduction/schedule';
@@ -49,7 +49,7 @@ test('gives percentages of hashing, and counts no tie as a win', async () => {
 });
 
 test("prints each figure beside the paper's, and a dash for a function with no calls", async () => {
-  const text = formatReport(await reportOf());
+  const text = formatReproduction(await reportOf());
   expect(text).toMatch(/Table IV, SA .*simulated/);
   expect(text).toMatch(/dynamic-html .* 4\.00 s .* 100\.0 \(105\.7\) .* 25\.0 \(89\.9\)/);
   expect(text).toMatch(/email-generation .* - \(107\.1\)/);

@@ -1,7 +1,7 @@
 import type { Activation } from '../../../adapters/openwhisk/activation-record';
 import type { InvokeAnswer } from '../../../adapters/openwhisk/api';
-import { formatReport, problemOf } from '../../../live/replay/format-report';
-import { replay, type ReplayRequest } from '../../../live/replay/replay';
+import { formatReplay } from '../../../cli/print/replay';
+import { problemOf, replay, type ReplayRequest } from '../../../live/replay/replay';
 import { MAX_OPEN_REQUESTS } from '../../../live/replay/send-calls';
 import { smallScenario } from '../../workloads/fixtures';
 
@@ -81,7 +81,7 @@ test('reports wait plus duration, in all and for each function', async () => {
     ],
   });
   expect(problemOf(report)).toBeUndefined();
-  expect(formatReport(report)).toMatch(/all\W+3\W+3\W+500\W+400\W+1000\W+33 %/);
+  expect(formatReplay(report)).toMatch(/all\W+3\W+3\W+500\W+400\W+1000\W+33 %/);
 });
 
 test('accounts for every call that did not complete', async () => {
@@ -108,7 +108,7 @@ test('accounts for every call that did not complete', async () => {
 test('gives no times, and a problem, when every call is refused', async () => {
   const { report } = await run({ answer: () => ({ kind: 'refused', status: 503 }) });
   expect(report).toMatchObject({ meanFctMs: null, p99FctMs: null, coldStartRate: null });
-  expect(formatReport(report)).toContain('3 refused (503: 3)');
+  expect(formatReplay(report)).toContain('3 refused (503: 3)');
   expect(problemOf(report)).toBe('no call completed');
 });
 

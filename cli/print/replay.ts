@@ -1,9 +1,9 @@
 import Table from 'cli-table3';
-import type { ReplayReport } from './replay';
-import { describeScale } from './scale';
-import type { Tally } from './summary';
+import type { ReplayReport } from '../../live/replay/replay';
+import { describeScale } from '../../live/replay/scale';
+import type { Tally } from '../../live/replay/summary';
 
-export function formatReport(report: ReplayReport): string {
+export function formatReplay(report: ReplayReport): string {
   const table = new Table({
     head: ['function', 'calls', 'completed', 'mean ms', 'median ms', 'p99 ms', 'cold'],
     colAligns: ['left', 'right', 'right', 'right', 'right', 'right', 'right'],
@@ -22,15 +22,6 @@ export function formatReport(report: ReplayReport): string {
       `${report.lost} lost${reasonsOf(report.lostByReason)}`,
     `The sender ran ${late.mean.toFixed(1)} ms late on average, and ${late.max.toFixed(1)} at most`,
   ].join('\n');
-}
-
-/** Why the replay does not count as a measurement, if it does not. */
-export function problemOf(report: ReplayReport): string | undefined {
-  if (report.lostByReason['no-record'] === report.calls) {
-    return 'CouchDB has a record of none of the calls; check WHISKRANK_COUCHDB_DATABASE';
-  }
-  if (report.lost > 0) return `${report.lost} of ${report.calls} calls were lost`;
-  return report.completed === 0 ? 'no call completed' : undefined;
 }
 
 function rowOf(name: string, tally: Tally): (string | number)[] {

@@ -1,14 +1,19 @@
-import type { TextTable } from '../tables';
-import { terminalTable } from '../terminal-table';
-import { BASELINES, LEARNED, REFERENCE, type Percents } from './published';
-import type { ReproductionReport, WorkloadReport } from './report';
-import type { Beside, ResultTable } from './results';
+import type { TextTable } from '../../evaluation/tables';
+import { terminalTable } from './terminal-table';
+import {
+  BASELINES,
+  LEARNED,
+  REFERENCE,
+  type Percents,
+} from '../../evaluation/reproduction/published';
+import type { ReproductionReport, WorkloadReport } from '../../evaluation/reproduction/report';
+import type { Beside, ResultTable } from '../../evaluation/reproduction/results';
 
 /** Hashing is 100 throughout, so its column shows its time instead. */
 const PERCENT_COLUMNS = [...BASELINES.filter((name) => name !== REFERENCE), LEARNED];
 const ABSENT = '-';
 
-export function formatReport(report: ReproductionReport): string {
+export function formatReproduction(report: ReproductionReport): string {
   const { singleEpisodes, episodesPerWorkload, repeats } = report.schedule;
   const unit = "mean completion time, % of hashing's";
   return [

@@ -1,13 +1,13 @@
-import { objectiveSections } from '../evaluation/objective-tables';
-import { replaySection, verdictOn } from '../evaluation/replay-section';
-import type { ReplayCheck } from '../evaluation/replay-check';
-import type { Report } from '../evaluation/report/page';
-import { comparisonTable, fairnessCaption, fairnessTable } from '../evaluation/tables';
-import { terminalTable } from '../evaluation/terminal-table';
+import { objectiveSections } from '../../evaluation/objective-tables';
+import { replaySection, verdictOn } from '../../evaluation/replay-section';
+import type { ReplayCheck } from '../../evaluation/replay-check';
+import type { Report } from '../../evaluation/report/page';
+import { comparisonTable, fairnessCaption, fairnessTable } from '../../evaluation/tables';
+import { terminalTable } from './terminal-table';
 
 const MAX_FAIRNESS_ROWS = 20;
 
-export function printReplay(check: ReplayCheck): void {
+export function printReplayCheck(check: ReplayCheck): void {
   const { title, table, notes } = replaySection(check);
   console.log([`\n${title}`, terminalTable(table), ...notes, `${verdictOn(check)}\n`].join('\n'));
 }
@@ -22,7 +22,7 @@ export function printComparison(
   if (run.testbed) console.log(`Testbed: ${run.testbed}`);
   console.log(`Arrivals: ${run.arrivals}`);
   console.log(`Episodes: ${run.episodes}, with ${calls} calls in all; seed ${run.seed}`);
-  if (comparison.replay) printReplay(comparison.replay);
+  if (comparison.replay) printReplayCheck(comparison.replay);
   console.log(terminalTable(comparisonTable(comparison)));
   console.log(comparison.intervalNote);
   for (const { title, table, notes } of objectiveSections(comparison, run.published)) {

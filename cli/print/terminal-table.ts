@@ -1,6 +1,6 @@
 import Table from 'cli-table3';
-import { printable } from '../lib/printable';
-import type { TextTable } from './tables';
+import { printable } from '../../lib/printable';
+import type { TextTable } from '../../evaluation/tables';
 
 const LONG_CELL = 40;
 

@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, ftruncateSync, openSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { InputError, messageOf } from '../lib/input-error';
+import { InputError, messageOf } from '../../lib/input-error';
 
 /** Opened before a run, so that a bad path fails at once. Old content lasts until the first write. */
 export class OutputFile {
