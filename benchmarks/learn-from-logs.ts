@@ -7,7 +7,7 @@ import { trainFromLogs } from '../training/train-from-logs';
 import { comparePolicies } from '../evaluation/comparison';
 import { comparisonTable } from '../evaluation/tables';
 import { terminalTable } from '../cli/print/terminal-table';
-import { serveSimulated } from '../test/support/simulated-agent';
+import { serveSimulated } from './support/simulated-agent';
 import { exportModel } from '../training/network/export-model';
 
 /** Rounds of `train --from-logs` from random weights, on an agent that serves a simulated cluster. */

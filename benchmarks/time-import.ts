@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createDatabase, pastActivation } from '../test/support/servers/activations-database';
-import { startCouchDb } from '../test/support/servers/couchdb';
+import { createDatabase, pastActivation } from './support/servers/activations-database';
+import { startCouchDb } from './support/servers/couchdb';
 
 /** Prints the time and the peak memory of the compiled `import`, on a throw-away CouchDB. */
 const ACTIVATIONS = 500_000;

@@ -3,10 +3,10 @@ import { delimiter } from 'node:path';
 import { Command } from 'commander';
 import { OpenWhiskApi } from '../adapters/openwhisk/api';
 import { integerBetween } from '../cli/options';
-import { placements } from '../test/openwhisk/observers';
-import { MINUTE_MS } from '../test/openwhisk/processes';
-import { Testbed } from '../test/openwhisk/testbed';
-import { eventually } from '../test/support/eventually';
+import { placements } from './support/testbed/observers';
+import { MINUTE_MS } from './support/processes';
+import { Testbed } from './support/testbed/testbed';
+import { eventually } from './support/eventually';
 import { alternate, formatPairs, medianMs, warmUp, type Pair, type Sides } from './overhead/blocks';
 import { Caller, NO_OP, NO_OP_NAME } from './overhead/caller';
 
@@ -36,7 +36,7 @@ const BREAKDOWN_TURNS = 4;
 async function main(): Promise<void> {
   const testbed = await Testbed.create({
     COMPOSE_PROJECT_NAME: 'whiskrank-overhead',
-    COMPOSE_FILE: ['docker-compose.yml', 'scripts/overhead/two-controllers.yml'].join(delimiter),
+    COMPOSE_FILE: ['docker-compose.yml', 'benchmarks/overhead/two-controllers.yml'].join(delimiter),
     // Room for one container, which both controllers must share. A quota would add its pauses.
     WHISKRANK_INVOKERS: '1',
     WHISKRANK_INVOKER_MEMORY_MB: `${NO_OP.memoryMb}`,

@@ -11,7 +11,7 @@ import { percentile } from '../lib/statistics';
 import { SelectorClient } from '../selection/client/client';
 import { withLocalStack } from '../live/bench/local-stack';
 import { measureRoundTrip } from '../live/bench/round-trip';
-import { aModel, keyOf, startModelController } from '../test/support/servers/model-controller';
+import { aModel, keyOf, startModelController } from './support/servers/model-controller';
 
 /**
  * Times a selection among 1,000 variants and among 2, and then `bench` with no selector, with an idle

@@ -6,7 +6,7 @@ import {
   type EpisodeTotal,
 } from '../evaluation/intervals';
 import { signedPercent } from '../evaluation/tables';
-import { VideoTestbed } from '../test/openwhisk/video';
+import { VideoTestbed } from './support/testbed/video';
 
 /**
  * Times the example pipeline under `darly` and with WhiskRank switched off, in alternating blocks.

@@ -4,7 +4,7 @@ import { readReports } from '../../adapters/redis/reports';
 import { redisKeys } from '../../core/protocol/redis-keys';
 import { scratchFolder } from '../support/cli';
 import { anAction, someInvokers } from '../support/cluster';
-import { eventually } from '../support/eventually';
+import { eventually } from '../../benchmarks/support/eventually';
 import { PlayedController, startAgent } from '../support/played-controller';
 import { aControllerReport } from '../support/reports';
 import { startRedis } from '../support/servers/redis';

@@ -2,7 +2,7 @@ import { Redis } from 'ioredis';
 import { ExperimentTally } from '../../agent/experiment-tally';
 import { isModelWindow, MAX_WINDOWS, parseTally } from '../../core/protocol/experiment';
 import { whiskrank } from '../support/cli';
-import { eventually } from '../support/eventually';
+import { eventually } from '../../benchmarks/support/eventually';
 import { startRedis } from '../support/servers/redis';
 
 const KEY = 'whiskrank:experiment';

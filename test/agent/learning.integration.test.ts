@@ -6,7 +6,7 @@ import { orderFor } from '../../core/protocol/swap';
 import { Witness } from '../../live/compare/witness';
 import { scratchFolder } from '../support/cli';
 import { someInvokers } from '../support/cluster';
-import { eventually } from '../support/eventually';
+import { eventually } from '../../benchmarks/support/eventually';
 import { PlayedController, startAgent } from '../support/played-controller';
 import { startRedis } from '../support/servers/redis';
 

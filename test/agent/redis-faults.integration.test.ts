@@ -7,7 +7,7 @@ import { readCollectorConfig } from '../../collector/config';
 import { redisKeys } from '../../core/protocol/redis-keys';
 import { orderFor } from '../../core/protocol/swap';
 import { someInvokers } from '../support/cluster';
-import { eventually } from '../support/eventually';
+import { eventually } from '../../benchmarks/support/eventually';
 import { PlayedController, startAgent } from '../support/played-controller';
 import { startRedis } from '../support/servers/redis';
 import { failOver } from '../support/servers/redis-failover';

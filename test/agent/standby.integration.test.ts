@@ -1,5 +1,5 @@
 import { someInvokers } from '../support/cluster';
-import { eventually } from '../support/eventually';
+import { eventually } from '../../benchmarks/support/eventually';
 import { PlayedController, startAgent } from '../support/played-controller';
 import { startRedis } from '../support/servers/redis';
 

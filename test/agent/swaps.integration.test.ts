@@ -6,7 +6,7 @@ import { HEURISTICS } from '../../core/policies/heuristics';
 import * as bad from '../support/bad-models';
 import { scratchFolder, whiskrank } from '../support/cli';
 import { aSample, someInvokers } from '../support/cluster';
-import { eventually } from '../support/eventually';
+import { eventually } from '../../benchmarks/support/eventually';
 import { PlayedController, startAgent } from '../support/played-controller';
 import { startRedis } from '../support/servers/redis';
 import vectors from '../vectors/protocol.json';

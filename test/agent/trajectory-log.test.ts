@@ -8,7 +8,7 @@ import { TrajectoryLog } from '../../agent/trajectory-log';
 import { resolvePolicy } from '../../adapters/policies/resolve-policy';
 import { scratchFolder } from '../support/cli';
 import { anAction, ScriptedCluster, someInvokers } from '../support/cluster';
-import { eventually } from '../support/eventually';
+import { eventually } from '../../benchmarks/support/eventually';
 
 const scratch = scratchFolder();
 const newCounts = () => new ReasonCounts(createLogger('test', 'silent'), '');

@@ -1,4 +1,4 @@
-import { MINUTE_MS, say } from '../openwhisk/processes';
+import { MINUTE_MS, say } from '../../benchmarks/support/processes';
 import type { Fault } from './fault';
 import { expectControllerIdle } from './invariants';
 import { ANSWER_FAULTS, STREAM_FAULTS } from './message-faults';

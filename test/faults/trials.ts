@@ -1,6 +1,6 @@
 import { SwapOrders } from '../../adapters/redis/swap-orders';
 import { orderFor } from '../../core/protocol/swap';
-import { say } from '../openwhisk/processes';
+import { say } from '../../benchmarks/support/processes';
 import { linearModel } from '../support/linear-model';
 import type { Fault, Scene } from './fault';
 import * as invariants from './invariants';

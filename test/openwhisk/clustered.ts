@@ -1,9 +1,9 @@
 import { delimiter } from 'node:path';
 import { sum } from '../../lib/statistics';
-import { eventually } from '../support/eventually';
-import { invokersThatRan, placements } from './observers';
-import { MINUTE_MS, say } from './processes';
-import type { AgentStatus, Testbed } from './testbed';
+import { eventually } from '../../benchmarks/support/eventually';
+import { invokersThatRan, placements } from '../../benchmarks/support/testbed/observers';
+import { MINUTE_MS, say } from '../../benchmarks/support/processes';
+import type { AgentStatus, Testbed } from '../../benchmarks/support/testbed/testbed';
 
 /** The stack of features.compose.yml. The long timeout is for a host that is short of CPU. */
 export const CLUSTERED_VARIABLES = {

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { OutcomeRecord } from '../../core/protocol/trajectory-format';
-import { eventually } from '../support/eventually';
+import { eventually } from '../../benchmarks/support/eventually';
 import {
   BLACKBOX_INVOKERS,
   CLUSTERED_VARIABLES,
@@ -14,11 +14,11 @@ import {
   witness,
   type Call,
 } from './clustered';
-import { invokersThatRan, placements, redisTrafficDuring } from './observers';
-import { MINUTE_MS, run, say } from './processes';
+import { invokersThatRan, placements, redisTrafficDuring } from '../../benchmarks/support/testbed/observers';
+import { MINUTE_MS, run, say } from '../../benchmarks/support/processes';
 import { checkRequirements } from './requirements';
-import { Testbed } from './testbed';
-import { Wsk } from './wsk';
+import { Testbed } from '../../benchmarks/support/testbed/testbed';
+import { Wsk } from '../../benchmarks/support/testbed/wsk';
 
 // One cluster serves every test. They run in order, and the last two look back on the others.
 jest.setTimeout(30 * MINUTE_MS);

@@ -1,10 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { eventually } from '../support/eventually';
-import { invokersThatRan, placements } from './observers';
-import { say } from './processes';
-import type { Testbed } from './testbed';
-import type { Wsk } from './wsk';
+import { eventually } from '../../benchmarks/support/eventually';
+import { invokersThatRan, placements } from '../../benchmarks/support/testbed/observers';
+import { say } from '../../benchmarks/support/processes';
+import type { Testbed } from '../../benchmarks/support/testbed/testbed';
+import type { Wsk } from '../../benchmarks/support/testbed/wsk';
 
 const MAX_HOLD_MS = 8000;
 const CONCURRENT_LIMIT = 6;

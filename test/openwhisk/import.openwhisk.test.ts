@@ -8,9 +8,9 @@ import { readClusterSettings } from '../../adapters/openwhisk/settings';
 import { loadScenario } from '../../workloads/load-scenario';
 import { openWorkloadSource } from '../../workloads/workload-source';
 import { CLI_ARGUMENTS, scratchFolder } from '../support/cli';
-import { MINUTE_MS, run, say } from './processes';
+import { MINUTE_MS, run, say } from '../../benchmarks/support/processes';
 import { checkRequirements } from './requirements';
-import { Testbed } from './testbed';
+import { Testbed } from '../../benchmarks/support/testbed/testbed';
 
 // One history serves every test.
 jest.setTimeout(30 * MINUTE_MS);

@@ -6,13 +6,13 @@ import { resolvePolicy } from '../../adapters/policies/resolve-policy';
 import { loadScenario } from '../../workloads/load-scenario';
 import { CLI_ARGUMENTS, scratchFolder } from '../support/cli';
 import { someInvokers } from '../support/cluster';
-import { eventually } from '../support/eventually';
+import { eventually } from '../../benchmarks/support/eventually';
 import { PlayedController, startAgent } from '../support/played-controller';
 import { startRedis } from '../support/servers/redis';
-import { placements } from './observers';
-import { MINUTE_MS, run, say } from './processes';
+import { placements } from '../../benchmarks/support/testbed/observers';
+import { MINUTE_MS, run, say } from '../../benchmarks/support/processes';
 import { checkRequirements } from './requirements';
-import { Testbed } from './testbed';
+import { Testbed } from '../../benchmarks/support/testbed/testbed';
 
 // One cluster serves every test. They run in order.
 jest.setTimeout(30 * MINUTE_MS);

@@ -1,8 +1,8 @@
 import { OpenWhiskApi } from '../../adapters/openwhisk/api';
-import { eventually } from '../support/eventually';
-import { placements } from './observers';
-import { run } from './processes';
-import type { Testbed } from './testbed';
+import { eventually } from '../../benchmarks/support/eventually';
+import { placements } from '../../benchmarks/support/testbed/observers';
+import { run } from '../../benchmarks/support/processes';
+import type { Testbed } from '../../benchmarks/support/testbed/testbed';
 
 const ACTION = 'nap';
 const NAP = `async function main({ ms }) {

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { MINUTE_MS, run } from './processes';
+import { MINUTE_MS, run } from '../../benchmarks/support/processes';
 
 export const DEFAULT_TAG = 'ef725a6';
 export const PEKKO_TAG = process.env.WHISKRANK_TEST_PEKKO_TAG || 'nightly';

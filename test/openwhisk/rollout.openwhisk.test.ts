@@ -5,12 +5,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { VERSION } from '../../adapters/process/version';
 import { MIN_PAIRS, type ExperimentResult } from '../../evaluation/experiment';
 import { herdingModel, modelThatFailsItsTrial } from '../support/bad-models';
-import { eventually } from '../support/eventually';
-import { placements, reports } from './observers';
+import { eventually } from '../../benchmarks/support/eventually';
+import { placements, reports } from '../../benchmarks/support/testbed/observers';
 import { Operator } from './operator';
-import { MINUTE_MS, run, say } from './processes';
+import { MINUTE_MS, run, say } from '../../benchmarks/support/processes';
 import { checkRequirements } from './requirements';
-import { Testbed } from './testbed';
+import { Testbed } from '../../benchmarks/support/testbed/testbed';
 
 // One cluster serves every test. They run in order, and the last ones stop parts of it.
 jest.setTimeout(20 * MINUTE_MS);

@@ -2,13 +2,13 @@ import { chmodSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { CLI_ARGUMENTS } from '../support/cli';
-import { eventually } from '../support/eventually';
-import { invokersThatRan, placements, redisTrafficDuring } from './observers';
+import { eventually } from '../../benchmarks/support/eventually';
+import { invokersThatRan, placements, redisTrafficDuring } from '../../benchmarks/support/testbed/observers';
 import { Operator } from './operator';
-import { MINUTE_MS, run, say } from './processes';
+import { MINUTE_MS, run, say } from '../../benchmarks/support/processes';
 import { checkRequirements } from './requirements';
-import { Testbed } from './testbed';
-import { Wsk } from './wsk';
+import { Testbed } from '../../benchmarks/support/testbed/testbed';
+import { Wsk } from '../../benchmarks/support/testbed/wsk';
 
 // One cluster serves every test. They run in order, and the last ones stop parts of it.
 jest.setTimeout(20 * MINUTE_MS);

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { percentile } from '../../lib/statistics';
 import { SelectorClient } from '../../selection/client/client';
 import { scratchFolder } from '../support/cli';
-import { eventually } from '../support/eventually';
-import { redisTrafficDuring } from './observers';
-import { MINUTE_MS, run, say } from './processes';
+import { eventually } from '../../benchmarks/support/eventually';
+import { redisTrafficDuring } from '../../benchmarks/support/testbed/observers';
+import { MINUTE_MS, run, say } from '../../benchmarks/support/processes';
 import { checkRequirements } from './requirements';
-import { Testbed } from './testbed';
-import { Wsk } from './wsk';
+import { Testbed } from '../../benchmarks/support/testbed/testbed';
+import { Wsk } from '../../benchmarks/support/testbed/wsk';
 
 // One cluster serves every test, and they run in order.
 jest.setTimeout(20 * MINUTE_MS);

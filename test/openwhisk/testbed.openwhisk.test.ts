@@ -5,15 +5,15 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { percentile, sum } from '../../lib/statistics';
 import { CLI_ARGUMENTS } from '../support/cli';
-import { eventually } from '../support/eventually';
+import { eventually } from '../../benchmarks/support/eventually';
 import { sharedData } from '../support/shared-data';
 import { describeHolding } from './holding';
-import { invokersThatRan, placements, redisTrafficDuring, samplesDuring } from './observers';
+import { invokersThatRan, placements, redisTrafficDuring, samplesDuring } from '../../benchmarks/support/testbed/observers';
 import { Operator } from './operator';
-import { MINUTE_MS, run, say } from './processes';
+import { MINUTE_MS, run, say } from '../../benchmarks/support/processes';
 import { checkRequirements, PEKKO_TAG } from './requirements';
-import { Testbed } from './testbed';
-import { Wsk } from './wsk';
+import { Testbed } from '../../benchmarks/support/testbed/testbed';
+import { Wsk } from '../../benchmarks/support/testbed/wsk';
 
 // One cluster serves every test, because it takes minutes to start. They run in order.
 jest.setTimeout(45 * MINUTE_MS);

@@ -1,11 +1,11 @@
 import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { percentile } from '../../lib/statistics';
-import { eventually } from '../support/eventually';
-import { redisTrafficDuring } from './observers';
-import { MINUTE_MS, say } from './processes';
+import { eventually } from '../../benchmarks/support/eventually';
+import { redisTrafficDuring } from '../../benchmarks/support/testbed/observers';
+import { MINUTE_MS, say } from '../../benchmarks/support/processes';
 import { checkRequirements } from './requirements';
-import { VideoTestbed } from './video';
+import { VideoTestbed } from '../../benchmarks/support/testbed/video';
 
 // One cluster serves every test, and they run in order.
 jest.setTimeout(20 * MINUTE_MS);

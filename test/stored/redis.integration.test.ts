@@ -8,7 +8,7 @@ import { SwapOrders } from '../../adapters/redis/swap-orders';
 import { applyWorkflow, listWorkflows } from '../../operations/workflows/declare-workflows';
 import { parseTally } from '../../core/protocol/experiment';
 import { redisKeys } from '../../core/protocol/redis-keys';
-import { eventually } from '../support/eventually';
+import { eventually } from '../../benchmarks/support/eventually';
 import { startAgent } from '../support/played-controller';
 import { startRedis } from '../support/servers/redis';
 import { stored } from './stored';

@@ -5,7 +5,7 @@ import { readAgentSettings } from '../../agent/settings';
 import { resolvePolicy } from '../../adapters/policies/resolve-policy';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import { anAction } from './cluster';
-import { eventually } from './eventually';
+import { eventually } from '../../benchmarks/support/eventually';
 
 /** A real agent in this process, on a port of its own. */
 export async function startAgent(

@@ -12,9 +12,9 @@ import { emptyFigures } from '../../selection/core/figures';
 import { aWorkflow, stage } from '../core/workflows/fixtures';
 import { REPOSITORY, scratchFolder } from '../support/cli';
 import { someInvokers } from '../support/cluster';
-import { eventually } from '../support/eventually';
+import { eventually } from '../../benchmarks/support/eventually';
 import { PlayedController, startAgent } from '../support/played-controller';
-import { startServer } from '../support/servers/server-process';
+import { startServer } from '../../benchmarks/support/servers/server-process';
 import { ownContainer } from './kubernetes/manifests';
 
 const keys = redisKeys('whiskrank');

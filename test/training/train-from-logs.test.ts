@@ -7,7 +7,7 @@ import { exportModel } from '../../training/network/export-model';
 import { GraphBuilder } from '../../training/network/graph-builder';
 import { importModel } from '../../training/network/import-model';
 import { scratchFolder, whiskrank } from '../support/cli';
-import { serveSimulated } from '../support/simulated-agent';
+import { serveSimulated } from '../../benchmarks/support/simulated-agent';
 import { aDecision, anOutcome, logOf } from './logs/fixtures';
 
 const scratch = scratchFolder();

@@ -9,7 +9,7 @@ import { freePort, LOOPBACK } from '../../../adapters/network/free-ports';
 import { kafkaVariables, topicFollower } from '../../../adapters/kafka/kafka';
 import { makeCertificates, SERVER_NAME } from '../../support/certificates';
 import { scratchFolder } from '../../support/cli';
-import { eventually } from '../../support/eventually';
+import { eventually } from '../../../benchmarks/support/eventually';
 import { KAFKA_START_TIMEOUT_MS, startKafka } from '../../support/servers/kafka';
 
 const CODECS = ['gzip', 'snappy', 'lz4', 'zstd'];

@@ -1,6 +1,6 @@
 import { ActivationStore, type CouchDbSettings } from '../../../adapters/openwhisk/couchdb';
-import { activationDocument, createDatabase } from '../../support/servers/activations-database';
-import { startCouchDb, type CouchDbServer } from '../../support/servers/couchdb';
+import { activationDocument, createDatabase } from '../../../benchmarks/support/servers/activations-database';
+import { startCouchDb, type CouchDbServer } from '../../../benchmarks/support/servers/couchdb';
 import { refusalOf } from '../../workloads/fixtures';
 
 let server: CouchDbServer;

@@ -4,7 +4,7 @@ import { readOpenWhiskSettings } from '../../../adapters/openwhisk/settings';
 import { ACCURATE, useStack } from '../../selection/service/stack';
 import { makeCertificates, makeOpenWhiskCertificate } from '../../support/certificates';
 import { scratchFolder, whiskrank } from '../../support/cli';
-import { keyOf } from '../../support/servers/model-controller';
+import { keyOf } from '../../../benchmarks/support/servers/model-controller';
 import { startTlsFront } from '../../support/servers/tls-front';
 
 const scratch = scratchFolder();

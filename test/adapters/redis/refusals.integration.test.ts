@@ -4,7 +4,7 @@ import { pino } from 'pino';
 import { LOOPBACK } from '../../../adapters/network/free-ports';
 import { connectRedis, subscribe } from '../../../adapters/redis/redis';
 import { withRedis } from '../../../adapters/redis/with-redis';
-import { eventually } from '../../support/eventually';
+import { eventually } from '../../../benchmarks/support/eventually';
 import { startRedis } from '../../support/servers/redis';
 
 let server, admin, log, logger;

@@ -11,7 +11,7 @@ import { readCollectorConfig } from '../../../collector/config';
 import { makeCertificates } from '../../support/certificates';
 import { scratchFolder, whiskrank } from '../../support/cli';
 import { anAction, someInvokers } from '../../support/cluster';
-import { eventually } from '../../support/eventually';
+import { eventually } from '../../../benchmarks/support/eventually';
 import { startRedis } from '../../support/servers/redis';
 
 /** As the manual gives them. */

@@ -5,7 +5,7 @@ import { Agent } from '../../../agent/agent';
 import { readAgentSettings } from '../../../agent/settings';
 import { resolvePolicy } from '../../../adapters/policies/resolve-policy';
 import { anAction, someInvokers } from '../../support/cluster';
-import { eventually } from '../../support/eventually';
+import { eventually } from '../../../benchmarks/support/eventually';
 import { startRedis } from '../../support/servers/redis';
 
 /** A real Redis, agents on it, and a controller that the test plays. */

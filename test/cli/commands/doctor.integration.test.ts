@@ -11,7 +11,7 @@ import { readAgentSettings } from '../../../agent/settings';
 import { resolvePolicy } from '../../../adapters/policies/resolve-policy';
 import { scratchFolder, whiskrank } from '../../support/cli';
 import { anAction, aSample, someInvokers } from '../../support/cluster';
-import { eventually } from '../../support/eventually';
+import { eventually } from '../../../benchmarks/support/eventually';
 import { reportAsPlugin } from '../../support/reports';
 import { startRedis } from '../../support/servers/redis';
 

@@ -4,7 +4,7 @@ import { saveRealRuns } from '../../../live/compare/real-runs-file';
 import { swapBack, swapPolicy } from '../../../operations/rollout/swap-policy';
 import { scenarioText } from '../../../workloads/scenario-text';
 import { scratchFolder, whiskrank } from '../../support/cli';
-import { eventually } from '../../support/eventually';
+import { eventually } from '../../../benchmarks/support/eventually';
 import { linearModel } from '../../support/linear-model';
 import { startAgent } from '../../support/played-controller';
 import { runsOn, SMALL_TESTBED } from '../../support/real-runs';

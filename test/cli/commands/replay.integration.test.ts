@@ -2,8 +2,8 @@ import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { activationDocument, createDatabase } from '../../support/servers/activations-database';
-import { startCouchDb, type CouchDbServer } from '../../support/servers/couchdb';
+import { activationDocument, createDatabase } from '../../../benchmarks/support/servers/activations-database';
+import { startCouchDb, type CouchDbServer } from '../../../benchmarks/support/servers/couchdb';
 import { startFakeController, type FakeController } from '../../support/servers/fake-controller';
 import { scratchFiles, smallScenario } from '../../workloads/fixtures';
 

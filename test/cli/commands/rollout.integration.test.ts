@@ -1,6 +1,6 @@
 import { Redis } from 'ioredis';
 import { whiskrank } from '../../support/cli';
-import { eventually } from '../../support/eventually';
+import { eventually } from '../../../benchmarks/support/eventually';
 import { reportAsPlugin } from '../../support/reports';
 import { startFakeController } from '../../support/servers/fake-controller';
 import { startRedis } from '../../support/servers/redis';

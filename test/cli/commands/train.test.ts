@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { CLI_ARGUMENTS, REPOSITORY, scratchFolder, whiskrank } from '../../support/cli';
-import { eventually } from '../../support/eventually';
+import { eventually } from '../../../benchmarks/support/eventually';
 
 const out = join(scratchFolder(), 'run');
 

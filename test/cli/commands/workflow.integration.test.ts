@@ -5,7 +5,7 @@ import { WatchedCluster } from '../../agent/http/watched-cluster';
 import { stage } from '../../core/workflows/fixtures';
 import { scratchFolder, whiskrank } from '../../support/cli';
 import { anAction } from '../../support/cluster';
-import { eventually } from '../../support/eventually';
+import { eventually } from '../../../benchmarks/support/eventually';
 import { startChromium } from '../../support/servers/chromium';
 
 jest.setTimeout(180_000);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { freePort } from '../../../adapters/network/free-ports';
 import { scratchFolder, whiskrank } from '../../support/cli';
-import { aModel, keyOf } from '../../support/servers/model-controller';
+import { aModel, keyOf } from '../../../benchmarks/support/servers/model-controller';
 import { ACCURATE, useStack } from './stack';
 
 const scratch = scratchFolder();

@@ -1,6 +1,6 @@
-import { eventually } from '../../support/eventually';
+import { eventually } from '../../../benchmarks/support/eventually';
 import { getWithHeaders } from '../../support/get-with-headers';
-import { aModel, keyOf } from '../../support/servers/model-controller';
+import { aModel, keyOf } from '../../../benchmarks/support/servers/model-controller';
 import { ACCURATE, QUICK, useStack } from './stack';
 
 const stack = useStack();

@@ -1,8 +1,8 @@
 import { takeCheckpoint } from '../../../core/view/checkpoint';
 import { anAction, ScriptedCluster, someInvokers } from '../../support/cluster';
-import { eventually } from '../../support/eventually';
+import { eventually } from '../../../benchmarks/support/eventually';
 import { PlayedController } from '../../support/played-controller';
-import { aModel } from '../../support/servers/model-controller';
+import { aModel } from '../../../benchmarks/support/servers/model-controller';
 import { startRedis } from '../../support/servers/redis';
 import { ACCURATE, QUICK, useStack } from './stack';
 

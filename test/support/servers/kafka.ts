@@ -12,7 +12,7 @@ import {
   SERVER_PATH,
   startServer,
   type ServerProcess,
-} from './server-process';
+} from '../../../benchmarks/support/servers/server-process';
 
 /** Give a `beforeAll` that starts Kafka at least this long. It needs a tenth on an idle host. */
 export const KAFKA_START_TIMEOUT_MS = 120_000;

@@ -1,6 +1,6 @@
 import { Redis } from 'ioredis';
 import { freePort, LOOPBACK } from '../../../adapters/network/free-ports';
-import { eventually } from '../eventually';
+import { eventually } from '../../../benchmarks/support/eventually';
 
 /**
  * A failover behind one address, as a Kubernetes service or a managed Redis makes it. The successor

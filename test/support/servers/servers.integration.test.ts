@@ -3,10 +3,10 @@ import { connect } from 'node:net';
 import { Redis } from 'ioredis';
 import { Kafka, logLevel } from 'kafkajs';
 import { LOOPBACK } from '../../../adapters/network/free-ports';
-import { startCouchDb } from './couchdb';
+import { startCouchDb } from '../../../benchmarks/support/servers/couchdb';
 import { KAFKA_START_TIMEOUT_MS, startKafka } from './kafka';
 import { startRedis } from './redis';
-import { startServer, type ServerProcess } from './server-process';
+import { startServer, type ServerProcess } from '../../../benchmarks/support/servers/server-process';
 
 const running: ServerProcess[] = [];
 afterEach(() => Promise.all(running.splice(0).map((server) => server.stop())));

@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { freePorts, LOOPBACK } from '../../../adapters/network/free-ports';
-import { startServer } from '../../support/servers/server-process';
+import { startServer } from '../../../benchmarks/support/servers/server-process';
 
 export interface ApiServer {
   /** Runs a program that knows this server and no other. */

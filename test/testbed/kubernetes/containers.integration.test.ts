@@ -6,8 +6,8 @@ import { Redis } from 'ioredis';
 import { freePort, freePorts, LOOPBACK } from '../../../adapters/network/free-ports';
 import { DEFAULT_REDIS_PREFIX, redisKeys } from '../../../core/protocol/redis-keys';
 import { REPOSITORY, scratchFolder } from '../../support/cli';
-import { eventually } from '../../support/eventually';
-import { startServer, type ServerProcess } from '../../support/servers/server-process';
+import { eventually } from '../../../benchmarks/support/eventually';
+import { startServer, type ServerProcess } from '../../../benchmarks/support/servers/server-process';
 import { serveListings } from './listing-server';
 import { ownContainer, variablesOf } from './manifests';
 

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { LOOPBACK } from '../../../adapters/network/free-ports';
@@ -12,16 +12,23 @@ export interface ModelAction {
   readonly result?: Record<string, unknown>;
 }
 
+export interface ModelController {
+  readonly url: string;
+  /** The method and the path of each request so far. */
+  readonly requests: string[];
+  stop(): Promise<void>;
+}
+
 export const keyOf = (namespace: string): string => `${namespace}-uuid:s3cret-of-${namespace}`;
 
 export function aModel(accuracy: unknown, more: Record<string, unknown> = {}): ModelAction {
   return { annotations: { 'whiskrank-task': 'classify', 'whiskrank-accuracy': accuracy, ...more } };
 }
 
-/** OpenWhisk's routes for namespaces, listing and invoking, where no real one can be had. */
+/** Stands in for a controller, with the routes that name a namespace, list actions and invoke one. */
 export async function startModelController(
   namespaces: Record<string, Record<string, ModelAction>>,
-) {
+): Promise<ModelController> {
   const requests: string[] = [];
   const answer = (namespace: string, url: URL, body: string): [number, unknown] => {
     const actions = namespaces[namespace]!;
@@ -38,7 +45,7 @@ export async function startModelController(
     const activation = { activationId: `id-${requests.length}`, duration: 0, response: { result } };
     return [result.error ? 502 : 200, activation];
   };
-  const server = createServer(async (request, response) => {
+  const respond = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
     requests.push(`${request.method} ${request.url}`);
     const body = await text(request);
     const namespace = Object.keys(namespaces).find(
@@ -47,7 +54,8 @@ export async function startModelController(
     const url = new URL(request.url!, `http://${LOOPBACK}`);
     const [status, reply] = namespace ? answer(namespace, url, body) : [401, {}];
     response.writeHead(status).end(JSON.stringify(reply));
-  });
+  };
+  const server = createServer((request, response) => void respond(request, response));
   await once(server.listen(0, LOOPBACK), 'listening');
   return {
     url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}`,

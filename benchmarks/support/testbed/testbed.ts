@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { freePorts } from '../../adapters/network/free-ports';
-import type { DecisionRecord, OutcomeRecord } from '../../core/protocol/trajectory-format';
-import { MINUTE_MS, run, say } from './processes';
+import { freePorts } from '../../../adapters/network/free-ports';
+import type { DecisionRecord, OutcomeRecord } from '../../../core/protocol/trajectory-format';
+import { MINUTE_MS, run, say } from '../processes';
 
 const PROJECT = 'whiskrank-test';
 const DOWN = ['compose', 'down', '--volumes', '--remove-orphans'];
@@ -24,11 +24,11 @@ export interface AgentStatus {
 
 /** The project's docker-compose.yml with its defaults, under a name and on ports of its own. */
 export class Testbed {
-  /** Takes the stack down once its input closes, which it does even if Jest is killed. */
-  private readonly janitor;
+  /** A process that takes the stack down when its input closes, so also if this one is killed. */
+  private readonly cleaner;
 
   private constructor(readonly environment: NodeJS.ProcessEnv) {
-    this.janitor = spawn('sh', ['-c', `read -r _; exec docker ${DOWN.join(' ')}`], {
+    this.cleaner = spawn('sh', ['-c', `read -r _; exec docker ${DOWN.join(' ')}`], {
       env: environment,
       detached: true,
       stdio: ['pipe', 'ignore', 'ignore'],
@@ -75,8 +75,8 @@ export class Testbed {
   }
 
   async destroy(): Promise<void> {
-    const ended = once(this.janitor, 'exit', { signal: AbortSignal.timeout(5 * MINUTE_MS) });
-    this.janitor.stdin.end();
+    const ended = once(this.cleaner, 'exit', { signal: AbortSignal.timeout(5 * MINUTE_MS) });
+    this.cleaner.stdin.end();
     const [status] = await ended;
     if (status !== 0) throw new Error(`docker ${DOWN.join(' ')} ended with ${status}`);
   }
@@ -99,7 +99,7 @@ export class Testbed {
   }
 
   /** The agent's trajectory log, by call. */
-  async trajectories() {
+  async trajectories(): Promise<{ decisions: Map<string, DecisionRecord>; outcomes: Map<string, OutcomeRecord> }> {
     const text = await this.trajectoryText();
     const decisions = new Map<string, DecisionRecord>();
     const outcomes = new Map<string, OutcomeRecord>();
@@ -112,7 +112,7 @@ export class Testbed {
     return { decisions, outcomes };
   }
 
-  /** By the names that invokers give them, and not by the label that the clean-up trusts. */
+  /** Finds them by name, so that a test of the clean-up does not rely on the label that it uses. */
   async actionContainers(invokerId?: number): Promise<string[]> {
     const owner = invokerId === undefined ? '' : `${invokerId}_`;
     const filter = `name=wsk${PROJECT.replace('-', '.?')}_${owner}`;

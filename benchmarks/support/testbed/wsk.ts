@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { run } from './processes';
+import { run } from '../processes';
 
 export interface Activation {
   activationId: string;

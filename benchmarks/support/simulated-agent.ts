@@ -13,7 +13,7 @@ import type { Scenario } from '../../workloads/scenario';
 import type { Workload } from '../../workloads/workload';
 
 const EPISODE_GAP_MS = 3_600_000;
-/** A simulation leaves the log no turn to write in. */
+/** A simulation never yields to the event loop, so the log gets this long to write after each. */
 const WRITING_MS = 50;
 
 /** Has the agent's own dispatcher and log serve simulated clusters, on the simulator's clock. */

@@ -2,17 +2,20 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { Redis } from 'ioredis';
 import { Kafka, logLevel } from 'kafkajs';
-import { readReports, type Reports } from '../../adapters/redis/reports';
-import { controllerMessageSchema } from '../../core/protocol/controller-messages';
-import { hostSampleSchema, type HostSample } from '../../core/protocol/host-sample';
-import { DEFAULT_REDIS_PREFIX, redisKeys } from '../../core/protocol/redis-keys';
-import { timingFromUserEvent } from '../../core/protocol/timing-record';
-import { eventually } from '../support/eventually';
+import type { z } from 'zod';
+import { readReports, type Reports } from '../../../adapters/redis/reports';
+import { controllerMessageSchema } from '../../../core/protocol/controller-messages';
+import { hostSampleSchema, type HostSample } from '../../../core/protocol/host-sample';
+import { DEFAULT_REDIS_PREFIX, redisKeys } from '../../../core/protocol/redis-keys';
+import { timingFromUserEvent } from '../../../core/protocol/timing-record';
+import { eventually } from '../eventually';
 import type { Testbed } from './testbed';
+
+type PlacedMessage = Extract<z.output<typeof controllerMessageSchema>, { type: 'placed' }>;
 
 const keys = redisKeys(DEFAULT_REDIS_PREFIX);
 
-/** Where each call ran, by the invokers' own word on Kafka's `events` topic. None may run twice. */
+/** Where each call ran, as the invokers report on Kafka's `events` topic. Fails if one ran twice. */
 export async function invokersThatRan(testbed: Testbed, callIds: string[]): Promise<number[]> {
   const kafka = new Kafka({ brokers: [testbed.address('KAFKA')], logLevel: logLevel.NOTHING });
   const consumer = kafka.consumer({ groupId: `test-${randomUUID()}`, maxWaitTimeInMs: 200 });
@@ -49,7 +52,7 @@ async function withRedis<T>(testbed: Testbed, use: (redis: Redis) => Promise<T>)
 }
 
 /** The plugin's `placed` events, by call. */
-export async function placements(testbed: Testbed) {
+export async function placements(testbed: Testbed): Promise<Map<string, PlacedMessage>> {
   const entries = await withRedis(testbed, (redis) => redis.xrange(keys.eventStream, '-', '+'));
   const events = entries.map(([, fields]) => controllerMessageSchema.parse(JSON.parse(fields[1]!)));
   const placed = events.filter((event) => event.type === 'placed');

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { run } from './processes';
+import { run } from '../processes';
 import { Testbed } from './testbed';
 import { Wsk } from './wsk';
 
@@ -76,7 +76,7 @@ export class VideoTestbed {
     return { ms: performance.now() - startedMs, ...JSON.parse(text) };
   }
 
-  async status(name = 'video') {
+  async status(name = 'video'): Promise<unknown> {
     const signal = AbortSignal.timeout(10_000);
     return (
       await fetch(`http://${this.testbed.address('AGENT')}/workflows/${name}`, { signal })
