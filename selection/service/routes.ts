@@ -1,123 +1,127 @@
-import type { z } from 'zod';
-import type { Logger } from '../../adapters/process/logger';
-import type { OpenWhiskAddress } from '../../adapters/openwhisk/request';
-import { ReasonCounts } from '../../adapters/process/reason-counts';
-import { messageOf, parseInput } from '../../lib/input-error';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { ZodTypeProvider } from 'fastify-type-provider-zod';
+import { z } from 'zod';
+import type { ReasonCounts } from '../../adapters/process/reason-counts';
 import { askSchema, feedbackSchema } from '../core/messages';
-import { Callers, type Caller } from './callers';
+import type { Caller, Callers } from './callers';
 import type { ClusterFollower } from './cluster-follower';
-import { openApiDocument } from './openapi';
-import { RateLimit, Refusal, STATUS_BY_REASON } from './refusal';
+import { RateLimit } from './refusal';
+import { responses, selectedSchema, statusSchema, variantListSchema } from './replies';
 import type { SelectorSettings } from './settings';
 import type { Tenant } from './tenant';
 
 /** A listing of a thousand variants costs as much as hundreds of selections. */
 const LISTINGS_PER_SECOND = 10;
-/** A caller's own mistakes are counted, and left out of the log. */
-const UNLOGGED_REASONS = ['bad-request', 'no-route', 'no-match', 'unknown-selection'];
 
-export interface Incoming {
-  /** As in `POST /v1/select`. */
-  readonly route: string;
-  readonly authorization: string | undefined;
-  readonly address: string;
-  readBody(): Promise<unknown>;
-}
-
-export interface Reply {
-  readonly status: number;
-  readonly body: object;
-}
-
-interface Parts {
-  tenantOf(namespace: string): Tenant;
-  readonly controller: OpenWhiskAddress;
+export interface RouteDependencies {
+  readonly settings: SelectorSettings;
+  readonly callers: Callers;
   readonly cluster: ClusterFollower;
+  readonly refused: ReasonCounts;
   readonly fallbacks: ReasonCounts;
-  readonly logger: Logger;
+  readonly tenantOf: (namespace: string) => Tenant;
 }
 
-/** What openapi.ts describes. */
-export class Routes {
-  private readonly callers: Callers;
-  private readonly limits: Record<'select' | 'feedback' | 'list', RateLimit>;
-  private readonly refused: ReasonCounts;
-  private readonly description = openApiDocument();
+/** Fastify routes by these declarations, validates by them and writes /openapi.json from them. */
+export function addRoutes(app: FastifyInstance, dependencies: RouteDependencies): void {
+  addTenantRoutes(app, dependencies);
+  addOpenRoutes(app, dependencies);
+}
 
-  constructor(
-    private readonly settings: SelectorSettings,
-    private readonly parts: Parts,
-  ) {
-    this.callers = new Callers(parts.controller);
-    this.limits = {
-      select: new RateLimit(settings.WHISKRANK_SELECTOR_RATE, 'selections'),
-      feedback: new RateLimit(settings.WHISKRANK_SELECTOR_RATE, 'reports'),
-      list: new RateLimit(LISTINGS_PER_SECOND, 'listings'),
-    };
-    this.refused = new ReasonCounts(parts.logger, 'refused a request', UNLOGGED_REASONS);
-  }
+/** These need an OpenWhisk key, and serve only its namespace. */
+function addTenantRoutes(
+  app: FastifyInstance,
+  { settings, callers, cluster, tenantOf }: RouteDependencies,
+): void {
+  const routes = app.decorateRequest('caller').withTypeProvider<ZodTypeProvider>();
 
-  /** Never rejects. */
-  async answer(incoming: Incoming): Promise<Reply> {
-    try {
-      return { status: 200, body: await this.route(incoming) };
-    } catch (cause) {
-      const { reason, message, details } =
-        cause instanceof Refusal
-          ? cause
-          : new Refusal('internal', "the selector's log has the cause", { cause });
-      this.refused.add(reason, details.cause ? messageOf(details.cause) : undefined);
-      const body = { error: message, reason, criterion: details.criterion };
-      return { status: STATUS_BY_REASON[reason], body };
-    }
-  }
+  routes.route({
+    method: 'POST',
+    url: '/v1/select',
+    schema: {
+      operationId: 'select',
+      summary: 'Choose an action for a task',
+      body: askSchema,
+      response: responses(selectedSchema),
+    },
+    onRequest: admit(callers, new RateLimit(settings.WHISKRANK_SELECTOR_RATE, 'selections')),
+    handler: async (request) => {
+      const { namespace, api } = callerOf(request);
+      await cluster.wake();
+      return tenantOf(namespace).select(request.body, api);
+    },
+  });
 
-  private async route(incoming: Incoming): Promise<object> {
-    const { tenantOf, cluster, fallbacks } = this.parts;
-    switch (incoming.route) {
-      case 'POST /v1/select': {
-        const { namespace, api } = await this.admit(incoming, this.limits.select);
-        const ask = await bodyOf(incoming, askSchema);
-        await cluster.wake();
-        return tenantOf(namespace).select(ask, api);
-      }
-      case 'POST /v1/feedback': {
-        const { namespace } = await this.admit(incoming, this.limits.feedback);
-        const { selectionId, ...feedback } = await bodyOf(incoming, feedbackSchema);
-        tenantOf(namespace).report(selectionId, feedback);
-        if (feedback.activationId) cluster.noteAnswered(namespace, feedback.activationId);
-        return {};
-      }
-      case 'GET /v1/variants': {
-        const { namespace, api } = await this.admit(incoming, this.limits.list);
-        return tenantOf(namespace).list(api);
-      }
-      case 'GET /status': {
-        const selector = this.settings.WHISKRANK_SELECTOR;
-        return { selector, following: cluster.isFollowing, refused: this.refused, fallbacks };
-      }
-      case 'GET /openapi.json':
-        return this.description;
-      default:
-        throw new Refusal('no-route', 'no such route; GET /openapi.json describes them');
-    }
-  }
+  routes.route({
+    method: 'POST',
+    url: '/v1/feedback',
+    schema: {
+      operationId: 'report',
+      summary: 'Report how a selection went',
+      body: feedbackSchema,
+      response: responses(z.looseObject({})),
+    },
+    onRequest: admit(callers, new RateLimit(settings.WHISKRANK_SELECTOR_RATE, 'reports')),
+    handler: (request) => {
+      const { namespace } = callerOf(request);
+      const { selectionId, ...feedback } = request.body;
+      tenantOf(namespace).report(selectionId, feedback);
+      if (feedback.activationId) cluster.noteAnswered(namespace, feedback.activationId);
+      return {};
+    },
+  });
 
-  private async admit({ authorization, address }: Incoming, limit: RateLimit): Promise<Caller> {
-    const caller = await this.callers.identify(authorization, address);
+  routes.route({
+    method: 'GET',
+    url: '/v1/variants',
+    schema: {
+      operationId: 'variants',
+      summary: 'List your variants and their figures',
+      response: responses(variantListSchema),
+    },
+    onRequest: admit(callers, new RateLimit(LISTINGS_PER_SECOND, 'listings')),
+    handler: (request) => {
+      const { namespace, api } = callerOf(request);
+      return tenantOf(namespace).list(api);
+    },
+  });
+}
+
+/** These need no key, so they must name no tenant. */
+function addOpenRoutes(
+  app: FastifyInstance,
+  { settings, cluster, refused, fallbacks }: RouteDependencies,
+): void {
+  app.withTypeProvider<ZodTypeProvider>().route({
+    method: 'GET',
+    url: '/status',
+    schema: {
+      operationId: 'status',
+      summary: 'Counts for the operator',
+      security: [],
+      response: responses(statusSchema),
+    },
+    handler: () => ({
+      selector: settings.WHISKRANK_SELECTOR,
+      following: cluster.isFollowing,
+      refused: refused.toJSON(),
+      fallbacks: fallbacks.toJSON(),
+    }),
+  });
+
+  app.get('/openapi.json', { schema: { hide: true } }, () => app.swagger());
+}
+
+/** A hook that checks the caller's key and rate, before any of the body is read. */
+function admit(callers: Callers, limit: RateLimit): (request: FastifyRequest) => Promise<void> {
+  return async (request) => {
+    const address = request.socket.remoteAddress ?? '';
+    const caller = await callers.identify(request.headers.authorization, address);
     await limit.take(caller.namespace);
-    return caller;
-  }
+    request.setDecorator('caller', caller);
+  };
 }
 
-async function bodyOf<Schema extends z.ZodType>(
-  incoming: Incoming,
-  schema: Schema,
-): Promise<z.output<Schema>> {
-  const body = await incoming.readBody();
-  try {
-    return parseInput(schema, body, 'the request');
-  } catch (error) {
-    throw new Refusal('bad-request', messageOf(error));
-  }
+function callerOf(request: FastifyRequest): Caller {
+  return request.getDecorator<Caller>('caller');
 }

@@ -10,9 +10,9 @@ import { redisKeys, type RedisKeys } from '../../core/protocol/redis-keys';
 import { Random } from '../../lib/random';
 import { resolveSelector } from '../core/selectors/definitions';
 import type { Selector } from '../core/selectors/selector';
+import { Callers } from './callers';
 import { ClusterFollower } from './cluster-follower';
 import { Refusal } from './refusal';
-import { Routes } from './routes';
 import { serve } from './server';
 import type { SelectorSettings } from './settings';
 import { Tenant } from './tenant';
@@ -21,6 +21,8 @@ const SAVE_INTERVAL_MS = 1000;
 const MAX_TENANTS = 1000;
 /** Its figures stay in Redis. */
 const IDLE_TENANT_MS = 3_600_000;
+/** A caller's own mistakes are counted, and left out of the log. */
+const UNLOGGED_REASONS = ['bad-request', 'no-route', 'no-match', 'unknown-selection'];
 
 /** The daemon: its tenants, its view of the cluster and its server. */
 export class SelectorService {
@@ -55,9 +57,10 @@ export class SelectorService {
     // So that the first callers get the saved figures. Without Redis it serves all the same.
     await pollUntil(() => writer.status === 'ready', Boolean, COMMAND_TIMEOUT_MS);
     const tenantOf = (namespace: string): Tenant => service.tenantOf(namespace);
-    const routes = new Routes(settings, { tenantOf, controller, cluster, fallbacks, logger });
+    const callers = new Callers(controller);
+    const refused = new ReasonCounts(logger, 'refused a request', UNLOGGED_REASONS);
     try {
-      service.server = await serve(routes, settings);
+      service.server = await serve({ settings, callers, cluster, refused, fallbacks, tenantOf });
     } catch (error) {
       await service.stop();
       throw error;

@@ -59,6 +59,26 @@ test.each([
   expect(await post(body)).toMatchObject({ status, error: expect.stringContaining(text) });
 });
 
+test.each(['application/x-www-form-urlencoded', 'json'])(
+  'a body is read as JSON under the Content-Type %s',
+  async (type) => {
+    const headers = { authorization: `Basic ${btoa(keyOf('guest'))}`, 'content-type': type };
+    const body = JSON.stringify(QUICK);
+    const response = await fetch(`${stack.url}/v1/select`, { method: 'POST', headers, body });
+    expect(response.status).toBe(200);
+    expect(response.headers.get('cache-control')).toBe('no-store');
+  },
+);
+
+test('the route and the key are checked before the body is read', async () => {
+  const tooLarge = 'x'.repeat(5000);
+  expect(await post(tooLarge, '')).toMatchObject({ status: 401, reason: 'bad-key' });
+  for (const route of ['/v1/other', '/%zz']) {
+    expect(await post(tooLarge, '', route)).toMatchObject({ status: 404, reason: 'no-route' });
+  }
+  expect((await stack.status()).refused).toEqual({ 'bad-key': 1, 'no-route': 2 });
+});
+
 test('no match names the criterion, and an action that was left out', async () => {
   stack.namespaces.guest.typo = aModel('high');
   expect(await post('{"task":"classify","minAccuracy":0.99}')).toEqual({

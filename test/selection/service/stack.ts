@@ -3,7 +3,11 @@ import { pino } from 'pino';
 import { SelectorClient } from '../../../selection/client/client';
 import { SelectorService } from '../../../selection/service/selector-service';
 import { readSelectorSettings } from '../../../selection/service/settings';
-import { aModel, keyOf, startModelController } from '../../../benchmarks/support/servers/model-controller';
+import {
+  aModel,
+  keyOf,
+  startModelController,
+} from '../../../benchmarks/support/servers/model-controller';
 import { startRedis } from '../../support/servers/redis';
 
 export const QUICK = { task: 'classify', weights: { latency: 1 } };
