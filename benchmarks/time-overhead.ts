@@ -96,8 +96,9 @@ async function runRound(testbed: Testbed, round: number): Promise<Pair[]> {
 }
 
 /**
- * Under round-robin, what is left is the round trip; switched off, the reporting of each call.
- * The settings take turns, so that the JVMs' warming favours none.
+ * Splits up the overhead. Under round-robin only the round trip to the agent remains, and when
+ * switched off only the reporting of each call. The settings take turns, so that the JVMs' warming
+ * favours none.
  */
 async function breakDown(testbed: Testbed, callers: Sides<Caller>): Promise<void> {
   const tell = (command: string): Promise<string> =>
@@ -114,7 +115,7 @@ async function breakDown(testbed: Testbed, callers: Sides<Caller>): Promise<void
   for (const [command, own] of pairs) console.log(`  after "${command}": ${formatPairs(own)}`);
 }
 
-/** Once that controller has the invoker for healthy. */
+/** Returns the controller's URL once it reports the invoker as healthy. */
 async function urlOf(testbed: Testbed, service: string): Promise<string> {
   const url = `http://${(await testbed.compose(['port', service, '8080'])).trim()}`;
   await eventually(async () => {

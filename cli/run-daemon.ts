@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from '../adapters/process/logger';
 
-/** Inside the ten seconds that Docker allows before it kills. */
+/** Shorter than the ten seconds that Docker waits before it kills a container. */
 const SHUTDOWN_TIMEOUT_MS = 8000;
 
 /** Ends the process once a signal has come and the daemon has stopped. */

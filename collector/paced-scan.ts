@@ -1,6 +1,8 @@
 import type { ThreadScan } from './sources/threads';
 
-/** Each entry takes a file or two of /proc, which is what a scoped collector spends most on. */
+/**
+ * Each entry costs reading a file or two of /proc, which is most of what a scoped collector spends.
+ */
 const ENTRIES_PER_SECOND = 75;
 /** Half the load average's window. */
 const MAX_PERIOD_MS = 30_000;

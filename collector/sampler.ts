@@ -26,7 +26,7 @@ export interface SamplerOptions {
 
 /** Joins a scope's metrics and the host-wide ones into samples that are always valid. */
 export class Sampler {
-  // No scope narrows these.
+  // These are always counted for the whole host, whatever the scope.
   private readonly switches = new Counters<HostMetricName>();
   private readonly disks = new Counters<HostMetricName>();
   private readonly interfaces = new Counters<HostMetricName>();

@@ -50,7 +50,10 @@ export interface Comparison {
   readonly replay?: ReplayCheck;
 }
 
-/** For `--json`. A forecast that is withheld has null in place of everything that claims a gain. */
+/**
+ * The comparison as `--json` prints it. If the replay check withholds the forecast, every field
+ * that compares policies is null.
+ */
 export function comparisonJson(comparison: Comparison): object {
   if (!comparison.replay?.withheld) return comparison;
   const policies = comparison.policies.map((summary) => {
@@ -171,7 +174,7 @@ class PolicyTally<Policy extends Entrant> {
       all.set(fctsMs, filled);
       filled += fctsMs.length;
     }
-    // Once, so that each percentile's own sort finds little to do.
+    // Sorting once here makes the sort within each percentile cheap.
     all.sort();
     return {
       policy: this.policy.name,

@@ -11,7 +11,10 @@ export interface FunctionDeadlines {
   readonly missed: number;
 }
 
-/** Each is there only if the scenario has deadlines, power figures or machines. */
+/**
+ * Each figure is present only if the scenario has what it needs: deadlines, power figures or
+ * machines.
+ */
 export interface ObjectiveFigures {
   /** Of the calls that have a deadline. */
   readonly deadlineMissRate?: number;
@@ -33,7 +36,9 @@ export class ObjectiveTally {
   private readonly byFunction = new Map<string, { calls: number; missed: number }>();
   private readonly runs = { count: 0, quotients: 0, replicas: 0, invokers: 0 };
   private readonly nodeShares: number[] = [];
-  /** NaN once a call has had no figure: leaving it out would pass for a saving. */
+  /**
+   * NaN once a call has had no energy figure, since leaving that call out would look like a saving.
+   */
   private joules = 0;
 
   add(episode: readonly MeasuredCall[]): void {
@@ -63,7 +68,7 @@ export class ObjectiveTally {
     const deadlines = [...this.byFunction]
       .map(([name, counts]) => ({ function: name, ...counts }))
       .sort((a, b) => a.function.localeCompare(b.function, 'en'));
-    // A sum of shares can round past the whole.
+    // Rounding errors could otherwise take a sum of shares past 1.
     const nodesUsedShare = Number(mean(nodeShares).toFixed(9));
     return {
       ...(all.calls > 0 && { deadlineMissRate: all.missed / all.calls, deadlines }),

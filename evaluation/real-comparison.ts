@@ -15,7 +15,7 @@ export const realRunsSchema = z.object({
   scenario: scenarioSchema,
   arrivals: z.string(),
   synthetic: z.boolean(),
-  /** The scenario is stored whole, so this has only the trace. */
+  /** Only the trace has a digest here, since the scenario is stored in full. */
   inputs: inputDigestsSchema.optional(),
   seed: z.int(),
   testbed: z.string(),
@@ -27,7 +27,10 @@ export const realRunsSchema = z.object({
     realRunSchema.extend({
       policy: z.string(),
       episode: z.int().nonnegative(),
-      /** What the actions' names were drawn from. Without it, they were the functions' own. */
+      /**
+       * The seed from which the actions' names were drawn. Without it, the actions had their
+       * functions' names.
+       */
       homeSeed: z.int().optional(),
     }),
   ),
@@ -35,7 +38,10 @@ export const realRunsSchema = z.object({
 
 export type RealRuns = z.infer<typeof realRunsSchema>;
 
-/** Each starts an episode in turn, so that drift in the host favours none. */
+/**
+ * The order of the policies in an episode. Each goes first in turn, so that drift in the host's
+ * speed favours none.
+ */
 export function turnsOf<Item>(policies: readonly Item[], episode: number): Item[] {
   return policies.map((_, turn) => policies[(episode + turn) % policies.length]!);
 }
@@ -77,7 +83,10 @@ export function compareRealRuns(
   return compareRuns(run, { policies, episodes, reference }, onEpisode);
 }
 
-/** Of the agent's guesses that a call starts cold. Null where there is nothing to divide by. */
+/**
+ * The precision and recall of the agent's guesses that a call starts cold. Null where there is
+ * nothing to divide by.
+ */
 export function coldStartGuesses({
   runs,
 }: Pick<RealRuns, 'runs'>): Record<'precision' | 'recall', number | null> {

@@ -3,9 +3,12 @@ import { Hashing } from '../core/policies/hashing';
 import type { PolicyDefinition } from '../core/policies/policy';
 import type { RecordedCall, WorkloadSource } from '../workloads/workload';
 
-/** How far the replay may be from the record: as a share of its mean, and of all calls. */
-export const MEAN_TOLERANCE = 0.25;
-export const COLD_START_TOLERANCE = 0.03;
+/**
+ * How far the replay may be from the record: its mean as a share of the recorded mean, and its cold
+ * starts as a share of all calls.
+ */
+const MEAN_TOLERANCE = 0.25;
+const COLD_START_TOLERANCE = 0.03;
 const MAX_FAILED_SHARE = 0.5;
 /** In overload, neither a call's invoker nor the part of its time that is contention is known. */
 const MAX_OVERLOAD_SHARE = 0.5;
@@ -19,7 +22,7 @@ export interface CallFigures {
 /** A history's own figures, beside those of the same calls in the simulator under stock's rule. */
 export interface ReplayCheck {
   readonly calls: number;
-  /** Those that came in an incident, whose delays are played as they were fitted. */
+  /** The calls that came during an incident. Their delays are played as they were fitted. */
   readonly incidentCalls: number;
   readonly recorded: CallFigures;
   readonly replayed: CallFigures;

@@ -6,7 +6,7 @@ import { resourcesOf, type Plan } from '../core/workflows/workflow-state';
 
 /** Climbs, one replica at a time and from each invoker in turn, to the fixed plan that misses least. */
 const USAGE = 'usage: npx tsx scripts/find-fixed-plan.ts SCENARIO MOST_REPLICAS MOST_INVOKERS';
-/** Not one that results are reported on. */
+/** No published result uses this seed. */
 const SEED = 1000;
 const EPISODES = 4;
 

@@ -24,7 +24,10 @@ const DECISIONS_PER_STEP = 200_000;
 const STEP_TIMEOUT_MS = 1_800_000;
 /** Redis trims the stream, and the agent its log, a whole block or file at a time. */
 const LIMITS = { agentMb: 300, redisMb: 64, streamEvents: 101_000, logMb: 1.1 * LOG_MAX_MB };
-/** From the first half's mean to the second's: some 30 bytes a decision. A single reading swings more. */
+/**
+ * The most that the mean memory may grow from the first half of the run to the second, which is
+ * some 30 bytes a decision. Single readings vary by more than that.
+ */
 const MAX_GROWTH_MB = 30;
 
 const megabytes = (bytes: number): number => Math.round(bytes / BYTES_PER_MB);

@@ -10,11 +10,14 @@ const RUN_MS_QUANTILES = [
   1, 3, 21, 37, 68, 99, 138, 189, 270, 374, 561, 757, 1024, 1301, 1782, 2651, 3589, 6108, 12035,
   27674, 60000,
 ];
-/** The shares of them whose mean allocation fits 128 MB and 256 MB. The rest get 512 MB. */
+/**
+ * The shares of those functions whose mean allocation fits in 128 MB and in 256 MB. The rest get
+ * 512 MB.
+ */
 const SHARE_IN_128_MB = 0.77;
 const SHARE_IN_256_MB = SHARE_IN_128_MB + 0.22;
 
-/** What the trace does not record. */
+/** The properties of a function that the trace does not record. */
 export type UnrecordedTraits = Pick<FunctionSpec, 'createMs' | 'initMs' | 'threads' | 'variation'>;
 
 /** Functions whose durations and memory are distributed as Azure's are. */

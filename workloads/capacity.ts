@@ -3,8 +3,8 @@ import type { Scenario } from './scenario';
 const COLD_SHARE = 0.3;
 
 /**
- * Roughly the time in which the calls, so many of each function, would keep the scarcer of the
- * cluster's CPU and memory fully in use.
+ * Estimates how long the calls would keep the cluster's scarcer resource, CPU or memory, fully in
+ * use. `calls` holds the number of calls of each function.
  */
 export function saturatedMs(
   { functions, invokers }: Pick<Scenario, 'functions' | 'invokers'>,
@@ -25,6 +25,6 @@ export function saturatedMs(
     cores += group.count * upShare * ownCores * group.speed;
     memoryMb += group.count * upShare * group.memoryMb;
   }
-  // Idle containers need memory too.
+  // The memory counts twice, because idle containers take memory too.
   return Math.max(coreMs / cores, (2 * megabyteMs) / memoryMb);
 }

@@ -2,7 +2,7 @@ import type { Stats } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { InputError, messageOf } from '../lib/input-error';
 
-/** A `catch` handler that reports a file system error as the user's to mend. */
+/** A `catch` handler that turns a file system error into an `InputError`. */
 export function refuseUnreadable(path: string): (error: unknown) => never {
   return (error) => {
     throw new InputError(`${path}: cannot be read (${messageOf(error)})`);

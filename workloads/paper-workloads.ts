@@ -42,11 +42,11 @@ export const TABLE_III: Readonly<Record<'single' | 'multi', readonly WorkloadTar
 export const SIZE_TOLERANCE = 0.02;
 /** The paper reads a trace's minutes as seconds. */
 const MS_PER_MINUTE = 1000;
-/** The ranges are narrow, so one search can get stuck just outside them. */
+/** The tolerance is tight, so a single search can get stuck just outside it. */
 const MAX_SEARCHES = 20;
 const TARGETS = [...TABLE_III.single, ...TABLE_III.multi];
 
-/** Windows of this shape serve every row, so that a trace is read once. */
+/** All rows of the table use windows of this shape, so that a trace is read only once. */
 export const TABLE_III_SHAPE: WindowShape = {
   minutes: Math.max(...TARGETS.map(({ lengthSeconds }) => lengthSeconds)),
   maxCalls: Math.max(...TARGETS.map(({ calls }) => calls)),

@@ -2,7 +2,7 @@ import type { MachineFacts } from '../core/protocol/machine-facts';
 import type { Random } from '../lib/random';
 import { mean } from '../lib/statistics';
 import type { HardwareProfile } from '../core/view/starting-profiles';
-import { between, oneOf } from './draws';
+import { logUniform, oneOf } from './draws';
 import { drawRandomised, drawWindows, RANDOMISED_SHAPE } from './randomised';
 import { scenarioSchema, type Scenario } from './scenario';
 import { steadySource } from './steady-source';
@@ -14,7 +14,10 @@ const ACCELERATED_SHARE = 0.6;
 const STEADY_SHARE = 0.6;
 const STEADY_CALLS = { min: 400, max: 1200 };
 const MEMORY_MB = 1024;
-/** Ranges, against a CPU: the chance that a node has one, its speed, start-up time and energy. */
+/**
+ * For each kind of accelerator: the chance that a node has one, and the ranges of its speed,
+ * start-up time and energy relative to a CPU's.
+ */
 const ACCELERATORS = {
   quick: { chance: 0.5, speed: [2, 8], start: [1.1, 3], energy: [0.3, 1.3] },
   frugal: { chance: 0.25, speed: [1.5, 20], start: [1.5, 10], energy: [0.08, 0.6] },
@@ -22,7 +25,7 @@ const ACCELERATORS = {
 
 type Drawn = { scenario: Scenario; workload: Workload };
 
-/** What `train --objective` trains on: a cluster with deadlines and power that no scenario has. */
+/** Draws a random cluster with deadlines and power figures, for `train --objective`. */
 export function drawWithObjectives(windows: readonly TraceWindow[], random: Random): Drawn {
   return random.uniform() < ACCELERATED_SHARE
     ? drawAccelerated(windows, random)
@@ -33,13 +36,13 @@ export function drawWithObjectives(windows: readonly TraceWindow[], random: Rand
 function withObjectives({ scenario, workload }: Drawn, random: Random): Drawn {
   const functions = scenario.functions.map((spec) => {
     const coldMs = random.index(2) * (spec.createMs + spec.initMs);
-    const deadlineMs = (spec.runMs + coldMs) * between(random, 1.3, 6) + 100;
+    const deadlineMs = (spec.runMs + coldMs) * logUniform(random, 1.3, 6) + 100;
     return random.uniform() < 0.75 ? { ...spec, deadlineMs } : spec;
   });
   const invokers = scenario.invokers.flatMap((group) => {
     const thrifty = random.index(group.count + 1);
     return [thrifty, group.count - thrifty].map((count, index) => {
-      const busyWatts = group.cores * group.speed * (index ? 10 : between(random, 3, 10));
+      const busyWatts = group.cores * group.speed * (index ? 10 : logUniform(random, 3, 10));
       return { ...group, count, machine: { busyWatts } };
     });
   });
@@ -53,13 +56,13 @@ function withObjectives({ scenario, workload }: Drawn, random: Random): Drawn {
 function drawAccelerated(windows: readonly TraceWindow[], random: Random): Drawn {
   const nodes = 3 + random.index(7);
   const cpusPerNode = 2 + random.index(3);
-  const typicalRunMs = between(random, 100, 1500);
+  const typicalRunMs = logUniform(random, 100, 1500);
   const functions = Array.from({ length: 2 + random.index(3) }, (_, index) =>
     drawFunction(`f${index}`, typicalRunMs, random),
   );
-  const busyCpus = between(random, 0.1, 0.45) * nodes * cpusPerNode;
+  const busyCpus = logUniform(random, 0.1, 0.45) * nodes * cpusPerNode;
   const gapMs = mean(functions.map(({ runMs }) => runMs)) / busyCpus;
-  const calls = Math.round(between(random, STEADY_CALLS.min, STEADY_CALLS.max));
+  const calls = Math.round(logUniform(random, STEADY_CALLS.min, STEADY_CALLS.max));
   const { minutes } = RANDOMISED_SHAPE;
   const scenario = scenarioSchema.parse({
     version: 1,
@@ -96,15 +99,15 @@ function drawNode(index: number, cpus: number, random: Random): object[] {
 }
 
 function drawFunction(name: string, typicalRunMs: number, random: Random): FunctionSpec {
-  const runMs = typicalRunMs * between(random, 0.5, 2);
-  const startMs = runMs * between(random, 2, 20);
-  const energyJoules = (runMs * between(random, 10, 100)) / 1000;
+  const runMs = typicalRunMs * logUniform(random, 0.5, 2);
+  const startMs = runMs * logUniform(random, 2, 20);
+  const energyJoules = (runMs * logUniform(random, 10, 100)) / 1000;
   const hardware: Record<string, HardwareProfile> = { cpu: { runMs, startMs, energyJoules } };
   for (const [kind, { speed, start, energy }] of Object.entries(ACCELERATORS)) {
     hardware[kind] = {
-      runMs: runMs / between(random, speed[0], speed[1]),
-      startMs: startMs * between(random, start[0], start[1]),
-      energyJoules: energyJoules * between(random, energy[0], energy[1]),
+      runMs: runMs / logUniform(random, speed[0], speed[1]),
+      startMs: startMs * logUniform(random, start[0], start[1]),
+      energyJoules: energyJoules * logUniform(random, energy[0], energy[1]),
     };
   }
   const qos = oneOf(random, [['high'], ['low'], ['high', 'medium', 'low']] as const);

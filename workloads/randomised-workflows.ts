@@ -1,12 +1,14 @@
 import type { Random } from '../lib/random';
 import { leastMsOf } from '../core/workflows/workflow';
-import { between, oneOf } from './draws';
+import { logUniform, oneOf } from './draws';
 import { scenarioSchema, type Scenario } from './scenario';
 import { runsOf } from './workflow-scenario';
 
 /** Short, so that training meets many clusters and many changes of target. */
 const RUNS = 100;
-/** For each stage, those before it. */
+/**
+ * The shapes of workflow to draw from. Each lists, for each stage, the stages that come before it.
+ */
 const SHAPES = [
   [[], [0], [1]],
   [[], [0], [1], [2]],
@@ -23,16 +25,16 @@ export function shortened(scenario: Scenario): Scenario {
   return { ...scenario, workflow: { ...workflow, targets } };
 }
 
-/** A workflow, invokers, outside load and two targets that no scenario has. */
+/** Draws a random workflow with its invokers, outside load and two targets. */
 export function drawWorkflow(random: Random): Scenario {
   const shape = oneOf(random, SHAPES);
   const threads = oneOf(random, [1, 1, 2, 3]);
   const maxReplicas = oneOf(random, [1, 2, 4, 4]);
   const functions = shape.map((_, at) => {
     const times = {
-      runMs: between(random, 300, 4000),
+      runMs: logUniform(random, 300, 4000),
       createMs: 300,
-      initMs: between(random, 50, 500),
+      initMs: logUniform(random, 50, 500),
     };
     return { name: `s${at}`, memoryMb: 256, threads, variation: 0.05, ...times };
   });
@@ -51,10 +53,10 @@ export function drawWorkflow(random: Random): Scenario {
       [0, 0.25, 0.5, 0.75],
       [0, 0, 0.1, 0.1, 3],
     ]),
-    meanMs: periodMs * between(random, 15, 50),
+    meanMs: periodMs * logUniform(random, 15, 50),
   };
   const invokers = Array.from({ length: 2 + random.index(4) }, (_, id) => {
-    const speed = id === 0 ? 1 : between(random, 0.75, 1.1);
+    const speed = id === 0 ? 1 : logUniform(random, 0.75, 1.1);
     return {
       count: 1,
       cores: threads * oneOf(random, [1, 1, 2, 4]),
@@ -64,7 +66,7 @@ export function drawWorkflow(random: Random): Scenario {
     };
   });
   const targets = ['first', 'second'].map((name) => {
-    return { name, runs: RUNS / 2, targetMs: between(random, 1.3 * leastMs, 2.2 * narrowMs) };
+    return { name, runs: RUNS / 2, targetMs: logUniform(random, 1.3 * leastMs, 2.2 * narrowMs) };
   });
   const workflow = {
     stages: stages.map(({ name, after, maxReplicas, transferMs }) => ({

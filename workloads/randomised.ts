@@ -2,7 +2,7 @@ import { Random } from '../lib/random';
 import { sum } from '../lib/statistics';
 import { azureFunctions } from './azure-functions';
 import { saturatedMs } from './capacity';
-import { between, oneOf } from './draws';
+import { logUniform, oneOf } from './draws';
 import { scenarioSchema, type Scenario } from './scenario';
 import type { TraceWindow, WindowShape } from './window-pool';
 import type { FunctionSpec, Workload } from './workload';
@@ -28,7 +28,10 @@ const WEIGHTED_KINDS = Object.entries(KINDS).flatMap(([kind, { weight }]) =>
   Array<Kind>(weight).fill(kind as Kind),
 );
 
-/** A cluster, functions and a load that no scenario has: what the `whiskrank` preset trains on. */
+/**
+ * Draws a random cluster, functions and load. The `whiskrank` preset trains on these, and not on
+ * any built-in scenario.
+ */
 export function drawRandomised(
   windows: readonly TraceWindow[],
   random: Random,
@@ -36,7 +39,7 @@ export function drawRandomised(
   const kind = oneOf(random, WEIGHTED_KINDS);
   const { invokers, busyShare } = KINDS[kind];
   const count = invokers[0] + random.index(invokers[1] - invokers[0] + 1);
-  const cores = kind === 'sleeping' ? between(random, 0.25, 1.2) : oneOf(random, [4, 8, 8, 16]);
+  const cores = kind === 'sleeping' ? logUniform(random, 0.25, 1.2) : oneOf(random, [4, 8, 8, 16]);
   const functions = drawFunctions(kind, cores, random);
   const scenario = scenarioSchema.parse({
     version: 1,
@@ -54,12 +57,13 @@ export function drawRandomised(
 }
 
 function drawFunctions(kind: Kind, cores: number, random: Random): FunctionSpec[] {
-  const variation = between(random, 0.08, 0.3);
+  const variation = logUniform(random, 0.08, 0.3);
   if (kind === 'azure') {
-    const traits = { createMs: between(random, 400, 1000), initMs: 300, threads: 1, variation };
+    const traits = { createMs: logUniform(random, 400, 1000), initMs: 300, threads: 1, variation };
     return azureFunctions(20 + random.index(30), traits, random);
   }
-  const startScale = kind === 'sleeping' ? between(random, 0.15, 0.5) : between(random, 0.6, 1.4);
+  const startScale =
+    kind === 'sleeping' ? logUniform(random, 0.15, 0.5) : logUniform(random, 0.6, 1.4);
   const threadsOf = {
     parallel: () => cores,
     mixed: () => oneOf(random, [0, 1, 2, cores / 2, cores]),
@@ -70,8 +74,8 @@ function drawFunctions(kind: Kind, cores: number, random: Random): FunctionSpec[
     name: `f${index}`,
     memoryMb: oneOf(random, [128, 256, 256, 256, 512, 512, 512, 512]),
     runMs: (kind === 'sleeping' ? 8000 : 4000) * random.uniform() ** 1.3 + 50,
-    createMs: startScale * between(random, 350, 2000),
-    initMs: startScale * between(random, 1200, 5000),
+    createMs: startScale * logUniform(random, 350, 2000),
+    initMs: startScale * logUniform(random, 1200, 5000),
     threads: threadsOf(),
     variation,
   }));
@@ -80,23 +84,26 @@ function drawFunctions(kind: Kind, cores: number, random: Random): FunctionSpec[
 function drawInvokers(count: number, cores: number, random: Random): object[] {
   const base = { cores, memoryMb: oneOf(random, [1536, 2048, 2048, 2048, 3072]) };
   const spell = (min: number, max: number): object => {
-    const meanOnMs = between(random, min, max);
-    return { meanOnMs, meanOffMs: meanOnMs * between(random, 1, 4) };
+    const meanOnMs = logUniform(random, min, max);
+    return { meanOnMs, meanOffMs: meanOnMs * logUniform(random, 1, 4) };
   };
   const some = (share: number): number => Math.max(1, Math.round(share * count));
   const luck = random.uniform();
   if (luck < 0.32) {
-    // Half the time, as with generations of machines, the larger are also the faster.
+    // In half of the clusters the larger machines are also the faster ones, as with generations of
+    // hardware.
     const likeness = random.index(2);
     return [0.25, 0.35, 0.4].map((share) => {
       const size = oneOf(random, [0.5, 1, 2]);
       const memoryMb = 2048 * (likeness ? size : oneOf(random, [0.5, 1, 2]));
-      const speed = likeness ? size ** 0.5 * between(random, 0.75, 1.3) : between(random, 0.5, 1.8);
+      const speed = likeness
+        ? size ** 0.5 * logUniform(random, 0.75, 1.3)
+        : logUniform(random, 0.5, 1.8);
       return { count: some(share), cores: cores * size, memoryMb, speed };
     });
   }
   if (luck < 0.6) {
-    const outsideLoad = { cores: cores * between(random, 0.5, 1), ...spell(6000, 40_000) };
+    const outsideLoad = { cores: cores * logUniform(random, 0.5, 1), ...spell(6000, 40_000) };
     return [{ ...base, count, outsideLoad }];
   }
   if (luck < 0.63) {
@@ -115,7 +122,9 @@ function drawInvokers(count: number, cores: number, random: Random): object[] {
   return [{ ...base, count }];
 }
 
-/** The draw whose calls are nearest to the range; the first that is inside it. */
+/**
+ * Returns the first draw whose number of calls is in the range, or else the one that came nearest.
+ */
 export function drawWindows(
   pool: readonly TraceWindow[],
   count: number,

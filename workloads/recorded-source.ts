@@ -18,7 +18,10 @@ import type { RecordedCall, WorkloadSource } from './workload';
 
 const MINUTE_MS = 60_000;
 
-/** Each episode is one window of a trace as it happened, in which a function has its own calls. */
+/**
+ * Plays a trace as it happened. Each episode is one window of it, and each function gets the calls
+ * that were recorded under its name.
+ */
 export async function openRecordedSource(
   scenario: Scenario,
   path: string,

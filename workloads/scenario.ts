@@ -27,7 +27,7 @@ function range(bound: z.ZodNumber): z.ZodType<{ min: number; max: number }> {
     .refine(({ min, max }) => min <= max, 'min must not exceed max');
 }
 
-/** Something that comes and goes, each for an exponential time. */
+/** Something that is on and off in turns, each for an exponentially distributed time. */
 const onAndOff = { meanOnMs: durationMs.min(100), meanOffMs: durationMs.min(100) };
 
 const invokerGroupSchema = z.strictObject({
@@ -39,10 +39,13 @@ const invokerGroupSchema = z.strictObject({
   hostMemoryMb: z.int().min(128).default(16_384),
   /** How many times faster its cores are than those that the functions' times are for. */
   speed: z.number().min(0.01).max(100).default(1),
-  /** They are on one machine with this many cores to spare, and `cores` is each one's quota. */
+  /**
+   * If set, the group's invokers share one machine with this many free cores, and `cores` is the
+   * quota of each.
+   */
   sharedHostCores: z.number().min(0.01).max(1024).optional(),
   collector: z.boolean().default(true),
-  /** OpenWhisk's own, for hard rules. */
+  /** OpenWhisk's invoker tags, which an action can require. */
   tags: labels.optional(),
   /** What their collectors declare. */
   machine: z.strictObject(machineFactsSchema.shape).optional(),
@@ -60,7 +63,10 @@ const invokerGroupSchema = z.strictObject({
 
 const functionSchema = z.strictObject({
   name: z.string().regex(/^\w[\w.-]{0,99}$/, 'use up to 100 letters, digits, "_", "." or "-"'),
-  /** The true names of the action and of the namespace that calls it, which keep its true home. */
+  /**
+   * The real names of the action and of the namespace that calls it. With them, the function has
+   * the same home invoker as on the real cluster.
+   */
   action: z.string().min(1).max(1000).optional(),
   caller: z.string().min(1).max(1000).optional(),
   memoryMb: z.int().min(128),
@@ -92,11 +98,14 @@ const functionSchema = z.strictObject({
 });
 
 const trafficSchema = z.strictObject({
-  /** A trace whose calls are those of the functions of the same names; from the scenario's file. */
+  /**
+   * The path, relative to the scenario's file, of a trace that has the calls of each function under
+   * its name.
+   */
   trace: z.string().min(1).optional(),
   /** The share of an imported trace's calls that waited while every invoker was full. */
   overloadShare: z.number().min(0).max(1).optional(),
-  /** False if an imported trace's waits may hold the lead of an invoker's clock. */
+  /** False if an imported trace's waits may be too long because an invoker's clock was ahead. */
   clocksKnown: z.boolean().optional(),
   /** False for a cluster that is meant to differ from the one that an imported trace came from. */
   checkReplay: z.boolean().optional(),
@@ -162,7 +171,7 @@ export const scenarioSchema = z
     name: z.string().min(1).max(100),
     description: z.string().default(''),
     invokers: z.array(invokerGroupSchema).min(1),
-    /** Each has its own copy of the functions, and its own traffic within the ranges. */
+    /** Each tenant has its own copy of the functions, and its own traffic within the ranges. */
     tenants: z.int().min(1).max(MAX_FUNCTIONS).default(1),
     functions: z.array(functionSchema).max(MAX_FUNCTIONS).default([]),
     azureFunctions: functionSchema
@@ -204,7 +213,7 @@ export const scenarioSchema = z
       const refuse = (message: string): void =>
         context.addIssue({ code: 'custom', path: ['functions', index], message });
       if (names.has(name)) refuse(`the name "${name}" is used twice`);
-      // The simulator lets no call fail, so each needs an invoker at every moment.
+      // No call can fail in the simulator, so each function needs an invoker that is always up.
       const permitted = steadyGroups.filter(({ tags }) => !requires || isPermitted(requires, tags));
       const largestMb = Math.max(...permitted.map((group) => group.memoryMb));
       if (requires && permitted.length === 0) {

@@ -12,10 +12,16 @@ import {
 import type { Arrival, Workload } from './workload';
 
 const MINUTE_MS = 60_000;
-/** So many calls before a window are all played. Of earlier ones, only each function's last few. */
+/**
+ * This many calls before a window are all played. Of the calls before those, only each function's
+ * last few are.
+ */
 const WARM_UP_CALLS = 3000;
 const EARLIER_CALLS_PER_FUNCTION = 32;
-/** The containers that a history begins with are started over this time, so that few overlap. */
+/**
+ * The containers that existed when the history began are started over this time, so that few of the
+ * starts overlap.
+ */
 const PRIMING_MS = 120_000;
 const MAX_PRIMED_CONTAINERS = 64;
 /** Start and end are each rounded to a millisecond, so calls in a row can seem to overlap. */
@@ -24,8 +30,9 @@ const ROUNDING_MS = 2;
 type Played = Pick<Scenario, 'functions' | 'platform' | 'traffic'>;
 
 /**
- * Makes workloads of a timeline's calls. If it has details, each call takes its own time, and the
- * workload has the calls around it as context, so that it meets a cluster in service.
+ * Makes workloads from a timeline's calls. If the timeline has details, each call takes its
+ * recorded time, and the calls before and after are added as context, so that the workload meets a
+ * warm and busy cluster.
  */
 export class TimelinePlayer {
   private readonly lifetimeMs: number;
@@ -39,7 +46,10 @@ export class TimelinePlayer {
     this.primers = timeline.details ? this.primersOf(timeline as DetailedTimeline) : [];
   }
 
-  /** With only the functions that are called, since the simulator rehearses each. */
+  /**
+   * The workload lists only the functions that are called, since the simulator spends time on
+   * profiling each.
+   */
   workloadOf(span: Span, originMs = this.timeline.arrivedMs[span.first]!): Workload {
     const places = new Map<number, number>();
     const pace = this.scenario.traffic.msPerMinute / MINUTE_MS;
@@ -67,7 +77,10 @@ export class TimelinePlayer {
     };
   }
 
-  /** The earlier calls whose containers may live on, and the later ones that the span's still meet. */
+  /**
+   * The earlier calls whose containers may still exist, and the later calls that arrive while the
+   * span's calls are still running.
+   */
   private contextOf({ first, end }: Span): Arrival[] {
     const timeline = this.timeline as DetailedTimeline;
     const { arrivedMs, functionIndex } = timeline;
@@ -89,7 +102,7 @@ export class TimelinePlayer {
     ];
   }
 
-  /** A call for each container that was there before the timeline began. */
+  /** Made-up calls that start the containers which already existed when the timeline began. */
   private primersOf(timeline: DetailedTimeline): Arrival[] {
     const { arrivedMs, callsOf } = timeline;
     const primingMs = Math.min(PRIMING_MS, this.lifetimeMs / 4);
@@ -104,7 +117,8 @@ export class TimelinePlayer {
       if (length === 0) return [];
       const turnMs = -primingMs * (1.25 - functionIndex / callsOf.length);
       const atMs = Math.max(turnMs, arrivedMs[calls[0]!]! - 0.9 * this.lifetimeMs);
-      // Calls that share a container would start only one.
+      // A container takes `concurrency` calls at once, so it takes this many to start `length`
+      // containers.
       return Array.from({ length: (length - 1) * concurrency + 1 }, () => ({
         atMs,
         functionIndex,
@@ -113,7 +127,10 @@ export class TimelinePlayer {
   }
 }
 
-/** The most containers that one function's calls used at once, beyond those that they started. */
+/**
+ * How many containers a function must have had at the start: the most that its calls used at once,
+ * less those that they had started.
+ */
 function inheritedContainers(
   timeline: DetailedTimeline,
   calls: readonly number[],

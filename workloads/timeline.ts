@@ -1,4 +1,7 @@
-/** What `import` adds to each row of its trace, by the column's name there. Times are in ms. */
+/**
+ * The further columns that `import` writes in each row of its trace, with their names there. Times
+ * are in ms.
+ */
 export const DETAIL_COLUMNS = {
   /** These four are what the call's record says. `initMs` is 0 for a warm call. */
   waitMs: 'wait_ms',

@@ -2,7 +2,10 @@ import type { Random } from '../lib/random';
 import type { Scenario } from './scenario';
 import type { TraceWindow } from './window-pool';
 
-/** Windows picked, over all attempts, before plain redrawing is given up. */
+/**
+ * After this many windows have been picked over all attempts, redrawing gives way to swapping
+ * single windows.
+ */
 const MAX_REDRAWN_WINDOWS = 20_000;
 const MIN_SWAPS = 2000;
 const SWAPS_PER_FUNCTION = 50;
@@ -75,7 +78,10 @@ export class WindowChooser {
     return this.pool[random.index(this.pool.length)]!;
   }
 
-  /** Calls weigh double, so that a CPU range out of reach cannot drag them out of theirs. */
+  /**
+   * The number of calls weighs double, so that an unreachable range of CPU time cannot pull it out
+   * of its own range.
+   */
   private distance(calls: number, cpuSeconds: number): number {
     const { traffic } = this.scenario;
     const cpuDistance = traffic.cpuSeconds ? logDistance(cpuSeconds, traffic.cpuSeconds) : 0;

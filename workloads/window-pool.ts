@@ -53,7 +53,8 @@ export class WindowPool implements WindowSink {
       return;
     }
     const window = { calls, ...build() };
-    // Counts alone decide what is a duplicate, since one timer's start times jitter.
+    // Duplicates are found by their counts alone, since the start times of one timer vary a little
+    // from window to window.
     const hash = hashOf(window.callsByMinute);
     if (hash > this.highestHash) return;
     const twin = this.byHash.get(hash);

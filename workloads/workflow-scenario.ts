@@ -45,12 +45,15 @@ export function runsOf({ targets }: SimulatedWorkflow): number {
   return sum(targets.map(({ runs }) => runs));
 }
 
-/** `itemShare` is a run's items over the most. */
+/** `itemShare` is the run's number of items as a share of `items.max`. */
 export function workShareOf({ fixedShare }: { fixedShare: number }, itemShare: number): number {
   return fixedShare + (1 - fixedShare) * itemShare;
 }
 
-/** What it cannot see by itself. `speed` is that of the fastest invoker. */
+/**
+ * Checks the workflow against the rest of the scenario, which its own schema cannot do. `speed` is
+ * that of the fastest invoker.
+ */
 export function workflowProblem(
   { stages, items, targets }: SimulatedWorkflow,
   functions: readonly FunctionSpec[],
@@ -67,7 +70,10 @@ export function workflowProblem(
   return impossibilityOf(Math.min(...targets.map(({ targetMs }) => targetMs)), leastMs);
 }
 
-/** Each arrival is a run, and its `runFactor` that run's share of the most items. */
+/**
+ * Each arrival is one run of the workflow. Its `runFactor` is the run's number of items as a share
+ * of `items.max`.
+ */
 export function workflowSource(
   workflow: SimulatedWorkflow,
   functions: readonly FunctionSpec[],

@@ -44,8 +44,8 @@ async function ownTraceOf(scenario: string | undefined): Promise<string | undefi
 }
 
 /**
- * Of the values that the file states. Its comments, its layout and the defaults that a later release
- * adds therefore do not count as changes.
+ * A digest of the values that the file states. Its comments, its layout and the defaults that a
+ * later release adds therefore do not count as changes.
  */
 async function scenarioDigest(nameOrFile: string): Promise<string> {
   const document = await readYamlFile(await scenarioPathOf(nameOrFile), SCENARIO_FILE);

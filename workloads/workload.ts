@@ -25,11 +25,17 @@ export interface FunctionSpec {
   readonly threads: number;
   /** Coefficient of variation of each of the three times, from call to call. */
   readonly variation: number;
-  /** That of the two start-up times, where it is another. */
+  /** The coefficient of variation of the two start-up times, if it differs from `variation`. */
   readonly startVariation?: number;
-  /** What it takes instead on these classes of invoker. The agent has it as its offline profile. */
+  /**
+   * Its times on these classes of invoker, in place of those above. The agent gets them as its
+   * offline profile.
+   */
   readonly hardware?: Readonly<Record<string, HardwareProfile>>;
-  /** The rest are its annotations. With a list of classes, each call draws one. */
+  /**
+   * The remaining fields stand for the action's annotations. If `qos` is a list, each call draws
+   * one class from it.
+   */
   readonly deadlineMs?: number;
   readonly qos?: Qos | readonly Qos[];
   readonly requires?: string[];
@@ -47,7 +53,10 @@ export function wishesOf(spec: FunctionSpec): (Wishes | undefined)[] {
   });
 }
 
-/** What a call is judged by. A QoS class multiplies the longest run time that the function lists. */
+/**
+ * The deadline that a call is judged by. A QoS class gives a multiple of the longest run time that
+ * the function lists.
+ */
 export function trueDeadlineMs(spec: FunctionSpec, wishes: Wishes | undefined): number | undefined {
   const runsMs = [spec, ...Object.values(spec.hardware ?? {})].map(({ runMs }) => runMs);
   const deadlineMs = deadlineMsOf(wishes, Math.max(...runsMs));
@@ -58,9 +67,12 @@ export interface Arrival {
   readonly atMs: number;
   /** Index into `Workload.functions`. */
   readonly functionIndex: number;
-  /** How many times its function's mean it runs for, if that is not left to chance. */
+  /** Its run time as a multiple of its function's mean. Without it, the simulator draws one. */
   readonly runFactor?: number;
-  /** What an incident adds to its way to the invoker, and to creating a container for it. */
+  /**
+   * What a recorded incident adds to the call's delivery to the invoker, and to creating a
+   * container for it.
+   */
   readonly delayMs?: number;
   readonly createDelayMs?: number;
   /** It fails in a way that makes OpenWhisk remove its container. */
@@ -95,12 +107,15 @@ export interface WorkloadSource {
   draw(seed: number, episode: number): Workload;
   /** One for each arrival of that workload, if the trace is an import's. */
   recorded?(seed: number, episode: number): RecordedCall[];
-  /** These two are the scenario's, from its `traffic`. */
+  /** This field and the next are copied from the scenario's `traffic`. */
   readonly overloadShare?: number;
   readonly clocksKnown?: boolean;
 }
 
-/** A workload that came twice would narrow an interval, and add no evidence. */
+/**
+ * Caps the number of episodes, since a repeated workload would narrow the intervals without adding
+ * evidence.
+ */
 export function distinctEpisodes(source: WorkloadSource, wanted: number): number {
   return Math.min(wanted, source.distinctWorkloads ?? Infinity);
 }

@@ -18,7 +18,10 @@ export const SCENARIO_FILE: YamlKind = {
   maxMb: 4,
 };
 
-/** What pasting from an editor or a web page leaves, and the parser's message does not name. */
+/**
+ * Hints for mistakes that come from pasting out of an editor or a web page, and that the parser's
+ * message does not name.
+ */
 const HINTS: readonly [RegExp, string][] = [
   [/^ *\t/m, 'indent with spaces, not tabs'],
   [/(^ *|[:-])\u00a0/m, 'replace its no-break spaces with plain ones'],

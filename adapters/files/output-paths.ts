@@ -20,8 +20,9 @@ export function reserveOutputs(inputs: Paths, outputs: Paths): void {
 }
 
 /**
- * So that no output replaces an input or another output, under whatever name. A folder that is read
- * is among the `inputs` together with its files, and takes no new file of their kind.
+ * Refuses an output that would replace an input or another output, under whatever name. A folder
+ * that is read is among the `inputs` together with its files, and no new file of their kind may be
+ * written into it.
  */
 export function refuseSharedFiles(inputs: Paths, outputs: Paths): void {
   const read = inputs.filter((path) => path !== undefined);
@@ -71,7 +72,7 @@ function inodeOf({ dev, ino }: fs.BigIntStats): string {
   return `${dev}:${ino}`;
 }
 
-/** Why a path cannot be reached is reported by what reads or writes it. */
+/** Undefined on any error. Whatever reads or writes the path later reports the reason. */
 function statOf(path: string, stat = fs.statSync): fs.BigIntStats | undefined {
   try {
     return stat(path, { bigint: true });

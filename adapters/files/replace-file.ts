@@ -3,7 +3,10 @@ import { renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { InputError, messageOf } from '../../lib/input-error';
 
-/** Renamed into place, so that neither a reader nor a kill meets half a file. */
+/**
+ * Writes a temporary file and renames it into place, so that neither a reader nor a crash can find
+ * half a file.
+ */
 export function replaceFile(path: string, contents: string | Uint8Array): void {
   const partialPath = partialPathFor(path);
   try {

@@ -35,7 +35,7 @@ export async function download(url: URL, path: string, options: DownloadOptions)
   }
 }
 
-/** A signed URL's query is a secret. */
+/** Leaves out the query, which is a secret in a signed URL. */
 export function printableUrl(url: URL): string {
   return url.origin + url.pathname;
 }

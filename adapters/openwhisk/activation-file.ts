@@ -62,7 +62,8 @@ function documentsIn(value: unknown, depth = 0): (Envelope | null)[] {
   const envelope = value as Envelope | null;
   const inside =
     envelope?.rows ?? envelope?.doc ?? envelope?.docs ?? envelope?.hits ?? envelope?._source;
-  // The deepest is a list of Elasticsearch's answers, each with hits, its list of hits, and sources.
+  // The deepest known nesting is a list of Elasticsearch's answers, with the records at
+  // `hits.hits[]._source`.
   if (depth > 5 || envelope?.activationId !== undefined) return [envelope];
   if (Array.isArray(value)) return value.flatMap((item) => documentsIn(item, depth + 1));
   return inside === undefined ? [envelope] : documentsIn(inside, depth + 1);

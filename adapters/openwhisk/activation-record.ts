@@ -7,14 +7,14 @@ export interface Activation {
   readonly statusCode: number;
   /** The namespace that made the call, which need not own the action. */
   readonly caller: string | undefined;
-  /** The action's, which each update raises. */
+  /** The action's version, which each update raises. */
   readonly version: string | undefined;
   /** As in `namespace/package/action`. Absent, like the next three, for a trigger. */
   readonly action: string | undefined;
   readonly kind: string | undefined;
   readonly memoryMb: number | undefined;
   readonly concurrency: number | undefined;
-  /** Of `/init`, or of the run if it was warm. */
+  /** When `/init` began, or the run if the call was warm. */
   readonly startMs: number | undefined;
   /** Absent when the invoker could not fetch the action. */
   readonly waitMs: number | undefined;
@@ -42,7 +42,7 @@ const annotationsSchema = z.object({
   ),
 });
 
-/** As CouchDB, Elasticsearch and the REST API each have it. */
+/** Accepts a record in the form of CouchDB, of Elasticsearch or of the REST API. */
 export const activationRecordSchema = z
   .object({
     activationId: z.string(),

@@ -64,7 +64,10 @@ export class ActivationStore {
     }
   }
 
-  /** Those of the activations that are stored yet. By document id, as views can lag behind. */
+  /**
+   * Reads those of the activations that have been stored so far. It reads by document id, since
+   * views can lag behind.
+   */
   async fetch(namespace: string, activationIds: readonly string[]): Promise<Activation[]> {
     const activations: Activation[] = [];
     for (let first = 0; first < activationIds.length; first += IDS_PER_REQUEST) {
@@ -79,7 +82,7 @@ export class ActivationStore {
     return activations;
   }
 
-  /** One hiccup must not cost a long import. */
+  /** Retries, so that one failed request does not end a long import. */
   private async pageAfter(id: string): Promise<{ _id: string }[]> {
     const query = { selector: { _id: { $gt: id } }, fields: FIELDS, limit: DOCUMENTS_PER_PAGE };
     for (let attempt = 1; ; attempt++) {

@@ -40,7 +40,8 @@ export class KeyNamespace {
     }
     const asInWsk = parseActionName(text, 'package')!;
     if (asInWsk.namespace === name.namespace) return fullNameOf(name);
-    // Only OpenWhisk knows whether `a/b` is in a package of the key's. Without a key it is not.
+    // `a/b` is a namespace's action or a package's, and only OpenWhisk knows whether the key has
+    // such a package. Without a key, `a` is taken for a namespace.
     const key = await this.open().catch(() => undefined);
     if (key?.namespace === name.namespace) return fullNameOf(name);
     if (key && (await key.api.hasAction(asInWsk.path))) {

@@ -35,7 +35,10 @@ export interface Reply {
   readonly body: unknown;
 }
 
-/** Their own, since Node would share a connection with requests that check names differently. */
+/**
+ * Our own HTTP agents. With the global one, Node could share a connection with requests that check
+ * host names differently.
+ */
 const agentsByCa = new Map<string | undefined, Agent>();
 
 export function readOpenWhiskCa(variables: { [CA_VARIABLE]?: string }): string | undefined {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 
-// Read, not imported: the compiler would copy it into dist/, which would then pass for the package.
+// The file is read and not imported. The compiler would copy an imported one into dist/, and Node
+// would then take dist/ for the package's root.
 const manifest = readFileSync(require.resolve('whiskrank/package.json'), 'utf8');
 
 export const VERSION = (JSON.parse(manifest) as { version: string }).version;

@@ -5,12 +5,17 @@ export async function redisTimeMs(redis: Redis): Promise<number> {
   return Number(seconds) * 1000 + Number(microseconds) / 1000;
 }
 
-/** The time of day at which this process began, plus the time since. No setting of a clock moves it. */
+/**
+ * The steady clock: the time of day at which this process began, plus the monotonic time since.
+ * Setting the system's clock does not move it.
+ */
 export function steadyNowMs(): number {
   return performance.timeOrigin + performance.now();
 }
 
-/** Where Redis's clock, which can be set at any moment, stands against the steady one. */
+/**
+ * Tracks the offset between Redis's clock, which can be set at any moment, and the steady clock.
+ */
 export class RedisClock {
   /** Add it to a time on Redis's clock to get the steady time. It errs late by up to a round trip. */
   offsetMs = 0;
@@ -26,7 +31,8 @@ export class RedisClock {
     const askedAtMs = steadyNowMs();
     const redisMs = await redisTimeMs(this.redis);
     this.synchronisedAtMs = steadyNowMs();
-    // Redis read its clock between those two moments. A slow reply is no reason to change.
+    // Redis read its clock between the request and the reply. If the present offset agrees with
+    // that, keep it, so that a slow reply does not move it.
     const steadyMs = redisMs + this.offsetMs;
     if (steadyMs >= askedAtMs && steadyMs <= this.synchronisedAtMs) return;
     this.offsetMs = this.synchronisedAtMs - redisMs;

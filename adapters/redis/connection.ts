@@ -101,7 +101,8 @@ export class RedisConnection extends Redis {
     const { reject } = command;
     command.reject = (error) => {
       const isReply = error.name === 'ReplyError';
-      // A reply that follows a refusal only echoes it, as NOAUTH does after WRONGPASS.
+      // Report the outage's first reason. A later reply only echoes it, as NOAUTH does after
+      // WRONGPASS.
       if (isReply ? this.stream.destroyed : this.status !== 'ready' || !this.stream.writable) {
         return reject(new Error(this.outageReason));
       }
@@ -124,7 +125,7 @@ export class RedisConnection extends Redis {
   }
 
   private unfitnessIn(info: string): string | undefined {
-    // The client would wait for this to end, and say nothing.
+    // Otherwise the client would wait, without a word, for Redis to finish loading.
     if (/^loading:1/m.test(info)) return 'LOADING Redis is loading the dataset in memory';
     if (this.acceptsReplica || !/^role:slave/m.test(info)) return undefined;
     return 'READONLY this Redis is a replica, and WhiskRank needs its primary';
@@ -139,7 +140,7 @@ export class RedisConnection extends Redis {
     // A server that has given its reason then resets the connection, which adds nothing.
     const isReset = error.code === 'EPIPE' || error.code === 'ECONNRESET';
     if (isReset && this.loggedReasons.size > 0) return;
-    // Only the message: a failed login's error object carries the password.
+    // Keep only the message, because the error object of a failed login carries the password.
     const reason = (this.outageReason = messageOf(error));
     if (this.loggedReasons.has(reason) || this.loggedReasons.size >= MAX_REASONS_PER_OUTAGE) return;
     this.loggedReasons.add(reason);

@@ -1,8 +1,8 @@
 import type { Redis } from './redis';
 
-// A key that never expires is nobody's lease. Nor is one with more than a lease's time left, which
-// is from before Redis's clock was set back. A full Redis allows the renewal, which needs no memory,
-// and it allows any write of a script that has begun with a deletion.
+// The key counts as free if it never expires, or if it has more time left than a lease lasts, which
+// means that Redis's clock was set back. The script works on a full Redis too: a renewal needs no
+// memory, and Redis allows any write in a script that has begun with a deletion.
 const CLAIM = `
 local holder = redis.pcall('get', KEYS[1])
 if holder == ARGV[1] then return redis.call('pexpire', KEYS[1], ARGV[2]) end
@@ -15,7 +15,10 @@ return 1`;
 const RELEASE = `
 if redis.call('get', KEYS[1]) == ARGV[1] then redis.call('del', KEYS[1]) end`;
 
-/** A key that one holder has at a time. One that was frozen learns of its loss at its next claim. */
+/**
+ * A key that has one holder at a time. A holder whose process was frozen learns at its next claim
+ * that it has lost the lease.
+ */
 export class Lease {
   constructor(
     private readonly redis: Redis,

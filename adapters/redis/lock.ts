@@ -6,7 +6,10 @@ import type { Redis } from './redis';
 const LOCK_MS = 15_000;
 const RENEWAL_MS = 2000;
 
-/** Waits out the lock of a holder that was killed. Returns the way to let go, or undefined. */
+/**
+ * Takes the lock, and waits long enough for that of a killed holder to expire. Returns a function
+ * that releases it, or undefined if another still holds it.
+ */
 export async function takeLock(
   redis: Redis,
   key: string,

@@ -55,7 +55,7 @@ function tlsOptions(address: RedisAddress): { tls?: { ca: string } } {
   return { tls: { ca: readCertificates({ variable, path }) } };
 }
 
-/** `instead` if the key holds another type of value, as one that was set by hand may. */
+/** Gives `instead` if the key holds another type of value, as one that was set by hand may. */
 export function unlessWrongType<Value>(reading: Promise<Value>, instead: Value): Promise<Value> {
   return reading.catch((error: unknown) => {
     if (messageOf(error).startsWith('WRONGTYPE')) return instead;
@@ -64,8 +64,9 @@ export function unlessWrongType<Value>(reading: Promise<Value>, instead: Value):
 }
 
 /**
- * Runs `command` on `key` in place of what the key held, even if Redis is full. Redis lets a script
- * finish once it has written, and it never refuses a deletion. For values that replace their like.
+ * Deletes `key` and runs `command` on it, even if Redis is full. That works because Redis never
+ * refuses a deletion, and lets a script finish once it has written. Use it only for a value of
+ * about the old one's size.
  */
 export async function replaceKey(
   redis: Redis,

@@ -21,7 +21,7 @@ export type Aged<Report> = Report & {
 export interface Reports {
   readonly agents: Aged<AgentReport>[];
   readonly controllers: Aged<ControllerReport>[];
-  /** Who writes reports that this version cannot read. */
+  /** The writers of the reports that this version cannot read. */
   readonly unreadable: string[];
 }
 

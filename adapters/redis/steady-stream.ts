@@ -9,7 +9,7 @@ import {
 import type { Redis } from './redis';
 import { RedisClock, steadyNowMs } from './clock';
 
-/** The most by which two readings of the clocks may differ without a step of one of them. */
+/** If two readings of the clocks differ by more than this, one of the clocks has been set. */
 const TOLERANCE_MS = 10;
 const SYNCHRONISE_INTERVAL_MS = 1000;
 /** A reader that saw the stream's end no longer ago than this reads each entry as it comes. */
@@ -36,20 +36,26 @@ export class SteadyStream {
   private end: { atMs: number; offsetMs: number; idsStoodStill: boolean } | undefined;
 
   constructor(
-    /** For this alone: its reads block. */
+    /** A connection that nothing else uses, since the reads block it. */
     private readonly redis: Redis,
     private readonly key: string,
   ) {
     this.clock = new RedisClock(redis);
   }
 
-  /** What is read next is history, in which a step of the clock cannot be told from a lull. */
+  /**
+   * Treats what is read next as history. There, a jump of the clock cannot be told from a quiet
+   * period.
+   */
   rewind(): void {
     this.end = undefined;
     this.lastDateMs = -Infinity;
   }
 
-  /** One that was saved before Redis's clock was set back is taken to have been saved just now. */
+  /**
+   * Moves a checkpoint's times to the steady clock. One that was saved before Redis's clock was set
+   * back counts as saved just now.
+   */
   toSteadyClock(saved: Checkpoint): Checkpoint {
     return shiftCheckpoint(saved, Math.min(this.clock.offsetMs, steadyNowMs() - saved.atMs));
   }
@@ -76,7 +82,8 @@ export class SteadyStream {
     const keepsUp = end !== undefined && repliedAtMs - end.atMs <= KEEPS_UP_MS;
     const dateOf = (entry: StreamEntry): number => {
       if (areIdsUsable) return Math.min(entry.atMs + offsetMs, repliedAtMs);
-      // The earliest that it can be, so that a backlog is skipped and not answered.
+      // A reader that lags gives the earliest possible date, so that a backlog of old questions is
+      // skipped and not answered.
       return keepsUp ? repliedAtMs : end.atMs;
     };
     return {

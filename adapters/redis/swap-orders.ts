@@ -11,7 +11,7 @@ import { readReports } from './reports';
 
 const CONFIRM_TIMEOUT_MS = 20_000;
 
-/** The other end of the agent's swaps: what is in service, and putting something else there. */
+/** Tells the agent, through Redis, which policy to put in service, and reads which one is. */
 export class SwapOrders {
   constructor(
     private readonly redis: Redis,
@@ -41,14 +41,15 @@ export class SwapOrders {
   async replace(agent: AgentReport, order: SwapOrder): Promise<void> {
     const { redis, keys } = this;
     const [before, earlier] = await Promise.all([
-      this.usual(agent),
+      this.outsideTrial(agent),
       this.read(redis.get(keys.previousSwap)),
     ]);
     const remember = (previous: SwapOrder | undefined): Promise<unknown> =>
       previous
         ? replaceKey(redis, keys.previousSwap, 'set', JSON.stringify(previous))
         : redis.del(keys.previousSwap);
-    // First, since a swap that is not confirmed still stands.
+    // The previous policy is stored first, since an order stays in force even if no agent confirms
+    // it.
     if (!isDeepStrictEqual(before, order)) await remember(before);
     const refusal = await this.send(order);
     if (!refusal) return;
@@ -58,20 +59,20 @@ export class SwapOrders {
 
   /** What to go back to: the policy before the last swap, or before a trial that was cut short. */
   async previous(agent: AgentReport): Promise<SwapOrder | undefined> {
-    if ((await this.inService(agent)).trial) return this.usual(agent);
+    if ((await this.inService(agent)).trial) return this.outsideTrial(agent);
     const order = await this.read(this.redis.get(this.keys.previousSwap));
     return order?.replaces === agent.configured ? order : undefined;
   }
 
   /** Returns the order that ends the trials. It is kept in Redis, to outlast a kill of the caller. */
   async beginTrials(agent: AgentReport): Promise<SwapOrder> {
-    const order = await this.usual(agent);
+    const order = await this.outsideTrial(agent);
     await this.redis.set(this.keys.beforeTrial, JSON.stringify(order));
     return order;
   }
 
-  /** What is in service, or was before the trial that is. */
-  private async usual(agent: AgentReport): Promise<SwapOrder> {
+  /** The order in service or, during a trial, the one that was before it. */
+  private async outsideTrial(agent: AgentReport): Promise<SwapOrder> {
     const order = await this.inService(agent);
     if (!order.trial) return order;
     const before = await this.read(this.redis.get(this.keys.beforeTrial));

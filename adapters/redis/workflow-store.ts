@@ -2,10 +2,13 @@ import { parseJson } from '../../lib/parse-json';
 import { MAX_WORKFLOWS, workflowSchema, type Workflow } from '../../core/workflows/workflow';
 import type { Redis } from './redis';
 
-/** No workflow's name. It keeps the hash there once it is empty, so that a flush can be told. */
+/**
+ * A field that is no workflow's name. It keeps the hash in Redis after the last workflow is
+ * removed, so that a missing hash means that Redis was emptied.
+ */
 const MARK = '#';
 
-/** Only into a hash that is still missing: a newer declaration must not be lost. */
+/** Writes only if the hash is still missing, so that a newer declaration is not lost. */
 const RESTORE = `
 if redis.call('hget', KEYS[1], ARGV[1]) then return end
 redis.call('hset', KEYS[1], unpack(ARGV))`;

@@ -2,14 +2,20 @@ import { mean, percentile } from '../../lib/statistics';
 import { relativeDifferenceInterval, type EpisodeTotal } from '../../evaluation/intervals';
 import type { Caller, TimedCall } from './caller';
 
-/** A side is level once its median moves by less than this from one stretch to the next. */
+/**
+ * A side has levelled off once its median changes by less than this share from one part of the
+ * warm-up to the next.
+ */
 const LEVEL_SHARE = 0.03;
 const WARM_UP_STRETCHES = 5;
 
 export type Sides<T> = { readonly stock: T; readonly plugin: T };
 export type Pair = Sides<TimedCall[]>;
 
-/** Stock, plugin, plugin, stock: a steady drift then favours neither. */
+/**
+ * Runs the blocks in the order stock, plugin, plugin, stock, so that a steady drift favours
+ * neither.
+ */
 export async function alternate(
   callers: Sides<Caller>,
   pairs: number,

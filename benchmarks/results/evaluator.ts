@@ -59,7 +59,10 @@ export class Evaluator {
     }
   }
 
-  /** Of those that do not hold. Any that come close on the first episodes are tried on all. */
+  /**
+   * The fastest heuristic that does not hold calls. All are tried on `screening` episodes, and
+   * those that come close then on all `episodes`.
+   */
   async bestRival(scenario: string, screening: number, episodes: number): Promise<string> {
     const { policies } = await this.compare({ scenario, policies: RIVALS, episodes: screening });
     let ranked = policies.toSorted(byMean);

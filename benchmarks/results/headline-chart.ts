@@ -48,7 +48,9 @@ type Scale = (percent: number) => number;
 
 /** The README's chart as SVG: a bar with its interval for each case and policy. */
 export function headlineChart(cases: readonly HeadlineCase[]): string {
-  const changes = cases.flatMap(({ againstStock }) => POLICIES.map(({ name }) => againstStock.get(name)));
+  const changes = cases.flatMap(({ againstStock }) =>
+    POLICIES.map(({ name }) => againstStock.get(name)),
+  );
   const highest = Math.max(0, ...changes.map((change) => change?.interval?.high ?? 0));
   // No time can fall by more than 100 %, so the axis starts there.
   const steps = Math.ceil((100 + highest) / TICK_PERCENT);
@@ -76,7 +78,11 @@ function tick(percent: number, x: number, bottom: number): Markup {
 `;
 }
 
-function caseRows({ name, isSimulated, againstStock }: HeadlineCase, x: Scale, top: number): Markup {
+function caseRows(
+  { name, isSimulated, againstStock }: HeadlineCase,
+  x: Scale,
+  top: number,
+): Markup {
   const rows = POLICIES.map((policy, index) => {
     const change = againstStock.get(policy.name);
     const style = `bar ${policy.name}${isSimulated ? ' simulated' : ''}`;
@@ -94,6 +100,8 @@ ${rows}`;
 }
 
 function bar({ percent, interval }: Change, style: string, x: Scale): Markup {
-  const whisker = interval && svg`<path class="interval" d="M${x(interval.low)} -4v8m0 -4H${x(interval.high)}m0 -4v8"/>`;
+  const whisker =
+    interval &&
+    svg`<path class="interval" d="M${x(interval.low)} -4v8m0 -4H${x(interval.high)}m0 -4v8"/>`;
   return svg`<path class="${style}" d="M${x(0)} ${-BAR_HEIGHT / 2}H${x(percent)}v${BAR_HEIGHT}H${x(0)}z"/>${whisker}`;
 }

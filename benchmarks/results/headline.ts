@@ -34,7 +34,9 @@ export function headlineTable(cases: readonly HeadlineCase[]): string {
     ['Load', '`whiskrank` against stock', "Against Hiku's rule", 'With holding, against stock'],
     cases.map(({ name, isSimulated, againstStock, againstRival }) => [
       `${isSimulated ? 'simulated,' : '**real OpenWhisk,**'} ${name}`,
-      ...[againstStock.get('whiskrank'), againstRival, againstStock.get('whiskrank-hold')].map(formatChange),
+      ...[againstStock.get('whiskrank'), againstRival, againstStock.get('whiskrank-hold')].map(
+        formatChange,
+      ),
     ]),
   );
 }

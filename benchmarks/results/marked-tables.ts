@@ -14,6 +14,11 @@ export function readTable(page: string, name: string): Record<string, string | u
   const lines = placeOf(page, name).exec(page)![0].split('\n');
   const [head = [], , ...rows] = lines
     .filter((line) => line.startsWith('|'))
-    .map((line) => line.split('|').slice(1, -1).map((cell) => cell.trim()));
+    .map((line) =>
+      line
+        .split('|')
+        .slice(1, -1)
+        .map((cell) => cell.trim()),
+    );
   return rows.map((row) => Object.fromEntries(head.map((heading, at) => [heading, row[at]])));
 }

@@ -30,7 +30,8 @@ const ABLATIONS: readonly { label: string; preset: RoundPreset }[] = [
   },
   {
     label: 'a linear score of our inputs',
-    // Its few weights must grow much larger than a network's to choose as sharply.
+    // A linear score has few weights, which must grow much larger than a network's for it to choose
+    // as sharply.
     preset: { ...PLAIN, name: 'linear', hiddenUnits: [], learningRate: 5 * PLAIN.learningRate },
   },
 ];

@@ -3,7 +3,10 @@ import { Command } from 'commander';
 import { DEFAULT_POLICY, resolvePolicy } from '../../adapters/policies/resolve-policy';
 import { runDaemon } from '../run-daemon';
 
-/** On a host with much memory, V8 would let garbage reach three times the live heap's size. */
+/**
+ * Without this limit, on a host with much memory, V8 lets the heap grow to several times its live
+ * size before it collects garbage.
+ */
 const HEAP_GROWTH_PERCENT = 50;
 
 export function agentCommand(): Command {
@@ -20,7 +23,8 @@ async function runAgent(): Promise<void> {
   const { readAgentSettings } = await import('../../agent/settings.js');
   const settings = readAgentSettings(process.env);
   const policy = await resolvePolicy(settings.WHISKRANK_POLICY ?? DEFAULT_POLICY);
-  // ONNX Runtime's first session is slow to make, and a swap must not be the one to pay for it.
+  // ONNX Runtime's first session is slow to create. Create one now, so that a later swap to a
+  // network does not stall the agent.
   if (!policy.model) await resolvePolicy(DEFAULT_POLICY);
   const logger = createLogger('agent', settings.WHISKRANK_LOG_LEVEL);
   await runDaemon(() => Agent.start(settings, policy, logger), logger);

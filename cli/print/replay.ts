@@ -1,7 +1,7 @@
 import Table from 'cli-table3';
 import type { ReplayReport } from '../../live/replay/replay';
 import { describeScale } from '../../live/replay/scale';
-import type { Tally } from '../../live/replay/summary';
+import type { CallSummary } from '../../live/replay/summary';
 
 export function formatReplay(report: ReplayReport): string {
   const table = new Table({
@@ -24,7 +24,7 @@ export function formatReplay(report: ReplayReport): string {
   ].join('\n');
 }
 
-function rowOf(name: string, tally: Tally): (string | number)[] {
+function rowOf(name: string, tally: CallSummary): (string | number)[] {
   const { calls, completed, meanFctMs, medianFctMs, p99FctMs, coldStartRate } = tally;
   const times = [meanFctMs, medianFctMs, p99FctMs].map((ms) => ms?.toFixed(0) ?? '-');
   const cold = coldStartRate === null ? '-' : `${(100 * coldStartRate).toFixed(0)} %`;

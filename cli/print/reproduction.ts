@@ -7,7 +7,7 @@ import {
   type Percents,
 } from '../../evaluation/reproduction/published';
 import type { ReproductionReport, WorkloadReport } from '../../evaluation/reproduction/report';
-import type { Beside, ResultTable } from '../../evaluation/reproduction/results';
+import type { WithPublished, ResultTable } from '../../evaluation/reproduction/results';
 
 /** Hashing is 100 throughout, so its column shows its time instead. */
 const PERCENT_COLUMNS = [...BASELINES.filter((name) => name !== REFERENCE), LEARNED];
@@ -64,7 +64,7 @@ function resultLines(table: ResultTable, rowKind: string, overallName: string): 
   return [text, `${LEARNED} is the fastest for ${wins}.`];
 }
 
-function percentCells({ simulated, paper }: Beside<Percents>): string[] {
+function percentCells({ simulated, paper }: WithPublished<Percents>): string[] {
   return PERCENT_COLUMNS.map((name) => cell(simulated[name], paper[name], 1));
 }
 

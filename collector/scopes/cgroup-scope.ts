@@ -42,7 +42,8 @@ export class CgroupScope implements Scope {
     const { group } = this;
     const { cores, times, stolenMs = 0 } = this.readCpu(intervalMs, allCores);
     const cpuPressure = this.pressure.advance(group.pressureText(), intervalMs);
-    // By their time: a count of others' threads says little of what they take from the group.
+    // Other processes add to the load by the CPU time that they took, since the number of their
+    // threads says little about that.
     const ownThreads = this.scan.runnableThreads(intervalMs);
     const threads = ownThreads === undefined ? undefined : ownThreads + stolenMs / intervalMs;
     const load = this.load.advance(threads, intervalMs);
@@ -56,7 +57,7 @@ export class CgroupScope implements Scope {
       metrics: {
         ...times,
         cpu_load_avg: load,
-        // Room under the limit is no use once the host has run out.
+        // The group cannot use the room under its limit once the host has run out of memory.
         memory_free: Math.max(0, Math.min(totalBytes - usedBytes, host.availableBytes)),
         // A group's buffers are part of its page cache.
         memory_buffers: Number.isNaN(cachedBytes) ? undefined : 0,
@@ -75,7 +76,7 @@ export class CgroupScope implements Scope {
     );
     const onlineCores = online.size || (pinned?.length ?? 1);
     const cores = Math.max(MIN_CORES, Math.min(this.group.coreLimit(), onlineCores));
-    // Then whatever else runs on the listed cores is in its way.
+    // If the group may use all of the listed cores, whatever else runs on them takes time from it.
     const ownsCores = pinned !== undefined && cores >= onlineCores;
 
     const byCore = this.coreTimes.advance(online);

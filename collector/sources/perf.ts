@@ -44,7 +44,10 @@ export class PerfLines {
   }
 }
 
-/** Until `signal`. Where perf is missing, is not allowed or has no counters, it gives only nulls. */
+/**
+ * Runs `perf` until `signal` is aborted. If it is missing, is not allowed or has no counters, the
+ * counts are null.
+ */
 export function followPerf(
   intervalMs: number,
   cores: readonly number[] | undefined,

@@ -7,7 +7,7 @@ import type { Machine } from './machine';
 type ProcCounters = DeviceCounters<keyof Metrics>;
 
 /** In the order of the columns of /proc/stat. */
-export const CPU_TIME_NAMES = HOST_METRIC_NAMES.slice(0, 8);
+const CPU_TIME_NAMES = HOST_METRIC_NAMES.slice(0, 8);
 
 // Virtual devices hold no hardware, or pass on traffic that another device counts again.
 const PHYSICAL_DISK_LINE =

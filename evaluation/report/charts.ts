@@ -63,7 +63,10 @@ export class Charts {
     });
   }
 
-  /** One policy over the reference. A dozen lines in one chart could not be told apart. */
+  /**
+   * Draws one policy over the reference. Each policy has its own panel, since a dozen lines in one
+   * chart could not be told apart.
+   */
   panel(own: readonly Point[], reference: readonly Point[], { x, y, curve }: Axes): Markup {
     return this.draw({
       ...PANEL,

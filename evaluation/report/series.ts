@@ -35,7 +35,8 @@ export class PolicySeries {
       this.callsByTimeBin[Math.min(bin, TIME_BINS - 1)]!++;
       callsByInvoker.set(invoker, (callsByInvoker.get(invoker) ?? 0) + 1);
     }
-    // By rank, not id: hashing's homes move with each episode, so by id its load would look even.
+    // Invokers are counted by rank and not by id. Hashing's home invokers change with each episode,
+    // so by id its load would look even.
     [...callsByInvoker.values()]
       .sort((a, b) => b - a)
       .forEach((count, rank) => (this.callsByRank[rank] = (this.callsByRank[rank] ?? 0) + count));

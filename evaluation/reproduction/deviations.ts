@@ -21,7 +21,7 @@ const STANDING_DEVIATIONS = [
     'leaves both open.',
 ];
 
-/** Those of every run, then those of this one. */
+/** The deviations from the paper that every run has, and then those of this run. */
 export function listDeviations(schedule: Schedule, workloads: readonly PaperWorkload[]): string[] {
   const deviations = [...STANDING_DEVIATIONS];
   const { singleEpisodes, episodesPerWorkload, repeats } = schedule;

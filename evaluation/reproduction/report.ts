@@ -5,7 +5,7 @@ import { PAPER_CREDIT } from './published';
 import {
   tableIV,
   tableV,
-  type Beside,
+  type WithPublished,
   type ResultTable,
   type SingleWorkloadTable,
   type WorkloadComparison,
@@ -27,7 +27,7 @@ export interface ReproductionRun {
   readonly schedule: Schedule;
 }
 
-export interface WorkloadReport extends Beside<WorkloadSize> {
+export interface WorkloadReport extends WithPublished<WorkloadSize> {
   readonly name: string;
   readonly matches: boolean;
   readonly policies: readonly PolicySummary[];

@@ -2,13 +2,13 @@ import { mean } from '../../lib/statistics';
 import type { Comparison, PolicySummary } from '../comparison';
 import { LEARNED, REFERENCE, SCHEDULERS, TABLE_IV, TABLE_V, type Percents } from './published';
 
-export interface Beside<Figure> {
+export interface WithPublished<Figure> {
   readonly simulated: Figure;
   readonly paper: Figure;
 }
 
 /** A row of Table IV or V. `simulated` is empty for a function that got no calls. */
-export interface ResultRow extends Beside<Percents> {
+export interface ResultRow extends WithPublished<Percents> {
   readonly name: string;
   /** Over all repeats. */
   readonly calls: number;
@@ -18,9 +18,9 @@ export interface ResultRow extends Beside<Percents> {
 export interface ResultTable {
   readonly rows: readonly ResultRow[];
   /** Table IV's is over all calls. Table V's is the plain mean of its rows, as in the paper. */
-  readonly overall: Beside<Percents>;
+  readonly overall: WithPublished<Percents>;
   /** The rows in which FaaSRank is faster than every other scheduler. */
-  readonly faasrankBestRows: Beside<number>;
+  readonly faasrankBestRows: WithPublished<number>;
 }
 
 /** One half of Table IV. */
@@ -74,7 +74,7 @@ function columnMeans(rows: readonly Percents[]): Percents {
   return Object.fromEntries(SCHEDULERS.map((name) => [name, mean(rows.map((row) => row[name]!))]));
 }
 
-function bestRows(rows: readonly ResultRow[]): Beside<number> {
+function bestRows(rows: readonly ResultRow[]): WithPublished<number> {
   const isBest = (row: Percents): boolean =>
     LEARNED in row && SCHEDULERS.every((name) => name === LEARNED || row[LEARNED]! < row[name]!);
   return ofEachSide(rows, (side) => side.filter(isBest).length);
@@ -83,7 +83,7 @@ function bestRows(rows: readonly ResultRow[]): Beside<number> {
 function ofEachSide<Figure>(
   rows: readonly ResultRow[],
   summarise: (side: readonly Percents[]) => Figure,
-): Beside<Figure> {
+): WithPublished<Figure> {
   return {
     simulated: summarise(rows.map(({ simulated }) => simulated)),
     paper: summarise(rows.map(({ paper }) => paper)),

@@ -1,6 +1,9 @@
 import { PAPER_SCHEDULE } from './published';
 
-/** A workload's first episode only sets the level of its returns, so one would teach nothing. */
+/**
+ * A workload's first episode only sets the baseline of its returns, so a single episode would teach
+ * nothing.
+ */
 export const MIN_EPISODES_PER_WORKLOAD = 2;
 
 export interface Schedule {

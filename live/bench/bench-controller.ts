@@ -22,7 +22,9 @@ export interface BenchCluster {
   readonly answerWithinMs: number;
 }
 
-/** Hears how long a ranking took, or undefined if none came within the deadline. */
+/**
+ * Is called with the time that a ranking took, or with undefined if none came within the deadline.
+ */
 export type OnOutcome = (timeMs: number | undefined) => void;
 
 interface Question {
@@ -33,8 +35,8 @@ interface Question {
 }
 
 /**
- * Plays a controller: each call costs the agent all three of its events. It shares the cores with
- * what it measures, so it joins its messages from ready-made text.
+ * Stands in for a controller, and sends the agent all three events of each call. It shares the
+ * cores with what it measures, so it saves CPU by joining its messages from ready-made text.
  */
 export class BenchController {
   private readonly epoch = Date.now();
@@ -42,7 +44,7 @@ export class BenchController {
   private readonly actions: readonly string[];
   /** By call id, oldest first. */
   private readonly questions = new ChurningMap<Question>();
-  /** A ring of the calls in flight. Each new one ends the one whose place it takes. */
+  /** A ring buffer of the calls in flight. A new call completes the one that it overwrites. */
   private readonly inFlight: string[] = [];
   private placedCalls = 0;
   private seq = 0;
@@ -67,7 +69,10 @@ export class BenchController {
     ).stop;
   }
 
-  /** An empty cluster. With its invokers down, the agent also forgets their containers. */
+  /**
+   * Reports a cluster with no calls in flight. If the invokers are down, the agent also forgets
+   * their containers.
+   */
   sendSnapshot(status: 'up' | 'down'): void {
     this.inFlight.length = this.placedCalls = 0;
     const invokers = Array.from({ length: this.cluster.invokers }, (_, id) => {
@@ -77,7 +82,7 @@ export class BenchController {
   }
 
   ask(onOutcome: OnOutcome): void {
-    // As long as an activation id.
+    // The id is padded to the length of a real activation id.
     const callId = `${this.epoch}${this.seq}`.padEnd(31, '-') + 'c';
     const call = `"callId":"${callId}","action":${this.actions[this.random.index(this.actions.length)]}`;
     this.questions.set(callId, { callId, call, askedMs: performance.now(), onOutcome });
@@ -91,7 +96,7 @@ export class BenchController {
 
   private expire(): void {
     const nowMs = performance.now();
-    // A copy, since an outcome can lead to the next question.
+    // Iterate over a copy, since reporting an outcome can add the next question.
     for (const { callId, askedMs } of [...this.questions.values()]) {
       if (nowMs - askedMs <= this.cluster.answerWithinMs) break;
       this.settle(callId, undefined);
@@ -114,7 +119,10 @@ export class BenchController {
     question.onOutcome(isInTime ? waitedMs : undefined);
   }
 
-  /** As the plugin does, it sends what is ready in one write. A failed one shows as no answer. */
+  /**
+   * Like the plugin, it sends all ready messages in one write. A failed write shows up as a
+   * question without an answer.
+   */
   private send(type: string, fields: string): void {
     const origin = `"controller":"${BENCH_CONTROLLER_ID}","epoch":${this.epoch},"seq":${++this.seq}`;
     const text = `{"v":${PROTOCOL_VERSION},"type":"${type}",${origin},${fields}}`;

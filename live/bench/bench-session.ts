@@ -43,7 +43,8 @@ export async function withBenchSession<Result>(
     if (stopCollectors) {
       stopCollectors();
       controller.sendSnapshot('down');
-      // Its reply follows the snapshot's. Without Redis there is nothing more to be done.
+      // Once the PING is answered, Redis has also taken the snapshot. If Redis is gone, nothing
+      // more can be done.
       await writer.ping().catch(() => undefined);
     }
     controller.close();
@@ -52,7 +53,10 @@ export async function withBenchSession<Result>(
   }
 }
 
-/** The made-up invokers would be mixed with the real ones in that agent's view. */
+/**
+ * Refuses a Redis that real controllers use, since the agent would mix the made-up invokers with
+ * the real ones.
+ */
 async function refuseLiveStream(redis: Redis, keys: RedisKeys): Promise<void> {
   const entries = await redis.xrevrange(keys.eventStream, '+', '-', 'COUNT', ENTRIES_INSPECTED);
   if (entries.every(([, fields]) => fields.join().includes(BENCH_CONTROLLER_ID))) return;

@@ -25,7 +25,7 @@ export async function withLocalStack<Result>(
   const children: ChildProcess[] = [];
   const logFolder = mkdtempSync(join(tmpdir(), 'whiskrank-bench-'));
   const cleanUp = (): void => {
-    // Neither has anything to save.
+    // Neither process has anything to save, so both are killed outright.
     for (const child of children) child.kill('SIGKILL');
     rmSync(logFolder, { recursive: true, force: true, maxRetries: 3 });
   };

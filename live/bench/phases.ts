@@ -23,7 +23,7 @@ export async function openLoop(
   });
   await sleep(durationMs);
   stop();
-  // Every question has a deadline of its own.
+  // This wait ends, since every question has a deadline of its own.
   while (timesMs.length < asked) await sleep(ANSWER_WITHIN_MS);
   return { timesMs, failed };
 }

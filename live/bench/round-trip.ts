@@ -6,13 +6,13 @@ import { closedLoop, openLoop, type Ask } from './phases';
 
 export const CONCURRENT_CALLS = 32;
 const CALLS_PER_SECOND = 1000;
-/** Until then the JIT compilers of both processes compete with them for the cores. */
+/** During the warm-up, the JIT compilers of both processes compete with the calls for the cores. */
 const WARM_UP = { decisions: 20_000, withinMs: 20_000, steadyMs: 2000 };
 const PING_PHASE_MS = 1000;
 
 export interface RoundTripResult {
   readonly invokers: number;
-  /** These six are of the open loop. */
+  /** These six are measured in the open loop, at a steady rate of calls. */
   readonly callsPerSecond: number;
   readonly decisions: number;
   readonly failed: number;

@@ -17,7 +17,7 @@ import { PACKAGE } from '../replay/benchmark-actions';
 import type { Scenario } from '../../workloads/scenario';
 import { isBuiltIn, modelPathOf, resolvePolicy } from '../../adapters/policies/resolve-policy';
 
-/** Over episodes that the fit did not see. Errors are shares of the real time. */
+/** The simulator's error on episodes that the fit did not see, as a share of the real time. */
 export interface RemainingError {
   readonly scenario: string;
   readonly policy: string;
@@ -29,25 +29,28 @@ export interface RemainingError {
 
 export interface Calibration {
   readonly overheads: Overheads;
-  /** That of the first comparison. */
+  /** The scenario of the first comparison, with the fitted overheads. */
   readonly scenario: Scenario;
   readonly fittedEpisodes: number;
   readonly checkedEpisodes: number;
   readonly policies: readonly RemainingError[];
 }
 
-/** Without comparisons to check on, it keeps every second episode for that. */
+/**
+ * Fits the simulator's overheads to real runs. Without `checks`, it keeps every second episode out
+ * of the fit, to check on.
+ */
 export async function calibrate(
   comparisons: readonly RealRuns[],
   checks?: readonly RealRuns[],
 ): Promise<Calibration> {
   refuseUnfit([...comparisons, ...(checks ?? [])], checks ? 1 : 2);
   const fitted = comparisons.map((real) =>
-    someOf(real, (episode) => !!checks || episode % 2 === 0),
+    filterEpisodes(real, (episode) => !!checks || episode % 2 === 0),
   );
   const checked =
-    checks?.map((real) => someOf(real, () => true)) ??
-    comparisons.map((real) => someOf(real, (episode) => episode % 2 === 1));
+    checks?.map((real) => filterEpisodes(real, () => true)) ??
+    comparisons.map((real) => filterEpisodes(real, (episode) => episode % 2 === 1));
 
   const runs = (await Promise.all(fitted.map(observedRunsOf))).flat();
   const overheads = await fitOverheads(runs, async (trial) => {
@@ -97,8 +100,8 @@ async function remainingErrors(real: RealRuns, overheads: Overheads): Promise<Re
   return errors;
 }
 
-/** Of the episodes that every policy has run. */
-function someOf(real: RealRuns, isWanted: (episode: number) => boolean): RealRuns {
+/** Keeps the wanted episodes among those that every policy has run. */
+function filterEpisodes(real: RealRuns, isWanted: (episode: number) => boolean): RealRuns {
   const paired = pairedEpisodes(real);
   return {
     ...real,
@@ -121,7 +124,10 @@ async function observedRunsOf({ scenario, policies, runs }: RealRuns): Promise<O
   return observed;
 }
 
-/** Under the names that the actions had, so that the simulated homes are the real ones. */
+/**
+ * Gives the functions the names that their actions had, so that the simulated home invokers are the
+ * real ones.
+ */
 function asDeployed(
   scenario: Scenario,
   { calls, homeSeed }: RealRuns['runs'][number],

@@ -22,7 +22,10 @@ export class ComposeStock implements StockController {
     this.name = `${project}-stock-controller`;
   }
 
-  /** The collectors would cost it CPU, and the agent would take its calls for outside load. */
+  /**
+   * Runs `work` with the collectors stopped. They would cost the stock controller CPU, and the
+   * agent would take its calls for outside load.
+   */
   async use<Result>(work: (url: string) => Promise<Result>): Promise<Result> {
     const url = (this.url ??= await this.start());
     const isReady = (count: number): boolean => count === this.invokers;
@@ -34,7 +37,7 @@ export class ComposeStock implements StockController {
     return work(url).finally(() => docker('start', ...collectors));
   }
 
-  /** Undoes all of that, after a killed run too. */
+  /** Removes the second controller and restarts the collectors, also after a killed run. */
   async remove(): Promise<void> {
     this.url = undefined;
     await docker('start', ...(await containersOf('collector')));

@@ -10,11 +10,14 @@ import { containersOf, docker, publishedAddress } from './docker-client';
 import { sweep, type InvokerShape } from './sweep';
 import type { Testbed } from './testbed';
 
-/** A pool can exceed its memory, and then one sweep leaves some of it. */
+/** An invoker's containers can exceed its memory, and one sweep then does not evict them all. */
 const SWEEPS = 6;
-/** After the first sweep. Each further one waits longer, in case the removals are just slow. */
+/**
+ * The wait after the first sweep. Each further sweep waits longer, in case the removals are just
+ * slow.
+ */
 const REMOVAL_WAIT_MS = 1500;
-/** OpenWhisk's. */
+/** OpenWhisk's default limit on an action's memory. */
 const DEFAULT_MAX_ACTION_MB = 512;
 
 /** The running project of docker-compose.yml. No address or key comes from anywhere else. */
@@ -60,7 +63,10 @@ export async function composeTestbed(scenario: Scenario): Promise<Testbed> {
   };
 }
 
-/** Throws unless it is the scenario's, which the simulator would otherwise be wrongly fitted to. */
+/**
+ * Reads the testbed's invokers, and throws unless they match the scenario's. Otherwise `calibrate`
+ * would fit the simulator to the wrong cluster.
+ */
 async function shapeOf({ name, invokers }: Scenario, memoriesMb: number[]): Promise<InvokerShape> {
   const memoryMb = memoriesMb[0]!;
   if (memoriesMb.some((other) => other !== memoryMb)) {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Random } from '../../lib/random';
 
-/** All policies of an episode share it, and so meet the same homes. */
+/** All policies of an episode share this seed, and so have the same home invokers. */
 export function drawHomeSeed(seed: number, episode: number): number {
   return new Random(seed, 'live homes', episode).index(2 ** 31);
 }

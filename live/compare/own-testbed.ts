@@ -11,7 +11,8 @@ const RESET_TIMEOUT_MS = 15 * 60_000;
 
 /** The cluster that the variables name, reset by the user's own shell command. */
 export async function ownTestbed(command: string, variables: NodeJS.ProcessEnv): Promise<Testbed> {
-  // wsk's properties and the default Redis may well be production's.
+  // Each address must be given, because wsk's properties and the default Redis may well be
+  // production's.
   for (const name of [
     'WHISKRANK_OPENWHISK_URL',
     'WHISKRANK_OPENWHISK_AUTH',

@@ -4,15 +4,18 @@ import type { Redis } from '../../adapters/redis/redis';
 import { InputError } from '../../lib/input-error';
 import type { RedisKeys } from '../../core/protocol/redis-keys';
 import { PACKAGE } from '../replay/benchmark-actions';
-import type { Cluster } from '../replay/replay';
+import type { ClusterClients } from '../replay/replay';
 
 const ACTION = `${PACKAGE}/_probe`;
 const ENTRIES_SEARCHED = 1000;
 const TIMEOUT_MS = 5000;
 
-/** Another cluster's Redis, production's perhaps, must not get the testbed's swaps. */
+/**
+ * Checks that the Redis belongs to the testbed. Another cluster's, perhaps production's, must not
+ * get the testbed's swaps.
+ */
 export async function checkSameCluster(
-  { api }: Cluster,
+  { api }: ClusterClients,
   redis: Redis,
   keys: RedisKeys,
 ): Promise<void> {

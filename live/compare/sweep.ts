@@ -1,11 +1,14 @@
 import { PACKAGE } from '../replay/benchmark-actions';
 import { systemClock } from '../replay/clock';
 import { collectActivations } from '../replay/collect-activations';
-import type { Cluster } from '../replay/replay';
+import type { ClusterClients } from '../replay/replay';
 
 const SIZES_MB = [512, 256, 128];
 const PATIENCE_MS = 90_000;
-/** OpenWhisk destroys a container whose `/init` fails. By then all have long been placed. */
+/**
+ * This action's `/init` fails, so OpenWhisk destroys its container. By then, all calls of the sweep
+ * have been placed.
+ */
 const CODE = 'throw new Error("this action only empties the invokers");';
 
 export interface InvokerShape {
@@ -19,10 +22,10 @@ export interface InvokerShape {
  * take a minute, and leave their JVMs cold. The calls must be placed as stock OpenWhisk does.
  */
 export async function sweep(
-  { api, store, namespace }: Cluster,
+  { api, store, namespace }: ClusterClients,
   invokers: InvokerShape,
 ): Promise<void> {
-  // The larger the calls, the fewer containers have to start.
+  // The more memory each call takes, the fewer containers have to start.
   const memoryMb =
     [invokers.memoryMb, invokers.maxActionMb, ...SIZES_MB].find(
       (size) => size <= invokers.maxActionMb && invokers.memoryMb % size === 0,

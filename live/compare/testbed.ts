@@ -1,5 +1,5 @@
 import type { RedisAddress } from '../../adapters/redis/redis';
-import type { Cluster } from '../replay/replay';
+import type { ClusterClients } from '../replay/replay';
 import type { ClusterSettings } from '../../adapters/openwhisk/settings';
 
 /** A cluster that the user has named as one that may be reset. */
@@ -9,7 +9,7 @@ export interface Testbed {
   readonly cluster: ClusterSettings;
   readonly redis: RedisAddress & { readonly WHISKRANK_REDIS_PREFIX: string };
   /** Leaves no call and no container. Calls through `cluster` are placed by hashing meanwhile. */
-  reset(cluster: Cluster): Promise<void>;
+  reset(cluster: ClusterClients): Promise<void>;
   /** After a failed run, before the next reset. */
   recover(): Promise<void>;
   /** Only where a controller without the plugin can be had. */
@@ -19,9 +19,9 @@ export interface Testbed {
 }
 
 export interface StockController {
-  /** Nothing else tells where its calls ran. */
+  /** Without the plugin, only Kafka's `events` topic tells where each call ran. */
   readonly kafkaBroker: string;
-  /** With WhiskRank's collectors stopped for as long as `work` takes. */
+  /** Runs `work` against this controller's URL, with WhiskRank's collectors stopped meanwhile. */
   use<Result>(work: (url: string) => Promise<Result>): Promise<Result>;
 }
 

@@ -9,12 +9,12 @@ import { STOCK, type RealCall, type RealRun } from '../../core/episodes/real-run
 import { sum } from '../../lib/statistics';
 import type { Scenario } from '../../workloads/scenario';
 import type { Plan } from '../replay/plan';
-import { connectCluster, type Cluster } from '../replay/replay';
+import { connectCluster, type ClusterClients } from '../replay/replay';
 import { clockWarnings } from './clock-skew';
-import { play, type LiveEpisode } from './play';
+import { runLiveEpisode, type LiveEpisode } from './live-episode';
 import { checkSameCluster } from './preflight';
 import type { Testbed } from './testbed';
-import { Witness } from './witness';
+import { RunObserver } from './run-observer';
 
 const MAX_ATTEMPTS = 4;
 const HEALTH_TIMEOUT_MS = 5 * 60_000;
@@ -28,13 +28,16 @@ export interface TrialResult extends RealRun {
   readonly lines: readonly string[];
 }
 
-/** Runs policies on a testbed, each on a cold cluster, and then puts back the one that it found. */
+/**
+ * Runs policies on a testbed, each on a cold cluster. `close` puts back the policy that was in
+ * service before.
+ */
 export class Trials {
-  /** Of clocks, by invoker. */
+  /** Warnings of clock skew, by invoker. */
   readonly warnings = new Map<number, string>();
   private isClosed = false;
 
-  /** The caller has the testbed to itself. */
+  /** The caller must make sure that nothing else uses the testbed. */
   static async open(
     testbed: Testbed,
     { redis, keys }: { redis: Redis; keys: RedisKeys },
@@ -59,20 +62,23 @@ export class Trials {
     private readonly orders: SwapOrders,
     private readonly scenario: Scenario,
     private readonly log: (line: string) => void,
-    private readonly cluster: Cluster,
-    private readonly usual: SwapOrder,
+    private readonly cluster: ClusterClients,
+    private readonly beforeTrials: SwapOrder,
   ) {}
 
-  /** A failed attempt is followed by a recovery and another, a few times over. */
+  /**
+   * After a failed attempt, it recovers the testbed and tries again, up to `MAX_ATTEMPTS` attempts
+   * in all.
+   */
   async run(contender: Contender, plan: Plan, homeSeed: number | undefined): Promise<TrialResult> {
     const episode = { scenario: this.scenario, plan, homeSeed };
     for (let failedAttempts = 0; ; failedAttempts++) {
-      const witness = new Witness();
+      const observer = new RunObserver();
       try {
         if (failedAttempts > 0) await this.testbed.recover().then(() => this.awaitHealth());
-        const calls = await this.attempt(contender, episode, witness);
-        this.checkClocks(witness);
-        return { calls, failedAttempts, lines: witness.lines };
+        const calls = await this.attempt(contender, episode, observer);
+        this.checkClocks(observer);
+        return { calls, failedAttempts, lines: observer.lines };
       } catch (error) {
         if (this.isClosed) throw error;
         if (failedAttempts + 1 === MAX_ATTEMPTS) {
@@ -81,14 +87,14 @@ export class Trials {
         }
         this.log(`warning: a run failed, and is tried again: ${messageOf(error)}`);
       } finally {
-        witness.stop();
+        observer.stop();
       }
     }
   }
 
   /**
-   * The agent knows an action by its name, so it must meet those of a new `homeSeed` before any
-   * policy is measured on them. Returns the number of failed attempts.
+   * A new `homeSeed` gives the actions new names, under which the agent knows nothing of them. This
+   * run lets it learn them before any policy is measured. Returns the number of failed attempts.
    */
   async warmUp(plan: Plan, homeSeed: number | undefined): Promise<number> {
     const contender = { name: 'least-connections', network: null, trial: AS_IN_SERVICE };
@@ -98,7 +104,7 @@ export class Trials {
   async close(): Promise<void> {
     this.isClosed = true;
     const endings = await Promise.allSettled([
-      this.orders.place(this.usual),
+      this.orders.place(this.beforeTrials),
       this.testbed.tidyUp(),
     ]);
     for (const ending of endings) {
@@ -110,27 +116,27 @@ export class Trials {
   private async attempt(
     contender: Contender,
     episode: LiveEpisode,
-    witness: Witness,
+    observer: RunObserver,
   ): Promise<RealCall[]> {
     const { testbed, cluster } = this;
-    const { replaces } = this.usual;
+    const { replaces } = this.beforeTrials;
     if (contender !== STOCK) {
       await this.reset();
       await this.place({ ...orderFor(replaces, contender.name), ...contender });
-      await witness.followAgent(testbed.redis);
-      return play(cluster, episode, witness);
+      await observer.followAgent(testbed.redis);
+      return runLiveEpisode(cluster, episode, observer);
     }
     return testbed.stock!.use(async (url) => {
       await this.reset();
-      await witness.followInvokers(testbed.stock!.kafkaBroker);
+      await observer.followInvokers(testbed.stock!.kafkaBroker);
       const api = new OpenWhiskApi({ ...testbed.cluster.openWhisk, url });
-      return play({ ...cluster, api }, episode, witness);
+      return runLiveEpisode({ ...cluster, api }, episode, observer);
     });
   }
 
   private async reset(): Promise<void> {
     const trial = { exploration: 0, guarded: false };
-    await this.place({ ...orderFor(this.usual.replaces, 'hashing'), trial });
+    await this.place({ ...orderFor(this.beforeTrials.replaces, 'hashing'), trial });
     await this.testbed.reset(this.cluster);
     await this.awaitHealth();
   }
@@ -154,7 +160,7 @@ export class Trials {
     await this.orders.place(order);
   }
 
-  private checkClocks({ outcomes }: Witness): void {
+  private checkClocks({ outcomes }: RunObserver): void {
     for (const [invoker, warning] of clockWarnings(outcomes.values())) {
       if (this.warnings.has(invoker)) continue;
       this.warnings.set(invoker, warning);

@@ -5,7 +5,9 @@ import { ANNOTATIONS } from '../../core/protocol/wishes';
 import type { FunctionSpec } from '../../workloads/workload';
 import type { Scale } from './scale';
 
-/** A package of their own keeps them from overwriting a user's actions. */
+/**
+ * The benchmark actions have a package of their own, so that they never overwrite a user's actions.
+ */
 export const PACKAGE = 'whiskrank';
 const SOURCE_PATH = join(
   dirname(require.resolve('whiskrank/package.json')),

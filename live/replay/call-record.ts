@@ -26,7 +26,10 @@ export interface CompletedCall
 }
 
 export interface IncompleteCall extends CallFacts {
-  /** It never ran, it ran and went wrong, or nobody knows. */
+  /**
+   * A refused call never ran, a failed one ran and went wrong, and the fate of a lost one is
+   * unknown.
+   */
   readonly outcome: 'refused' | 'failed' | 'lost';
   readonly reason: string;
 }

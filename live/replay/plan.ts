@@ -22,7 +22,10 @@ export interface Plan {
   readonly durationMs: number;
 }
 
-/** The seed's first episode in full, then as much of the next ones as it takes to have enough. */
+/**
+ * Plans the seed's first episode in full, and then as much of the following ones as it takes to
+ * have enough calls.
+ */
 export function planCalls(
   { traffic, workflow }: Scenario,
   source: WorkloadSource,
@@ -47,7 +50,7 @@ export function planCalls(
   return { calls, durationMs: Math.max(episodeMs, calls.at(-1)?.atMs ?? 0) };
 }
 
-/** One episode. The same seed and episode give each call the same time, whatever places it. */
+/** Plans one episode. The same seed and episode give each call the same time under every policy. */
 export function planEpisode(
   scenario: Scenario,
   source: WorkloadSource,

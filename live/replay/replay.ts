@@ -14,7 +14,7 @@ import { summarise, type Summary } from './summary';
 
 const PROGRESS_INTERVAL_MS = 15_000;
 
-export interface Cluster {
+export interface ClusterClients {
   readonly api: Pick<OpenWhiskApi, 'putPackage' | 'putAction' | 'deleteAction' | 'invoke'>;
   readonly store: Pick<ActivationStore, 'fetch'>;
   readonly namespace: string;
@@ -41,7 +41,7 @@ export interface ReplayReport extends Summary {
 }
 
 /** Checks both servers, so that a mistake in either shows before any call is sent. */
-export async function connectCluster(settings: ClusterSettings): Promise<Cluster> {
+export async function connectCluster(settings: ClusterSettings): Promise<ClusterClients> {
   const api = new OpenWhiskApi(settings.openWhisk);
   const store = new ActivationStore(settings.couchDb);
   const namespace = await api.namespace();
@@ -50,7 +50,7 @@ export async function connectCluster(settings: ClusterSettings): Promise<Cluster
 }
 
 export async function replay(
-  cluster: Cluster,
+  cluster: ClusterClients,
   request: ReplayRequest,
   log: (line: string) => void,
   clock: Clock = systemClock,
@@ -89,7 +89,7 @@ export function problemOf(report: ReplayReport): string | undefined {
 
 /** Sends the calls to actions that are deployed, and gives their records in the same order. */
 export async function fire(
-  { api, store, namespace }: Cluster,
+  { api, store, namespace }: ClusterClients,
   { calls }: Plan,
   { timeScale, patienceMs }: { timeScale: number; patienceMs: number },
   log: (line: string) => void,

@@ -4,7 +4,10 @@ import type { Plan } from './plan';
 
 /** What Docker, the invoker and a starting runtime spend on one cold start. */
 const COLD_START_CPU_SECONDS = 1;
-/** Start-ups feed on themselves, so even with every call cold they get only this of the cores. */
+/**
+ * The share of the cores that start-ups may take if every call is cold. It is low, because slow
+ * start-ups cause yet more cold starts.
+ */
 const MAX_COLD_START_SHARE = 0.42;
 /** For the controller, the invokers, Kafka and CouchDB. */
 const PLATFORM_CORES = 1;
@@ -47,7 +50,8 @@ export function chooseScale(scenario: Scenario, plan: Plan, request: ScaleReques
     request.workScale ??
     rounded(Math.min(1, (TARGET_UTILISATION * actionCores * seconds) / workCpuSeconds));
 
-  // A function keeps its share of the cluster: threads that only take turns would cost memory.
+  // A function keeps its share of the cluster's cores. More threads than that would only take
+  // turns, and cost memory.
   const scenarioCores = sum(scenario.invokers.map((group) => group.count * group.cores));
   const widestInvokerCores = Math.max(...scenario.invokers.map((group) => group.cores));
   const maxThreads = Math.max(1, Math.round((widestInvokerCores * cores) / scenarioCores));
@@ -58,7 +62,10 @@ export function describeScale({ cores, timeScale, workScale, maxThreads }: Scale
   return `cores ${cores}, time x${timeScale}, work x${workScale}, threads up to ${maxThreads}`;
 }
 
-/** So that the printed figure, given back as an option, repeats the replay exactly. */
+/**
+ * Scales are rounded, so that the printed figure, given back as an option, repeats the replay
+ * exactly.
+ */
 function rounded(value: number): number {
   return Number(value.toPrecision(3));
 }

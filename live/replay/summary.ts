@@ -2,7 +2,7 @@ import { mean, percentile } from '../../lib/statistics';
 import type { CallRecord, IncompleteCall } from './call-record';
 
 /** Times and the cold-start rate cover the completed calls, and are null when there are none. */
-export interface Tally {
+export interface CallSummary {
   readonly calls: number;
   readonly completed: number;
   readonly refused: number;
@@ -14,12 +14,12 @@ export interface Tally {
   readonly coldStartRate: number | null;
 }
 
-export interface Summary extends Tally {
+export interface Summary extends CallSummary {
   readonly refusedByStatus: Record<string, number>;
   readonly failedByReason: Record<string, number>;
   readonly lostByReason: Record<string, number>;
   readonly senderLateMs: { readonly mean: number; readonly p99: number; readonly max: number };
-  readonly functions: readonly (Tally & { readonly functionName: string })[];
+  readonly functions: readonly (CallSummary & { readonly functionName: string })[];
 }
 
 export function summarise(records: readonly CallRecord[]): Summary {
@@ -42,7 +42,7 @@ export function summarise(records: readonly CallRecord[]): Summary {
   };
 }
 
-function tally(records: readonly CallRecord[]): Tally {
+function tally(records: readonly CallRecord[]): CallSummary {
   const count = (outcome: IncompleteCall['outcome']): number =>
     records.filter((record) => record.outcome === outcome).length;
   const completed = records.filter((record) => record.outcome === 'completed');

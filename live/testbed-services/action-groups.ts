@@ -2,7 +2,10 @@ import { existsSync, readdirSync, readFileSync, rmdirSync, writeFileSync } from 
 import { join } from 'node:path';
 
 const PERIOD_US = 100_000;
-/** Half the default of each version, so that on a busy host the services come before actions. */
+/**
+ * Half the default weight in each version of cgroups, so that on a busy host the services get the
+ * CPU before the actions.
+ */
 const ACTION_SHARES = 512;
 const ACTION_WEIGHT = 50;
 
@@ -27,7 +30,7 @@ export class ActionGroups {
     return this.driver === 'systemd' ? `${this.name}-invoker${id}.slice` : this.path(id);
   }
 
-  /** Where that puts the group in a hierarchy. */
+  /** The path of that group within a cgroup hierarchy. */
   path(id: number): string {
     const leaf = this.driver === 'systemd' ? this.dockerParent(id) : `invoker${id}`;
     return `${this.topPath}/${leaf}`;

@@ -11,7 +11,10 @@ export interface Credentials {
   readonly openWhiskAuth: string;
 }
 
-/** Keeps those that exist, because the database that outlives a run holds them too. */
+/**
+ * Creates only the credentials that are missing, because the database outlives a run and holds the
+ * earlier ones.
+ */
 export function ensureCredentials(folder: string): void {
   writeOnce(join(folder, COUCHDB_PASSWORD_FILE), randomBytes(24).toString('hex'));
   // OpenWhisk takes only keys of exactly 64 characters.
@@ -28,7 +31,8 @@ export function readCredentials(folder: string): Credentials {
 
 function writeOnce(path: string, secret: string): void {
   if (existsSync(path)) return;
-  // A crash must not leave an empty secret to be kept for good.
+  // The file is renamed into place, so that a crash cannot leave an empty secret that later runs
+  // would keep.
   writeFileSync(`${path}.new`, secret, { mode: 0o600, flush: true });
   renameSync(`${path}.new`, path);
 }

@@ -36,7 +36,8 @@ export async function initialiseDatabase(url: string, credentials: Credentials):
       for (const document of documents) await put(server.use(name), document);
     }
   } catch (error) {
-    // Only the message: nano's error holds the request's headers.
+    // Pass on only the message, because nano's error holds the request's headers, with the
+    // password.
     throw new InputError(`cannot initialise CouchDB at ${url}: ${messageOf(error)}`);
   }
 }

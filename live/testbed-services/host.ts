@@ -37,7 +37,8 @@ export async function runHost(settings: TestbedSettings, signal: AbortSignal): P
     writeFileSync(HEALTHY_FILE, '');
     await keepLimits(groups, canLimit ? ids : [], plan, signal);
   } finally {
-    // Action containers are not Compose's, and one left behind keeps the network from going too.
+    // Compose does not know the action containers, and cannot remove its network while one of them
+    // is left.
     console.log(`Removed ${await removeContainers(label)} action containers that were left.`);
     try {
       groups.remove();
@@ -47,7 +48,10 @@ export async function runHost(settings: TestbedSettings, signal: AbortSignal): P
   }
 }
 
-/** Docker makes the groups, because only it knows how under each driver. False if they are no use. */
+/**
+ * Has Docker create the cgroups, because only it knows how under each cgroup driver. False if they
+ * cannot be used.
+ */
 async function createGroups(
   groups: ActionGroups,
   ids: number[],
@@ -87,7 +91,10 @@ function writePlan(
   writeFileSync(CPU_SUMMARY_FILE, plan.summary);
 }
 
-/** systemd puts its own values back whenever it reloads or remakes a slice. */
+/**
+ * Sets the limits again and again, because systemd restores its own values whenever it reloads or
+ * remakes a slice.
+ */
 async function keepLimits(
   groups: ActionGroups,
   ids: number[],

@@ -7,7 +7,10 @@ import type { LogFacts } from './facts';
 const READ_TIMEOUT_MS = 20_000;
 const MAX_LINE_CHARACTERS = 4096;
 
-/** A jar for another controller misses the actor library, Scala's, or a member of OpenWhisk's. */
+/**
+ * A jar that was built for another version of the controller fails to find a class of the actor
+ * library or of Scala, or a member of one of OpenWhisk's.
+ */
 const LINK_ERROR =
   /\b(AbstractMethodError|(?:NoClassDefFound|NoSuchMethod|NoSuchField|IncompatibleClassChange|UnsupportedClassVersion)Error(?=.*(?:akka|pekko|scala|openwhisk|whiskrank)))/;
 
@@ -34,7 +37,8 @@ export async function readControllerLog(path: string): Promise<LogFacts> {
 }
 
 function recognise(line: string): LogFacts | undefined {
-  // Its name is in the line of a good start, and in the stack of one that finds no etcd.
+  // The FPC balancer's name appears in the log both after a good start, and in the stack trace of
+  // one that finds no etcd.
   if (/\bFPCPoolBalancer\b/.test(line)) return { start: 'fpc' };
   const balancer = /loadbalancer initialized: (\w+)/.exec(line)?.[1];
   if (balancer) return { start: 'started', balancer };

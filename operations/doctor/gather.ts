@@ -22,7 +22,7 @@ import type { Facts, Failed, RedisFacts, Seen } from './facts';
 
 const PROBE_TIMEOUT_MS = 4000;
 const LATEST_EVENTS = 1000;
-/** Older fallbacks tell of a fault that may be mended. */
+/** Older fallbacks are ignored, since their cause may have been mended. */
 const LATEST_EVENTS_MAX_AGE_MS = 60_000;
 const NOT_CONFIGURED = { state: 'not-configured' } as const;
 
@@ -34,7 +34,7 @@ export async function gatherFacts(options: {
   const url = await controllerUrl(options.controller);
   const ca = readOpenWhiskCa(process.env);
   const database = process.env.WHISKRANK_COUCHDB_URL ? readCouchDbSettings(process.env) : undefined;
-  // First, so that a long log does not eat into the probes' deadlines.
+  // The log is read first, so that a long one does not use up the probes' deadlines.
   const log = controllerLog === undefined ? undefined : await readControllerLog(controllerLog);
   const [redis, controller, couchDb] = await Promise.all([
     probe(withRedis(readRedis, undefined, { acceptsReplica: true })),
@@ -52,7 +52,9 @@ async function controllerUrl(option: string | undefined): Promise<string | undef
   return parseInput(controllerUrlSchema, given, source, { secret: true });
 }
 
-/** The adapters' input errors are the ones that are written to hold no secret. */
+/**
+ * Only an `InputError` is reported as a finding, because the adapters keep secrets out of those.
+ */
 async function probe<Value>(asking: Promise<Value>): Promise<Seen<Value> | Failed> {
   try {
     return { state: 'seen', value: await asking };
@@ -73,7 +75,7 @@ async function readRedis(redis: Redis, keys: RedisKeys): Promise<RedisFacts> {
 }
 
 async function readServer(redis: Redis): Promise<RedisFacts['server']> {
-  // A lost connection fails the other reads too.
+  // INFO may be refused. If the connection is lost instead, the other reads report that.
   const info = await redis.info().catch(() => undefined);
   if (info === undefined) return undefined;
   const field = (name: string): string | undefined =>

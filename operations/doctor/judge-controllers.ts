@@ -3,7 +3,7 @@ import type { ControllerReport } from '../../core/protocol/reports';
 import { describeRivals, RIVAL_REMEDY } from '../../core/protocol/rivals';
 import { note, problem, type Facts, type Finding, type LogFacts, type Throttles } from './facts';
 
-/** Those of OpenWhisk's Ansible scripts and of its Helm chart. */
+/** The default throttles of OpenWhisk's Ansible scripts and of its Helm chart. */
 const DEFAULT_INVOCATIONS_PER_MINUTE = 60;
 const DEFAULT_CONCURRENT_INVOCATIONS = 30;
 

@@ -26,7 +26,7 @@ import { distinctEpisodes } from '../../workloads/workload';
 import { refuseSharedFiles } from '../../adapters/files/output-paths';
 import { openHistory } from './read-history';
 
-/** As `evaluate` has them by default, so that both show the same replay. */
+/** These are the defaults of `evaluate`, so that both commands show the same replay. */
 const SEED = 1;
 const CHECKED_EPISODES = 100;
 

@@ -31,7 +31,10 @@ export async function listenForMachines(
   throw new InputError('no collector reports to this Redis; `whiskrank doctor` may say why');
 }
 
-/** For a call that has just been accepted: an activation's record does not say where it ran. */
+/**
+ * Finds the invoker of a call that has just been accepted, in the event stream. An activation's
+ * record does not say where it ran.
+ */
 export async function invokerOf(redis: Redis, keys: RedisKeys, callId: string): Promise<number> {
   const search = async (): Promise<number | undefined> => {
     const entries = await redis.xrevrange(keys.eventStream, '+', '-', 'COUNT', ENTRIES_SEARCHED);

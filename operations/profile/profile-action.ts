@@ -12,9 +12,14 @@ import { mean, percentile } from '../../lib/statistics';
 import type { HardwareProfile } from '../../core/view/starting-profiles';
 import { PACKAGE } from '../../live/replay/benchmark-actions';
 
-/** Past OpenWhisk's forced ack for its longest time limit. */
+/**
+ * Longer than OpenWhisk waits, under its longest time limit, before it completes a call by force.
+ */
 const RECORD_TIMEOUT_MS = 700_000;
-/** A class that this many calls have missed is full, down, or forbidden to the action. */
+/**
+ * If this many calls meant for a class of invoker ran elsewhere, the class is full, down, or
+ * forbidden to the action.
+ */
 const MAX_STRAY_CALLS = 3;
 /** Under a policy that spreads calls, each invoker of the class may have to start cold first. */
 const MAX_EXTRA_CALLS = 20;

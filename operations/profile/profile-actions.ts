@@ -53,7 +53,8 @@ export async function profileActions(
   for (const path of await pathsOf(api, names)) actions.push(await measurableAction(api, path));
 
   const machines = await withRedis(listenForMachines);
-  // Now, so that a folder that cannot be written costs no calls.
+  // Save once before measuring, so that a folder that cannot be written is found before any call is
+  // made.
   save(out, functions);
   const stop = new AbortController();
   for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => stop.abort());
@@ -75,7 +76,10 @@ export async function profileActions(
   });
 }
 
-/** Each action once, as `[package/]action`. It is measured on a copy, so it must be the key's own. */
+/**
+ * The distinct actions, as `[package/]action`. Each is measured on a copy, so it must be in the
+ * key's own namespace.
+ */
 export async function pathsOf(api: OpenWhiskApi, names: readonly string[]): Promise<string[]> {
   const paths = new Set<string>();
   let own: string | undefined;

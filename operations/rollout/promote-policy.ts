@@ -12,7 +12,7 @@ import {
   simulatedContest,
   type Contest,
 } from './gate-contest';
-import { orderOf } from './swap-policy';
+import { swapOrderOf } from './swap-policy';
 
 /** Either `scenario` or `runs` says what the two policies are compared on. */
 export interface PromotionRequest {
@@ -49,7 +49,7 @@ export async function promotePolicy(
     throw new InputError(`${candidate.name} is in service already`);
   }
   // The weights are read before the comparison, since a training run may replace the file during it.
-  const order = await orderOf(candidate, inService.agent);
+  const order = await swapOrderOf(candidate, inService.agent);
 
   const contest = await (runs
     ? realContest(candidate, inService, runs)

@@ -17,7 +17,7 @@ export interface Swap {
 /** Returns once the active agent has the policy in service. */
 export async function swapPolicy(nameOrPath: string): Promise<Swap> {
   const policy = await resolvePolicy(nameOrPath);
-  return swapTo((_, agent) => orderOf(policy, agent));
+  return swapTo((_, agent) => swapOrderOf(policy, agent));
 }
 
 /** Undoes the last swap, whose model file need not exist any more. */
@@ -29,7 +29,10 @@ export function swapBack(): Promise<Swap> {
   });
 }
 
-export async function orderOf(policy: PolicyDefinition, agent: AgentReport): Promise<SwapOrder> {
+export async function swapOrderOf(
+  policy: PolicyDefinition,
+  agent: AgentReport,
+): Promise<SwapOrder> {
   const name = basename(policy.name);
   const { configured, configuredModel } = agent;
   // An order for the agent's configured policy carries no weights. If it did, they would still be

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { SwapOrders } from '../../adapters/redis/swap-orders';
 import { redisKeys } from '../../core/protocol/redis-keys';
 import { orderFor } from '../../core/protocol/swap';
-import { Witness } from '../../live/compare/witness';
+import { RunObserver } from '../../live/compare/run-observer';
 import { scratchFolder } from '../support/cli';
 import { someInvokers } from '../support/cluster';
 import { eventually } from '../../benchmarks/support/eventually';
@@ -55,8 +55,8 @@ test('with WHISKRANK_EXPLORATION, like calls are not always ranked alike', async
 
 test("only a trial's records are published, and it explores as its order says", async () => {
   const orders = new SwapOrders(controller.client, redisKeys('whiskrank'));
-  const witness = new Witness();
-  await witness.followAgent({
+  const observer = new RunObserver();
+  await observer.followAgent({
     WHISKRANK_REDIS_URL: server.url,
     WHISKRANK_REDIS_PREFIX: 'whiskrank',
   });
@@ -67,13 +67,13 @@ test("only a trial's records are published, and it explores as its order says", 
     const [invoker] = await controller.ask('during');
     await controller.place('during', invoker);
     await controller.complete('during', invoker);
-    await witness.hearOf(['during']);
-    expect(witness.lines.map((line) => JSON.parse(line))).toMatchObject([
+    await observer.awaitInvokersOf(['during']);
+    expect(observer.lines.map((line) => JSON.parse(line))).toMatchObject([
       { type: 'decision', callId: 'during', exploration: 0.25 },
       { type: 'outcome', callId: 'during', invoker },
     ]);
   } finally {
-    witness.stop();
+    observer.stop();
   }
 });
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { MINUTE_MS, run } from '../../benchmarks/support/processes';
 
-export const DEFAULT_TAG = 'ef725a6';
+const DEFAULT_TAG = 'ef725a6';
 export const PEKKO_TAG = process.env.WHISKRANK_TEST_PEKKO_TAG || 'nightly';
 
 /** Throws one clear message unless the tools work and the images are here or can be pulled. */

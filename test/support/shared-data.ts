@@ -6,7 +6,7 @@ const FOLDER = resolve(
   process.env.WHISKRANK_TEST_DATA || join(__dirname, '..', '..', '..', 'shared', 'data'),
 );
 
-export const hasSharedData = existsSync(FOLDER);
+const hasSharedData = existsSync(FOLDER);
 
 export function sharedData(...parts: string[]): string {
   return join(FOLDER, ...parts);

@@ -1,15 +1,18 @@
 import { percentile } from '../../lib/statistics';
 import type { FunctionHistory } from './history';
 
-/** Warm calls that do not queue wait within this of each other. */
+/** The waits of warm calls that do not queue differ by no more than this. */
 const JITTER_MS = 250;
-/** A clock that is ahead by less cannot be told from a slow way to the invoker. */
+/**
+ * If an invoker's clock is ahead by less than this, that cannot be told from a slow delivery of the
+ * call.
+ */
 export const MIN_LEAD_MS = 500;
 const MIN_WARM_CALLS = 3;
 const MAX_CLOCKS = 100;
-/** Containers of different functions take about as long to create, within this. */
+/** The times to create the containers of different functions differ by no more than this. */
 const CREATE_SPREAD_MS = 2000;
-/** What calls are taken to wait where no clock is right. */
+/** The waits to assume if no invoker's clock agrees with the controller's. */
 export const ASSUMED_DISPATCH_MS = 15;
 export const ASSUMED_CREATE_MS = 650;
 
@@ -21,11 +24,13 @@ export interface Clocks {
 }
 
 /**
- * A call's `waitTime` runs from the controller's clock to its invoker's. This takes the difference
- * between the two out of each wait, in place.
+ * Corrects each call's wait, in place, for the offset of its invoker's clock. OpenWhisk's
+ * `waitTime` starts on the controller's clock and ends on the invoker's, so it includes that
+ * offset.
  *
- * A record does not name its invoker. But most of a function's calls run on one, so the usual wait
- * of its warm calls shows that invoker's clock. A call that spilled over fits another function's.
+ * A record does not name its invoker. But most of a function's calls run on its home invoker, so
+ * the usual wait of its warm calls reveals that invoker's offset. A call that spilled over to
+ * another invoker is given whichever known offset fits its wait best.
  */
 export function alignClocks(histories: readonly FunctionHistory[]): Clocks {
   const usualWaitsMs = histories.map(usualWarmWaitMs);
@@ -48,7 +53,7 @@ export function alignClocks(histories: readonly FunctionHistory[]): Clocks {
       const fitsOwn = missOf(ownMs) <= toleranceMs;
       const hasSpilled = !fitsOwn && (missOf(nearestMs) <= toleranceMs || recordedMs < ownMs);
       const alignedMs = recordedMs - (hasSpilled ? nearestMs : ownMs);
-      // What is still negative ran on an invoker whose clock no function shows.
+      // A wait that is still negative is from an invoker whose offset no function has revealed.
       waitMs[call] = alignedMs < -JITTER_MS ? expectedMs : Math.max(0, alignedMs);
     });
   });
@@ -62,7 +67,10 @@ function isSkewed(usualWaitMs: number): boolean {
   return usualWaitMs < 0 || usualWaitMs > MIN_LEAD_MS;
 }
 
-/** Undefined if the function says nothing of a clock. Queueing makes waits long too, but not alike. */
+/**
+ * Undefined if the function's waits reveal nothing about its invoker's clock. A long wait counts as
+ * a clock's offset only if most waits are about as long, since queueing makes them vary.
+ */
 function usualWarmWaitMs({ waitMs, initMs }: FunctionHistory): number | undefined {
   const warmMs = waitMs.filter((_, call) => !initMs[call]);
   if (warmMs.length === 0) return undefined;
@@ -73,12 +81,15 @@ function usualWarmWaitMs({ waitMs, initMs }: FunctionHistory): number | undefine
   if (alike >= Math.max(MIN_WARM_CALLS, warmMs.length / 2) && shorter <= waitMs.length / 3) {
     return medianMs;
   }
-  // Its quickest calls can still show a clock that is right, or behind.
+  // The function queues, but its shortest waits can still show a clock that is right or behind.
   const shortestMs = percentile(warmMs, 0.05);
   return shortestMs <= MIN_LEAD_MS ? shortestMs : undefined;
 }
 
-/** The busiest functions come first, and so theirs are kept. */
+/**
+ * Merges offsets that differ only by jitter. The busiest functions come first, so their values are
+ * kept.
+ */
 function distinctOffsets(offsetsMs: readonly number[]): number[] {
   const distinct: number[] = [];
   for (const offsetMs of offsetsMs) {
@@ -89,8 +100,9 @@ function distinctOffsets(offsetsMs: readonly number[]): number[] {
 }
 
 /**
- * Without warm calls, only a clock that is behind shows, by waits below zero. One that is ahead looks
- * like a slow start, so waits that differ widely between functions leave the clocks in doubt.
+ * Estimates the offsets for a history that has no warm calls. A clock that is behind shows as a
+ * negative wait. One that is ahead looks like a slow start, so the result is unsure if the waits
+ * differ widely between functions.
  */
 function coldOffsetsOf(histories: readonly FunctionHistory[]): {
   offsetsMs: number[];

@@ -4,15 +4,23 @@ import type { FunctionIdentity } from './history';
 import { InvokerLoad, speedOf, type Demand, type Task } from './invoker-load';
 import type { Cluster, Placements } from './placements';
 
-/** What a function may keep busy, as shares of one core, or of the invoker's quota if that is less. */
+/**
+ * The candidates for a function's CPU use, as multiples of one core, or of the invoker's quota if
+ * that is less.
+ */
 const BUSY_SHARES = [0.1, 0.25, 0.5, 0.75, 1, 2, 4, 8];
 const SAMPLED_CALLS = 400;
-/** With this many calls outside overload, only those are looked at, as their invokers are known. */
-const MIN_CALM_CALLS = 30;
+/**
+ * If a function has this many calls outside overload, only those are used, because their invokers
+ * are known.
+ */
+const MIN_CALLS_OUTSIDE_OVERLOAD = 30;
 const ROUNDS = 3;
-/** A chi-square of about two standard deviations: less than this could be chance. */
+/** The least chi-square that counts as evidence. It is about two standard deviations. */
 const MIN_EVIDENCE = 4;
-/** Times are whole milliseconds, so no spread of their logarithms is truly 0. */
+/**
+ * Times are rounded to milliseconds, so the variance of their logarithms is never taken to be 0.
+ */
 const LEAST_LOG_VARIANCE = 1e-4;
 
 export interface Uncontended {
@@ -24,9 +32,9 @@ export interface Uncontended {
 }
 
 /**
- * Recorded times hold the contention that the calls met, and the simulator would add it again.
- * This finds which functions compute, by whether their calls took longer in company, and takes the
- * contention out. `threads`, if given, holds for every function.
+ * Removes CPU contention from the recorded times, because the simulator would add it a second time.
+ * A function is taken to use the CPU if its calls took longer when their invoker was busy.
+ * `threads`, if given, is every function's CPU use, and nothing is estimated.
  */
 export function withoutContention(
   timeline: DetailedTimeline,
@@ -43,7 +51,7 @@ export function withoutContention(
 class Contention {
   private readonly invokers: Uint32Array;
   private readonly callsOn: number[][];
-  /** The most that one thread can use. */
+  /** The most cores that one thread can use. */
   private readonly oneCore: number;
   private busyCores: number[];
 
@@ -61,16 +69,19 @@ class Contention {
     this.busyCores = identities.map(() => Math.min(threads, cluster.cores));
   }
 
-  /** Judges each function against what is believed of the others. */
+  /** Estimates each function's CPU use anew, given the present estimates for the others. */
   refine(round: number): void {
     const loads = this.loads();
-    this.busyCores = this.busyCores.map((believed, index) => {
+    this.busyCores = this.busyCores.map((estimate, index) => {
       const { logRunsMs, logSpeedsWith } = this.evidenceOf(index, loads);
       const logSpeeds = logSpeedsWith(this.oneCore);
-      // It never met contention, so nothing shows. The first belief is that it computes.
-      if (logSpeeds.every((logSpeed) => logSpeed > -1e-6)) return believed;
-      // At first the functions that wait still count as load, so only a correlation can be trusted.
-      if (round === 0) return isSlowerInCompany(logRunsMs, logSpeeds) ? believed : 0;
+      // The function never met contention, so there is no evidence. It keeps its estimate, which
+      // began as one busy thread.
+      if (logSpeeds.every((logSpeed) => logSpeed > -1e-6)) return estimate;
+      // In the first round, functions that only wait for I/O still count as load. The speeds are
+      // then too rough to fit a number of cores, so only test whether they correlate with the run
+      // times.
+      if (round === 0) return isSlowerUnderLoad(logRunsMs, logSpeeds) ? estimate : 0;
       const spreadWith = (cores: number): number =>
         variance(logSpeedsWith(cores).map((logSpeed, call) => logSpeed + logRunsMs[call]!)) +
         LEAST_LOG_VARIANCE;
@@ -96,12 +107,15 @@ class Contention {
     const runMs = details.runMs.map((ms, call) =>
       this.busyCores[functionIndex[call]!] === 0 ? ms : aloneMs(call, this.runOf(call)),
     );
-    // What a call met in overload is not known, so it borrows the time of one that came in calm.
+    // A call that came during overload ran on an unknown invoker, so its contention is unknown. It
+    // is given the run time of one of the function's other calls.
     callsOf.forEach((calls, index) => {
-      const calm = calls.filter((call) => !this.placements.inOverload[call]);
-      if (this.busyCores[index] === 0 || calm.length < MIN_CALM_CALLS) return;
+      const outsideOverload = calls.filter((call) => !this.placements.inOverload[call]);
+      if (this.busyCores[index] === 0 || outsideOverload.length < MIN_CALLS_OUTSIDE_OVERLOAD)
+        return;
       calls.forEach((call, position) => {
-        if (this.placements.inOverload[call]) runMs[call] = runMs[calm[position % calm.length]!]!;
+        if (this.placements.inOverload[call])
+          runMs[call] = runMs[outsideOverload[position % outsideOverload.length]!]!;
       });
     });
     return {
@@ -111,24 +125,30 @@ class Contention {
     };
   }
 
-  /** For a sample of its calls: how long they took, and how fast they ran if it uses so many cores. */
+  /**
+   * For a sample of a function's calls, gives their run times, and a way to compute how fast each
+   * would have run if the function used a given number of cores.
+   */
   private evidenceOf(
     index: number,
     loads: readonly InvokerLoad[],
   ): { logRunsMs: number[]; logSpeedsWith(cores: number): number[] } {
     const calls = this.timeline.callsOf[index]!;
-    const calm = calls.filter((call) => !this.placements.inOverload[call]);
-    const telling = calm.length >= Math.min(MIN_CALM_CALLS, calls.length) ? calm : calls;
-    const stride = Math.ceil(telling.length / SAMPLED_CALLS);
-    const sample = telling.filter((_, position) => position % stride === 0);
+    const outsideOverload = calls.filter((call) => !this.placements.inOverload[call]);
+    const usable =
+      outsideOverload.length >= Math.min(MIN_CALLS_OUTSIDE_OVERLOAD, calls.length)
+        ? outsideOverload
+        : calls;
+    const stride = Math.ceil(usable.length / SAMPLED_CALLS);
+    const sample = usable.filter((_, position) => position % stride === 0);
     const runningAt = this.runCounter(calls);
-    const believed = this.demandOf(index, this.busyCores[index]!);
+    const estimate = this.demandOf(index, this.busyCores[index]!);
     const logSpeedOf = (call: number, own: Demand): number => {
       const invoker = this.invokers[call]!;
       const speed = loads[invoker]!.meanOver(this.runOf(call), (load, atMs) => {
         const running = runningAt(invoker, atMs);
-        const cores = load.cores + running * (own.cores - believed.cores);
-        const weightMb = load.weightMb + running * (own.weightMb - believed.weightMb);
+        const cores = load.cores + running * (own.cores - estimate.cores);
+        const weightMb = load.weightMb + running * (own.weightMb - estimate.weightMb);
         return speedOf(own, { cores, weightMb }, this.cluster.cores);
       });
       return Math.log(speed);
@@ -139,7 +159,10 @@ class Contention {
     };
   }
 
-  /** Tells how many of these calls were running on an invoker at a moment. */
+  /**
+   * Returns a function that counts how many of these calls were running on an invoker at a given
+   * time.
+   */
   private runCounter(calls: readonly number[]): (invoker: number, atMs: number) => number {
     const byInvoker = new Map<number, { startsMs: number[]; endsMs: number[] }>();
     for (const call of calls) {
@@ -189,7 +212,7 @@ class Contention {
   }
 }
 
-function isSlowerInCompany(logRunsMs: readonly number[], logSpeeds: readonly number[]): boolean {
+function isSlowerUnderLoad(logRunsMs: readonly number[], logSpeeds: readonly number[]): boolean {
   const [meanRun, meanSpeed] = [mean(logRunsMs), mean(logSpeeds)];
   const covariance = mean(
     logRunsMs.map((logMs, call) => (logMs - meanRun) * (logSpeeds[call]! - meanSpeed)),

@@ -5,13 +5,16 @@ import type { DetailedTimeline } from '../timeline';
 import { ASSUMED_CREATE_MS } from './clocks';
 import type { Uncontended } from './contention';
 import type { FunctionIdentity } from './history';
-import { undisturbed } from './waits';
+import { robustEstimate } from './waits';
 
-/** About that of a small Node.js action, for a history with no cold start at all. */
+/** For a history with no cold start at all. It is about what a small Node.js action takes. */
 const ASSUMED_INIT_MS = 300;
 /** No call counts as longer than this many times its function's 90th percentile. */
 const OUTLIER_FACTOR = 3;
-/** A start-up this many times the usual one is in doubt if all its calls came within this time. */
+/**
+ * A function's start-up time is suspect if it is this many times the usual one, and all its cold
+ * starts came within `LONE_START_MS`. An incident may then have caused it.
+ */
 const MAX_LONE_START_RATIO = 4;
 const LONE_START_MS = 60_000;
 const MAX_START_VARIATION = 0.3;
@@ -70,7 +73,10 @@ export function functionsOf(
   });
 }
 
-/** One for each action: that of its latest version, as its busiest caller saw it. */
+/**
+ * One profile for each action, taken from its latest version and from the caller with the most
+ * calls.
+ */
 export function profilesOf(functions: readonly ImportedFunction[]): StartingProfiles {
   const byAction = new Map<string, ImportedFunction>();
   // The busiest come first.
@@ -92,7 +98,10 @@ export function wholeMs(ms: number): number {
   return Math.min(MAX_DURATION_MS, Math.max(1, Math.round(ms)));
 }
 
-/** A function that never started cold, or only in overload or an incident, gets the usual time. */
+/**
+ * Estimates each function's time for one phase of a cold start. A function that never started cold,
+ * or did so only during overload or an incident, gets the time that is usual over all functions.
+ */
 function startPhaseOf(
   timeline: DetailedTimeline,
   coldCallsOf: readonly (readonly number[])[],
@@ -100,11 +109,11 @@ function startPhaseOf(
   assumedMs: number,
 ): { timesMs: number[]; variation: number } {
   const { arrivedMs } = timeline;
-  const pooledMs = undisturbed(timeline, coldCallsOf.flat(), valuesMs);
+  const pooledMs = robustEstimate(timeline, coldCallsOf.flat(), valuesMs);
   const usualMs = wholeMs(Number.isNaN(pooledMs) ? assumedMs : pooledMs);
   const timesMs = coldCallsOf.map((calls) => {
     if (calls.length === 0) return usualMs;
-    const ownMs = wholeMs(undisturbed(timeline, calls, valuesMs));
+    const ownMs = wholeMs(robustEstimate(timeline, calls, valuesMs));
     const isLone = arrivedMs[calls.at(-1)!]! - arrivedMs[calls[0]!]! < LONE_START_MS;
     const isDoubtful = ownMs > MAX_LONE_START_RATIO * usualMs && calls.some(hasSlowNeighbours);
     return isLone && isDoubtful ? usualMs : ownMs;
@@ -116,7 +125,10 @@ function startPhaseOf(
   const spread = Math.log(percentile(ratios, 0.5) / percentile(ratios, 0.25)) / 0.67 || 0;
   return { timesMs, variation: Number(Math.min(MAX_START_VARIATION, spread).toFixed(2)) };
 
-  /** A function can be slow to start by itself. An incident slows those around it too. */
+  /**
+   * An incident also slows the calls of other functions, which a function that is slow by itself
+   * does not.
+   */
   function hasSlowNeighbours(call: number): boolean {
     const { functionIndex, details } = timeline;
     return [-2, -1, 1, 2].some(
@@ -127,7 +139,10 @@ function startPhaseOf(
   }
 }
 
-/** A scenario's names are narrower than OpenWhisk's, which also keeps them text in a spreadsheet. */
+/**
+ * Makes a unique name for the function. A scenario allows fewer characters than OpenWhisk does,
+ * which also keeps a spreadsheet from reading a name as a formula.
+ */
 function claimName(action: string, taken: Set<string>): string {
   const stem = action
     .replaceAll('/', '.')

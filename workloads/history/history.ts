@@ -3,7 +3,7 @@ import { isHealthTest } from '../../core/openwhisk/container-pool';
 import { MAX_CONCURRENCY } from '../scenario';
 import { ASSUMED_CREATE_MS, ASSUMED_DISPATCH_MS } from './clocks';
 
-export const MAX_IMPORTED_CALLS = 5_000_000;
+const MAX_IMPORTED_CALLS = 5_000_000;
 const MAX_FUNCTIONS_SEEN = 100_000;
 /** OpenWhisk's default, for a record that has no limits. */
 const STANDARD_MEMORY_MB = 256;
@@ -18,14 +18,14 @@ export interface PastActivation {
   readonly memoryMb: number | undefined;
   readonly concurrency: number | undefined;
   readonly statusCode: number;
-  /** Of `/init`, or of the run if it was warm. */
+  /** When `/init` began, or the run if the call was warm. */
   readonly startMs: number | undefined;
   readonly waitMs: number | undefined;
   readonly durationMs: number | undefined;
   readonly initMs: number | undefined;
 }
 
-/** Calls share containers only if they agree in all of this. */
+/** Two calls can share a container only if they agree in all these fields. */
 export interface FunctionIdentity {
   readonly action: string;
   readonly caller: string;
@@ -41,7 +41,10 @@ export interface FunctionHistory {
   readonly identity: FunctionIdentity;
   /** By the controller's clock. */
   readonly arrivedMs: number[];
-  /** From the controller's clock to the invoker's, so it holds the difference between the two. */
+  /**
+   * It starts on the controller's clock and ends on the invoker's, so it includes the offset
+   * between the two.
+   */
   readonly waitMs: number[];
   /** 0 for a warm call. */
   readonly initMs: number[];
@@ -64,7 +67,7 @@ export const LEFT_OUT = {
 export class History {
   calls = 0;
   failedCalls = 0;
-  /** Those whose records have no `waitTime`. They are taken to have waited the usual time. */
+  /** The calls whose records have no `waitTime`. They are taken to have waited the usual time. */
   callsWithoutWait = 0;
   readonly leftOut = Object.fromEntries(
     Object.keys(LEFT_OUT).map((reason) => [reason, 0]),
@@ -104,7 +107,10 @@ export class History {
     }
   }
 
-  /** The busiest first. Those past `limit` are left out for good. */
+  /**
+   * The functions with the most calls, the busiest first. Those past `limit` are dropped from the
+   * history.
+   */
   busiest(limit: number): FunctionHistory[] {
     const all = [...this.byIdentity].sort(
       ([keyA, a], [keyB, b]) => b.runMs.length - a.runMs.length || (keyA < keyB ? -1 : 1),

@@ -1,6 +1,6 @@
 import { countBelow, orderOf } from '../timeline';
 
-/** An average over a long call looks at this many moments of it. */
+/** The mean over a long call is taken from at most this many samples. */
 const MAX_MOMENTS = 32;
 
 /** A run or an `/init`, as it was recorded. */
@@ -12,11 +12,14 @@ export interface Task {
 /** What tasks ask of an invoker's cores. */
 export interface Demand {
   readonly cores: number;
-  /** CPU shares follow memory. A task that computes part of the time weighs that much less. */
+  /**
+   * The task's CPU weight. OpenWhisk sets it by the container's memory, and it is reduced here for
+   * a task that computes only part of the time.
+   */
   readonly weightMb: number;
 }
 
-/** All that ran on one invoker, added up from moment to moment. */
+/** The total demand of the tasks on one invoker, as a function of time. */
 export class InvokerLoad {
   private readonly timesMs: Float64Array;
   private readonly cores: Float64Array;
@@ -60,8 +63,8 @@ export class InvokerLoad {
 }
 
 /**
- * How fast a task runs, as a share of its speed alone. It gets what the others leave, and at least
- * its part by weight. `load` includes the task itself.
+ * How fast a task runs, as a share of its speed when it is alone. It gets the cores that the other
+ * tasks leave, and at least its share by weight. `load` includes the task itself.
  */
 export function speedOf(own: Demand, load: Demand, invokerCores: number): number {
   if (own.cores === 0 || load.cores <= invokerCores) return 1;

@@ -7,7 +7,7 @@ import type { FunctionHistory, FunctionIdentity } from './history';
 import { stockPlacements, type Cluster } from './placements';
 import { warmWaitsOf, type WarmWaits } from './waits';
 
-/** All calls by one clock. */
+/** A history whose times have all been corrected to the controller's clock. */
 export interface AlignedHistory extends Clocks {
   readonly identities: readonly FunctionIdentity[];
   readonly timeline: DetailedTimeline;

@@ -8,7 +8,10 @@ import type { FunctionIdentity } from './history';
 
 const MAX_PROBES = 64;
 
-/** An activation's record does not name its invoker, so the cluster is the user's to describe. */
+/**
+ * The cluster as the user describes it. The records cannot tell, since they do not name their
+ * invokers.
+ */
 export interface Cluster {
   readonly count: number;
   readonly cores: number;
@@ -29,7 +32,7 @@ export interface Placements {
   readonly inOverload: Uint8Array;
 }
 
-/** Where the stock balancer put each call, going by the calls then in flight. */
+/** Reconstructs where the stock balancer put each call, from the calls that were then in flight. */
 export function stockPlacements(
   timeline: DetailedTimeline,
   identities: readonly FunctionIdentity[],
@@ -60,7 +63,8 @@ export function stockPlacements(
   const forcedCalls: number[] = [];
   let ended = 0;
   functionIndex.forEach((index, call) => {
-    // Every call lasts a millisecond at least, so one that has ended has been placed.
+    // Release the calls that have ended. Each lasts at least a millisecond, so it has already been
+    // placed.
     for (; endsMs[byEnd[ended]!]! <= arrivedMs[call]!; ended++) {
       const done = byEnd[ended]!;
       ledgers[invokers[done]!]!.release(actions[functionIndex[done]!]!);
@@ -71,11 +75,14 @@ export function stockPlacements(
     invokers[call] = chosen ?? poolOf(action).first + random.index(poolOf(action).size);
     ledgers[invokers[call]]!.reserve(action);
   });
-  return { invokers, inOverload: waitingBeside(timeline, forcedCalls) };
+  return { invokers, inOverload: waitingDuringOverload(timeline, forcedCalls) };
 }
 
 /** Marks each call that waited while one of `forcedCalls` did. */
-function waitingBeside(timeline: DetailedTimeline, forcedCalls: readonly number[]): Uint8Array {
+function waitingDuringOverload(
+  timeline: DetailedTimeline,
+  forcedCalls: readonly number[],
+): Uint8Array {
   const { arrivedMs } = timeline;
   const fromsMs = Float64Array.from(forcedCalls, (call) => arrivedMs[call]!);
   const untilsMs = Float64Array.from(forcedCalls, (call) => startMsOf(timeline, call)).sort();

@@ -9,10 +9,10 @@ const MINUTE_MS = 60_000;
 const WANTED_WINDOW_CALLS = 2000;
 const MAX_WINDOW_CALLS = 20_000;
 const MAX_WINDOW_MINUTES = 60;
-/** Each episode is a window, and an interval needs several. */
+/** Each episode is one window of the history, and a confidence interval needs several episodes. */
 const MIN_WINDOWS = 10;
 const USUAL_INVOKER_MEMORY_MB = 2048;
-/** Idle containers need memory too. */
+/** The cluster's memory over what the running calls need, since idle containers take memory too. */
 const HEADROOM = 2;
 
 /** As much of the cluster as the user has described. */
@@ -22,16 +22,19 @@ export interface ClusterShape {
   readonly memoryMb?: number;
 }
 
-/** What the records leave open. The factors multiply what was read off them. */
+/**
+ * The values that the records do not give, and that are fitted. Each factor multiplies a time that
+ * was read from the records.
+ */
 export interface Fit {
   readonly dispatchFactor: number;
   readonly createFactor: number;
   readonly initFactor: number;
-  /** For the functions that compute. The others' times are known. */
+  /** Applies only to functions that use the CPU. The run times of the others are known exactly. */
   readonly runFactor: number;
   readonly idleLifetimeMs: number;
   readonly stemCellMb: number;
-  /** These two only if the invokers share a host. */
+  /** This field and the next are set only if the invokers share a host. */
   readonly sharedHostCores?: number;
   readonly removeMs?: number;
 }
@@ -66,7 +69,10 @@ export function fittedFunctions({ functions }: MeasuredHistory, fit: Fit): Impor
   }));
 }
 
-/** As a YAML file holds it. `trace` is the trace's path from that file. */
+/**
+ * The scenario in the form in which its YAML file holds it. `trace` is the trace's path from that
+ * file.
+ */
 export function scenarioOfHistory(measured: MeasuredHistory, fit: Fit, trace: string): object {
   const { timeline, dispatchMs, resumeMs } = measured;
   const { count, cores, memoryMb, managedFraction } = measured.cluster;

@@ -5,27 +5,31 @@ import { endMsOf, FIRST_FATAL_STATUS, type DetailedTimeline } from '../timeline'
 import { ASSUMED_DISPATCH_MS, MIN_LEAD_MS } from './clocks';
 
 export const PAUSE_GRACE_MS = 10_000;
-const STRETCH_MS = 10_000;
-/** Queueing is the scheduler's doing and not the function's, so a wait is taken from the low end. */
+const BUCKET_MS = 10_000;
+/**
+ * The quantile that is taken of the waits. It is low, because queueing is caused by the scheduler
+ * and is no property of the function.
+ */
 const UNQUEUED_SHARE = 0.25;
 
 /**
- * A figure for these calls that neither queueing nor an incident moves much. Each stretch of time
- * has one vote, since an incident has far more than its share of cold starts. NaN without calls.
+ * Estimates a value so that neither queueing nor an incident moves it much: it takes the median in
+ * each bucket of time, and then a low quantile of those. Buckets count equally, since an incident
+ * has far more than its share of cold starts. NaN if there are no calls.
  */
-export function undisturbed(
+export function robustEstimate(
   { arrivedMs }: DetailedTimeline,
   calls: readonly number[],
   values: Float32Array,
 ): number {
-  const stretches = new Map<number, number[]>();
+  const buckets = new Map<number, number[]>();
   for (const call of calls) {
-    const stretch = Math.floor(arrivedMs[call]! / STRETCH_MS);
-    if (!stretches.has(stretch)) stretches.set(stretch, []);
-    stretches.get(stretch)!.push(values[call]!);
+    const bucket = Math.floor(arrivedMs[call]! / BUCKET_MS);
+    if (!buckets.has(bucket)) buckets.set(bucket, []);
+    buckets.get(bucket)!.push(values[call]!);
   }
-  const votes = [...stretches.values()].map((some) => percentile(some, 0.5));
-  return percentile(votes, UNQUEUED_SHARE);
+  const medians = [...buckets.values()].map((some) => percentile(some, 0.5));
+  return percentile(medians, UNQUEUED_SHARE);
 }
 
 export interface WarmWaits {
@@ -45,7 +49,7 @@ export function warmWaitsOf(timeline: DetailedTimeline, inOverload: Uint8Array):
     const some = warm.filter(
       (call) => !inOverload[call] && idleMs[call]! > PAUSE_GRACE_MS === isPaused,
     );
-    const usualMs = undisturbed(timeline, some, waitMs);
+    const usualMs = robustEstimate(timeline, some, waitMs);
     // With the clocks aligned, a longer wait is queueing, which the replay must find by itself.
     return usualMs <= MIN_LEAD_MS ? usualMs : NaN;
   };
@@ -65,7 +69,10 @@ export function warmWaitsOf(timeline: DetailedTimeline, inOverload: Uint8Array):
   };
 }
 
-/** A container outlived `survivedMs` of idleness, and none outlived `goneAfterMs`. */
+/**
+ * Estimates the idle lifetime. Some container was still there after `survivedMs` of idleness, and
+ * none was after `goneAfterMs`.
+ */
 function lifetimeBetween(survivedMs: number, goneAfterMs: number): number {
   const allowsDefault =
     survivedMs <= DEFAULT_IDLE_LIFETIME_MS && goneAfterMs >= DEFAULT_IDLE_LIFETIME_MS;
@@ -74,7 +81,10 @@ function lifetimeBetween(survivedMs: number, goneAfterMs: number): number {
   return Math.min(MAX_IDLE_TIMEOUT_MS, Math.ceil(betweenMs));
 }
 
-/** How long each call's function had been idle when it came; NaN if it had no container to lose. */
+/**
+ * How long each call's function had been idle when the call came; NaN if no earlier call had left a
+ * container.
+ */
 function idleTimesMs(timeline: DetailedTimeline): Float64Array {
   const { arrivedMs, callsOf, details } = timeline;
   const idleMs = new Float64Array(arrivedMs.length).fill(NaN);

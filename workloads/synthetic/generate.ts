@@ -6,7 +6,10 @@ import { quantileAt } from './quantiles';
 
 const WINDOW_COUNT = 10_000;
 
-/** A made-up trace: always the same windows, so that only a workload's seed decides its draw. */
+/**
+ * The windows of a synthetic trace. They are always the same, so that a workload depends on its
+ * seed alone.
+ */
 export function syntheticWindows(
   { minutes, maxCalls }: WindowShape,
   figures: Figures = fittedFigures,

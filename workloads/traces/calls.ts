@@ -7,11 +7,11 @@ const MAX_FUNCTIONS = 100_000;
 const MAX_ID_CHARACTERS = 1000;
 
 export interface FunctionCalls {
-  /** Functions of different apps may share one. */
+  /** Functions of different apps may have the same name. */
   readonly name: string;
   /** From the file's first call, in the order of its rows. */
   readonly startMinutes: readonly number[];
-  /** A list in that order for each further column that was read. */
+  /** For each further column that was read, its values in the order of `startMinutes`. */
   readonly values: number[][];
 }
 
@@ -62,7 +62,10 @@ export async function readCallStarts(
   return { functions, fileMinutes: calls === 0 ? 0 : Math.floor((last - first) / perMinute) + 1 };
 }
 
-/** OpenWhisk tells `Resize` from `resize`, so they stay two functions, but one may be a slip. */
+/**
+ * Warns of names that differ only in letter case. They stay two functions, as in OpenWhisk, but one
+ * may be a typing error.
+ */
 function noteLikeIds(ids: Iterable<string>, notify: Notify): void {
   const byLikeness = new Map<string, string>();
   for (const id of ids) {
@@ -79,7 +82,7 @@ function noteLikeIds(ids: Iterable<string>, notify: Notify): void {
   }
 }
 
-/** Only the name must be there: an action need not be in a package. */
+/** Only the name's cell must be filled, since an action need not be in a package. */
 function idOf(table: Table, row: Row, idColumns: readonly number[]): string[] {
   return idColumns.map((column) => {
     const part = row.cells[column]?.trim() ?? '';

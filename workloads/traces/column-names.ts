@@ -1,6 +1,6 @@
 // These match `Table.names`, which have no letter case, spaces or punctuation.
 
-/** What a column of functions' names may be called, the surest first. */
+/** The names that a column of function names may have, the least ambiguous first. */
 export const FUNCTION_COLUMNS = [
   /^(function|func|fn|action|lambda)name$/,
   /^(hashfunction|function|func|fn|f|action|lambda)$/,

@@ -14,7 +14,7 @@ export function wholeNumberIn(cell: string): number {
 
 export function countAt(table: Table, row: Row, column: number): number {
   const cell = row.cells[column] ?? '';
-  // Most cells of a real trace are this one.
+  // A fast path: most cells of a real trace are 0.
   if (cell === '0') return 0;
   const count = wholeNumberIn(cell);
   if (count <= MAX_COUNT) return count;

@@ -3,7 +3,10 @@ import { cellError, type Row, type Table } from './table';
 const DECIMAL = /^\+?(?:\d+(?:([.,])\d*)?|([.,])\d+)(?:e[+-]?\d+)?$/i;
 const LIKE_THOUSANDS = /^[1-9]\d{0,2}[.,]\d{3}$/;
 
-/** Takes a decimal point or a decimal comma, but not both: one would then mark thousands. */
+/**
+ * Reads numbers with a decimal point or a decimal comma. It refuses a mix, in which one of the two
+ * would be a thousands separator.
+ */
 export class DecimalReader {
   private mark: string | undefined;
   private isMarkDecimal = false;
@@ -29,8 +32,9 @@ export class DecimalReader {
   }
 
   /**
-   * For the end of the file. Semicolons go with decimal commas, and other separators with decimal
-   * points. The other mark is doubtful if it could have marked thousands wherever it stood.
+   * Call it at the end of the file. Files separated by semicolons usually have decimal commas, and
+   * all others decimal points. A file with the unusual mark is refused if every such mark could be
+   * a thousands separator.
    */
   refuseDoubtfulMark(): void {
     const usualMark = this.table.separator === ';' ? ',' : '.';

@@ -61,7 +61,10 @@ export async function readTrace(
 export interface RecordedTrace {
   /** When the calls of each name began, in minutes from the first. */
   readonly startsByName: Map<string, number[]>;
-  /** A list in that order for each of `numberColumns`. Empty unless the file has them all. */
+  /**
+   * For each of `numberColumns`, its values in the order of the starts. Empty unless the file has
+   * all those columns.
+   */
   readonly valuesByName: Map<string, number[][]>;
   readonly notices: readonly string[];
 }
@@ -90,7 +93,10 @@ export async function readRecordedTrace(
   return { startsByName, valuesByName, notices };
 }
 
-/** The files of a folder tend to give the same notice, and a file may give one for many rows. */
+/**
+ * Collects notices without repeats, since the files of a folder, and the rows of a file, tend to
+ * give the same ones.
+ */
 function notifier(notices: string[]): Notify {
   return (notice) => {
     if (notices.length > MAX_READING_NOTICES || notices.includes(notice)) return;
@@ -141,7 +147,7 @@ export async function traceFilesOf(path: string): Promise<string[]> {
   return (await statInput(path))?.isDirectory() ? csvFilesIn(path) : [path];
 }
 
-/** With those of a subfolder in which a layout keeps its arrivals. */
+/** Includes the files of any subfolder in which a layout keeps its arrivals. */
 async function csvFilesIn(folder: string): Promise<string[]> {
   const entries = await readdir(folder, { withFileTypes: true }).catch(refuseUnreadable(folder));
   const names = entries.map(({ name }) => name).sort();

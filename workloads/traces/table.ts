@@ -8,9 +8,15 @@ import type { Notify } from './layout';
 const MAX_ROW_BYTES = 2 ** 20;
 const MAX_CELL_CHARACTERS_SHOWN = 40;
 const TOTALS_LABEL = /^(grand )?(totals?|sum):?$/i;
-/** The minutes of a header would pass for a function's counts. */
+/**
+ * Recognises a second, different header in a file, whose minutes would otherwise be read as a
+ * function's counts.
+ */
 const AZURE_TITLE = /^\s*hash(function|app|owner)\s*$/i;
-/** #N/A, #REF! and the like are no comments, but what a spreadsheet leaves of a lost value. */
+/**
+ * A comment starts with #. But #N/A, #REF! and the like are a spreadsheet's error values, and their
+ * rows are data.
+ */
 const COMMENT = /^#(?!N\/A$|[A-Z/0]+[!?]$)/;
 
 export interface Row {
@@ -38,8 +44,8 @@ export function tableOf(path: string, separator: string, header: Row): Table {
 }
 
 /**
- * The rows below the header, less the headers of files joined on and a last row that is labelled as
- * totals. `nameColumns` are those that tell functions apart.
+ * The rows below the header. It skips repeated headers, which come from concatenating files, and a
+ * last row that is labelled as totals. `nameColumns` are the columns that tell functions apart.
  */
 export async function* dataRows(
   table: Table,
@@ -48,7 +54,10 @@ export async function* dataRows(
 ): AsyncGenerator<Row> {
   const { path, separator, header } = table;
   const width = header.cells.length;
-  /** Totals if nothing follows, and otherwise a function that is called "sum". */
+  /**
+   * A row with a label such as "sum". It is a row of totals if it turns out to be the last, and
+   * otherwise a function of that name.
+   */
   let labelled: { row: Row; label: string } | undefined;
   const functionLabels = new Set<string>();
   for await (const row of rowsOf(path, separator)) {

@@ -23,7 +23,9 @@ export interface TimeColumn {
   readonly dateColumn?: number;
 }
 
-/** To the microsecond, so that one time gives the same number in any unit. */
+/**
+ * Rounds to the microsecond, so that a time gives the same number whichever unit it was written in.
+ */
 export function toMs(amount: number, unit: Unit): number {
   return Math.round(amount * MS_PER_UNIT[unit] * 1000) / 1000;
 }
@@ -107,7 +109,7 @@ async function dayOrderOf(table: Table, time: TimeColumn): Promise<DayOrder> {
     }
     if (dayFirstMs !== (firstMs ??= dayFirstMs)) doubtful ??= row;
   }
-  // Within one day, the order changes no time between two calls.
+  // If all calls are on one day, the order of day and month does not change the time between them.
   if (!doubtful) return 'day-first';
   const expected = 'the year first, as in 2025-01-31, since no date tells the day from the month';
   throw cellError(table, doubtful, time.dateColumn ?? time.column, expected);

@@ -2,7 +2,10 @@ import { countAt } from './counts';
 import type { Notify } from './layout';
 import { dataRows, isFilled, rowError, totalsNotice, type Row, type Table } from './table';
 
-/** A function may have such a name too, so the row's counts decide. */
+/**
+ * Names that suggest a row of totals. A function may have such a name too, so the row's counts
+ * decide.
+ */
 const LIKE_TOTALS = /total|^(sum|summe|somme|suma|gesamt|all|overall)\b/i;
 
 interface CountedRow {
@@ -30,8 +33,9 @@ class Sums {
 }
 
 /**
- * The counts of each row that is a function's. A row is totals if it has no name, or one like
- * "Total", and holds the sums of the rows above it, of those since the last totals, or of all below.
+ * Yields the counts of each row, and skips rows of totals. A row is one of totals if it has no
+ * name, or one like "Total", and its counts are the sums of the rows above it, of those since the
+ * last totals, or of all rows below it.
  */
 export async function* countsLessTotals(
   table: Table,
@@ -41,7 +45,10 @@ export async function* countsLessTotals(
   const all = new Sums(columns.counts.length);
   let group = new Sums(columns.counts.length);
   let hasNames = false;
-  /** Only the end of the file tells whether these two are totals. */
+  /**
+   * The first and the latest row are held back if they may be totals, which only the end of the
+   * file can show.
+   */
   let top: CountedRow | undefined;
   let bottom: CountedRow | undefined;
   const namesOf = ({ cells }: Row): string[] =>
@@ -65,7 +72,8 @@ export async function* countsLessTotals(
       group = new Sums(counts.length);
       continue;
     }
-    // Where no row has a name, only the last can be told from a function with these counts.
+    // If no row has a name, a sum may be a function with those counts by chance, so only a last row
+    // counts as totals.
     if (isSum && all.rows > 1) bottom = { row, counts };
     else if (isDoubtful && all.rows === 0) top = { row, counts };
     else yield asFunction({ row, counts });
@@ -73,7 +81,7 @@ export async function* countsLessTotals(
     group.add(counts);
   }
   if (bottom) notify(totalsNotice(table, bottom.row));
-  // The sums hold the top row itself too.
+  // The sums include the top row itself, so they are twice its counts if it is a row of totals.
   if (top && hasNames && all.equal(top.counts, 2)) notify(totalsNotice(table, top.row));
   else if (top) yield asFunction(top);
 }

@@ -48,7 +48,7 @@ async function searchHead(path: string, separator: string): Promise<Search> {
     if (row.cells.some((cell) => cell.includes('\0'))) {
       throw new InputError(`${path}: not UTF-8 text; save it as CSV in UTF-8`);
     }
-    // A lone # heads a column of row numbers.
+    // A lone # is no comment, but the title of a column of row numbers.
     if (isComment(row) && row.cells[0] !== '#') continue;
     if (widest && isDataBelow(row, widest)) continue;
     try {
@@ -67,7 +67,10 @@ async function searchHead(path: string, separator: string): Promise<Search> {
   return { widest };
 }
 
-/** A title is narrower than its table. Numbers below a line that is not are that line's data. */
+/**
+ * Whether `row` looks like data under the header `above`. A table's title is narrower than the rows
+ * below it, and a header is not.
+ */
 function isDataBelow(row: Row, above: Row): boolean {
   return widthOf(row) <= widthOf(above) && row.cells.some((cell) => NUMBER.test(cell.trim()));
 }

@@ -9,7 +9,7 @@ const TIMEOUT_MS = 120_000;
 
 // In a process of its own, so that nothing else moves the resident size.
 const MEASURE_GROWTH = `
-  const { loadModel } = require('./adapters/model-file.ts');
+  const { loadModel } = require('./adapters/onnx/model-file.ts');
   loadModel('models/whiskrank.onnx').then(async ({ scorer, featureSet }) => {
     const row = new Float32Array(featureSet.featureNames.length);
     const residentBytesAfter = async (inferences) => {

@@ -46,7 +46,12 @@ test('rounds the figures, and says what was not run', () => {
 test("the chart's axis reaches the widest interval, and only simulated bars are outlined", () => {
   const chart = headlineChart(readHeadline(PAGE));
   expect(chart).toContain('>+125 %<');
-  expect(chart.match(/(?<=class="bar )[^"]*/g)).toEqual(['whiskrank', 'whiskrank-hold', 'hiku simulated', 'whiskrank simulated']);
+  expect(chart.match(/(?<=class="bar )[^"]*/g)).toEqual([
+    'whiskrank',
+    'whiskrank-hold',
+    'hiku simulated',
+    'whiskrank simulated',
+  ]);
 });
 
 test.each([

@@ -1,6 +1,6 @@
 import { actionHash } from '../../../core/openwhisk/stock-hash';
 import { deployedName, drawHomeSeed } from '../../../live/compare/homes';
-import { play } from '../../../live/compare/play';
+import { runLiveEpisode } from '../../../live/compare/live-episode';
 import { SMALL_TESTBED } from '../../support/real-runs';
 
 // Under their own names, the first pair always shares a home among four, and the second never.
@@ -30,9 +30,17 @@ test("an episode deploys, calls and deletes the drawn name, and reports the func
   };
   const activation = { activationId: '1', statusCode: 0, waitMs: 10, durationMs: 90 };
   const cluster = { api, namespace: 'guest', store: { fetch: async () => [activation] } };
-  const witness = { hearOf: async () => undefined, outcomes: new Map(), invokers: new Map() };
+  const observer = {
+    awaitInvokersOf: async () => undefined,
+    outcomes: new Map(),
+    invokers: new Map(),
+  };
   const plan = { calls: [{ atMs: 0, spec: SMALL_TESTBED.functions[0], factor: 1 }], durationMs: 0 };
-  const calls = await play(cluster, { scenario: SMALL_TESTBED, plan, homeSeed: 7 }, witness);
+  const calls = await runLiveEpisode(
+    cluster,
+    { scenario: SMALL_TESTBED, plan, homeSeed: 7 },
+    observer,
+  );
   // Stored runs depend on this very name.
   const action = 'whiskrank/f200-f0d12a20';
   expect(requests).toEqual([`put ${action}`, `invoke ${action}`, `delete ${action}`]);

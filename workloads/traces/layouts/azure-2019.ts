@@ -5,7 +5,10 @@ import { countsLessTotals } from '../totals';
 
 /** A spreadsheet may format the numbers of a header too, as 7.0 or 7.0E+00. */
 const MINUTE_NAME = /^(?:minute[_ -]?)?(\d{1,7}(?:\.0+|(?:\.\d+)?e\+?\d\d?)?)(?:[_ -]?minute)?$/i;
-/** No function's counts are so many consecutive numbers by chance: in order, or in any order. */
+/**
+ * A line with this many consecutive numbers is a header of minutes, since a function's counts would
+ * not be so by chance. More are needed if they are out of order.
+ */
 const SURE_MINUTES = { inOrder: 5, inAnyOrder: 10 };
 const TIME_COLUMN = /^(time(stamp)?(s|ms)?|datetime|ts|t|(second|minute|hour)s?)$/;
 /** What pandas calls the columns of an index. */
@@ -51,7 +54,10 @@ function minuteColumnsOf({ header }: Table): MinuteColumn[] {
     .sort((a, b) => a.minute - b.minute);
 }
 
-/** A row of counts is a line of numbers too, so something more must mark these as minutes. */
+/**
+ * Whether the line is the header. A row of counts also consists of numbers, so numbers alone do not
+ * show that.
+ */
 function isHeader(table: Table, minutes: readonly MinuteColumn[]): boolean {
   const { names } = table;
   if (minutes.length < 2) return false;

@@ -4,7 +4,7 @@ import type { TraceLayout } from '../layout';
 import { cellError, headerError, type Row } from '../table';
 
 const ID_NAMES = ['app', 'func', 'function', 'hashapp', 'hashfunction'];
-/** Past any date in seconds, but short of today's in milliseconds. */
+/** Larger than any Unix time in seconds, but smaller than today's in milliseconds. */
 const MAX_SECONDS = 1e11;
 
 /** A row for each call, with its end and its duration in seconds. */

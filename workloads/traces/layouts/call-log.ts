@@ -32,7 +32,10 @@ const START = timeName(
 );
 const END = timeName(`(?:end|ended|finish|finished|completed|completion)${WHEN}?`);
 const DURATION = timeName('duration|elapsed|latency|runtime|(?:execution|exec)time');
-/** "timestamps" and "times" are plurals, and say nothing of seconds. */
+/**
+ * The final "s" of names such as "timestamps" and "times" makes a plural, and does not stand for
+ * seconds.
+ */
 const PLURAL = /(timestamp|time|date|start|end|arrival|duration|offset)s\W*$/i;
 const COUNT =
   /^(n|num|total)?(count|calls|invocations|requests|hits)$|^(call|invocation|request|sample)s?count$|^(value|sum|total|n)$/;
@@ -41,7 +44,7 @@ interface Columns {
   /** The function's own name is the last. */
   readonly ids: readonly number[];
   readonly time: TimeColumn;
-  /** With one, `time` is the call's end. */
+  /** If there is a column of durations, `time` is the call's end. */
   readonly duration?: { readonly column: number; readonly unit: Unit };
   readonly counts: readonly number[];
 }

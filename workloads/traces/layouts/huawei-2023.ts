@@ -74,7 +74,10 @@ export const huawei2023: TraceLayout = {
   },
 };
 
-/** A link's target knows best, and a file's own name better than its folder's. */
+/**
+ * What the file measures, by its path. A symbolic link's target counts before the link, and a
+ * file's name before its folder's.
+ */
 function measureOf(path: string): string | undefined {
   return [realpathSync(path), resolve(path)]
     .flatMap((full) => [basename(full), basename(dirname(full))])

@@ -5,11 +5,11 @@ import type { Scenario } from '../../workloads/scenario';
 import { trueDeadlineMs } from '../../workloads/workload';
 import { actionPath, deployActions } from '../replay/benchmark-actions';
 import type { Plan } from '../replay/plan';
-import { fire, type Cluster } from '../replay/replay';
+import { fire, type ClusterClients } from '../replay/replay';
 import { deployedName } from './homes';
-import type { Witness } from './witness';
+import type { RunObserver } from './run-observer';
 
-/** Past OpenWhisk's forced ack. */
+/** Longer than OpenWhisk waits for a call before it completes it by force. */
 const PATIENCE_MS = 200_000;
 
 export interface LiveEpisode {
@@ -19,11 +19,14 @@ export interface LiveEpisode {
   readonly homeSeed: number | undefined;
 }
 
-/** Fires a workload at the scenario's own scale. Throws unless it measured the policy. */
-export async function play(
-  cluster: Cluster,
+/**
+ * Sends an episode's calls at the scenario's own scale. Throws if the run is no valid measurement
+ * of the policy.
+ */
+export async function runLiveEpisode(
+  cluster: ClusterClients,
   { scenario, plan, homeSeed }: LiveEpisode,
-  witness: Witness,
+  observer: RunObserver,
 ): Promise<RealCall[]> {
   const cores = Math.max(...scenario.invokers.map((group) => group.cores));
   const scale = { cores, timeScale: 1, workScale: 1, maxThreads: Math.ceil(cores) };
@@ -47,24 +50,24 @@ export async function play(
     const count = `${records.length - completed.length} of ${records.length} calls`;
     throw new InputError(`${count} did not complete; the first was ${bad.outcome}: ${bad.reason}`);
   }
-  await witness.hearOf(completed.map(({ activationId }) => activationId!));
+  await observer.awaitInvokersOf(completed.map(({ activationId }) => activationId!));
   const calls = completed.map((record, index): RealCall => {
     const { arrivedMs, fctMs, waitMs, initMs, cold } = record;
     const callId = record.activationId!;
-    const outcome = witness.outcomes.get(callId);
+    const outcome = observer.outcomes.get(callId);
     const { spec, factor, qos } = plan.calls[index]!;
     const wishes = { deadlineMs: spec.deadlineMs, deadlineFactor: qos && QOS_FACTORS[qos] };
     return {
       ...{ callId, functionName: spec.name, arrivedMs, fctMs, waitMs, initMs, cold },
       runFactor: factor,
       deadlineMs: trueDeadlineMs(spec, wishes),
-      invoker: witness.invokers.get(callId)!,
+      invoker: observer.invokers.get(callId)!,
       heldMs: outcome?.waitedMs ?? 0,
       fallback: outcome?.fallback ?? null,
       guessedCold: outcome?.guessedCold ?? null,
     };
   });
-  // A policy that trips the guard has earned its fallbacks.
+  // Fallbacks that the guard caused are the policy's own doing, so they do not invalidate the run.
   const unasked = calls.filter(({ fallback }) => fallback !== null && fallback !== 'guard');
   if (unasked.length > calls.length / 2) {
     throw new InputError(`OpenWhisk placed most calls by itself (${unasked[0]!.fallback})`);

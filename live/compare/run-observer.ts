@@ -10,20 +10,20 @@ import { timingFromUserEvent } from '../../core/protocol/timing-record';
 import { trajectoryRecordSchema, type OutcomeRecord } from '../../core/protocol/trajectory-format';
 import type { Testbed } from './testbed';
 
-/** Past the 5 s for which the agent waits for a timing record. */
-const NEWS_TIMEOUT_MS = 8000;
+/** Longer than the 5 s for which the agent waits for a timing record. */
+const RECORD_TIMEOUT_MS = 8000;
 const MAX_RECORDS = 200_000;
 const logger = createLogger('whiskrank', 'silent');
 
-/** Hears what CouchDB does not say of one run: where each call went, and why. */
-export class Witness {
+/** Collects what CouchDB's records do not say about a run: where each call went, and why. */
+export class RunObserver {
   /** The agent's trajectory records, as it would log them. */
   readonly lines: string[] = [];
   readonly outcomes = new Map<string, OutcomeRecord>();
   readonly invokers = new Map<string, number>();
   private readonly stopping = new AbortController();
 
-  /** Returns once it would miss nothing. */
+  /** Returns once the subscription is in place, so that no later record is missed. */
   async followAgent(address: Testbed['redis']): Promise<void> {
     const { trialChannel } = redisKeys(address.WHISKRANK_REDIS_PREFIX);
     const { redis, stop } = subscribe(address, logger, trialChannel, (line) => {
@@ -35,7 +35,7 @@ export class Witness {
       this.invokers.set(record.callId, record.invoker);
     });
     this.stopping.signal.onabort = stop;
-    await pollUntil(() => redis.status === 'ready', Boolean, NEWS_TIMEOUT_MS);
+    await pollUntil(() => redis.status === 'ready', Boolean, RECORD_TIMEOUT_MS);
     await redis.subscribe(trialChannel).catch((error: unknown) => {
       throw new InputError(`cannot follow ${trialChannel} in Redis: ${messageOf(error)}`);
     });
@@ -49,14 +49,14 @@ export class Witness {
       if (timing && this.invokers.size < MAX_RECORDS)
         this.invokers.set(timing.callId, timing.invoker);
     }, this.stopping.signal);
-    if (!(await pollUntil(() => kafka.connected, Boolean, NEWS_TIMEOUT_MS))) {
+    if (!(await pollUntil(() => kafka.connected, Boolean, RECORD_TIMEOUT_MS))) {
       throw new InputError(`cannot follow Kafka at ${kafkaBroker}`);
     }
   }
 
-  async hearOf(callIds: readonly string[]): Promise<void> {
-    const unheard = (): number => callIds.filter((id) => !this.invokers.has(id)).length;
-    const count = await pollUntil(unheard, (left) => left === 0, NEWS_TIMEOUT_MS);
+  async awaitInvokersOf(callIds: readonly string[]): Promise<void> {
+    const unplaced = (): number => callIds.filter((id) => !this.invokers.has(id)).length;
+    const count = await pollUntil(unplaced, (left) => left === 0, RECORD_TIMEOUT_MS);
     if (count > 0) throw new InputError(`nothing was heard of ${count} of ${callIds.length} calls`);
   }
 
