@@ -1,14 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
-import { Lease } from '../adapters/redis/lease';
 import type { Logger } from '../adapters/process/logger';
 import { pause } from '../adapters/process/pause';
+import { Lease } from '../adapters/redis/lease';
 import type { Redis } from '../adapters/redis/redis';
 import { readReports } from '../adapters/redis/reports';
 import { WorkflowStore } from '../adapters/redis/workflow-store';
-import { messageOf } from '../lib/input-error';
 import type { RedisKeys } from '../core/protocol/redis-keys';
 import { REPORT_INTERVAL_MS, type AgentReport } from '../core/protocol/reports';
+import { messageOf } from '../lib/input-error';
 import type { AgentCounters } from './counters';
 import type { Dispatcher } from './dispatcher';
 import { RivalWatch } from './rival-watch';
@@ -102,7 +102,7 @@ export class Coordinator {
     if (this.hasRole && isActive === dispatcher.isActive) return;
     await dispatcher.setActive(isActive);
     this.hasRole = true;
-    logger.info({ id: this.agentId }, isActive ? 'active' : 'standing by');
+    logger.info({ id: this.agentId }, isActive ? 'active' : 'snapshot by');
     await this.sendReport();
   }
 
@@ -115,7 +115,7 @@ export class Coordinator {
 
   private async followWorkflows(): Promise<void> {
     const { redis, keys, dispatcher, counters } = this.options;
-    const { workflows } = dispatcher.view;
+    const { workflows } = dispatcher;
     const store = new WorkflowStore(redis, keys.workflows);
     const declared = await store.read();
     if (declared) {

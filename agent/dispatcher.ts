@@ -1,21 +1,25 @@
-import type { StreamEntry } from '../adapters/redis/event-stream';
 import type { Logger } from '../adapters/process/logger';
-import type { Command, DeclineCommand, PlaceCommand } from '../core/scheduling/commands';
-import { TIMER, TIMER_INTERVAL_MS, WAKE } from '../core/protocol/events';
-import { messageOf } from '../lib/input-error';
-import { Reads, type PolicyDefinition } from '../core/policies/policy';
+import type { StreamEntry } from '../adapters/redis/event-stream';
+import type { PolicyDefinition } from '../core/policies/policy';
 import {
   PROTOCOL_VERSION,
   type AgentMessage,
   type ControllerMessage,
 } from '../core/protocol/controller-messages';
+import { TIMER, TIMER_INTERVAL_MS, WAKE } from '../core/protocol/events';
 import { hostSampleSchema } from '../core/protocol/host-sample';
-import { parseJson } from '../lib/parse-json';
 import type { Trial } from '../core/protocol/swap';
 import { timingFromUserEvent } from '../core/protocol/timing-record';
-import { Scheduler } from '../core/scheduling/scheduler';
+import { createScheduler } from '../core/registry/scheduler';
+import type { Command, DeclineCommand, PlaceCommand } from '../core/scheduling/commands';
+import type { Commands, Scheduler } from '../core/scheduling/scheduler';
 import { ClusterView } from '../core/view/cluster-view';
+import { Reads } from '../core/view/reads';
 import type { TrackedCall } from '../core/view/tracked-call';
+import type { Workflows } from '../core/workflows/workflows';
+import { andThen, type Awaitable } from '../lib/awaitable';
+import { messageOf } from '../lib/input-error';
+import { parseJson } from '../lib/parse-json';
 import type { AgentCounters } from './counters';
 import { EventReader } from './event-reader';
 import type { AgentListener } from './listener';
@@ -38,11 +42,10 @@ export interface DispatcherOptions extends SlotSettings {
   readonly send: (controller: string, message: AgentMessage) => void;
 }
 
-type Commands = readonly Command[] | Promise<readonly Command[]>;
-
 /** Turns messages into the core's events, and the core's commands into messages. */
 export class Dispatcher {
   readonly view: ClusterView;
+  readonly workflows: Workflows;
   /** A standby keeps its view and answers nothing. */
   isActive = false;
   private readonly scheduler: Scheduler;
@@ -55,13 +58,15 @@ export class Dispatcher {
 
   constructor(private readonly options: DispatcherOptions) {
     // It infers all that it can, since the next policy, and the guard, may read more than this one.
-    this.view = new ClusterView({
-      lacksTimings: options.lacksTimings,
+    this.view = new ClusterView({ lacksTimings: options.lacksTimings });
+    this.slot = new PolicySlot(options.policy, options, () => this.usePolicy());
+    const { scheduler, workflows } = createScheduler(this.view, this.slot.policy);
+    this.scheduler = scheduler;
+    this.workflows = workflows;
+    this.view.addObserver({
       onPlaced: (call) => this.onPlaced(call),
       onSettled: (call) => this.onSettled(call),
     });
-    this.slot = new PolicySlot(options.policy, options, () => this.usePolicy());
-    this.scheduler = new Scheduler(this.view, this.slot.policy);
     this.usePolicy();
   }
 
@@ -107,13 +112,13 @@ export class Dispatcher {
 
   /** Builds the view from history, and answers nothing. */
   replay({ text, atMs }: StreamEntry): void {
-    if (this.claimTimer(atMs)) this.view.apply(TIMER, atMs);
+    if (this.claimTimer(atMs)) void this.scheduler.handle(TIMER, atMs, 'replay');
     const event = this.events.read(text);
-    if (event) this.view.apply(event, atMs);
+    if (event) void this.scheduler.handle(event, atMs, 'replay');
   }
 
   /** The result is a promise only while a decision is being made. */
-  onEntry({ text, atMs }: StreamEntry): void | Promise<void> {
+  onEntry({ text, atMs }: StreamEntry): Awaitable<void> {
     const { counters } = this.options;
     const event = this.events.read(text);
     if (!event) return counters.dropped.add('bad-event', `not of protocol version ${v}`);
@@ -126,7 +131,7 @@ export class Dispatcher {
     const sample = parseJson(hostSampleSchema, text);
     if (!sample) return counters.dropped.add('bad-sample', `not of protocol version ${v}`);
     counters.samples++;
-    this.view.apply(sample, nowMs());
+    void this.scheduler.handle(sample, nowMs());
   }
 
   onUserEvent(text: string): void {
@@ -134,10 +139,10 @@ export class Dispatcher {
     const timing = timingFromUserEvent(text);
     if (!timing) return;
     counters.timingRecords++;
-    this.view.apply(timing, nowMs());
+    void this.scheduler.handle(timing, nowMs());
   }
 
-  passTime(atMs: number): void | Promise<void> {
+  passTime(atMs: number): Awaitable<void> {
     if (this.claimTimer(atMs)) return this.inTurn(() => this.scheduler.handle(TIMER, atMs));
   }
 
@@ -155,16 +160,13 @@ export class Dispatcher {
 
   private handle(event: ControllerMessage, atMs: number): Commands {
     const { counters, nowMs } = this.options;
-    if (!this.isActive) return this.scheduler.observe(event, atMs);
     // Skipping what nobody waits for any more is how a backlog drains.
-    if (
-      event.type !== 'arrived' ||
-      nowMs() - atMs <= USABLE_SHARE_OF_DEADLINE * event.answerWithinMs
-    ) {
-      return this.scheduler.handle(event, atMs);
-    }
-    counters.dropped.add('expired-arrival');
-    return this.scheduler.observe(event, atMs);
+    const hasExpired =
+      this.isActive &&
+      event.type === 'arrived' &&
+      nowMs() - atMs > USABLE_SHARE_OF_DEADLINE * event.answerWithinMs;
+    if (hasExpired) counters.dropped.add('expired-arrival');
+    return this.scheduler.handle(event, atMs, this.isActive && !hasExpired ? 'decide' : 'follow');
   }
 
   private claimTimer(atMs: number): boolean {
@@ -174,12 +176,11 @@ export class Dispatcher {
   }
 
   /** A wake-up or a swap must not begin while the network is being asked. */
-  private inTurn(step: () => Commands): void | Promise<void> {
+  private inTurn(step: () => Commands): Awaitable<void> {
     if (this.deciding) return this.deciding.then(() => this.inTurn(step));
     this.turnStartedMs = performance.now();
-    const commands = step();
-    if (!(commands instanceof Promise)) return this.executeAll(commands);
-    const done = commands.then((resolved) => this.executeAll(resolved));
+    const done = andThen(step(), (commands) => this.executeAll(commands));
+    if (!done) return;
     const release = (): void => void (this.deciding = undefined);
     this.deciding = done.then(release, release);
     return done;

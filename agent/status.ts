@@ -51,12 +51,12 @@ export function listedInvokers({ invokers, positions }: ClusterView): readonly I
 }
 
 export function statusOf(state: AgentState): object {
-  const { view, heldCalls } = state.dispatcher;
+  const { view, workflows, heldCalls } = state.dispatcher;
   const nowMs = state.nowMs();
   return {
     ...summaryOf(state),
     heldCalls,
-    counters: { ...state.counters, ...view.counters, untrackedRuns: view.workflows.untrackedRuns },
+    counters: { ...state.counters, ...view.counters, untrackedRuns: workflows.untrackedRuns },
     invokers: listedInvokers(view).map(({ id, status, memoryMb }) => {
       const invoker = view.invokers.get(id);
       const { callsInFlight, unreservedMb, sampledAtMs, pool } = invoker;

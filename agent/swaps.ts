@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto';
+import { modelOf } from '../adapters/onnx/model-file';
 import type { Logger } from '../adapters/process/logger';
-import { modelOf, networkDefinition } from '../adapters/onnx/model-file';
 import type { Redis } from '../adapters/redis/redis';
-import { messageOf } from '../lib/input-error';
-import { heuristicNamed } from '../core/policies/heuristics';
 import type { PolicyDefinition } from '../core/policies/policy';
-import { parseJson } from '../lib/parse-json';
 import type { AgentReport } from '../core/protocol/reports';
 import { orderFor, swapOrderSchema, type SwapOrder } from '../core/protocol/swap';
+import { networkDefinition } from '../core/registry/networks';
+import { ruleNamed } from '../core/registry/policies';
+import { messageOf } from '../lib/input-error';
+import { parseJson } from '../lib/parse-json';
 import type { Dispatcher } from './dispatcher';
 import { tryOut } from './try-out';
 
@@ -101,7 +102,7 @@ export class Swaps {
       const model = await modelOf(Buffer.from(network.onnxBase64, 'base64'));
       return networkDefinition(name, model, network.holds);
     }
-    const policy = name === this.configured.name ? this.configured : heuristicNamed(name);
+    const policy = name === this.configured.name ? this.configured : ruleNamed(name);
     if (!policy) throw new Error('this agent has no heuristic of that name');
     return policy;
   }

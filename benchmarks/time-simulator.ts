@@ -1,6 +1,6 @@
 import { Hiku } from '../core/policies/hiku';
 import { Random } from '../lib/random';
-import { Simulation } from '../simulator/simulation';
+import { Episode } from '../simulator/episode';
 import { loadScenario } from '../workloads/load-scenario';
 
 /** Prints the simulator's speed under `hiku` on the paper's cluster, at the paper's rate of calls. */
@@ -20,7 +20,7 @@ async function main(): Promise<void> {
     });
     const workload = { functions, arrivals };
     const startedMs = performance.now();
-    await new Simulation({ cluster, workload, policy: new Hiku(random), random }).run();
+    await new Episode({ cluster, workload, policy: new Hiku(random), random }).run();
     const seconds = (performance.now() - startedMs) / 1000;
     console.log(
       `${length} calls in ${seconds.toFixed(2)} s: ${Math.round(length / seconds)} a second`,

@@ -1,14 +1,15 @@
 import { reserveOutputs } from '../adapters/files/output-paths';
-import { isBuiltIn, modelPathOf, resolvePolicy } from '../adapters/policies/resolve-policy';
+import { modelPathOf, resolvePolicy } from '../adapters/policies/resolve-policy';
 import { printNotices } from '../adapters/process/notices';
 import type { PolicyDefinition } from '../core/policies/policy';
+import { isBuiltIn } from '../core/registry/policies';
 import { InputError } from '../lib/input-error';
-import { openSimulation, type SimulationChoice } from './open-simulation';
 import { loadScenario } from '../workloads/load-scenario';
 import { distinctEpisodes } from '../workloads/workload';
 import { workloadInputs } from '../workloads/workload-inputs';
 import { compareSimulated } from './compare-simulated';
 import { chooseReference } from './comparison';
+import { openSimulation, type SimulationChoice } from './open-simulation';
 import { openOutputs, type OutputPaths } from './outputs';
 import { trainingLogOf } from './report/learning-curve';
 import type { Report } from './report/page';

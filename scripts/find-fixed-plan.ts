@@ -1,8 +1,8 @@
-import { openSimulation } from '../evaluation/open-simulation';
 import { isLate } from '../core/episodes/call-result';
-import { heuristicNamed } from '../core/policies/heuristics';
-import { sum } from '../lib/statistics';
+import { ruleNamed } from '../core/registry/policies';
 import { resourcesOf, type Plan } from '../core/workflows/workflow-state';
+import { openSimulation } from '../evaluation/open-simulation';
+import { sum } from '../lib/statistics';
 
 /** Climbs, one replica at a time and from each invoker in turn, to the fixed plan that misses least. */
 const USAGE = 'usage: npx tsx scripts/find-fixed-plan.ts SCENARIO MOST_REPLICAS MOST_INVOKERS';
@@ -42,7 +42,7 @@ async function main([name, ...limits]: string[]): Promise<void> {
     if (missesByPolicy.has(policy)) return missesByPolicy.get(policy)!;
     let misses = 0;
     for (let workload = 0; workload < EPISODES; workload++) {
-      const runs = await environment.runEpisode(heuristicNamed(policy)!, { workload, attempt: 0 });
+      const runs = await environment.runEpisode(ruleNamed(policy)!, { workload, attempt: 0 });
       misses += runs.filter(isLate).length;
     }
     missesByPolicy.set(policy, misses);

@@ -1,8 +1,5 @@
-import { ChRlu } from '../core/policies/ch-rlu';
-import { EarliestFinish } from '../core/policies/earliest-finish';
-import { Hermod } from '../core/policies/hermod';
-import { HikuHold } from '../core/policies/hiku-hold';
 import type { PolicyDefinition } from '../core/policies/policy';
+import { ruleNamed } from '../core/registry/policies';
 import { mean, sum } from '../lib/statistics';
 import { simulatedEnvironment } from '../simulator/simulated-environment';
 import { loadScenario } from '../workloads/load-scenario';
@@ -13,37 +10,34 @@ const SCENARIOS = ['paper', 'single-threaded', 'mixed-hardware', 'noisy-neighbou
 const EPISODES = 25;
 const SEED = -1_000_000;
 
-function grid<Settings>(
-  settings: Settings[],
-  create: (settings: Settings) => PolicyDefinition['create'],
-): PolicyDefinition[] {
-  return settings.map((one) => ({ name: JSON.stringify(one), create: create(one) }));
+function grid(rule: string, settings: readonly string[]): [string, PolicyDefinition[]] {
+  return [rule, settings.map((one) => ruleNamed(`${rule}:${one}`)!)];
 }
 
-const GRIDS = {
-  hermod: grid(
-    [0.06, 0.125, 0.25, 0.5, 1].map((callsPerCore) => ({ callsPerCore })),
-    (settings) => () => new Hermod(settings),
+const GRIDS = [
+  grid(
+    'hermod',
+    [0.06, 0.125, 0.25, 0.5, 1].map((calls) => `callsPerCore=${calls}`),
   ),
-  'hiku-hold': grid(
-    [0.5, 0.75, 1, 1.5, 2, 4].map((patience) => ({ patience })),
-    (settings) => (random) => new HikuHold(settings, random),
+  grid(
+    'hiku-hold',
+    [0.5, 0.75, 1, 1.5, 2, 4].map((patience) => `patience=${patience}`),
   ),
-  'ch-rlu': grid(
+  grid(
+    'ch-rlu',
     [0.01, 0.1, 1].flatMap((bound) =>
-      [1, 3].flatMap((chainLength) =>
-        [bound, 6, 50].map((maxBound) => ({ bound, maxBound, chainLength })),
+      [1, 3].flatMap((length) =>
+        [bound, 6, 50].map((most) => `bound=${bound}:maxBound=${most}:chainLength=${length}`),
       ),
     ),
-    (settings) => (random) => new ChRlu(settings, random),
   ),
-  'earliest-finish': grid(
-    [1, 2, 4, 8, 16].flatMap((causedWeight) =>
-      [1, 4, 16, 64, 256].map((coldPenalty) => ({ causedWeight, coldPenalty })),
+  grid(
+    'earliest-finish',
+    [1, 2, 4, 8, 16].flatMap((weight) =>
+      [1, 4, 16, 64, 256].map((penalty) => `causedWeight=${weight}:coldPenalty=${penalty}`),
     ),
-    (settings) => () => new EarliestFinish(settings),
   ),
-};
+];
 
 async function main(trainingTrace: string | undefined): Promise<void> {
   const environments = [];
@@ -52,7 +46,7 @@ async function main(trainingTrace: string | undefined): Promise<void> {
     const source = await openWorkloadSource(scenario, trainingTrace);
     environments.push(simulatedEnvironment(scenario, source, SEED));
   }
-  for (const [name, policies] of Object.entries(GRIDS)) {
+  for (const [name, policies] of GRIDS) {
     const seconds = policies.map((): number[] => []);
     for (const environment of environments) {
       const totals = policies.map(() => ({ calls: 0, fctMs: 0 }));

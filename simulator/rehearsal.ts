@@ -1,10 +1,11 @@
 import { Hiku } from '../core/policies/hiku';
-import { Reads, type Policy } from '../core/policies/policy';
-import type { Random } from '../lib/random';
+import type { Policy } from '../core/policies/policy';
 import { knowledgeOf, type Knowledge } from '../core/view/knowledge';
+import { Reads } from '../core/view/reads';
+import type { Random } from '../lib/random';
 import { saturatedMs } from '../workloads/capacity';
 import type { Scenario } from '../workloads/scenario';
-import { Simulation } from './simulation';
+import { Episode } from './episode';
 
 const CALLS_PER_FUNCTION = 30;
 const BUSY_SHARE = 0.4;
@@ -27,7 +28,7 @@ export async function rehearse(
   const hiku = new Hiku(random);
   const policy: Policy = { reads: Reads.Work, score: (request) => hiku.score(request) };
   const workload = { functions, arrivals };
-  const simulation = new Simulation({
+  const simulation = new Episode({
     cluster: { ...scenario, workflow: undefined },
     workload,
     policy,

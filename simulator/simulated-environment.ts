@@ -1,15 +1,15 @@
 import type { CallResult } from '../core/episodes/call-result';
 import type { Environment } from '../core/episodes/environment';
-import { Reads } from '../core/policies/policy';
-import { Random } from '../lib/random';
 import type { Knowledge } from '../core/view/knowledge';
+import { Reads } from '../core/view/reads';
+import { Random } from '../lib/random';
 import { drawRandomised } from '../workloads/randomised';
 import type { Scenario } from '../workloads/scenario';
 import type { TraceWindow } from '../workloads/window-pool';
 import type { Workload, WorkloadSource } from '../workloads/workload';
-import { withContext } from './traffic/context';
+import { Episode, type EpisodeOptions } from './episode';
 import { rehearse } from './rehearsal';
-import { Simulation, type SimulationOptions } from './simulation';
+import { withContext } from './traffic/context';
 
 export function simulatedEnvironment(
   scenario: Scenario,
@@ -28,7 +28,7 @@ export function randomisedEnvironment(
 }
 
 /** What every run of one workload shares. */
-interface Setting {
+interface Setup {
   readonly scenario: Scenario;
   readonly workload: Workload;
   readonly packageName: string;
@@ -37,35 +37,33 @@ interface Setting {
 
 /** A `packageName` from `draw` says that the actions' names are real, and so are their homes. */
 export function environmentOf(
-  draw: (
-    workloadIndex: number,
-  ) => Pick<Setting, 'scenario' | 'workload'> & { packageName?: string },
+  draw: (workloadIndex: number) => Pick<Setup, 'scenario' | 'workload'> & { packageName?: string },
   seed: number,
 ): Environment {
-  let last: { index: number; setting: Setting } | undefined;
+  let last: { index: number; setup: Setup } | undefined;
 
-  function settingOf(index: number): Setting {
+  function setupOf(index: number): Setup {
     if (last?.index !== index) {
       const { scenario, workload, packageName } = draw(index);
-      const setting = {
+      const setup = {
         scenario,
         workload: packageName ? workload : withNewHomes(workload, new Random(seed, 'homes', index)),
         packageName: packageName ?? `app${drawName(new Random(seed, 'names', index))}`,
       };
-      last = { index, setting };
+      last = { index, setup };
     }
-    return last.setting;
+    return last.setup;
   }
 
   return {
     async runEpisode(definition, key) {
-      const setting = settingOf(key.workload);
-      const { scenario, workload, packageName } = setting;
+      const setup = setupOf(key.workload);
+      const { scenario, workload, packageName } = setup;
       const policy = definition.create(new Random(seed, 'policy', key.workload, key.attempt));
       let knowledge: Knowledge | undefined;
       if (scenario.platform.startingProfiles && policy.reads >= Reads.Profiles) {
         const random = new Random(seed, 'rehearsal', key.workload);
-        knowledge = await (setting.knowledge ??= rehearse(
+        knowledge = await (setup.knowledge ??= rehearse(
           { ...scenario, functions: [...workload.functions] },
           packageName,
           random,
@@ -73,22 +71,25 @@ export function environmentOf(
       }
       const random = new Random(seed, 'cluster', key.workload);
       const options = { cluster: scenario, workload, policy, random, packageName, knowledge };
-      return workload.context ? runInContext(options) : new Simulation(options).run();
+      return workload.context ? runInContext(options) : new Episode(options).run();
     },
   };
 }
 
 /** Gives the results of the workload's own calls only. */
-async function runInContext(options: SimulationOptions): Promise<CallResult[]> {
+async function runInContext(
+  options: EpisodeOptions & { workload: Workload },
+): Promise<CallResult[]> {
   const { workload, shiftMs, ownIndexes } = withContext(options.workload);
-  const results = await new Simulation({ ...options, workload }).run();
+  const results = await new Episode({ ...options, workload }).run();
   return results
     .filter(({ callId }) => ownIndexes[Number(callId)]! >= 0)
     .map((result) => ({ ...result, arrivedMs: result.arrivedMs - shiftMs }));
 }
 
 /**
- * Makes an average over episodes one over the luck of hashing as well. A home is the hash of the
+ * Gives each function a new home, so that an average over episodes is also one over which functions
+ * happen to share an invoker under stock. A home is the hash of the
  * caller XOR that of the action, so each function needs a caller of its own: a part that all names
  * share would move them all together, and leave the same ones colliding.
  */

@@ -1,12 +1,13 @@
 import { basename } from 'node:path';
-import type { FeatureSet } from '../core/features/feature-set';
+import { modelPathOf } from '../adapters/policies/resolve-policy';
+import type { FeatureSet } from '../core/policies/feature-set';
+import { DEFAULT_POLICY } from '../core/registry/policies';
 import { InputError } from '../lib/input-error';
 import { Random } from '../lib/random';
 import { importModel } from './network/import-model';
 import type { Mlp } from './network/mlp';
 import { WHISKRANK_PRESET } from './presets';
 import { featureSetOf, networkOf } from './rounds/preset';
-import { DEFAULT_POLICY, modelPathOf } from '../adapters/policies/resolve-policy';
 
 export interface StartingModel {
   readonly featureSet: FeatureSet;

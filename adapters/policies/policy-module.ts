@@ -3,15 +3,11 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { inspect } from 'node:util';
 import { z } from 'zod';
+import type { PlacementRequest, Policy, PolicyDefinition } from '../../core/policies/policy';
+import type { HostSample } from '../../core/protocol/host-sample';
+import { Reads } from '../../core/view/reads';
 import { InputError, messageOf, parseInput } from '../../lib/input-error';
 import { isLfsPointer, LFS_POINTER } from '../../lib/lfs-pointer';
-import {
-  Reads,
-  type PlacementRequest,
-  type Policy,
-  type PolicyDefinition,
-} from '../../core/policies/policy';
-import type { HostSample } from '../../core/protocol/host-sample';
 import { Random } from '../../lib/random';
 
 /** The contract is in docs/evaluation.md. Adding a field keeps the version. */

@@ -1,9 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import { MAX_SWAPPED_MODEL_MB, type SwapOrder } from '../../core/protocol/swap';
+import { isBuiltIn, networkUseOf } from '../../core/registry/policies';
 import { InputError } from '../../lib/input-error';
 import { BYTES_PER_MB } from '../../lib/units';
-import { isBuiltIn, mayHold, modelPathOf } from '../policies/resolve-policy';
+import { modelPathOf } from '../policies/resolve-policy';
 
 /** The policy's network in the form that a swap order carries through Redis; null for a heuristic. */
 export async function packNetwork(policy: PolicyDefinition): Promise<SwapOrder['network']> {
@@ -17,5 +18,5 @@ export async function packNetwork(policy: PolicyDefinition): Promise<SwapOrder['
       `a model above ${MAX_SWAPPED_MODEL_MB} MB takes WHISKRANK_POLICY and a restart`,
     );
   }
-  return { onnxBase64: bytes.toString('base64'), holds: mayHold(policy.name) };
+  return { onnxBase64: bytes.toString('base64'), holds: networkUseOf(policy.name).holds };
 }

@@ -33,7 +33,7 @@ export async function route(
     return activationReply(monitor, unescape(path.slice(ACTIVATIONS.length)));
   }
   if (path.startsWith(WORKFLOWS)) {
-    const workflow = state.dispatcher.view.workflows.states.get(path.slice(WORKFLOWS.length));
+    const workflow = state.dispatcher.workflows.states.get(path.slice(WORKFLOWS.length));
     return workflow
       ? jsonReply(200, workflowStatusOf(workflow))
       : jsonReply(404, { error: 'no workflow of that name is declared' });

@@ -1,4 +1,4 @@
-import type { Standing } from '../../core/scheduling/commands';
+import type { InvokerSnapshot } from '../../core/scheduling/commands';
 import type { Acknowledgement } from '../../core/view/tracked-call';
 
 export const ACTIVATION_VERSION = 1;
@@ -29,7 +29,7 @@ export interface RecordedDecision {
   readonly inputs: readonly InputDifference[];
 }
 
-export interface RankedInvoker extends Standing {
+export interface RankedInvoker extends InvokerSnapshot {
   readonly invoker: number;
 }
 

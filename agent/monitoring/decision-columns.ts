@@ -1,8 +1,8 @@
-import type { PlaceCommand } from '../../core/scheduling/commands';
-import { FEATURE_SETS } from '../../core/features/feature-sets';
 import type { PolicyDefinition } from '../../core/policies/policy';
-import { MAX_RANKED } from '../../lib/ranking';
+import { FEATURE_SETS } from '../../core/registry/feature-sets';
+import type { PlaceCommand } from '../../core/scheduling/commands';
 import type { InvokerState } from '../../core/view/invoker-view';
+import { MAX_RANKED } from '../../lib/ranking';
 import type { InputDifference, RankedInvoker, RecordedDecision } from './activation';
 
 const MAX_INPUTS = Math.max(...FEATURE_SETS.map(({ featureNames }) => featureNames.length));
@@ -51,10 +51,10 @@ export class DecisionColumns {
   }
 
   set(slot: number, command: PlaceCommand, policy: PolicyDefinition, decisionMs: number): void {
-    const { arrival, request, ranked, standings } = command;
+    const { arrival, request, ranked, snapshots } = command;
     const { numbers } = this;
     const row = slot * WIDTH;
-    const rankedCount = Math.min(MAX_RANKED, standings?.length ?? 0);
+    const rankedCount = Math.min(MAX_RANKED, snapshots?.length ?? 0);
     this.policies[slot] = policy.name;
     numbers[row + Field.Shadow] = arrival.shadow ? 1 : 0;
     numbers[row + Field.UsualPlace] = command.scoring.isUsualPlace ? 1 : 0;
@@ -64,13 +64,13 @@ export class DecisionColumns {
     numbers[row + Field.Scored] = request.candidates.length;
     numbers[row + Field.RankedCount] = rankedCount;
     for (let rank = 0; rank < rankedCount; rank++) {
-      const standing = standings![rank]!;
+      const snapshot = snapshots![rank]!;
       const at = row + Field.Count + rank * RankField.Count;
       numbers[at + RankField.Invoker] = ranked[rank]!;
-      numbers[at + RankField.Score] = standing.score;
-      numbers[at + RankField.WarmSlots] = standing.warmSlots;
-      numbers[at + RankField.CallsInFlight] = standing.callsInFlight;
-      numbers[at + RankField.UnreservedMb] = standing.unreservedMb;
+      numbers[at + RankField.Score] = snapshot.score;
+      numbers[at + RankField.WarmSlots] = snapshot.warmSlots;
+      numbers[at + RankField.CallsInFlight] = snapshot.callsInFlight;
+      numbers[at + RankField.UnreservedMb] = snapshot.unreservedMb;
     }
     this.featureSets[slot] = this.copyInputs(slot, command) ? policy.model?.featureSet : undefined;
   }

@@ -1,8 +1,8 @@
 import { Counter, Gauge, Registry } from 'prom-client';
-import type { DeclineReason } from '../../core/scheduling/commands';
-import { BYTES_PER_MB } from '../../lib/units';
-import type { WorkflowState } from '../../core/workflows/workflow-state';
 import type { ReasonCounts } from '../../adapters/process/reason-counts';
+import type { DeclineReason } from '../../core/scheduling/commands';
+import type { WorkflowState } from '../../core/workflows/workflow-state';
+import { BYTES_PER_MB } from '../../lib/units';
 import { summaryOf, type AgentState } from '../status';
 import { ClusterTotals } from './cluster-totals';
 import { FALLBACK_WORDS } from './explanation';
@@ -59,7 +59,7 @@ export async function metricsOf(state: AgentState, monitor: Monitor): Promise<st
   addAgent(scrape, state);
   addCalls(scrape, state, monitor);
   addCluster(scrape, totals);
-  addWorkflows(scrape, [...state.dispatcher.view.workflows.states.values()]);
+  addWorkflows(scrape, [...state.dispatcher.workflows.states.values()]);
   addProcess(scrape);
   for (const histogram of Object.values(monitor.durations.histograms)) {
     scrape.registry.registerMetric(histogram);

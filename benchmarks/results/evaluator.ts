@@ -4,7 +4,7 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { parse, stringify } from 'yaml';
-import { HEURISTICS } from '../../core/policies/heuristics';
+import { HEURISTICS } from '../../core/registry/policies';
 import type { Comparison, PolicySummary } from '../../evaluation/comparison';
 
 const TIMEOUT_MS = 3_600_000;

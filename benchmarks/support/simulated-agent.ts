@@ -4,11 +4,13 @@ import { createLogger } from '../../adapters/process/logger';
 import { AgentCounters } from '../../agent/counters';
 import { Dispatcher } from '../../agent/dispatcher';
 import { TrajectoryLog } from '../../agent/trajectory-log';
-import type { Command } from '../../core/scheduling/commands';
-import type { ClusterEvent } from '../../core/protocol/events';
 import type { PolicyDefinition } from '../../core/policies/policy';
+import type { ClusterEvent } from '../../core/protocol/events';
+import type { PlaceCommand } from '../../core/scheduling/commands';
+import type { Commands } from '../../core/scheduling/scheduler';
+import { andThen } from '../../lib/awaitable';
 import { Random } from '../../lib/random';
-import { Simulation } from '../../simulator/simulation';
+import { Episode } from '../../simulator/episode';
 import type { Scenario } from '../../workloads/scenario';
 import type { Workload } from '../../workloads/workload';
 
@@ -30,7 +32,7 @@ export async function serveSimulated(options: {
   const log = new TrajectoryLog(logFolder, 1024, counters.dropped);
   for (const [episode, workload] of workloads.entries()) {
     let nowMs = 0;
-    let commands: Command[] = [];
+    let commands: PlaceCommand[] = [];
     const prefix = `${episode}-`;
     const dispatcher = new Dispatcher({
       ...{ policy, exploration, counters, logger, guardRatio: 0 },
@@ -48,16 +50,19 @@ export async function serveSimulated(options: {
         return dispatcher.onEntry({ id: '', atMs: nowMs, text: JSON.stringify(event) });
       dispatcher.view.apply(event, nowMs);
     };
+    const withOwnId = (command: PlaceCommand): PlaceCommand => {
+      const callId = command.arrival.callId.slice(prefix.length);
+      return { ...command, arrival: { ...command.arrival, callId } };
+    };
     const scheduler = {
-      observe: (event: ClusterEvent, atMs: number) => (void feed(event, atMs), []),
-      handle(event: ClusterEvent, atMs: number) {
-        commands = [];
-        return feed(event, atMs)?.then(() => commands) ?? commands;
+      handle(event: ClusterEvent, atMs: number): Commands {
+        const placed = (commands = []);
+        return andThen(feed(event, atMs), () => placed.map(withOwnId));
       },
     };
     const random = new Random('served', episode);
     const reads = policy.create(random);
-    await new Simulation({ cluster: scenario, workload, policy: reads, random, scheduler }).run();
+    await new Episode({ cluster: scenario, workload, policy: reads, random, scheduler }).run();
     await sleep(WRITING_MS);
   }
   await log.close();

@@ -1,6 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
-import { DEFAULT_POLICY, resolvePolicy } from '../../adapters/policies/resolve-policy';
+import { resolvePolicy } from '../../adapters/policies/resolve-policy';
+import { DEFAULT_POLICY } from '../../core/registry/policies';
 import { runDaemon } from '../run-daemon';
 
 /**

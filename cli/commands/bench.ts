@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
-import { DEFAULT_POLICY } from '../../adapters/policies/resolve-policy';
 import { DEFAULT_REDIS_PREFIX } from '../../core/protocol/redis-keys';
+import { DEFAULT_POLICY } from '../../core/registry/policies';
 import type { BenchRequest } from '../../live/bench/run-bench';
 import { integerBetween, jsonOption } from '../options';
 

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { POLICY_NAMES } from '../../adapters/policies/resolve-policy';
+import { POLICY_NAMES } from '../../core/registry/policies';
 import type { EvaluationRequest } from '../../evaluation/evaluate-policies';
 import { InputError } from '../../lib/input-error';
 import { SELECTOR_NAMES } from '../../selection/core/selectors/definitions';

@@ -1,8 +1,9 @@
-import { Reads, type PlacementRequest } from '../policies/policy';
-import { energyJoulesOn, prospectOn, timeLeftMs, type Prospect } from '../policies/prospect';
-import type { InvokerState } from '../view/invoker-view';
-import type { FeatureSet } from '../features/feature-set';
 import { squash } from '../features/squash';
+import type { FeatureSet } from '../policies/feature-set';
+import type { PlacementRequest } from '../policies/policy';
+import type { InvokerState } from '../view/invoker-view';
+import { Reads } from '../view/reads';
+import { timeLeftMs, energyJoulesOn, estimateDeadlines, type DeadlineEstimate } from './estimates';
 
 const INVOKER_FEATURES = [
   'cold_chance',
@@ -52,7 +53,7 @@ export const DEADLINE_FEATURES: FeatureSet = {
   extract,
 };
 
-interface Choice extends Prospect {
+interface Choice extends DeadlineEstimate {
   readonly invoker: InvokerState;
   readonly joules: number;
 }
@@ -73,7 +74,7 @@ interface Context {
 
 function extract(request: PlacementRequest): Float32Array {
   const choices = request.candidates.map((invoker): Choice => {
-    const { mustQueue, coldChance, ownMs, causedMs, endangeredCalls } = prospectOn(
+    const { mustQueue, coldChance, ownMs, causedMs, endangeredCalls } = estimateDeadlines(
       invoker,
       request,
     );

@@ -1,7 +1,8 @@
-import { Reads, type PlacementRequest } from '../policies/policy';
+import type { FeatureSet } from '../policies/feature-set';
+import { hostFigureReader } from '../policies/missing-samples';
+import type { PlacementRequest } from '../policies/policy';
 import { HOST_METRIC_NAMES, type HostMetrics, type HostSample } from '../protocol/host-sample';
-import type { FeatureSet } from './feature-set';
-import { hostFigureReader } from './missing-samples';
+import { Reads } from '../view/reads';
 
 const FEATURE_NAMES = [
   ...HOST_METRIC_NAMES,

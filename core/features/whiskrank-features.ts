@@ -1,8 +1,9 @@
-import { outlookOn, type Outlook } from '../policies/outlook';
-import { Reads, type PlacementRequest } from '../policies/policy';
-import { warmTurnsOf } from '../policies/warm-turns';
+import type { FeatureSet } from '../policies/feature-set';
+import { estimatePlacement, type PlacementEstimate } from '../policies/placement-estimate';
+import type { PlacementRequest } from '../policies/policy';
+import { estimateWarmWait } from '../policies/warm-wait';
 import type { InvokerState } from '../view/invoker-view';
-import type { FeatureSet } from './feature-set';
+import { Reads } from '../view/reads';
 import { poolFiguresOf } from './pool-figures';
 import { squash } from './squash';
 
@@ -94,25 +95,25 @@ interface Context {
   unreservedMb: number;
 }
 
-/** The columns that all rows share. */
-const SHARED = new Float32Array(CALL_FEATURES.length + HOLD_FEATURES.length);
-
 function extract(request: PlacementRequest): Float32Array {
   const { candidates } = request;
-  const outlooks: Outlook[] = [];
-  for (const invoker of candidates) outlooks.push(outlookOn(invoker, request));
-  const context = contextOf(request, outlooks);
-  writeCallFeatures(context, SHARED);
-  writeHoldFeatures(context, SHARED, CALL_FEATURES.length);
+  const estimates: PlacementEstimate[] = [];
+  for (const invoker of candidates) estimates.push(estimatePlacement(invoker, request));
+  const context = contextOf(request, estimates);
   const features = new Float32Array(candidates.length * WIDTH);
+  // The columns after the invoker's own are the same in every row, so they are worked out once.
+  const shared = INVOKER_FEATURES.length;
+  writeCallFeatures(context, features, shared);
+  writeHoldFeatures(context, features, shared + CALL_FEATURES.length);
   for (let index = 0; index < candidates.length; index++) {
-    writeInvokerFeatures(context, candidates[index]!, outlooks[index]!, features, index * WIDTH);
-    features.set(SHARED, index * WIDTH + INVOKER_FEATURES.length);
+    const row = index * WIDTH;
+    writeInvokerFeatures(context, candidates[index]!, estimates[index]!, features, row);
+    for (let column = shared; column < WIDTH; column++) features[row + column] = features[column]!;
   }
   return features;
 }
 
-function contextOf(request: PlacementRequest, outlooks: readonly Outlook[]): Context {
+function contextOf(request: PlacementRequest, estimates: readonly PlacementEstimate[]): Context {
   const { demand, candidates, peers, nowMs } = request;
   const context = {
     request,
@@ -127,7 +128,7 @@ function contextOf(request: PlacementRequest, outlooks: readonly Outlook[]): Con
     memoryMb: 0,
     unreservedMb: 0,
   };
-  for (const { ownMs, causedMs, warm } of outlooks) {
+  for (const { ownMs, causedMs, warm } of estimates) {
     context.leastCostMs = Math.min(context.leastCostMs, ownMs + causedMs);
     context.anyWarm ||= warm;
   }
@@ -150,19 +151,19 @@ function contextOf(request: PlacementRequest, outlooks: readonly Outlook[]): Con
 function writeInvokerFeatures(
   context: Context,
   invoker: InvokerState,
-  outlook: Outlook,
+  estimate: PlacementEstimate,
   row: Float32Array,
   at: number,
 ): void {
   const { request, unitMs } = context;
-  const { forecast, ownMs, causedMs } = outlook;
+  const { forecast, ownMs, causedMs } = estimate;
   const { cores, pace } = forecast;
   const { outsideThreads, busyShare } = invoker.work.host;
-  const pool = poolFiguresOf(invoker, request, outlook.warm, unitMs);
+  const pool = poolFiguresOf(invoker, request, estimate.warm, unitMs);
   const isSampled = invoker.freshSample(request.nowMs) !== undefined && !Number.isNaN(busyShare);
-  row[at++] = outlook.warm ? 1 : 0;
-  row[at++] = outlook.mustQueue ? 1 : 0;
-  row[at++] = squash(outlook.waitMs / unitMs);
+  row[at++] = estimate.warm ? 1 : 0;
+  row[at++] = estimate.mustQueue ? 1 : 0;
+  row[at++] = squash(estimate.waitMs / unitMs);
   row[at++] = squash((2 * ownMs) / unitMs);
   row[at++] = squash((2 * causedMs) / unitMs);
   row[at++] = squash((4 * (ownMs + causedMs - context.leastCostMs)) / unitMs);
@@ -172,7 +173,7 @@ function writeInvokerFeatures(
   row[at++] = squash(invoker.callsInFlight - context.fewestCalls);
   row[at++] = squash(forecast.startingCalls);
   row[at++] = squash(forecast.wantedCores / cores);
-  row[at++] = outlook.ownShare;
+  row[at++] = estimate.ownShare;
   row[at++] = Math.min(2, outsideThreads / cores);
   row[at++] = Math.log(cores / pace / context.capacity);
   row[at++] = context.logPace - Math.log(pace);
@@ -187,11 +188,10 @@ function writeInvokerFeatures(
   row[at] = isSampled ? 0 : 1;
 }
 
-function writeCallFeatures(context: Context, row: Float32Array): void {
+function writeCallFeatures(context: Context, row: Float32Array, at: number): void {
   const { action, demand, demands, nowMs } = context.request;
   const runMs = demand.runMs.value;
   const callsPerMs = demand.callsPerMs(nowMs);
-  let at = 0;
   row[at++] = runMs / context.unitMs;
   row[at++] = Math.log(runMs / demands.typicalRunMs) / 2;
   row[at++] = Math.min(2, demand.threads / context.cores);
@@ -207,8 +207,8 @@ function writeCallFeatures(context: Context, row: Float32Array): void {
 
 function writeHoldFeatures({ request, unitMs }: Context, row: Float32Array, at: number): void {
   const { holding, usableCount } = request;
-  if (!holding) return void row.fill(0, at);
-  const { firstMs, lastMs } = warmTurnsOf(request);
+  if (!holding) return;
+  const { firstMs, lastMs } = estimateWarmWait(request);
   row[at++] = 1;
   row[at++] = holding.heldMs / (holding.heldMs + holding.leftMs);
   row[at++] = squash(holding.leftMs / unitMs);

@@ -1,6 +1,5 @@
 import { removeAt } from '../../lib/arrays';
 import type { Action } from '../protocol/controller-messages';
-import { javaStringHash } from './stock-hash';
 
 /** OpenWhisk's `pause-grace` plus `idle-container`. */
 export const DEFAULT_IDLE_LIFETIME_MS = 610_000;
@@ -25,9 +24,32 @@ export function isHealthTest(actionName: string): boolean {
 export interface Container {
   readonly action: Action;
   activeCalls: number;
-  /** When its last call was dispatched, not when that ended. Eviction goes by this. */
+  /** When its last call was dispatched, not when that ended. OpenWhisk evicts by this. */
   lastUsedMs: number;
   idleSinceMs: number;
+}
+
+/** Decides which idle containers a pool gives up, and when. */
+export interface KeepAliveRule {
+  /** When room is needed, the idle container with the lowest priority is evicted first. */
+  priorityOf(container: Container): number;
+  /** How long the container may stay idle. */
+  lifetimeMsOf(container: Container): number;
+  /** No container's lifetime is shorter. It saves the pool from asking about each at every call. */
+  readonly shortestLifetimeMs: number;
+}
+
+/** OpenWhisk's own rule: the least recently used is evicted first, and all have one lifetime. */
+export class StockKeepAlive implements KeepAliveRule {
+  constructor(public shortestLifetimeMs: number = DEFAULT_IDLE_LIFETIME_MS) {}
+
+  priorityOf(container: Container): number {
+    return container.lastUsedMs;
+  }
+
+  lifetimeMsOf(): number {
+    return this.shortestLifetimeMs;
+  }
 }
 
 export interface Acquisition {
@@ -42,19 +64,23 @@ export function sharesContainers(a: Action, b: Action): boolean {
   return a === b || (a.name === b.name && a.revision === b.revision && a.caller === b.caller);
 }
 
-/** Every pool in turn is asked about one action. */
-let lastTagged = HEALTH_TEST_ACTION;
-let lastTag = javaStringHash(lastTagged.name) >> 2;
-
-/** A small integer that tells most actions apart, far quicker than their names would. */
-function tagOf(action: Action): number {
-  if (action !== lastTagged) lastTag = javaStringHash((lastTagged = action).name) >> 2;
-  return lastTag;
+/**
+ * A small integer that tells most actions apart, far quicker than comparing their names would. It is
+ * made of the name's length and last characters, since names tend to share their beginnings.
+ */
+function tagOf({ name }: Action): number {
+  const { length } = name;
+  return (
+    (length << 21) ^
+    (name.charCodeAt(length - 3) << 14) ^
+    (name.charCodeAt(length - 2) << 7) ^
+    name.charCodeAt(length - 1)
+  );
 }
 
 /**
- * An invoker's rule for reusing, creating and evicting containers, without stem cells. The
- * simulator runs it as the truth; the cluster view runs it on what the controller reports.
+ * How an invoker reuses, creates and evicts containers, without stem cells. The simulator
+ * runs it as the truth; the cluster view runs it on what the controller reports.
  */
 export class ContainerPool {
   private readonly members: Container[] = [];
@@ -66,7 +92,7 @@ export class ContainerPool {
 
   constructor(
     public capacityMb: number,
-    public idleLifetimeMs: number = DEFAULT_IDLE_LIFETIME_MS,
+    private readonly rule: KeepAliveRule = new StockKeepAlive(),
     private readonly onChange?: (action: Action, change: 1 | -1) => void,
   ) {}
 
@@ -152,12 +178,13 @@ export class ContainerPool {
   }
 
   removeExpired(nowMs: number): readonly Container[] {
-    if (nowMs - this.idleSinceMs < this.idleLifetimeMs) return NONE;
-    return this.removeIdleSince(nowMs - this.idleLifetimeMs);
+    return nowMs - this.idleSinceMs < this.rule.shortestLifetimeMs ? NONE : this.expire(nowMs);
   }
 
-  private removeIdleSince(cutoffMs: number): Container[] {
-    const removed = this.removeIdle(({ idleSinceMs }) => idleSinceMs <= cutoffMs);
+  private expire(nowMs: number): Container[] {
+    const removed = this.removeIdle(
+      (idle) => idle.idleSinceMs <= nowMs - this.rule.lifetimeMsOf(idle),
+    );
     this.idleSinceMs = Math.min(...this.members.map(({ idleSinceMs }) => idleSinceMs));
     return removed;
   }
@@ -183,20 +210,21 @@ export class ContainerPool {
     if (idleMb < targetMb) return NONE;
     const victims: Container[] = [];
     while (targetMb > 0) {
-      const oldest = this.oldestIdle(victims)!;
-      victims.push(oldest);
-      targetMb -= oldest.action.memoryMb;
+      const victim = this.nextVictim(victims)!;
+      victims.push(victim);
+      targetMb -= victim.action.memoryMb;
     }
     return victims;
   }
 
-  private oldestIdle(taken: readonly Container[]): Container | undefined {
-    let oldest: Container | undefined;
+  private nextVictim(taken: readonly Container[]): Container | undefined {
+    const { rule } = this;
+    let victim: Container | undefined;
     for (const container of this.members) {
       if (container.activeCalls > 0 || taken.includes(container)) continue;
-      if (!oldest || container.lastUsedMs < oldest.lastUsedMs) oldest = container;
+      if (!victim || rule.priorityOf(container) < rule.priorityOf(victim)) victim = container;
     }
-    return oldest;
+    return victim;
   }
 }
 

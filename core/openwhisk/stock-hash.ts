@@ -1,10 +1,6 @@
 import type { Action } from '../protocol/controller-messages';
-import type { InvokerGroup } from '../view/invoker-registry';
-import type { InvokerState } from '../view/invoker-view';
 
 const MAX_PROBES = 64;
-const MAX_POOL_SIZES = 16;
-const stepsByPoolSize = new Map<number, number[]>();
 
 /** Java's `String.hashCode`. */
 export function javaStringHash(text: string): number {
@@ -37,47 +33,36 @@ export function stepSizes(poolSize: number): number[] {
   return steps;
 }
 
-function stepOf(hash: number, poolSize: number): number {
-  let steps = stepsByPoolSize.get(poolSize);
-  if (!steps) {
-    if (stepsByPoolSize.size >= MAX_POOL_SIZES) stepsByPoolSize.clear();
-    stepsByPoolSize.set(poolSize, (steps = stepSizes(poolSize)));
-  }
-  return steps[hash % steps.length]!;
-}
+/** The order in which the stock balancer tries the invokers of one pool, for any action. */
+export class ProbeOrder<Invoker> {
+  private readonly steps: readonly number[];
 
-/** For each position in the pool, how many probes the stock balancer makes before it. */
-export function probeRanks(hash: number, poolSize: number): number[] {
-  const step = stepOf(hash, poolSize);
-  const ranks = new Array<number>(poolSize);
-  for (let probe = 0, position = hash % poolSize; probe < poolSize; probe++) {
-    ranks[position] = probe;
-    position = (position + step) % poolSize;
+  constructor(private readonly pool: readonly Invoker[]) {
+    this.steps = stepSizes(pool.length);
   }
-  return ranks;
-}
 
-/** The stock balancer's choice if its first probes find room; else an invoker that is as full. */
-export function stockChoice(action: Action, group: InvokerGroup): InvokerState {
-  const { members, usable, usableById } = group;
-  const hasRoom = (on: InvokerState): boolean => usableById.has(on.id) && on.hasRoomFor(action);
-  return (
-    firstProbed(action, members, hasRoom) ??
-    usable[actionHash(action.caller, action.name) % usable.length]!
-  );
-}
-
-/** The first invoker that `accepts` takes, in the order in which the stock balancer tries them. */
-export function firstProbed<Invoker>(
-  action: Action,
-  pool: readonly Invoker[],
-  accepts: (invoker: Invoker) => boolean,
-): Invoker | undefined {
-  const hash = actionHash(action.caller, action.name);
-  const step = stepOf(hash, pool.length);
-  for (let probe = 0; probe < Math.min(pool.length, MAX_PROBES); probe++) {
-    const invoker = pool[(hash + probe * step) % pool.length]!;
-    if (accepts(invoker)) return invoker;
+  /** For each position in the pool, how many probes are made before it. */
+  ranksFor(action: Action): number[] {
+    const { length } = this.pool;
+    const hash = actionHash(action.caller, action.name);
+    const step = this.steps[hash % this.steps.length]!;
+    const ranks = new Array<number>(length);
+    for (let probe = 0, position = hash % length; probe < length; probe++) {
+      ranks[position] = probe;
+      position = (position + step) % length;
+    }
+    return ranks;
   }
-  return undefined;
+
+  /** The first invoker that `accepts` takes, if it is among the first few that are tried. */
+  first(action: Action, accepts: (invoker: Invoker) => boolean): Invoker | undefined {
+    const { pool, steps } = this;
+    const hash = actionHash(action.caller, action.name);
+    const step = steps[hash % steps.length]!;
+    for (let probe = 0; probe < Math.min(pool.length, MAX_PROBES); probe++) {
+      const invoker = pool[(hash + probe * step) % pool.length]!;
+      if (accepts(invoker)) return invoker;
+    }
+    return undefined;
+  }
 }

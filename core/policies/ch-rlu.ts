@@ -1,7 +1,10 @@
-import { actionHash } from '../openwhisk/stock-hash';
+import { z } from 'zod';
 import type { Random } from '../../lib/random';
+import { actionHash } from '../openwhisk/stock-hash';
 import type { InvokerState } from '../view/invoker-view';
-import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
+import { Reads } from '../view/reads';
+import type { PlacementRequest, Policy, Scoring } from './policy';
+import { defineRule, numberSetting } from './rule';
 
 const POPULAR_SHARE = 0.2;
 const NOISE_DEVIATION = 0.1;
@@ -9,13 +12,17 @@ const MAX_EXPECTED_LOAD = 0.2;
 /** Popularity is judged against the functions that were called last. */
 const MAX_RECENT_FUNCTIONS = 256;
 
-export interface ChRluSettings {
+/** The defaults are the best of `scripts/tune-heuristics.ts` on the training trace. */
+const settingsSchema = z.strictObject({
   /** On the load average for each core. */
-  readonly bound: number;
+  bound: numberSetting(0.1),
   /** How far a rare function's cold-to-warm ratio may loosen the bound. */
-  readonly maxBound: number;
-  readonly chainLength: number;
-}
+  maxBound: numberSetting(6),
+  /** How many invokers are tried, from the function's home on. */
+  chainLength: numberSetting(1, 1),
+});
+
+type ChRluSettings = z.output<typeof settingsSchema>;
 
 /**
  * CH-RLU (Fuerst and Sharma, 2022): the first invoker under a load bound on a short walk from the
@@ -72,3 +79,9 @@ function loadOf(invoker: InvokerState, nowMs: number): number {
   const isKnown = sample !== undefined && !sample.missing.includes('cpu_load_avg');
   return (isKnown ? sample.metrics.cpu_load_avg : invoker.callsInFlight) / invoker.work.host.cores;
 }
+
+export const chRlu = defineRule({
+  name: 'ch-rlu',
+  settings: settingsSchema,
+  create: (random, settings) => new ChRlu(settings, random),
+});

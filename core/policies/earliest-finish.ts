@@ -1,27 +1,40 @@
-import { outlookOn } from './outlook';
-import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
+import { z } from 'zod';
+import { Reads } from '../view/reads';
+import { estimatePlacement } from './placement-estimate';
+import type { PlacementRequest, Policy, Scoring } from './policy';
+import { PreferringHome } from './preferring-home';
+import { defineRule, numberSetting } from './rule';
 
-export interface EarliestFinishSettings {
-  /** Of the delay that the call causes, against its own time. */
-  readonly causedWeight: number;
+/** The defaults are the best of `scripts/tune-heuristics.ts` on the training trace. */
+const settingsSchema = z.strictObject({
+  /** The weight of the delay that the call causes, against its own time. */
+  causedWeight: numberSetting(8),
   /** Start-up times added for a cold start, for the containers that it evicts. */
-  readonly coldPenalty: number;
-}
+  coldPenalty: numberSetting(16),
+});
+
+type EarliestFinishSettings = z.output<typeof settingsSchema>;
 
 /** The least estimate of the call's own time plus the delay that it causes. */
 export class EarliestFinish implements Policy {
   readonly reads = Reads.Work;
 
-  constructor(private readonly settings: EarliestFinishSettings) {}
+  constructor(private readonly settings: EarliestFinishSettings = settingsSchema.parse({})) {}
 
   score(request: PlacementRequest): Scoring {
     const { causedWeight, coldPenalty } = this.settings;
     const penaltyMs = coldPenalty * request.demand.startMs.value;
     return {
       scores: request.candidates.map((invoker) => {
-        const { ownMs, causedMs, warm } = outlookOn(invoker, request);
+        const { ownMs, causedMs, warm } = estimatePlacement(invoker, request);
         return -(ownMs + causedWeight * causedMs + (warm ? 0 : penaltyMs));
       }),
     };
   }
 }
+
+export const earliestFinish = defineRule({
+  name: 'earliest-finish',
+  settings: settingsSchema,
+  create: (_, settings) => new PreferringHome(new EarliestFinish(settings)),
+});

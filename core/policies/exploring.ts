@@ -1,31 +1,24 @@
 import type { Random } from '../../lib/random';
 import { areUsableScores, rankTop } from '../../lib/ranking';
 import { logSumExp, withGumbelNoise } from '../../lib/softmax';
-import type { PlacementRequest, Planner, Policy, Reads, Scoring } from './policy';
+import type { PlacementRequest, Policy, Scoring } from './policy';
+import { PolicyWrapper } from './policy-wrapper';
 
 /**
  * Draws a share of a network's choices from the softmax of its scores, so that its log can be
  * learned from. A call that may be held is left alone: waiting would skew the draw's probability.
  */
-export class Exploring implements Policy {
-  readonly reads: Reads;
-  readonly holds: boolean | undefined;
-  readonly planner: Planner | undefined;
-  readonly maxCandidates: number | undefined;
-
+export class Exploring extends PolicyWrapper {
   constructor(
-    private readonly network: Policy,
+    network: Policy,
     private readonly share: number,
     private readonly random: Random,
   ) {
-    this.reads = network.reads;
-    this.holds = network.holds;
-    this.planner = network.planner;
-    this.maxCandidates = network.maxCandidates;
+    super(network);
   }
 
   async score(request: PlacementRequest): Promise<Scoring> {
-    const scoring = await this.network.score(request);
+    const scoring = await this.inner.score(request);
     const isDrawable = areUsableScores(scoring.scores, request.candidates.length);
     if (!isDrawable || !scoring.features || request.holding) return scoring;
     const { share, random } = this;

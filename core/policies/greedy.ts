@@ -1,5 +1,7 @@
 import type { Random } from '../../lib/random';
-import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
+import { Reads } from '../view/reads';
+import type { PlacementRequest, Policy, Scoring } from './policy';
+import { defineRule } from './rule';
 
 /** Packs calls onto the lowest id with a free slot. When none has one, any at random. */
 export class Greedy implements Policy {
@@ -15,3 +17,5 @@ export class Greedy implements Policy {
     };
   }
 }
+
+export const greedy = defineRule({ name: 'greedy', create: (random) => new Greedy(random) });

@@ -1,6 +1,7 @@
-import { actionHash, probeRanks } from '../openwhisk/stock-hash';
 import type { Random } from '../../lib/random';
-import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
+import { Reads } from '../view/reads';
+import type { PlacementRequest, Policy, Scoring } from './policy';
+import { defineRule } from './rule';
 
 /** OpenWhisk's own rule: the first probed invoker with a free slot, else any at random. */
 export class Hashing implements Policy {
@@ -8,9 +9,8 @@ export class Hashing implements Policy {
 
   constructor(private readonly random: Random) {}
 
-  score({ action, candidates, pool }: PlacementRequest): Scoring {
-    const hash = actionHash(action.caller, action.name);
-    const ranks = probeRanks(hash, pool.length);
+  score({ action, candidates, pool, probeOrder }: PlacementRequest): Scoring {
+    const ranks = probeOrder.ranksFor(action);
     let position = 0;
     return {
       scores: candidates.map((invoker) => {
@@ -21,3 +21,5 @@ export class Hashing implements Policy {
     };
   }
 }
+
+export const hashing = defineRule({ name: 'hashing', create: (random) => new Hashing(random) });

@@ -1,9 +1,15 @@
-import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
+import { z } from 'zod';
+import { Reads } from '../view/reads';
+import type { PlacementRequest, Policy, Scoring } from './policy';
+import { defineRule, numberSetting } from './rule';
 
-export interface HermodSettings {
+/** The defaults are the best of `scripts/tune-heuristics.ts` on the training trace. */
+const settingsSchema = z.strictObject({
   /** An invoker counts as having a free core below this many calls for each core. */
-  readonly callsPerCore: number;
-}
+  callsPerCore: numberSetting(0.125),
+});
+
+type HermodSettings = z.output<typeof settingsSchema>;
 
 /**
  * Hermod (Kaffes et al., 2022). While some invoker has a free core and memory it packs: busy and
@@ -26,3 +32,9 @@ export class Hermod implements Policy {
     };
   }
 }
+
+export const hermod = defineRule({
+  name: 'hermod',
+  settings: settingsSchema,
+  create: (_, settings) => new Hermod(settings),
+});

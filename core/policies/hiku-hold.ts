@@ -1,13 +1,19 @@
+import { z } from 'zod';
 import type { Random } from '../../lib/random';
 import { rankTop } from '../../lib/ranking';
+import { Reads } from '../view/reads';
 import { Hiku } from './hiku';
-import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
-import { warmTurnsOf } from './warm-turns';
+import type { PlacementRequest, Policy, Scoring } from './policy';
+import { defineRule, numberSetting } from './rule';
+import { estimateWarmWait } from './warm-wait';
 
-export interface HikuHoldSettings {
+/** The defaults are the best of `scripts/tune-heuristics.ts` on the training trace. */
+const settingsSchema = z.strictObject({
   /** How many start-up times a call may wait for a warm container. */
-  readonly patience: number;
-}
+  patience: numberSetting(1),
+});
+
+type HikuHoldSettings = z.output<typeof settingsSchema>;
 
 /** Hiku, but a call waits if a busy container should free before a cold start would finish. */
 export class HikuHold implements Policy {
@@ -29,7 +35,13 @@ export class HikuHold implements Policy {
     if (!holding?.leftMs || best.warmSlots(action) > 0) return { scores };
     const { cores, startingCalls, pace } = best.forecastAt(nowMs);
     const startMs = pace * demand.startMs.value * Math.max(1, (startingCalls + 1) / cores);
-    const { firstMs, lastMs } = warmTurnsOf(request);
+    const { firstMs, lastMs } = estimateWarmWait(request);
     return { scores, hold: firstMs < holding.leftMs && lastMs < this.settings.patience * startMs };
   }
 }
+
+export const hikuHold = defineRule({
+  name: 'hiku-hold',
+  settings: settingsSchema,
+  create: (random, settings) => new HikuHold(settings, random),
+});

@@ -1,5 +1,7 @@
 import type { Random } from '../../lib/random';
-import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
+import { Reads } from '../view/reads';
+import type { PlacementRequest, Policy, Scoring } from './policy';
+import { defineRule } from './rule';
 
 /** More than any number of calls. */
 const WARM_BONUS = 2 ** 24;
@@ -28,3 +30,5 @@ export class Hiku implements Policy {
     return { scores };
   }
 }
+
+export const hiku = defineRule({ name: 'hiku', create: (random) => new Hiku(random) });

@@ -1,4 +1,6 @@
-import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
+import { Reads } from '../view/reads';
+import type { PlacementRequest, Policy, Scoring } from './policy';
+import { defineRule } from './rule';
 
 /** The invoker with the fewest calls in flight. Ties go to the lowest id, which keeps it warm. */
 export class LeastConnections implements Policy {
@@ -8,3 +10,8 @@ export class LeastConnections implements Policy {
     return { scores: candidates.map((invoker) => -invoker.callsInFlight) };
   }
 }
+
+export const leastConnections = defineRule({
+  name: 'least-connections',
+  create: () => new LeastConnections(),
+});

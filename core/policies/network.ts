@@ -1,6 +1,7 @@
-import type { FeatureSet } from '../features/feature-set';
 import { rankTop } from '../../lib/ranking';
-import type { PlacementRequest, Policy, Reads, Scoring } from './policy';
+import type { Reads } from '../view/reads';
+import type { FeatureSet } from './feature-set';
+import type { PlacementRequest, Policy, Scoring } from './policy';
 
 /**
  * Scores each row on its own, so the rows of many decisions can share one call. Each row gets one

@@ -1,11 +1,13 @@
-import type { Action } from '../protocol/controller-messages';
+import type { Awaitable } from '../../lib/awaitable';
 import type { Random } from '../../lib/random';
+import type { ProbeOrder } from '../openwhisk/stock-hash';
+import type { Action } from '../protocol/controller-messages';
 import type { ClusterView } from '../view/cluster-view';
 import type { FunctionDemand, FunctionDemands } from '../view/function-demands';
 import type { FunctionProfile } from '../view/function-profiles';
 import type { InvokerGroup } from '../view/invoker-registry';
 import type { InvokerState } from '../view/invoker-view';
-import type { WorkflowState } from '../workflows/workflow-state';
+import type { Reads } from '../view/reads';
 
 /** The state of a call that may wait in the plugin, and of the others that do. */
 export interface Holding {
@@ -31,6 +33,7 @@ export interface PlacementRequest {
   readonly usableCount: number;
   /** The action's whole pool, unusable invokers included. */
   readonly pool: readonly InvokerState[];
+  readonly probeOrder: ProbeOrder<InvokerState>;
   /** Only for a policy that holds, and a call that its plugin can hold. */
   readonly holding: Holding | undefined;
   readonly nowMs: number;
@@ -51,39 +54,47 @@ export interface Scoring {
   readonly draw?: { readonly probability: number; readonly share: number };
 }
 
-/**
- * How much of the view a policy reads. Each level includes those before it, and what lies beyond
- * is neither simulated nor inferred, which saves most of the time.
- */
-export enum Reads {
-  /** Calls in flight, memory and containers. */
-  Slots,
-  Profiles,
-  Samples,
-  /** Each call's progress, each function's demands and each invoker's pace. */
-  Work,
+/** The oldest call of one queue of held calls. */
+export interface QueueHead {
+  readonly action: Action;
+  readonly demand: FunctionDemand;
+  /** Its function's longest run time, as estimated when it arrived. */
+  readonly worstRunMs: number;
+  readonly arrivedMs: number;
+  readonly releaseByMs: number;
 }
 
-/** A slower thinker, whose plan says which invokers each function may use. */
+/** The order in which held calls are offered a place. */
+export interface ReleaseOrder {
+  /** Calls that could share a container wait in one queue only if they also agree in this. */
+  classOf(action: Action): string;
+  /** The queue with the lowest goes first. */
+  priorityOf(head: QueueHead): number;
+  /**
+   * Whether the order outranks warm containers: the first queues are then asked before those that
+   * have one, and a function whose first queue waits is not asked about its others.
+   */
+  readonly isStrict: boolean;
+}
+
+/** Makes a plan, between decisions, of which invokers each function may use. */
 export interface Planner {
   /** The plan's filter. It leaves at least one of the group's usable invokers. */
   narrow(group: InvokerGroup, action: Action, nowMs: number, view: ClusterView): InvokerGroup;
   /** About once a second, between decisions. `heldCalls` is by action name. */
   revise?(view: ClusterView, heldCalls: ReadonlyMap<string, number>, nowMs: number): void;
-  /** Between decisions, once a run of that workflow has ended. */
-  afterRun?(state: WorkflowState, view: ClusterView, nowMs: number): Promise<void>;
 }
 
 /** The one interface of heuristics and networks. An instance serves one cluster or episode. */
 export interface Policy {
   readonly reads: Reads;
   readonly holds?: boolean;
-  /** Its held calls are offered a place earliest deadline first, and not shortest run first. */
-  readonly releasesByDeadline?: boolean;
+  /** By default the shortest run goes first. */
+  readonly releaseOrder?: ReleaseOrder;
   readonly planner?: Planner;
   /** With more usable invokers than this, it scores a shortlist. */
   readonly maxCandidates?: number;
-  score(request: PlacementRequest): Scoring | Promise<Scoring>;
+  score(request: PlacementRequest): Awaitable<Scoring>;
 }
 
 export interface PolicyDefinition {

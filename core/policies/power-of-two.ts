@@ -1,5 +1,7 @@
 import type { Random } from '../../lib/random';
-import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
+import { Reads } from '../view/reads';
+import type { PlacementRequest, Policy, Scoring } from './policy';
+import { defineRule } from './rule';
 
 /** Draws two invokers, and takes the one with fewer calls in flight. */
 export class PowerOfTwo implements Policy {
@@ -17,3 +19,8 @@ export class PowerOfTwo implements Policy {
     return { scores };
   }
 }
+
+export const powerOfTwo = defineRule({
+  name: 'power-of-two',
+  create: (random) => new PowerOfTwo(random),
+});

@@ -1,8 +1,9 @@
-import { firstProbed } from '../openwhisk/stock-hash';
+import { andThen, type Awaitable } from '../../lib/awaitable';
 import { rankTop } from '../../lib/ranking';
 import type { InvokerState } from '../view/invoker-view';
-import { outlookOn } from './outlook';
-import type { PlacementRequest, Policy, Reads, Scoring } from './policy';
+import { estimatePlacement } from './placement-estimate';
+import type { PlacementRequest, Scoring } from './policy';
+import { PolicyWrapper } from './policy-wrapper';
 
 /** The estimates of two invokers that are alike differ by up to this share. */
 const COST_TOLERANCE = 0.15;
@@ -14,31 +15,18 @@ const LOAD_TOLERANCE = 0.05;
  * it goes to that place: the invoker that last ran it, if its container may still be there, or else
  * its home under the stock balancer. If the view is wrong, that is where a container is.
  */
-export class PreferringHome implements Policy {
-  readonly reads: Reads;
-  readonly holds: boolean | undefined;
-  readonly maxCandidates: number | undefined;
-
-  constructor(private readonly policy: Policy) {
-    this.reads = policy.reads;
-    this.holds = policy.holds;
-    this.maxCandidates = policy.maxCandidates;
-  }
-
-  score(request: PlacementRequest): Scoring | Promise<Scoring> {
-    const scoring = this.policy.score(request);
-    return scoring instanceof Promise
-      ? scoring.then((resolved) => withHomeFirst(resolved, request))
-      : withHomeFirst(scoring, request);
+export class PreferringHome extends PolicyWrapper {
+  score(request: PlacementRequest): Awaitable<Scoring> {
+    return andThen(this.inner.score(request), (scoring) => withHomeFirst(scoring, request));
   }
 }
 
 function withHomeFirst(scoring: Scoring, request: PlacementRequest): Scoring {
-  const { action, candidates, demand, pool } = request;
+  const { action, candidates, demand, probeOrder } = request;
   const best = candidates[rankTop(scoring.scores, 1)[0]!];
   if (!best || best.warmSlots(action) > 0) return scoring;
   const last = candidates.find(({ id }) => id === demand.lastInvokerId);
-  const home = firstProbed(action, pool, (invoker) => candidates.includes(invoker));
+  const home = probeOrder.first(action, (invoker) => candidates.includes(invoker));
   const places = [last?.mayStillHave(action) && last, home];
   const usual = places.find((place) => place && (place === best || isAsGood(place, best, request)));
   if (!usual || usual === best) return scoring;
@@ -54,7 +42,7 @@ function isAsGood(usual: InvokerState, best: InvokerState, request: PlacementReq
 }
 
 function costMsOn(invoker: InvokerState, request: PlacementRequest): number {
-  const { ownMs, causedMs } = outlookOn(invoker, request);
+  const { ownMs, causedMs } = estimatePlacement(invoker, request);
   return ownMs + causedMs;
 }
 

@@ -1,4 +1,6 @@
-import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
+import { Reads } from '../view/reads';
+import type { PlacementRequest, Policy, Scoring } from './policy';
+import { defineRule } from './rule';
 
 /** Each call goes to the next usable invoker after the last one chosen. */
 export class RoundRobin implements Policy {
@@ -15,3 +17,5 @@ export class RoundRobin implements Policy {
     return { scores: candidates.map((_, index) => count - ((index - next + count) % count)) };
   }
 }
+
+export const roundRobin = defineRule({ name: 'round-robin', create: () => new RoundRobin() });

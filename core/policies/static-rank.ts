@@ -1,7 +1,9 @@
-import { hostFigureReader } from '../features/missing-samples';
-import type { HostMetrics, HostSample } from '../protocol/host-sample';
 import { sum } from '../../lib/statistics';
-import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
+import type { HostMetrics, HostSample } from '../protocol/host-sample';
+import { Reads } from '../view/reads';
+import { hostFigureReader } from './missing-samples';
+import type { PlacementRequest, Policy, Scoring } from './policy';
+import { defineRule } from './rule';
 
 const GIGABIT_BYTES_PER_MS = 125_000;
 
@@ -41,3 +43,5 @@ function hostTerms(
   const loadAverage = 1 / (1 + metrics.cpu_load_avg / cores);
   return [2 * cpu, 1.5 * memory, disk, network, loadAverage];
 }
+
+export const staticRank = defineRule({ name: 'static-rank', create: () => new StaticRank() });

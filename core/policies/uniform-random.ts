@@ -1,5 +1,7 @@
 import type { Random } from '../../lib/random';
-import { Reads, type PlacementRequest, type Policy, type Scoring } from './policy';
+import { Reads } from '../view/reads';
+import type { PlacementRequest, Policy, Scoring } from './policy';
+import { defineRule } from './rule';
 
 /** Any usable invoker: what a network achieves before it has learned anything. */
 export class UniformRandom implements Policy {
@@ -11,3 +13,8 @@ export class UniformRandom implements Policy {
     return { scores: candidates.map(() => this.random.uniform()) };
   }
 }
+
+export const uniformRandom = defineRule({
+  name: 'random',
+  create: (random) => new UniformRandom(random),
+});

@@ -1,5 +1,5 @@
-import type { EventOf } from '../protocol/events';
 import type { PlacementRequest, Scoring } from '../policies/policy';
+import type { EventOf } from '../protocol/events';
 
 export type DeclineReason = 'no-usable-invoker' | 'bad-scores' | 'policy-error' | 'guard';
 
@@ -12,11 +12,11 @@ export interface PlaceCommand {
   readonly request: PlacementRequest;
   readonly scoring: Scoring;
   /** One for each of `ranked`, if the scheduler was asked to explain itself. */
-  readonly standings: readonly Standing[] | undefined;
+  readonly snapshots: readonly InvokerSnapshot[] | undefined;
 }
 
-/** An invoker as the decision found it. */
-export interface Standing {
+/** An invoker's score and state at the moment of a decision. */
+export interface InvokerSnapshot {
   readonly score: number;
   readonly warmSlots: number;
   readonly callsInFlight: number;
@@ -50,5 +50,5 @@ export interface RequestSnapshotCommand {
   readonly controller: string;
 }
 
-export type Decision = PlaceCommand | HoldCommand | DeclineCommand;
-export type Command = Decision | WakeCommand | RequestSnapshotCommand;
+export type Answer = PlaceCommand | HoldCommand | DeclineCommand;
+export type Command = Answer | WakeCommand | RequestSnapshotCommand;

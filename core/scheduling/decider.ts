@@ -1,17 +1,18 @@
-import type { Decision, DeclineReason, Standing } from './commands';
-import type { EventOf } from '../protocol/events';
-import type { Guard } from './guard';
+import { andThen, type Awaitable } from '../../lib/awaitable';
 import { messageOf } from '../../lib/input-error';
-import type { Holding, PlacementRequest, Policy, Scoring } from '../policies/policy';
-import { preferred } from './preferences';
-import type { Action } from '../protocol/controller-messages';
 import { Random } from '../../lib/random';
 import { areUsableScores, rankTop } from '../../lib/ranking';
-import { shortlist } from './shortlist';
+import type { Holding, PlacementRequest, Policy, Scoring } from '../policies/policy';
+import type { Action } from '../protocol/controller-messages';
+import type { EventOf } from '../protocol/events';
 import type { ClusterView } from '../view/cluster-view';
 import type { InvokerGroup } from '../view/invoker-registry';
 import type { InvokerState } from '../view/invoker-view';
-import { closeToInput } from '../workflows/closeness';
+import type { Answer, DeclineReason, InvokerSnapshot } from './commands';
+import type { Extension } from './extension';
+import type { Guard } from './guard';
+import { preferred } from './preferences';
+import { shortlist } from './shortlist';
 
 export interface DeciderOptions {
   readonly maxRanked?: number;
@@ -26,15 +27,11 @@ export class Decider {
   constructor(
     private readonly view: ClusterView,
     private readonly policy: Policy,
+    private readonly extensions: readonly Extension[],
     private readonly options: DeciderOptions = {},
   ) {}
 
-  /** The result is a promise only when a network has to be asked. */
-  decide(
-    arrival: EventOf<'arrived'>,
-    nowMs: number,
-    holding?: Holding,
-  ): Decision | Promise<Decision> {
+  decide(arrival: EventOf<'arrived'>, nowMs: number, holding?: Holding): Awaitable<Answer> {
     if (this.guardFor(arrival)?.isTripped(nowMs)) {
       return decline(arrival, 'guard', "the policy's choices were far worse than OpenWhisk's");
     }
@@ -48,10 +45,9 @@ export class Decider {
     }
     try {
       const request = this.requestFor(arrival, permitted, nowMs, holding);
-      const scoring = this.policy.score(request);
-      if (!(scoring instanceof Promise)) return this.select(arrival, request, scoring);
-      return scoring.then(
-        (resolved) => this.select(arrival, request, resolved),
+      return andThen(
+        this.policy.score(request),
+        (scoring) => this.select(arrival, request, scoring),
         (error: unknown) => decline(arrival, 'policy-error', messageOf(error)),
       );
     } catch (error) {
@@ -59,7 +55,7 @@ export class Decider {
     }
   }
 
-  /** A shadow decision can do no harm. */
+  /** A shadow decision places no call, so it needs no guard. */
   private guardFor({ shadow }: EventOf<'arrived'>): Guard | undefined {
     return shadow ? undefined : this.options.guard;
   }
@@ -73,7 +69,9 @@ export class Decider {
     const { callId, action } = arrival;
     const { profiles, demands } = this.view;
     const planned = this.policy.planner?.narrow(permitted, action, nowMs, this.view) ?? permitted;
-    const group = closeToInput(preferred(planned, action), arrival, this.view, nowMs);
+    let group = preferred(planned, action);
+    for (const extension of this.extensions)
+      group = extension.narrow?.(group, arrival, nowMs) ?? group;
     const demand = demands.of(action.name);
     const chosen =
       group.usable.length > (this.policy.maxCandidates ?? Infinity)
@@ -89,16 +87,13 @@ export class Decider {
       peers: chosen?.peers ?? group.usable,
       usableCount: group.usable.length,
       pool: group.members,
+      probeOrder: group.probeOrder,
       holding,
       nowMs,
     };
   }
 
-  private select(
-    arrival: EventOf<'arrived'>,
-    request: PlacementRequest,
-    scoring: Scoring,
-  ): Decision {
+  private select(arrival: EventOf<'arrived'>, request: PlacementRequest, scoring: Scoring): Answer {
     const { action, candidates, holding, nowMs } = request;
     const { scores } = scoring;
     if (!areUsableScores(scores, candidates.length)) {
@@ -109,17 +104,18 @@ export class Decider {
     const best = scoring.first === undefined ? top : withFirst(scoring.first, top);
     const ranked = best.map((index) => candidates[index]!.id);
     if (scoring.hold && holding?.leftMs) return { type: 'hold', arrival, ranked };
-    const standings = explains
-      ? best.map((index) => standingOf(candidates[index]!, action, scores[index]!))
+    const snapshots = explains
+      ? best.map((index) => snapshotOf(candidates[index]!, action, scores[index]!))
       : undefined;
     this.guardFor(arrival)?.judge(
       request,
-      // What the user prefers is not the policy's fault.
+      // Stock is held to the action's preferences too, since the policy had to follow them.
       preferred(this.view.invokers.groupFor(arrival.controller, action), action),
       candidates[best[0]!]!,
+      this.extensions,
     );
     if (!arrival.shadow) this.view.countAnswer(arrival, ranked[0]!, nowMs);
-    return { type: 'place', arrival, ranked, request, scoring, standings };
+    return { type: 'place', arrival, ranked, request, scoring, snapshots };
   }
 }
 
@@ -127,11 +123,11 @@ function withFirst(first: number, ranking: readonly number[]): number[] {
   return [first, ...ranking.filter((index) => index !== first)].slice(0, ranking.length);
 }
 
-function decline(arrival: EventOf<'arrived'>, reason: DeclineReason, detail: string): Decision {
+function decline(arrival: EventOf<'arrived'>, reason: DeclineReason, detail: string): Answer {
   return { type: 'decline', arrival, reason, detail };
 }
 
-function standingOf(invoker: InvokerState, action: Action, score: number): Standing {
+function snapshotOf(invoker: InvokerState, action: Action, score: number): InvokerSnapshot {
   const { callsInFlight, unreservedMb } = invoker;
   return { score, warmSlots: invoker.warmSlots(action), callsInFlight, unreservedMb };
 }

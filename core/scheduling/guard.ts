@@ -1,9 +1,10 @@
-import { stockChoice } from '../openwhisk/stock-hash';
-import { outlookOn } from '../policies/outlook';
+import { actionHash } from '../openwhisk/stock-hash';
+import { estimatePlacement } from '../policies/placement-estimate';
 import type { PlacementRequest } from '../policies/policy';
-import { timeLeftMs } from '../policies/prospect';
+import type { Action } from '../protocol/controller-messages';
 import type { InvokerGroup } from '../view/invoker-registry';
 import type { InvokerState } from '../view/invoker-view';
+import type { Extension } from './extension';
 
 export const DEFAULT_GUARD_RATIO = 2;
 const DECISIONS_JUDGED = 64;
@@ -31,8 +32,13 @@ export class Guard {
     return nowMs < this.bannedUntilMs;
   }
 
-  /** Before the choice is counted against its invoker. */
-  judge(request: PlacementRequest, group: InvokerGroup, chosen: InvokerState): void {
+  /** Call it before the choice is counted against its invoker. */
+  judge(
+    request: PlacementRequest,
+    group: InvokerGroup,
+    chosen: InvokerState,
+    extensions: readonly Extension[],
+  ): void {
     const { action, demand, holding, nowMs } = request;
     if (nowMs - this.judgedAtMs < MIN_GAP_MS) return;
     this.judgedAtMs = nowMs;
@@ -41,10 +47,8 @@ export class Guard {
     const leastStockMs = heldMs > 0 ? demand.startMs.value + demand.runMs.value : 0;
     const stockMs = Math.max(leastStockMs, costMs(stockChoice(action, group), request));
     const chosenMs = costMs(chosen, request);
-    const leftMs = timeLeftMs(request);
-    // A policy may spend a call's slack, to save energy or to let a more urgent call go first.
-    const isInTime = chosenMs <= leftMs && leftMs < Infinity;
-    const worstRatio = isInTime ? 1 : Infinity;
+    const isGoodEnough = extensions.some((one) => one.isGoodEnough?.(request, chosenMs));
+    const worstRatio = isGoodEnough ? 1 : Infinity;
     const ratio = Math.min(worstRatio, (heldMs + chosenMs + SLACK_MS) / (stockMs + SLACK_MS));
     this.logRatios[this.judged++ % DECISIONS_JUDGED] = Math.log(ratio);
     let total = 0;
@@ -56,6 +60,17 @@ export class Guard {
 }
 
 function costMs(invoker: InvokerState, request: PlacementRequest): number {
-  const { ownMs, causedMs } = outlookOn(invoker, request);
+  const { ownMs, causedMs } = estimatePlacement(invoker, request);
   return ownMs + causedMs;
+}
+
+/** The stock balancer's choice if its first probes find room; else an invoker that is as full. */
+function stockChoice(
+  action: Action,
+  { probeOrder, usable, usableById }: InvokerGroup,
+): InvokerState {
+  return (
+    probeOrder.first(action, (on) => usableById.has(on.id) && on.hasRoomFor(action)) ??
+    usable[actionHash(action.caller, action.name) % usable.length]!
+  );
 }

@@ -1,7 +1,6 @@
 import { removeFrom } from '../../lib/arrays';
+import type { Holding, QueueHead, ReleaseOrder } from '../policies/policy';
 import type { EventOf } from '../protocol/events';
-import type { Holding } from '../policies/policy';
-import { deadlineMsOf } from '../protocol/wishes';
 import type { FunctionDemand } from '../view/function-demands';
 
 /** Of all controllers. Each plugin has a lower limit of its own. */
@@ -9,17 +8,19 @@ const MAX_HELD_CALLS = 10_000;
 /** A call is released this long before the plugin would place it itself. */
 const RELEASE_MARGIN_MS = 100;
 
-export interface HeldCall {
+export const SHORTEST_RUN_FIRST: ReleaseOrder = {
+  isStrict: false,
+  classOf: () => '',
+  priorityOf: ({ demand }) => demand.runMs.value,
+};
+
+export interface HeldCall extends QueueHead {
   readonly arrival: EventOf<'arrived'>;
-  readonly arrivedMs: number;
-  readonly releaseByMs: number;
-  /** Of its deadline; without one, when it must be released. */
-  readonly dueAtMs: number;
-  readonly line: Line;
+  readonly queue: HeldQueue;
 }
 
 /** The held calls of one controller that could share a container, oldest first. Never empty. */
-export interface Line {
+export interface HeldQueue {
   readonly key: string;
   readonly demand: FunctionDemand;
   readonly calls: HeldCall[];
@@ -27,9 +28,8 @@ export interface Line {
 
 /** The calls that wait in the plugins for the policy to release them. */
 export class HeldCalls {
-  /** A line then also has one deadline, so that its oldest call is its most urgent. */
-  isByDeadline = false;
-  private readonly linesByKey = new Map<string, Line>();
+  order = SHORTEST_RUN_FIRST;
+  private readonly queuesByKey = new Map<string, HeldQueue>();
   private readonly byCallId = new Map<string, HeldCall>();
 
   get size(): number {
@@ -41,16 +41,22 @@ export class HeldCalls {
     const { callId, controller, action, holdWithinMs } = arrival;
     if (holdWithinMs <= RELEASE_MARGIN_MS) return undefined;
     if (this.size >= MAX_HELD_CALLS || this.byCallId.has(callId)) return undefined;
-    const { name, revision, caller, wishes } = action;
-    const urgency = this.isByDeadline ? `${wishes?.deadlineMs} ${wishes?.deadlineFactor}` : '';
-    const key = `${controller}\n${name}\n${revision}\n${caller}\n${urgency}`;
-    const line = this.linesByKey.get(key) ?? { key, demand, calls: [] };
+    const { name, revision, caller } = action;
+    const key = `${controller}\n${name}\n${revision}\n${caller}\n${this.order.classOf(action)}`;
+    const queue = this.queuesByKey.get(key) ?? { key, demand, calls: [] };
     const releaseByMs = nowMs + holdWithinMs - RELEASE_MARGIN_MS;
-    const deadlineMs = deadlineMsOf(wishes, demand.worstRunMs);
-    const dueAtMs = deadlineMs < Infinity ? nowMs + deadlineMs : releaseByMs;
-    const call = { arrival, arrivedMs: nowMs, releaseByMs, dueAtMs, line };
-    line.calls.push(call);
-    this.linesByKey.set(key, line);
+    const { worstRunMs } = queue.demand;
+    const call = {
+      arrival,
+      action,
+      demand: queue.demand,
+      worstRunMs,
+      arrivedMs: nowMs,
+      releaseByMs,
+      queue,
+    };
+    queue.calls.push(call);
+    this.queuesByKey.set(key, queue);
     this.byCallId.set(callId, call);
     return call;
   }
@@ -62,29 +68,28 @@ export class HeldCalls {
   remove(callId: string): void {
     const call = this.byCallId.get(callId);
     if (!call) return;
-    const { calls, key } = call.line;
+    const { calls, key } = call.queue;
     this.byCallId.delete(callId);
     removeFrom(calls, call);
-    if (calls.length === 0) this.linesByKey.delete(key);
+    if (calls.length === 0) this.queuesByKey.delete(key);
   }
 
   clear(): void {
-    this.linesByKey.clear();
+    this.queuesByKey.clear();
     this.byCallId.clear();
   }
 
-  /** Earliest deadline first, or else shortest run first. */
-  lines(): Line[] {
-    return [...this.linesByKey.values()].sort(
-      this.isByDeadline
-        ? (a, b) => a.calls[0]!.dueAtMs - b.calls[0]!.dueAtMs
-        : (a, b) => a.demand.runMs.value - b.demand.runMs.value,
+  /** In the order in which they are to be offered a place. */
+  queues(): HeldQueue[] {
+    const { order } = this;
+    return [...this.queuesByKey.values()].sort(
+      (a, b) => order.priorityOf(a.calls[0]!) - order.priorityOf(b.calls[0]!),
     );
   }
 
   countsByAction(): Map<string, number> {
     const counts = new Map<string, number>();
-    for (const { calls } of this.linesByKey.values()) {
+    for (const { calls } of this.queuesByKey.values()) {
       const { name } = calls[0]!.arrival.action;
       counts.set(name, (counts.get(name) ?? 0) + calls.length);
     }
@@ -92,28 +97,28 @@ export class HeldCalls {
   }
 
   controllers(): Set<string> {
-    return new Set([...this.linesByKey.values()].map(({ calls }) => calls[0]!.arrival.controller));
+    return new Set([...this.queuesByKey.values()].map(({ calls }) => calls[0]!.arrival.controller));
   }
 
   /** Infinite if no call is held. */
   nextReleaseMs(): number {
     let earliestMs = Infinity;
-    for (const { calls } of this.linesByKey.values()) {
+    for (const { calls } of this.queuesByKey.values()) {
       earliestMs = Math.min(earliestMs, calls[0]!.releaseByMs);
     }
     return earliestMs;
   }
 
-  holdingOf({ arrivedMs, releaseByMs, line }: HeldCall, nowMs: number): Holding {
-    const runMs = line.demand.runMs.value;
+  holdingOf({ arrivedMs, releaseByMs, queue }: HeldCall, nowMs: number): Holding {
+    const runMs = queue.demand.runMs.value;
     let shorterCalls = 0;
-    for (const { demand, calls } of this.linesByKey.values()) {
+    for (const { demand, calls } of this.queuesByKey.values()) {
       if (demand.runMs.value < runMs) shorterCalls += calls.length;
     }
     return {
       heldMs: Math.max(0, nowMs - arrivedMs),
       leftMs: Math.max(0, releaseByMs - nowMs),
-      ownCalls: line.calls.length,
+      ownCalls: queue.calls.length,
       shorterCalls,
       allCalls: this.size,
     };

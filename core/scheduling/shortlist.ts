@@ -1,6 +1,5 @@
-import { firstProbed } from '../openwhisk/stock-hash';
-import type { Action } from '../protocol/controller-messages';
 import type { Random } from '../../lib/random';
+import type { Action } from '../protocol/controller-messages';
 import type { FunctionDemand } from '../view/function-demands';
 import type { InvokerGroup } from '../view/invoker-registry';
 import type { InvokerView } from '../view/invoker-view';
@@ -20,7 +19,7 @@ export interface Shortlist {
 
 /** At most `limit` invokers: up to half that have the function's containers, and a sample. */
 export function shortlist(
-  { members, usable, usableById }: InvokerGroup,
+  { probeOrder, usable, usableById }: InvokerGroup,
   action: Action,
   demand: FunctionDemand,
   limit: number,
@@ -36,7 +35,7 @@ export function shortlist(
   const chosen = new Set(hosts.slice(0, limit / 2));
   // Where the view knows of no container, these two are the likeliest to have one all the same.
   if (hosts.length === 0) {
-    const home = firstProbed(action, members, ({ id }) => usableById.has(id));
+    const home = probeOrder.first(action, ({ id }) => usableById.has(id));
     const last = usableById.get(demand.lastInvokerId ?? NaN);
     for (const usual of [home, last]) if (usual && chosen.size < limit / 2) chosen.add(usual);
   }

@@ -1,18 +1,18 @@
 import { ChurningMap } from '../../lib/churning-map';
-import { isFromController, type ClusterEvent, type EventOf } from '../protocol/events';
-import { Reads } from '../policies/policy';
 import type { Action } from '../protocol/controller-messages';
+import { isFromController, type ClusterEvent, type EventOf } from '../protocol/events';
 import type { TimingRecord } from '../protocol/timing-record';
-import { deadlineMsOf } from '../protocol/wishes';
-import { Workflows } from '../workflows/workflows';
+import { CpuModel } from './cpu-sharing';
 import { FunctionDemands } from './function-demands';
 import { FunctionProfiles } from './function-profiles';
 import { LifetimeCeiling } from './idle-lifetime';
 import { InvokerRegistry } from './invoker-registry';
 import { InvokerView } from './invoker-view';
 import { wasColdByAck } from './observed-times';
+import { Reads } from './reads';
 import { StreamPositions } from './stream-positions';
 import { TrackedCall } from './tracked-call';
+import type { ViewObserver } from './view-observer';
 
 const MAX_TRACKED_CALLS = 500_000;
 /** How long past the plugin's deadline our own answer counts without a "placed". */
@@ -38,10 +38,7 @@ interface Placement {
 }
 
 export interface ViewOptions {
-  readonly onPlaced?: (call: Readonly<TrackedCall>) => void;
-  /** Hears of each completed call once, when no more news of it is expected. */
-  readonly onSettled?: (call: Readonly<TrackedCall>) => void;
-  /** What lies beyond this is not inferred. By default all is. */
+  /** The view infers only as much as this needs. By default it infers everything. */
   readonly reads?: Reads;
   /** No timing record will come, so no call waits for one. */
   readonly lacksTimings?: boolean;
@@ -52,7 +49,6 @@ export class ClusterView {
   readonly invokers: InvokerRegistry;
   readonly demands = new FunctionDemands();
   readonly profiles = new FunctionProfiles();
-  readonly workflows = new Workflows(this.demands);
   readonly lifetimeCeiling = new LifetimeCeiling();
   readonly positions = new StreamPositions();
   readonly counters: ViewCounters = {
@@ -63,15 +59,22 @@ export class ClusterView {
     mistimedCalls: 0,
   };
   private readonly calls = new ChurningMap<TrackedCall>();
+  private readonly observers: ViewObserver[] = [];
   private mistimedUntilMs = -Infinity;
   private readonly reads: Reads;
 
   constructor(private readonly options: ViewOptions = {}) {
     this.reads = options.reads ?? Reads.Work;
     const tracksWork = this.reads >= Reads.Work;
+    const cpuModel = new CpuModel();
     this.invokers = new InvokerRegistry(
-      (id) => new InvokerView(id, this.demands, tracksWork, this.lifetimeCeiling),
+      (id) => new InvokerView(id, this.demands, tracksWork, this.lifetimeCeiling, cpuModel),
     );
+  }
+
+  /** Observers are told in the order in which they were added. */
+  addObserver(observer: ViewObserver): void {
+    this.observers.push(observer);
   }
 
   /** Returns false for an event that was applied before. */
@@ -121,7 +124,7 @@ export class ClusterView {
     for (const invoker of this.invokers.all()) invoker.pool.loseSight(untilMs);
   }
 
-  /** Counts our answer against the invoker at once, so that a burst does not herd. */
+  /** Counts our answer against the invoker at once, so that the calls of a burst do not all go to the same one. */
   countAnswer(arrival: EventOf<'arrived'>, invokerId: number, nowMs: number): void {
     const { callId, controller, action, answerWithinMs } = arrival;
     if (this.calls.get(callId)) return;
@@ -161,10 +164,9 @@ export class ClusterView {
     }
   }
 
-  private enter(call: TrackedCall, { action, invoker, waitedMs = 0 }: Placement): TrackedCall {
-    const { name, wishes } = action;
+  private enter(call: TrackedCall, { invoker, waitedMs = 0 }: Placement): TrackedCall {
     call.waitedMs = waitedMs;
-    if (wishes) call.deadlineMs = deadlineMsOf(wishes, this.demands.of(name).worstRunMs);
+    for (const observer of this.observers) observer.onAdmitting?.(call);
     this.invokers.get(invoker).admit(call);
     return call;
   }
@@ -181,8 +183,7 @@ export class ClusterView {
     call.waitedMs = event.waitedMs;
     call.fallback = event.fallback;
     call.experiment = event.experiment;
-    this.workflows.onPlaced(call, event.lineage);
-    this.options.onPlaced?.(call);
+    for (const observer of this.observers) observer.onPlaced?.(call, event);
   }
 
   private onCompleted({ callId, outcome }: EventOf<'completed'>, nowMs: number): void {
@@ -230,7 +231,7 @@ export class ClusterView {
       this.counters[call.stage === 'provisional' ? 'expiredAnswers' : 'abandonedCalls']++;
       this.forget(call, nowMs);
     }
-    this.workflows.expire(nowMs);
+    for (const observer of this.observers) observer.onTimer?.(nowMs);
     for (const invoker of this.invokers.all()) invoker.passTime(nowMs);
     this.invokers.passTime(nowMs);
     if (this.reads >= Reads.Work) this.replaceStaleSamples(nowMs);
@@ -259,14 +260,13 @@ export class ClusterView {
     }
     if (call.isMistimed) this.counters.mistimedCalls++;
     else this.learnTimes(call, invoker);
-    this.workflows.onSettled(call);
-    this.options.onSettled?.(call);
+    for (const observer of this.observers) observer.onSettled?.(call);
   }
 
   private learnTimes(call: TrackedCall, invoker: InvokerView): void {
     // Without timing records, the pool's corrections need the profiles too.
     if (this.reads >= Reads.Profiles || !call.timing) this.profiles.learn(call);
-    this.workflows.noteWidth(call);
+    for (const observer of this.observers) observer.onLearning?.(call);
     if (call.job) invoker.work.learn(call, call.job);
   }
 

@@ -4,6 +4,16 @@ import type { Action } from '../protocol/controller-messages';
 /** Why the view took a container to be gone. `unseen` is in a silence of its invoker. */
 export type Departure = 'evicted' | 'expired' | 'unseen';
 
+/** The container that a guess of warm or cold rested on, as it was when the call began. */
+export interface GuessBasis {
+  /** Undefined if it was taken to be there. */
+  readonly departure: Departure | undefined;
+  readonly lastUsedMs: number;
+  readonly idleSinceMs: number;
+  /** The estimate of the moment, so that several calls that show one error mend it once. */
+  readonly stemCellMb: number;
+}
+
 export interface DepartedContainer {
   readonly container: Container;
   readonly departure: Departure;

@@ -1,7 +1,8 @@
+import { RecentMap } from '../../lib/recent-map';
+import { ProbeOrder } from '../openwhisk/stock-hash';
 import type { Action, InvokerInfo } from '../protocol/controller-messages';
 import { DEFAULT_HARDWARE, type MachineFacts } from '../protocol/machine-facts';
 import { isPermitted } from '../protocol/wishes';
-import { RecentMap } from '../../lib/recent-map';
 import type { InvokerView, NodeUse } from './invoker-view';
 import { MAX_CONTROLLERS } from './stream-positions';
 
@@ -12,6 +13,7 @@ const MAX_NODES = 200_000;
 /** One of OpenWhisk's two pools, or the invokers with some tags, in order of id. */
 export interface InvokerGroup {
   readonly members: readonly InvokerView[];
+  readonly probeOrder: ProbeOrder<InvokerView>;
   readonly usable: readonly InvokerView[];
   readonly usableById: ReadonlyMap<number, InvokerView>;
   /** Of every invoker that has any, by id. */
@@ -40,6 +42,7 @@ interface SizedGroups {
 
 const EMPTY_GROUP: InvokerGroup = {
   members: [],
+  probeOrder: new ProbeOrder([]),
   usable: [],
   usableById: new Map(),
   tags: new Map(),
@@ -212,7 +215,10 @@ export class InvokerRegistry {
     const members = infos.map(({ id }) => this.get(id));
     const tags = new Map(infos.flatMap(({ id, tags }) => (tags ? [[id, tags] as const] : [])));
     return {
-      whole: narrowed({ ...EMPTY_GROUP, members, tags }, usable),
+      whole: narrowed(
+        { ...EMPTY_GROUP, members, probeOrder: new ProbeOrder(members), tags },
+        usable,
+      ),
       leastMemoryMb: usable.reduce((least, { memoryMb }) => Math.min(least, memoryMb), Infinity),
       byMemoryMb: new Map(),
     };

@@ -5,10 +5,10 @@ import type { Action } from '../protocol/controller-messages';
 import type { HostSample } from '../protocol/host-sample';
 import type { MachineFacts } from '../protocol/machine-facts';
 import { Backlog } from './backlog';
-import { MAX_JOBS_PLAYED } from './cpu-sharing';
-import { Forecast } from './forecast';
+import { MAX_JOBS_PLAYED, type CpuModel } from './cpu-sharing';
 import type { FunctionDemand, FunctionDemands } from './function-demands';
 import { IdleLifetime, type LifetimeCeiling } from './idle-lifetime';
+import { InvokerForecast } from './invoker-forecast';
 import { InvokerWork } from './invoker-work';
 import { Responsiveness } from './responsiveness';
 import { RunningJob } from './running-job';
@@ -17,6 +17,8 @@ import type { TrackedCall } from './tracked-call';
 
 /** A sample older than this many of its own intervals no longer describes the invoker. */
 const SAMPLE_LIFETIME_INTERVALS = 3;
+
+type SampleReader = (sample: HostSample) => readonly number[];
 
 export interface NodeUse {
   lastUsedMs: number;
@@ -40,6 +42,8 @@ export interface InvokerState {
   /** An inference: how many calls of this action would find a warm container. */
   warmSlots(action: Action): number;
   freshSample(nowMs: number): HostSample | undefined;
+  /** What `derive` makes of the fresh sample. One sample serves many decisions, so the result is kept. */
+  fromSample(derive: SampleReader, nowMs: number): readonly number[] | undefined;
   /** Inferences, like the rest below. */
   readonly containers: readonly Readonly<Container>[];
   victimsFor(action: Action): readonly Readonly<Container>[];
@@ -54,10 +58,10 @@ export interface InvokerState {
   /** False only if none of the function's calls is here, which saves making a forecast. */
   mayBeRunning(demand: FunctionDemand): boolean;
   /** Valid until the next event. */
-  forecastAt(nowMs: number): Forecast;
+  forecastAt(nowMs: number): InvokerForecast;
 }
 
-/** One invoker: the controller's exact books, and a shadow of the pool that it cannot see. */
+/** One invoker: the controller's exact count of its memory, and an inferred copy of its container pool. */
 export class InvokerView implements InvokerState {
   callsInFlight = 0;
   queuedDemands: readonly FunctionDemand[] = [];
@@ -65,11 +69,12 @@ export class InvokerView implements InvokerState {
   machine: MachineFacts = {};
   node: NodeUse = { lastUsedMs: -Infinity };
   private sample: HostSample | undefined = undefined;
+  private derived: { by: SampleReader; figures: readonly number[] } | undefined = undefined;
   private readonly ledger = new SlotLedger();
   private readonly runBuffer = new Set<TrackedCall>();
   /** Kept out of the pool, because an eviction could not be undone if a call went elsewhere. */
   private readonly provisional: TrackedCall[] = [];
-  private readonly forecast = new Forecast();
+  private readonly forecast: InvokerForecast;
   /** NaN once something has changed. */
   private forecastAtMs = NaN;
 
@@ -83,7 +88,9 @@ export class InvokerView implements InvokerState {
     private readonly demands: FunctionDemands,
     private readonly tracksWork: boolean,
     lifetimeCeiling: LifetimeCeiling,
+    cpuModel: CpuModel,
   ) {
+    this.forecast = new InvokerForecast(cpuModel);
     this.work = new InvokerWork(demands);
     this.backlog = new Backlog(this.work);
     this.pool = new ShadowPool(new IdleLifetime(lifetimeCeiling), (action, change) => {
@@ -150,7 +157,7 @@ export class InvokerView implements InvokerState {
     return this.provisional.length > 0 || demand.containersByInvoker.has(this.id);
   }
 
-  forecastAt(nowMs: number): Forecast {
+  forecastAt(nowMs: number): InvokerForecast {
     if (this.forecastAtMs === nowMs) return this.forecast;
     this.forecastAtMs = nowMs;
     let jobs = this.work.jobsAt(nowMs);
@@ -165,8 +172,16 @@ export class InvokerView implements InvokerState {
     return nowMs - this.sampledAtMs! <= lifetimeMs ? this.sample : undefined;
   }
 
+  fromSample(derive: SampleReader, nowMs: number): readonly number[] | undefined {
+    const sample = this.freshSample(nowMs);
+    if (!sample) return undefined;
+    if (this.derived?.by !== derive) this.derived = { by: derive, figures: derive(sample) };
+    return this.derived.figures;
+  }
+
   recordSample(sample: HostSample, nowMs: number): void {
     this.sample = sample;
+    this.derived = undefined;
     this.sampledAtMs = nowMs;
     this.forecastAtMs = NaN;
     if (this.tracksWork) this.work.recordSample(sample, nowMs);
@@ -194,14 +209,14 @@ export class InvokerView implements InvokerState {
   }
 
   countProvisionally(call: TrackedCall): void {
-    this.book(call);
+    this.reserve(call);
     this.provisional.push(call);
   }
 
   /** The call may have been counted provisionally. */
   admit(call: TrackedCall): void {
     if (removeFrom(this.provisional, call)) this.forecastAtMs = NaN;
-    else this.book(call);
+    else this.reserve(call);
     if (this.runBuffer.size > 0 || !this.tryStart(call, call.placedAtMs)) this.enqueue(call);
     this.node.lastUsedMs = call.placedAtMs;
     if (!this.tracksWork) return;
@@ -210,7 +225,7 @@ export class InvokerView implements InvokerState {
     this.demands.of(call.action.name).lastInvokerId = this.id;
   }
 
-  /** Takes a call off the books. `containerKept` is false when it ended without a clean ack. */
+  /** Stops counting a call. `containerKept` is false when it ended without a clean ack. */
   release(call: TrackedCall, nowMs: number, containerKept: boolean): void {
     this.callsInFlight--;
     this.forecastAtMs = NaN;
@@ -236,7 +251,7 @@ export class InvokerView implements InvokerState {
     this.pool.passTime(nowMs);
   }
 
-  private book(call: TrackedCall): void {
+  private reserve(call: TrackedCall): void {
     this.callsInFlight++;
     this.forecastAtMs = NaN;
     this.ledger.reserve(call.action);

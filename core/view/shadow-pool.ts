@@ -4,11 +4,12 @@ import {
   HEALTH_TEST_ACTION,
   MIN_ACTION_MEMORY_MB,
   sharesContainers,
+  StockKeepAlive,
   type Container,
 } from '../openwhisk/container-pool';
 import type { Action } from '../protocol/controller-messages';
 import type { TimingRecord } from '../protocol/timing-record';
-import { DepartedContainers, type Departure } from './departed-containers';
+import { DepartedContainers, type Departure, type GuessBasis } from './departed-containers';
 import type { IdleLifetime } from './idle-lifetime';
 import type { TrackedCall } from './tracked-call';
 
@@ -21,16 +22,6 @@ const NEARLY_FULL_MB = 512;
 /** An ack can overtake its container's return to the pool, and a call can overtake an ack. */
 const RACE_MS = 100;
 
-/** The container that a guess of warm or cold rested on, as it was when the call began. */
-export interface Premise {
-  /** Undefined if it was taken to be there. */
-  readonly departure: Departure | undefined;
-  readonly lastUsedMs: number;
-  readonly idleSinceMs: number;
-  /** The estimate of the moment, so that several calls that show one error mend it once. */
-  readonly stemCellMb: number;
-}
-
 /**
  * What one invoker's pool is taken to hold. It runs OpenWhisk's rules on the controller's events,
  * and each timing record then tests the guess that was made for its call. A wrong guess is traced
@@ -42,6 +33,7 @@ export class ShadowPool {
   /** The part of it that is not to be had for the containers that we know of. */
   stemCellMb = 0;
   private readonly pool: ContainerPool;
+  private readonly keepAlive = new StockKeepAlive();
   private readonly departed = new DepartedContainers();
   private createdAtMs = -Infinity;
   /** Until then we missed events, or the invoker was silent, so it may have restarted. */
@@ -54,7 +46,7 @@ export class ShadowPool {
     readonly lifetime: IdleLifetime,
     onChange: (action: Action, change: 1 | -1) => void,
   ) {
-    this.pool = new ContainerPool(0, lifetime.ms, onChange);
+    this.pool = new ContainerPool(0, this.keepAlive, onChange);
   }
 
   get containers(): readonly Container[] {
@@ -83,8 +75,8 @@ export class ShadowPool {
 
   /** Gives the call a container. Returns false if it must wait in the run buffer. */
   start(call: TrackedCall, nowMs: number): boolean {
-    const premise = this.premiseFor(call.action);
-    // Stem cells give way to nothing, but an action that needs their room too shows that none is there.
+    const basis = this.basisFor(call.action);
+    // Stem cells are never evicted. If an action fits only without them, their estimate is too high.
     if (call.action.memoryMb > this.pool.capacityMb) {
       this.resize(this.memoryMb, this.memoryMb - call.action.memoryMb);
     }
@@ -92,7 +84,7 @@ export class ShadowPool {
     if (!acquisition) return false;
     call.container = acquisition.container;
     call.guessedCold = acquisition.cold;
-    call.premise = premise;
+    call.basis = basis;
     call.victims = acquisition.victims;
     if (acquisition.cold) this.createdAtMs = nowMs;
     for (const victim of acquisition.victims) this.departed.add(victim, 'evicted', this.memoryMb);
@@ -108,12 +100,12 @@ export class ShadowPool {
 
   /** Mends the pool with what the invoker says of a completed call. */
   correct(call: TrackedCall, timing: TimingRecord): void {
-    const { premise, container } = call;
+    const { basis, container } = call;
     if (!container) return;
-    if (timing.initMs > 0) this.onColdStart(call, premise);
+    if (timing.initMs > 0) this.onColdStart(call, basis);
     else {
-      if (call.guessedCold && !premise) this.dropTwin(call, timing);
-      this.onWarmStart(call, premise);
+      if (call.guessedCold && !basis) this.dropUncreatedContainer(call, timing);
+      this.onWarmStart(call, basis);
     }
     if (timing.statusCode >= FIRST_FATAL_STATUS) this.discard(container);
   }
@@ -123,16 +115,16 @@ export class ShadowPool {
    * used only to learn whether containers outlive OpenWhisk's default timeout.
    */
   correctByAck(call: TrackedCall, wasCold: boolean | undefined): void {
-    const { premise, startedAtMs } = call;
-    if (wasCold === undefined || !premise || premise.departure === 'evicted') return;
-    if (startedAtMs - premise.idleSinceMs < DEFAULT_IDLE_LIFETIME_MS) return;
+    const { basis, startedAtMs } = call;
+    if (wasCold === undefined || !basis || basis.departure === 'evicted') return;
+    if (startedAtMs - basis.idleSinceMs < DEFAULT_IDLE_LIFETIME_MS) return;
     call.wasColdByAck = wasCold;
-    if (wasCold) this.onColdStart(call, premise);
-    else this.onWarmStart(call, premise);
+    if (wasCold) this.onColdStart(call, basis);
+    else this.onWarmStart(call, basis);
   }
 
   passTime(nowMs: number): void {
-    this.pool.idleLifetimeMs = this.lifetime.ms;
+    this.keepAlive.shortestLifetimeMs = this.lifetime.ms;
     for (const container of this.pool.removeExpired(nowMs)) {
       this.departed.add(container, 'expired', this.memoryMb);
     }
@@ -180,7 +172,7 @@ export class ShadowPool {
    * The action's last used container. OpenWhisk picks any of several, so while one is busy it is
    * not known how long the others have been idle, and the call shows nothing.
    */
-  private premiseFor(action: Action): Premise | undefined {
+  private basisFor(action: Action): GuessBasis | undefined {
     const kept = this.pool.lastUsedOf(action);
     if (kept && kept.activeCalls > 0) return undefined;
     const gone = kept ? undefined : this.departed.latestOf(action);
@@ -190,59 +182,59 @@ export class ShadowPool {
     return { departure: gone?.departure, lastUsedMs, idleSinceMs, stemCellMb: this.stemCellMb };
   }
 
-  private onColdStart(call: TrackedCall, premise: Premise | undefined): void {
+  private onColdStart(call: TrackedCall, basis: GuessBasis | undefined): void {
     const { action, startedAtMs, guessedCold } = call;
     // Any container of this action that was idle then would have been used.
     const wasPassedOver = (container: Container): boolean =>
       container.idleSinceMs <= startedAtMs && sharesContainers(container.action, action);
     if (!guessedCold) this.pool.removeIdle(wasPassedOver);
-    if (!premise) return;
-    const mayBeEvicted = premise.departure === 'evicted' || this.mayHaveBeenEvicted(call, premise);
-    if (premise.departure) this.departed.take(({ container }) => wasPassedOver(container));
+    if (!basis) return;
+    const mayBeEvicted = basis.departure === 'evicted' || this.mayHaveBeenEvicted(call, basis);
+    if (basis.departure) this.departed.take(({ container }) => wasPassedOver(container));
 
-    const isUnwatched = premise.lastUsedMs <= this.unwatchedUntilMs;
+    const isUnwatched = basis.lastUsedMs <= this.unwatchedUntilMs;
     if (isUnwatched && this.mayHaveRestarted) {
       return this.depart('unseen', ({ idleSinceMs }) => idleSinceMs <= this.unwatchedUntilMs);
     }
-    const idleMs = startedAtMs - premise.idleSinceMs;
+    const idleMs = startedAtMs - basis.idleSinceMs;
     if (!isUnwatched && !mayBeEvicted) this.lifetime.noteExpiry(idleMs);
     if (guessedCold || idleMs < RACE_MS) return;
     // Both eviction and the timeout take the oldest first.
     this.depart(
       mayBeEvicted ? 'evicted' : 'expired',
       ({ lastUsedMs, idleSinceMs }) =>
-        lastUsedMs <= premise.lastUsedMs && idleSinceMs <= premise.idleSinceMs,
+        lastUsedMs <= basis.lastUsedMs && idleSinceMs <= basis.idleSinceMs,
     );
-    if (mayBeEvicted && !isUnwatched) this.stepStemCells(premise, MIN_ACTION_MEMORY_MB);
+    if (mayBeEvicted && !isUnwatched) this.stepStemCells(basis, MIN_ACTION_MEMORY_MB);
     // The start that we did not foresee made room for itself, as any other does.
     this.createdAtMs = Math.max(this.createdAtMs, startedAtMs);
     this.evictExcess(startedAtMs);
   }
 
-  private onWarmStart(call: TrackedCall, premise: Premise | undefined): void {
+  private onWarmStart(call: TrackedCall, basis: GuessBasis | undefined): void {
     const { startedAtMs, guessedCold, victims } = call;
-    // It needed no room.
+    // It had a container after all, so it evicted nothing.
     if (guessedCold) this.bringBack(this.departed.take((e) => victims.includes(e.container)));
-    if (!premise) return;
+    if (!basis) return;
     // The container that the call was given here stands for the departed one that it really used.
-    const own = premise.departure && this.departed.latestOf(call.action);
+    const own = basis.departure && this.departed.latestOf(call.action);
     if (own) this.departed.take((entry) => entry === own);
-    const isUnwatched = premise.lastUsedMs <= this.unwatchedUntilMs;
-    if (!isUnwatched) this.lifetime.noteSurvival(startedAtMs - premise.idleSinceMs);
+    const isUnwatched = basis.lastUsedMs <= this.unwatchedUntilMs;
+    if (!isUnwatched) this.lifetime.noteSurvival(startedAtMs - basis.idleSinceMs);
     // A call that ran before the silence ended says nothing of a restart.
     const hasOutlasted = isUnwatched && call.completedAtMs! > this.unwatchedUntilMs;
     if (hasOutlasted && this.mayHaveRestarted) {
       this.mayHaveRestarted = false;
       this.bringBack(this.departed.take(({ departure }) => departure === 'unseen'));
     }
-    if (!premise.departure) return;
-    if (premise.departure === 'evicted') this.stepStemCells(premise, -MIN_ACTION_MEMORY_MB);
-    // Those that were used after it have outlived it.
-    this.bringBack(this.departed.take((e) => e.container.lastUsedMs >= premise.lastUsedMs));
+    if (!basis.departure) return;
+    if (basis.departure === 'evicted') this.stepStemCells(basis, -MIN_ACTION_MEMORY_MB);
+    // If this container survived, so did all that were used after it.
+    this.bringBack(this.departed.take((e) => e.container.lastUsedMs >= basis.lastUsedMs));
   }
 
   /** Whether the timeout is not the known cause, and what was used since nearly fills the pool. */
-  private mayHaveBeenEvicted(call: TrackedCall, { lastUsedMs, idleSinceMs }: Premise): boolean {
+  private mayHaveBeenEvicted(call: TrackedCall, { lastUsedMs, idleSinceMs }: GuessBasis): boolean {
     if (this.createdAtMs <= lastUsedMs) return false;
     if (this.lifetime.hasSeenExpiryWithin(call.startedAtMs - idleSinceMs)) return false;
     let usedSinceMb = 0;
@@ -255,13 +247,12 @@ export class ShadowPool {
     );
   }
 
-  private stepStemCells(premise: Premise, stepMb: number): void {
-    if (premise.stemCellMb === this.stemCellMb)
-      this.resize(this.memoryMb, this.stemCellMb + stepMb);
+  private stepStemCells(basis: GuessBasis, stepMb: number): void {
+    if (basis.stemCellMb === this.stemCellMb) this.resize(this.memoryMb, this.stemCellMb + stepMb);
   }
 
   /** A call that took over a container which freed just as it came has created none. */
-  private dropTwin(call: TrackedCall, { waitMs }: TimingRecord): void {
+  private dropUncreatedContainer(call: TrackedCall, { waitMs }: TimingRecord): void {
     const reachedAtMs = call.placedAtMs - call.waitedMs + waitMs;
     const twin = this.pool.containers.find(
       ({ action, activeCalls, idleSinceMs }) =>

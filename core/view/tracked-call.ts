@@ -1,9 +1,8 @@
 import type { Container } from '../openwhisk/container-pool';
 import type { Action, ExperimentWindow } from '../protocol/controller-messages';
 import type { TimingRecord } from '../protocol/timing-record';
-import type { OpenRun } from '../workflows/workflows';
+import type { GuessBasis } from './departed-containers';
 import type { RunningJob } from './running-job';
-import type { Premise } from './shadow-pool';
 
 const NO_VICTIMS: readonly Container[] = [];
 
@@ -23,7 +22,7 @@ export class TrackedCall {
   stage: CallStage = 'provisional';
   /** Time spent in the plugin before it was placed. */
   waitedMs = 0;
-  /** From its arrival, as it stood when it was placed. */
+  /** From its arrival. The view does not work it out; an observer sets it as the call is admitted. */
   deadlineMs = Infinity;
   /** What it adds to its invoker's backlog while it is queued. */
   queuedWorkMs = 0;
@@ -37,7 +36,7 @@ export class TrackedCall {
   guessedCold = false;
   /** Set only if it had no timing record, and its ack showed how it started. */
   wasColdByAck: boolean | undefined = undefined;
-  premise: Premise | undefined = undefined;
+  basis: GuessBasis | undefined = undefined;
   /** What its cold start is believed to have evicted. */
   victims = NO_VICTIMS;
   /** Its invoker was away or stalled meanwhile, so its wait says nothing of its function. */
@@ -46,7 +45,6 @@ export class TrackedCall {
   isMistimed = false;
   job: RunningJob | undefined = undefined;
   timing: TimingRecord | undefined = undefined;
-  run: OpenRun | undefined = undefined;
 
   constructor(
     readonly callId: string,

@@ -1,14 +1,26 @@
+import { z } from 'zod';
 import { InputError } from '../../lib/input-error';
-import type { Planner } from '../policies/policy';
+import { defineRule } from '../policies/rule';
 import type { Action } from '../protocol/controller-messages';
 import type { ClusterView } from '../view/cluster-view';
 import type { InvokerGroup } from '../view/invoker-registry';
-import { PlanFollower } from './plan-follower';
+import { following, PlanFollower } from './plan-follower';
 import type { StageShape } from './workflow';
 
-export const FIXED_NAMES = ['fixed', 'fixed-all'];
+const SPELLING = "write a stage's invokers as :STAGE=0+1";
 
-/** Deals the replicas out to the invokers, unless their stage's are given, and never moves them. */
+/** For any stage, the ids of its replicas' invokers. */
+const settingsSchema = z
+  .record(
+    z.string(),
+    z
+      .string()
+      .regex(/^\d+(\+\d+)*$/, SPELLING)
+      .transform((ids) => ids.split('+').map(Number)),
+  )
+  .transform((stages) => new Map(Object.entries(stages)));
+
+/** Assigns the replicas to the invokers in turn, unless their stage's are given, and never moves them. */
 class FixedPlanner extends PlanFollower {
   constructor(
     private readonly widthOf: (stage: StageShape) => number,
@@ -23,23 +35,23 @@ class FixedPlanner extends PlanFollower {
     nowMs: number,
     view: ClusterView,
   ): InvokerGroup {
-    const state = view.workflows.roleOf(action.name)?.state;
+    const state = this.workflows.roleOf(action.name)?.state;
     if (state && !state.plan) {
       this.refuseUnknown(view);
-      let dealt = 0;
-      const deal = (): number => group.usable[dealt++ % group.usable.length]!.id;
+      let assigned = 0;
+      const nextInvoker = (): number => group.usable[assigned++ % group.usable.length]!.id;
       const plan = state.workflow.stages.map(
         (stage) =>
           this.given.get(stage.name)?.slice(0, stage.maxReplicas) ??
-          Array.from({ length: this.widthOf(stage) }, deal),
+          Array.from({ length: this.widthOf(stage) }, nextInvoker),
       );
       state.setPlan(plan, nowMs);
     }
     return super.narrow(group, action, nowMs, view);
   }
 
-  private refuseUnknown({ workflows, invokers }: ClusterView): void {
-    const stages = [...workflows.states.values()].flatMap(({ workflow }) => workflow.stages);
+  private refuseUnknown({ invokers }: ClusterView): void {
+    const stages = [...this.workflows.states.values()].flatMap(({ workflow }) => workflow.stages);
     for (const [stage, ids] of this.given) {
       if (!stages.some(({ name }) => name === stage)) {
         throw new InputError(`the stage "${stage}" is unknown`);
@@ -50,16 +62,16 @@ class FixedPlanner extends PlanFollower {
   }
 }
 
-/** `fixed` or `fixed-all`, then any `:STAGE=ID+ID`. Undefined for another kind of policy. */
-export function fixedPlannerNamed(name: string): (() => Planner) | undefined {
-  const [kind = '', ...pairs] = name.split(':');
-  if (!FIXED_NAMES.includes(kind)) return undefined;
-  const given = new Map(
-    pairs.map((pair) => {
-      const [, stage, ids] = /^([a-z][a-z0-9-]*)=(\d+(?:\+\d+)*)$/.exec(pair) ?? [];
-      if (!stage) throw new InputError(`${name}: write a stage's invokers as :STAGE=0+1`);
-      return [stage, ids!.split('+').map(Number)];
-    }),
-  );
-  return () => new FixedPlanner((stage) => (kind === 'fixed' ? 1 : stage.maxReplicas), given);
-}
+export const fixed = defineRule({
+  name: 'fixed',
+  aim: 'workflows',
+  settings: settingsSchema,
+  create: (_, given) => following(new FixedPlanner(() => 1, given)),
+});
+
+export const fixedAll = defineRule({
+  name: 'fixed-all',
+  aim: 'workflows',
+  settings: settingsSchema,
+  create: (_, given) => following(new FixedPlanner((stage) => stage.maxReplicas, given)),
+});

@@ -2,6 +2,7 @@ import type { Lineage } from '../protocol/controller-messages';
 import { ROLLOUT_FALLBACKS } from '../protocol/rollout';
 import type { FunctionDemands } from '../view/function-demands';
 import type { TrackedCall } from '../view/tracked-call';
+import type { ViewObserver } from '../view/view-observer';
 import { actionsOf, type Workflow } from './workflow';
 import { WorkflowState } from './workflow-state';
 
@@ -27,23 +28,24 @@ export interface OpenRun {
   lastNewsMs: number;
   hasFailedCall: boolean;
   wasLeftToStock: boolean;
-  /** One of its calls was, so its own time is not known either. */
+  /** One of its calls was wrongly dated, so its own time is not known either. */
   isMistimed: boolean;
   readonly brokenStages: Set<number>;
 }
 
 /** The declared workflows, and their runs, which it follows by the ids that calls share. */
-export class Workflows {
+export class Workflows implements ViewObserver {
   readonly states = new Map<string, WorkflowState>();
   untrackedRuns = 0;
   private readonly roles = new Map<string, Role>();
   private readonly open = new Set<OpenRun>();
   private readonly byLineageId = new Map<string, OpenRun>();
+  private readonly runsOfCalls = new WeakMap<Readonly<TrackedCall>, OpenRun>();
   private readonly ended = new Set<WorkflowState>();
 
   constructor(private readonly demands: FunctionDemands) {}
 
-  /** All of them. One whose target alone has changed keeps its plan and its record. */
+  /** Replaces all declarations. A workflow whose target alone has changed keeps its plan and its record. */
   declare(workflows: readonly Workflow[]): void {
     const shapeOf = ({ driver, stages }: Workflow): string => JSON.stringify([driver, stages]);
     for (const [name, state] of this.states) {
@@ -72,38 +74,40 @@ export class Workflows {
     }
   }
 
-  onPlaced(call: TrackedCall, lineage: Lineage | undefined): void {
+  onPlaced(call: Readonly<TrackedCall>, { lineage }: { lineage?: Lineage }): void {
     const role = this.roleOf(call.action.name);
     if (!role || !lineage) return;
     const { state, stage } = role;
     const { driver, stages } = state.workflow;
     const isDriver = stage === stages.length;
-    // Without a cause, a first step was called alone.
+    // A first step whose call has no cause was invoked by itself, and not as part of a sequence.
     const isEntry = driver ? isDriver : stages[stage]!.after.length === 0 && lineage.cause;
     const known = isDriver ? undefined : this.runOf(role, lineage);
     const run = known ?? (isEntry ? this.begin(state, call, lineage) : undefined);
     if (!run) return;
-    call.run = run;
+    this.runsOfCalls.set(call, run);
     run.openCalls++;
     run.lastNewsMs = call.placedAtMs;
     run.wasLeftToStock ||= ROLLOUT_FALLBACKS.includes(call.fallback!);
     if (isDriver) return;
     state.samples[stage] = { action: call.action, controller: call.controller };
-    // A driver that calls a stage more often shows no more than that.
+    // A driver may call a stage any number of times, so the record of it is capped.
     if (run.placement[stage]!.length < stages[stage]!.maxReplicas) {
       run.placement[stage]!.push(call.invokerId);
     }
   }
 
-  /** Before its time is learned from. The run shows the width, which need not be this agent's plan. */
-  noteWidth({ run, action }: TrackedCall): void {
+  /** A call's time depends on how many shared its stage's work. The run shows that, whoever planned it. */
+  onLearning(call: Readonly<TrackedCall>): void {
+    const { action } = call;
+    const run = this.runsOfCalls.get(call);
     const stage = run?.state.workflow.stages.findIndex((one) => one.action === action.name) ?? -1;
     if (stage >= 0) this.demands.of(action.name).setWidth(run!.placement[stage]!.length);
   }
 
-  /** Only then is it known whether the action failed. */
-  onSettled(call: TrackedCall): void {
-    const { run } = call;
+  /** A run ends here and not at the ack, because only the timing record says whether an action failed. */
+  onSettled(call: Readonly<TrackedCall>): void {
+    const run = this.runsOfCalls.get(call);
     if (!run || !this.open.has(run)) return;
     const { driver, stages } = run.state.workflow;
     const isFailure = call.acknowledgement !== 'ok' || (call.timing?.statusCode ?? 0) > 0;
@@ -122,7 +126,7 @@ export class Workflows {
     if (isOver) this.end(run);
   }
 
-  expire(nowMs: number): void {
+  onTimer(nowMs: number): void {
     for (const run of this.open) {
       if (nowMs - run.lastNewsMs < PATIENCE_MS[run.openCalls > 0 ? 'busy' : 'idle']) continue;
       run.hasFailedCall = true;
@@ -130,7 +134,7 @@ export class Workflows {
     }
   }
 
-  /** One that has had a run end since it was last taken. */
+  /** Gives a workflow of which a run has ended since it was last given. */
   takeEnded(): WorkflowState | undefined {
     if (this.ended.size === 0) return undefined;
     const [state] = this.ended;
@@ -138,10 +142,14 @@ export class Workflows {
     return state;
   }
 
-  private begin(state: WorkflowState, call: TrackedCall, lineage: Lineage): OpenRun | undefined {
+  private begin(
+    state: WorkflowState,
+    call: Readonly<TrackedCall>,
+    lineage: Lineage,
+  ): OpenRun | undefined {
     if (this.open.size >= MAX_OPEN_RUNS) return void this.untrackedRuns++;
     const { name, targetMs, stages } = state.workflow;
-    // Not the parent: a client may give many runs one request id.
+    // The parent's id is left out, because a client may give many runs one request id.
     const lineageIds = [lineage.cause, lineage.transaction].flatMap((id) =>
       id ? `${name} ${id}` : [],
     );

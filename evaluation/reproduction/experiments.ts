@@ -1,12 +1,11 @@
-import { modelOf, networkDefinition } from '../../adapters/onnx/model-file';
+import { modelOf } from '../../adapters/onnx/model-file';
+import { withProgress } from '../../adapters/process/progress';
+import { yielding } from '../../adapters/process/yielding';
 import type { Environment } from '../../core/episodes/environment';
-import { HEURISTICS } from '../../core/policies/heuristics';
 import type { PolicyDefinition } from '../../core/policies/policy';
+import { networkDefinition } from '../../core/registry/networks';
+import { HEURISTICS } from '../../core/registry/policies';
 import { Random } from '../../lib/random';
-import { comparePolicies } from '../comparison';
-import { BASELINES, LEARNED, REFERENCE } from './published';
-import type { MeasuredWorkload, Measurements } from './report';
-import type { Schedule } from './schedule';
 import { simulatedEnvironment } from '../../simulator/simulated-environment';
 import { train } from '../../training/paper/paper-trainer';
 import { PAPER_PRESET } from '../../training/presets';
@@ -19,8 +18,10 @@ import {
 import type { Scenario } from '../../workloads/scenario';
 import type { TraceWindow } from '../../workloads/window-pool';
 import type { Workload } from '../../workloads/workload';
-import { yielding } from '../../adapters/process/yielding';
-import { withProgress } from '../../adapters/process/progress';
+import { comparePolicies } from '../comparison';
+import { BASELINES, LEARNED, REFERENCE } from './published';
+import type { MeasuredWorkload, Measurements } from './report';
+import type { Schedule } from './schedule';
 
 export interface Setup {
   readonly scenario: Scenario;

@@ -1,21 +1,22 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
+import { modelPathOf, resolvePolicy } from '../../adapters/policies/resolve-policy';
 import { meanFctMs } from '../../core/episodes/call-result';
-import { InputError } from '../../lib/input-error';
-import type { PolicyDefinition } from '../../core/policies/policy';
 import { STOCK } from '../../core/episodes/real-run';
-import { sum } from '../../lib/statistics';
+import type { PolicyDefinition } from '../../core/policies/policy';
+import { isBuiltIn } from '../../core/registry/policies';
 import { pairedEpisodes, type RealRuns } from '../../evaluation/real-comparison';
+import { InputError } from '../../lib/input-error';
+import { sum } from '../../lib/statistics';
 import { fitOverheads, predict, type ObservedRun } from '../../simulator/calibration/fit';
 import {
   withOverheads,
   withTrueHomes,
   type Overheads,
 } from '../../simulator/calibration/overheads';
+import type { Scenario } from '../../workloads/scenario';
 import { deployedName } from '../compare/homes';
 import { PACKAGE } from '../replay/benchmark-actions';
-import type { Scenario } from '../../workloads/scenario';
-import { isBuiltIn, modelPathOf, resolvePolicy } from '../../adapters/policies/resolve-policy';
 
 /** The simulator's error on episodes that the fit did not see, as a share of the real time. */
 export interface RemainingError {

@@ -1,11 +1,15 @@
 import { basename } from 'node:path';
-import { modelOf, networkDefinition } from '../../adapters/onnx/model-file';
-import { InputError } from '../../lib/input-error';
+import { modelOf } from '../../adapters/onnx/model-file';
+import { resolvePolicy } from '../../adapters/policies/resolve-policy';
+import { printNotices } from '../../adapters/process/notices';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import type { AgentReport } from '../../core/protocol/reports';
 import type { SwapOrder } from '../../core/protocol/swap';
+import { networkDefinition } from '../../core/registry/networks';
+import { isBuiltIn, networkUseOf } from '../../core/registry/policies';
 import { compareSimulated } from '../../evaluation/compare-simulated';
 import type { Entrant } from '../../evaluation/comparison';
+import { openSimulation, type SimulationChoice } from '../../evaluation/open-simulation';
 import {
   compareRealRuns,
   failedAttemptsOf,
@@ -13,11 +17,9 @@ import {
   runOf,
 } from '../../evaluation/real-comparison';
 import type { Report } from '../../evaluation/report/page';
-import { distinctEpisodes } from '../../workloads/workload';
-import { printNotices } from '../../adapters/process/notices';
-import { openSimulation, type SimulationChoice } from '../../evaluation/open-simulation';
+import { InputError } from '../../lib/input-error';
 import { readRealRuns } from '../../live/compare/real-runs-file';
-import { mayHold, isBuiltIn, resolvePolicy } from '../../adapters/policies/resolve-policy';
+import { distinctEpisodes } from '../../workloads/workload';
 
 /** A paired comparison of a candidate with the policy in service, which is its reference. */
 export interface Contest extends Pick<Report, 'run' | 'comparison'> {
@@ -68,7 +70,9 @@ export function entrantOf({ policy, model }: AgentReport): Entrant {
 /** Two networks are the same if their weights are and both or neither hold calls. Paths do not count. */
 export function isSamePolicy(a: Entrant, b: Entrant): boolean {
   if (!a.model && !b.model) return basename(a.name) === basename(b.name);
-  return a.model?.sha256 === b.model?.sha256 && mayHold(a.name) === mayHold(b.name);
+  return (
+    a.model?.sha256 === b.model?.sha256 && networkUseOf(a.name).holds === networkUseOf(b.name).holds
+  );
 }
 
 async function incumbentOf(

@@ -1,12 +1,13 @@
 import { basename } from 'node:path';
+import { resolvePolicy } from '../../adapters/policies/resolve-policy';
 import { packNetwork } from '../../adapters/redis/pack-network';
 import { SwapOrders } from '../../adapters/redis/swap-orders';
-import { InputError } from '../../lib/input-error';
+import { withRedis } from '../../adapters/redis/with-redis';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import type { AgentReport } from '../../core/protocol/reports';
 import { orderFor, type SwapOrder } from '../../core/protocol/swap';
-import { isBuiltIn, resolvePolicy } from '../../adapters/policies/resolve-policy';
-import { withRedis } from '../../adapters/redis/with-redis';
+import { isBuiltIn } from '../../core/registry/policies';
+import { InputError } from '../../lib/input-error';
 
 /** The names of the two policies. */
 export interface Swap {

@@ -1,20 +1,20 @@
-import { STREAM_START_ID } from '../../adapters/redis/event-stream';
 import { pause, pollUntil } from '../../adapters/process/pause';
 import type { ReasonCounts } from '../../adapters/process/reason-counts';
-import { unlessWrongType, type Redis } from '../../adapters/redis/redis';
 import { steadyNowMs } from '../../adapters/redis/clock';
+import { STREAM_START_ID } from '../../adapters/redis/event-stream';
+import { unlessWrongType, type Redis } from '../../adapters/redis/redis';
 import { SteadyStream } from '../../adapters/redis/steady-stream';
-import { TIMER, TIMER_INTERVAL_MS } from '../../core/protocol/events';
-import { messageOf } from '../../lib/input-error';
-import { Reads } from '../../core/policies/policy';
 import { controllerMessageSchema, type Action } from '../../core/protocol/controller-messages';
-import { parseJson } from '../../lib/parse-json';
+import { TIMER, TIMER_INTERVAL_MS } from '../../core/protocol/events';
 import type { RedisKeys } from '../../core/protocol/redis-keys';
+import { checkpointSchema, restoreCheckpoint, type Checkpoint } from '../../core/view/checkpoint';
+import { ClusterView } from '../../core/view/cluster-view';
+import { Reads } from '../../core/view/reads';
+import { messageOf } from '../../lib/input-error';
+import { parseJson } from '../../lib/parse-json';
 import type { VariantLoad } from '../core/candidate';
 import { ClusterLoad } from '../core/cluster-load';
 import type { Variant } from '../core/variant';
-import { checkpointSchema, restoreCheckpoint, type Checkpoint } from '../../core/view/checkpoint';
-import { ClusterView } from '../../core/view/cluster-view';
 
 const RETRY_DELAY_MS = 200;
 /** Events are read in batches, so that Redis is not woken a second time for each. */
@@ -149,12 +149,12 @@ export class ClusterFollower {
   }
 
   private emptyView(): ClusterView {
-    return new ClusterView({
-      reads: Reads.Slots,
-      lacksTimings: true,
+    const view = new ClusterView({ reads: Reads.Slots, lacksTimings: true });
+    view.addObserver({
       onPlaced: (call) => {
         if (this.isFollowing && !this.load.isAnswered(call)) this.onPlaced(call.action);
       },
     });
+    return view;
   }
 }

@@ -3,8 +3,8 @@ import { Random } from '../../lib/random';
 import type { Scenario } from '../../workloads/scenario';
 import type { DetailedTimeline, Span } from '../../workloads/timeline';
 import { TimelinePlayer } from '../../workloads/timeline-player';
+import { Episode } from '../episode';
 import { withContext } from '../traffic/context';
-import { Simulation } from '../simulation';
 
 /** A call's times, as its record or its replay has them. `call` is its index in the timeline. */
 export interface CallTimes {
@@ -29,7 +29,7 @@ export class StockReplay {
   async play(span: Span, draw = 0): Promise<CallTimes[]> {
     const { workload, ownIndexes } = withContext(this.player.workloadOf(span));
     const times: CallTimes[] = [];
-    await new Simulation({
+    await new Episode({
       cluster: this.scenario,
       workload,
       policy: new Hashing(new Random('stock replay', 'policy', draw)),

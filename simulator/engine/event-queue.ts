@@ -1,5 +1,7 @@
+import type { Awaitable } from '../../lib/awaitable';
+
 /** A step returns a promise only if it has to wait for a network's scores. */
-export type Step = () => void | Promise<void>;
+export type Step = () => Awaitable<void>;
 
 /** Simulated time. Steps due at the same moment run in the order in which they were scheduled. */
 export class EventQueue {
@@ -15,6 +17,14 @@ export class EventQueue {
 
   after(delayMs: number, step: Step): void {
     this.at(this.nowMs + delayMs, step);
+  }
+
+  every(intervalMs: number, firstInMs: number, step: Step): void {
+    const tick: Step = () => {
+      this.after(intervalMs, tick);
+      return step();
+    };
+    this.after(firstInMs, tick);
   }
 
   at(atMs: number, step: Step): void {

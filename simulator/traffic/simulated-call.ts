@@ -4,7 +4,7 @@ import {
   trueDeadlineMs,
   wishesOf,
   type FunctionSpec,
-  type Workload,
+  type Arrival,
 } from '../../workloads/workload';
 
 export const NAMESPACE = 'guest';
@@ -34,7 +34,13 @@ export interface SimulatedCall {
   causedDelayMs: number;
 }
 
-interface Kind {
+/** A workload whose arrivals may be made as they are needed. They are read once, in order of time. */
+export interface StreamedWorkload {
+  readonly functions: readonly FunctionSpec[];
+  readonly arrivals: Iterable<Arrival>;
+}
+
+interface CallTemplate {
   readonly spec: FunctionSpec;
   readonly logDeviation: number;
   readonly startLogDeviation: number;
@@ -46,17 +52,19 @@ export function actionNameOf(spec: FunctionSpec, packageName: string): string {
   return spec.action ?? [NAMESPACE, packageName, spec.name].join('/');
 }
 
-/** Makes a workload's calls in order of arrival, so that all policies meet the same luck. */
+/** Makes a workload's calls in order of arrival, so that all policies meet the same random times. */
 export class CallSource {
-  private readonly kinds: Kind[];
+  private readonly templates: CallTemplate[];
+  private readonly arrivals: Iterator<Arrival, undefined>;
   private drawn = 0;
 
   constructor(
-    private readonly workload: Workload,
+    workload: StreamedWorkload,
     packageName: string,
     private readonly random: Random,
   ) {
-    this.kinds = workload.functions.map((spec) => ({
+    this.arrivals = workload.arrivals[Symbol.iterator]();
+    this.templates = workload.functions.map((spec) => ({
       spec,
       variants: wishesOf(spec).map((wishes) => ({
         deadlineMs: trueDeadlineMs(spec, wishes),
@@ -78,9 +86,10 @@ export class CallSource {
   }
 
   next(): SimulatedCall | undefined {
-    const arrival = this.workload.arrivals[this.drawn];
+    const arrival = this.arrivals.next().value;
     if (!arrival) return undefined;
-    const { spec, variants, logDeviation, startLogDeviation } = this.kinds[arrival.functionIndex]!;
+    const { spec, variants, logDeviation, startLogDeviation } =
+      this.templates[arrival.functionIndex]!;
     const { action, deadlineMs } =
       variants[variants.length > 1 ? this.random.index(variants.length) : 0]!;
     return {

@@ -1,36 +1,16 @@
 import type { CallResult } from '../../core/episodes/call-result';
-import type { EventQueue } from '../engine/event-queue';
-import type { CallSource, SimulatedCall } from './simulated-call';
+import type { Awaitable } from '../../lib/awaitable';
+import type { SimulatedCall } from './simulated-call';
 
-export type Publish = (call: SimulatedCall) => void | Promise<void>;
+export type Submit = (call: SimulatedCall) => Awaitable<void>;
 
-/** The callers of one episode. It is over when there is a result for each of its arrivals. */
+/** Takes each result as it comes, so that a long run need not keep them. */
+export type ResultSink = (result: CallResult) => void;
+
+/** The callers of one simulation. */
 export interface Traffic {
-  readonly results: CallResult[];
-  start(publish: Publish): void;
+  /** Whether every arrival has come, and has its result. */
+  readonly isOver: boolean;
+  start(submit: Submit, sink: ResultSink): void;
   onAcknowledged(call: SimulatedCall, result: CallResult): void;
-}
-
-/** Calls that do not wait for each other. */
-export class IndependentCalls implements Traffic {
-  readonly results: CallResult[] = [];
-
-  constructor(
-    private readonly calls: CallSource,
-    private readonly queue: EventQueue,
-  ) {}
-
-  /** One at a time, which keeps the queue as short as the work in flight. */
-  start(publish: Publish): void {
-    const call = this.calls.next();
-    if (!call) return;
-    this.queue.at(call.arrivedMs, () => {
-      this.start(publish);
-      return publish(call);
-    });
-  }
-
-  onAcknowledged(_: SimulatedCall, result: CallResult): void {
-    this.results.push(result);
-  }
 }

@@ -1,5 +1,4 @@
 import type { CallResult } from '../../core/episodes/call-result';
-import { Random } from '../../lib/random';
 import { WORKFLOW_VERSION } from '../../core/workflows/workflow';
 import {
   resourcesOf,
@@ -7,17 +6,23 @@ import {
   type WorkflowState,
 } from '../../core/workflows/workflow-state';
 import type { Workflows } from '../../core/workflows/workflows';
+import { Random } from '../../lib/random';
 import { workShareOf, type SimulatedWorkflow } from '../../workloads/workflow-scenario';
-import type { Workload } from '../../workloads/workload';
+import type { Arrival } from '../../workloads/workload';
 import type { EventQueue } from '../engine/event-queue';
-import { actionNameOf, CallSource, type SimulatedCall } from './simulated-call';
-import type { Publish, Traffic } from './traffic';
+import {
+  actionNameOf,
+  CallSource,
+  type SimulatedCall,
+  type StreamedWorkload,
+} from './simulated-call';
+import type { ResultSink, Submit, Traffic } from './traffic';
 
 const NAME = 'simulated';
 
 export interface WorkflowSetting {
   readonly workflow: SimulatedWorkflow;
-  readonly workload: Workload;
+  readonly workload: StreamedWorkload;
   readonly packageName: string;
   readonly random: Random;
   readonly queue: EventQueue;
@@ -28,6 +33,7 @@ export interface WorkflowSetting {
 
 interface Run {
   readonly index: number;
+  readonly arrival: Arrival;
   readonly target: SimulatedWorkflow['targets'][number];
   readonly move: MoveKind;
   /** By stage: its width once it has begun, and the invokers of its calls that have ended. */
@@ -38,31 +44,41 @@ interface Run {
 
 /** The runs of a workflow, with a driver that takes no time. Each result is of a whole run. */
 export class WorkflowRuns implements Traffic {
-  readonly results: CallResult[] = [];
+  /** Those that are under way, and the next to begin. */
+  private openRuns = 0;
+  private sink!: ResultSink;
   private readonly inFlight = new Map<SimulatedCall, { run: Run; stage: number }>();
   private readonly functionIndexes: number[];
-  private readonly luck: number;
-  private publish!: Publish;
+  private readonly seed: number;
+  private submit!: Submit;
 
   constructor(private readonly setting: WorkflowSetting) {
     const { workflow, workload, random } = setting;
-    this.luck = random.uniform();
+    this.seed = random.uniform();
     this.functionIndexes = workflow.stages.map(({ name }) =>
       workload.functions.findIndex((spec) => spec.name === name),
     );
   }
 
-  start(publish: Publish): void {
+  get isOver(): boolean {
+    return this.openRuns === 0;
+  }
+
+  start(submit: Submit, sink: ResultSink): void {
     const { workflow, workload, queue } = this.setting;
-    this.publish = publish;
+    this.submit = submit;
+    this.sink = sink;
+    const arrivals: Iterator<Arrival, undefined> = workload.arrivals[Symbol.iterator]();
     const targets = workflow.targets.flatMap((target) =>
       Array<Run['target']>(target.runs).fill(target),
     );
     const schedule = (index: number): void => {
-      if (index === targets.length) return;
-      queue.at(workload.arrivals[index]!.atMs, () => {
+      const arrival = arrivals.next().value;
+      if (!arrival || index === targets.length) return;
+      this.openRuns++;
+      queue.at(arrival.atMs, () => {
         schedule(index + 1);
-        this.begin(index, targets[index]!);
+        this.begin(index, arrival, targets[index]!);
       });
     };
     schedule(0);
@@ -80,7 +96,7 @@ export class WorkflowRuns implements Traffic {
     return this.setting.workflows.states.get(NAME)!;
   }
 
-  private begin(index: number, target: Run['target']): void {
+  private begin(index: number, arrival: Arrival, target: Run['target']): void {
     const { workflow, workload, workflows, packageName } = this.setting;
     const stages = workflow.stages.map((stage, at) => {
       const action = actionNameOf(workload.functions[this.functionIndexes[at]!]!, packageName);
@@ -91,7 +107,7 @@ export class WorkflowRuns implements Traffic {
     ]);
     const move = this.state.lastMove;
     const placement = stages.map(() => []);
-    this.advance({ index, target, move, widths: [], placement, hasColdCall: false });
+    this.advance({ index, arrival, target, move, widths: [], placement, hasColdCall: false });
   }
 
   private advance(run: Run): void {
@@ -109,16 +125,16 @@ export class WorkflowRuns implements Traffic {
     const spec = workflow.stages[stage]!;
     const width = (run.widths[stage] = this.state.replicasOf(stage));
     const arrival = { atMs: queue.nowMs, functionIndex: this.functionIndexes[stage]! };
-    // Its luck is the run's and the stage's own, so that it is the same under every policy.
+    // Each run and stage has a seed of its own, so that its times are the same under every policy.
     const calls = new CallSource(
       { functions: workload.functions, arrivals: Array<typeof arrival>(width).fill(arrival) },
       packageName,
-      new Random(this.luck, run.index, stage),
+      new Random(this.seed, run.index, stage),
     );
     const inputs = workflow.stages.flatMap(({ name }, at) =>
       spec.after.includes(name) ? run.placement[at]! : [],
     );
-    const share = workShareOf(spec, workload.arrivals[run.index]!.runFactor!) / width;
+    const share = workShareOf(spec, run.arrival.runFactor!) / width;
     for (let drawn; (drawn = calls.next());) {
       const call: SimulatedCall = {
         ...drawn,
@@ -131,14 +147,15 @@ export class WorkflowRuns implements Traffic {
             : spec.transferMs,
       };
       this.inFlight.set(call, { run, stage });
-      queue.after(0, () => this.publish(call));
+      queue.after(0, () => this.submit(call));
     }
   }
 
-  private finish({ index, target, move, placement, hasColdCall }: Run): void {
-    const { workload, queue } = this.setting;
-    const arrivedMs = workload.arrivals[index]!.atMs;
-    this.results.push({
+  private finish({ index, arrival, target, move, placement, hasColdCall }: Run): void {
+    const { queue } = this.setting;
+    const arrivedMs = arrival.atMs;
+    this.openRuns--;
+    this.sink({
       ...{ callId: String(index), functionName: target.name, arrivedMs },
       ...{ heldMs: 0, initMs: 0, causedDelayMs: 0, cold: hasColdCall },
       fctMs: queue.nowMs - arrivedMs,

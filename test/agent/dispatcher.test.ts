@@ -1,8 +1,8 @@
 import { createLogger } from '../../adapters/process/logger';
 import { AgentCounters } from '../../agent/counters';
 import { Dispatcher } from '../../agent/dispatcher';
-import { HEURISTICS } from '../../core/policies/heuristics';
 import { controllerMessageSchema } from '../../core/protocol/controller-messages';
+import { HEURISTICS } from '../../core/registry/policies';
 import { someInvokers } from '../support/cluster';
 import vectors from '../vectors/protocol.json';
 

@@ -1,12 +1,12 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { modelPathOf } from '../../adapters/policies/resolve-policy';
+import { eventually } from '../../benchmarks/support/eventually';
+import { HEURISTICS } from '../../core/registry/policies';
 import { swapPolicy } from '../../operations/rollout/swap-policy';
-import { HEURISTICS } from '../../core/policies/heuristics';
 import * as bad from '../support/bad-models';
 import { scratchFolder, whiskrank } from '../support/cli';
 import { aSample, someInvokers } from '../support/cluster';
-import { eventually } from '../../benchmarks/support/eventually';
 import { PlayedController, startAgent } from '../support/played-controller';
 import { startRedis } from '../support/servers/redis';
 import vectors from '../vectors/protocol.json';

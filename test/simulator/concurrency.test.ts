@@ -1,6 +1,6 @@
 import { Hashing } from '../../core/policies/hashing';
 import { Random } from '../../lib/random';
-import { Simulation } from '../../simulator/simulation';
+import { Episode } from '../../simulator/episode';
 import { scenarioSchema } from '../../workloads/scenario';
 
 /** The completion times of calls that come at `timesMs`, with a * for one that counts as cold. */
@@ -15,7 +15,7 @@ async function simulate(timesMs, spec, platform = {}) {
   const arrivals = timesMs.map((atMs) => ({ atMs, functionIndex: 0 }));
   const random = new Random(1);
   const workload = { functions: cluster.functions, arrivals };
-  const results = await new Simulation({
+  const results = await new Episode({
     cluster,
     workload,
     policy: new Hashing(random),

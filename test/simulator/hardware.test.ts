@@ -1,7 +1,7 @@
-import { heuristicNamed } from '../../core/policies/heuristics';
-import { Random } from '../../lib/random';
+import { ruleNamed } from '../../core/registry/policies';
 import { ObjectiveTally } from '../../evaluation/objectives';
-import { Simulation } from '../../simulator/simulation';
+import { Random } from '../../lib/random';
+import { Episode } from '../../simulator/episode';
 import { scenarioSchema } from '../../workloads/scenario';
 
 const size = { count: 1, cores: 2, memoryMb: 256 };
@@ -30,10 +30,10 @@ test('times, energy, deadlines and nodes follow from the hardware that a call ra
   const arrivals = [0, 5000].flatMap((atMs) =>
     [0, 1].map((functionIndex) => ({ atMs, functionIndex })),
   );
-  const calls = await new Simulation({
+  const calls = await new Episode({
     cluster,
     workload: { functions: cluster.functions, arrivals },
-    policy: heuristicNamed('least-connections').create(),
+    policy: ruleNamed('least-connections').create(),
     random: new Random(1),
   }).run();
   expect(calls.map((call) => [call.fctMs, call.deadlineMs, call.energyJoules])).toEqual([

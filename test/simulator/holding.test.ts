@@ -1,4 +1,4 @@
-import { Reads } from '../../core/policies/policy';
+import { Reads } from '../../core/view/reads';
 import { simulatedEnvironment } from '../../simulator/simulated-environment';
 import { scenarioSchema } from '../../workloads/scenario';
 

@@ -1,5 +1,5 @@
-import { heuristicNamed } from '../../core/policies/heuristics';
 import { actionHash } from '../../core/openwhisk/stock-hash';
+import { ruleNamed } from '../../core/registry/policies';
 import { environmentOf } from '../../simulator/simulated-environment';
 import { scenarioSchema } from '../../workloads/scenario';
 
@@ -21,7 +21,7 @@ async function homesOf(names, packageName?) {
   const homes = [];
   for (let episode = 0; episode < EPISODES; episode++) {
     const key = { workload: episode, attempt: 0 };
-    const calls = await environment.runEpisode(heuristicNamed('hashing'), key);
+    const calls = await environment.runEpisode(ruleNamed('hashing'), key);
     homes.push(calls.map(({ invoker }) => invoker));
   }
   return homes;

@@ -1,10 +1,10 @@
 import { WHISKRANK_FEATURES } from '../../core/features/whiskrank-features';
 import { EarliestFinish } from '../../core/policies/earliest-finish';
-import { Reads } from '../../core/policies/policy';
 import { RoundRobin } from '../../core/policies/round-robin';
+import { Reads } from '../../core/view/reads';
 import { Random } from '../../lib/random';
 import { mean, sum } from '../../lib/statistics';
-import { Simulation } from '../../simulator/simulation';
+import { Episode } from '../../simulator/episode';
 import { builtInScenarioNames, loadScenario } from '../../workloads/load-scenario';
 import { drawRandomised, RANDOMISED_SHAPE } from '../../workloads/randomised';
 import { scenarioSchema } from '../../workloads/scenario';
@@ -24,7 +24,7 @@ async function simulate(invokers, timesMs, policy = new RoundRobin()) {
   const cluster = scenarioSchema.parse({ ...BASE, invokers });
   const arrivals = timesMs.map((atMs) => ({ atMs, functionIndex: 0 }));
   const events = [];
-  const simulation = new Simulation({
+  const simulation = new Episode({
     cluster,
     workload: { functions: cluster.functions, arrivals },
     policy,
@@ -123,7 +123,7 @@ test("on randomised clusters the network's inputs are finite and of a moderate s
       return { scores: request.candidates.map(({ callsInFlight }) => -callsInFlight) };
     };
     const policy = { reads: Reads.Work, score };
-    const calls = await new Simulation({
+    const calls = await new Episode({
       cluster: scenario,
       workload,
       policy,

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
-import { HEURISTICS } from '../../core/policies/heuristics';
 import { controllerMessageSchema } from '../../core/protocol/controller-messages';
 import { hostSampleSchema } from '../../core/protocol/host-sample';
+import { HEURISTICS } from '../../core/registry/policies';
 import { Random } from '../../lib/random';
 import { mean } from '../../lib/statistics';
-import { Simulation } from '../../simulator/simulation';
+import { Episode } from '../../simulator/episode';
 import { scenarioSchema } from '../../workloads/scenario';
 
 const NO_DELAYS = { dispatchMs: 0, ackMs: 0, resumeMs: 0, removeMs: 0 };
@@ -26,7 +26,7 @@ async function simulate(functions, arrivals, options = {}) {
     platform: { ...NO_DELAYS, ...platform },
   });
   const events = [];
-  const simulation = new Simulation({
+  const simulation = new Episode({
     cluster,
     workload: {
       functions,

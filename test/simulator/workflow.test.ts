@@ -1,4 +1,4 @@
-import { heuristicNamed } from '../../core/policies/heuristics';
+import { ruleNamed } from '../../core/registry/policies';
 import { simulatedEnvironment } from '../../simulator/simulated-environment';
 import { loadScenario } from '../../workloads/load-scenario';
 import { scenarioSchema } from '../../workloads/scenario';
@@ -25,7 +25,7 @@ const draft = {
 
 async function lastRun(scenario, policy) {
   const environment = simulatedEnvironment(scenario, await openWorkloadSource(scenario), 1);
-  return (await environment.runEpisode(heuristicNamed(policy), { workload: 0, attempt: 0 })).at(-1);
+  return (await environment.runEpisode(ruleNamed(policy), { workload: 0, attempt: 0 })).at(-1);
 }
 
 test.each([

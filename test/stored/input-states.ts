@@ -1,6 +1,6 @@
-import { FEATURE_SETS } from '../../core/features/feature-sets';
-import { Reads } from '../../core/policies/policy';
 import { HOST_METRIC_NAMES } from '../../core/protocol/host-sample';
+import { FEATURE_SETS } from '../../core/registry/feature-sets';
+import { Reads } from '../../core/view/reads';
 import { DARLY_INPUTS, moveFeatures } from '../../core/workflows/darly/move-features';
 import { estimatePlan } from '../../core/workflows/darly/plan-estimate';
 import { aWorkflow, stage } from '../core/workflows/fixtures';
@@ -107,8 +107,8 @@ function movesAt(targetMs, biasMs, plan) {
   const cluster = busyCluster();
   const { view, nowMs } = cluster;
   const stages = [stage('short'), stage('long', ['short'], { maxReplicas: 3, transferMs: 80 })];
-  view.workflows.declare([aWorkflow(stages, { targetMs, driver: 'guest/driver' })]);
-  const state = view.workflows.states.get('flow');
+  cluster.workflows.declare([aWorkflow(stages, { targetMs, driver: 'guest/driver' })]);
+  const state = cluster.workflows.states.get('flow');
   [SHORT, LONG].forEach((action, at) => (state.samples[at] = { action, controller: '0' }));
   const moves = [
     { kind: 'stay', plan },

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { FEATURE_SETS } from '../../core/features/feature-sets';
+import { FEATURE_SETS } from '../../core/registry/feature-sets';
 import { DARLY_INPUTS } from '../../core/workflows/darly/move-features';
 import { inputsOf } from './input-states';
 import { stored } from './stored';

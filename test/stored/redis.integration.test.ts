@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { Redis } from 'ioredis';
-import { FigureStore } from '../../selection/service/figure-store';
 import { readReports } from '../../adapters/redis/reports';
 import { readRollout } from '../../adapters/redis/rollout';
 import { SwapOrders } from '../../adapters/redis/swap-orders';
-import { applyWorkflow, listWorkflows } from '../../operations/workflows/declare-workflows';
+import { eventually } from '../../benchmarks/support/eventually';
 import { parseTally } from '../../core/protocol/experiment';
 import { redisKeys } from '../../core/protocol/redis-keys';
-import { eventually } from '../../benchmarks/support/eventually';
+import { applyWorkflow, listWorkflows } from '../../operations/workflows/declare-workflows';
+import { FigureStore } from '../../selection/service/figure-store';
 import { startAgent } from '../support/played-controller';
 import { startRedis } from '../support/servers/redis';
 import { stored } from './stored';
@@ -85,7 +85,7 @@ test('the declared workflow is followed, and is what its file declares', async (
   const declared = await listWorkflows();
   expect(declared).toMatchObject([{ name: 'video', targetMs: 5000, driver: 'guest/video/run' }]);
   expect(declared[0].stages.map(({ maxReplicas }) => maxReplicas)).toEqual([1, 2, 2, 2, 1]);
-  await eventually(() => expect(agent.dispatcher.view.workflows.states.has('video')).toBe(true));
+  await eventually(() => expect(agent.dispatcher.workflows.states.has('video')).toBe(true));
   expect(await applyWorkflow(stored('workflow.yaml'), false)).toEqual(declared[0]);
 });
 

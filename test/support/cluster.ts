@@ -1,6 +1,6 @@
 import { LeastConnections } from '../../core/policies/least-connections';
 import { HOST_METRIC_NAMES } from '../../core/protocol/host-sample';
-import { Scheduler } from '../../core/scheduling/scheduler';
+import { createScheduler } from '../../core/registry/scheduler';
 import { ClusterView } from '../../core/view/cluster-view';
 
 export function anAction(name = 'guest/hello', overrides = {}) {
@@ -38,11 +38,13 @@ export class ScriptedCluster {
   settled = [];
   view;
   scheduler;
+  workflows;
   private callCount = 0;
 
   constructor(invokers = someInvokers(2), policy = new LeastConnections(), viewOptions = {}) {
-    this.view = new ClusterView({ ...viewOptions, onSettled: (call) => this.settled.push(call) });
-    this.scheduler = new Scheduler(this.view, policy);
+    this.view = new ClusterView(viewOptions);
+    ({ scheduler: this.scheduler, workflows: this.workflows } = createScheduler(this.view, policy));
+    this.view.addObserver({ onSettled: (call) => this.settled.push(call) });
     this.send('invokers', { invokers });
   }
 

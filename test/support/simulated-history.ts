@@ -1,6 +1,6 @@
-import { HEURISTICS } from '../../core/policies/heuristics';
+import { HEURISTICS } from '../../core/registry/policies';
 import { Random } from '../../lib/random';
-import { Simulation } from '../../simulator/simulation';
+import { Episode } from '../../simulator/episode';
 import { scenarioSchema } from '../../workloads/scenario';
 
 export const HISTORY_START_MS = Date.UTC(2026, 0, 1);
@@ -55,7 +55,7 @@ export async function simulatedHistory(
     traffic: { windowMinutes: 1, msPerMinute: 1, calls: { min: 1, max: 1 } },
   });
   const records = [];
-  await new Simulation({
+  await new Episode({
     cluster,
     workload: { functions: cluster.functions, arrivals },
     policy: HEURISTICS.find(({ name }) => name === policy).create(random),

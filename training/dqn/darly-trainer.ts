@@ -1,12 +1,12 @@
 import { isLate, meanFctMs, type CallResult } from '../../core/episodes/call-result';
 import type { Environment } from '../../core/episodes/environment';
-import { following } from '../../core/policies/heuristics';
-import { Random } from '../../lib/random';
-import { rankTop } from '../../lib/ranking';
-import { mean } from '../../lib/statistics';
 import { bestMoveBy, DarlyPlanner, type Chooser } from '../../core/workflows/darly/darly-planner';
 import { DARLY_INPUTS, moveFeatures } from '../../core/workflows/darly/move-features';
 import { DEFAULT_MAPPER, MAPPERS, type Mapper } from '../../core/workflows/darly/moves';
+import { following } from '../../core/workflows/plan-follower';
+import { Random } from '../../lib/random';
+import { rankTop } from '../../lib/ranking';
+import { mean } from '../../lib/statistics';
 import { exportModel } from '../network/export-model';
 import { Mlp } from '../network/mlp';
 import { TrainableNetwork } from '../network/trainable-network';

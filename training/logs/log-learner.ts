@@ -1,16 +1,16 @@
-import type { FeatureSet } from '../../core/features/feature-set';
+import type { FeatureSet } from '../../core/policies/feature-set';
 import type { Scorer } from '../../core/policies/network';
 import { Random } from '../../lib/random';
 import { AdamW } from '../network/adam-w';
-import { batchOf } from '../ppo/batch';
-import { policyLoss } from '../ppo/ppo';
 import { exportModel } from '../network/export-model';
 import type { Mlp } from '../network/mlp';
 import { TrainableNetwork } from '../network/trainable-network';
+import { batchOf } from '../ppo/batch';
+import { policyLoss } from '../ppo/ppo';
 import type { TrainedModel } from '../runner/algorithm';
 import { fctMsOf } from './advantages';
-import { examplesOf, type Example } from './samples';
 import { readRecords } from './read-records';
+import { examplesOf, type Example } from './samples';
 import { stretchesOf } from './segments';
 import { Usage } from './usage';
 

@@ -1,7 +1,7 @@
-import type { FeatureSet } from '../../core/features/feature-set';
+import type { FeatureSet } from '../../core/policies/feature-set';
 import type { Scorer } from '../../core/policies/network';
-import { logSumExp } from '../../lib/softmax';
 import type { DecisionRecord, OutcomeRecord } from '../../core/protocol/trajectory-format';
+import { logSumExp } from '../../lib/softmax';
 import { batchOf } from '../ppo/batch';
 import type { Decision } from '../ppo/exploring-policy';
 import { loggedAdvantages } from './advantages';

@@ -1,5 +1,5 @@
-import type { FeatureSet } from '../../core/features/feature-set';
 import { MODEL_FORMAT } from '../../core/features/model-format';
+import type { FeatureSet } from '../../core/policies/feature-set';
 import { GraphBuilder } from './graph-builder';
 import type { Mlp } from './mlp';
 import { addMlp, ROWS } from './mlp-graphs';

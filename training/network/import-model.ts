@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { onnx } from 'onnx-proto';
 import { loadModel } from '../../adapters/onnx/model-file';
-import type { FeatureSet } from '../../core/features/feature-set';
+import type { FeatureSet } from '../../core/policies/feature-set';
 import { InputError } from '../../lib/input-error';
 import { Mlp } from './mlp';
 import { biasesName, weightsName } from './mlp-graphs';

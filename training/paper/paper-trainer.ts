@@ -1,14 +1,14 @@
 import { meanFctMs } from '../../core/episodes/call-result';
 import type { Environment } from '../../core/episodes/environment';
-import type { FeatureSet } from '../../core/features/feature-set';
+import type { FeatureSet } from '../../core/policies/feature-set';
 import { Random } from '../../lib/random';
-import { batchOf } from '../ppo/batch';
-import { ExploringPolicy, type Decision } from '../ppo/exploring-policy';
 import { exportModel } from '../network/export-model';
 import { Mlp } from '../network/mlp';
 import { TrainableNetwork } from '../network/trainable-network';
-import { Ppo, type PpoSettings, type UpdateDiagnostics } from './ppo';
+import { batchOf } from '../ppo/batch';
+import { ExploringPolicy, type Decision } from '../ppo/exploring-policy';
 import type { EpisodeReport, TrainedModel } from '../runner/algorithm';
+import { Ppo, type PpoSettings, type UpdateDiagnostics } from './ppo';
 import { ReturnCentring } from './return-centring';
 import { returnsInSeconds } from './returns';
 

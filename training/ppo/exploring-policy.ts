@@ -1,4 +1,4 @@
-import type { FeatureSet } from '../../core/features/feature-set';
+import type { FeatureSet } from '../../core/policies/feature-set';
 import { NetworkPolicy, type Scorer } from '../../core/policies/network';
 import type { PlacementRequest, Scoring } from '../../core/policies/policy';
 import type { Random } from '../../lib/random';

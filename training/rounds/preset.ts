@@ -1,5 +1,5 @@
-import { FEATURE_SETS } from '../../core/features/feature-sets';
-import type { FeatureSet } from '../../core/features/feature-set';
+import type { FeatureSet } from '../../core/policies/feature-set';
+import { FEATURE_SETS } from '../../core/registry/feature-sets';
 import { Mlp } from '../network/mlp';
 import type { Objective } from '../objective';
 import type { CreditSettings } from './advantages';

@@ -5,6 +5,8 @@ import type { Table } from './table';
 export interface TraceLayout {
   /** The columns that it needs, for the message about a file that has no known header. */
   readonly wantedColumns: string;
+  /** Where several layouts recognise one header, the least general reads the file. By default 0. */
+  readonly generality?: number;
   /** Where its arrivals are, if it is published as a folder of folders. */
   readonly subfolder?: string;
   /**

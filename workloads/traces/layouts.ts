@@ -1,11 +1,5 @@
-import type { TraceLayout } from './layout';
-import { azure2019 } from './layouts/azure-2019';
-import { azure2021 } from './layouts/azure-2021';
-import { callLog } from './layouts/call-log';
-import { huawei2023 } from './layouts/huawei-2023';
-
-/**
- * The first layout that recognises the header reads the file, so the more specific layouts come
- * first.
- */
-export const LAYOUTS: readonly TraceLayout[] = [huawei2023, azure2019, azure2021, callLog];
+// Every layout has one line here. Nothing else needs to name it.
+export { azure2019 } from './layouts/azure-2019';
+export { azure2021 } from './layouts/azure-2021';
+export { callLog } from './layouts/call-log';
+export { huawei2023 } from './layouts/huawei-2023';

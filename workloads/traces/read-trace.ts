@@ -6,8 +6,8 @@ import { refuseUnreadable, statInput } from '../input-file';
 import { WindowPool, type TraceWindow, type WindowShape, type WindowSink } from '../window-pool';
 import { offerCalls } from './calls';
 import { offerCounts } from './counts';
+import { LAYOUTS } from './known-layouts';
 import type { Companion, Notify } from './layout';
-import { LAYOUTS } from './layouts';
 import { openTraceFile, type TraceFile } from './trace-file';
 
 const MAX_TRACE_MB = 1024;

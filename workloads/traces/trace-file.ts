@@ -1,7 +1,7 @@
 import { InputError } from '../../lib/input-error';
 import { refuseLfsPointer } from '../../lib/lfs-pointer';
+import { LAYOUTS } from './known-layouts';
 import type { TraceContents } from './layout';
-import { LAYOUTS } from './layouts';
 import { isComment, isFilled, quoted, rowsOf, tableOf, type Row } from './table';
 
 const SEPARATORS = [',', ';', '\t', '|'];

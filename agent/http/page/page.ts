@@ -64,7 +64,7 @@ ${chart('Completion time', durations.timelines.completion.read(nowMs))}
 </div>
 <section id="invokers" data-live>${invokers}</section>
 <section id="deadlines" data-live>${deadlinesOf(monitor.compliance)}</section>
-<section id="workflows" data-live>${workflowsOf(state.dispatcher.view.workflows)}</section>
+<section id="workflows" data-live>${workflowsOf(state.dispatcher.workflows)}</section>
 <div class="columns">
 <section id="recent" data-live>${recentActivations(recentCalls, callId)}</section>
 <section id="why">

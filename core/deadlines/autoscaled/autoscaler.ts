@@ -1,11 +1,11 @@
 import { removeFrom } from '../../../lib/arrays';
-import { preferencesMet, preferred } from '../../scheduling/preferences';
-import type { Action } from '../../protocol/controller-messages';
 import { sum } from '../../../lib/statistics';
+import type { Planner } from '../../policies/policy';
+import type { Action } from '../../protocol/controller-messages';
+import { preferencesMet, preferred } from '../../scheduling/preferences';
 import type { ClusterView } from '../../view/cluster-view';
 import { narrowed, type InvokerGroup } from '../../view/invoker-registry';
 import type { InvokerView } from '../../view/invoker-view';
-import type { Planner } from '../../policies/policy';
 import { FunctionPlan } from './function-plan';
 import type { ScalingRule } from './scaling-rules';
 
@@ -15,7 +15,7 @@ const MAX_PLANS = 2000;
 const MAX_NEW_REPLICAS = 16;
 /** A function that has been silent for this long gives up its last replica. */
 const SCALE_TO_ZERO_MS = 60_000;
-const NO_CALLS = new Map<number, number>();
+const NO_CALLS: ReadonlyMap<number, number> = new Map();
 
 /**
  * HeROfake's equation 5. A replica is a function's claim on one invoker, for one container's

@@ -1,6 +1,9 @@
+import { estimateWithBacklog } from '../../policies/backlog-estimate';
+import type { PlacementRequest, Policy, Scoring } from '../../policies/policy';
 import { QOS_FACTORS } from '../../protocol/wishes';
-import { Reads, type PlacementRequest, type Policy, type Scoring } from '../../policies/policy';
-import { energyJoulesOn, prospectOn, timeLeftMs } from '../../policies/prospect';
+import { Reads } from '../../view/reads';
+import { EARLIEST_DEADLINE_FIRST } from '../deadlines';
+import { timeLeftMs, energyJoulesOn } from '../estimates';
 import type { AutoscaledSettings } from './settings';
 import { weightedCosts } from './weighted-cost';
 
@@ -11,14 +14,14 @@ import { weightedCosts } from './weighted-cost';
 export class HerofakeScheduler implements Policy {
   readonly reads = Reads.Work;
   readonly holds = true;
-  readonly releasesByDeadline = true;
+  readonly releaseOrder = EARLIEST_DEADLINE_FIRST;
 
   constructor(private readonly settings: AutoscaledSettings) {}
 
   score(request: PlacementRequest): Scoring {
     const { candidates, demand, nowMs } = request;
     const { settings } = this;
-    const prospects = candidates.map((invoker) => prospectOn(invoker, request));
+    const estimates = candidates.map((invoker) => estimateWithBacklog(invoker, request));
     const statedMs = timeLeftMs(request);
     // Without any deadline, nothing would stop every call from joining one queue.
     const leftMs = statedMs < Infinity ? statedMs : QOS_FACTORS.low * demand.worstRunMs;
@@ -26,13 +29,13 @@ export class HerofakeScheduler implements Policy {
       (invoker) => invoker.forecastAt(nowMs).totalMs + invoker.backlog.workMs,
     );
     const costs = weightedCosts([
-      [settings['place-penalty'], prospects.map(({ ownMs }) => (ownMs > leftMs ? 1 : 0))],
+      [settings['place-penalty'], estimates.map(({ ownMs }) => (ownMs > leftMs ? 1 : 0))],
       [settings['place-energy'], candidates.map((invoker) => energyJoulesOn(invoker, demand))],
       [settings['place-consolidation'], queuesMs.map((queueMs) => -queueMs)],
     ]);
     return {
       scores: costs.map((cost) => -cost),
-      hold: prospects.every(({ mustQueue }) => mustQueue),
+      hold: estimates.every(({ mustQueue }) => mustQueue),
     };
   }
 }

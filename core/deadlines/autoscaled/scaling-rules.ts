@@ -1,9 +1,10 @@
-import { DEFAULT_HARDWARE } from '../../protocol/machine-facts';
 import { rankTop } from '../../../lib/ranking';
+import { estimateWithBacklog } from '../../policies/backlog-estimate';
+import type { PlacementRequest } from '../../policies/policy';
+import { DEFAULT_HARDWARE } from '../../protocol/machine-facts';
 import type { FunctionDemand } from '../../view/function-demands';
 import type { InvokerView, NodeUse } from '../../view/invoker-view';
-import type { PlacementRequest } from '../../policies/policy';
-import { energyJoulesOn, prospectOn } from '../../policies/prospect';
+import { energyJoulesOn } from '../estimates';
 import type { AutoscaledSettings } from './settings';
 import { weightedCosts } from './weighted-cost';
 
@@ -64,7 +65,10 @@ export function herofakeRule(settings: AutoscaledSettings): ScalingRule {
     choose(suitable, call) {
       const compared = suitable.slice(0, MAX_COMPARED);
       const costs = weightedCosts([
-        [settings['scale-time'], compared.map((invoker) => prospectOn(invoker, call).ownMs)],
+        [
+          settings['scale-time'],
+          compared.map((invoker) => estimateWithBacklog(invoker, call).ownMs),
+        ],
         [settings['scale-energy'], compared.map((invoker) => energyJoulesOn(invoker, call.demand))],
         [settings['scale-price'], compared.map(({ machine }) => machine.price ?? NaN)],
       ]);

@@ -1,12 +1,12 @@
 import { z } from 'zod';
+import { numberSetting } from '../../policies/rule';
 
-const weight = (fallback: number): z.ZodType<number> =>
-  z.coerce.number().min(0).max(1000).default(fallback);
+const weight = (fallback: number): z.ZodType<number> => numberSetting(fallback, 0, 1000);
 
-/** The defaults are those of HeROfake's section V-A. docs/placement-rules.md describes each. */
+/** The defaults are those of HeROfake's section V-A. docs/deadlines.md describes each. */
 export const autoscaledSettingsSchema = z.strictObject({
   /** The calls in flight that one replica on the slowest hardware is for. */
-  concurrency: z.coerce.number().min(0.01).max(1e6).default(100),
+  concurrency: numberSetting(100, 0.01),
   /** Equation 6. */
   'threshold-time': weight(2 / 3),
   'threshold-energy': weight(1.5 / 6),

@@ -1,6 +1,6 @@
-import type { Scorer } from '../../policies/network';
 import { areUsableScores, rankTop } from '../../../lib/ranking';
 import { sum } from '../../../lib/statistics';
+import type { Scorer } from '../../policies/network';
 import type { ClusterView } from '../../view/cluster-view';
 import { PlanFollower } from '../plan-follower';
 import type { Plan, RunRecord, WorkflowState } from '../workflow-state';
@@ -34,7 +34,7 @@ export class DarlyPlanner extends PlanFollower {
     super();
   }
 
-  async afterRun(state: WorkflowState, view: ClusterView, nowMs: number): Promise<void> {
+  override async afterRun(state: WorkflowState, view: ClusterView, nowMs: number): Promise<void> {
     const run = state.runs.at(-1)!;
     // Drivers follow a plan's widths whoever places the calls.
     if (run.wasLeftToStock) return state.setPlan(undefined, nowMs);

@@ -1,6 +1,6 @@
 import { sum } from '../../../lib/statistics';
 import type { ClusterView } from '../../view/cluster-view';
-import { drain, MAX_JOBS_PLAYED, type Job } from '../../view/cpu-sharing';
+import { MAX_JOBS_PLAYED, type Job } from '../../view/cpu-sharing';
 import type { InvokerView } from '../../view/invoker-view';
 import type { Plan, WorkflowState } from '../workflow-state';
 
@@ -27,8 +27,6 @@ interface Replica extends Job {
   readonly transferMs: number;
   readonly coldMs: number;
 }
-
-const FINISH_MS = new Float64Array(MAX_JOBS_PLAYED + 1);
 
 /**
  * Each level of stages is taken to wait for the whole of the one before. The levels that the plan
@@ -72,12 +70,13 @@ function estimateLevel(
   for (const [invoker, all] of byInvoker) {
     const replicas = all.slice(0, MAX_JOBS_PLAYED);
     const { host, pace } = invoker.work;
-    const outsideThreads = host.outsideThreads + invoker.forecastAt(nowMs).wantedCores;
+    const { wantedCores, model } = invoker.forecastAt(nowMs);
+    const outsideThreads = host.outsideThreads + wantedCores;
     const { cores, outsideWeight } = host;
-    drain(replicas, undefined, { cores, outsideThreads, outsideWeight }, FINISH_MS);
+    model.playOut(replicas, undefined, { cores, outsideThreads, outsideWeight });
     let memoryMb = 0;
     replicas.forEach(({ stage, weight, transferMs, coldMs }, index) => {
-      const warmMs = transferMs + pace * FINISH_MS[index]!;
+      const warmMs = transferMs + pace * model.finishMs[index]!;
       stagesMs[stage] = Math.max(stagesMs[stage]!, warmMs);
       level.warmMs = Math.max(level.warmMs, warmMs);
       level.withStartsMs = Math.max(level.withStartsMs, warmMs + coldMs);

@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { CallSlots, NO_SLOT } from '../../../agent/monitoring/call-slots';
 import { explain } from '../../../agent/monitoring/explanation';
 import { RecentCalls } from '../../../agent/monitoring/recent-calls';
-import { HEURISTICS } from '../../../core/policies/heuristics';
-import { Random } from '../../../lib/random';
+import { HEURISTICS } from '../../../core/registry/policies';
 import { TrackedCall } from '../../../core/view/tracked-call';
+import { Random } from '../../../lib/random';
 import { anAction, ScriptedCluster } from '../../support/cluster';
 
 function aCall(callId, fields = {}, action = anAction()) {
@@ -71,13 +71,13 @@ test.each([true, false])('a win of the usual place is told as such: %s', async (
   const calls = new RecentCalls(1);
   const policy = HEURISTICS.find(({ name }) => name === 'greedy');
   const command = await new ScriptedCluster(undefined, policy.create(new Random(1))).ask();
-  const standings = [0, 1].map((score) => ({
+  const snapshots = [0, 1].map((score) => ({
     score,
     warmSlots: 0,
     callsInFlight: 0,
     unreservedMb: 0,
   }));
   const scoring = { ...command.scoring, isUsualPlace };
-  calls.onDecision({ ...command, standings, scoring }, policy, 0.1);
+  calls.onDecision({ ...command, snapshots, scoring }, policy, 0.1);
   expect(explain(calls.find(command.arrival.callId)).includes('usual place')).toBe(isUsualPlace);
 });

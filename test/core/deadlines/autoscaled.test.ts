@@ -1,10 +1,10 @@
-import { TIMER } from '../../../core/protocol/events';
 import { herofakeRule } from '../../../core/deadlines/autoscaled/scaling-rules';
 import { autoscaledSettingsSchema } from '../../../core/deadlines/autoscaled/settings';
-import { heuristicNamed } from '../../../core/policies/heuristics';
-import { prospectOn } from '../../../core/policies/prospect';
-import { Random } from '../../../lib/random';
+import { estimateWithBacklog } from '../../../core/policies/backlog-estimate';
+import { TIMER } from '../../../core/protocol/events';
+import { ruleNamed } from '../../../core/registry/policies';
 import { startFromProfiles } from '../../../core/view/starting-profiles';
+import { Random } from '../../../lib/random';
 import { anAction, aSample, ScriptedCluster } from '../../support/cluster';
 
 /** ResNet50, as HeROfake's authors measured it. */
@@ -19,7 +19,7 @@ const resnet = (wishes = undefined) => anAction('guest/resnet', { wishes });
 /** An invoker with one core and one slot for each class that is named. */
 function clusterOf(policy, classes) {
   const invokers = classes.map((_, id) => ({ id, status: 'up', memoryMb: 256, managed: true }));
-  const cluster = new ScriptedCluster(invokers, heuristicNamed(policy).create(new Random(1)));
+  const cluster = new ScriptedCluster(invokers, ruleNamed(policy).create(new Random(1)));
   classes.forEach((name, id) => {
     const machine = { hardware: name, price: PRICES[name] };
     cluster.view.apply({ ...aSample(id, { cpu_idle: 1000 }), cores: 1, machine }, 0);
@@ -112,7 +112,8 @@ test("one function's many lines do not keep another's call from its free replica
 test('a prospect counts every queued call, and a cold start after another function', () => {
   const cluster = clusterOf('herofake', ['gpu']);
   const demand = Object.assign(cluster.view.demands.of('guest/resnet'), { threads: 1 });
-  const ownMs = () => prospectOn(cluster.invoker(0), { action: resnet(), demand, nowMs: 0 }).ownMs;
+  const ownMs = () =>
+    estimateWithBacklog(cluster.invoker(0), { action: resnet(), demand, nowMs: 0 }).ownMs;
   expect(ownMs()).toBeCloseTo(2340 + 24.05);
   for (let call = 0; call < 100; call++) cluster.place(0, resnet());
   expect(ownMs()).toBeCloseTo(2340 + 101 * 24.05);
@@ -148,10 +149,9 @@ test('held calls go earliest deadline first', async () => {
 });
 
 test.each([
-  ['herofake+hiku', /after "\+" comes one of/],
   ['herofake:concurrency', /:NAME=VALUE/],
   ['herofake:speed=2', /speed/],
   ['knative:concurrency=0', /concurrency/],
 ])('%s is refused with its reason', (name, reason) => {
-  expect(() => heuristicNamed(name)).toThrow(reason);
+  expect(() => ruleNamed(name)).toThrow(reason);
 });

@@ -1,6 +1,6 @@
-import { WHISKRANK_FEATURES } from '../../../core/features/whiskrank-features';
 import { resolvePolicy } from '../../../adapters/policies/resolve-policy';
-import { Reads } from '../../../core/policies/policy';
+import { WHISKRANK_FEATURES } from '../../../core/features/whiskrank-features';
+import { Reads } from '../../../core/view/reads';
 import { Random } from '../../../lib/random';
 import { anAction, aSample, ScriptedCluster, someInvokers } from '../../support/cluster';
 

@@ -1,5 +1,5 @@
 import { Exploring } from '../../../core/policies/exploring';
-import { Reads } from '../../../core/policies/policy';
+import { Reads } from '../../../core/view/reads';
 import { Random } from '../../../lib/random';
 import { ScriptedCluster, someInvokers } from '../../support/cluster';
 

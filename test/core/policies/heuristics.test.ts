@@ -1,4 +1,4 @@
-import { HEURISTICS } from '../../../core/policies/heuristics';
+import { HEURISTICS } from '../../../core/registry/policies';
 import { Random } from '../../../lib/random';
 import { anAction, aSample, ScriptedCluster, someInvokers } from '../../support/cluster';
 

@@ -2,7 +2,7 @@ import { ChRlu } from '../../../core/policies/ch-rlu';
 import { EarliestFinish } from '../../../core/policies/earliest-finish';
 import { Hermod } from '../../../core/policies/hermod';
 import { Hiku } from '../../../core/policies/hiku';
-import { outlookOn } from '../../../core/policies/outlook';
+import { estimatePlacement } from '../../../core/policies/placement-estimate';
 import { PowerOfTwo } from '../../../core/policies/power-of-two';
 import { Random } from '../../../lib/random';
 import { anAction, aSample, ScriptedCluster, someInvokers } from '../../support/cluster';
@@ -61,15 +61,15 @@ test('earliest-finish weighs a cold start against sharing the cores', async () =
   expect([await best(1), await best(12)]).toEqual([1, 0]);
 });
 
-test('an outlook has its hand-worked times', async () => {
+test('an estimate has its hand-worked times', async () => {
   // With nothing known, a run is 1 s on 2 threads, and start-up 1.5 s on one.
   const cluster = clusterOf(new Hiku(new Random(1)), [[0], [0]]);
   [cluster.place(1), cluster.place(1)].forEach((call) => cluster.complete(call));
   cluster.view.apply({ ...aSample(1, { cpu_idle: 2000 }), cores: 2 }, 0);
   cluster.place(1);
   const request = { action: anAction(), demand: cluster.view.demands.of('guest/hello'), nowMs: 0 };
-  const outlooks = [0, 1].map((id) => outlookOn(cluster.invoker(id), request));
-  expect(outlooks).toMatchObject([
+  const estimates = [0, 1].map((id) => estimatePlacement(cluster.invoker(id), request));
+  expect(estimates).toMatchObject([
     { warm: false, ownMs: expect.closeTo(2500), causedMs: 0 },
     { warm: true, ownMs: expect.closeTo(2000), causedMs: expect.closeTo(1000) },
   ]);

@@ -1,8 +1,9 @@
-import { modelOf, networkDefinition } from '../../../adapters/onnx/model-file';
-import { openSimulation } from '../../../evaluation/open-simulation';
+import { modelOf } from '../../../adapters/onnx/model-file';
 import { resolvePolicy } from '../../../adapters/policies/resolve-policy';
+import { networkDefinition } from '../../../core/registry/networks';
 import { DEFAULT_GUARD_RATIO, Guard } from '../../../core/scheduling/guard';
-import { Reads } from '../../../core/policies/policy';
+import { Reads } from '../../../core/view/reads';
+import { openSimulation } from '../../../evaluation/open-simulation';
 import { rankTop } from '../../../lib/ranking';
 import { herdingModel } from '../../support/bad-models';
 import { anAction, ScriptedCluster, someInvokers } from '../../support/cluster';
@@ -17,11 +18,11 @@ async function trippedEpisodes(definition, scenario, episodes = 3) {
     guards.push(guard);
     const score = async (request) => {
       const scoring = await policy.score(request);
-      const { candidates, pool, holding } = request;
+      const { candidates, probeOrder, holding } = request;
       const usableById = new Map(candidates.map((invoker) => [invoker.id, invoker]));
-      const group = { members: pool, usable: candidates, usableById };
+      const group = { probeOrder, usable: candidates, usableById };
       const isHeld = scoring.hold && holding.leftMs > 0;
-      if (!isHeld) guard.judge(request, group, candidates[rankTop(scoring.scores)[0]]);
+      if (!isHeld) guard.judge(request, group, candidates[rankTop(scoring.scores)[0]], []);
       return scoring;
     };
     return { reads: Reads.Work, holds: policy.holds, score };

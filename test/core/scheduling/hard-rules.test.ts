@@ -1,6 +1,7 @@
 import fc from 'fast-check';
-import { POLICY_NAMES, resolvePolicy } from '../../../adapters/policies/resolve-policy';
+import { resolvePolicy } from '../../../adapters/policies/resolve-policy';
 import { TIMER } from '../../../core/protocol/events';
+import { POLICY_NAMES } from '../../../core/registry/policies';
 import { Random } from '../../../lib/random';
 import { anAction, ScriptedCluster } from '../../support/cluster';
 import { aWorkflow, stage } from '../workflows/fixtures';
@@ -60,7 +61,7 @@ test.each(POLICIES)('%s never ranks an invoker that lacks a required tag', async
     });
     const running = [];
     const stages = [stage('a'), stage('b', ['a'], { transferMs: 9000 })];
-    cluster.view.workflows.declare([aWorkflow(stages)]);
+    cluster.workflows.declare([aWorkflow(stages)]);
     const lineage = { cause: 'run', transaction: 'run' };
 
     const check = (commands) => {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { WAKE } from '../../../core/protocol/events';
 import { HikuHold } from '../../../core/policies/hiku-hold';
-import { Reads } from '../../../core/policies/policy';
+import { WAKE } from '../../../core/protocol/events';
+import { Reads } from '../../../core/view/reads';
 import { Random } from '../../../lib/random';
 import { anAction, ScriptedCluster, someInvokers } from '../../support/cluster';
 

@@ -1,4 +1,4 @@
-import { Reads } from '../../../core/policies/policy';
+import { Reads } from '../../../core/view/reads';
 import { anAction, ScriptedCluster, someInvokers } from '../../support/cluster';
 
 async function candidatesAmong(count, prepare = () => {}, overrides = {}) {

@@ -1,5 +1,5 @@
 import { resolvePolicy } from '../../../adapters/policies/resolve-policy';
-import { HEURISTICS } from '../../../core/policies/heuristics';
+import { HEURISTICS } from '../../../core/registry/policies';
 import { Random } from '../../../lib/random';
 import { anAction, ScriptedCluster, someInvokers } from '../../support/cluster';
 

@@ -18,8 +18,8 @@ export class WorkflowCluster extends ScriptedCluster {
 
   constructor(workflow, policy, viewOptions = { lacksTimings: true }) {
     super(someInvokers(3), policy, viewOptions);
-    this.view.workflows.declare([workflow]);
-    this.state = this.view.workflows.states.get(workflow.name);
+    this.workflows.declare([workflow]);
+    this.state = this.workflows.states.get(workflow.name);
   }
 
   /** Asks where a stage's call should go, and places it there. */

@@ -1,8 +1,9 @@
-import { following, heuristicNamed } from '../../../core/policies/heuristics';
 import { LeastConnections } from '../../../core/policies/least-connections';
-import { Reads } from '../../../core/policies/policy';
+import { ruleNamed } from '../../../core/registry/policies';
+import { Reads } from '../../../core/view/reads';
 import { DarlyPlanner } from '../../../core/workflows/darly/darly-planner';
 import { MAPPERS } from '../../../core/workflows/darly/moves';
+import { following } from '../../../core/workflows/plan-follower';
 import { anAction, someInvokers } from '../../support/cluster';
 import { aWorkflow, stage, WorkflowCluster } from './fixtures';
 
@@ -60,18 +61,18 @@ test('a run that fails or breaks off is counted as failed, and forgotten', async
   await cluster.finish(await cluster.start('a', { transaction: 'alone' }));
   cluster.pass(60_000);
   expect(cluster.state.counts.failed).toBe(2);
-  const { workflows } = cluster.view;
+  const { workflows } = cluster;
   expect(workflows.runOf(workflows.roleOf('guest/b'), { transaction: 'stops' })).toBeUndefined();
 });
 
 test('a new target keeps the plan and the record, and new stages do not', async () => {
-  const cluster = new WorkflowCluster(FAN_OUT, heuristicNamed('fixed:b=2+1').create());
+  const cluster = new WorkflowCluster(FAN_OUT, ruleNamed('fixed:b=2+1').create());
   expect(await drive(cluster, 'one')).toEqual([2, 1]);
-  cluster.view.workflows.declare([{ ...FAN_OUT, targetMs: 10 }]);
+  cluster.workflows.declare([{ ...FAN_OUT, targetMs: 10 }]);
   await drive(cluster, 'two');
   expect(cluster.state.counts).toEqual({ met: 1, missed: 1, failed: 0 });
-  cluster.view.workflows.declare([CHAIN]);
-  expect(cluster.view.workflows.states.get('flow')).toMatchObject({ plan: undefined, runs: [] });
+  cluster.workflows.declare([CHAIN]);
+  expect(cluster.workflows.states.get('flow')).toMatchObject({ plan: undefined, runs: [] });
 });
 
 test.each([

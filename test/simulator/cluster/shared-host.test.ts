@@ -1,9 +1,9 @@
-import { Random } from '../../../lib/random';
 import { RoundRobin } from '../../../core/policies/round-robin';
-import { EventQueue } from '../../../simulator/engine/event-queue';
+import { Random } from '../../../lib/random';
 import { SharedCpu } from '../../../simulator/cluster/shared-cpu';
 import { SharedHost } from '../../../simulator/cluster/shared-host';
-import { Simulation } from '../../../simulator/simulation';
+import { EventQueue } from '../../../simulator/engine/event-queue';
+import { Episode } from '../../../simulator/episode';
 import { scenarioSchema } from '../../../workloads/scenario';
 
 /** Each invoker is [quota, core-ms of its one task], on a host of one core. */
@@ -64,7 +64,7 @@ test.each([
   const arrival = { atMs: 0, functionIndex: 0 };
   const workload = { functions: cluster.functions, arrivals: [arrival, arrival] };
   const policy = new RoundRobin();
-  const calls = await new Simulation({ cluster, workload, policy, random: new Random(1) }).run();
+  const calls = await new Episode({ cluster, workload, policy, random: new Random(1) }).run();
   // The init takes 10 ms at half speed, and the run sleeps for 5.
   expect(calls.map(({ fctMs }) => Math.round(fctMs))).toEqual([ms + 25, ms + 25]);
 });
@@ -101,6 +101,6 @@ test.each([
   });
   const workload = { functions: cluster.functions, arrivals: [{ atMs: 0, functionIndex: 0 }] };
   const policy = new RoundRobin();
-  const [call] = await new Simulation({ cluster, workload, policy, random: new Random(1) }).run();
+  const [call] = await new Episode({ cluster, workload, policy, random: new Random(1) }).run();
   expect(Math.round(call.fctMs)).toBe(ms);
 });

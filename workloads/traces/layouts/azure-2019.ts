@@ -21,6 +21,7 @@ interface MinuteColumn {
 
 /** A row for each function, and a column of call counts for each minute. */
 export const azure2019: TraceLayout = {
+  generality: 2,
   wantedColumns: 'HashFunction,1,2,3,... with a column for each minute (Azure 2019)',
   recognise(table) {
     const minutes = minuteColumnsOf(table);

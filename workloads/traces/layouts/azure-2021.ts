@@ -9,6 +9,7 @@ const MAX_SECONDS = 1e11;
 
 /** A row for each call, with its end and its duration in seconds. */
 export const azure2021: TraceLayout = {
+  generality: 3,
   wantedColumns: 'app,func,end_timestamp,duration (Azure 2021)',
   recognise(table) {
     const { names } = table;

@@ -51,6 +51,7 @@ interface Columns {
 
 /** Any table with a row for each call, a column that names its function and one with its time. */
 export const callLog: TraceLayout = {
+  generality: 4,
   wantedColumns:
     'a row for each call, with a name (function, action, name) and a time (timestamp, time_ms, start)',
   recognise(table) {

@@ -39,6 +39,7 @@ interface Minute {
 
 /** A row for each minute, and a numbered column of call counts for each function. */
 export const huawei2023: TraceLayout = {
+  generality: 1,
   wantedColumns: 'day,time,0,1,... with a row for each minute (Huawei 2023)',
   subfolder: ARRIVALS,
   recognise(table) {

@@ -1,11 +1,10 @@
-import { drain, MAX_JOBS_PLAYED } from '../view/cpu-sharing';
-import type { Forecast } from '../view/forecast';
 import type { FunctionDemand } from '../view/function-demands';
+import type { InvokerForecast } from '../view/invoker-forecast';
 import type { InvokerState } from '../view/invoker-view';
 import type { PlacementRequest } from './policy';
 
 /** What would happen if the call went to one invoker, and no other call came. */
-export interface Outlook {
+export interface PlacementEstimate {
   readonly warm: boolean;
   readonly mustQueue: boolean;
   /** In the run buffer. */
@@ -16,34 +15,40 @@ export interface Outlook {
   readonly causedMs: number;
   /** Of the calls in flight there, those of its own function. */
   readonly ownShare: number;
-  readonly forecast: Forecast;
+  readonly forecast: InvokerForecast;
 }
 
-const FINISH_MS = new Float64Array(MAX_JOBS_PLAYED + 1);
-const NEWCOMER = { weight: 0.5, threads: 0.5, startLeftMs: 0.5, runLeftMs: 0.5 };
-
-export function outlookOn(invoker: InvokerState, request: PlacementRequest): Outlook {
+export function estimatePlacement(
+  invoker: InvokerState,
+  request: PlacementRequest,
+): PlacementEstimate {
   const { action, demand, nowMs } = request;
   const forecast = invoker.forecastAt(nowMs);
-  const { jobs, pace, totalMs } = forecast;
+  const { jobs, pace, totalMs, model } = forecast;
   const mustQueue = invoker.wouldQueue(action);
   const warm = !mustQueue && invoker.warmSlots(action) > 0;
   const ownShare = ownShareOf(invoker, forecast, demand);
   // A queued call takes over the container that frees, which is warm if it is of its function.
   const coldChance = warm ? 0 : mustQueue ? 1 - ownShare : 1;
   const scale = invoker.work.scaleOf(demand);
-  NEWCOMER.weight = action.memoryMb;
-  NEWCOMER.threads = demand.threads;
-  NEWCOMER.startLeftMs = coldChance * scale.start * demand.startMs.value;
-  NEWCOMER.runLeftMs = scale.run * demand.runMs.value;
-  const withItMs = pace * drain(jobs, NEWCOMER, forecast, FINISH_MS);
-  const busyMs = pace * FINISH_MS[jobs.length]!;
-  const waitMs = mustQueue ? turnMs(invoker, forecast) : 0;
+  const newcomer = {
+    weight: action.memoryMb,
+    threads: demand.threads,
+    startLeftMs: coldChance * scale.start * demand.startMs.value,
+    runLeftMs: scale.run * demand.runMs.value,
+  };
+  const withItMs = pace * model.playOut(jobs, newcomer, forecast);
+  const busyMs = pace * model.finishMs[jobs.length]!;
+  const waitMs = mustQueue ? runBufferWaitMs(invoker, forecast) : 0;
   const causedMs = Math.max(0, withItMs - busyMs - totalMs);
   return { warm, mustQueue, waitMs, ownMs: waitMs + busyMs, causedMs, ownShare, forecast };
 }
 
-function ownShareOf(invoker: InvokerState, { jobs }: Forecast, demand: FunctionDemand): number {
+function ownShareOf(
+  invoker: InvokerState,
+  { jobs }: InvokerForecast,
+  demand: FunctionDemand,
+): number {
   let own = 0;
   for (const job of jobs) if (job.demand === demand) own++;
   for (const queued of invoker.queuedDemands) if (queued === demand) own++;
@@ -51,7 +56,10 @@ function ownShareOf(invoker: InvokerState, { jobs }: Forecast, demand: FunctionD
 }
 
 /** The containers serve the run buffer in turn, each as slowed as the running calls are now. */
-function turnMs({ queuedDemands, callsInFlight }: InvokerState, forecast: Forecast): number {
+function runBufferWaitMs(
+  { queuedDemands, callsInFlight }: InvokerState,
+  forecast: InvokerForecast,
+): number {
   const { jobs, totalMs, firstMs } = forecast;
   if (jobs.length === 0) return 0;
   let aloneMs = 0;

@@ -13,22 +13,18 @@ export function hostFigureReader(
   derive: DeriveFigures,
   whenAllMissing: readonly number[],
 ): (candidates: readonly InvokerState[], nowMs: number) => number[][] {
-  const derived = new WeakMap<HostSample, number[]>();
   const unknown = whenAllMissing.map(() => NaN);
 
-  function figuresOf(sample: HostSample | undefined): readonly number[] {
-    if (!sample) return unknown;
-    let figures = derived.get(sample);
-    if (!figures) {
-      const metrics = { ...sample.metrics };
-      for (const name of sample.missing) metrics[name] = NaN;
-      derived.set(sample, (figures = derive(sample, metrics)));
-    }
-    return figures;
+  function figuresOf(sample: HostSample): readonly number[] {
+    const metrics = { ...sample.metrics };
+    for (const name of sample.missing) metrics[name] = NaN;
+    return derive(sample, metrics);
   }
 
   return (candidates, nowMs) => {
-    const rows = candidates.map((invoker) => figuresOf(invoker.freshSample(nowMs)).slice());
+    const rows = candidates.map((invoker) =>
+      (invoker.fromSample(figuresOf, nowMs) ?? unknown).slice(),
+    );
     whenAllMissing.forEach((fallback, column) => fillColumn(rows, column, fallback));
     return rows;
   };

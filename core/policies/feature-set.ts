@@ -1,4 +1,5 @@
-import type { PlacementRequest, Reads } from '../policies/policy';
+import type { Reads } from '../view/reads';
+import type { PlacementRequest } from './policy';
 
 /** A network's inputs. A model file names its set, so a set never changes once it is released. */
 export interface FeatureSet {

@@ -1,12 +1,12 @@
-import { drain, MAX_JOBS_PLAYED, wantedCores, type Host } from './cpu-sharing';
+import { MAX_JOBS_PLAYED, wantedCores, type CpuModel, type Host } from './cpu-sharing';
 import type { HostLoad } from './host-load';
 import type { RunningJob } from './running-job';
 
-/** Outside load may end or begin before a call does, so forecasts take it partly for granted. */
+/** Outside load may end or begin before a call does, so a forecast counts only part of the present load, and part of its usual swing. */
 const OUTSIDE_SHARE = { present: 0.7, ofSwing: 0.1 };
 
-/** What an invoker would do if no other call came. Its times are on the clock. */
-export class Forecast implements Host {
+/** What an invoker would do if no other call came. Its times include contention and the invoker's pace. */
+export class InvokerForecast implements Host {
   cores = 1;
   outsideThreads = 0;
   outsideWeight = 1;
@@ -22,6 +22,8 @@ export class Forecast implements Host {
   wantedCores = 0;
   startingCalls = 0;
 
+  constructor(readonly model: CpuModel) {}
+
   update(jobs: readonly RunningJob[], host: HostLoad, pace: number): void {
     this.cores = host.cores;
     this.outsideWeight = host.outsideWeight;
@@ -29,7 +31,7 @@ export class Forecast implements Host {
       OUTSIDE_SHARE.present * host.outsideThreads + OUTSIDE_SHARE.ofSwing * host.swingThreads;
     this.pace = pace;
     this.jobs = jobs.length > MAX_JOBS_PLAYED ? jobs.slice(-MAX_JOBS_PLAYED) : jobs;
-    this.totalMs = pace * drain(this.jobs, undefined, this, this.finishMs);
+    this.totalMs = pace * this.model.playOut(this.jobs, undefined, this, this.finishMs);
     this.firstMs = jobs.length === 0 ? 0 : Infinity;
     this.lastMs = this.workCoreMs = this.wantedCores = this.startingCalls = 0;
     for (let index = 0; index < this.jobs.length; index++) {

@@ -1,7 +1,7 @@
 import { DEADLINE_FEATURES } from '../deadlines/deadline-features';
-import type { FeatureSet } from './feature-set';
-import { PAPER_FEATURES } from './paper-features';
-import { WHISKRANK_FEATURES } from './whiskrank-features';
+import { PAPER_FEATURES } from '../features/paper-features';
+import { WHISKRANK_FEATURES } from '../features/whiskrank-features';
+import type { FeatureSet } from '../policies/feature-set';
 
 /** The input contracts that a model file may name. */
 export const FEATURE_SETS: readonly FeatureSet[] = [

@@ -1,13 +1,13 @@
-import { LoadAverage } from '../../lib/load-average';
 import { PROTOCOL_VERSION } from '../../core/protocol/controller-messages';
 import {
   HOST_METRIC_NAMES,
   type HostMetrics,
   type HostSample,
 } from '../../core/protocol/host-sample';
+import { LoadAverage } from '../../lib/load-average';
 import { BYTES_PER_MB } from '../../lib/units';
-import type { CpuCounters } from '../cluster/shared-cpu';
-import type { SimulatedInvoker } from '../cluster/simulated-invoker';
+import type { CpuCounters } from './shared-cpu';
+import type { SimulatedInvoker } from './simulated-invoker';
 
 const MODELLED = ['cpu_user', 'cpu_kernel', 'cpu_idle', 'cpu_load_avg', 'memory_free'];
 const UNMODELLED = HOST_METRIC_NAMES.filter((name) => !MODELLED.includes(name));

@@ -1,17 +1,22 @@
 import type { PlacementRequest } from './policy';
 
 /** When the function's busy containers would have served the first and the last of its held calls. */
-export interface WarmTurns {
+export interface WarmWait {
   readonly firstMs: number;
   readonly lastMs: number;
 }
 
 /** By then every container is taking its turn, and the rest is a rate. */
 const MAX_TURNS_PLAYED = 32;
-const NEVER: WarmTurns = { firstMs: Infinity, lastMs: Infinity };
+const NEVER: WarmWait = { firstMs: Infinity, lastMs: Infinity };
 
 /** Each is the time until that call could start. Infinite if the function has no busy container. */
-export function warmTurnsOf({ candidates, demand, holding, nowMs }: PlacementRequest): WarmTurns {
+export function estimateWarmWait({
+  candidates,
+  demand,
+  holding,
+  nowMs,
+}: PlacementRequest): WarmWait {
   const freeMs: number[] = [];
   let slowdown = 0;
   for (const invoker of candidates) {

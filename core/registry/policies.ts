@@ -1,0 +1,113 @@
+import { z } from 'zod';
+import { InputError, parseInput } from '../../lib/input-error';
+import type { PolicyDefinition } from '../policies/policy';
+import type { Rule } from '../policies/rule';
+import { MAPPERS, type Mapper } from '../workflows/darly/moves';
+import * as rulesByExport from './rules';
+
+export const DEFAULT_POLICY = 'whiskrank';
+const SHIPPED_MODELS: readonly string[] = ['faasrank', 'whiskrank', 'whiskrank-deadline', 'darly'];
+/** After a network's name or path: that it may hold calls, or its mapper. */
+const NETWORK_SUFFIX = new RegExp(`-(${['hold', ...MAPPERS].join('|')})$`, 'i');
+/** The order of the rules in tables. Any other comes after these, by name. */
+const TABLE_ORDER: readonly string[] = [
+  ...['hashing', 'greedy', 'round-robin', 'least-connections', 'static-rank', 'hiku', 'hiku-hold'],
+  ...['hermod', 'ch-rlu', 'power-of-two', 'earliest-finish', 'random'],
+];
+
+const RULES: readonly Rule[] = Object.values(rulesByExport)
+  .flat()
+  .sort((a, b) => placeOf(a) - placeOf(b) || (a.name < b.name ? -1 : 1));
+
+/** The rules that aim at completion time alone, with their default settings. */
+export const HEURISTICS: readonly PolicyDefinition[] = RULES.filter(({ aim }) => !aim).map((rule) =>
+  definitionOf(rule, []),
+);
+
+/** The rules and shipped models that aim at completion time alone. */
+export const POLICY_NAMES: readonly string[] = [
+  ...HEURISTICS.map(({ name }) => name),
+  ...['faasrank', 'whiskrank', 'whiskrank-hold'],
+];
+
+export const ALL_POLICY_NAMES: readonly string[] = [
+  ...POLICY_NAMES,
+  ...['whiskrank-deadline', 'darly', ...MAPPERS.map((mapper) => `darly-${mapper}`)],
+  ...RULES.filter(({ aim }) => aim).map(({ name }) => name),
+];
+
+/** How a network is to be used. */
+export interface NetworkUse {
+  readonly holds: boolean;
+  readonly mapper: Mapper | undefined;
+}
+
+/** What a policy's name stands for. Files are named, and not opened. */
+export type NamedPolicy =
+  | ({ readonly kind: 'rule' } & PolicyDefinition)
+  | ({ readonly kind: 'shipped-model'; readonly name: string; readonly model: string } & NetworkUse)
+  | ({ readonly kind: 'model-file'; readonly name: string; readonly path: string } & NetworkUse)
+  | { readonly kind: 'module'; readonly name: string; readonly path: string };
+
+/**
+ * Reads `RULE[:SETTING=VALUE]...`, `MODEL[-SUFFIX]`, `PATH.onnx[-SUFFIX]` or `PATH.mjs`. Letter case
+ * matters only in a path. It gives undefined for an unknown name, and throws for a bad setting.
+ */
+export function parsePolicyName(text: string): NamedPolicy | undefined {
+  if (/\.[mc]?js$/i.test(text)) return { kind: 'module', name: text, path: text };
+  const name = text.toLowerCase();
+  const suffix = NETWORK_SUFFIX.exec(name)?.[1];
+  const use = { holds: suffix === 'hold', mapper: MAPPERS.find((mapper) => mapper === suffix) };
+  const path = text.replace(NETWORK_SUFFIX, '');
+  if (/\.onnx$/i.test(path)) return { kind: 'model-file', name: text, path, ...use };
+  const model = path.toLowerCase();
+  if (SHIPPED_MODELS.includes(model)) return { kind: 'shipped-model', name, model, ...use };
+  const [ruleName, ...pairs] = name.split(':');
+  const rule = RULES.find((known) => known.name === ruleName);
+  return rule && { kind: 'rule', ...definitionOf(rule, pairs) };
+}
+
+/** Undefined for any other kind of policy. */
+export function ruleNamed(text: string): PolicyDefinition | undefined {
+  const named = parsePolicyName(text);
+  return named?.kind === 'rule' ? named : undefined;
+}
+
+/** Whether the name stands for something of ours, and so opens no file of the user's. */
+export function isBuiltIn(text: string): boolean {
+  const kind = parsePolicyName(text)?.kind;
+  return kind === 'rule' || kind === 'shipped-model';
+}
+
+/** Neither holding nor a mapper, for a policy that is no network. */
+export function networkUseOf(text: string): NetworkUse {
+  const named = parsePolicyName(text);
+  return named && 'holds' in named ? named : { holds: false, mapper: undefined };
+}
+
+function placeOf({ name }: Rule): number {
+  return TABLE_ORDER.includes(name) ? TABLE_ORDER.indexOf(name) : TABLE_ORDER.length;
+}
+
+/** Its name has each setting in the rule's own spelling. */
+function definitionOf(rule: Rule, pairs: readonly string[]): PolicyDefinition {
+  const text = [rule.name, ...pairs].join(':');
+  if (!rule.settings && pairs.length > 0)
+    throw new InputError(`${text}: ${rule.name} takes no settings`);
+  const known = rule.settings instanceof z.ZodObject ? Object.keys(rule.settings.shape) : undefined;
+  const given = pairs.map((pair) => {
+    const [, key, value] = /^([^=]+)=(\S+)$/.exec(pair) ?? [];
+    if (!key) throw new InputError(`${text}: write a setting as :NAME=VALUE`);
+    const spelt = known ? known.find((name) => bare(name) === bare(key)) : key;
+    if (spelt) return [spelt, value!] as const;
+    throw new InputError(`${text}: ${rule.name} has no setting "${key}"; use ${known!.join(', ')}`);
+  });
+  const name = [rule.name, ...given.map((pair) => pair.join('='))].join(':');
+  const settings = rule.settings && parseInput(rule.settings, Object.fromEntries(given), name);
+  return { name, create: (random) => rule.create(random, settings) };
+}
+
+/** So that `callsPerCore` and `calls-per-core` are one setting. */
+function bare(settingName: string): string {
+  return settingName.toLowerCase().replaceAll('-', '');
+}

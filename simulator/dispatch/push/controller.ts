@@ -1,0 +1,177 @@
+import { poolSizes } from '../../../core/openwhisk/invoker-pools';
+import { PROTOCOL_VERSION } from '../../../core/protocol/controller-messages';
+import {
+  TIMER,
+  TIMER_INTERVAL_MS,
+  WAKE,
+  type ClusterEvent,
+  type EventOf,
+} from '../../../core/protocol/events';
+import type { TimingRecord } from '../../../core/protocol/timing-record';
+import type { Command } from '../../../core/scheduling/commands';
+import type { Scheduler } from '../../../core/scheduling/scheduler';
+import { andThen, type Awaitable } from '../../../lib/awaitable';
+import { ChurningMap } from '../../../lib/churning-map';
+import { InputError } from '../../../lib/input-error';
+import type { SimulatedCluster } from '../../cluster/simulated-cluster';
+import { SimulatedCollector } from '../../cluster/simulated-collector';
+import type { SimulatedCall } from '../../traffic/simulated-call';
+import type { Dispatcher } from '../dispatcher';
+import { KafkaIntake } from './kafka-intake';
+
+const v = PROTOCOL_VERSION;
+const controller = '0';
+const epoch = 0;
+const ANSWER_WITHIN_MS = 50;
+
+export interface PushOptions {
+  readonly scheduler: Pick<Scheduler, 'handle'>;
+  /** Samples are most of the events, so they are left out for a scheduler that does not read them. */
+  readonly sendsSamples: boolean;
+  /** Hears every event before the scheduler does. */
+  readonly onEvent?: (event: ClusterEvent, atMs: number) => void;
+}
+
+/**
+ * The classic controller with the plugin, which pushes each call to an invoker's topic. The scheduler
+ * is told exactly what the plugin, the collectors and Kafka would tell the agent.
+ */
+export class PushController implements Dispatcher {
+  private readonly intakes: readonly KafkaIntake[];
+  /** By id, the calls that have not been placed: those held, and any that is being asked about. */
+  private readonly unplaced = new ChurningMap<SimulatedCall>();
+  private seq = 0;
+  private wakeAtMs = NaN;
+
+  constructor(
+    private readonly cluster: SimulatedCluster,
+    private readonly options: PushOptions,
+  ) {
+    const concurrencyLimit = Math.max(...cluster.functions.map((spec) => spec.concurrency ?? 1));
+    this.intakes = cluster.invokers.map((invoker) => new KafkaIntake(invoker, concurrencyLimit));
+  }
+
+  start(phases: readonly number[]): void {
+    const { invokers, queue } = this.cluster;
+    this.onStatusChange();
+    for (const invoker of this.options.sendsSamples ? invokers : []) {
+      if (!invoker.hardware.collector) continue;
+      this.startCollector(new SimulatedCollector(invoker), phases[invoker.id]!);
+    }
+    queue.every(TIMER_INTERVAL_MS, TIMER_INTERVAL_MS, () => this.ask(TIMER));
+  }
+
+  submit(call: SimulatedCall): Awaitable<void> {
+    const { maxHoldMs, maxHeld } = this.cluster.platform;
+    const holdWithinMs = this.unplaced.size < maxHeld ? maxHoldMs : 0;
+    this.unplaced.set(call.callId, call);
+    return this.ask({
+      v,
+      type: 'arrived',
+      controller,
+      epoch,
+      seq: ++this.seq,
+      callId: call.callId,
+      action: call.action,
+      lineage: call.lineage,
+      answerWithinMs: ANSWER_WITHIN_MS,
+      holdWithinMs,
+    });
+  }
+
+  acknowledge(timing: TimingRecord): Awaitable<void> {
+    const { callId, invoker } = timing;
+    if (this.cluster.platform.timingRecords) this.tell(timing);
+    const seq = ++this.seq;
+    return this.ask({
+      v,
+      type: 'completed',
+      controller,
+      epoch,
+      seq,
+      callId,
+      invoker,
+      outcome: 'ok',
+    });
+  }
+
+  onStatusChange(): void {
+    const { length } = this.cluster.invokers;
+    const sizes = poolSizes(length, this.cluster.platform.managedFraction);
+    const invokers = this.cluster.invokers.map(({ id, status, hardware: { memoryMb, tags } }) => {
+      const pools = { managed: id < sizes.managed, blackbox: id >= length - sizes.blackbox };
+      return { id, status, memoryMb, ...pools, ...(tags && { tags }) };
+    });
+    this.tell({ v, type: 'invokers', controller, epoch, seq: ++this.seq, invokers });
+  }
+
+  private startCollector(collector: SimulatedCollector, phase: number): void {
+    const { queue, platform } = this.cluster;
+    const { sampleIntervalMs, sampleDelayMs } = platform;
+    this.tell(collector.sample(sampleIntervalMs));
+    queue.every(sampleIntervalMs, phase * sampleIntervalMs, () => {
+      const sample = collector.sample(sampleIntervalMs);
+      queue.after(sampleDelayMs, () => this.tell(sample));
+    });
+  }
+
+  /** Passes on an event, and obeys the commands that it leads to. */
+  private ask(event: ClusterEvent): Awaitable<void> {
+    const { nowMs } = this.cluster.queue;
+    this.options.onEvent?.(event, nowMs);
+    return andThen(this.options.scheduler.handle(event, nowMs), this.obey);
+  }
+
+  /** Passes on an event that calls for no decision. */
+  private tell(event: EventOf<'invokers' | 'placed' | 'sample' | 'timing'>): void {
+    const { nowMs } = this.cluster.queue;
+    this.options.onEvent?.(event, nowMs);
+    void this.options.scheduler.handle(event, nowMs, 'follow');
+  }
+
+  private readonly obey = (commands: readonly Command[]): void => {
+    for (const command of commands) {
+      // The plugin would fall back here, but a figure made that way would not be the policy's.
+      if (command.type === 'decline') throw new InputError(`the policy failed: ${command.detail}`);
+      if (command.type === 'wake') this.wakeAt(command.atMs);
+      if (command.type === 'place') this.place(command.arrival.callId, command.ranked);
+    }
+  };
+
+  private wakeAt(atMs: number): void {
+    this.wakeAtMs = atMs;
+    this.cluster.queue.at(atMs, () => (this.wakeAtMs === atMs ? this.ask(WAKE) : undefined));
+  }
+
+  private place(callId: string, ranked: readonly number[]): void {
+    const { queue, platform } = this.cluster;
+    const call = this.unplaced.get(callId)!;
+    this.unplaced.delete(callId);
+    const invoker = this.firstThatFits(ranked, call);
+    call.heldMs = queue.nowMs - call.arrivedMs;
+    this.tell({
+      v,
+      type: 'placed',
+      controller,
+      epoch,
+      seq: ++this.seq,
+      callId,
+      action: call.action,
+      invoker,
+      lineage: call.lineage,
+      fallback: null,
+      waitedMs: call.heldMs,
+    });
+    const transferMs = call.transferMsTo?.(invoker) ?? 0;
+    const onTheWayMs = platform.dispatchMs + transferMs + (call.delayMs ?? 0);
+    queue.after(onTheWayMs, () => this.intakes[invoker]!.receive(call));
+  }
+
+  /** The plugin checks this again too, since a call cannot start on an invoker that is too small. */
+  private firstThatFits(ranked: readonly number[], { spec }: SimulatedCall): number {
+    for (const id of ranked) {
+      if (spec.memoryMb <= this.cluster.invokers[id]!.hardware.memoryMb) return id;
+    }
+    throw new InputError(`the policy failed: it chose an invoker too small for ${spec.name}`);
+  }
+}

@@ -1,0 +1,23 @@
+import type { SimulatedInvoker } from '../../cluster/simulated-invoker';
+import type { SimulatedCall } from '../../traffic/simulated-call';
+
+/** The calls that an invoker has taken from Kafka and has no container for. They start strictly in order. */
+export class RunBuffer {
+  private readonly calls: SimulatedCall[] = [];
+
+  constructor(private readonly invoker: SimulatedInvoker) {}
+
+  /** Behind a waiting call it waits too, even if its own container is idle. */
+  add(call: SimulatedCall): void {
+    if (this.calls.length > 0 || !this.invoker.tryStart(call)) this.calls.push(call);
+  }
+
+  /** Starts as many as fit. Returns whether none is left. */
+  retry(): boolean {
+    while (this.calls.length > 0) {
+      if (!this.invoker.tryStart(this.calls[0]!)) return false;
+      this.calls.shift();
+    }
+    return true;
+  }
+}

@@ -1,0 +1,116 @@
+import type { CallResult } from '../core/episodes/call-result';
+import type { Policy } from '../core/policies/policy';
+import { createScheduler } from '../core/registry/scheduler';
+import { ClusterView } from '../core/view/cluster-view';
+import { restoreKnowledge, type Knowledge } from '../core/view/knowledge';
+import { Reads } from '../core/view/reads';
+import { startFromProfiles } from '../core/view/starting-profiles';
+import type { Random } from '../lib/random';
+import type { Scenario } from '../workloads/scenario';
+import { offlineProfiles } from './cluster/hardware';
+import { PushController, type PushOptions } from './dispatch/push/controller';
+import { Simulation, type SimulationParts } from './simulation';
+import { IndependentCalls } from './traffic/independent-calls';
+import { actionNameOf, CallSource, type StreamedWorkload } from './traffic/simulated-call';
+import type { ResultSink } from './traffic/traffic';
+import { WorkflowRuns } from './traffic/workflow-runs';
+
+const DEFAULT_PACKAGE = 'app';
+
+export interface EpisodeOptions
+  extends Pick<SimulationParts, 'keepAlive'>, Pick<PushOptions, 'onEvent'> {
+  readonly cluster: Pick<Scenario, 'invokers' | 'platform' | 'workflow'>;
+  readonly workload: StreamedWorkload;
+  readonly policy: Policy;
+  /** Decides the calls' times and the collectors' phases. The policy has randomness of its own. */
+  readonly random: Random;
+  /** Actions' homes follow from their names. */
+  readonly packageName?: string;
+  /** What the agent knows when the episode begins. */
+  readonly knowledge?: Knowledge;
+  /** Takes the place of `policy`'s scheduler. */
+  readonly scheduler?: PushOptions['scheduler'];
+}
+
+/** A simulation in which WhiskRank's scheduler places the calls, with one policy. */
+export class Episode {
+  readonly view: ClusterView;
+  private readonly simulation: Simulation;
+
+  constructor(options: EpisodeOptions) {
+    const {
+      cluster,
+      workload,
+      policy,
+      random,
+      keepAlive,
+      onEvent,
+      packageName = DEFAULT_PACKAGE,
+    } = options;
+    const { workflow } = cluster;
+    // Keeping a workflow's stages near their inputs takes estimates of work, under every policy.
+    const reads = workflow ? Reads.Work : policy.reads;
+    this.view = startingView(options, reads);
+    // No invoker fails between an answer and its use, so the runners-up are not needed.
+    const { scheduler, workflows } = createScheduler(this.view, policy, { maxRanked: 1 });
+    this.simulation = new Simulation({
+      cluster,
+      random,
+      keepAlive,
+      functions: workload.functions,
+      dispatcherFor: (simulated) =>
+        new PushController(simulated, {
+          scheduler: options.scheduler ?? scheduler,
+          sendsSamples: reads >= Reads.Samples,
+          onEvent,
+        }),
+      trafficFor(simulated) {
+        const { queue } = simulated;
+        if (!workflow)
+          return new IndependentCalls(new CallSource(workload, packageName, random), queue);
+        const isSameNode = (a: number, b: number): boolean => simulated.isSameNode(a, b);
+        return new WorkflowRuns({
+          workflow,
+          workload,
+          packageName,
+          random,
+          queue,
+          workflows,
+          isSameNode,
+        });
+      },
+    });
+  }
+
+  /** Gives one result for each call, in order of completion. */
+  async run(): Promise<CallResult[]> {
+    const results: CallResult[] = [];
+    await this.stream((result) => results.push(result));
+    return results;
+  }
+
+  /** Like `run`, but keeps no result. */
+  stream(sink: ResultSink): Promise<void> {
+    return this.simulation.run(sink);
+  }
+}
+
+/** What the agent knows before the first event. */
+function startingView(options: EpisodeOptions, reads: Reads): ClusterView {
+  const { cluster, workload, knowledge, packageName = DEFAULT_PACKAGE } = options;
+  const view = new ClusterView({ reads });
+  startFromProfiles(view, offlineProfiles(workload.functions, cluster.invokers, packageName));
+  if (knowledge) restoreKnowledge(view, knowledge);
+  // A rehearsal or a profile measured each stage as one call, so its times are of the whole work.
+  for (const spec of cluster.workflow ? workload.functions : []) {
+    view.demands.of(actionNameOf(spec, packageName)).setWidth(1);
+  }
+  // Preferences hold under every policy, so one that gets no samples is still told of the machines.
+  if (reads < Reads.Samples) {
+    const invokers = cluster.invokers.flatMap((spec) => Array<typeof spec>(spec.count).fill(spec));
+    invokers.forEach(
+      ({ collector, machine }, id) => collector && view.invokers.describe(id, machine),
+    );
+  }
+  return view;
+}

@@ -1,0 +1,127 @@
+import { LeastConnections } from '../../core/policies/least-connections';
+import { Reads } from '../../core/view/reads';
+import { Random } from '../../lib/random';
+import { Episode } from '../../simulator/episode';
+import { Simulation } from '../../simulator/simulation';
+import { SteppedEpisode } from '../../simulator/stepped-episode';
+import { IndependentCalls } from '../../simulator/traffic/independent-calls';
+import { CallSource } from '../../simulator/traffic/simulated-call';
+import { scenarioSchema } from '../../workloads/scenario';
+
+function aCluster(invokers) {
+  const times = { runMs: 1000, createMs: 600, initMs: 400, threads: 1, variation: 0 };
+  return scenarioSchema.parse({
+    ...{ version: 1, name: 'parts', invokers: [{ cores: 4, ...invokers }] },
+    functions: ['a', 'b', 'c'].map((name) => ({ name, memoryMb: 256, ...times })),
+    traffic: { windowMinutes: 1, msPerMinute: 1, calls: { min: 1, max: 1 } },
+    platform: { dispatchMs: 0, ackMs: 0 },
+  });
+}
+
+/** One call every `gapMs`, to each of these functions in turn. */
+function optionsOf(cluster, functionIndexes, gapMs) {
+  const arrivals = functionIndexes.map((functionIndex, at) => ({
+    atMs: at * gapMs,
+    functionIndex,
+  }));
+  return { cluster, workload: { functions: cluster.functions, arrivals }, random: new Random(1) };
+}
+
+test('the cluster runs under a dispatcher that has no view and no topics', async () => {
+  const { cluster, workload, random } = optionsOf(
+    aCluster({ count: 2, memoryMb: 256 }),
+    [0, 0, 0],
+    100,
+  );
+  const results = [];
+  await new Simulation({
+    ...{ cluster, random, functions: cluster.functions },
+    trafficFor: ({ queue }) => new IndependentCalls(new CallSource(workload, 'app', random), queue),
+    dispatcherFor({ invokers }) {
+      const waiting = [];
+      const pull = () => {
+        while (waiting[0] && invokers.some((invoker) => invoker.tryStart(waiting[0])))
+          waiting.shift();
+      };
+      for (const invoker of invokers) invoker.onRoomFreed = pull;
+      const ignore = () => undefined;
+      const submit = (call) => (waiting.push(call), pull());
+      return { submit, start: ignore, acknowledge: ignore, onStatusChange: ignore };
+    },
+  }).run((result) => results.push(result));
+  // The third call waits in no invoker's buffer, and takes the first container that frees.
+  expect(results.map(({ invoker, cold, fctMs }) => [invoker, cold, Math.round(fctMs)])).toEqual([
+    [0, true, 2000],
+    [1, true, 2000],
+    [0, false, 2800],
+  ]);
+});
+
+test.each([
+  ["OpenWhisk's rule evicts the least recently used", undefined, true],
+  [
+    'a rule can evict another',
+    { priorityOf: ({ lastUsedMs }) => (lastUsedMs ? -lastUsedMs : 1) },
+    false,
+  ],
+  ['a rule can end a container sooner', { lifetimeMsOf: () => 1000 }, true],
+])('%s', async (_, rule, isLastCold) => {
+  const lasting = {
+    priorityOf: ({ lastUsedMs }) => (lastUsedMs ? -lastUsedMs : 1),
+    lifetimeMsOf: () => Infinity,
+  };
+  const keepAlive = rule && (() => ({ shortestLifetimeMs: 0, ...lasting, ...rule }));
+  const options = optionsOf(aCluster({ count: 1, memoryMb: 640 }), [0, 1, 2, 0], 5000);
+  const results = await new Episode({
+    ...options,
+    keepAlive,
+    policy: new LeastConnections(),
+  }).run();
+  expect(results.at(-1).cold).toBe(isLastCold);
+});
+
+test('arrivals are read as they are needed, and results are handed over as they come', async () => {
+  const cluster = aCluster({ count: 2, memoryMb: 1024 });
+  let made = 0;
+  function* arrivals() {
+    for (; made < 500; made++) yield { atMs: 3000 * made, functionIndex: 0 };
+  }
+  const leads = [];
+  const workload = { functions: cluster.functions, arrivals: arrivals() };
+  const episode = new Episode({
+    cluster,
+    workload,
+    policy: new LeastConnections(),
+    random: new Random(1),
+  });
+  await episode.stream(({ callId }) => leads.push(made - Number(callId)));
+  expect(leads).toEqual(Array(500).fill(1));
+});
+
+describe('a stepped episode', () => {
+  const options = () =>
+    optionsOf(aCluster({ count: 3, memoryMb: 512 }), [0, 1, 2, 0, 0, 1, 2, 2], 700);
+
+  test('stops at each decision, and ends as the same policy would', async () => {
+    const policy = new LeastConnections();
+    const episode = new SteppedEpisode(options(), { reads: Reads.Slots });
+    const [stopsMs, results] = [[], []];
+    let step = await episode.begin();
+    for (; step.request; step = await episode.step(policy.score(step.request))) {
+      stopsMs.push(step.request.nowMs);
+      results.push(...step.results);
+    }
+    expect(stopsMs).toEqual([0, 700, 1400, 2100, 2800, 3500, 4200, 4900]);
+    expect(results.length).toBeGreaterThan(0);
+    expect([...results, ...step.results]).toEqual(
+      await new Episode({ ...options(), policy }).run(),
+    );
+    expect(() => episode.step({ scores: [] })).toThrow(/no open decision/);
+  });
+
+  test('fails at scores that cannot be used', async () => {
+    const episode = new SteppedEpisode(options(), { reads: Reads.Slots });
+    await episode.begin();
+    await expect(episode.step({ scores: [NaN, 0, 0] })).rejects.toThrow(/finite score/);
+  });
+});
