@@ -1,4 +1,4 @@
-# OpenWhisk with WhiskRank on one host. docs/testbed.md lists the variables.
+# OpenWhisk with WhiskRank on one host. docs/variables.md lists the variables.
 name: whiskrank
 
 x-service: &service

@@ -6,7 +6,7 @@ import { redisVariables } from '../adapters/redis/redis';
 import { DEFAULT_GUARD_RATIO } from '../core/scheduling/guard';
 import { allowedHostsSchema } from './http/allowed-hosts';
 
-/** docs/configuration.md describes each. */
+/** docs/variables.md describes each. */
 const settingsSchema = z.object({
   ...redisVariables,
   ...kafkaVariables,

@@ -10,7 +10,7 @@ import { eventually } from './support/eventually';
 import { alternate, formatPairs, medianMs, warmUp, type Pair, type Sides } from './overhead/blocks';
 import { Caller, NO_OP, NO_OP_NAME } from './overhead/caller';
 
-/** Prints what the plugin adds to a warm no-op call on real OpenWhisk; see docs/testbed.md. */
+/** Prints what the plugin adds to a warm no-op call on real OpenWhisk; see docs/results.md. */
 const options = new Command('time-overhead')
   .option('--rounds <n>', 'each with new controllers, in changed roles', integerBetween(1, 10), 2)
   .option('--warm-up-calls <n>', 'the least for each controller', integerBetween(1, 50_000), 1500)

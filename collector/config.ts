@@ -52,7 +52,7 @@ const variablesSchema = z
     error: 'must not be below WHISKRANK_IDLE_WATTS',
   });
 
-/** Described in docs/collector.md. */
+/** Described in docs/variables.md. */
 export type CollectorConfig = z.output<typeof variablesSchema>;
 
 export function readCollectorConfig(environment: NodeJS.ProcessEnv): CollectorConfig {

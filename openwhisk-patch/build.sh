@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the plugin for one OpenWhisk controller; see docs/plugin.md.
+# Builds the plugin for one OpenWhisk controller; see docs/installing.md.
 set -euo pipefail
 shopt -s nullglob
 

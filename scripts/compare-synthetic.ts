@@ -1,4 +1,4 @@
-/** Prints the table in docs/workloads.md: npx tsx scripts/compare-synthetic.ts TRAINING_TRACE */
+/** Prints the table in docs/results.md: npx tsx scripts/compare-synthetic.ts TRAINING_TRACE */
 import { InputError, messageOf } from '../lib/input-error';
 import { percentile, sum } from '../lib/statistics';
 import { loadScenario } from '../workloads/load-scenario';

@@ -120,7 +120,7 @@ const trafficSchema = z.strictObject({
   cpuSeconds: range(z.number().nonnegative()).optional(),
 });
 
-/** OpenWhisk's own delays and settings. docs/simulator.md gives the source of each default. */
+/** OpenWhisk's own delays and settings. docs/formats.md gives the source of each default. */
 const platformSchema = z.strictObject({
   dispatchMs: durationMs.default(15),
   ackMs: durationMs.default(13),

@@ -5,7 +5,7 @@ import { readCertificates, readClientIdentity, type NamedFile } from '../network
 
 const brokerSchema = z.string().regex(/^[^\s/:@]+:\d+$/, 'expected host:port, separated by commas');
 
-/** Spread them into a daemon's own schema. docs/configuration.md describes each. */
+/** Spread them into a daemon's own schema. docs/variables.md describes each. */
 export const kafkaVariables = {
   WHISKRANK_KAFKA_BROKERS: z
     .string()

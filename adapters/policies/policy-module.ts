@@ -10,7 +10,7 @@ import { InputError, messageOf, parseInput } from '../../lib/input-error';
 import { isLfsPointer, LFS_POINTER } from '../../lib/lfs-pointer';
 import { Random } from '../../lib/random';
 
-/** The contract is in docs/evaluation.md. Adding a field keeps the version. */
+/** The contract is in docs/policies.md. Adding a field keeps the version. */
 const CONTRACT_VERSION = 1;
 
 type CreatePolicy = (tools: { random: () => number }) => unknown;

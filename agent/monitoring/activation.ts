@@ -3,7 +3,7 @@ import type { Acknowledgement } from '../../core/view/tracked-call';
 
 export const ACTIVATION_VERSION = 1;
 
-/** What the agent remembers of one call; see docs/monitoring.md. A part is null until it happens. */
+/** What the agent remembers of one call; see docs/formats.md. A part is null until it happens. */
 export interface Activation {
   readonly id: string;
   readonly action: string;

@@ -1,7 +1,7 @@
 import type { Activation, Ending, Placement, RankedInvoker, RecordedDecision } from './activation';
 import { formatDuration, plural } from './wording';
 
-/** Each follows "because". docs/protocol.md lists the reasons. */
+/** Each follows "because". docs/monitoring.md lists the reasons. */
 export const FALLBACK_WORDS: ReadonlyMap<string, string> = new Map([
   ['timeout', 'no answer reached the plugin within its deadline'],
   ['breaker-open', 'recent questions had gone unanswered, so the plugin did not ask'],

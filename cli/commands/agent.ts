@@ -13,7 +13,7 @@ const HEAP_GROWTH_PERCENT = 50;
 export function agentCommand(): Command {
   return new Command('agent')
     .description("answer the controllers' placement questions")
-    .addHelpText('after', '\nWHISKRANK_* variables configure it: see docs/configuration.md.')
+    .addHelpText('after', '\nWHISKRANK_* variables configure it: see docs/variables.md.')
     .action(runAgent);
 }
 

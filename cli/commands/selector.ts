@@ -6,7 +6,7 @@ export function selectorCommand(): Command {
   return new Command('selector')
     .description("answer callers' questions about which model to invoke")
     .option('--selector <name>', 'how it chooses (default: WHISKRANK_SELECTOR, or whiskrank)')
-    .addHelpText('after', '\nWHISKRANK_* variables configure it: see docs/model-selection.md.')
+    .addHelpText('after', '\nWHISKRANK_* variables configure it: see docs/variables.md.')
     .action(runSelector);
 }
 

@@ -44,7 +44,7 @@ const WIDTH = FEATURE_NAMES.length;
 const NODE_IN_USE_MS = 600_000;
 const MAX_LOG_RATIO = 3;
 
-/** For deadlines, energy and nodes. Every input is a ratio; docs/policies.md defines each. */
+/** For deadlines, energy and nodes. Every input is a ratio; docs/formats.md defines each. */
 export const DEADLINE_FEATURES: FeatureSet = {
   name: `deadline-${WIDTH}`,
   featureNames: FEATURE_NAMES,

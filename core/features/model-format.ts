@@ -1,4 +1,4 @@
-/** What makes an ONNX file a WhiskRank model; see docs/policies.md. */
+/** What makes an ONNX file a WhiskRank model; see docs/formats.md. */
 export const MODEL_FORMAT = {
   version: '1',
   versionKey: 'whiskrank.version',

@@ -68,7 +68,7 @@ const LATEST_TURN = 8;
 /**
  * Times are in units of the call's own cold completion time, and amounts are for each core or
  * against the cluster's mean, so that no input depends on the cluster's size or time scale, or on
- * which function it is. docs/policies.md defines each.
+ * which function it is. docs/formats.md defines each.
  */
 export const WHISKRANK_FEATURES: FeatureSet = {
   name: `whiskrank-${WIDTH}`,

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { MAX_DURATION_MS } from '../../lib/units';
 import { wishesSchema } from './wishes';
 
-/** The messages between a controller's plugin and the agent; see docs/protocol.md. */
+/** The messages between a controller's plugin and the agent; see docs/formats.md. */
 export const PROTOCOL_VERSION = 1;
 export const MAX_INVOKER_ID = 99_999;
 

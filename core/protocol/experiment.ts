@@ -1,6 +1,6 @@
 import { InputError } from '../../lib/input-error';
 
-/** The hash in which the active agent tallies a live experiment; see docs/rollout.md. */
+/** The hash in which the active agent tallies a live experiment; see docs/formats.md. */
 export const TALLY_VERSION = 1;
 /** Later windows are not tallied, which caps the hash at about a megabyte. */
 export const MAX_WINDOWS = 2000;

@@ -3,7 +3,7 @@ import { MAX_DURATION_MS } from '../../lib/units';
 import { invokerIdSchema, PROTOCOL_VERSION } from './controller-messages';
 import { machineFactsSchema } from './machine-facts';
 
-/** FaaSRank's Table I (a), under the paper's names and in its order. Units: docs/protocol.md. */
+/** FaaSRank's Table I (a), under the paper's names and in its order. Units: docs/formats.md. */
 export const HOST_METRIC_NAMES = [
   'cpu_user',
   'cpu_nice',

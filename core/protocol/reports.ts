@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { PROTOCOL_VERSION } from './controller-messages';
 
-/** What plugins and agents say of themselves in Redis; see docs/protocol.md. */
+/** What plugins and agents say of themselves in Redis; see docs/formats.md. */
 export const REPORT_INTERVAL_MS = 1000;
 /** The writer of an older report has stopped, or has lost Redis. */
 export const REPORT_LIFETIME_MS = 5000;

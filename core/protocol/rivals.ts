@@ -10,7 +10,7 @@ const WHO = {
   unknown: (id: string) => `another controller ${id}, of the same cluster or another,`,
 };
 
-/** A sentence for each controller that has stepped aside; see docs/protocol.md. */
+/** A sentence for each controller that has stepped aside; see docs/architecture.md. */
 export function describeRivals(reports: readonly (ControllerReport & { id: string })[]): string[] {
   return reports.flatMap(({ id, rival }) =>
     rival

@@ -3,7 +3,7 @@ import { InputError } from '../../lib/input-error';
 import { PROTOCOL_VERSION } from './controller-messages';
 import type { ControllerReport } from './reports';
 
-/** The key that tells the controllers which calls to ask about; see docs/protocol.md. */
+/** The key that tells the controllers which calls to ask about; see docs/formats.md. */
 export const ROLLOUT_MODES = ['on', 'shadow', 'off', 'experiment'] as const;
 export const DEFAULT_WINDOW_MS = 300_000;
 

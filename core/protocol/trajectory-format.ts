@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-/** One JSON record a line; see docs/architecture.md. Times are on the agent's steady clock. */
+/** One JSON record a line; see docs/formats.md. Times are on the agent's steady clock. */
 export const TRAJECTORY_VERSION = 1;
 
 const common = { v: z.literal(TRAJECTORY_VERSION), callId: z.string(), action: z.string() };

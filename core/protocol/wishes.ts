@@ -4,7 +4,7 @@ import { MAX_DURATION_MS } from '../../lib/units';
 /** HeROfake's classes: how many times its action's worst run time a call may take. */
 export const QOS_FACTORS = { high: 2, medium: 3, low: 4 } as const;
 
-/** What a user writes; the plugin reads them. See docs/placement-rules.md. */
+/** What a user writes; the plugin reads them. See docs/deadlines.md. */
 export const ANNOTATIONS = {
   deadlineMs: 'whiskrank-deadline-ms',
   qos: 'whiskrank-qos',

@@ -56,7 +56,7 @@ export type LogFacts =
 export interface Finding {
   /** Only a problem makes the doctor fail. */
   readonly level: 'problem' | 'note';
-  /** A stable name for scripts; docs/doctor.md lists them. */
+  /** A stable name for scripts; docs/monitoring.md lists them. */
   readonly code: string;
   readonly message: string;
   readonly remedy: string;

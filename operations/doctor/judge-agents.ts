@@ -75,7 +75,7 @@ function* judgeActiveAgent(report: AgentReport): Iterable<Finding> {
     yield problem(
       'guard-tripped',
       `The guard has taken ${report.policy} out of service, so OpenWhisk places the calls.`,
-      'Put a better policy in service with `whiskrank swap`; see docs/rollout.md.',
+      'Put a better policy in service with `whiskrank swap`; see docs/operating.md.',
     );
   }
   if (kafka === 'off') {
@@ -96,7 +96,7 @@ function* judgeActiveAgent(report: AgentReport): Iterable<Finding> {
       'no-invokers',
       'The agent knows of no usable invoker.',
       'See that the plugin is loaded and that the invokers run. Those that still have ' +
-        "FPC's providers never report to the controller; see docs/plugin.md.",
+        "FPC's providers never report to the controller; see docs/installing.md.",
     );
   }
   if (unsampledInvokers.count > 0) {

@@ -44,7 +44,7 @@ function noPlugin(controllerAnswers: boolean): Finding {
     return problem(
       'no-controller',
       "No controller's plugin is reporting to this Redis.",
-      'Start a controller with the plugin (docs/plugin.md), and the same Redis, database and prefix.',
+      'Start a controller with the plugin (docs/installing.md), and the same Redis, database and prefix.',
     );
   }
   return problem(
@@ -126,7 +126,7 @@ export function* judgeLog(log: LogFacts): Iterable<Finding> {
       yield problem(
         'fpc-on',
         "The controller's log shows FPC's balancer, which chooses no invoker for a call.",
-        'Drain the cluster, and set the four providers of docs/plugin.md on controllers and invokers.',
+        'Drain the cluster, and set the four providers of docs/installing.md on controllers and invokers.',
       );
       break;
     case 'started':

@@ -85,6 +85,6 @@ function remedyFor(reason: string): string {
     case 'guard':
       return 'Put a better policy in service with `whiskrank swap`.';
     default:
-      return "docs/protocol.md explains each reason; the agent's and the controller's logs say more.";
+      return "docs/monitoring.md explains each reason; the agent's and the controller's logs say more.";
   }
 }

@@ -6,7 +6,7 @@ import { redisVariables } from '../../adapters/redis/redis';
 import { serverUrl } from '../../adapters/network/server-url';
 import { DEFAULT_SELECTOR } from '../core/selectors/definitions';
 
-/** docs/model-selection.md describes each. */
+/** docs/variables.md describes each. */
 const settingsSchema = z.object({
   ...redisVariables,
   ...openWhiskTlsVariables,

@@ -10,7 +10,7 @@ export interface Row {
 
 const HEADINGS = ['Fault', 'Calls', 'Longest wait', 'Longest hold', 'Model back', 'Take-over'];
 
-/** In Markdown, for docs/faults.md. */
+/** In Markdown, for docs/results.md. */
 export function tableOf(rows: Row[]): string {
   const cells = rows.map(({ name, calls, waits, recovery, takeover }) => {
     const spans = [longest(waits.unheld), longest(waits.held), recovery, takeover];

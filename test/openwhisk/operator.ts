@@ -10,7 +10,7 @@ const NAP = `async function main({ ms }) {
   return {};
 }`;
 
-/** Runs `whiskrank` as docs/testbed.md says, and makes calls to see what came of it. */
+/** Runs `whiskrank` as docs/getting-started.md says, and makes calls to see what came of it. */
 export class Operator {
   private launch = ['exec', '-T'];
 

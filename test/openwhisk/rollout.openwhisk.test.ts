@@ -202,7 +202,7 @@ describe('the guard', () => {
 });
 
 describe("the controller's /metrics", () => {
-  it('count every placement under the names in docs/plugin.md', async () => {
+  it('count every placement under the names in docs/monitoring.md', async () => {
     const placed = [...(await placements(testbed)).values()];
     const count = (reason: string | null) => placed.filter((p) => p.fallback === reason).length;
     const expected = Object.fromEntries([
@@ -216,7 +216,7 @@ describe("the controller's /metrics", () => {
     ]);
     await eventually(async () => expect(await operator.metrics()).toMatchObject(expected));
 
-    const documented = readFileSync('docs/plugin.md', 'utf8').matchAll(/^\| `(\w+_loadb\w+)`/gm);
+    const documented = readFileSync('docs/monitoring.md', 'utf8').matchAll(/^\| `(\w+_loadb\w+)`/gm);
     const checked = Object.keys(expected).map((name) => name.replace(/({.*|_count)$/, ''));
     expect(new Set([...documented].map(([, name]) => name))).toEqual(new Set(checked));
   });

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
-/** Excerpts of Microsoft's traces, which stay out of the repository. See docs/workloads.md. */
+/** Excerpts of Microsoft's traces, which stay out of the repository. See docs/results.md. */
 const FOLDER = resolve(
   process.env.WHISKRANK_TEST_DATA || join(__dirname, '..', '..', '..', 'shared', 'data'),
 );

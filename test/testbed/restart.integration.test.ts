@@ -58,7 +58,7 @@ async function readyAgent(url: string) {
 test('Compose, Kubernetes and the docs start the same Redis, on a volume', () => {
   const { args, workingDir, volumeMounts } = ownContainer('redis.yaml', 'redis');
   expect(['redis-server', ...args.map((arg) => arg || "''")].join(' ')).toBe(COMMAND);
-  expect(read('docs/operations.md')).toContain(COMMAND);
+  expect(read('docs/operating.md')).toContain(COMMAND);
 
   expect(compose.services.redis.volumes).toEqual(['redis:/data']);
   expect(compose.volumes).toHaveProperty('redis');

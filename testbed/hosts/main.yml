@@ -1,5 +1,5 @@
 # Laid over docker-compose.yml, it offers other hosts what an invoker and a collector need, on one
-# private address. The loopback ports stay. docs/hosts.md gives the steps.
+# private address. The loopback ports stay. docs/installing.md gives the steps.
 x-address: ${WHISKRANK_MAIN_ADDRESS:?set it to the private IPv4 address of this host}
 
 services:

@@ -1,4 +1,4 @@
-# For the official OpenWhisk chart. docs/kubernetes.md gives the steps.
+# For the official OpenWhisk chart. docs/installing.md gives the steps.
 controller:
   # Built from controller.Dockerfile.
   imageName: whiskrank-controller

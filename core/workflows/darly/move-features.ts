@@ -44,7 +44,7 @@ const MAX_MARGIN_SPREADS = 8;
 const MAX_QUOTIENT_NOW = 1.25;
 const MIN_SPREAD_SHARE = 0.02;
 
-/** docs/workflows.md defines each. */
+/** docs/formats.md defines each. */
 export function moveFeatures(situation: Situation): Float32Array {
   const { moves, targetMs, biasMs, nowMs } = situation;
   const spreadMs = Math.max(situation.spreadMs, MIN_SPREAD_SHARE * targetMs);

@@ -5,7 +5,7 @@ import com.google.gson.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A message from the agent, checked against docs/protocol.md. */
+/** A message from the agent, checked against docs/formats.md. */
 final class AgentMessage {
   enum Kind {
     ANSWER,

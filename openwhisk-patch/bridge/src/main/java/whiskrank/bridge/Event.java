@@ -9,7 +9,7 @@ import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.List;
 
-/** A message to the agent; see docs/protocol.md. It becomes JSON on the sender's thread. */
+/** A message to the agent; see docs/formats.md. It becomes JSON on the sender's thread. */
 final class Event {
   static final int PROTOCOL_VERSION = 1;
 

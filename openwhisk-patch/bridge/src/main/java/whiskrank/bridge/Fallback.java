@@ -1,6 +1,6 @@
 package whiskrank.bridge;
 
-/** Why a call is left to OpenWhisk's own algorithm; docs/protocol.md explains each reason. */
+/** Why a call is left to OpenWhisk's own algorithm; docs/monitoring.md explains each reason. */
 public enum Fallback implements Counter {
   TIMEOUT("timeout"),
   BREAKER_OPEN("breaker-open"),

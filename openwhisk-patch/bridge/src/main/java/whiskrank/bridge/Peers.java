@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * Tells from the controllers' reports whether this one may use the prefix; see docs/protocol.md. A
+ * Tells from the controllers' reports whether this one may use the prefix; see docs/architecture.md. A
  * peer runs for as long as its report keeps changing. That is counted in reads, so neither a step
  * of a clock nor an outage can make a running peer pass for a stopped one. Not thread-safe.
  */

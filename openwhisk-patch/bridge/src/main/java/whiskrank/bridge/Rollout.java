@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Which calls the agent may decide; see "The roll-out" in docs/protocol.md. */
+/** Which calls the agent may decide; see "The roll-out's key" in docs/formats.md. */
 final class Rollout {
   enum Mode {
     ON,

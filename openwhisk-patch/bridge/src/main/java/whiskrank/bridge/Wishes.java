@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 
-/** What a call asks of its placement; see docs/placement-rules.md. */
+/** What a call asks of its placement; see docs/deadlines.md. */
 public final class Wishes {
   public static final Wishes NONE = read(name -> null, name -> null);
 

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Timeout;
 import redis.clients.jedis.Jedis;
 
 /**
- * Times decisions through the bridge, a real Redis and the real agent; see docs/plugin.md. Its name
+ * Times decisions through the bridge, a real Redis and the real agent; see docs/results.md. Its name
  * keeps it out of the tests.
  */
 class RoundTripBenchmark extends BridgeHarness {

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import redis.clients.jedis.Jedis;
 
-/** The bridge over TLS, as the ACL user of docs/plugin.md. The test itself uses the plain port. */
+/** The bridge over TLS, as the ACL user of docs/installing.md. The test itself uses the plain port. */
 class SecureRedisTest extends BridgeHarness {
   private static final String PASSWORD = "s3cret";
   private static final String OFF = "{\"v\":1,\"mode\":\"off\"}";
@@ -49,7 +49,7 @@ class SecureRedisTest extends BridgeHarness {
         keys.resolve("server.key").toString(),
         "--tls-auth-clients",
         "no");
-    String page = Files.readString(Fixtures.REPOSITORY.resolve("docs/plugin.md"));
+    String page = Files.readString(Fixtures.REPOSITORY.resolve("docs/installing.md"));
     Matcher rules = Pattern.compile("ACL SETUSER plugin (.+)").matcher(page);
     assertThat(rules.find()).isTrue();
     changeAcl(rules.group(1).replace("PASSWORD", PASSWORD).split(" "));
