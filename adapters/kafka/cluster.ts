@@ -1,9 +1,9 @@
 import { decompress as decompressZstd } from 'fzstd';
 import { CompressionCodecs, CompressionTypes, Kafka, logLevel } from 'kafkajs';
-import type { Assigner, Cluster } from 'kafkajs';
+import type { Cluster } from 'kafkajs';
 import snappyCodec from 'kafkajs-snappy';
-import RequestQueue from 'kafkajs/src/network/requestQueue';
 import { decompress as decompressLz4 } from 'lz4js';
+import { clusterOf } from './kafkajs-workarounds';
 import type { KafkaAccess } from './settings';
 
 const CONNECTION_TIMEOUT_MS = 3000;
@@ -14,12 +14,6 @@ const NEXT_BROKER_DELAY_MS = 50;
 CompressionCodecs[CompressionTypes.Snappy] = snappyCodec;
 CompressionCodecs[CompressionTypes.LZ4] = () => decoderOf(decompressLz4);
 CompressionCodecs[CompressionTypes.ZSTD] = () => decoderOf(decompressZstd);
-
-// kafkajs 2.2.4 checks even an empty queue again after 1 ms, for ever, on every connection.
-const scheduleCheck = RequestQueue.prototype.scheduleCheckPendingRequests;
-RequestQueue.prototype.scheduleCheckPendingRequests = function (this: RequestQueue): void {
-  if (this.pending.length > 0) scheduleCheck.call(this);
-};
 
 /** kafkajs's connections and metadata, not yet connected, and without a consumer group. */
 export function createCluster(access: KafkaAccess): Cluster {
@@ -36,19 +30,8 @@ export function createCluster(access: KafkaAccess): Cluster {
     },
     logLevel: logLevel.NOTHING,
   });
-  // Only a consumer's assigner is handed the cluster. The consumer itself is never started.
-  let handed: Cluster | undefined;
-  const takeCluster = ({ cluster }: { cluster: Cluster }): Assigner => {
-    handed = cluster;
-    return {} as Assigner;
-  };
-  kafka.consumer({
-    groupId: 'never-joined',
-    // The topic is OpenWhisk's to create, with its own retention.
-    allowAutoTopicCreation: false,
-    partitionAssigners: [takeCluster],
-  });
-  return handed!;
+  // The topic is OpenWhisk's to create, with its own retention.
+  return clusterOf(kafka, { allowAutoTopicCreation: false });
 }
 
 function decoderOf(decompress: (batch: Uint8Array) => Uint8Array): object {

@@ -8,11 +8,11 @@ import { pause } from '../process/pause';
 export { kafkaVariables, type KafkaSettings } from './settings';
 
 const RETRY_DELAY_MS = 1000;
-/** A shutdown waits for the fetch under way. */
+/** How long a broker may hold an empty fetch. It is short, because a shutdown waits for it. */
 const FETCH_WAIT_MS = 1000;
-/** A fetch costs as much as dozens of records, so they are left to gather. */
+/** A fetch costs as much as dozens of records, so this pause lets each one bring a batch. */
 const GATHER_MS = 25;
-/** Decoding a fetch holds up the agent's answers. */
+/** Kept small, because the agent answers no call while it decodes a fetch. */
 const MAX_FETCH_BYTES = 256 * 1024;
 const MAX_REASONS_PER_OUTAGE = 8;
 
@@ -27,10 +27,7 @@ export function topicFollower(settings: KafkaSettings, logger: Logger): TopicFol
   return access && new TopicFollower(access, settings.WHISKRANK_KAFKA_TOPIC, logger);
 }
 
-/**
- * Follows one topic from its end, through any outage. It joins no consumer group: every agent must
- * hear every record, and a broker keeps a new group waiting for 3 s.
- */
+/** Follows one topic from its end, through any outage, without a consumer group: see clusterOf. */
 export class TopicFollower {
   connected = false;
   private readonly loggedReasons = new Set<string>();
@@ -93,7 +90,7 @@ export class TopicFollower {
     this.loggedReasons.clear();
   }
 
-  /** Each reason once, so that a refused login is not hidden behind the outage before it. */
+  /** Logs each reason once, so that a refused login still shows after an earlier failure. */
   private reportOutage(error: unknown): void {
     const reason = messageOf(error);
     if (this.loggedReasons.has(reason) || this.loggedReasons.size >= MAX_REASONS_PER_OUTAGE) return;
