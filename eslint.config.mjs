@@ -12,12 +12,13 @@ const allowedImports = {
   simulator: ['core', 'workloads'],
   evaluation: ['core', 'adapters', 'workloads', 'simulator', 'training'],
   selection: ['core', 'adapters', 'workloads', 'simulator', 'evaluation'],
+  'selection/core': ['core'],
   live: ['core', 'adapters', 'workloads', 'simulator', 'evaluation', 'operations'],
   operations: ['core', 'adapters', 'workloads', 'simulator', 'evaluation', 'live'],
   training: ['core', 'adapters', 'workloads', 'simulator', 'live'],
 };
 const folders = [...Object.keys(allowedImports), 'cli', 'test'];
-const deterministicFolders = ['lib', 'core', 'simulator'];
+const deterministicFolders = ['lib', 'core', 'simulator', 'selection/core'];
 
 function importRule(folder, allowed) {
   const forbidden = folders.filter((other) => ![folder, 'lib', ...allowed].includes(other));

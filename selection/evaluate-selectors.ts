@@ -1,5 +1,5 @@
 import { InputError } from '../lib/input-error';
-import { resolveSelector } from './core/selectors/definitions';
+import { resolveSelector } from './core/selectors/registry';
 import { OutputFile } from '../adapters/files/output-file';
 import { compareSelectors } from './report/compare-selectors';
 import type { SelectionReport } from './report/sections';

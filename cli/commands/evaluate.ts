@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { POLICY_NAMES } from '../../core/registry/policies';
 import type { EvaluationRequest } from '../../evaluation/evaluate-policies';
 import { InputError } from '../../lib/input-error';
-import { SELECTOR_NAMES } from '../../selection/core/selectors/definitions';
+import { SELECTOR_NAMES } from '../../selection/core/selectors/registry';
 import type { SelectionScenario } from '../../selection/simulation/selection-scenario';
 import {
   integerBetween,

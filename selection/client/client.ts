@@ -16,7 +16,10 @@ const IDLE_CONNECTION_MS = 5000;
 
 export interface ClientOptions {
   readonly selectorUrl: string;
-  /** Inside an action, these two default to its own, given the annotation provide-api-key. */
+  /**
+   * Inside an action with the annotation provide-api-key, this and `auth` default to the action's
+   * own.
+   */
   readonly openWhiskUrl?: string;
   readonly auth?: string;
   /** In PEM: OpenWhisk's own certificate, or its authority's. By default, Node's authorities. */
@@ -242,9 +245,9 @@ function agentFor(ca: string | undefined): Agent {
 function reportOf(selectionId: string, status: number, body: Body, latencyMs: number): Report {
   const { activationId, duration: runMs, annotations = [], response } = body;
   if (status === 404) return { selectionId, latencyMs, outcome: 'gone' };
-  // It is still running, so it takes at least this long.
+  // The action is still running, so the time so far is a lower bound on its latency.
   if (status === 202) return { selectionId, latencyMs };
-  // No other variant would fare better.
+  // These failures are not the variant's fault, so nothing is learned from them.
   if ([0, 401, 429].includes(status)) return { selectionId, latencyMs, outcome: 'not-run' };
   if (!response) return { selectionId, latencyMs, outcome: 'failed' };
   const confidence = response.result?.confidence;

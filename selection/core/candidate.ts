@@ -1,14 +1,14 @@
 import { DEFAULT_IDLE_LIFETIME_MS } from '../../core/openwhisk/container-pool';
-import { emptyFigures, fade, learn, type Circumstances, type Figures } from './figures';
+import { emptyFigures, decay, learn, type SelectionContext, type Figures } from './figures';
 import type { Feedback } from './messages';
 import type { Variant } from './variant';
 
 /** How long a selection counts as load without showing in the event stream. */
 const PENDING_LIFETIME_MS = 2000;
-/** What is known of a variant counts half once it has been passed over this often. */
+/** A variant's figures have half their weight once it has been passed over this many times. */
 const HALF_LIFE_SELECTIONS = 500;
-/** After failures, it sits out twice as many selections for each, within these. */
-const MAX_STRIKES = 8;
+/** Each failure doubles the number of selections that a variant sits out, up to these limits. */
+const MAX_BACK_OFF_EXPONENT = 8;
 const MAX_BACK_OFF_MS = 60_000;
 
 /** What the cluster shows of one variant, for its own namespace's calls. */
@@ -20,27 +20,30 @@ export interface VariantLoad {
   readonly queueMs: number;
 }
 
-export interface Pending {
+export interface PendingSelection {
   readonly atMs: number;
 }
 
-/** A variant with all that is known of it, as of the last `observe`. */
+/** A variant, its learned figures, and its load as of the last `observe`. */
 export class Candidate {
   figures: Figures;
-  /** Its calls in flight, with those that have only been selected. */
+  /** Its calls in flight, including those that have been selected and are not yet in the stream. */
   load = 0;
   isWarm = false;
   queueMs = 0;
-  /** A caller's bad input fails too, so one failure must cost a variant little. */
+  /**
+   * Whether it sits out after a failure. The back-off starts short, because a caller's bad input
+   * also makes a call fail.
+   */
   isBackedOff = false;
-  /** The score that it would have gained callers, had it had a container ready. */
-  forgoneScore = 0;
-  /** Since its last report. */
+  /** The score that callers have lost so far because it had no warm container. */
+  regret = 0;
+  /** How many selections it has been a candidate in since its last report. */
   private timesConsidered = 0;
   private reportedAtMs = -Infinity;
-  private strikes = 0;
+  private backOffExponent = 0;
   private hasJustFailed = false;
-  private readonly pending = new Set<Pending>();
+  private readonly pending = new Set<PendingSelection>();
 
   constructor(readonly variant: Variant) {
     this.figures = emptyFigures(variant.updatedMs);
@@ -62,27 +65,33 @@ export class Candidate {
     this.queueMs = queueMs;
     this.isBackedOff =
       this.hasJustFailed &&
-      this.timesConsidered < 2 ** this.strikes &&
+      this.timesConsidered < 2 ** this.backOffExponent &&
       nowMs - this.reportedAtMs < MAX_BACK_OFF_MS;
   }
 
-  /** Counts the call at once, so that a burst does not herd. */
-  noteSelected(nowMs: number): Pending {
+  /** Counts the call as load at once, so that a burst does not all go to the same variant. */
+  noteSelected(nowMs: number): PendingSelection {
     const pending = { atMs: nowMs };
     this.pending.add(pending);
     return pending;
   }
 
-  /** The cluster now counts the call itself. Without `pending`, it is taken for the oldest. */
-  release(pending: Pending | undefined = this.pending.values().next().value): void {
+  /**
+   * Stops counting a selection as load, because the cluster's view now has the call or it has
+   * ended. By default it takes the oldest.
+   */
+  release(pending: PendingSelection | undefined = this.pending.values().next().value): void {
     if (pending) this.pending.delete(pending);
   }
 
-  report(circumstances: Circumstances, feedback: Feedback, nowMs: number): void {
-    fade(this.figures, this.freshness);
-    learn(this.figures, circumstances, feedback);
+  report(context: SelectionContext, feedback: Feedback, nowMs: number): void {
+    decay(this.figures, this.freshness);
+    learn(this.figures, context, feedback);
     this.hasJustFailed = feedback.outcome === 'failed';
-    this.strikes = Math.max(0, Math.min(this.strikes + (this.hasJustFailed ? 1 : -1), MAX_STRIKES));
+    this.backOffExponent = Math.max(
+      0,
+      Math.min(this.backOffExponent + (this.hasJustFailed ? 1 : -1), MAX_BACK_OFF_EXPONENT),
+    );
     this.timesConsidered = 0;
     this.reportedAtMs = nowMs;
   }

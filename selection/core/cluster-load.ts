@@ -18,13 +18,19 @@ interface ActionUse {
 /** What the cluster view says of each variant, gathered in one pass for a whole selection. */
 export class ClusterLoad {
   private readonly seen = new RecentMap<true>(MAX_ACTIONS_SEEN);
-  /** Only a namespace's calls of its own actions are in it: others get containers of their own. */
+  /**
+   * By action name. It counts only a namespace's calls of its own actions, because callers from
+   * other namespaces get containers of their own.
+   */
   private readonly uses = new Map<string, ActionUse>();
   private readonly answered = new RecentMap<true>(MAX_ANSWERED_CALLS);
   private roomMb = 0;
   private queueMs = 0;
 
-  /** A caller has its result before the stream says so, and may already be asking again. */
+  /**
+   * Marks a call as finished. A caller gets its result before the stream reports the completion,
+   * and may select again in between.
+   */
   noteAnswered(namespace: string, callId: string): void {
     this.answered.set(`${namespace}/${callId}`, true);
   }
@@ -78,7 +84,8 @@ export class ClusterLoad {
         totalAgeMs += Math.max(0, nowMs - call.startedAtMs);
       }
     }
-    // A running call is half done on average, and each one that ends lets one more start.
+    // Estimates the wait for room. A running call is half done on average, so a call lasts twice
+    // the mean age, and each call that ends lets one queued call start.
     this.queueMs = running > 0 ? (2 * (totalAgeMs / running) * (queued + 1)) / running : 0;
   }
 

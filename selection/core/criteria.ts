@@ -1,5 +1,5 @@
 import { InputError } from '../../lib/input-error';
-import type { Ask } from './messages';
+import type { SelectionRequest } from './messages';
 import type { Variant } from './variant';
 
 const LABELS = ['task', 'input', 'output'] as const;
@@ -16,14 +16,17 @@ export class NoMatch extends InputError {
   }
 }
 
-/** Throws for the first criterion that leaves none. */
+/**
+ * The entries that meet the request's hard criteria. Throws `NoMatch` for the first criterion that
+ * leaves none.
+ */
 export function matching<Entry extends { readonly variant: Variant }>(
   entries: readonly Entry[],
-  ask: Ask,
+  request: SelectionRequest,
 ): readonly Entry[] {
   let left = entries;
   for (const label of LABELS) {
-    const wanted = ask[label];
+    const wanted = request[label];
     if (wanted === undefined) continue;
     const passing = left.filter(({ variant }) => variant[label] === wanted);
     if (passing.length === 0) {
@@ -33,7 +36,7 @@ export function matching<Entry extends { readonly variant: Variant }>(
     }
     left = passing;
   }
-  const { minAccuracy } = ask;
+  const { minAccuracy } = request;
   if (minAccuracy === undefined) return left;
   const accurate = left.filter(({ variant }) => variant.statedAccuracy >= minAccuracy);
   if (accurate.length > 0) return accurate;

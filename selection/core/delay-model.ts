@@ -2,12 +2,18 @@ import { z } from 'zod';
 
 /** Up to this many calls the fit weighs all alike; later, older ones fade. */
 const MEMORY_CALLS = 20;
-/** A slope moves only as far as its input has varied beyond these variances. */
-const SIZE_STIFFNESS_SHARE = 0.002;
-const LOAD_STIFFNESS = 0.05;
+/**
+ * Ridge penalties. A slope changes only once its input's variance is large against these. The
+ * penalty for size is a share of the squared mean size.
+ */
+const SIZE_PENALTY_SHARE = 0.002;
+const LOAD_PENALTY = 0.05;
 const MIN_SHARE_OF_MEAN = 0.02;
 
-/** Warm delay as a line in the input's size and in the other calls that the variant had. */
+/**
+ * A linear regression of a warm call's delay on its input's size and on the variant's other calls
+ * in flight.
+ */
 export const delayModelSchema = z.object({
   calls: z.number().min(0),
   meanMs: z.number(),
@@ -40,15 +46,20 @@ export function predictMs(model: DelayModel, size: number, load: number): number
   return Math.max(lineMs, MIN_SHARE_OF_MEAN * meanMs);
 }
 
-/** The least that a size beyond those seen could take. A guess would never be put to the test. */
-export function predictAtBestMs(model: DelayModel, size: number, load: number): number {
+/**
+ * An optimistic prediction for a size outside the range seen so far: a larger input takes no
+ * longer, and a smaller one is quicker in proportion. If an extrapolation were too high, the
+ * variant would not be chosen, and so the error would never be corrected.
+ */
+export function predictOptimisticMs(model: DelayModel, size: number, load: number): number {
   const seenSize = Math.min(Math.max(size, model.minSize), model.maxSize);
   return predictMs(model, seenSize, load) * Math.min(1, size / seenSize);
 }
 
 export function addDelay(model: DelayModel, size: number, load: number, delayMs: number): void {
   if (model.calls === 0) {
-    // Until they vary: calls share a core, and half of a call's time grows with its input.
+    // The first slopes, used until size and load have varied, assume that calls share one core and
+    // that half of a call's time grows with its input.
     model.perCallMs = delayMs / (1 + load);
     model.perUnitMs = model.perCallMs / size / 2;
     model.minSize = size;
@@ -57,37 +68,40 @@ export function addDelay(model: DelayModel, size: number, load: number, delayMs:
   model.maxSize = Math.max(model.maxSize, size);
   model.calls = Math.min(model.calls + 1, MEMORY_CALLS);
   const weight = 1 / model.calls;
-  const sizeOff = size - model.meanSize;
-  const loadOff = load - model.meanLoad;
-  const msOff = delayMs - model.meanMs;
-  model.meanSize += weight * sizeOff;
-  model.meanLoad += weight * loadOff;
-  model.meanMs += weight * msOff;
+  const sizeDeviation = size - model.meanSize;
+  const loadDeviation = load - model.meanLoad;
+  const msDeviation = delayMs - model.meanMs;
+  model.meanSize += weight * sizeDeviation;
+  model.meanLoad += weight * loadDeviation;
+  model.meanMs += weight * msDeviation;
   const blend = (old: number, product: number): number => (1 - weight) * (old + weight * product);
   const { sizeSize, sizeLoad, loadLoad, sizeMs, loadMs } = model.covariance;
   model.covariance = {
-    sizeSize: blend(sizeSize, sizeOff * sizeOff),
-    sizeLoad: blend(sizeLoad, sizeOff * loadOff),
-    loadLoad: blend(loadLoad, loadOff * loadOff),
-    sizeMs: blend(sizeMs, sizeOff * msOff),
-    loadMs: blend(loadMs, loadOff * msOff),
+    sizeSize: blend(sizeSize, sizeDeviation * sizeDeviation),
+    sizeLoad: blend(sizeLoad, sizeDeviation * loadDeviation),
+    loadLoad: blend(loadLoad, loadDeviation * loadDeviation),
+    sizeMs: blend(sizeMs, sizeDeviation * msDeviation),
+    loadMs: blend(loadMs, loadDeviation * msDeviation),
   };
   refit(model);
 }
 
-/** Least squares, held towards the last slopes, which so outlast a spell without variation. */
+/**
+ * Ridge regression towards the previous slopes, so that they survive a period in which size or load
+ * does not vary.
+ */
 function refit(model: DelayModel): void {
   const { covariance, meanMs, meanSize, meanLoad } = model;
-  const sizeStiffness = SIZE_STIFFNESS_SHARE * meanSize ** 2;
-  const sizeSize = covariance.sizeSize + sizeStiffness;
-  const loadLoad = covariance.loadLoad + LOAD_STIFFNESS;
-  const sizeMs = covariance.sizeMs + sizeStiffness * model.perUnitMs;
-  const loadMs = covariance.loadMs + LOAD_STIFFNESS * model.perCallMs;
+  const sizePenalty = SIZE_PENALTY_SHARE * meanSize ** 2;
+  const sizeSize = covariance.sizeSize + sizePenalty;
+  const loadLoad = covariance.loadLoad + LOAD_PENALTY;
+  const sizeMs = covariance.sizeMs + sizePenalty * model.perUnitMs;
+  const loadMs = covariance.loadMs + LOAD_PENALTY * model.perCallMs;
   const { sizeLoad } = covariance;
   const determinant = sizeSize * loadLoad - sizeLoad ** 2;
   const perCallMs = (loadMs * sizeSize - sizeMs * sizeLoad) / determinant;
   const perUnitMs = (sizeMs * loadLoad - loadMs * sizeLoad) / determinant;
-  // Neither part can be negative, or more than the whole.
+  // Neither term can be negative, or explain more than the whole mean delay.
   model.perCallMs = Math.max(0, Math.min(perCallMs, meanLoad > 0 ? meanMs / meanLoad : Infinity));
   model.perUnitMs = Math.max(0, Math.min(perUnitMs, meanMs / meanSize));
 }

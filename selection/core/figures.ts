@@ -4,7 +4,7 @@ import type { Feedback } from './messages';
 
 export const FIGURES_VERSION = 1;
 export const MAX_CLIENTS = 32;
-/** The thesis's window. */
+/** How many confidences the `mulambda` selector averages, as in the MuLambda thesis. */
 const RECENT_CONFIDENCES = 10;
 const CONFIDENCE_MEMORY_CALLS = 200;
 const SHORT_MEMORY_CALLS = 5;
@@ -14,13 +14,13 @@ const NETWORK_RISE_SHARE = 0.1;
 /** What callers have reported of one variant. A mean says nothing while its count is 0. */
 export const figuresSchema = z.object({
   version: z.literal(FIGURES_VERSION),
-  /** Of the action that they describe. */
+  /** When the action was last updated. Figures of an older version are discarded. */
   updatedMs: z.number(),
   reports: z.number().min(0),
   failureShare: z.number(),
-  /** The last to report comes last. */
+  /** The network delay of each client, with the client that reported most recently last. */
   networks: z.array(z.object({ client: z.string(), delayMs: z.number() })).max(MAX_CLIENTS),
-  /** The thesis's mean data delay: that of the last call alone. */
+  /** The last call's delay for each unit of size, which the thesis calls the mean data delay. */
   lastPerUnitMs: z.number(),
   warm: delayModelSchema,
   coldStarts: z.number().min(0),
@@ -33,8 +33,8 @@ export const figuresSchema = z.object({
 
 export type Figures = z.infer<typeof figuresSchema>;
 
-/** What was so when the variant was selected. */
-export interface Circumstances {
+/** The request and the variant's state at the time of a selection. */
+export interface SelectionContext {
   readonly client: string;
   readonly size: number;
   readonly load: number;
@@ -70,13 +70,13 @@ export function noteNetwork(figures: Figures, client: string, measuredMs: number
   figures.networks = [...others.slice(1 - MAX_CLIENTS), { client, delayMs }];
 }
 
-export function learn(figures: Figures, circumstances: Circumstances, feedback: Feedback): void {
+export function learn(figures: Figures, context: SelectionContext, feedback: Feedback): void {
   const failed = feedback.outcome === 'failed';
   const memory = Math.min(++figures.reports, SHORT_MEMORY_CALLS);
   figures.failureShare += (Number(failed) - figures.failureShare) / memory;
   // The time of a crash says nothing of the next call.
   if (failed) return;
-  learnDelay(figures, circumstances, feedback);
+  learnDelay(figures, context, feedback);
   const { confidence } = feedback;
   if (confidence === undefined) return;
   figures.recentConfidences = [...figures.recentConfidences, confidence].slice(-RECENT_CONFIDENCES);
@@ -84,24 +84,25 @@ export function learn(figures: Figures, circumstances: Circumstances, feedback: 
   figures.meanConfidence += (confidence - figures.meanConfidence) / figures.confidences;
 }
 
-/** After a long silence, old reports must not outvote new ones. */
-export function fade(figures: Figures, keptShare: number): void {
-  const faded = (count: number): number => Math.max(Math.min(count, 1), count * keptShare);
-  figures.warm.calls = faded(figures.warm.calls);
-  figures.confidences = faded(figures.confidences);
-  figures.reports = faded(figures.reports);
+/** Lowers the weight of old reports, so that new ones count for more after a long gap. */
+export function decay(figures: Figures, keptShare: number): void {
+  const decayed = (count: number): number => Math.max(Math.min(count, 1), count * keptShare);
+  figures.warm.calls = decayed(figures.warm.calls);
+  figures.confidences = decayed(figures.confidences);
+  figures.reports = decayed(figures.reports);
 }
 
 function learnDelay(
   figures: Figures,
-  { client, size, load, expectedCold }: Circumstances,
+  { client, size, load, expectedCold }: SelectionContext,
   { latencyMs, runMs, cold = expectedCold }: Feedback,
 ): void {
   if (!cold && runMs !== undefined) noteNetwork(figures, client, Math.max(0, latencyMs - runMs));
   const delayMs = Math.max(0, latencyMs - (networkMsOf(figures, client) ?? 0));
   figures.lastPerUnitMs = delayMs / size;
   if (!cold) return addDelay(figures.warm, size, load, delayMs);
-  // A model that is loaded by its first call makes that call's run time useless.
+  // A cold call's run time may include loading the model, so it stays out of the warm fit. Whatever
+  // it took beyond a predicted warm call counts as the start.
   const startMs = Math.max(0, delayMs - predictMs(figures.warm, size, load));
   const memory = Math.min(++figures.coldStarts, SHORT_MEMORY_CALLS);
   figures.startMs += (startMs - figures.startMs) / memory;

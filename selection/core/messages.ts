@@ -8,7 +8,7 @@ const MAX_LATENCY_MS = 3_600_000;
 const weightSchema = z.number().min(0).max(MAX_WEIGHT).default(0);
 const durationSchema = z.number().min(0).max(MAX_LATENCY_MS);
 
-export const askSchema = z.strictObject({
+export const selectionRequestSchema = z.strictObject({
   task: labelSchema.describe('Must equal the annotation whiskrank-task.'),
   input: labelSchema.optional().describe('Must equal the annotation whiskrank-input.'),
   output: labelSchema.optional().describe('Must equal the annotation whiskrank-output.'),
@@ -47,9 +47,9 @@ export const feedbackSchema = z.strictObject({
   confidence: shareSchema.optional().describe("The model's own, or how right it proved."),
 });
 
-export type Ask = z.output<typeof askSchema>;
+export type SelectionRequest = z.output<typeof selectionRequestSchema>;
 export type Feedback = Omit<z.output<typeof feedbackSchema>, 'selectionId'>;
 
-export function latencyShareOf({ weights }: Ask): number {
+export function latencyShareOf({ weights }: SelectionRequest): number {
   return weights.latency / (weights.latency + weights.accuracy);
 }

@@ -1,16 +1,19 @@
-import { Candidate, type Pending, type VariantLoad } from './candidate';
+import { Candidate, type PendingSelection, type VariantLoad } from './candidate';
 import { matching } from './criteria';
-import type { Circumstances } from './figures';
-import type { Ask, Feedback } from './messages';
+import type { SelectionContext } from './figures';
+import type { SelectionRequest, Feedback } from './messages';
 import type { Selector } from './selectors/selector';
 import type { Variant } from './variant';
 
-export interface Selection extends Circumstances {
+export interface Selection extends SelectionContext {
   readonly candidate: Candidate;
-  readonly pending: Pending;
+  readonly pending: PendingSelection;
 }
 
-/** One namespace's variants: filter, rank, learn. The daemon and the simulator both drive it. */
+/**
+ * Filters and ranks one namespace's variants, and learns from feedback. The service and the
+ * simulation both use it.
+ */
 export class VariantPool {
   private byName = new Map<string, Candidate>();
   private members: Candidate[] = [];
@@ -25,7 +28,10 @@ export class VariantPool {
     return this.byName.get(name);
   }
 
-  /** A variant that has not been updated keeps its figures. Returns the names of the others. */
+  /**
+   * A variant that has not been updated keeps its figures. Returns the names of those that were
+   * updated or removed.
+   */
   setVariants(variants: readonly Variant[]): string[] {
     const before = this.byName;
     this.members = variants.map((variant) => {
@@ -38,11 +44,15 @@ export class VariantPool {
   }
 
   /** Throws `NoMatch`. */
-  select(ask: Ask, loadOf: (variant: Variant) => VariantLoad, nowMs: number): Selection {
-    const candidates = matching(this.members, ask);
+  select(
+    request: SelectionRequest,
+    loadOf: (variant: Variant) => VariantLoad,
+    nowMs: number,
+  ): Selection {
+    const candidates = matching(this.members, request);
     for (const candidate of candidates) candidate.observe(loadOf(candidate.variant), nowMs);
-    const candidate = this.selector(candidates, ask);
-    const { client, size } = ask;
+    const candidate = this.selector(candidates, request);
+    const { client, size } = request;
     const { load, isWarm } = candidate;
     const pending = candidate.noteSelected(nowMs);
     return { candidate, pending, client, size, load, expectedCold: !isWarm };
@@ -53,7 +63,7 @@ export class VariantPool {
     const { candidate, pending } = selection;
     candidate.release(pending);
     if (this.byName.get(candidate.variant.name) !== candidate) return false;
-    // Only hidden, with its figures: the next catalogue has the last word.
+    // Hide the variant but keep its figures, in case the next catalogue still lists it.
     if (feedback.outcome === 'gone') this.members = this.members.filter((own) => own !== candidate);
     if (feedback.outcome === 'gone' || feedback.outcome === 'not-run') return false;
     candidate.report(selection, feedback, nowMs);

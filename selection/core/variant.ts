@@ -35,7 +35,7 @@ export interface IgnoredAction {
 
 export interface Catalogue {
   readonly variants: readonly Variant[];
-  /** Those that name a task, and have a bad annotation. */
+  /** The actions that name a task but have a bad annotation. */
   readonly ignored: readonly IgnoredAction[];
 }
 

@@ -47,7 +47,7 @@ export interface SelectorComparison {
   readonly cases: readonly CaseResult[];
 }
 
-export interface SelectorContest {
+export interface ComparisonPlan {
   readonly selectors: readonly string[];
   readonly reference: string;
   readonly episodes: number;
@@ -60,15 +60,15 @@ type Episodes = Scored[][];
 
 export async function compareSelectors(
   cases: readonly SelectionCase[],
-  contest: SelectorContest,
+  plan: ComparisonPlan,
 ): Promise<SelectorComparison> {
-  const { selectors, reference } = contest;
-  const headline = selectors.map((): Episodes => Array(contest.episodes).fill([]));
+  const { selectors, reference } = plan;
+  const headline = selectors.map((): Episodes => Array(plan.episodes).fill([]));
   const referenceIndex = selectors.indexOf(reference);
   const results: CaseResult[] = [];
   for (const selectionCase of cases) {
     const runs: Episodes[] = [];
-    for (const selector of selectors) runs.push(await play(selectionCase, selector, contest));
+    for (const selector of selectors) runs.push(await runEpisodes(selectionCase, selector, plan));
     const policies = runs.map((episodes, index) => ({
       ...summarise(selectors[index]!, episodes, runs[referenceIndex]!),
       ...describeChoices(episodes.flat(), selectionCase),
@@ -85,15 +85,15 @@ export async function compareSelectors(
   return { reference, policies, cases: results };
 }
 
-async function play(
+async function runEpisodes(
   selectionCase: SelectionCase,
   selector: string,
-  contest: SelectorContest,
+  plan: ComparisonPlan,
 ): Promise<Episodes> {
   const bestConfidence = bestMeanConfidence(selectionCase) || 1;
   const episodes: Episodes = [];
-  while (episodes.length < contest.episodes) {
-    const served = await contest.serve(selectionCase, selector, episodes.length);
+  while (episodes.length < plan.episodes) {
+    const served = await plan.serve(selectionCase, selector, episodes.length);
     episodes.push(
       served.map(({ deployment, phase, latencyMs, confidence, cold }) => {
         const weight = selectionCase.latencyWeights[phase]!;

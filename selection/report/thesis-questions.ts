@@ -9,7 +9,7 @@ const BASELINES = [...SPREADING, 'lowest-network-delay'];
 const SLIGHT_SHARE = 0.1;
 
 export interface Finding {
-  /** The thesis's, in our words. */
+  /** The thesis's claim, in our words. */
   readonly claim: string;
   readonly holds: boolean;
   readonly figures: string;

@@ -5,15 +5,21 @@ import { RecentMap } from '../../lib/recent-map';
 import { RateLimit, Refusal } from './refusal';
 
 /** How long a revoked key may go on working. */
-const TRUST_MS = 10_000;
-/** So that a program which retries a wrong key does not use up its address's checks. */
-const DISTRUST_MS = 2000;
+const ACCEPTED_KEY_MS = 10_000;
+/**
+ * How long a refusal is remembered, so that a program which retries a wrong key does not use up the
+ * checks allowed to its address.
+ */
+const REFUSED_KEY_MS = 2000;
 const MAX_KEYS = 10_000;
 /** Each check is work for the controller, which placements share. */
 const CHECKS_PER_SECOND = { fromOneAddress: 20, inAll: 100 };
 const BAD_KEY = new Refusal('bad-key', 'OpenWhisk refused the key');
 
-/** It holds the key, so it lasts only for its request and a listing that this starts. */
+/**
+ * An authenticated caller. Its `api` holds the key, so keep it no longer than the request and any
+ * listing that the request starts.
+ */
 export interface Caller {
   readonly namespace: string;
   readonly api: OpenWhiskApi;
@@ -37,10 +43,11 @@ export class Callers {
     const api = new OpenWhiskApi({ ...this.controller, auth });
     const hash = createHmac('sha256', this.secret).update(auth).digest('base64');
     const verdict = this.accepted.get(hash);
-    if (verdict && performance.now() - verdict.atMs < TRUST_MS) {
+    if (verdict && performance.now() - verdict.atMs < ACCEPTED_KEY_MS) {
       return { namespace: verdict.namespace, api };
     }
-    if (performance.now() - (this.refusedAtMs.get(hash) ?? -Infinity) < DISTRUST_MS) throw BAD_KEY;
+    if (performance.now() - (this.refusedAtMs.get(hash) ?? -Infinity) < REFUSED_KEY_MS)
+      throw BAD_KEY;
     let checking = this.checking.get(hash);
     if (!checking) {
       checking = this.check(api, hash, address).finally(() => this.checking.delete(hash));
@@ -68,7 +75,10 @@ export class Callers {
   }
 }
 
-/** The controller's address is not the caller's business. */
+/**
+ * Turns a failed call to the controller into a refusal that does not reveal the controller's
+ * address.
+ */
 export function refusalOfController(error: unknown): Refusal {
   if (error instanceof Refusal) return error;
   if (error instanceof KeyRefused) return BAD_KEY;

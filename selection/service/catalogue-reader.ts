@@ -9,12 +9,12 @@ import { Refusal } from './refusal';
 const MAX_ACTIONS = 5000;
 /** A deletion between two pages moves the rest up, and would otherwise hide an action. */
 const PAGE_OVERLAP = 10;
-const MIN_REST_MS = 1000;
-/** A long listing earns the controller a longer rest. */
-const REST_PER_LISTING = 5;
+const MIN_PAUSE_MS = 1000;
+/** The pause after a listing is this many times its duration, to limit the controller's load. */
+const PAUSE_PER_LISTING = 5;
 const LISTING_TIMEOUT_MS = 20_000;
-/** Past this many rests, a request waits for the new catalogue. */
-const RESTS_UNTIL_STALE = 2;
+/** Once the catalogue is this many pauses old, a request waits for a new one. */
+const PAUSES_UNTIL_STALE = 2;
 /** How long the last catalogue serves while the controller gives no new one. */
 const MAX_AGE_MS = 60_000;
 
@@ -28,20 +28,23 @@ export class CatalogueReader {
   private failure: unknown;
   private triedAtMs = -Infinity;
   private readAtMs = -Infinity;
-  private restMs = MIN_REST_MS;
+  private pauseMs = MIN_PAUSE_MS;
 
   constructor(
     private readonly onRead: (catalogue: Catalogue) => Promise<void>,
     private readonly fallbacks: ReasonCounts,
   ) {}
 
-  /** `eager` waits for a listing that others would leave to the background. */
+  /**
+   * Starts a listing if one is due. It waits for the listing only if the catalogue is stale or
+   * `eager` is set.
+   */
   async refresh(api: OpenWhiskApi, { eager }: { eager: boolean }): Promise<void> {
-    const isDue = !this.listing && performance.now() - this.triedAtMs >= this.restMs;
+    const isDue = !this.listing && performance.now() - this.triedAtMs >= this.pauseMs;
     if (isDue) this.listing = this.list(api).finally(() => (this.listing = undefined));
-    if (!eager && performance.now() - this.readAtMs < RESTS_UNTIL_STALE * this.restMs) return;
+    if (!eager && performance.now() - this.readAtMs < PAUSES_UNTIL_STALE * this.pauseMs) return;
     await this.listing;
-    // The key that was refused may be another of the namespace's.
+    // The last listing may have used another key of the namespace, so try again with this one.
     if (!isDue && this.failure instanceof KeyRefused) await this.list(api);
     if (this.failure === undefined) return;
     const refusal = refusalOfController(this.failure);
@@ -56,7 +59,7 @@ export class CatalogueReader {
       await this.onRead(catalogueOf(await listAll(api, startedMs + LISTING_TIMEOUT_MS)));
       this.failure = undefined;
       this.readAtMs = performance.now();
-      this.restMs = Math.max(MIN_REST_MS, REST_PER_LISTING * (this.readAtMs - startedMs));
+      this.pauseMs = Math.max(MIN_PAUSE_MS, PAUSE_PER_LISTING * (this.readAtMs - startedMs));
     } catch (error) {
       this.failure = error;
     }

@@ -20,8 +20,8 @@ const RETRY_DELAY_MS = 200;
 /** Events are read in batches, so that Redis is not woken a second time for each. */
 const BATCH_MS = 20;
 /** As often as the agent saves its checkpoint. */
-const MEND_INTERVAL_MS = 10_000;
-/** A cluster whose users select no model is spared a second reader of its stream. */
+const REPAIR_INTERVAL_MS = 10_000;
+/** After this long without a selection it stops reading the stream, to spare Redis the load. */
 const IDLE_MS = 15 * 60_000;
 const WAKE_TIMEOUT_MS = 1000;
 const UNKNOWN_LOAD: VariantLoad = { callsInFlight: 0, warmSlots: undefined, queueMs: 0 };
@@ -35,12 +35,12 @@ export class ClusterFollower {
   private lastId: string | undefined = undefined;
   private isLoadStale = true;
   private timerAtMs = 0;
-  private mendedAtMs = 0;
+  private repairedAtMs = 0;
   private neededAtMs = -Infinity;
   private waking: Promise<unknown> | undefined;
 
   constructor(
-    /** For this alone: its reads block. */
+    /** A connection that nothing else uses, because reads of the stream block it. */
     private readonly redis: Redis,
     private readonly keys: RedisKeys,
     private readonly fallbacks: ReasonCounts,
@@ -49,7 +49,10 @@ export class ClusterFollower {
     this.stream = new SteadyStream(redis, keys.eventStream);
   }
 
-  /** Before each selection. After an idle spell, it gives the view a moment to catch up. */
+  /**
+   * Call this before each selection. After an idle period, it waits briefly for the view to catch
+   * up.
+   */
   async wake(): Promise<void> {
     if (this.isIdle()) {
       this.waking = pollUntil(() => this.isFollowing, Boolean, WAKE_TIMEOUT_MS);
@@ -108,7 +111,7 @@ export class ClusterFollower {
       this.isLoadStale = true;
       if (!isLast) continue;
       this.isFollowing = true;
-      await this.mendGaps();
+      await this.repairGaps();
       if (entries.length > 0) await pause(BATCH_MS, signal);
     }
   }
@@ -119,17 +122,20 @@ export class ClusterFollower {
     this.view.apply(TIMER, nowMs);
   }
 
-  /** Only the agent may ask for a snapshot, so events lost to us alone come from its checkpoint. */
-  private async mendGaps(): Promise<void> {
-    if (performance.now() - this.mendedAtMs < MEND_INTERVAL_MS) return;
-    this.mendedAtMs = performance.now();
+  /**
+   * Only the agent may ask a controller for a snapshot. So if this reader has missed events that
+   * the agent got, it starts again from the agent's checkpoint.
+   */
+  private async repairGaps(): Promise<void> {
+    if (performance.now() - this.repairedAtMs < REPAIR_INTERVAL_MS) return;
+    this.repairedAtMs = performance.now();
     const broken = this.view.positions.all().filter(({ intact }) => !intact);
     if (broken.length === 0) return;
     const checkpoint = await this.readCheckpoint();
-    const mends = checkpoint?.positions.some(
+    const canRepair = checkpoint?.positions.some(
       ({ controller, intact }) => intact && broken.some((own) => own.controller === controller),
     );
-    if (!mends) return;
+    if (!canRepair) return;
     this.fallbacks.add('missed-events');
     this.startFrom(checkpoint);
   }

@@ -2,9 +2,9 @@ import { parseJson } from '../../lib/parse-json';
 import { figuresSchema, type Figures } from '../core/figures';
 import type { Redis } from '../../adapters/redis/redis';
 
-/** So that a namespace that has gone leaves nothing for good. */
+/** The hash expires, so that a deleted namespace does not leave it in Redis for ever. */
 const LIFETIME_S = 90 * 86_400;
-/** Placements wait while Redis runs one command. */
+/** Commands are kept small, because Redis runs one at a time and placements wait meanwhile. */
 const FIELDS_PER_COMMAND = 100;
 
 /** One namespace's learned figures, in one hash by action. */

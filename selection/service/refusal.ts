@@ -27,7 +27,7 @@ export class Refusal extends Error {
 
 export class RateLimit {
   private readonly limiter: RateLimiterMemory;
-  /** Made once: a flood must be cheap to refuse. */
+  /** Made only once, because capturing a stack trace for each request would make a flood costly. */
   private readonly refusal: Refusal;
 
   constructor(perSecond: number, what: string) {

@@ -2,7 +2,7 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import { z } from 'zod';
 import type { ReasonCounts } from '../../adapters/process/reason-counts';
-import { askSchema, feedbackSchema } from '../core/messages';
+import { selectionRequestSchema, feedbackSchema } from '../core/messages';
 import type { Caller, Callers } from './callers';
 import type { ClusterFollower } from './cluster-follower';
 import { RateLimit } from './refusal';
@@ -41,7 +41,7 @@ function addTenantRoutes(
     schema: {
       operationId: 'select',
       summary: 'Choose an action for a task',
-      body: askSchema,
+      body: selectionRequestSchema,
       response: responses(selectedSchema),
     },
     onRequest: admit(callers, new RateLimit(settings.WHISKRANK_SELECTOR_RATE, 'selections')),

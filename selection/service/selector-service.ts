@@ -8,7 +8,7 @@ import { ReasonCounts } from '../../adapters/process/reason-counts';
 import { COMMAND_TIMEOUT_MS, connectRedis, type Redis } from '../../adapters/redis/redis';
 import { redisKeys, type RedisKeys } from '../../core/protocol/redis-keys';
 import { Random } from '../../lib/random';
-import { resolveSelector } from '../core/selectors/definitions';
+import { resolveSelector } from '../core/selectors/registry';
 import type { Selector } from '../core/selectors/selector';
 import { Callers } from './callers';
 import { ClusterFollower } from './cluster-follower';
@@ -19,7 +19,7 @@ import { Tenant } from './tenant';
 
 const SAVE_INTERVAL_MS = 1000;
 const MAX_TENANTS = 1000;
-/** Its figures stay in Redis. */
+/** A tenant that is unused for this long is dropped from memory. Its figures stay in Redis. */
 const IDLE_TENANT_MS = 3_600_000;
 /** A caller's own mistakes are counted, and left out of the log. */
 const UNLOGGED_REASONS = ['bad-request', 'no-route', 'no-match', 'unknown-selection'];
@@ -46,7 +46,7 @@ export class SelectorService {
     this.cluster = new ClusterFollower(this.reader, this.keys, this.fallbacks, ({ caller, name }) =>
       this.tenants.get(caller)?.pool.get(name)?.release(),
     );
-    this.writer.on('ready', () => this.tenants.forEach(({ keeper }) => keeper.noteAllChanged()));
+    this.writer.on('ready', () => this.tenants.forEach(({ saver }) => saver.noteAllChanged()));
   }
 
   static async start(settings: SelectorSettings, logger: Logger): Promise<SelectorService> {
@@ -54,7 +54,8 @@ export class SelectorService {
     const service = new SelectorService(settings, logger);
     const { cluster, fallbacks, writer, stopping } = service;
     service.loops = Promise.all([cluster.run(stopping.signal), service.keepSaving()]);
-    // So that the first callers get the saved figures. Without Redis it serves all the same.
+    // Wait briefly for Redis, so that the first callers get the saved figures. The service starts
+    // without it too.
     await pollUntil(() => writer.status === 'ready', Boolean, COMMAND_TIMEOUT_MS);
     const tenantOf = (namespace: string): Tenant => service.tenantOf(namespace);
     const callers = new Callers(controller);
@@ -101,7 +102,7 @@ export class SelectorService {
     for (let isRunning = true; isRunning;) {
       isRunning = await pause(SAVE_INTERVAL_MS, this.stopping.signal);
       for (const [namespace, tenant] of this.tenants) {
-        await tenant.keeper.save();
+        await tenant.saver.save();
         if (performance.now() - tenant.usedAtMs > IDLE_TENANT_MS) this.tenants.delete(namespace);
       }
     }

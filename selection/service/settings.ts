@@ -4,7 +4,7 @@ import { logLevelSchema } from '../../adapters/process/logger';
 import { openWhiskTlsVariables } from '../../adapters/openwhisk/request';
 import { redisVariables } from '../../adapters/redis/redis';
 import { serverUrl } from '../../adapters/network/server-url';
-import { DEFAULT_SELECTOR } from '../core/selectors/definitions';
+import { DEFAULT_SELECTOR } from '../core/selectors/registry';
 
 /** docs/variables.md describes each. */
 const settingsSchema = z.object({

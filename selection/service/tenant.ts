@@ -5,24 +5,24 @@ import type { ReasonCounts } from '../../adapters/process/reason-counts';
 import { RecentMap } from '../../lib/recent-map';
 import type { Candidate } from '../core/candidate';
 import { NoMatch } from '../core/criteria';
-import type { Ask, Feedback } from '../core/messages';
+import type { SelectionRequest, Feedback } from '../core/messages';
 import type { Selector } from '../core/selectors/selector';
 import type { Catalogue, IgnoredAction } from '../core/variant';
 import { VariantPool, type Selection } from '../core/variant-pool';
 import { CatalogueReader } from './catalogue-reader';
 import type { Selected, VariantFigures, VariantList } from '../client/client';
 import type { ClusterFollower } from './cluster-follower';
-import { FigureKeeper } from './figure-keeper';
+import { FigureSaver } from './figure-saver';
 import { Refusal } from './refusal';
 
-/** At least the latest half of these can still be reported on. */
+/** Caps the selections that await feedback. At least the latest half of this number are kept. */
 const MAX_SELECTIONS = 20_000;
 
 /** All that is known of one namespace. Tenants share nothing that a caller can change. */
 export class Tenant {
   usedAtMs = performance.now();
   readonly pool: VariantPool;
-  readonly keeper: FigureKeeper;
+  readonly saver: FigureSaver;
   private readonly reader: CatalogueReader;
   private readonly selections = new RecentMap<Selection>(MAX_SELECTIONS);
   private ignored: readonly IgnoredAction[] = [];
@@ -34,21 +34,21 @@ export class Tenant {
     fallbacks: ReasonCounts,
   ) {
     this.pool = new VariantPool(selector);
-    this.keeper = new FigureKeeper(this.pool, store, fallbacks);
+    this.saver = new FigureSaver(this.pool, store, fallbacks);
     this.reader = new CatalogueReader((catalogue) => this.adopt(catalogue), fallbacks);
   }
 
-  async select(ask: Ask, api: OpenWhiskApi, eager = false): Promise<Selected> {
+  async select(request: SelectionRequest, api: OpenWhiskApi, eager = false): Promise<Selected> {
     await this.reader.refresh(api, { eager });
     try {
-      const open = this.pool.select(ask, this.cluster.loads(), performance.now());
+      const selection = this.pool.select(request, this.cluster.loads(), performance.now());
       const selectionId = randomUUID();
-      this.selections.set(selectionId, open);
-      return { selectionId, action: `/${open.candidate.variant.name}` };
+      this.selections.set(selectionId, selection);
+      return { selectionId, action: `/${selection.candidate.variant.name}` };
     } catch (error) {
       if (!(error instanceof NoMatch)) throw error;
       // The action may have been created a moment ago.
-      if (!eager) return this.select(ask, api, true);
+      if (!eager) return this.select(request, api, true);
       const [first] = this.ignored;
       const hint = first ? ` (/${first.action} is left out for its ${first.reason})` : '';
       throw new Refusal('no-match', error.message + hint, { criterion: error.criterion });
@@ -56,12 +56,12 @@ export class Tenant {
   }
 
   report(selectionId: string, feedback: Feedback): void {
-    const open = this.selections.take(selectionId);
-    if (!open) {
+    const selection = this.selections.take(selectionId);
+    if (!selection) {
       throw new Refusal('unknown-selection', 'no such selection awaits feedback from you');
     }
-    if (this.pool.report(open, feedback, performance.now())) {
-      this.keeper.noteChanged(open.candidate.variant.name);
+    if (this.pool.report(selection, feedback, performance.now())) {
+      this.saver.noteChanged(selection.candidate.variant.name);
     }
   }
 
@@ -75,8 +75,8 @@ export class Tenant {
 
   private async adopt({ variants, ignored }: Catalogue): Promise<void> {
     this.ignored = ignored;
-    for (const name of this.pool.setVariants(variants)) this.keeper.noteChanged(name);
-    await this.keeper.restore();
+    for (const name of this.pool.setVariants(variants)) this.saver.noteChanged(name);
+    await this.saver.restore();
   }
 }
 

@@ -1,7 +1,7 @@
 import { mean } from '../../lib/statistics';
-import type { ModelTraits, SelectionScenario } from './selection-scenario';
+import type { ModelParameters, SelectionScenario } from './selection-scenario';
 
-export interface Deployment extends ModelTraits {
+export interface Deployment extends ModelParameters {
   readonly name: string;
   readonly networkMs: number;
 }
@@ -14,7 +14,7 @@ export interface CaseLabel {
   readonly concurrency: number;
 }
 
-/** One cell of an experiment. */
+/** One combination of an experiment's settings. */
 export interface SelectionCase {
   readonly label: CaseLabel;
   readonly deployments: readonly Deployment[];
@@ -55,8 +55,8 @@ export function* casesOf(scenario: SelectionScenario): Generator<SelectionCase> 
   }
 }
 
-/** Of each feature. */
-export function confidencesOf({ confidences, gamma }: ModelTraits): number[] {
+/** The confidence that the model reports for each feature. */
+export function confidencesOf({ confidences, gamma }: ModelParameters): number[] {
   return confidences.map((confidence) => confidence / confidences.length ** gamma);
 }
 

@@ -18,7 +18,9 @@ const modelSchema = z.strictObject({
   jitterMs: millisecondsSchema,
   /** A confidence is divided by the number of features to this power. */
   gamma: shareSchema,
-  /** The highest for each feature. A request has one feature, drawn at random. */
+  /**
+   * The model's highest confidence for each feature. A request has one feature, drawn at random.
+   */
   confidences: listOf(shareSchema),
 });
 
@@ -77,4 +79,4 @@ export const selectionScenarioSchema = z
   });
 
 export type SelectionScenario = z.output<typeof selectionScenarioSchema>;
-export type ModelTraits = z.output<typeof modelSchema>;
+export type ModelParameters = z.output<typeof modelSchema>;

@@ -1,6 +1,6 @@
 import { Random } from '../../lib/random';
 import { noteNetwork } from '../core/figures';
-import type { Ask } from '../core/messages';
+import type { SelectionRequest } from '../core/messages';
 import type { Selector } from '../core/selectors/selector';
 import { VariantPool } from '../core/variant-pool';
 import type { SelectionCase, ServedRequest } from './cases';
@@ -11,10 +11,13 @@ const TASK = 'simulated';
 const CLIENT = 'client';
 /** In the thesis, a companion of each model measures the network this often. */
 const PING_INTERVAL_MS = 5000;
-/** Assumed. It decides which of a node's models seems nearest. */
+/** Our assumption, not the thesis's. The noise decides which of a node's models seems nearest. */
 const PING_NOISE_MS = 1;
 
-/** One episode, which starts with nothing learned. `labels` seed it alike for every selector. */
+/**
+ * Runs one episode, which starts with nothing learned. The same `labels` give every selector the
+ * same random draws.
+ */
 export async function serveModels(
   selectionCase: SelectionCase,
   create: (random: Random) => Selector,
@@ -24,7 +27,7 @@ export async function serveModels(
   const { size, concurrency } = label;
   const random = new Random(...labels, 'requests');
   const models = new Map(
-    deployments.map((traits) => [traits.name, new SimulatedModel(traits, coldStartMs)]),
+    deployments.map((parameters) => [parameters.name, new SimulatedModel(parameters, coldStartMs)]),
   );
   const pool = poolOf(selectionCase, create(new Random(...labels, 'selector')));
   const queue = new EventQueue();
@@ -35,10 +38,10 @@ export async function serveModels(
     if (sent === requests) return;
     const phase = Math.floor((sent++ * latencyWeights.length) / requests);
     const weights = { latency: latencyWeights[phase]!, accuracy: 1 - latencyWeights[phase]! };
-    const ask: Ask = { task: TASK, client: CLIENT, size, weights };
-    const selection = pool.select(ask, ({ name }) => models.get(name)!.load(), queue.nowMs);
+    const request: SelectionRequest = { task: TASK, client: CLIENT, size, weights };
+    const selection = pool.select(request, ({ name }) => models.get(name)!.load(), queue.nowMs);
     const model = models.get(selection.candidate.variant.name)!;
-    const { name, networkMs } = model.traits;
+    const { name, networkMs } = model.parameters;
     const draws = { feature: random.uniform(), jitter: random.uniform() };
     queue.after(networkMs / 2, () => {
       selection.candidate.release(selection.pending);

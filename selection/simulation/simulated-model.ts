@@ -4,16 +4,16 @@ import { confidencesOf, type Deployment } from './cases';
 /** The thesis's stand-in for a model: a call's delay is fixed when it arrives. */
 export class SimulatedModel {
   private running = 0;
-  /** None is ever evicted. */
+  /** How many containers it has. None is ever evicted. */
   private containers: number;
   private readonly confidences: number[];
 
   constructor(
-    readonly traits: Deployment,
+    readonly parameters: Deployment,
     private readonly coldStartMs: number,
   ) {
     this.containers = coldStartMs > 0 ? 0 : Infinity;
-    this.confidences = confidencesOf(traits);
+    this.confidences = confidencesOf(parameters);
   }
 
   load(): VariantLoad {
@@ -25,7 +25,7 @@ export class SimulatedModel {
     size: number,
     draws: { feature: number; jitter: number },
   ): { runMs: number; confidence: number; cold: boolean } {
-    const { baseMs, perUnitMs, perCallMs, jitterMs } = this.traits;
+    const { baseMs, perUnitMs, perCallMs, jitterMs } = this.parameters;
     const cold = this.running === this.containers;
     if (cold) this.containers++;
     const warmMs = baseMs + size * perUnitMs + this.running++ * perCallMs + draws.jitter * jitterMs;

@@ -1,10 +1,10 @@
 import type { Candidate } from '../candidate';
-import type { Ask } from '../messages';
+import type { SelectionRequest } from '../messages';
 
-/** Picks one of those that met the hard criteria. There is always one. */
-export type Selector = (candidates: readonly Candidate[], ask: Ask) => Candidate;
+/** Picks one of the candidates that met the hard criteria. The list is never empty. */
+export type Selector = (candidates: readonly Candidate[], request: SelectionRequest) => Candidate;
 
-/** The first of the best. */
+/** The item with the highest score; of several, the first. */
 export function highest<Item>(items: readonly Item[], scoreOf: (item: Item) => number): Item {
   let best: Item = items[0]!;
   let bestScore = -Infinity;

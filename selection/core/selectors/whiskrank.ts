@@ -1,33 +1,45 @@
 import type { Candidate } from '../candidate';
 import { smoothScore } from '../latency-score';
-import { latencyShareOf, type Ask } from '../messages';
-import { coldWaitMs, hopedAccuracyScore, hopedWarmMs, peersOf } from './outlook';
+import { latencyShareOf, type SelectionRequest } from '../messages';
+import { coldWaitMs, optimisticAccuracyScore, optimisticWarmMs, priorsOf } from './estimates';
 import { highest } from './selector';
 
-/** Among variants that are as accurate, even a caller who does not care gets the idle one. */
+/**
+ * Lets latency break ties between equally accurate variants, even if the caller gives it no weight.
+ */
 const MIN_LATENCY_SHARE = 1e-9;
 
-/** The thesis's weighted sum, over what a call would meet now: load, queue and cold start. */
-export function selectByOutlook(candidates: readonly Candidate[], ask: Ask): Candidate {
-  const latencyShare = Math.max(MIN_LATENCY_SHARE, latencyShareOf(ask));
-  const peers = peersOf(candidates, ask);
+/**
+ * Maximises the thesis's weighted sum of latency and accuracy scores, with the latency that a call
+ * is expected to have now, given the load, the queue and any cold start.
+ */
+export function selectByExpectedScore(
+  candidates: readonly Candidate[],
+  request: SelectionRequest,
+): Candidate {
+  const latencyShare = Math.max(MIN_LATENCY_SHARE, latencyShareOf(request));
+  const priors = priorsOf(candidates, request);
   const working = candidates.filter(({ isBackedOff }) => !isBackedOff);
   const rated = (working.length > 0 ? working : candidates).map((candidate) => {
-    const accuracy = (1 - latencyShare) * hopedAccuracyScore(candidate, peers);
-    const aloneMs = hopedWarmMs(candidate, 0, ask, peers);
-    const loadMs = candidate.load && hopedWarmMs(candidate, candidate.load, ask, peers) - aloneMs;
+    const accuracy = (1 - latencyShare) * optimisticAccuracyScore(candidate, priors);
+    const unloadedMs = optimisticWarmMs(candidate, 0, request, priors);
+    const loadMs =
+      candidate.load && optimisticWarmMs(candidate, candidate.load, request, priors) - unloadedMs;
     return {
       candidate,
-      ifWarm: accuracy + latencyShare * smoothScore(aloneMs, loadMs),
-      now: accuracy + latencyShare * smoothScore(aloneMs, loadMs + coldWaitMs(candidate, peers)),
+      ifWarm: accuracy + latencyShare * smoothScore(unloadedMs, loadMs),
+      now:
+        accuracy + latencyShare * smoothScore(unloadedMs, loadMs + coldWaitMs(candidate, priors)),
     };
   });
-  // A cold start never pays for one call. It is made once going without has cost as much.
+  // A cold start is never worth it for a single call. So, as in the ski-rental problem, a cold
+  // variant that would be best if warm is started once the regret of doing without it has grown to
+  // the cost of the start.
   const best = highest(rated, ({ now }) => now);
   const ideal = highest(rated, ({ ifWarm }) => ifWarm);
   if (ideal.candidate.isWarm) return best.candidate;
-  ideal.candidate.forgoneScore += Math.max(0, ideal.ifWarm - best.now);
-  if (ideal.now + ideal.candidate.forgoneScore < best.now) return best.candidate;
-  ideal.candidate.forgoneScore = 0;
+  ideal.candidate.regret += Math.max(0, ideal.ifWarm - best.now);
+  if (ideal.now + ideal.candidate.regret < best.now) return best.candidate;
+  ideal.candidate.regret = 0;
   return ideal.candidate;
 }

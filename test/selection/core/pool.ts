@@ -1,6 +1,6 @@
 import { Random } from '../../../lib/random';
-import { askSchema } from '../../../selection/core/messages';
-import { resolveSelector } from '../../../selection/core/selectors/definitions';
+import { selectionRequestSchema } from '../../../selection/core/messages';
+import { resolveSelector } from '../../../selection/core/selectors/registry';
 import { VariantPool } from '../../../selection/core/variant-pool';
 
 export const WARM = { callsInFlight: 0, warmSlots: 100, queueMs: 0 };
@@ -24,7 +24,7 @@ export class ScriptedPool {
   }
 
   select(ask = {}) {
-    const parsed = askSchema.parse({ task: 'classify', ...ask });
+    const parsed = selectionRequestSchema.parse({ task: 'classify', ...ask });
     return this.pool.select(parsed, ({ name }) => this.loads[name] ?? WARM, this.nowMs);
   }
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { bucketScore } from '../../../selection/core/latency-score';
-import { SELECTOR_NAMES } from '../../../selection/core/selectors/definitions';
+import { SELECTOR_NAMES } from '../../../selection/core/selectors/registry';
 import { ACCURATE, aVariant, COLD, QUICK, ScriptedPool, WARM } from './pool';
 
 const PAIR = [aVariant('large', 0.9), aVariant('small', 0.6)];

@@ -4,9 +4,11 @@ import { messageOf } from '../../lib/input-error';
 import type { VariantPool } from '../core/variant-pool';
 
 /** Keeps a pool's figures in Redis. During an outage they are learned in memory alone. */
-export class FigureKeeper {
+export class FigureSaver {
   private readonly changed = new Set<string>();
-  /** Nothing is written before this, or a fresh start would replace what was known. */
+  /**
+   * Nothing is written until the saved figures have been read, or empty ones would replace them.
+   */
   private isRestored = false;
 
   constructor(
@@ -15,19 +17,22 @@ export class FigureKeeper {
     private readonly fallbacks: ReasonCounts,
   ) {}
 
-  /** For a variant that has learned something, or has gone. */
+  /** Marks a variant whose figures have changed, or which has gone, for the next `save`. */
   noteChanged(name: string): void {
     if (this.isRestored) this.changed.add(name);
   }
 
-  /** Redis may have come back empty. */
+  /** Call this after a reconnection, because Redis may have lost its data. */
   noteAllChanged(): void {
     for (const { variant, figures } of this.pool.candidates) {
       if (figures.reports > 0) this.noteChanged(variant.name);
     }
   }
 
-  /** Only once the pool has its catalogue: what is not in it is deleted. */
+  /**
+   * Reads the saved figures. Call it only once the pool has its catalogue, because the figures of a
+   * variant that is not in the pool are deleted.
+   */
   async restore(): Promise<void> {
     if (this.isRestored) return;
     try {

@@ -4,14 +4,14 @@ import { RecentMap } from '../../../lib/recent-map';
 import { networkMsOf } from '../figures';
 import { selectLikeMulambda } from './mulambda';
 import { highest, type Selector } from './selector';
-import { selectByOutlook } from './whiskrank';
+import { selectByExpectedScore } from './whiskrank';
 
 const MAX_TURNS_KEPT = 1024;
 
 export const DEFAULT_SELECTOR = 'whiskrank';
 
 const SELECTORS = new Map<string, (random: Random) => Selector>([
-  [DEFAULT_SELECTOR, () => selectByOutlook],
+  [DEFAULT_SELECTOR, () => selectByExpectedScore],
   ['mulambda', () => selectLikeMulambda],
   ['round-robin', roundRobin],
   ['random', (random) => (candidates) => candidates[random.index(candidates.length)]!],
@@ -26,7 +26,10 @@ export function resolveSelector(name: string): (random: Random) => Selector {
   throw new InputError(`"${name}" is not a selector (${SELECTOR_NAMES.join(', ')})`);
 }
 
-/** Each set of criteria takes its own turns, or two that alternate would each skip variants. */
+/**
+ * Each set of criteria has its own counter. With one counter, two kinds of request that alternate
+ * would each skip variants.
+ */
 function roundRobin(): Selector {
   const turns = new RecentMap<number>(MAX_TURNS_KEPT);
   return (candidates, { task, input, output, minAccuracy }) => {
@@ -37,7 +40,10 @@ function roundRobin(): Selector {
   };
 }
 
-/** Those that have not been measured come first, in turn, and so are measured. */
+/**
+ * The lowest network delay. Variants without a measurement come first, the least used of them
+ * first, so that each gets one.
+ */
 const nearest: Selector = (candidates, { client }) =>
   highest(
     candidates,

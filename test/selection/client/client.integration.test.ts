@@ -4,7 +4,7 @@ import { inspect } from 'node:util';
 import { freePort } from '../../../adapters/network/free-ports';
 import { scratchFolder, whiskrank } from '../../support/cli';
 import { aModel, keyOf } from '../../../benchmarks/support/servers/model-controller';
-import { ACCURATE, useStack } from './stack';
+import { ACCURATE, useStack } from '../service/stack';
 
 const scratch = scratchFolder();
 const stack = useStack();
