@@ -34,7 +34,6 @@ async function main([trace, heldOutTrace, folder, seedText = '1']: string[]): Pr
     await serveSimulated({ scenario, workloads, policy, exploration: 1, logFolder });
     const out = join(folder, `round-${round}`);
     const run = await trainFromLogs({ fromLogs: [logFolder], model, seed, out });
-    run.folder.saveModel(run.model);
     models.push(run.folder.modelPath);
     console.error(`round ${round}: ${run.lines[0]}`);
   }

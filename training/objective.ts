@@ -15,7 +15,7 @@ const objectiveSchema = z
 
 export type Objective = z.output<typeof objectiveSchema>;
 
-/** As in `deadlines=1,energy=0.2`. A name alone weighs 1. */
+/** Parses text such as `deadlines=1,energy=0.2`. A name without a number weighs 1. */
 export function parseObjective(text: string): Objective {
   const pairs = text.split(',').map((part) => /^\s*(\w+)\s*(?:=\s*(\S+)\s*)?$/.exec(part));
   if (pairs.includes(null)) {
@@ -31,26 +31,29 @@ export function describeObjective(objective: Objective): string {
     .join(',');
 }
 
-/** One run's cost against another's: below 1 is better. Without an objective, of time alone. */
-export function costShare(
+/**
+ * A run's cost as a multiple of the reference run's, so below 1 is better. Without an objective,
+ * the cost is the completion time alone.
+ */
+export function relativeCost(
   calls: readonly CallResult[],
-  yardstick: Figures,
+  reference: RunMetrics,
   objective?: Objective,
 ): number {
-  const own = figuresOf(calls);
-  if (!objective) return own.fctMs / yardstick.fctMs;
+  const own = metricsOf(calls);
+  if (!objective) return own.fctMs / reference.fctMs;
   return Math.exp(
-    objective.time * Math.log(own.fctMs / yardstick.fctMs) +
-      objective.deadlines * (own.lateShare - yardstick.lateShare) +
-      objective.energy * Math.log(own.joules / yardstick.joules || 1) +
-      objective.nodes * (own.nodesShare - yardstick.nodesShare),
+    objective.time * Math.log(own.fctMs / reference.fctMs) +
+      objective.deadlines * (own.lateShare - reference.lateShare) +
+      objective.energy * Math.log(own.joules / reference.joules || 1) +
+      objective.nodes * (own.nodesShare - reference.nodesShare),
   );
 }
 
 /** Means over a run's calls, and the share of the nodes that it used. */
-export type Figures = Record<'fctMs' | 'lateShare' | 'joules' | 'nodesShare', number>;
+export type RunMetrics = Record<'fctMs' | 'lateShare' | 'joules' | 'nodesShare', number>;
 
-export function figuresOf(calls: readonly CallResult[]): Figures {
+export function metricsOf(calls: readonly CallResult[]): RunMetrics {
   return {
     fctMs: meanFctMs(calls),
     lateShare: calls.filter(isLate).length / calls.length,

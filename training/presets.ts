@@ -3,7 +3,17 @@ import { PAPER_FEATURES } from '../core/features/paper-features';
 import { WHISKRANK_FEATURES } from '../core/features/whiskrank-features';
 import type { DarlyPreset } from './dqn/darly-trainer';
 import type { PaperPreset } from './paper/paper-trainer';
+import type { PpoSettings } from './ppo/ppo';
 import type { RoundPreset } from './rounds/preset';
+
+/** The length of each kind of run, unless the user gives one. */
+export const DEFAULT_EPISODES = {
+  whiskrank: 9600,
+  objective: 4800,
+  paper: 1000,
+  darly: 3500,
+  live: 100,
+};
 
 /** FaaSRank's section V-B, on its multi-workload schedule. */
 export const PAPER_PRESET: PaperPreset = {
@@ -15,9 +25,6 @@ export const PAPER_PRESET: PaperPreset = {
   ppo: { epochs: 5, clip: 0.2, learningRate: 0.0002, weightDecay: 0.01 },
 };
 
-/** The length of a run, unless it is given. */
-export const WHISKRANK_EPISODES = 9600;
-
 export const WHISKRANK_PRESET: RoundPreset = {
   name: 'whiskrank',
   featureSet: WHISKRANK_FEATURES.name,
@@ -25,33 +32,31 @@ export const WHISKRANK_PRESET: RoundPreset = {
   holdEvery: 4,
   workloadsPerRound: 16,
   runsPerWorkload: 4,
-  credit: { clusterShare: 0.85, horizon: 4 },
-  epochs: 4,
+  cost: { clusterShare: 0.85, horizon: 4 },
   minibatches: 8,
-  clip: 0.2,
-  learningRate: 0.004,
-  halvingRounds: 100,
-  averagedRounds: 30,
-  validationEpisodes: 200,
-  validationRounds: 50,
+  ppo: { epochs: 4, clip: 0.2, learningRate: 0.004, weightDecay: 0, halvingUpdates: 100 },
+  validation: { episodes: 200, intervalSteps: 50, averagedSteps: 30 },
 };
 
-export const OBJECTIVE_EPISODES = 4800;
-
-/** Of `train --objective`, which adds the weights. */
+/** The preset of `train --objective`, which adds the user's weights to it. */
 export const OBJECTIVE_PRESET: RoundPreset = {
   ...WHISKRANK_PRESET,
   name: 'objective',
   featureSet: DEADLINE_FEATURES.name,
   hiddenUnits: [32, 16],
   holdEvery: 0,
-  credit: { clusterShare: 0.5, horizon: 250 },
-  averagedRounds: 10,
-  validationEpisodes: 100,
-  validationRounds: 15,
+  cost: { clusterShare: 0.5, horizon: 250 },
+  validation: { episodes: 100, intervalSteps: 15, averagedSteps: 10 },
 };
 
-export const DARLY_EPISODES = 3500;
+/** The update of `train --from-logs` and `train --live`. */
+export const LOGS_PPO: PpoSettings = {
+  epochs: 4,
+  clip: 0.2,
+  learningRate: 0.001,
+  weightDecay: 0,
+  targetDivergence: 0.05,
+};
 
 /** Darly's section 4.5, and its authors' schedule of exploration. */
 export const DARLY_PRESET: DarlyPreset = {
@@ -65,7 +70,5 @@ export const DARLY_PRESET: DarlyPreset = {
   exploration: { least: 0.01, share: 0.21 },
   // The paper gives none of these.
   updateInterval: 12,
-  averagedEpisodes: 200,
-  validationEpisodes: 100,
-  validationInterval: 250,
+  validation: { episodes: 100, intervalSteps: 250, averagedSteps: 200 },
 };

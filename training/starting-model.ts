@@ -12,11 +12,11 @@ import { featureSetOf, networkOf } from './rounds/preset';
 export interface StartingModel {
   readonly featureSet: FeatureSet;
   readonly mlp: Mlp;
-  /** For the card of what is trained from it. */
+  /** How the card of a model that is trained from this one names it. */
   readonly description: string;
 }
 
-/** What `train --model` names. */
+/** Opens the model that `train --model` names. */
 export async function openStartingModel(
   name = DEFAULT_POLICY,
   seed: number,
@@ -26,8 +26,9 @@ export async function openStartingModel(
     return { featureSet: featureSetOf(WHISKRANK_PRESET), mlp, description: 'random weights' };
   }
   const path = modelPathOf(name);
-  if (!path)
+  if (!path) {
     throw new InputError('--model: expected an .onnx file, whiskrank, faasrank or untrained');
+  }
   const { sha256, ...network } = await importModel(path);
   return { ...network, description: `${basename(path)}, SHA-256 \`${sha256}\`` };
 }

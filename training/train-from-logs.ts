@@ -1,14 +1,11 @@
 import { basename, resolve } from 'node:path';
-import { InputError } from '../lib/input-error';
-import { LogLearner } from './logs/log-learner';
-import { listLogs } from './logs/read-records';
-import type { Usage } from './logs/usage';
-import { RunFolder, type TrainingRun } from './runner/run-folder';
 import { refuseSharedFiles } from '../adapters/files/output-paths';
+import { LogLearner } from './logs/log-learner';
+import { LogTrainer } from './logs/log-trainer';
+import { listLogs } from './logs/read-records';
+import { RunFolder } from './runner/run-folder';
+import { runTraining, type TrainingRun } from './runner/runner';
 import { openStartingModel } from './starting-model';
-
-/** With fewer, an update is noise. */
-const MIN_EFFECTIVE_DECISIONS = 100;
 
 export interface FromLogsOptions {
   readonly fromLogs: readonly string[];
@@ -18,32 +15,19 @@ export interface FromLogsOptions {
   readonly overwrite?: boolean;
 }
 
+/** Makes one update from the agent's trajectory logs. */
 export async function trainFromLogs(options: FromLogsOptions): Promise<TrainingRun> {
-  const { fromLogs, seed, overwrite = false } = options;
+  const { fromLogs, seed } = options;
   const files = await listLogs(fromLogs);
   const start = await openStartingModel(options.model, seed);
   const arrivals = fromLogs.map((path) => basename(resolve(path))).join(', ');
   const run = { preset: 'from-logs', scenario: '', arrivals, seed, start: start.description };
   const folder = new RunFolder(options.out, { ...run, place: 'trajectory logs' });
   refuseSharedFiles([...fromLogs, ...files], [folder.logPath]);
-  folder.prepare({ overwrite });
+  folder.claim({ overwrite: options.overwrite });
 
-  const learner = await LogLearner.create(start);
-  const { usage, meanFctMs, update } = await learner.learn(files, seed);
-  const problem = problemWith(usage);
-  if (problem) throw new InputError([problem, ...usage.describe()].join('\n'));
-
-  const report = { episode: 1, meanFctMs, update, logs: usage };
-  folder.begin({ overwrite });
-  folder.logEpisode(report);
-  const model = learner.model(1, usage.describe());
-  return { model, folder, figures: { logs: usage, update }, lines: usage.describe() };
-}
-
-function problemWith(usage: Usage): string | undefined {
-  if (usage.isTooFar) {
-    return 'the logs are too far from this model to learn from; give --model the one that wrote them';
-  }
-  if (usage.effectiveDecisions >= MIN_EFFECTIVE_DECISIONS) return undefined;
-  return `the logs hold too little to learn from, which takes ${MIN_EFFECTIVE_DECISIONS} explored decisions`;
+  const trainer = new LogTrainer(await LogLearner.create(start), files, seed);
+  const model = await runTraining(trainer, { episodes: 1, durationMs: Infinity }, { folder });
+  const { logs, update } = trainer.lastReport!;
+  return { model, folder, figures: { logs, update }, lines: logs.describe() };
 }

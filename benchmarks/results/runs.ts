@@ -3,13 +3,17 @@ import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
 import { trainInRounds } from '../../training/rounds/train-in-rounds';
 import { PAPER_FEATURES } from '../../core/features/paper-features';
-import { WHISKRANK_EPISODES, WHISKRANK_PRESET } from '../../training/presets';
+import { DEFAULT_EPISODES, WHISKRANK_PRESET } from '../../training/presets';
 import type { RoundPreset } from '../../training/rounds/preset';
 import { RunFolder } from '../../training/runner/run-folder';
 
 const SEEDS = [1, 2, 3];
 const ABLATION_EPISODES = 4800;
-const PLAIN: RoundPreset = { ...WHISKRANK_PRESET, holdEvery: 0, validationRounds: 1000 };
+const PLAIN: RoundPreset = {
+  ...WHISKRANK_PRESET,
+  holdEvery: 0,
+  validation: { ...WHISKRANK_PRESET.validation, intervalSteps: 1000 },
+};
 
 /** Each lacks one ingredient of the first. */
 const ABLATIONS: readonly { label: string; preset: RoundPreset }[] = [
@@ -25,21 +29,26 @@ const ABLATIONS: readonly { label: string; preset: RoundPreset }[] = [
       name: 'raw-returns',
       workloadsPerRound: PLAIN.workloadsPerRound * PLAIN.runsPerWorkload,
       runsPerWorkload: 1,
-      credit: { ...PLAIN.credit, clusterShare: 1 },
+      cost: { ...PLAIN.cost, clusterShare: 1 },
     },
   },
   {
     label: 'a linear score of our inputs',
     // A linear score has few weights, which must grow much larger than a network's for it to choose
     // as sharply.
-    preset: { ...PLAIN, name: 'linear', hiddenUnits: [], learningRate: 5 * PLAIN.learningRate },
+    preset: {
+      ...PLAIN,
+      name: 'linear',
+      hiddenUnits: [],
+      ppo: { ...PLAIN.ppo, learningRate: 5 * PLAIN.ppo.learningRate },
+    },
   },
 ];
 
 export async function trainSeeds(folder: string, trace: string): Promise<string[]> {
   const models = [];
   for (const seed of SEEDS) {
-    const run = { trace, seed, episodes: WHISKRANK_EPISODES };
+    const run = { trace, seed, episodes: DEFAULT_EPISODES.whiskrank };
     models.push(await trainInto(folder, WHISKRANK_PRESET, run));
   }
   return models;
@@ -74,13 +83,12 @@ async function trainInto(
     seed,
   };
   const folder = new RunFolder(directory, run);
-  const resume = existsSync(join(directory, 'checkpoint.json'));
-  if (!resume) folder.begin({ overwrite: false });
+  folder.claim({ resume: existsSync(join(directory, 'checkpoint.json')) });
   const budget = { episodes, durationMs: Infinity };
   const processes = availableParallelism();
   const startedMs = performance.now();
   const choice = { trace, seed };
-  folder.saveModel(await trainInRounds({ preset, choice, folder, budget, processes, resume }));
+  await trainInRounds({ preset, choice, folder, budget, processes });
   console.error(`${directory}: ${Math.round((performance.now() - startedMs) / 1000)} s`);
   return folder.modelPath;
 }

@@ -1,13 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { Command, Option } from 'commander';
 import { InputError } from '../../lib/input-error';
-import {
-  DARLY_EPISODES,
-  OBJECTIVE_EPISODES,
-  WHISKRANK_EPISODES,
-  WHISKRANK_PRESET,
-} from '../../training/presets';
-import type { TrainingRun } from '../../training/runner/run-folder';
+import { DEFAULT_EPISODES, WHISKRANK_PRESET } from '../../training/presets';
+import type { TrainingRun } from '../../training/runner/runner';
 import {
   addTestbedOptions,
   integerBetween,
@@ -18,20 +13,19 @@ import {
 } from '../options';
 import type { LiveOptions } from '../../training/train-live';
 
-/** One episode has nothing to be compared with. */
+/** Learning compares episodes with each other, so one alone would teach nothing. */
 const MIN_EPISODES = 2;
 const MAX_EPISODES = 10_000_000;
 const MAX_PROCESSES = 1024;
 const MIN_HOURS = 0.0001;
 const MAX_HOURS = 1000;
-const DEFAULT_EPISODES = { paper: 1000, whiskrank: WHISKRANK_EPISODES, darly: DARLY_EPISODES };
+const PRESETS = ['paper', 'whiskrank', 'darly'] as const;
 
-const DEFAULT_LIVE_EPISODES = 100;
-const OF_SIMULATOR = ['preset', 'objective', 'processes'];
-const OF_EPISODES = ['scenario', 'trace', 'episodes', 'hours', 'resume', 'live'];
+const SIMULATOR_OPTIONS = ['preset', 'objective', 'processes'];
+const EPISODE_OPTIONS = ['scenario', 'trace', 'episodes', 'hours', 'resume', 'live'];
 
 interface TrainOptions extends LiveOptions {
-  readonly preset: keyof typeof DEFAULT_EPISODES;
+  readonly preset: (typeof PRESETS)[number];
   readonly objective?: string;
   readonly episodes?: number;
   readonly hours?: number;
@@ -42,12 +36,12 @@ interface TrainOptions extends LiveOptions {
 }
 
 export function trainCommand(): Command {
-  const { paper, whiskrank } = DEFAULT_EPISODES;
+  const { whiskrank, paper, darly, objective, live } = DEFAULT_EPISODES;
   const command = new Command('train')
     .description('train a network: in the simulator, from logs, or on a live testbed')
     .addOption(
       new Option('--preset <name>', 'the network and its settings')
-        .choices(Object.keys(DEFAULT_EPISODES))
+        .choices(PRESETS)
         .default(WHISKRANK_PRESET.name),
     )
     .addOption(
@@ -60,7 +54,8 @@ export function trainCommand(): Command {
     .addOption(traceOption())
     .option(
       '--episodes <n>',
-      `episodes in all (default: ${whiskrank}; ${paper} for the paper's preset; ${DARLY_EPISODES} for darly; ${OBJECTIVE_EPISODES} for an objective; ${DEFAULT_LIVE_EPISODES} live)`,
+      `episodes in all (default: ${whiskrank}; ${paper} for the paper's preset; ` +
+        `${darly} for darly; ${objective} for an objective; ${live} live)`,
       integerBetween(MIN_EPISODES, MAX_EPISODES),
     )
     .option('--hours <h>', 'stop after this long', numberBetween(MIN_HOURS, MAX_HOURS))
@@ -78,21 +73,19 @@ export function trainCommand(): Command {
       new Option(
         '--from-logs <path...>',
         "learn from the agent's trajectory logs, files or folders",
-      ).conflicts([...OF_SIMULATOR, ...OF_EPISODES]),
+      ).conflicts([...SIMULATOR_OPTIONS, ...EPISODE_OPTIONS]),
     )
-    .addOption(new Option('--live', 'run the episodes on a testbed').conflicts(OF_SIMULATOR))
+    .addOption(new Option('--live', 'run the episodes on a testbed').conflicts(SIMULATOR_OPTIONS))
     .option(
       '--model <name-or-file>',
       'what those two start from, or "untrained" (default: whiskrank)',
     );
-  return addTestbedOptions(command).action(runTraining);
+  return addTestbedOptions(command).action(trainAndPrint);
 }
 
-async function runTraining(options: TrainOptions): Promise<void> {
+async function trainAndPrint(options: TrainOptions): Promise<void> {
   const startedMs = performance.now();
   const { model, folder, figures, lines } = await train(options);
-  folder.saveModel(model);
-
   const seconds = (performance.now() - startedMs) / 1000;
   const { parameters, episodes } = model;
   if (options.json) {
@@ -107,24 +100,21 @@ async function runTraining(options: TrainOptions): Promise<void> {
 
 async function train(options: TrainOptions): Promise<TrainingRun> {
   const { fromLogs, live, episodes, hours } = options;
-  if (!live && (options.compose || options.resetCommand))
+  if (!live && (options.compose || options.resetCommand)) {
     throw new InputError('a testbed needs --live');
-  if (fromLogs)
-    return (await import('../../training/train-from-logs.js')).trainFromLogs({
-      ...options,
-      fromLogs,
-    });
-  const simulatedEpisodes = options.objective
-    ? OBJECTIVE_EPISODES
-    : DEFAULT_EPISODES[options.preset];
-  const usualEpisodes = live ? DEFAULT_LIVE_EPISODES : simulatedEpisodes;
+  }
+  if (fromLogs) {
+    const { trainFromLogs } = await import('../../training/train-from-logs.js');
+    return trainFromLogs({ ...options, fromLogs });
+  }
+  const kind = live ? 'live' : options.objective ? 'objective' : options.preset;
   const budget = {
-    episodes: episodes ?? (hours ? Infinity : usualEpisodes),
+    episodes: episodes ?? (hours ? Infinity : DEFAULT_EPISODES[kind]),
     durationMs: (hours ?? Infinity) * 3_600_000,
   };
   if (live) return (await import('../../training/train-live.js')).trainLive(options, budget);
   if (options.model) throw new InputError('--model needs --from-logs or --live');
-  if (options.preset === 'darly') {
+  if (kind === 'darly') {
     return (await import('../../training/train-workflows.js')).trainWorkflows(options, budget);
   }
   return (await import('../../training/train-simulated.js')).trainSimulated(options, budget);

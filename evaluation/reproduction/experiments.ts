@@ -7,8 +7,9 @@ import { networkDefinition } from '../../core/registry/networks';
 import { HEURISTICS } from '../../core/registry/policies';
 import { Random } from '../../lib/random';
 import { simulatedEnvironment } from '../../simulator/simulated-environment';
-import { train } from '../../training/paper/paper-trainer';
+import { PaperTrainer } from '../../training/paper/paper-trainer';
 import { PAPER_PRESET } from '../../training/presets';
+import { runTraining } from '../../training/runner/runner';
 import {
   buildPaperWorkload,
   TABLE_III,
@@ -77,23 +78,20 @@ async function runExperiment(setup: Setup, experiment: Experiment): Promise<Meas
 
 async function trainNetwork(setup: Setup, experiment: Experiment): Promise<PolicyDefinition> {
   const { name, workloads, episodesPerWorkload } = experiment;
-  const episodes = workloads.length * episodesPerWorkload;
-  const progress = { label: `training on ${name}`, steps: episodes, logged: true };
-  const { onnx } = await withProgress(progress, (step) =>
-    train({
-      preset: { ...PAPER_PRESET, episodesPerWorkload },
-      environment: replaying(setup, `training ${name}`, (index) => workloads[index]!.workload),
-      episodes,
-      seed: setup.seed,
-      onEpisode: () => step(),
-    }),
+  const trainer = await PaperTrainer.create(
+    { ...PAPER_PRESET, episodesPerWorkload },
+    replaying(setup, `training ${name}`, (index) => workloads[index]!.workload),
+    setup.seed,
   );
+  const budget = { episodes: workloads.length * episodesPerWorkload, durationMs: Infinity };
+  const { onnx } = await runTraining(trainer, budget, { progressLabel: `training on ${name}` });
   return networkDefinition(LEARNED, await modelOf(onnx), false);
 }
 
 /**
- * Arrivals are fixed, and `purpose` chooses the luck: run times and hashing's homes. So no network
- * is measured on the luck that it trained on, and no bad draw of homes is shared by all workloads.
+ * The arrivals are fixed, and `purpose` seeds all else that is random: the run times, and the home
+ * invokers under hashing. So no network is measured on the draws that it was trained on, and one
+ * unlucky draw of homes cannot affect every workload.
  */
 function replaying(
   { scenario, seed }: Setup,
@@ -102,6 +100,6 @@ function replaying(
 ): Environment {
   const draw = (_seed: number, index: number): Workload => workloadAt(index);
   const source = { description: purpose, synthetic: false, draw };
-  const luckSeed = new Random(seed, purpose).index(2 ** 31);
-  return yielding(simulatedEnvironment(scenario, source, luckSeed));
+  const purposeSeed = new Random(seed, purpose).index(2 ** 31);
+  return yielding(simulatedEnvironment(scenario, source, purposeSeed));
 }

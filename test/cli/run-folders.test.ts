@@ -16,10 +16,11 @@ jest.mock('../../live/compare/with-trials', () => ({
 }));
 // The rounds themselves need worker processes; test/cli/commands/train.test.ts runs them.
 jest.mock('../../training/rounds/train-in-rounds', () => ({
-  async trainInRounds({ folder, resume }) {
+  async trainInRounds({ folder }) {
     const optimiser = { steps: 0, firstMoment: [], secondMoment: [] };
     const state = { rounds: 0, episodes: 0, parameters: [], averaged: [], optimiser, best: null };
-    folder.saveCheckpoint(resume ? folder.resume() : state);
+    if (!folder.resumedState) folder.dropEarlierRun();
+    folder.saveCheckpoint(state);
     return {};
   },
 }));
@@ -96,7 +97,7 @@ test("--resume keeps the user's notes in model.md", async () => {
   expect(read(path)).toContain('My notes');
 });
 
-describe.each(['whiskrank', 'objective', 'live', 'compare'])('%s resumes', (command) => {
+describe.each(['whiskrank', 'objective', 'paper', 'live', 'compare'])('%s resumes', (command) => {
   test.each([
     ['scenario', ({ scenario }) => scenario, ['runMs: 500', 'runMs: 900']],
     ['trace', ({ trace }) => join(trace, 'day.csv'), ['71,', '72,']],

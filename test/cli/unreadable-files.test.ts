@@ -32,7 +32,7 @@ test.each([
   ['policy.mjs', resolvePolicy],
   ['trajectory.jsonl', (path) => readRecords([path], new Usage()).next()],
   ['episodes.jsonl', () => readLearningCurve(join(folder, 'model.onnx'))],
-  ['checkpoint.json', async () => new RunFolder(folder, undefined).resume()],
+  ['checkpoint.json', async () => new RunFolder(folder, undefined).claim({ resume: true })],
   ['photo.jpg', (path) => readParameters({ file: [`image=${path}`] })],
   ['controller.log', readControllerLog],
   ['ca.pem', async (path) => readCertificates({ variable: 'CA_FILE', path })],

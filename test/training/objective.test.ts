@@ -1,5 +1,5 @@
-import { costShare, figuresOf, parseObjective } from '../../training/objective';
-import { objectiveLedgers } from '../../training/rounds/objective-costs';
+import { relativeCost, metricsOf, parseObjective } from '../../training/objective';
+import { objectiveCosts } from '../../training/rounds/objective-costs';
 
 const node = () => ({ shareOfNodes: 0.25 });
 const [first, second] = [node(), node()];
@@ -28,14 +28,14 @@ test.each([
   ['energy', [1.5, 0.5, 1]],
   ['nodes', [0.75, 0, 0.75]],
 ])('each call pays its own part of %s, and halves that of the next', (name, costs) => {
-  const [ledger] = objectiveLedgers([run], parseObjective(name), 1 / Math.LN2);
-  const entries = run.map(({ callId, arrivedMs }) => ledger({ callId, atMs: arrivedMs }));
+  const [costsOf] = objectiveCosts([run], parseObjective(name), 1 / Math.LN2);
+  const entries = run.map(({ callId, arrivedMs }) => costsOf({ callId, atMs: arrivedMs }));
   expect(entries.map(({ own }) => own)).toEqual(costs);
   expect(entries[0].later).toBeCloseTo(costs[0] + costs[1] / 2 + costs[2] / 4);
 });
 
-test('a run is judged by its weighted differences from the yardstick', () => {
-  const yardstick = { ...figuresOf(run), joules: 4, lateShare: 0 };
-  expect(costShare(run, yardstick, parseObjective('energy'))).toBeCloseTo(0.5);
-  expect(costShare(run, yardstick, parseObjective('deadlines=3,time'))).toBeCloseTo(Math.E);
+test('a run is judged by its weighted differences from the reference', () => {
+  const reference = { ...metricsOf(run), joules: 4, lateShare: 0 };
+  expect(relativeCost(run, reference, parseObjective('energy'))).toBeCloseTo(0.5);
+  expect(relativeCost(run, reference, parseObjective('deadlines=3,time'))).toBeCloseTo(Math.E);
 });

@@ -10,77 +10,121 @@ import { mean } from '../../lib/statistics';
 import { exportModel } from '../network/export-model';
 import { Mlp } from '../network/mlp';
 import { TrainableNetwork } from '../network/trainable-network';
-import type { EpisodeReport, TrainedModel } from '../runner/algorithm';
+import type { Algorithm, EpisodeReport, TrainedModel } from '../runner/algorithm';
+import { Validation, type ValidationSettings } from '../runner/validation';
 import { QLearner, type DqnSettings } from './q-learner';
 import { rewardOf } from './reward';
 
 export interface DarlyPreset extends DqnSettings {
   readonly name: string;
-  /** It falls from 1 to `least` over the first `share` of the episodes. */
+  /** Epsilon falls from 1 to `least` over the first `share` of the planned episodes. */
   readonly exploration: { readonly least: number; readonly share: number };
-  /** What is validated and kept is a moving average of the weights over this many episodes. */
-  readonly averagedEpisodes: number;
-  readonly validationEpisodes: number;
-  readonly validationInterval: number;
+  readonly validation: ValidationSettings;
 }
 
 export interface DarlyTraining {
   readonly preset: DarlyPreset;
   readonly environment: Environment;
-  readonly episodes: number;
+  /** The length of the run, which the schedule of exploration is fitted to. */
+  readonly plannedEpisodes: number;
   readonly seed: number;
-  readonly onEpisode: (report: EpisodeReport) => void;
+}
+
+interface DarlyReport extends EpisodeReport {
+  readonly update: Record<'epsilon' | 'meanReward' | 'meanError', number>;
 }
 
 const WIDTH = DARLY_INPUTS.featureNames.length;
 /** Brings rewards near the size of a fresh network's outputs. */
 const REWARD_SCALE = 0.1;
 
-/** One network learns under each mapper in turn. */
-export async function trainDarly(training: DarlyTraining): Promise<TrainedModel> {
-  const { preset, environment, episodes, seed } = training;
-  const random = new Random(seed, 'dqn');
-  const learner = await QLearner.create(WIDTH, preset, random);
-  const averaged = await TrainableNetwork.create(new Mlp(WIDTH, preset.hiddenUnits, 1, 'Relu'));
-  const best = {
-    mlp: new Mlp(WIDTH, preset.hiddenUnits, 1, 'Relu'),
-    missRate: Infinity,
-    episode: 0,
-  };
+/**
+ * Darly's deep Q-learning. A step is one episode under a mapper drawn at random, so one network
+ * learns to serve them all. It has no checkpoints, because its replay buffer can take gigabytes.
+ */
+export class DarlyTrainer implements Algorithm {
+  episodes = 0;
+  readonly validation: Validation;
 
-  for (let episode = 1; episode <= episodes; episode++) {
+  static async create(training: DarlyTraining): Promise<DarlyTrainer> {
+    const random = new Random(training.seed, 'dqn');
+    const learner = await QLearner.create(WIDTH, training.preset, random);
+    const validated = await TrainableNetwork.create(networkOf(training.preset));
+    return new DarlyTrainer(training, learner, random, validated);
+  }
+
+  private constructor(
+    private readonly training: DarlyTraining,
+    private readonly learner: QLearner,
+    private readonly random: Random,
+    private readonly validated: TrainableNetwork,
+  ) {
+    this.validation = new Validation(
+      training.preset.validation,
+      {
+        logField: 'validationMissRate',
+        onTie: 'later',
+        costOf: (parameters, workloads) => this.missRateOf(parameters, workloads),
+      },
+      networkOf(training.preset).parameters,
+    );
+  }
+
+  get steps(): number {
+    return this.episodes;
+  }
+
+  async step(): Promise<DarlyReport> {
+    const { learner, random } = this;
+    const { preset, environment, plannedEpisodes } = this.training;
     const { least, share } = preset.exploration;
-    const epsilon = Math.max(least, 1 - (episode - 1) / (share * episodes));
+    const epsilon = Math.max(least, 1 - this.episodes / (share * plannedEpisodes));
+    const episode = ++this.episodes;
     const rewards: number[] = [];
     const chooser = learningChooser(learner, epsilon, random, rewards);
     const runs = await play(environment, episode, MAPPERS[random.index(MAPPERS.length)]!, chooser);
-    const gain = 1 / Math.min(preset.averagedEpisodes, episode);
-    const { parameters } = averaged.mlp;
-    learner.online.mlp.parameters.forEach(
-      (value, at) => (parameters[at]! += gain * (value - parameters[at]!)),
-    );
-
-    const isDue = episode % preset.validationInterval === 0 || episode === episodes;
-    const missRate = isDue ? await validate(averaged, training) : undefined;
-    if (missRate !== undefined && missRate <= best.missRate) {
-      Object.assign(best, { missRate, episode }).mlp.parameters.set(parameters);
-    }
+    this.validation.addToAverage(learner.online.mlp.parameters, episode);
     const update = { epsilon, meanReward: mean(rewards), meanError: learner.meanError };
-    const report = { episode, meanFctMs: meanFctMs(runs), update, validationMissRate: missRate };
-    training.onEpisode(report);
+    return { episode, meanFctMs: meanFctMs(runs), update };
   }
-  return {
-    onnx: exportModel(DARLY_INPUTS, best.mlp),
-    parameters: best.mlp.parameters.length,
-    episodes,
-    facts: [
-      `Inputs: \`${DARLY_INPUTS.name}\``,
-      `Network: ${[WIDTH, ...preset.hiddenUnits, 1].join('-')} with ReLU`,
-      `Update: DQN, batches of ${preset.batchSize}, rate ${preset.learningRate}, discount ${preset.discount}`,
-      `Kept: the weights after ${best.episode} episodes, which missed the target in ` +
-        `${(100 * best.missRate).toFixed(1)} % of the validation runs`,
-    ],
-  };
+
+  model(): TrainedModel {
+    const { preset } = this.training;
+    const best = this.validation.best!;
+    const mlp = networkOf(preset);
+    mlp.parameters.set(best.parameters);
+    return {
+      onnx: exportModel(DARLY_INPUTS, mlp),
+      parameters: mlp.parameters.length,
+      episodes: this.episodes,
+      facts: [
+        `Inputs: \`${DARLY_INPUTS.name}\``,
+        `Network: ${[WIDTH, ...preset.hiddenUnits, 1].join('-')} with ReLU`,
+        `Update: DQN, batches of ${preset.batchSize}, rate ${preset.learningRate}, ` +
+          `discount ${preset.discount}`,
+        `Kept: the weights after ${best.episodes} episodes, which missed the target in ` +
+          `${(100 * best.validation).toFixed(1)} % of the validation runs`,
+      ],
+    };
+  }
+
+  /** The share of a workflow's runs that miss their target, as a mean over the workloads. */
+  private async missRateOf(parameters: Float32Array, workloads: number[]): Promise<number> {
+    this.validated.mlp.parameters.set(parameters);
+    const scorer = await this.validated.frozen();
+    const { environment } = this.training;
+    const missRates: number[] = [];
+    // The order decides the last digit of the mean, and with it the winner of a near tie.
+    for (const workload of workloads.toSorted((a, b) => a - b)) {
+      const runs = await play(environment, workload, DEFAULT_MAPPER, bestMoveBy(scorer));
+      missRates.push(runs.filter(isLate).length / runs.length);
+    }
+    return mean(missRates);
+  }
+}
+
+function networkOf({ hiddenUnits }: DarlyPreset): Mlp {
+  return new Mlp(WIDTH, hiddenUnits, 1, 'Relu');
 }
 
 function play(
@@ -93,7 +137,7 @@ function play(
   return environment.runEpisode(policy, { workload, attempt: 0 });
 }
 
-/** For one episode, whose rewards it lists. */
+/** Chooses epsilon-greedily and learns as it goes, for one episode. It appends to `rewards`. */
 function learningChooser(
   learner: QLearner,
   epsilon: number,
@@ -115,18 +159,4 @@ function learningChooser(
     chosen = next.subarray(choice * WIDTH, (choice + 1) * WIDTH);
     return choice;
   };
-}
-
-/** The share of runs over target, on workloads that training never draws, which are those below 0. */
-async function validate(
-  network: TrainableNetwork,
-  { preset, environment }: DarlyTraining,
-): Promise<number> {
-  const scorer = await network.frozen();
-  const missRates: number[] = [];
-  for (let workload = -preset.validationEpisodes; workload < 0; workload++) {
-    const runs = await play(environment, workload, DEFAULT_MAPPER, bestMoveBy(scorer));
-    missRates.push(runs.filter(isLate).length / runs.length);
-  }
-  return mean(missRates);
 }

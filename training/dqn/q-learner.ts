@@ -10,8 +10,9 @@ export interface DqnSettings {
   readonly discount: number;
   readonly batchSize: number;
   readonly replayCapacity: number;
-  /** These two are in steps. */
+  /** The target network is a copy that is renewed after every so many transitions. */
   readonly targetInterval: number;
+  /** One batch is learned from after every so many transitions. */
   readonly updateInterval: number;
 }
 
@@ -23,7 +24,7 @@ export interface Transition {
   readonly next: Float32Array;
 }
 
-/** Beyond this, an error counts in proportion and not as its square. */
+/** The Huber loss grows with the square of an error up to this size, and linearly beyond. */
 const HUBER_LIMIT = 1;
 
 /** Deep Q-learning with a replay buffer and a target network, for a task that never ends. */
@@ -65,8 +66,8 @@ export class QLearner {
       { length: batchSize },
       () => this.replay[this.random.index(this.replay.length)]!,
     );
-    const chosen = joined(batch.map((transition) => transition.chosen));
-    const next = joined(batch.map((transition) => transition.next));
+    const chosen = concatenate(batch.map((transition) => transition.chosen));
+    const next = concatenate(batch.map((transition) => transition.next));
     const nextValues = await this.target.score(next, next.length / inputCount);
     const values = await this.online.score(chosen, batchSize);
     let row = 0;
@@ -75,18 +76,19 @@ export class QLearner {
         reward + discount * Math.max(...nextValues.subarray(row, (row += length / inputCount)))
       );
     });
-    // Taking out their mean changes no choice. Without it the values drift, and dwarf their differences.
+    // Subtracting the targets' mean changes no choice. Without that, all values drift together
+    // until the differences between them are lost.
     const centre = mean(returns);
     const errors = values.map((value, index) => value - (returns[index]! - centre));
-    const slopes = errors.map(
+    const outputGradient = errors.map(
       (error) => Math.max(-HUBER_LIMIT, Math.min(HUBER_LIMIT, error)) / batchSize,
     );
     this.meanError = mean(errors.map(Math.abs));
-    this.optimiser.descend(await this.online.gradient(chosen, slopes));
+    this.optimiser.step(await this.online.gradient(chosen, outputGradient));
   }
 }
 
-function joined(parts: readonly Float32Array[]): Float32Array {
+function concatenate(parts: readonly Float32Array[]): Float32Array {
   const all = new Float32Array(parts.reduce((total, { length }) => total + length, 0));
   let offset = 0;
   for (const part of parts) {

@@ -12,7 +12,7 @@ import {
 import { refuseUnreadable, statInput } from '../../workloads/input-file';
 import type { Usage } from './usage';
 
-/** Several times a decision among 10,000 candidates. */
+/** This is several times the length of a decision among 10,000 candidates. */
 const MAX_LINE_CHARACTERS = 2 ** 23;
 const versionSchema = z.object({ v: z.int() });
 
@@ -34,7 +34,7 @@ export async function* readRecords(
   usage: Usage,
 ): AsyncGenerator<TrajectoryRecord> {
   for (const file of files) {
-    // A running agent deletes its oldest files.
+    // A running agent deletes its oldest files, so one may have gone since it was listed.
     if (!(await statInput(file))) continue;
     for await (const line of readLines(file, MAX_LINE_CHARACTERS)) {
       const record = parseJson(trajectoryRecordSchema, line);

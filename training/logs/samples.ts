@@ -2,45 +2,45 @@ import type { FeatureSet } from '../../core/policies/feature-set';
 import type { Scorer } from '../../core/policies/network';
 import type { DecisionRecord, OutcomeRecord } from '../../core/protocol/trajectory-format';
 import { logSumExp } from '../../lib/softmax';
-import { batchOf } from '../ppo/batch';
-import type { Decision } from '../ppo/exploring-policy';
+import { batchOf, type Sample } from '../ppo/batch';
+import type { SampledDecision } from '../ppo/exploring-policy';
 import { loggedAdvantages } from './advantages';
 import type { LoggedCall } from './segments';
 import type { LeftOutReason, Usage } from './usage';
 
-/** Past this many nats, what the logged network tried says little of what ours would. */
+/** Beyond this KL divergence, in nats, the logged network's choices say little about ours. */
 const MAX_DIVERGENCE = 0.5;
-/** Against what a draw weighs in the model's own logs. One rare choice must not decide a step. */
+/**
+ * Caps an importance weight, as a multiple of what an explored choice weighs in the model's own
+ * logs, so that one rare choice cannot decide an update.
+ */
 const MAX_RELATIVE_WEIGHT = 5;
 
-export interface Example {
-  /** Its `logProbability` is under the network that training started from. */
-  readonly decision: Decision;
-  /** Times its importance weight. */
-  readonly advantage: number;
-}
-
-/** The decisions of a stretch that `base` can learn from. `usage` hears of each. */
-export async function examplesOf(
-  stretch: readonly LoggedCall[],
+/**
+ * The decisions of a segment that `base`, the network before this update, can learn from. Each has
+ * its `logProbability` under that network, and its advantage multiplied by its importance weight.
+ * Every decision is counted in `usage`, whether it is used or not.
+ */
+export async function samplesOf(
+  segment: readonly LoggedCall[],
   base: { featureSet: FeatureSet; scorer: Scorer },
   usage: Usage,
-): Promise<Example[]> {
-  const sound: { record: DecisionRecord; decision: Decision }[] = [];
-  for (const { decision: record, outcome } of stretch) {
+): Promise<Sample[]> {
+  const valid: { record: DecisionRecord; decision: SampledDecision }[] = [];
+  for (const { decision: record, outcome } of segment) {
     if (!record) continue;
-    const reason = objectionTo(record, outcome, base.featureSet);
+    const reason = reasonToLeaveOut(record, outcome, base.featureSet);
     const decision = reason ? undefined : decisionOf(record, base.featureSet);
-    if (decision) sound.push({ record, decision });
+    if (decision) valid.push({ record, decision });
     else usage.leaveOut(reason ?? 'damaged');
   }
-  if (sound.length === 0) return [];
+  if (valid.length === 0) return [];
 
-  const batch = batchOf(sound.map(({ decision }) => decision));
+  const batch = batchOf(valid.map(({ decision }) => decision));
   const outputs = await base.scorer.score(batch.features, batch.rows);
   const width = outputs.length / batch.rows;
-  const advantages = loggedAdvantages(batch.decisions, stretch);
-  return sound.flatMap(({ record, decision }, index) => {
+  const advantages = loggedAdvantages(batch.decisions, segment);
+  return valid.flatMap(({ record, decision }, index) => {
     const first = batch.firstRows[index]!;
     const ours = logSoftmax(record.scores.map((_, row) => outputs[(first + row) * width]!));
     const divergence = logSoftmax(record.scores).reduce(
@@ -62,7 +62,7 @@ export async function examplesOf(
   });
 }
 
-function objectionTo(
+function reasonToLeaveOut(
   decision: DecisionRecord,
   outcome: OutcomeRecord,
   featureSet: FeatureSet,
@@ -77,7 +77,10 @@ function objectionTo(
   return decision.candidates.length < 2 ? 'no-choice' : undefined;
 }
 
-function decisionOf(record: DecisionRecord, { featureNames }: FeatureSet): Decision | undefined {
+function decisionOf(
+  record: DecisionRecord,
+  { featureNames }: FeatureSet,
+): SampledDecision | undefined {
   const { callId, atMs, scores, probability } = record;
   const candidates = record.candidates.length;
   const choice = record.candidates.indexOf(record.ranked[0]!);

@@ -7,27 +7,27 @@ import type {
 } from '../../core/protocol/trajectory-format';
 import type { Usage } from './usage';
 
-const STRETCH_CALLS = 4000;
-/** These two bound memory, and how late a record may be. */
+const SEGMENT_CALLS = 4000;
+/** These limits bound the memory used, and with it how late a record may come. */
 const MAX_OPEN = { decisions: 40_000, candidates: 640_000 };
 const CALLS_REMEMBERED = 400_000;
 
 export interface LoggedCall {
   readonly outcome: OutcomeRecord;
-  /** A call without one still counts as load. */
+  /** A call with no decision on record still counts as load. */
   decision: DecisionRecord | undefined;
 }
 
-/** Joins decisions to their outcomes, and gives them in stretches of calls that ended in a row. */
-export async function* stretchesOf(
+/** Joins decisions to their outcomes, and yields them in segments of consecutively ended calls. */
+export async function* segmentsOf(
   records: AsyncIterable<TrajectoryRecord> | Iterable<TrajectoryRecord>,
   usage: Usage,
 ): AsyncGenerator<LoggedCall[]> {
   const join = new Join(usage);
   for await (const record of records) {
     join.add(record);
-    // The newer half stays, for decisions that come after their outcomes.
-    if (join.ended.size >= 2 * STRETCH_CALLS) yield join.take(STRETCH_CALLS);
+    // The newer half is held back, because a decision may be logged after its outcome.
+    if (join.ended.size >= 2 * SEGMENT_CALLS) yield join.take(SEGMENT_CALLS);
   }
   join.giveUp(Infinity);
   if (join.ended.size > 0) yield join.take(Infinity);

@@ -1,6 +1,6 @@
 import { sum } from '../../lib/statistics';
 
-/** Why a decision is not learned from. Each follows a number. */
+/** Why a decision is not learned from. Each text is printed after a count of such decisions. */
 export const LEFT_OUT = {
   'health-test': 'health tests',
   'no-outcome': 'with no outcome on record',
@@ -23,7 +23,7 @@ export const SKIPPED = {
 
 export type LeftOutReason = keyof typeof LEFT_OUT;
 
-/** What one reading of the logs found. */
+/** Counts how much of the logs one pass over them could use, and why the rest was left out. */
 export class Usage {
   usable = 0;
   readonly leftOut: Partial<Record<LeftOutReason, number>> = {};
@@ -43,9 +43,10 @@ export class Usage {
     return this.measured > 0 ? this.totalDivergence / this.measured : null;
   }
 
-  /** How many decisions drawn by this network itself would teach as much. */
+  /** The effective sample size: how many draws by this network itself would teach as much. */
   get effectiveDecisions(): number {
-    // Even weights say nothing of choices that were never drawn.
+    // Choices made without exploring can have even weights and yet say nothing about the
+    // alternatives, so the size is capped at the expected number of explored choices.
     return Math.round(Math.min(this.draws, this.weights ** 2 / (this.squaredWeights || 1)));
   }
 

@@ -38,17 +38,18 @@ export class AdamW {
     this.secondMoment.set(secondMoment);
   }
 
-  /** `rateFactor` scales the learning rate for this step. */
-  descend(gradient: Float32Array, rateFactor = 1): void {
+  /** Moves the parameters against the gradient. `rateFactor` scales this step's learning rate. */
+  step(gradient: Float32Array, rateFactor = 1): void {
     const { parameters, firstMoment, secondMoment } = this;
     const { learningRate, weightDecay } = this.settings;
     this.steps++;
     const firstBias = 1 - FIRST_MOMENT_DECAY ** this.steps;
     const secondBias = 1 - SECOND_MOMENT_DECAY ** this.steps;
     for (let index = 0; index < gradient.length; index++) {
-      const slope = gradient[index]!;
-      firstMoment[index]! += (1 - FIRST_MOMENT_DECAY) * (slope - firstMoment[index]!);
-      secondMoment[index]! += (1 - SECOND_MOMENT_DECAY) * (slope * slope - secondMoment[index]!);
+      const derivative = gradient[index]!;
+      firstMoment[index]! += (1 - FIRST_MOMENT_DECAY) * (derivative - firstMoment[index]!);
+      secondMoment[index]! +=
+        (1 - SECOND_MOMENT_DECAY) * (derivative * derivative - secondMoment[index]!);
       const scale = Math.sqrt(secondMoment[index]! / secondBias) + EPSILON;
       const step = firstMoment[index]! / firstBias / scale + weightDecay * parameters[index]!;
       parameters[index]! -= rateFactor * learningRate * step;

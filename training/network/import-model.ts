@@ -8,7 +8,7 @@ import { biasesName, weightsName } from './mlp-graphs';
 
 const MLP_OPERATIONS = ['Gemm', 'Tanh', 'Identity'];
 
-/** The actor of a file that `exportModel` wrote, to be trained further. */
+/** Reads the actor from a file that `exportModel` wrote, so that it can be trained further. */
 export async function importModel(
   path: string,
 ): Promise<{ featureSet: FeatureSet; mlp: Mlp; sha256: string }> {

@@ -65,10 +65,10 @@ export function backwardGraph(mlp: Mlp): Uint8Array {
     graph.output(gradientName(biasesName(layer)), ofBiases, biases.shape);
     if (layer === 0) break;
     const ofLayerInput = graph.op('Gemm', [gradient, weightsName(layer)], { transB: 1 });
-    const slope = one
+    const derivative = one
       ? graph.op('Sub', [one, graph.op('Mul', [layerInput, layerInput])])
       : graph.op('Sign', [layerInput]);
-    gradient = graph.op('Mul', [ofLayerInput, slope]);
+    gradient = graph.op('Mul', [ofLayerInput, derivative]);
   }
   return graph.encode();
 }

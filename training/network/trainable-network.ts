@@ -38,7 +38,10 @@ export class TrainableNetwork implements Scorer {
     return (await this.forward.run(this.inputsFor(features, rows), [OUTPUT]))[0]!;
   }
 
-  /** For many small questions: passing the weights with each would cost more than the answer. */
+  /**
+   * A scorer with the present weights built in. It is faster for many small inputs, where passing
+   * the weights with each would cost more than the arithmetic.
+   */
   async frozen(): Promise<Scorer> {
     const session = await OnnxSession.load(frozenGraph(this.mlp));
     return session.scorer(INPUT, OUTPUT);

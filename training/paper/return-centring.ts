@@ -1,4 +1,7 @@
 import { mean } from '../../lib/statistics';
+import type { TrainerState } from '../runner/checkpoint';
+
+type CentringState = NonNullable<TrainerState['paper']>['centring'];
 
 /** Recent episodes count most, because the policy keeps improving. */
 const MEMORY_EPISODES = 10;
@@ -13,7 +16,7 @@ export class ReturnCentring {
   private meanSquare = 0;
   private comparisons = 0;
 
-  /** Of a size near 1. The first episode has nothing to be compared with, and gives undefined. */
+  /** Gives values of a size near 1, or undefined if there is no earlier episode to compare with. */
   centre(returns: Float64Array): Float64Array | undefined {
     const { means } = this;
     if (means?.length !== returns.length) {
@@ -29,5 +32,16 @@ export class ReturnCentring {
     this.meanSquare += (square - this.meanSquare) / Math.min(this.comparisons, MEMORY_EPISODES);
     const scale = Math.sqrt(this.meanSquare) || 1;
     return differences.map((difference) => difference / scale);
+  }
+
+  state(): CentringState {
+    const { means, meanSquare, comparisons } = this;
+    return { means: means && [...means], meanSquare, comparisons };
+  }
+
+  restore({ means, meanSquare, comparisons }: CentringState): void {
+    this.means = means && Float64Array.from(means);
+    this.meanSquare = meanSquare;
+    this.comparisons = comparisons;
   }
 }

@@ -5,15 +5,16 @@ import type { Random } from '../../lib/random';
 import { rankTop } from '../../lib/ranking';
 import { logSumExp, softplus, withGumbelNoise } from '../../lib/softmax';
 
-export interface Decision {
+/** One draw from the policy, with all that PPO needs to learn from it. */
+export interface SampledDecision {
   readonly callId: string;
   readonly atMs: number;
-  /** Where the call goes, or whether it waits instead of going to the invoker that was drawn. */
+  /** `place` chooses an invoker. `hold` chooses whether to wait instead of going to that one. */
   readonly kind: 'place' | 'hold';
-  /** A row for each candidate. A decision to hold has that one invoker. */
+  /** A row for each candidate. For `hold`, the only candidate is the invoker that was drawn. */
   readonly features: Float32Array;
   readonly candidates: number;
-  /** The index of the candidate that was drawn; or 1 to wait and 0 to go. */
+  /** For `place`, the index of the candidate that was drawn. For `hold`, 1 to wait and 0 to go. */
   readonly choice: number;
   readonly logProbability: number;
 }
@@ -23,7 +24,7 @@ export class ExploringPolicy extends NetworkPolicy {
   constructor(
     network: { featureSet: FeatureSet; scorer: Scorer; holds?: boolean },
     private readonly random: Random,
-    private readonly decisions: Decision[],
+    private readonly decisions: SampledDecision[],
   ) {
     super(network.featureSet, network.scorer, network.holds);
   }
@@ -34,13 +35,14 @@ export class ExploringPolicy extends NetworkPolicy {
     scores: number[],
     outputs: Float32Array,
   ): Scoring {
-    // The scheduler then selects as it always does.
+    // The highest score after Gumbel noise is a draw from the softmax, so the scheduler can pick
+    // the highest as it always does.
     const noisy = withGumbelNoise(scores, this.random);
     const choice = rankTop(noisy, 1)[0]!;
     const candidates = scores.length;
     if (holding?.leftMs) {
-      const wish = outputs[2 * choice + 1]!;
-      const hold = Math.log(this.random.uniform()) < -softplus(-wish);
+      const holdLogit = outputs[2 * choice + 1]!;
+      const hold = Math.log(this.random.uniform()) < -softplus(-holdLogit);
       const width = features.length / candidates;
       this.decisions.push({
         callId,
@@ -49,9 +51,10 @@ export class ExploringPolicy extends NetworkPolicy {
         features: features.slice(choice * width, (choice + 1) * width),
         candidates: 1,
         choice: hold ? 1 : 0,
-        logProbability: -softplus(hold ? -wish : wish),
+        logProbability: -softplus(hold ? -holdLogit : holdLogit),
       });
-      // An invoker that was drawn and not used teaches little, and would be most of the rows.
+      // The draw of an invoker is not recorded for a call that waits. Such draws teach little, and
+      // would be most of the rows.
       if (hold) return { scores: noisy, hold };
     }
     const logProbability = scores[choice]! - logSumExp(scores);

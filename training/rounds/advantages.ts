@@ -1,31 +1,37 @@
 import { meanFctMs, type CallResult } from '../../core/episodes/call-result';
 import { mean, variance } from '../../lib/statistics';
-import type { Decision } from '../ppo/exploring-policy';
+import type { SampledDecision } from '../ppo/exploring-policy';
 import { CallsInFlight } from './calls-in-flight';
 
-export interface CreditSettings {
+export interface CostSettings {
   /**
-   * 0 charges a decision with its own call's time and the delay that this call causes, which has
-   * little noise but misses what an eviction costs later. 1 charges it with all calls in flight
-   * from then on, which misses nothing and is mostly noise.
+   * How two costs of a decision are blended. At 0 it is charged with its own call's time and the
+   * delay that this call causes, which has little noise but misses what an eviction costs later. At
+   * 1 it is charged with all calls in flight from then on, which misses nothing but is noisy.
    */
   readonly clusterShare: number;
-  /** The discount's time constant for that second cost: in mean completion times, or in calls. */
+  /**
+   * The time constant with which the second cost is discounted. It is in mean completion times, or
+   * in calls if there is an objective.
+   */
   readonly horizon: number;
 }
 
 export interface Rollout {
-  readonly decisions: readonly Pick<Decision, 'callId' | 'atMs'>[];
+  readonly decisions: readonly Pick<SampledDecision, 'callId' | 'atMs'>[];
   readonly calls: readonly Pick<CallResult, 'callId' | 'arrivedMs' | 'fctMs' | 'causedDelayMs'>[];
 }
 
-/** Of one run: what a decision's call cost, what came after it, and the calls then in flight. */
-export type Ledger = (
+/**
+ * Looks a decision up in one run: what its own call cost there, the discounted cost of all that
+ * came later, and how many calls were in flight at its time.
+ */
+export type CostLookup = (
   decision: Rollout['decisions'][number],
 ) => Record<'own' | 'later' | 'backlog', number>;
 
-export interface Credits {
-  /** For each run, one for each decision. Their variance is 1. */
+export interface Advantages {
+  /** A list for each run, with an entry for each decision. Their mean square is 1. */
   readonly advantages: Float64Array[];
   /** The share of the costs' variance that the baselines took out. */
   readonly explainedVariance: number;
@@ -35,11 +41,11 @@ export interface Credits {
  * The advantage of each decision of several runs of one workload: how much less it cost than the
  * same call, and the same stretch of time, cost in the others. A single run has only its own mean.
  */
-export function creditsOf(
+export function advantagesOf(
   runs: readonly Rollout[],
-  { clusterShare, horizon }: CreditSettings,
-  ledgers: readonly Ledger[] = timeLedgers(runs, horizon),
-): Credits {
+  { clusterShare, horizon }: CostSettings,
+  lookups: readonly CostLookup[] = timeCosts(runs, horizon),
+): Advantages {
   const costs: number[] = [];
   const excesses: number[] = [];
   const backlogs: number[] = [];
@@ -48,7 +54,7 @@ export function creditsOf(
       let excess = 0;
       let backlog = 0;
       for (let run = 0; run < runs.length; run++) {
-        const entry = ledgers[run]!(decision);
+        const entry = lookups[run]!(decision);
         const cost = (1 - clusterShare) * entry.own + clusterShare * entry.later;
         const weight = run === own ? 1 : -1 / (runs.length - 1);
         if (run === own) costs.push(cost);
@@ -59,9 +65,10 @@ export function creditsOf(
       backlogs.push(backlog);
     }
   });
-  // A run that was already behind the others costs more whatever it decides.
+  // A run that is already behind the others costs more whatever it decides, so the part of the
+  // excess that its backlog explains is taken out.
   const errors = residuals(excesses, runs.length > 1 ? backlogs : []);
-  // Not their variance: the backlogs are not centred, so neither are the errors.
+  // This is not their variance, because the backlogs are not centred and so neither are the errors.
   const meanSquare = mean(errors.map((error) => error * error));
   const all = errors.map((error) => -error / (Math.sqrt(meanSquare) || 1));
   let next = 0;
@@ -71,7 +78,7 @@ export function creditsOf(
   };
 }
 
-function timeLedgers(runs: readonly Rollout[], horizon: number): Ledger[] {
+function timeCosts(runs: readonly Rollout[], horizon: number): CostLookup[] {
   const horizonMs = horizon * mean(runs.map(({ calls }) => meanFctMs(calls)));
   return runs.map(({ calls }) => {
     const inFlight = new CallsInFlight(calls, horizonMs);
@@ -83,7 +90,7 @@ function timeLedgers(runs: readonly Rollout[], horizon: number): Ledger[] {
   });
 }
 
-/** What is left of `values` after their mean and their least-squares fit to `predictors`, if any. */
+/** Subtracts from `values` their mean, and their least-squares fit to any `predictors`. */
 function residuals(values: readonly number[], predictors: readonly number[]): Float64Array {
   const centre = mean(values);
   let products = 0;
@@ -92,6 +99,8 @@ function residuals(values: readonly number[], predictors: readonly number[]): Fl
     products += predictor * (values[index]! - centre);
     squares += predictor * predictor;
   });
-  const slope = products / (squares || 1);
-  return new Float64Array(values).map((value, i) => value - centre - slope * (predictors[i] ?? 0));
+  const coefficient = products / (squares || 1);
+  return new Float64Array(values).map(
+    (value, i) => value - centre - coefficient * (predictors[i] ?? 0),
+  );
 }

@@ -2,10 +2,11 @@ import type { CallResult } from '../../core/episodes/call-result';
 
 /** How many calls were in flight at each moment of one run, and what they cost from then on. */
 export class CallsInFlight {
-  /** Of each arrival and each end, in order. */
+  /** The time of each arrival and each end, in order. */
   private readonly timesMs: Float64Array;
-  /** Just before each of those times. */
+  /** The calls in flight just before each of those times. */
   private readonly counts: Float64Array;
+  /** The discounted integral of the calls in flight from each of those times on. */
   private readonly integralsMs: Float64Array;
 
   constructor(

@@ -2,31 +2,27 @@ import type { FeatureSet } from '../../core/policies/feature-set';
 import { FEATURE_SETS } from '../../core/registry/feature-sets';
 import { Mlp } from '../network/mlp';
 import type { Objective } from '../objective';
-import type { CreditSettings } from './advantages';
+import type { PpoSettings } from '../ppo/ppo';
+import type { ValidationSettings } from '../runner/validation';
+import type { CostSettings } from './advantages';
 
-/** Plain data, so that it can be sent to another process. */
+/** A preset is plain data, so that it can be sent to another process. */
 export interface RoundPreset {
   readonly name: string;
   readonly featureSet: string;
-  /** Without one, completion time alone. */
+  /** Without an objective, only completion time counts. */
   readonly objective?: Objective;
   readonly hiddenUnits: readonly number[];
   /** One workload in this many is run with holding allowed; none if 0. */
   readonly holdEvery: number;
   readonly workloadsPerRound: number;
-  /** Runs of the same arrivals, which are each other's baseline. */
+  /** The runs of one workload have the same arrivals, and serve as each other's baseline. */
   readonly runsPerWorkload: number;
-  readonly credit: CreditSettings;
-  readonly epochs: number;
+  readonly cost: CostSettings;
+  /** How many minibatches each epoch has. */
   readonly minibatches: number;
-  readonly clip: number;
-  /** It is halved after `halvingRounds`, and goes on falling as one over the rounds. */
-  readonly learningRate: number;
-  readonly halvingRounds: number;
-  /** What is validated and kept is a moving average of the weights over this many rounds. */
-  readonly averagedRounds: number;
-  readonly validationEpisodes: number;
-  readonly validationRounds: number;
+  readonly ppo: PpoSettings;
+  readonly validation: ValidationSettings;
 }
 
 export function featureSetOf({ featureSet }: RoundPreset): FeatureSet {

@@ -1,3 +1,4 @@
+// The entry point of each worker process.
 import { LocalWorker } from './worker';
 import { serveWorker } from './worker-process';
 import { openTraining } from '../open-training';

@@ -1,22 +1,23 @@
-import type { Assignment, Exploration, Slope, Worker } from './worker';
+import type { PolicyGradient } from '../ppo/ppo';
+import type { Assignment, RolloutSummary, Worker } from './worker';
 
-/** Gives each worker a run of consecutive workloads, and joins their results in that order. */
-export class WorkerTeam implements Worker {
+/** Gives each worker a range of consecutive workloads, and joins their results in that order. */
+export class WorkerPool implements Worker {
   constructor(private readonly workers: readonly Worker[]) {}
 
-  explore(parameters: Float32Array, assignments: Assignment[]): Promise<Exploration[]> {
-    return this.share(assignments, (worker, own) => worker.explore(parameters, own));
+  rollOut(parameters: Float32Array, assignments: Assignment[]): Promise<RolloutSummary[]> {
+    return this.distribute(assignments, (worker, own) => worker.rollOut(parameters, own));
   }
 
-  slopes(parameters: Float32Array, minibatch: number): Promise<Slope[]> {
-    return this.share([], (worker) => worker.slopes(parameters, minibatch));
+  gradients(parameters: Float32Array, minibatch: number): Promise<PolicyGradient[]> {
+    return this.distribute([], (worker) => worker.gradients(parameters, minibatch));
   }
 
   validate(parameters: Float32Array, workloads: number[]): Promise<number[]> {
-    return this.share(workloads, (worker, own) => worker.validate(parameters, own));
+    return this.distribute(workloads, (worker, own) => worker.validate(parameters, own));
   }
 
-  private async share<Item, Result>(
+  private async distribute<Item, Result>(
     items: Item[],
     work: (worker: Worker, own: Item[]) => Promise<Result[]>,
   ): Promise<Result[]> {

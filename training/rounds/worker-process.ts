@@ -1,14 +1,15 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { InputError, messageOf } from '../../lib/input-error';
-import type { Assignment, Exploration, Slope, Worker } from './worker';
+import type { PolicyGradient } from '../ppo/ppo';
+import type { Assignment, RolloutSummary, Worker } from './worker';
 
-/** Far beyond a round of the largest scenario. */
+/** This is far longer than a round of the largest scenario takes. */
 const REPLY_TIMEOUT_MS = 6 * 3_600_000;
 
 type Request = { method: 'open' | keyof Worker; values: unknown[] };
 type Reply = { result: unknown } | { failure: string; isInputError: boolean };
 
-/** A worker in a process of its own, so that a crash of ONNX Runtime cannot take the trainer along. */
+/** A worker in a process of its own, so that a crash of ONNX Runtime does not end the trainer. */
 export class WorkerProcess implements Worker {
   private readonly child: ChildProcess;
 
@@ -16,10 +17,12 @@ export class WorkerProcess implements Worker {
   constructor(entryPath: string) {
     this.child = fork(entryPath, {
       serialization: 'advanced',
-      // A round's short-lived garbage fits, and the collector's threads would only take cores away.
+      // The young generation is made large enough for a round's short-lived objects. The garbage
+      // collector gets no threads, because they would only take cores from the other workers.
       execArgv: [...process.execArgv, '--max-semi-space-size=64', '--single-threaded-gc'],
     });
-    // A process that could not start also fails the next message to it, which is reported.
+    // A failure to start needs no report here: the next message to the process fails, and that is
+    // reported.
     this.child.on('error', () => undefined);
   }
 
@@ -27,12 +30,12 @@ export class WorkerProcess implements Worker {
     return this.ask({ method: 'open', values: [settings] });
   }
 
-  explore(parameters: Float32Array, assignments: Assignment[]): Promise<Exploration[]> {
-    return this.ask({ method: 'explore', values: [parameters, assignments] });
+  rollOut(parameters: Float32Array, assignments: Assignment[]): Promise<RolloutSummary[]> {
+    return this.ask({ method: 'rollOut', values: [parameters, assignments] });
   }
 
-  slopes(parameters: Float32Array, minibatch: number): Promise<Slope[]> {
-    return this.ask({ method: 'slopes', values: [parameters, minibatch] });
+  gradients(parameters: Float32Array, minibatch: number): Promise<PolicyGradient[]> {
+    return this.ask({ method: 'gradients', values: [parameters, minibatch] });
   }
 
   validate(parameters: Float32Array, workloads: number[]): Promise<number[]> {

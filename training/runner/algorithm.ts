@@ -1,7 +1,10 @@
-/** A line of `episodes.jsonl`, without its version. Each trainer adds fields of its own. */
+import type { TrainerState } from './checkpoint';
+import type { Validation } from './validation';
+
+/** A line of `episodes.jsonl`, without its version. Each algorithm adds fields of its own. */
 export interface EpisodeReport {
   readonly episode: number;
-  /** Of the exploring policy, which is worse than the same network choosing its best. */
+  /** This is of the exploring policy, which does worse than the same network choosing its best. */
   readonly meanFctMs: number;
 }
 
@@ -9,6 +12,30 @@ export interface TrainedModel {
   readonly onnx: Uint8Array;
   readonly parameters: number;
   readonly episodes: number;
-  /** What the model card says of how it was trained, a line each. */
+  /** What the model card says of how the model was trained, a line each. */
   readonly facts: readonly string[];
+}
+
+/** A way of learning. `runTraining` decides when it steps, is validated, is saved and stops. */
+export interface Algorithm {
+  /** The steps that it has taken, including those before a resume. */
+  readonly steps: number;
+  /** The episodes that those steps have played. */
+  readonly episodes: number;
+  /** If it has a validation, its model is the best one validated, and otherwise the latest. */
+  readonly validation?: Validation;
+  /** Without these, a run cannot be resumed. */
+  readonly checkpoints?: Checkpoints;
+  /** Plays at least one episode and at most `episodesLeft`, and learns from them. */
+  step(episodesLeft: number): Promise<EpisodeReport>;
+  model(): TrainedModel;
+}
+
+export interface Checkpoints {
+  /** A checkpoint is written after every so many steps, and after the last. */
+  readonly intervalSteps: number;
+  /** Whether one is also written before the first step, so that even that can be interrupted. */
+  readonly atStart?: boolean;
+  state(): TrainerState;
+  restore(state: TrainerState): void;
 }

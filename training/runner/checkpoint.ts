@@ -4,15 +4,29 @@ import { inputDigestsSchema } from '../../core/episodes/input-digests';
 export const TRAINING_CHECKPOINT_VERSION = 1;
 
 const numbers = z.array(z.number());
+const count = z.int().nonnegative();
+const optimiserSchema = z.object({ steps: z.int(), firstMoment: numbers, secondMoment: numbers });
 
-/** All that a run needs to go on. Its randomness follows from the seed and the round. */
-export const trainerStateSchema = z.object({
-  rounds: z.int().nonnegative(),
-  episodes: z.int().nonnegative(),
+/** All that a run needs to go on. Its randomness follows from the seed and the step's number. */
+const trainerStateSchema = z.object({
+  /** The steps taken. The name is that of the default preset's steps. */
+  rounds: count,
+  episodes: count,
+  /** The actor's weights and their optimiser. */
   parameters: numbers,
+  optimiser: optimiserSchema,
+  /** These two are the validation's. Without one, they are empty and null. */
   averaged: numbers,
-  optimiser: z.object({ steps: z.int(), firstMoment: numbers, secondMoment: numbers }),
   best: z.object({ validation: z.number(), episodes: z.int(), parameters: numbers }).nullable(),
+  /** What only the paper's preset has. */
+  paper: z
+    .object({
+      criticParameters: numbers,
+      criticOptimiser: optimiserSchema,
+      centring: z.object({ means: numbers.optional(), meanSquare: z.number(), comparisons: count }),
+      unseenFeatures: z.array(count),
+    })
+    .optional(),
 });
 
 export type TrainerState = z.infer<typeof trainerStateSchema>;
@@ -23,6 +37,6 @@ export const trainingCheckpointSchema = z.object({
   run: z.string(),
   inputs: inputDigestsSchema.optional(),
   /** The length of the episode log that goes with this state. */
-  logBytes: z.int().nonnegative(),
+  logBytes: count,
   state: trainerStateSchema,
 });

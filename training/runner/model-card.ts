@@ -8,7 +8,7 @@ const HEADING = '# Model card\n\n';
 export interface RunIdentity {
   readonly preset: string;
   readonly scenario: string;
-  /** As the workload source describes itself. */
+  /** The workload source's description of itself. */
   readonly arrivals: string;
   readonly seed: number;
   /** Where its experience comes from, if not from the simulator. */
@@ -33,7 +33,7 @@ export function modelCard(model: TrainedModel, run: RunIdentity): string {
   return `${HEADING}${facts.map((fact) => `- ${fact}\n`).join('')}`;
 }
 
-/** Whether the text has the form that `modelCard` gives, and nothing that a user has added to it. */
+/** Whether the text has the form that `modelCard` gives, with no notes added by a user. */
 export function isModelCard(text: string): boolean {
   const lines = text.slice(HEADING.length).trimEnd().split('\n');
   return text.startsWith(`${HEADING}- File: `) && lines.every((line) => line.startsWith('- '));

@@ -16,19 +16,13 @@ import {
 
 const EPISODE_LOG_VERSION = 1;
 
-/** A finished run, with what the command reports of it as JSON and as text. */
-export interface TrainingRun {
-  readonly model: TrainedModel;
-  readonly folder: RunFolder;
-  readonly figures: object;
-  readonly lines: readonly string[];
-}
-
 /** Where a training run keeps its model, the model's card, its log and its checkpoint. */
 export class RunFolder {
   readonly modelPath: string;
   readonly cardPath: string;
   readonly logPath: string;
+  /** What `claim` read from the checkpoint, if the run is resumed. */
+  resumedState: TrainerState | undefined;
   private readonly checkpointPath: string;
 
   constructor(
@@ -43,10 +37,46 @@ export class RunFolder {
   }
 
   /**
-   * Takes the folder for this process. Fails now, not after the training, if the folder cannot take
-   * the result. `otherPaths` are further files that this kind of run replaces.
+   * Takes the folder for this process, so that a folder that cannot take the result is refused now
+   * and not after the training. `otherPaths` are further files that this kind of run replaces.
    */
-  prepare({ overwrite }: { overwrite: boolean }, otherPaths: readonly string[] = []): void {
+  claim(
+    { resume = false, overwrite = false }: { resume?: boolean; overwrite?: boolean },
+    otherPaths: readonly string[] = [],
+  ): void {
+    if (resume) this.resumedState = this.claimToResume();
+    else this.claimForNewRun(overwrite, otherPaths);
+  }
+
+  /** Drops an earlier run's log and checkpoint. Its model stays until this run saves one. */
+  dropEarlierRun(): void {
+    fs.rmSync(this.checkpointPath, { force: true });
+    replaceFile(this.logPath, '');
+  }
+
+  logEpisode(report: EpisodeReport): void {
+    fs.appendFileSync(this.logPath, `${JSON.stringify({ v: EPISODE_LOG_VERSION, ...report })}\n`);
+  }
+
+  saveCheckpoint(state: TrainerState): void {
+    const logBytes = fs.statSync(this.logPath).size;
+    const run = JSON.stringify(this.run);
+    const checkpoint = {
+      version: TRAINING_CHECKPOINT_VERSION,
+      run,
+      inputs: this.inputs,
+      logBytes,
+      state,
+    };
+    replaceFile(this.checkpointPath, JSON.stringify(checkpoint));
+  }
+
+  saveModel(model: TrainedModel): void {
+    replaceFile(this.modelPath, model.onnx);
+    replaceFile(this.cardPath, modelCard(model, this.run));
+  }
+
+  private claimForNewRun(overwrite: boolean, otherPaths: readonly string[]): void {
     try {
       fs.mkdirSync(this.directory, { recursive: true });
     } catch (error) {
@@ -67,15 +97,8 @@ export class RunFolder {
     }
   }
 
-  /** Drops an earlier run's log and checkpoint. */
-  begin(options: { overwrite: boolean }): void {
-    this.prepare(options);
-    fs.rmSync(this.checkpointPath, { force: true });
-    replaceFile(this.logPath, '');
-  }
-
   /** Returns the saved state, and drops what the log holds beyond it. */
-  resume(): TrainerState {
+  private claimToResume(): TrainerState {
     const path = this.checkpointPath;
     if (!fs.existsSync(path)) throw new InputError(`${path} does not exist; leave out --resume`);
     lockOutput(this.modelPath);
@@ -101,27 +124,5 @@ export class RunFolder {
     fs.appendFileSync(this.logPath, '');
     fs.truncateSync(this.logPath, Math.min(checkpoint.logBytes, fs.statSync(this.logPath).size));
     return checkpoint.state;
-  }
-
-  logEpisode(report: EpisodeReport): void {
-    fs.appendFileSync(this.logPath, `${JSON.stringify({ v: EPISODE_LOG_VERSION, ...report })}\n`);
-  }
-
-  saveCheckpoint(state: TrainerState): void {
-    const logBytes = fs.statSync(this.logPath).size;
-    const run = JSON.stringify(this.run);
-    const checkpoint = {
-      version: TRAINING_CHECKPOINT_VERSION,
-      run,
-      inputs: this.inputs,
-      logBytes,
-      state,
-    };
-    replaceFile(this.checkpointPath, JSON.stringify(checkpoint));
-  }
-
-  saveModel(model: TrainedModel): void {
-    replaceFile(this.modelPath, model.onnx);
-    replaceFile(this.cardPath, modelCard(model, this.run));
   }
 }

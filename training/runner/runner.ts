@@ -1,35 +1,103 @@
-import type { TrainedModel } from './algorithm';
+import { withProgress } from '../../adapters/process/progress';
+import type { Algorithm, TrainedModel } from './algorithm';
 import type { RunFolder } from './run-folder';
-import type { RoundTrainer } from '../rounds/round-trainer';
 
+/** A run ends at whichever limit it reaches first. Either may be infinite. */
 export interface Budget {
-  /** In all, those before a resume included. */
+  /** The episodes of the whole run, including those before a resume. */
   readonly episodes: number;
-  /** From now. */
+  /** Counted from now. A step that has begun is always finished. */
   readonly durationMs: number;
 }
 
-/** Trains until either limit is reached. A kill loses one round at most. */
-export async function runRounds(
-  trainer: RoundTrainer,
-  folder: RunFolder,
+export interface RunOptions {
+  /** A folder that has been claimed. Without one, nothing is written. */
+  readonly folder?: RunFolder;
+  /** Without a label, no progress is shown. */
+  readonly progressLabel?: string;
+}
+
+/** A finished run, with what the command reports of it as JSON and as text. */
+export interface TrainingRun {
+  readonly model: TrainedModel;
+  readonly folder: RunFolder;
+  readonly figures: object;
+  readonly lines: readonly string[];
+}
+
+/** Trains until the budget is spent, going on from the folder's checkpoint if it was resumed. */
+export async function runTraining(
+  algorithm: Algorithm,
   budget: Budget,
-  onProgress: (doneShare: number) => void,
+  { folder, progressLabel }: RunOptions = {},
 ): Promise<TrainedModel> {
-  const startedMs = performance.now();
-  const timeShare = (): number => (performance.now() - startedMs) / budget.durationMs;
-  while (trainer.episodes < budget.episodes) {
-    const report = await trainer.runRound(
-      budget.episodes - trainer.episodes,
-      () => timeShare() >= 1,
-    );
-    folder.logEpisode(report);
-    if (report.validation !== undefined) folder.saveModel(trainer.bestModel()!);
-    folder.saveCheckpoint(trainer.state());
-    onProgress(Math.min(1, Math.max(timeShare(), trainer.episodes / budget.episodes)));
-    if (report.validation !== undefined && timeShare() >= 1) break;
+  const { checkpoints, validation } = algorithm;
+  if (folder && checkpoints) {
+    if (folder.resumedState) checkpoints.restore(folder.resumedState);
+    else {
+      folder.dropEarlierRun();
+      if (checkpoints.atStart) folder.saveCheckpoint(checkpoints.state());
+    }
   }
-  // A run resumed with no episodes left may never have been validated.
-  if (!trainer.bestModel()) await trainer.validate();
-  return trainer.bestModel()!;
+  await showingProgress(progressLabel, budget, (onProgress) =>
+    takeSteps(algorithm, budget, folder, onProgress),
+  );
+  // A run that is resumed with no episodes left may never have been validated.
+  if (validation && !validation.best) await validation.run(algorithm.episodes);
+  const model = algorithm.model();
+  folder?.saveModel(model);
+  return model;
+}
+
+async function takeSteps(
+  algorithm: Algorithm,
+  budget: Budget,
+  folder: RunFolder | undefined,
+  onProgress: (episodes: number) => void,
+): Promise<void> {
+  const { checkpoints, validation } = algorithm;
+  const endMs = performance.now() + budget.durationMs;
+  const isOutOfTime = (): boolean => performance.now() >= endMs;
+  // The clock may end a run only when its model takes in every step, so that none is wasted.
+  let isModelCurrent = !validation;
+
+  while (algorithm.episodes < budget.episodes && !(isModelCurrent && isOutOfTime())) {
+    let report = await algorithm.step(budget.episodes - algorithm.episodes);
+    const isLast = algorithm.episodes >= budget.episodes || isOutOfTime();
+    const isDue = (intervalSteps: number): boolean =>
+      isLast || algorithm.steps % intervalSteps === 0;
+
+    const validates = validation !== undefined && isDue(validation.settings.intervalSteps);
+    const savesState = checkpoints !== undefined && isDue(checkpoints.intervalSteps);
+    isModelCurrent = validation ? validates : savesState || isLast;
+    if (validates) {
+      const cost = await validation.run(algorithm.episodes);
+      report = { ...report, [validation.metric.logField]: cost };
+    }
+
+    // A run that cannot be resumed leaves an earlier run's files alone until it has a result.
+    if (!checkpoints && algorithm.steps === 1) folder?.dropEarlierRun();
+    // The checkpoint comes last, because it records how much of the log belongs to it.
+    folder?.logEpisode(report);
+    if (isModelCurrent) folder?.saveModel(algorithm.model());
+    if (savesState) folder?.saveCheckpoint(checkpoints.state());
+    onProgress(algorithm.episodes);
+  }
+}
+
+/** Counts episodes, or under a time limit the percentage of whichever limit is nearer. */
+function showingProgress(
+  label: string | undefined,
+  { episodes, durationMs }: Budget,
+  work: (onProgress: (episodesDone: number) => void) => Promise<void>,
+): Promise<void> {
+  if (label === undefined) return work(() => undefined);
+  if (durationMs === Infinity) return withProgress({ label, steps: episodes, logged: true }, work);
+  const startedMs = performance.now();
+  return withProgress({ label: `${label}, %`, steps: 100, logged: true }, (show) =>
+    work((episodesDone) => {
+      const share = Math.max(episodesDone / episodes, (performance.now() - startedMs) / durationMs);
+      show(Math.floor(100 * Math.min(1, share)));
+    }),
+  );
 }

@@ -3,14 +3,16 @@ import { join } from 'node:path';
 import { runExperiments } from '../../../evaluation/reproduction/experiments';
 import type { PolicyDefinition } from '../../../core/policies/policy';
 import { simulatedEnvironment } from '../../../simulator/simulated-environment';
-import { train, type TrainingOptions } from '../../../training/paper/paper-trainer';
+import { PaperTrainer } from '../../../training/paper/paper-trainer';
+import { runTraining } from '../../../training/runner/runner';
 import { loadScenario } from '../../../workloads/load-scenario';
 import { TABLE_III_SHAPE } from '../../../workloads/paper-workloads';
 import { syntheticWindows } from '../../../workloads/synthetic/generate';
 import type { WorkloadSource } from '../../../workloads/workload';
 import { REPOSITORY } from '../../support/cli';
 
-jest.mock('../../../training/paper/paper-trainer', () => ({ train: jest.fn() }));
+jest.mock('../../../training/paper/paper-trainer', () => ({ PaperTrainer: { create: jest.fn() } }));
+jest.mock('../../../training/runner/runner', () => ({ runTraining: jest.fn() }));
 jest.mock('../../../simulator/simulated-environment', () => ({ simulatedEnvironment: jest.fn() }));
 jest.mock('../../../adapters/process/progress', () => ({
   withProgress: (_: unknown, work: (step: () => void) => unknown) => work(() => {}),
@@ -30,7 +32,7 @@ test('trains three networks, and measures each on its own workloads with new luc
     };
   });
   const onnx = readFileSync(join(REPOSITORY, 'models', 'faasrank.onnx'));
-  jest.mocked(train).mockResolvedValue({ onnx, parameters: 0, episodes: 0, facts: [] });
+  jest.mocked(runTraining).mockResolvedValue({ onnx, parameters: 0, episodes: 0, facts: [] });
 
   const { single, multi } = await runExperiments({
     scenario: await loadScenario('paper'),
@@ -39,15 +41,10 @@ test('trains three networks, and measures each on its own workloads with new luc
     seed: 1,
   });
 
-  const scheduleOf = ([{ episodes, preset }]: [TrainingOptions]) => [
-    episodes,
-    preset.episodesPerWorkload,
-  ];
-  expect(jest.mocked(train).mock.calls.map(scheduleOf)).toEqual([
-    [1000, 1000],
-    [1000, 1000],
-    [500, 50],
-  ]);
+  const budgets = jest.mocked(runTraining).mock.calls.map(([, budget]) => budget);
+  const presets = jest.mocked(PaperTrainer.create).mock.calls.map(([preset]) => preset);
+  expect(budgets.map(({ episodes }) => episodes)).toEqual([1000, 1000, 500]);
+  expect(presets.map(({ episodesPerWorkload }) => episodesPerWorkload)).toEqual([1000, 1000, 50]);
   const trainings = worlds.filter(({ policies }) => policies.length === 0);
   const measurements = worlds.filter(({ policies }) => policies.length > 0);
   const workloads = [...single, ...multi].map(({ workload }) => workload);

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadModel } from '../../../adapters/onnx/model-file';
 import { NetworkPolicy } from '../../../core/policies/network';
@@ -6,7 +6,9 @@ import { Random } from '../../../lib/random';
 import { rankTop } from '../../../lib/ranking';
 import { ExploringPolicy } from '../../../training/ppo/exploring-policy';
 import { PAPER_PRESET } from '../../../training/presets';
-import { train } from '../../../training/paper/paper-trainer';
+import { PaperTrainer } from '../../../training/paper/paper-trainer';
+import { RunFolder } from '../../../training/runner/run-folder';
+import { runTraining } from '../../../training/runner/runner';
 import { scratchFolder } from '../../support/cli';
 import { anAction, ScriptedCluster, someInvokers } from '../../support/cluster';
 
@@ -35,8 +37,8 @@ const toyEnvironment = (warmMs) => ({
 });
 
 async function trainAndLoad(warmMs, episodes, seed) {
-  const environment = toyEnvironment(warmMs);
-  const trained = await train({ preset: PAPER_PRESET, environment, episodes, seed });
+  const trainer = await PaperTrainer.create(PAPER_PRESET, toyEnvironment(warmMs), seed);
+  const trained = await runTraining(trainer, { episodes, durationMs: Infinity });
   const path = join(scratch, 'model.onnx');
   writeFileSync(path, trained.onnx);
   return { ...trained, ...(await loadModel(path)) };
@@ -67,6 +69,42 @@ test('an input that training never saw has no say in the model', async () => {
   const [plain, unseen, seen] = await scorer.score(features, 3);
   expect(facts.at(-1)).toContain('`disk_read`');
   expect([unseen === plain, seen === plain]).toEqual([true, false]);
+});
+
+describe('a resumed run ends as one that was not interrupted', () => {
+  // The checkpoint after 100 episodes then falls in the middle of a workload.
+  const preset = { ...PAPER_PRESET, episodesPerWorkload: 30 };
+  const toy = toyEnvironment(1000);
+  const filesOf = (name) =>
+    ['model.onnx', 'model.md', 'episodes.jsonl', 'checkpoint.json'].map((file) =>
+      readFileSync(join(scratch, name, file), 'latin1'),
+    );
+
+  async function trainInto(name, { episodes = 125, resume = false, environment = toy } = {}) {
+    const run = { preset: 'paper', scenario: 'toy', arrivals: 'made up', seed: 1 };
+    const folder = new RunFolder(join(scratch, name), run);
+    folder.claim({ resume });
+    const trainer = await PaperTrainer.create(preset, environment, 1);
+    await runTraining(trainer, { episodes, durationMs: Infinity }, { folder });
+    return folder.resumedState?.episodes;
+  }
+
+  beforeAll(() => trainInto('whole'));
+
+  test('after a kill between checkpoints', async () => {
+    let episodes = 0;
+    const runEpisode = (policy, key) =>
+      ++episodes > 110 ? Promise.reject(new Error('killed')) : toy.runEpisode(policy, key);
+    await expect(trainInto('killed', { environment: { runEpisode } })).rejects.toThrow('killed');
+    expect(await trainInto('killed', { resume: true })).toBe(100);
+    expect(filesOf('killed')).toEqual(filesOf('whole'));
+  });
+
+  test('after a shorter run has finished', async () => {
+    await trainInto('extended', { episodes: 7 });
+    expect(await trainInto('extended', { resume: true })).toBe(7);
+    expect(filesOf('extended')).toEqual(filesOf('whole'));
+  });
 });
 
 test('exploration draws from the softmax, and records its probability', async () => {

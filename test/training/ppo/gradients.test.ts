@@ -103,5 +103,5 @@ test('with a second output, the gradient of placing and of holding matches centr
     twin.parameters[index] = value;
   }
   expect(Math.abs(analytic.at(-1))).toBeGreaterThan(0.01);
-  expect(Array.from(analytic)).toEqual(numeric.map((slope) => expect.closeTo(slope, 2)));
+  expect(Array.from(analytic)).toEqual(numeric.map((derivative) => expect.closeTo(derivative, 2)));
 });

@@ -1,5 +1,5 @@
 import { CallsInFlight } from '../../../training/rounds/calls-in-flight';
-import { creditsOf } from '../../../training/rounds/advantages';
+import { advantagesOf } from '../../../training/rounds/advantages';
 
 const call = (callId, arrivedMs, fctMs, causedDelayMs = 0) => {
   return { callId, arrivedMs, fctMs, causedDelayMs };
@@ -14,7 +14,7 @@ test('a decision is charged its own time and the delay it causes, against the ot
     runOf(call('a', 0, 1000, 2000), call('b', 5000, 1000)),
     runOf(call('b', 5000, 4000), call('a', 0, 2000)),
   ];
-  const { advantages } = creditsOf(runs, { clusterShare: 0, horizon: 1 });
+  const { advantages } = advantagesOf(runs, { clusterShare: 0, horizon: 1 });
   // The differences are 1 s and 3 s, whose root mean square is the unit.
   expect(advantages.map((run) => Array.from(run, (value) => value * Math.sqrt(5)))).toEqual([
     [expect.closeTo(-1), expect.closeTo(3)],
@@ -27,7 +27,7 @@ test('a decision is not charged for the backlog that its run already had', () =>
     runOf(call('a', 0, 9000), call('b', 1000, 500)),
     runOf(call('a', 0, 500), call('b', 1000, 500)),
   ];
-  const [ofSlowRun] = creditsOf(runs, { clusterShare: 1, horizon: 1 }).advantages;
+  const [ofSlowRun] = advantagesOf(runs, { clusterShare: 1, horizon: 1 }).advantages;
   expect(ofSlowRun[0]).toBeLessThan(-1);
   expect(ofSlowRun[1]).toBeCloseTo(0);
 });

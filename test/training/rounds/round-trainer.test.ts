@@ -2,8 +2,12 @@ import { exportModel } from '../../../training/network/export-model';
 import { WHISKRANK_PRESET } from '../../../training/presets';
 import { featureSetOf, networkOf } from '../../../training/rounds/preset';
 import { RoundTrainer } from '../../../training/rounds/round-trainer';
+import { runTraining } from '../../../training/runner/runner';
 
-const PRESET = { ...WHISKRANK_PRESET, validationRounds: 1 };
+const PRESET = {
+  ...WHISKRANK_PRESET,
+  validation: { ...WHISKRANK_PRESET.validation, intervalSteps: 1 },
+};
 
 function onnxOf(parameters) {
   const network = networkOf(PRESET);
@@ -12,18 +16,17 @@ function onnxOf(parameters) {
 }
 
 test('it keeps the weights that validated best, although later rounds have moved them', async () => {
-  const costShares = [0.9, 0.7, 0.8];
+  const costs = [0.9, 0.7, 0.8];
   const validated = [];
   const worker = {
-    explore: async () => [{ meanFctMs: 1000, explainedVariance: 0.5 }],
-    slopes: async (parameters) => {
+    rollOut: async () => [{ meanFctMs: 1000, explainedVariance: 0.5 }],
+    gradients: async (parameters) => {
       const gradient = new Float32Array(parameters.length).fill(1);
       return [{ gradient, loss: 0, entropy: 0, divergence: 0, clippedShare: 0 }];
     },
-    validate: async (parameters) => [costShares[validated.push(onnxOf(parameters)) - 1]],
+    validate: async (parameters) => [costs[validated.push(onnxOf(parameters)) - 1]],
   };
   const trainer = new RoundTrainer(PRESET, worker, 1);
-  for (let round = 0; round < 3; round++) await trainer.runRound(Infinity, () => false);
-  const kept = trainer.bestModel().onnx;
+  const { onnx: kept } = await runTraining(trainer, { episodes: 3 * 64, durationMs: Infinity });
   expect(validated.map((onnx) => onnx.equals(kept))).toEqual([false, true, false]);
 });

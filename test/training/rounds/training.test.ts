@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { openTraining } from '../../../training/open-training';
 import { WHISKRANK_PRESET } from '../../../training/presets';
 import { RoundTrainer } from '../../../training/rounds/round-trainer';
-import { runRounds } from '../../../training/runner/runner';
+import { runTraining } from '../../../training/runner/runner';
 import { LocalWorker } from '../../../training/rounds/worker';
-import { WorkerTeam } from '../../../training/rounds/worker-pool';
+import { WorkerPool } from '../../../training/rounds/worker-pool';
 import { RunFolder } from '../../../training/runner/run-folder';
 import { scratchFolder } from '../../support/cli';
 
@@ -15,33 +15,31 @@ const PRESET = {
   ...WHISKRANK_PRESET,
   workloadsPerRound: 2,
   runsPerWorkload: 2,
-  validationEpisodes: 2,
-  validationRounds: 2,
+  validation: { ...WHISKRANK_PRESET.validation, episodes: 2, intervalSteps: 2 },
 };
 
 async function train(
   name,
-  { episodes = 16, workers = 1, durationMs = Infinity, resume, onProgress = () => {} },
+  { episodes = 16, workers = 1, durationMs = Infinity, resume, killedAfter = Infinity },
 ) {
   const { environment } = await openTraining({ scenario: RUN.scenario, seed: 1 });
   const folder = new RunFolder(join(scratch, name), RUN);
-  const team = await Promise.all(
+  const pool = await Promise.all(
     Array.from({ length: workers }, () => LocalWorker.create(PRESET, environment)),
   );
-  const trainer = new RoundTrainer(PRESET, new WorkerTeam(team), 1);
-  if (resume) trainer.restore(folder.resume());
-  else folder.begin({ overwrite: false });
-  return runRounds(trainer, folder, { episodes, durationMs }, onProgress);
+  const trainer = new RoundTrainer(PRESET, new WorkerPool(pool), 1);
+  const step = trainer.step.bind(trainer);
+  trainer.step = (episodesLeft) =>
+    trainer.episodes >= killedAfter ? Promise.reject(new Error('killed')) : step(episodesLeft);
+  folder.claim({ resume });
+  return runTraining(trainer, { episodes, durationMs }, { folder });
 }
 
 const logOf = (name) => readFileSync(join(scratch, name, 'episodes.jsonl'), 'utf8');
 
 test('a run that was cut off and resumed ends as one that was not', async () => {
   const whole = await train('whole', {});
-  const onProgress = (share) => {
-    if (share > 0.7) throw new Error('killed');
-  };
-  await expect(train('cut', { onProgress })).rejects.toThrow('killed');
+  await expect(train('cut', { killedAfter: 12 })).rejects.toThrow('killed');
   appendFileSync(join(scratch, 'cut', 'episodes.jsonl'), '{"v":1,"epis');
   const resumed = await train('cut', { resume: true });
   expect(Buffer.from(resumed.onnx).equals(whole.onnx)).toBe(true);
@@ -83,6 +81,6 @@ test('a run that is out of time ends after one round, with a model', async () =>
 test('a checkpoint is neither overwritten nor resumed by another run', async () => {
   await train('taken', { episodes: 2 });
   const other = new RunFolder(join(scratch, 'taken'), { ...RUN, seed: 2 });
-  expect(() => other.resume()).toThrow(/of another run.*"seed":1/);
-  expect(() => other.begin({ overwrite: false })).toThrow(/--resume or --overwrite/);
+  expect(() => other.claim({ resume: true })).toThrow(/of another run.*"seed":1/);
+  expect(() => other.claim({})).toThrow(/--resume or --overwrite/);
 });
