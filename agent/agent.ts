@@ -48,7 +48,7 @@ export class Agent implements AgentState {
   private readonly tally: ExperimentTally;
   private readonly reader: Redis;
   private readonly writer: RedisConnection;
-  /** For all that must not delay an answer. */
+  /** The connection for every command that must not delay an answer. */
   private readonly control: Redis;
   private readonly clock: RedisClock;
   private readonly loop: StreamLoop;
@@ -70,7 +70,8 @@ export class Agent implements AgentState {
     const path = settings.WHISKRANK_PROFILES;
     const profiles = path && (await readJsonFile(startingProfilesSchema, path, MAX_PROFILES_MB));
     const agent = new Agent(settings, policy, logger);
-    // Before Redis can answer, so that what a checkpoint knows of a function wins.
+    // This runs before Redis can answer, so a checkpoint's figures for a function replace the
+    // profile's.
     if (profiles) startFromProfiles(agent.dispatcher.view, profiles);
     const { WHISKRANK_HTTP_HOST: host } = settings;
     agent.server = await serveHttp(agent, agent.monitor, settings).catch(async (error: unknown) => {

@@ -15,12 +15,15 @@ import { RivalWatch } from './rival-watch';
 import { Swaps } from './swaps';
 
 const LEASE_RENEWAL_MS = 200;
-/** With one renewal's time, the longest that a dead agent keeps its standby waiting. */
+/** A standby waits for a dead agent for at most this long, plus one interval of renewal. */
 const LEASE_MS = 1200;
 const WORKFLOWS_INTERVAL_MS = 1000;
 const PRUNE_INTERVAL_MS = 60_000;
 const REPORTS_KEPT_MS = 3_600_000;
-/** After a deletion even a full Redis lets a script write, so `doctor` and `swap` find the agent. */
+/**
+ * Even a full Redis lets a script write once it has deleted something. So the report is still
+ * written, and `doctor` and `swap` find the agent.
+ */
 const REPORT = `
 redis.call('hdel', KEYS[1], ARGV[1])
 redis.call('hset', KEYS[1], ARGV[1], ARGV[2])`;
@@ -35,7 +38,9 @@ export interface CoordinatorOptions {
   readonly report: () => AgentReport;
 }
 
-/** What an agent settles with other agents and with the operator: its role, its policy, its report. */
+/**
+ * What an agent settles with other agents and with the operator: its role, its policy, its report.
+ */
 export class Coordinator {
   readonly swaps: Swaps;
   readonly rivals: RivalWatch;
@@ -58,7 +63,8 @@ export class Coordinator {
   }
 
   async run(signal: AbortSignal): Promise<void> {
-    // Each on its own, so that trying out a model cannot cost the lease.
+    // Each task has a loop of its own, so that a slow trial of a model cannot delay the lease's
+    // renewal.
     await Promise.all([
       this.repeat('lease-failed', LEASE_RENEWAL_MS, signal, () => this.claimLease()),
       this.repeat('swap-unread', LEASE_RENEWAL_MS, signal, () => this.followSwaps()),

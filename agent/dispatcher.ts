@@ -28,7 +28,10 @@ import { PolicySlot, type SlotSettings } from './policy-slot';
 const v = PROTOCOL_VERSION;
 /** After this many answers without a sample, the collectors are not merely late. */
 const BLIND_ANSWERS = 100;
-/** The rest of a deadline is for the way back; without it, overload would make every answer late. */
+/**
+ * An arrival that has used more of its deadline than this is skipped, because its answer would come
+ * too late. Otherwise overload would make every answer late.
+ */
 const USABLE_SHARE_OF_DEADLINE = 0.8;
 
 export interface DispatcherOptions extends SlotSettings {
@@ -98,7 +101,7 @@ export class Dispatcher {
     }
   }
 
-  /** Between two decisions. */
+  /** Waits for any decision under way, and then puts the newcomer in service. */
   async swapTo(
     newcomer: PolicyDefinition,
     trial: Trial | undefined,
@@ -160,7 +163,8 @@ export class Dispatcher {
 
   private handle(event: ControllerMessage, atMs: number): Commands {
     const { counters, nowMs } = this.options;
-    // Skipping what nobody waits for any more is how a backlog drains.
+    // The plugin has given up on an expired arrival. Skipping those lets the agent catch up with a
+    // backlog.
     const hasExpired =
       this.isActive &&
       event.type === 'arrived' &&

@@ -29,7 +29,10 @@ export class EventReader {
   }
 }
 
-/** The revision settles the limits, but a call can bring wishes of its own. */
+/**
+ * Two actions of one revision have the same limits, but a call can carry its own deadline, so that
+ * is compared too.
+ */
 function isSame(a: Action, b: Action): boolean {
   return sharesContainers(a, b) && (a.wishes === b.wishes || isDeepStrictEqual(a.wishes, b.wishes));
 }

@@ -16,7 +16,10 @@ import type { AgentListener } from './listener';
 
 const FLUSH_INTERVAL_MS = 1000;
 
-/** One step, so that a reader never sees half a flush. Returns 0 if the hash is another's. */
+/**
+ * A script is atomic, so a reader never sees half a flush. It returns 0 if the hash belongs to
+ * another experiment.
+ */
 const ADD_SCRIPT = `
 local key = KEYS[1]
 local held = redis.call('HMGET', key, 'v', 'sinceMs', 'windowMs')
@@ -79,7 +82,7 @@ export class ExperimentTally implements AgentListener {
     const tally = this.unsent;
     if (!tally) return;
     if (this.redis.status !== 'ready') return this.flushSoon();
-    // Not kept for a retry: a write whose reply is lost may have been applied.
+    // A failed write is not retried, because it may have been applied although its reply was lost.
     this.unsent = undefined;
     const { sinceMs, windowMs, lastWindow, longestFctMs } = tally;
     const head = [TALLY_VERSION, sinceMs, windowMs, lastWindow, longestFctMs];

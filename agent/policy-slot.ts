@@ -27,7 +27,10 @@ export class PolicySlot {
     this.fill(configured, create(configured));
   }
 
-  /** If the newcomer ever fails at a call, the configured policy answers it, and stays. */
+  /**
+   * If the newcomer ever fails at a call, the configured policy answers that call and takes over
+   * for good.
+   */
   swapTo(
     newcomer: PolicyDefinition,
     trial: Trial | undefined,

@@ -3,10 +3,15 @@ import type { Aged } from '../adapters/redis/reports';
 import type { ControllerReport } from '../core/protocol/reports';
 import { describeRivals, RIVAL_REMEDY } from '../core/protocol/rivals';
 
-/** Two controllers with one id overwrite each other's report, so a rival shows only now and then. */
+/**
+ * Two controllers with one id overwrite each other's report, so a rival shows only now and then.
+ */
 const READS_UNTIL_GONE = 3;
 
-/** Tells the operator that controllers have stepped aside, which no event of theirs can. */
+/**
+ * Logs that controllers have stepped aside for a rival. They then send no events, so this reads
+ * their reports.
+ */
 export class RivalWatch {
   private readsWithoutRival = READS_UNTIL_GONE;
 

@@ -43,7 +43,10 @@ export function summaryOf({ ready, kafkaState, dispatcher }: AgentState): Summar
   };
 }
 
-/** By the controller that was heard last, since another may be starting or gone. */
+/**
+ * The list of the controller that was heard last, since another may still be starting or already be
+ * gone.
+ */
 export function listedInvokers({ invokers, positions }: ClusterView): readonly InvokerInfo[] {
   const lists = invokers.lists();
   const heard = lists.find(({ controller }) => controller === positions.lastHeard);

@@ -41,7 +41,10 @@ export interface StreamLoopOptions {
 /** Rebuilds the view from the checkpoint and the stream, then follows the stream in order. */
 export class StreamLoop {
   private lastId: string | undefined = undefined;
-  /** What is older may tell of a cluster that has restarted along with Redis. */
+  /**
+   * Events from before this are not replayed, because the invokers may have restarted along with
+   * Redis.
+   */
   private redisStartMs = 0;
   private replayed = false;
   private following = false;
@@ -56,7 +59,8 @@ export class StreamLoop {
   async run(signal: AbortSignal): Promise<void> {
     const { reader, writer, control, dispatcher, counters } = this.options;
     const housekeeping = this.keepHouse(signal);
-    // An agent that has lost the stream sees no container free, so its silence releases the calls.
+    // An agent that has lost the stream cannot see containers becoming free. It stops its
+    // heartbeat, so that the plugin places the held calls.
     const heartbeat = setInterval(
       () => this.ready && dispatcher.sendHeartbeats(),
       HEARTBEAT_INTERVAL_MS,
@@ -79,7 +83,7 @@ export class StreamLoop {
 
   private async follow(signal: AbortSignal): Promise<void> {
     const { stream, writer, dispatcher } = this.options;
-    // After a failover the writer may be the last to notice, since a replica takes its answers.
+    // A replica accepts PUBLISH, so after a failover the writer would get no error. It has to ask.
     await writer.confirmPrimary();
     await stream.clock.synchronise();
     this.lastId ??= await this.loadCheckpoint();
@@ -110,7 +114,8 @@ export class StreamLoop {
           const deciding = dispatcher.onEntry(entry);
           if (deciding) await deciding;
         } finally {
-          // Only now, or a checkpoint could claim an event that still waits for its turn.
+          // The id advances only afterwards, or a checkpoint could cover an event that has not yet
+          // been applied.
           this.lastId = entry.id;
         }
       }
@@ -124,7 +129,8 @@ export class StreamLoop {
     let events = 0;
     while (!this.replayed && !signal.aborted) {
       const { entries, isLast } = await stream.read(this.lastId!, { wait: false });
-      // Even with no entry to replay, as the clock may have been set since the checkpoint was saved.
+      // This is needed even with no entry to replay, as the clock may have been set since the
+      // checkpoint was saved.
       dispatcher.view.distrustTimes(steadyNowMs());
       for (const entry of entries) {
         this.lastId = entry.id;
@@ -175,7 +181,10 @@ export class StreamLoop {
   }
 }
 
-/** Each controller that still runs sends a snapshot when it connects, which gives the rest. */
+/**
+ * Drops the calls and containers. A controller that is still running sends a snapshot of its calls
+ * when it connects.
+ */
 function learnedPartOf(checkpoint: Checkpoint): Checkpoint {
   const invokers = checkpoint.invokers.map((invoker) => ({ ...invoker, idleContainers: [] }));
   return { ...checkpoint, positions: [], lists: [], calls: [], invokers };

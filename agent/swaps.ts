@@ -12,7 +12,10 @@ import { parseJson } from '../lib/parse-json';
 import type { Dispatcher } from './dispatcher';
 import { tryOut } from './try-out';
 
-/** Only over the order that was read, or none: a newer one must not be lost. */
+/**
+ * Writes only if the stored order is the one that was read, or is missing, so that a newer one is
+ * not lost.
+ */
 const WRITE_BACK = `
 local id = redis.call('hget', KEYS[1], 'id')
 if not id or id == ARGV[1] then redis.call('hset', KEYS[1], 'id', ARGV[2], 'order', ARGV[3]) end`;
@@ -45,7 +48,8 @@ export class Swaps {
     const id = await this.redis.hget(this.key, 'id');
     if (id === (this.inService?.id ?? null)) return;
     if (id !== null && id !== this.refusedId) return this.take();
-    // After a refusal or a flush, so that the other agents get what is in service.
+    // After a refusal or a flush, the order in service is written back, so that the other agents
+    // follow it.
     if (!this.dispatcher.isActive) return;
     this.inService ??= this.orderForConfigured();
     await this.redis.eval(
@@ -64,7 +68,8 @@ export class Swaps {
     const order = parseJson(swapOrderSchema, text ?? '');
     if (!order) return this.refuse(id, 'the order is malformed, or of another version');
     if (order.replaces !== this.configured.name) {
-      // Changing the variable is the later wish.
+      // The order was made under another WHISKRANK_POLICY. The operator has changed that since, so
+      // it wins.
       this.refusedId = id;
       return this.logger.info({ ignored: order.name }, 'WHISKRANK_POLICY overrides an older swap');
     }
@@ -79,7 +84,7 @@ export class Swaps {
     } catch (error) {
       return this.refuse(id, messageOf(error).split('\n')[0]!);
     }
-    // A call may already have made it fail.
+    // The new policy may already have failed at a call, and its refusal must stand.
     if (this.refusedId === id) return;
     this.inService = { id, text: text! };
     this.verdict = { id, refusal: null };

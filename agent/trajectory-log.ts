@@ -13,7 +13,9 @@ const MAX_WAITING_CHARACTERS = 16 * BYTES_PER_MB;
 /** A write goes through the thread pool several times, which costs more than a decision does. */
 const BATCH = { minCharacters: 2 ** 18, maxWaitMs: 200 };
 
-/** Writes decisions and outcomes. A slow or full disk costs records, each counted, never a decision. */
+/**
+ * Writes decisions and outcomes. A slow or full disk costs records, each counted, never a decision.
+ */
 export class TrajectoryLog implements AgentListener {
   private readonly files: TrajectoryFiles;
   private readonly waiting: string[] = [];

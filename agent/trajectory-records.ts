@@ -26,7 +26,8 @@ export function decisionLine(command: PlaceCommand, policy: PolicyDefinition): s
     exploration: scoring.draw?.share ?? 0,
     probability: scoring.draw?.probability ?? 1,
   };
-  // Base64 needs no escaping, and searching it for any was most of a record's cost.
+  // Base64 needs no escaping, so it bypasses JSON.stringify, whose scan of it was most of a
+  // record's cost.
   return `${JSON.stringify(record).slice(0, -1)},"features":${jsonOf(scoring.features)}}`;
 }
 

@@ -51,7 +51,7 @@ export async function tryOut(policy: PolicyDefinition): Promise<void> {
       await feed('completed', { ...callOf(index - CALLS_IN_FLIGHT), outcome: 'ok' });
     }
     await dispatcher.passTime(atMs);
-    // Real calls are being answered meanwhile.
+    // The agent goes on answering real calls during a trial, so they get a turn.
     await yieldToEventLoop();
   }
   if (counters.answers < CALLS) {

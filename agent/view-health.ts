@@ -38,7 +38,8 @@ export class ViewHealth implements AgentListener {
     const slot = this.judged++ % RECENT_GUESSES;
     this.wrong += Number(isWrong) - this.wasWrong[slot]!;
     this.wasWrong[slot] = Number(isWrong);
-    // The warning is armed again only well below its limit, so that it does not repeat at the limit.
+    // The warning is armed again only well below its limit, so that it does not repeat at the
+    // limit.
     if (!hasManyWrongGuesses(2 * this.wrong)) this.isWarnedOfGuesses = false;
     if (this.isWarnedOfGuesses || !hasManyWrongGuesses(this.wrong)) return;
     this.isWarnedOfGuesses = true;

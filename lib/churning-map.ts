@@ -19,7 +19,7 @@ export class ChurningMap<Value> {
     return this.entries.get(key);
   }
 
-  /** Not during a walk through `values`, which could be left on the old `Map`. */
+  /** Do not call it while iterating over `values`, which could be left on the old `Map`. */
   set(key: string, value: Value): void {
     const renewAt = MIN_DELETIONS_PER_RENEWAL + DELETIONS_PER_COPIED_ENTRY * this.entries.size;
     if (this.deletions >= renewAt) {

@@ -3,7 +3,8 @@ export const MAX_RANKED = 8;
 
 /** The indices of the highest scores, best first. Equal scores keep their order. */
 export function rankTop(scores: ArrayLike<number>, limit: number = MAX_RANKED): number[] {
-  // An array that starts empty grows to seventeen places at once.
+  // It is made at its full size, because V8 grows an empty array to seventeen places at the first
+  // push.
   const best = new Array<number>(Math.min(limit, scores.length));
   for (let index = 0; index < scores.length; index++) {
     const score = scores[index]!;

@@ -16,7 +16,9 @@ export interface SimulationParts extends Pick<
   readonly trafficFor: (cluster: SimulatedCluster) => Traffic;
 }
 
-/** Connects callers, a dispatcher and a cold cluster on one simulated clock. It knows no scheduler. */
+/**
+ * Connects callers, a dispatcher and a cold cluster on one simulated clock. It knows no scheduler.
+ */
 export class Simulation {
   private readonly queue = new EventQueue();
   private readonly cluster: SimulatedCluster;
@@ -36,7 +38,8 @@ export class Simulation {
   /** Runs until the last call is acknowledged. The sink gets the results in that order. */
   run(sink: ResultSink): Promise<void> {
     const { cluster, dispatcher, traffic } = this;
-    // Drawn for every invoker, whatever uses them, so that later draws do not depend on the dispatcher.
+    // Drawn for every invoker, whatever uses them, so that later draws do not depend on the
+    // dispatcher.
     const phases = cluster.invokers.map(() => this.parts.random.uniform());
     dispatcher.start(phases);
     cluster.startDisturbances(phases, () => dispatcher.onStatusChange());

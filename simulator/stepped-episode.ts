@@ -4,13 +4,18 @@ import { Episode, type EpisodeOptions } from './episode';
 
 /** Where an episode has stopped. */
 export interface EpisodeStep {
-  /** The call that is to be decided, valid until the next step. Undefined once the episode is over. */
+  /**
+   * The call that is to be decided, valid until the next step. Undefined once the episode is over.
+   */
   readonly request: PlacementRequest | undefined;
   /** The calls that have been acknowledged since the step before. */
   readonly results: readonly CallResult[];
 }
 
-/** An episode whose caller is the policy. Simulated time stands still at each decision until it is made. */
+/**
+ * An episode whose caller is the policy. Simulated time stands still at each decision until it is
+ * made.
+ */
 export class SteppedEpisode {
   private readonly episode: Episode;
   private results: CallResult[] = [];

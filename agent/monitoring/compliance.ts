@@ -3,7 +3,7 @@ import type { AgentListener } from '../listener';
 
 /** Each is a series in Prometheus. Further actions are counted together. */
 const MAX_ACTIONS = 500;
-/** No action's name, which always has a slash. */
+/** This cannot clash with an action's name, which always has a slash. */
 const OTHER_ACTIONS = 'other';
 
 export interface ActionCompliance {

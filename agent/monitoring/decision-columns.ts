@@ -35,7 +35,8 @@ export class DecisionColumns {
   private readonly numbers: Float64Array;
   /** Two rows a slot: the winner's and the runner-up's. */
   private readonly inputs: Float32Array;
-  // Names that outlive any call. The definition itself would keep a swapped-out model alive.
+  // Only the names are kept, since a reference to the policy would keep a swapped-out model in
+  // memory.
   private readonly policies: (string | undefined)[];
   private readonly featureSets: (string | undefined)[];
 

@@ -1,7 +1,7 @@
 export const STEP_MS = 5000;
 export const STEPS_KEPT = 60;
 const SHORTEST_MS = 0.001;
-/** Which puts a bin's middle within 4.5 % of its values. */
+/** With this many, a bin's middle is within 4.5 % of every value in it. */
 const BINS_PER_DOUBLING = 8;
 /** Up to 71 minutes. */
 const BINS = 32 * BINS_PER_DOUBLING;

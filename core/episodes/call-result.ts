@@ -1,7 +1,7 @@
 import { mean, sum } from '../../lib/statistics';
 import type { MoveKind } from '../workflows/workflow-state';
 
-/** One object stands for each node of a cluster. */
+/** There is one such object for each node of a cluster, so nodes are compared by identity. */
 export interface ClusterNode {
   readonly shareOfNodes: number;
 }
@@ -12,7 +12,9 @@ export interface CallResult {
   readonly functionName: string;
   /** Since the start of the episode. */
   readonly arrivedMs: number;
-  /** Function completion time: from arrival until the result, with any hold, queueing and start-up. */
+  /**
+   * Function completion time: from arrival until the result, with any hold, queueing and start-up.
+   */
   readonly fctMs: number;
   readonly heldMs: number;
   readonly cold: boolean;
@@ -24,13 +26,15 @@ export interface CallResult {
   /** Of its run, above the idle draw. */
   readonly energyJoules?: number;
   readonly node?: ClusterNode;
-  /** Where the "call" is a whole run of a workflow: what it used, and the move that came before it. */
+  /**
+   * Where the "call" is a whole run of a workflow: what it used, and the move that came before it.
+   */
   readonly run?: { readonly replicas: number; readonly invokers: number; readonly move: MoveKind };
   /** The time that other calls lost to it on the invoker's cores. Only training may use this. */
   readonly causedDelayMs: number;
 }
 
-/** What a real cluster can tell of it. */
+/** The part of a result that a real cluster can measure. */
 export type MeasuredCall = Omit<CallResult, 'causedDelayMs'>;
 
 export function meanFctMs(calls: readonly Pick<CallResult, 'fctMs'>[]): number {

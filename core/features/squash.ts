@@ -1,4 +1,6 @@
-/** Like ln(1 + x) up to about 10, level at 4, and several times quicker. */
+/**
+ * Follows ln(1 + x) up to about x = 10, levels off at 4, and is several times quicker to compute.
+ */
 export function squash(value: number): number {
   return 4 - 4 / Math.sqrt(1 + value / 2);
 }

@@ -62,7 +62,10 @@ const HOLD_FEATURES = [
 
 const FEATURE_NAMES = [...INVOKER_FEATURES, ...CALL_FEATURES, ...HOLD_FEATURES];
 const WIDTH = FEATURE_NAMES.length;
-/** In units of the call's time: a later turn, or none, is all the same. */
+/**
+ * A wait for a warm container is capped at this many times the call's own time. A longer one counts
+ * like none being there.
+ */
 const LATEST_TURN = 8;
 
 /**

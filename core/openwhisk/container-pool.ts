@@ -197,7 +197,9 @@ export class ContainerPool {
     this.onChange?.(container.action, 1);
   }
 
-  /** What a cold start would evict. Unallocated memory does not lower the target, as in OpenWhisk. */
+  /**
+   * What a cold start would evict. Unallocated memory does not lower the target, as in OpenWhisk.
+   */
   victimsFor({ memoryMb }: Action): readonly Container[] {
     if (this.memberMemoryMb + memoryMb <= this.capacityMb) return NONE;
     let freePoolMb = 0;

@@ -2,7 +2,9 @@
 const MIN_BLACKBOX_FRACTION = 0.1;
 export const DEFAULT_MANAGED_FRACTION = 0.9;
 
-/** The first `managed` invokers take ordinary actions, and the last `blackbox` take Docker actions. */
+/**
+ * The first `managed` invokers take ordinary actions, and the last `blackbox` take Docker actions.
+ */
 export function poolSizes(
   invokers: number,
   managedFraction: number,

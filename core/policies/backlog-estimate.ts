@@ -14,7 +14,10 @@ export interface BacklogEstimate {
   readonly causedMs: number;
 }
 
-/** Unless the call must queue, the forecast's `model` then holds each running call's new finishing time. */
+/**
+ * Unless the call must queue, the forecast's `model` then holds each running call's new finishing
+ * time.
+ */
 export function estimateWithBacklog(
   invoker: InvokerState,
   { action, demand, nowMs }: Pick<PlacementRequest, 'action' | 'demand' | 'nowMs'>,

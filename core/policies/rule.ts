@@ -7,7 +7,9 @@ export interface Rule<Settings = unknown> {
   readonly name: string;
   /** What it aims at, if not at completion time alone. */
   readonly aim?: 'deadlines' | 'workflows';
-  /** Reads the `:NAME=VALUE` pairs after its name, whose values are text. Without it, it takes none. */
+  /**
+   * Reads the `:NAME=VALUE` pairs after its name, whose values are text. Without it, it takes none.
+   */
   readonly settings?: z.ZodType<Settings>;
   create(random: Random, settings: Settings): Policy;
 }

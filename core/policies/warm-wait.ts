@@ -1,12 +1,14 @@
 import type { PlacementRequest } from './policy';
 
-/** When the function's busy containers would have served the first and the last of its held calls. */
+/**
+ * When the function's busy containers would have served the first and the last of its held calls.
+ */
 export interface WarmWait {
   readonly firstMs: number;
   readonly lastMs: number;
 }
 
-/** By then every container is taking its turn, and the rest is a rate. */
+/** After this many calls, the rest are taken to be served at the containers' mean rate. */
 const MAX_TURNS_PLAYED = 32;
 const NEVER: WarmWait = { firstMs: Infinity, lastMs: Infinity };
 

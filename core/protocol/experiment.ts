@@ -28,7 +28,7 @@ export interface Tally {
   readonly windows: Map<number, WindowCounts>;
 }
 
-/** Stock, model, model, stock: a steady drift in load then favours neither. */
+/** The windows go stock, model, model, stock, so that a steady drift in load favours neither. */
 export function isModelWindow(window: number): boolean {
   return window % 4 === 1 || window % 4 === 2;
 }

@@ -14,7 +14,10 @@ export const rolloutSchema = z
   .object({
     v: z.literal(PROTOCOL_VERSION),
     mode: z.enum(ROLLOUT_MODES),
-    /** Null is all. A hand-typed key may not say, which is no consent to all. */
+    /**
+     * Null means all namespaces. A hand-typed key may leave the field out, which must not be read
+     * as all.
+     */
     namespaces: z.array(z.string()).nullable().optional(),
     experiment: z
       .object({ sinceMs: z.int().nonnegative(), windowMs: z.int().positive() })
@@ -25,7 +28,7 @@ export const rolloutSchema = z
 
 export type Rollout = z.output<typeof rolloutSchema>;
 export type StoredRollout = Rollout | 'unset' | 'malformed';
-/** Null is all, and undefined is not known. */
+/** Null means all namespaces, and undefined that they are not known. */
 export type Namespaces = Rollout['namespaces'];
 type InForce = Pick<ControllerReport, 'mode' | 'namespaces'>;
 
@@ -72,7 +75,8 @@ function namespacesSoFar(stored: StoredRollout, controllers: readonly InForce[])
   if (typeof stored === 'object' && stored.namespaces !== undefined) return stored.namespaces;
   const reported = controllers[0]?.namespaces;
   if (!controllers.every(({ namespaces }) => sameList(namespaces, reported))) return undefined;
-  // Their "all" may be no more than their reading of a key that left the list out.
+  // A controller may report "all" only because the key left the list out, which is not the
+  // operator's choice.
   return reported === null && stored !== 'unset' ? undefined : reported;
 }
 

@@ -13,7 +13,10 @@ export const swapOrderSchema = z.object({
   /** The `WHISKRANK_POLICY` of the agents that it is for. */
   replaces: z.string(),
   name: z.string().max(4096),
-  /** Null for a heuristic, or for the agent's own policy. An agent opens no file and runs no code on Redis's word. */
+  /**
+   * Null for a heuristic, or for the agent's own policy. An agent opens no file and runs no code on
+   * Redis's word.
+   */
   network: z
     .object({
       onnxBase64: z.string().max(Math.ceil((MAX_SWAPPED_MODEL_MB * BYTES_PER_MB) / 3) * 4),

@@ -7,7 +7,9 @@ import type { ViewObserver } from '../view/view-observer';
 export interface Extension extends ViewObserver {
   /** Also for the first policy. */
   onPolicy?(policy: Policy): void;
-  /** A filter, after the policy's plan and the action's preferences. It leaves at least one invoker. */
+  /**
+   * A filter, after the policy's plan and the action's preferences. It leaves at least one invoker.
+   */
   narrow?(group: InvokerGroup, arrival: EventOf<'arrived'>, nowMs: number): InvokerGroup;
   /** Whether a placement that costs this much serves the call as well as any other would. */
   isGoodEnough?(request: PlacementRequest, costMs: number): boolean;

@@ -33,7 +33,9 @@ export class HeldCallReleaser {
     return this.offer(this.queuesFor(invoker), MAX_REFUSALS, nowMs);
   }
 
-  /** Under a plan, functions wait for different invokers, so one's refusal says little of the rest. */
+  /**
+   * Under a plan, functions wait for different invokers, so one's refusal says little of the rest.
+   */
   afterTimer(hasPlan: boolean, nowMs: number): Promise<Command[]> {
     return this.offer(this.held.queues(), hasPlan ? MAX_RELEASES : MAX_REFUSALS, nowMs);
   }
@@ -59,7 +61,10 @@ export class HeldCallReleaser {
     return this.withWakeUp(commands, nowMs);
   }
 
-  /** Adds a command for each of the queue's calls until one chooses to wait. Returns the last answer. */
+  /**
+   * Adds a command for each of the queue's calls until one chooses to wait. Returns the last
+   * answer.
+   */
   private async release(queue: HeldQueue, commands: Command[], nowMs: number): Promise<Answer> {
     for (;;) {
       const call = queue.calls[0]!;

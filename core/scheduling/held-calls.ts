@@ -3,7 +3,7 @@ import type { Holding, QueueHead, ReleaseOrder } from '../policies/policy';
 import type { EventOf } from '../protocol/events';
 import type { FunctionDemand } from '../view/function-demands';
 
-/** Of all controllers. Each plugin has a lower limit of its own. */
+/** The cap for all controllers together. Each plugin has a lower limit of its own. */
 const MAX_HELD_CALLS = 10_000;
 /** A call is released this long before the plugin would place it itself. */
 const RELEASE_MARGIN_MS = 100;

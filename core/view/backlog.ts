@@ -31,7 +31,7 @@ export class Backlog {
     return startMs + this.work.runMsOf(demand, slots);
   }
 
-  /** Every call, queued or not, after any `add`. */
+  /** Call it for every call, queued or not, and after `add` for a queued one. */
   noteAdmitted(action: Action): void {
     this.latest[this.admitted++ % ACTIONS_REMEMBERED] = action;
   }

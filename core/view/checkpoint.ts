@@ -5,7 +5,10 @@ import type { ClusterView } from './cluster-view';
 import { knowledgeOf, knowledgeSchema, restoreKnowledge } from './knowledge';
 
 export const CHECKPOINT_VERSION = 1;
-/** The last used. No call is answered while they are copied. */
+/**
+ * Only the most recently used functions are saved, because no call is answered while they are
+ * copied.
+ */
 const MAX_FUNCTIONS_SAVED = 2000;
 
 /** What the event stream cannot give back once it has been trimmed. */
@@ -106,7 +109,7 @@ export function restoreCheckpoint(view: ClusterView, checkpoint: Checkpoint): vo
     pool.resize(pool.memoryMb, stemCellMb);
     pool.lifetime.expiriesMs = [...expiriesMs];
   }
-  // Calls first: they would otherwise take the idle containers, which they never used.
+  // Calls are restored before idle containers, which they would otherwise take.
   for (const saved of checkpoint.calls) {
     const { controller, placedAtMs, fallback } = saved;
     if (saved.runsWarm)

@@ -124,7 +124,10 @@ export class ClusterView {
     for (const invoker of this.invokers.all()) invoker.pool.loseSight(untilMs);
   }
 
-  /** Counts our answer against the invoker at once, so that the calls of a burst do not all go to the same one. */
+  /**
+   * Counts our answer against the invoker at once, so that the calls of a burst do not all go to
+   * the same one.
+   */
   countAnswer(arrival: EventOf<'arrived'>, invokerId: number, nowMs: number): void {
     const { callId, controller, action, answerWithinMs } = arrival;
     if (this.calls.get(callId)) return;

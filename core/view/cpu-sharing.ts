@@ -53,9 +53,14 @@ export function rateAt(level: number, job: Job): number {
 
 /** Predicts when jobs that share a host's cores will finish. One serves all invokers of a view. */
 export class CpuModel {
-  /** Where a caller that needs them only until the next prediction can have the finishing times put. */
+  /**
+   * Where a caller that needs them only until the next prediction can have the finishing times put.
+   */
   readonly finishMs = new Float64Array(MAX_JOBS_PLAYED + 1);
-  /** Reused, because making these anew was most of a decision's garbage. Fractions keep them doubles. */
+  /**
+   * Reused, because making these anew was most of a decision's garbage. Fractions keep them
+   * doubles.
+   */
   private readonly slots = Array.from({ length: MAX_JOBS_PLAYED + 1 }, () => {
     return { weight: 0.5, threads: 0.5, startLeftMs: 0.5, runLeftMs: 0.5, rate: 0.5, place: 0 };
   });

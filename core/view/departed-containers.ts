@@ -6,11 +6,14 @@ export type Departure = 'evicted' | 'expired' | 'unseen';
 
 /** The container that a guess of warm or cold rested on, as it was when the call began. */
 export interface GuessBasis {
-  /** Undefined if it was taken to be there. */
+  /** Why the container was taken to be gone; undefined if it was taken to be there. */
   readonly departure: Departure | undefined;
   readonly lastUsedMs: number;
   readonly idleSinceMs: number;
-  /** The estimate of the moment, so that several calls that show one error mend it once. */
+  /**
+   * The estimate at that moment. If it has changed since, another call has already corrected the
+   * same error.
+   */
   readonly stemCellMb: number;
 }
 

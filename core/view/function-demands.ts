@@ -90,7 +90,7 @@ export class FunctionDemand {
     this.startMs = new Estimate(typical.startMs);
   }
 
-  /** What a QoS class multiplies. */
+  /** The run time that a QoS class multiplies to get a deadline. */
   get worstRunMs(): number {
     return this.profiledWorstRunMs ?? this.runMs.value;
   }
@@ -104,7 +104,10 @@ export class FunctionDemand {
     this.ownThreads = Math.max(MIN_THREADS, threads);
   }
 
-  /** A Kalman step, for a sample in which `share` calls ran on average, with that error and its variance. */
+  /**
+   * A Kalman step, for a sample in which `share` calls ran on average, with that error and its
+   * variance.
+   */
   adjustThreads(share: number, error: number, variance: number): void {
     const gain = (share * this.threadsVariance) / variance;
     const surprise = Math.min(1, (error * error) / variance / SURPRISING_VARIANCES);
@@ -115,7 +118,7 @@ export class FunctionDemand {
       TYPICAL_GAIN * Math.min(1, share) * (this.threads - this.typical.threads);
   }
 
-  /** `runMs` stays that of one call. */
+  /** Rescales `runMs`, so that it is still the time of one call at the new width. */
   setWidth(width: number): void {
     const { count, value } = this.runMs;
     if (count > 0) this.runMs.restore({ count, value: (value * (this.width ?? width)) / width });
@@ -206,7 +209,8 @@ export class FunctionDemands {
   restore({ typical, functions }: LearnedDemands): void {
     for (const { name, runMs, startMs, threads, threadsVariance } of functions) {
       const demand = Object.assign(this.of(name), { threads, threadsVariance });
-      // Its profile's ratios are to the profile's own times.
+      // A function with a profile for each hardware keeps that profile's times, which its ratios
+      // refer to.
       if (demand.byHardware) continue;
       demand.runMs.restore(runMs);
       demand.startMs.restore(startMs);

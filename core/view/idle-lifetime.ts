@@ -6,7 +6,9 @@ const LATE_REMOVAL_RATIO = 1.05;
 const OPTIMISM_RATIO = 1.5;
 /** One missing container may have crashed. This many show how long the invoker keeps them. */
 const EXPIRIES_NEEDED = 3;
-/** OpenWhisk's default `pause-grace`, and a margin. A container that is reused later was resumed. */
+/**
+ * OpenWhisk's default `pause-grace`, and a margin. A container that is reused later was resumed.
+ */
 const RESUMED_AFTER_MS = 12_000;
 /** This many containers in a row that were gone too soon show that none is being reused. */
 const MISSED_REUSES_NEEDED = 8;

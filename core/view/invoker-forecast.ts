@@ -2,10 +2,16 @@ import { MAX_JOBS_PLAYED, wantedCores, type CpuModel, type Host } from './cpu-sh
 import type { HostLoad } from './host-load';
 import type { RunningJob } from './running-job';
 
-/** Outside load may end or begin before a call does, so a forecast counts only part of the present load, and part of its usual swing. */
+/**
+ * Outside load may end or begin before a call does, so a forecast counts only part of the present
+ * load, and part of its usual swing.
+ */
 const OUTSIDE_SHARE = { present: 0.7, ofSwing: 0.1 };
 
-/** What an invoker would do if no other call came. Its times include contention and the invoker's pace. */
+/**
+ * What an invoker would do if no other call came. Its times include contention and the invoker's
+ * pace.
+ */
 export class InvokerForecast implements Host {
   cores = 1;
   outsideThreads = 0;

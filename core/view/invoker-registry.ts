@@ -28,7 +28,7 @@ export interface InvokerList {
 
 interface Listing {
   readonly list: InvokerList;
-  /** Made when a call first needs them, and dropped when an invoker changes. */
+  /** These are made when a call first needs them, and dropped when an invoker changes. */
   groups: { managed?: SizedGroups; blackbox?: SizedGroups; byRule?: RecentMap<SizedGroups> };
 }
 
@@ -36,7 +36,7 @@ interface Listing {
 interface SizedGroups {
   readonly whole: InvokerGroup;
   readonly leastMemoryMb: number;
-  /** By the action's memory, or 0 for all that fit every invoker. */
+  /** Keyed by the action's memory, or by 0 for any action that fits every invoker. */
   readonly byMemoryMb: Map<number, InvokerGroup>;
 }
 
@@ -138,7 +138,8 @@ export class InvokerRegistry {
 
   passTime(nowMs: number): void {
     const stalled = this.known.filter((invoker) => invoker.isStalled(nowMs));
-    // If most are stalled, the cause is one that they share, and the rest could not take their calls.
+    // If most are stalled, the cause is one that they share, and the rest could not take their
+    // calls.
     const shunned = new Set(2 * stalled.length > this.known.length ? [] : stalled);
     for (const invoker of this.known) {
       const { responsiveness } = invoker;
@@ -148,7 +149,10 @@ export class InvokerRegistry {
     }
   }
 
-  /** Changes to a list that we lack are left to the snapshot that the gap calls for. */
+  /**
+   * Changes to a list that we do not have are ignored. There is then a gap, and its snapshot brings
+   * the whole list.
+   */
   amend(changes: InvokerList, nowMs: number): void {
     const list = this.listings.get(changes.controller)?.list;
     if (list?.epoch !== changes.epoch) return;

@@ -42,7 +42,10 @@ export interface InvokerState {
   /** An inference: how many calls of this action would find a warm container. */
   warmSlots(action: Action): number;
   freshSample(nowMs: number): HostSample | undefined;
-  /** What `derive` makes of the fresh sample. One sample serves many decisions, so the result is kept. */
+  /**
+   * What `derive` makes of the fresh sample. One sample serves many decisions, so the result is
+   * kept.
+   */
   fromSample(derive: SampleReader, nowMs: number): readonly number[] | undefined;
   /** Inferences, like the rest below. */
   readonly containers: readonly Readonly<Container>[];
@@ -61,7 +64,10 @@ export interface InvokerState {
   forecastAt(nowMs: number): InvokerForecast;
 }
 
-/** One invoker: the controller's exact count of its memory, and an inferred copy of its container pool. */
+/**
+ * One invoker: the controller's exact count of its memory, and an inferred copy of its container
+ * pool.
+ */
 export class InvokerView implements InvokerState {
   callsInFlight = 0;
   queuedDemands: readonly FunctionDemand[] = [];
@@ -72,7 +78,10 @@ export class InvokerView implements InvokerState {
   private derived: { by: SampleReader; figures: readonly number[] } | undefined = undefined;
   private readonly ledger = new SlotLedger();
   private readonly runBuffer = new Set<TrackedCall>();
-  /** Kept out of the pool, because an eviction could not be undone if a call went elsewhere. */
+  /**
+   * Calls that we have only answered. They are kept out of the pool, because an eviction could not
+   * be undone if one went elsewhere.
+   */
   private readonly provisional: TrackedCall[] = [];
   private readonly forecast: InvokerForecast;
   /** NaN once something has changed. */
@@ -110,7 +119,9 @@ export class InvokerView implements InvokerState {
     return this.pool.memoryMb - this.ledger.reservedMb;
   }
 
-  /** A run buffer holds up even the calls that have a warm container. */
+  /**
+   * While the run buffer has calls, even a call that has a warm container must wait behind them.
+   */
   get hasQueue(): boolean {
     return this.runBuffer.size > 0;
   }

@@ -13,7 +13,7 @@ import type { TrackedCall } from './tracked-call';
 const PACE_VARIANCE = { first: 0.3 ** 2, drift: 0.01 ** 2, ofCall: 0.25 ** 2 };
 const MAX_LOG_SURPRISE = Math.log(3);
 const MAX_LOG_PACE = Math.log(10);
-/** Without a collector nothing would ever empty the list. */
+/** Only a sample empties the list of jobs, so without a collector it would grow for ever. */
 const MAX_JOBS_OF_SAMPLE = 256;
 
 export const learnedWorkSchema = z.object({
@@ -118,7 +118,10 @@ export class InvokerWork {
     Object.assign(this.host, { cores, swingThreads });
   }
 
-  /** A surprise is put down to the machine as far as its pace is less sure than the function. */
+  /**
+   * A Kalman step. The error is shared between the machine's pace and the function's time, by how
+   * uncertain each is.
+   */
   private observe(estimate: Estimate, aloneMs: number, scale: TimeScale): void {
     let logChange = 0;
     if (estimate.count > 0 && scale === UNSCALED) {

@@ -1,10 +1,15 @@
 import type { TimingRecord } from '../protocol/timing-record';
 import type { TrackedCall } from './tracked-call';
 
-/** The most by which an invoker's figures may exceed what the agent saw, while no clock is wrong. */
+/**
+ * The most by which an invoker's figures may exceed what the agent saw, while no clock is wrong.
+ */
 const CLOCK_TOLERANCE_MS = 250;
 
-/** While a function has only run cold, its start-up time includes its run, so no more than this counts. */
+/**
+ * While a function has only run cold, its start-up time includes its run, so no more than this
+ * counts.
+ */
 const USUAL_START_MS = 1500;
 
 export interface ObservedTimes {

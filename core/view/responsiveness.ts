@@ -20,7 +20,9 @@ export class Responsiveness {
   private readonly unanswered: TrackedCall[] = [];
   private placedAtMs = -Infinity;
   private rejoinsByMs = -Infinity;
-  /** A call that was placed before this may have waited for the invoker, and not for a container. */
+  /**
+   * A call that was placed before this may have waited for the invoker, and not for a container.
+   */
   disturbedUntilMs = -Infinity;
 
   notePlaced(call: TrackedCall): void {

@@ -61,7 +61,9 @@ export class ShadowPool {
     return this.pool.victimsFor(action);
   }
 
-  /** Whether only the idle timeout or a silence, which are both guesses, speak against a container. */
+  /**
+   * Whether only the idle timeout or a silence, which are both guesses, speak against a container.
+   */
   mayStillHave(action: Action): boolean {
     const departure = this.departed.latestOf(action)?.departure;
     return departure !== undefined && departure !== 'evicted' && this.lifetime.reusesContainers;
@@ -76,7 +78,8 @@ export class ShadowPool {
   /** Gives the call a container. Returns false if it must wait in the run buffer. */
   start(call: TrackedCall, nowMs: number): boolean {
     const basis = this.basisFor(call.action);
-    // Stem cells are never evicted. If an action fits only without them, their estimate is too high.
+    // Stem cells are never evicted. If an action fits only without them, their estimate is too
+    // high.
     if (call.action.memoryMb > this.pool.capacityMb) {
       this.resize(this.memoryMb, this.memoryMb - call.action.memoryMb);
     }
@@ -233,7 +236,10 @@ export class ShadowPool {
     this.bringBack(this.departed.take((e) => e.container.lastUsedMs >= basis.lastUsedMs));
   }
 
-  /** Whether the timeout is not the known cause, and what was used since nearly fills the pool. */
+  /**
+   * Whether eviction can explain a missing container: no known timeout does, and the containers
+   * used since nearly fill the pool.
+   */
   private mayHaveBeenEvicted(call: TrackedCall, { lastUsedMs, idleSinceMs }: GuessBasis): boolean {
     if (this.createdAtMs <= lastUsedMs) return false;
     if (this.lifetime.hasSeenExpiryWithin(call.startedAtMs - idleSinceMs)) return false;

@@ -6,7 +6,9 @@ import { MAX_FUNCTIONS, type FunctionDemand } from './function-demands';
 
 export const PROFILES_VERSION = 1;
 export const MAX_PROFILES_MB = 16;
-/** History was measured under unknown contention, so it weighs no more than this many live calls. */
+/**
+ * History was measured under unknown contention, so it weighs no more than this many live calls.
+ */
 const MAX_WEIGHT_CALLS = 5;
 
 const durationMs = z.number().nonnegative();
@@ -23,7 +25,10 @@ export const hardwareProfileSchema = z.object({
 
 export type HardwareProfile = z.infer<typeof hardwareProfileSchema>;
 
-/** The `profiles.json` of `whiskrank import` and `whiskrank profile`. A time means nothing at 0 calls. */
+/**
+ * The `profiles.json` of `whiskrank import` and `whiskrank profile`. A time means nothing at 0
+ * calls.
+ */
 export const startingProfilesSchema = z.object({
   version: z.literal(PROFILES_VERSION, `this release reads version ${PROFILES_VERSION}`),
   functions: z

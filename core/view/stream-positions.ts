@@ -26,7 +26,8 @@ export class StreamPositions {
       position = this.positions.get(controller)!;
     }
     this.lastHeard = controller;
-    // Beyond that, it is the position that is wrong, and it must not silence the controller.
+    // An event much further back is no repeat. Our position must be wrong, and must not make us
+    // ignore the controller.
     if (seq <= position.seq && position.seq - seq < MAX_REPEAT_AGE_EVENTS) return false;
     position.intact = type === 'snapshot' || (position.intact && seq === position.seq + 1);
     position.seq = seq;

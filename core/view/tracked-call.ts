@@ -22,7 +22,9 @@ export class TrackedCall {
   stage: CallStage = 'provisional';
   /** Time spent in the plugin before it was placed. */
   waitedMs = 0;
-  /** From its arrival. The view does not work it out; an observer sets it as the call is admitted. */
+  /**
+   * From its arrival. The view does not work it out; an observer sets it as the call is admitted.
+   */
   deadlineMs = Infinity;
   /** What it adds to its invoker's backlog while it is queued. */
   queuedWorkMs = 0;

@@ -1,7 +1,10 @@
 import type { EventOf } from '../protocol/events';
 import type { TrackedCall } from './tracked-call';
 
-/** Hears what the view learns, in this order for each call. It runs between decisions, so it must be quick. */
+/**
+ * Hears what the view learns, in this order for each call. It runs between decisions, so it must be
+ * quick.
+ */
 export interface ViewObserver {
   /** The call is about to be counted against its invoker, whether it is new or restored. */
   onAdmitting?(call: TrackedCall): void;

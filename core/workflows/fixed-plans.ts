@@ -20,7 +20,10 @@ const settingsSchema = z
   )
   .transform((stages) => new Map(Object.entries(stages)));
 
-/** Assigns the replicas to the invokers in turn, unless their stage's are given, and never moves them. */
+/**
+ * Assigns the replicas to the invokers in turn, unless their stage's are given, and never moves
+ * them.
+ */
 class FixedPlanner extends PlanFollower {
   constructor(
     private readonly widthOf: (stage: StageShape) => number,

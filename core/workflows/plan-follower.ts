@@ -33,7 +33,10 @@ export class PlanFollower implements Planner {
   }
 }
 
-/** A policy for workflows. What its plan leaves open, and every other action, goes by `earliest-finish`. */
+/**
+ * A policy for workflows. What its plan leaves open, and every other action, goes by
+ * `earliest-finish`.
+ */
 export function following(planner: PlanFollower): Policy {
   return Object.assign(new EarliestFinish(), { planner });
 }

@@ -7,7 +7,10 @@ import { nearItsInput } from './data-locality';
 import { PlanFollower } from './plan-follower';
 import { Workflows } from './workflows';
 
-/** Plugs workflows into the scheduler: it follows their runs, and has the policy's planner revise them. */
+/**
+ * Plugs workflows into the scheduler: it follows their runs, and has the policy's planner revise
+ * them.
+ */
 export class WorkflowExtension implements Extension {
   readonly workflows: Workflows;
   private planner: PlanFollower | undefined = undefined;

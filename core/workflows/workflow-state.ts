@@ -4,7 +4,9 @@ import { leastMsOf, levelsOf, type Workflow } from './workflow';
 
 const RUNS_KEPT = 100;
 
-/** For each stage, the invoker of each replica. A stage with none is placed freely, at full width. */
+/**
+ * For each stage, the invoker of each replica. A stage with none is placed freely, at full width.
+ */
 export type Plan = readonly (readonly number[])[];
 export type MoveKind = 'stay' | 'scale-up' | 'scale-down' | 'migrate';
 /** `failed` also covers a run that broke off. */

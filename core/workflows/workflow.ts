@@ -74,7 +74,8 @@ function problemOf(stages: readonly StageShape[]): string | undefined {
   const ordered = new Set(levelsOf(stages).flat());
   const stuck = stages.filter((_, index) => !ordered.has(index));
   if (stuck.length === 0) return undefined;
-  // Each of them waits for another of them, so walking back must come round.
+  // Each remaining stage waits for another of them, so following those links must lead round a
+  // cycle.
   const path = [stuck[0]!];
   while (path.indexOf(path[0]!, 1) < 0) {
     path.unshift(stuck.find(({ name }) => path[0]!.after.includes(name))!);

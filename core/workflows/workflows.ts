@@ -45,7 +45,10 @@ export class Workflows implements ViewObserver {
 
   constructor(private readonly demands: FunctionDemands) {}
 
-  /** Replaces all declarations. A workflow whose target alone has changed keeps its plan and its record. */
+  /**
+   * Replaces all declarations. A workflow whose target alone has changed keeps its plan and its
+   * record.
+   */
   declare(workflows: readonly Workflow[]): void {
     const shapeOf = ({ driver, stages }: Workflow): string => JSON.stringify([driver, stages]);
     for (const [name, state] of this.states) {
@@ -97,7 +100,10 @@ export class Workflows implements ViewObserver {
     }
   }
 
-  /** A call's time depends on how many shared its stage's work. The run shows that, whoever planned it. */
+  /**
+   * A call's time depends on how many shared its stage's work. The run shows that, whoever planned
+   * it.
+   */
   onLearning(call: Readonly<TrackedCall>): void {
     const { action } = call;
     const run = this.runsOfCalls.get(call);
@@ -105,7 +111,10 @@ export class Workflows implements ViewObserver {
     if (stage >= 0) this.demands.of(action.name).setWidth(run!.placement[stage]!.length);
   }
 
-  /** A run ends here and not at the ack, because only the timing record says whether an action failed. */
+  /**
+   * A run ends here and not at the ack, because only the timing record says whether an action
+   * failed.
+   */
   onSettled(call: Readonly<TrackedCall>): void {
     const run = this.runsOfCalls.get(call);
     if (!run || !this.open.has(run)) return;
@@ -118,7 +127,7 @@ export class Workflows implements ViewObserver {
     run.openCalls--;
     run.isMistimed ||= call.isMistimed;
     run.lastNewsMs = Math.max(run.lastNewsMs, call.completedAtMs!);
-    // A driver may retry a stage, or do without it.
+    // A failed stage does not fail a run that has a driver, which may retry it or do without it.
     if (isFailure && (isDriver || !driver)) run.hasFailedCall = true;
     const isOver = driver
       ? isDriver

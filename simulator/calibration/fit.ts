@@ -12,7 +12,7 @@ const DRAWS = 6;
 /** The search multiplies and divides each overhead by these in turn, while that helps. */
 const STEPS = [2, 1.4, 1.15, 1.05];
 const MAX_SWEEPS_PER_STEP = 4;
-/** The quickest calls are those that met no other. */
+/** The quickest calls are those that ran without contention. */
 const UNDISTURBED_SHARE = 0.1;
 const FIRST_GUESS_MS = { initOverheadMs: 100, runOverheadMs: 10 };
 
@@ -107,7 +107,9 @@ function firstGuess({ invokers, platform }: Scenario, calls: readonly RealCall[]
   };
 }
 
-/** Cold calls, warm calls and `/init` count apart too, or one overhead could stand in for another. */
+/**
+ * Cold calls, warm calls and `/init` count apart too, or one overhead could stand in for another.
+ */
 function squaredError(real: readonly Timed[], simulated: readonly Timed[]): number {
   const ofReal = meansMs(real);
   // NaN if either has no call of that kind.

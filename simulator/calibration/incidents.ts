@@ -5,7 +5,9 @@ import { piecesOf, recordedTimes, StockReplay, type CallTimes } from './stock-re
 
 const STRETCH_MS = 5000;
 const CALLS_PER_REPLAY = 50_000;
-/** A stretch is disturbed if its calls waited this much longer than the replay's, on both counts. */
+/**
+ * A stretch is disturbed if its calls waited this much longer than the replay's, on both counts.
+ */
 const MIN_EXCESS_MS = 500;
 const MIN_WAIT_RATIO = 4;
 /** More than this share of the calls is no incident, but a scenario that does not fit. */
@@ -14,7 +16,9 @@ const FIT_ROUNDS = 5;
 /** Delays feed on themselves through queues, so each round makes only part of its correction. */
 const DAMPING = 0.7;
 
-/** The stretches in which calls waited far longer than their load explains, such as a host's stall. */
+/**
+ * The stretches in which calls waited far longer than their load explains, such as a host's stall.
+ */
 export async function findIncidents(
   scenario: Scenario,
   timeline: DetailedTimeline,

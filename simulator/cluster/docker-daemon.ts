@@ -19,7 +19,10 @@ export class DockerDaemon {
     private readonly isOnSharedHost: boolean,
   ) {}
 
-  /** `containerShares` count only on the invoker's own cores. A host's daemon has a process's weight. */
+  /**
+   * `containerShares` count only on the invoker's own cores. A host's daemon has a process's
+   * weight.
+   */
   create(call: SimulatedCall, containerShares: number, onCreated: () => void): void {
     const shares = this.isOnSharedHost ? TOTAL_CPU_SHARES : containerShares;
     if (!call.createDelayMs) return this.run(call, shares, onCreated);
@@ -55,7 +58,10 @@ export class DockerDaemon {
     });
   }
 
-  /** On a shared host a command is work, which competes with every start-up there. Elsewhere it is a delay. */
+  /**
+   * On a shared host a command is work, which competes with every start-up there. Elsewhere it is a
+   * delay.
+   */
   private command(aloneMs: number, onDone: () => void): void {
     if (!this.isOnSharedHost) return this.queue.after(aloneMs, onDone);
     this.cpu.run({ coreMs: aloneMs, threads: 1, shares: TOTAL_CPU_SHARES, mode: 'kernel' }, onDone);

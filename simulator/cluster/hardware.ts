@@ -31,7 +31,9 @@ export function fitToHardware(call: SimulatedCall, group: InvokerSpec): void {
   call.runMs *= listed.runMs / spec.runMs;
 }
 
-/** Of the run alone: start-ups cost none, as in HeROfake. Undefined if the scenario does not say. */
+/**
+ * Of the run alone: start-ups cost none, as in HeROfake. Undefined if the scenario does not say.
+ */
 export function energyJoulesOf(call: SimulatedCall, group: InvokerSpec): number | undefined {
   const listed = listedOn(group, call.spec);
   if (listed?.energyJoules !== undefined) return (listed.energyJoules * call.runMs) / listed.runMs;

@@ -46,7 +46,10 @@ export class SharedCpu implements Tenant {
   /** In order of threads per share, which is the order in which tasks reach their cap. */
   private readonly tasks: Task[] = [];
   private advancedToMs = 0;
-  /** A wake-up made under an older division of the cores is void. */
+  /**
+   * Counts the divisions of the cores. A wake-up that was scheduled under an earlier one is
+   * ignored.
+   */
   private division = 0;
   private outsideTask: Task | undefined = undefined;
 

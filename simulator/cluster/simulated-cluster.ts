@@ -16,7 +16,9 @@ export interface ClusterOptions {
   readonly cluster: Pick<Scenario, 'invokers' | 'platform'>;
   readonly functions: readonly FunctionSpec[];
   readonly queue: EventQueue;
-  /** Gives each invoker its rule. By default that is OpenWhisk's own, with the scenario's timeout. */
+  /**
+   * Gives each invoker its rule. By default that is OpenWhisk's own, with the scenario's timeout.
+   */
   readonly keepAlive?: (invokerId: number) => KeepAliveRule;
   readonly onFinished: (call: SimulatedCall, timing: TimingRecord) => void;
 }
@@ -59,7 +61,10 @@ export class SimulatedCluster {
       });
   }
 
-  /** Starts outside load and outages. Each invoker's come from its own seed, so every policy meets the same. */
+  /**
+   * Starts outside load and outages. Each invoker's come from its own seed, so every policy meets
+   * the same.
+   */
   startDisturbances(seeds: readonly number[], onStatusChange: () => void): void {
     for (const invoker of this.invokers) {
       const { outsideLoad, loadLevels, outages, joinsAtMs } = invoker.hardware;

@@ -40,7 +40,10 @@ export class SimulatedInvoker {
   readonly cpu: SharedCpu;
   readonly pool: ContainerPool;
   status: InvokerInfo['status'];
-  /** Set by whatever hands it calls. It is called for each call that ends and each container that is removed. */
+  /**
+   * Set by whatever hands it calls. It is called for each call that ends and each container that is
+   * removed.
+   */
   onRoomFreed: () => void = () => undefined;
   private readonly platform: Platform;
   private readonly queue: EventQueue;
@@ -63,7 +66,10 @@ export class SimulatedInvoker {
     this.pool.addIdle(HEALTH_TEST_ACTION, queue.nowMs);
   }
 
-  /** Runs the call in a container that it reuses or creates. Returns false if there is no room for one. */
+  /**
+   * Runs the call in a container that it reuses or creates. Returns false if there is no room for
+   * one.
+   */
   tryStart(call: SimulatedCall): boolean {
     const { nowMs } = this.queue;
     const acquisition = this.pool.acquire(call.action, nowMs);
@@ -93,7 +99,10 @@ export class SimulatedInvoker {
     this.status = status;
   }
 
-  /** Containers have no timers of their own, so whoever is about to look at the pool calls this first. */
+  /**
+   * Containers have no timers of their own, so whoever is about to look at the pool calls this
+   * first.
+   */
   removeExpiredContainers(): void {
     this.removeFromDocker(this.pool.removeExpired(this.queue.nowMs));
   }

@@ -2,9 +2,14 @@ import type { TimingRecord } from '../../core/protocol/timing-record';
 import type { Awaitable } from '../../lib/awaitable';
 import type { SimulatedCall } from '../traffic/simulated-call';
 
-/** Whatever gets calls onto a simulated cluster's invokers. Simulated time waits for its promises. */
+/**
+ * Whatever gets calls onto a simulated cluster's invokers. Simulated time waits for its promises.
+ */
 export interface Dispatcher {
-  /** `phases` has a number from 0 to 1 for each invoker, which keeps their periodic work out of step. */
+  /**
+   * `phases` has a number from 0 to 1 for each invoker, which keeps their periodic work out of
+   * step.
+   */
   start(phases: readonly number[]): void;
   /** A caller's call has reached the platform. */
   submit(call: SimulatedCall): Awaitable<void>;

@@ -19,7 +19,10 @@ export interface SimulatedCall {
   readonly deadlineMs: number | undefined;
   readonly arrivedMs: number;
   readonly threads: number;
-  /** What each phase takes when it has the cores that it wants. Its invoker's hardware can change them. */
+  /**
+   * What each phase takes when it has the cores that it wants. Its invoker's hardware can change
+   * them.
+   */
   createMs: number;
   initMs: number;
   runMs: number;
@@ -34,7 +37,9 @@ export interface SimulatedCall {
   causedDelayMs: number;
 }
 
-/** A workload whose arrivals may be made as they are needed. They are read once, in order of time. */
+/**
+ * A workload whose arrivals may be made as they are needed. They are read once, in order of time.
+ */
 export interface StreamedWorkload {
   readonly functions: readonly FunctionSpec[];
   readonly arrivals: Iterable<Arrival>;
@@ -52,7 +57,9 @@ export function actionNameOf(spec: FunctionSpec, packageName: string): string {
   return spec.action ?? [NAMESPACE, packageName, spec.name].join('/');
 }
 
-/** Makes a workload's calls in order of arrival, so that all policies meet the same random times. */
+/**
+ * Makes a workload's calls in order of arrival, so that all policies meet the same random times.
+ */
 export class CallSource {
   private readonly templates: CallTemplate[];
   private readonly arrivals: Iterator<Arrival, undefined>;

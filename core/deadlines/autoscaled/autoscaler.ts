@@ -11,7 +11,7 @@ import type { ScalingRule } from './scaling-rules';
 
 /** Further functions may use every invoker. */
 const MAX_PLANS = 2000;
-/** Of all functions in one revision, so that it delays no answer for long. */
+/** The cap for all functions in one revision, so that a revision delays no answer for long. */
 const MAX_NEW_REPLICAS = 16;
 /** A function that has been silent for this long gives up its last replica. */
 const SCALE_TO_ZERO_MS = 60_000;

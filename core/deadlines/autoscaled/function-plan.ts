@@ -15,7 +15,7 @@ export class FunctionPlan {
   private readonly samplesByHardware = new Map<string, number[]>();
   private samples = 0;
 
-  /** The fields are those of its latest call. */
+  /** The fields describe the function's latest call. */
   constructor(
     public action: Action,
     public group: InvokerGroup,

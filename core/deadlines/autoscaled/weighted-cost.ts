@@ -1,7 +1,9 @@
 /** One value for each candidate; NaN where it is not known. */
 export type Term = readonly [weight: number, values: readonly number[]];
 
-/** Each term runs from 0 for the lowest candidate to 1 for the highest. What is unknown is midway. */
+/**
+ * Each term runs from 0 for the lowest candidate to 1 for the highest. What is unknown is midway.
+ */
 export function weightedCosts(terms: readonly Term[]): number[] {
   const costs = terms[0]![1].map(() => 0);
   for (const [weight, values] of terms) {

@@ -7,9 +7,11 @@ import type { Plan, RunRecord, WorkflowState } from '../workflow-state';
 import { moveFeatures, type Situation } from './move-features';
 import { movesOf, type Mapper } from './moves';
 
-/** In runs. */
+/** How many runs the estimate of the error remembers. */
 const ERROR_MEMORY = 16;
-/** A larger surprise, as a share of the estimate, is put down to a cold start or a change of load. */
+/**
+ * A larger surprise, as a share of the estimate, is put down to a cold start or a change of load.
+ */
 const MAX_ERROR_SHARE = 0.25;
 
 /** Gives the index of a move, or undefined if it cannot. */
@@ -36,7 +38,7 @@ export class DarlyPlanner extends PlanFollower {
 
   override async afterRun(state: WorkflowState, view: ClusterView, nowMs: number): Promise<void> {
     const run = state.runs.at(-1)!;
-    // Drivers follow a plan's widths whoever places the calls.
+    // Drivers follow a plan's widths even while stock places the calls, so the plan is dropped.
     if (run.wasLeftToStock) return state.setPlan(undefined, nowMs);
     // A run that began under an earlier plan says nothing of this one.
     if (run.startedAtMs < state.plannedAtMs) return;

@@ -30,7 +30,7 @@ export interface Situation {
   /** Of the run that has ended, and of the next. */
   readonly lastTargetMs: number;
   readonly targetMs: number;
-  /** The mean and the mean size of what runs have taken beyond their estimates. */
+  /** The mean error of the estimates of runs, and the mean absolute error. */
   readonly biasMs: number;
   readonly spreadMs: number;
   /** The most that a plan could use. */
@@ -40,7 +40,10 @@ export interface Situation {
 }
 
 const MAX_MARGIN_SPREADS = 8;
-/** Estimates are scaled down to this, or under a heavy load all moves would be cut off alike. */
+/**
+ * Estimates are scaled down to this. Otherwise, under a heavy load, every move's inputs would be
+ * clipped to the same value.
+ */
 const MAX_QUOTIENT_NOW = 1.25;
 const MIN_SPREAD_SHARE = 0.02;
 
@@ -98,7 +101,9 @@ export function moveFeatures(situation: Situation): Float32Array {
   return features;
 }
 
-/** On any invoker in use, which says how near the plan is to giving one up. */
+/**
+ * The fewest replicas on any invoker in use, which says how near the plan is to freeing an invoker.
+ */
 function fewestReplicasOf(plan: Plan): number {
   const counts = new Map<number, number>();
   for (const id of plan.flat()) counts.set(id, (counts.get(id) ?? 0) + 1);

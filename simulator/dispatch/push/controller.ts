@@ -26,7 +26,9 @@ const ANSWER_WITHIN_MS = 50;
 
 export interface PushOptions {
   readonly scheduler: Pick<Scheduler, 'handle'>;
-  /** Samples are most of the events, so they are left out for a scheduler that does not read them. */
+  /**
+   * Samples are most of the events, so they are left out for a scheduler that does not read them.
+   */
   readonly sendsSamples: boolean;
   /** Hears every event before the scheduler does. */
   readonly onEvent?: (event: ClusterEvent, atMs: number) => void;
@@ -167,7 +169,9 @@ export class PushController implements Dispatcher {
     queue.after(onTheWayMs, () => this.intakes[invoker]!.receive(call));
   }
 
-  /** The plugin checks this again too, since a call cannot start on an invoker that is too small. */
+  /**
+   * The plugin checks this again too, since a call cannot start on an invoker that is too small.
+   */
   private firstThatFits(ranked: readonly number[], { spec }: SimulatedCall): number {
     for (const id of ranked) {
       if (spec.memoryMb <= this.cluster.invokers[id]!.hardware.memoryMb) return id;

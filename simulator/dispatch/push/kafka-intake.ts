@@ -34,7 +34,10 @@ export class KafkaIntake {
     this.takeFromTopic();
   }
 
-  /** A credit returns only once the run buffer is empty, so a backlog narrows the intake until removals widen it again. */
+  /**
+   * A credit returns only once the run buffer is empty, so a backlog narrows the intake until
+   * removals widen it again.
+   */
   private onRoomFreed(): void {
     if (!this.runBuffer.retry()) return;
     this.credits = Math.min(this.maxCredits, this.credits + 1);

@@ -1,7 +1,10 @@
 import type { SimulatedInvoker } from '../../cluster/simulated-invoker';
 import type { SimulatedCall } from '../../traffic/simulated-call';
 
-/** The calls that an invoker has taken from Kafka and has no container for. They start strictly in order. */
+/**
+ * The calls that an invoker has taken from Kafka and has no container for. They start strictly in
+ * order.
+ */
 export class RunBuffer {
   private readonly calls: SimulatedCall[] = [];
 
