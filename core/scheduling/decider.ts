@@ -1,4 +1,5 @@
 import { andThen, type Awaitable } from '../../lib/awaitable';
+import { having } from '../../lib/hooks';
 import { messageOf } from '../../lib/input-error';
 import { Random } from '../../lib/random';
 import { areUsableScores, rankTop } from '../../lib/ranking';
@@ -22,6 +23,7 @@ export interface DeciderOptions {
 
 /** Decides one call: filter, score, select. */
 export class Decider {
+  private readonly filters: readonly Required<Pick<Extension, 'narrow'>>[];
   private readonly random = new Random('shortlist');
 
   constructor(
@@ -29,7 +31,9 @@ export class Decider {
     private readonly policy: Policy,
     private readonly extensions: readonly Extension[],
     private readonly options: DeciderOptions = {},
-  ) {}
+  ) {
+    this.filters = having(extensions, 'narrow');
+  }
 
   decide(arrival: EventOf<'arrived'>, nowMs: number, holding?: Holding): Awaitable<Answer> {
     if (this.guardFor(arrival)?.isTripped(nowMs)) {
@@ -70,8 +74,7 @@ export class Decider {
     const { profiles, demands } = this.view;
     const planned = this.policy.planner?.narrow(permitted, action, nowMs, this.view) ?? permitted;
     let group = preferred(planned, action);
-    for (const extension of this.extensions)
-      group = extension.narrow?.(group, arrival, nowMs) ?? group;
+    for (const filter of this.filters) group = filter.narrow(group, arrival, nowMs);
     const demand = demands.of(action.name);
     const chosen =
       group.usable.length > (this.policy.maxCandidates ?? Infinity)

@@ -1,4 +1,5 @@
 import { andThen, type Awaitable } from '../../lib/awaitable';
+import { having } from '../../lib/hooks';
 import type { Policy } from '../policies/policy';
 import { isFromController, type ClusterEvent, type EventOf } from '../protocol/events';
 import type { ClusterView } from '../view/cluster-view';
@@ -25,6 +26,7 @@ export type Handling =
 export class Scheduler {
   readonly held = new HeldCalls();
   private readonly releaser: HeldCallReleaser;
+  private readonly workers: readonly Required<Pick<Extension, 'betweenDecisions'>>[];
   private policy!: Policy;
   private decider!: Decider;
 
@@ -35,6 +37,7 @@ export class Scheduler {
     options?: DeciderOptions,
   ) {
     for (const extension of extensions) view.addObserver(extension);
+    this.workers = having(extensions, 'betweenDecisions');
     this.releaser = new HeldCallReleaser(view, this.held, (arrival, nowMs, holding) =>
       this.decider.decide(arrival, nowMs, holding),
     );
@@ -66,8 +69,8 @@ export class Scheduler {
   private decide(event: ClusterEvent, nowMs: number): Commands {
     if (event.type === 'arrived') return this.answer(event, nowMs);
     // One piece of work an event, so that none of it delays the next arrival for long.
-    for (const extension of this.extensions) {
-      const work = extension.betweenDecisions?.(nowMs);
+    for (const extension of this.workers) {
+      const work = extension.betweenDecisions(nowMs);
       if (work) return work.then(() => this.reviewHeldCalls(event, nowMs));
     }
     return this.reviewHeldCalls(event, nowMs);

@@ -12,7 +12,7 @@ import { wasColdByAck } from './observed-times';
 import { Reads } from './reads';
 import { StreamPositions } from './stream-positions';
 import { TrackedCall } from './tracked-call';
-import type { ViewObserver } from './view-observer';
+import { byHook, type ViewObserver } from './view-observer';
 
 const MAX_TRACKED_CALLS = 500_000;
 /** How long past the plugin's deadline our own answer counts without a "placed". */
@@ -60,6 +60,7 @@ export class ClusterView {
   };
   private readonly calls = new ChurningMap<TrackedCall>();
   private readonly observers: ViewObserver[] = [];
+  private hooks = byHook([]);
   private mistimedUntilMs = -Infinity;
   private readonly reads: Reads;
 
@@ -75,6 +76,7 @@ export class ClusterView {
   /** Observers are told in the order in which they were added. */
   addObserver(observer: ViewObserver): void {
     this.observers.push(observer);
+    this.hooks = byHook(this.observers);
   }
 
   /** Returns false for an event that was applied before. */
@@ -169,7 +171,7 @@ export class ClusterView {
 
   private enter(call: TrackedCall, { invoker, waitedMs = 0 }: Placement): TrackedCall {
     call.waitedMs = waitedMs;
-    for (const observer of this.observers) observer.onAdmitting?.(call);
+    for (const observer of this.hooks.onAdmitting) observer.onAdmitting(call);
     this.invokers.get(invoker).admit(call);
     return call;
   }
@@ -186,7 +188,7 @@ export class ClusterView {
     call.waitedMs = event.waitedMs;
     call.fallback = event.fallback;
     call.experiment = event.experiment;
-    for (const observer of this.observers) observer.onPlaced?.(call, event);
+    for (const observer of this.hooks.onPlaced) observer.onPlaced(call, event);
   }
 
   private onCompleted({ callId, outcome }: EventOf<'completed'>, nowMs: number): void {
@@ -234,7 +236,7 @@ export class ClusterView {
       this.counters[call.stage === 'provisional' ? 'expiredAnswers' : 'abandonedCalls']++;
       this.forget(call, nowMs);
     }
-    for (const observer of this.observers) observer.onTimer?.(nowMs);
+    for (const observer of this.hooks.onTimer) observer.onTimer(nowMs);
     for (const invoker of this.invokers.all()) invoker.passTime(nowMs);
     this.invokers.passTime(nowMs);
     if (this.reads >= Reads.Work) this.replaceStaleSamples(nowMs);
@@ -263,13 +265,13 @@ export class ClusterView {
     }
     if (call.isMistimed) this.counters.mistimedCalls++;
     else this.learnTimes(call, invoker);
-    for (const observer of this.observers) observer.onSettled?.(call);
+    for (const observer of this.hooks.onSettled) observer.onSettled(call);
   }
 
   private learnTimes(call: TrackedCall, invoker: InvokerView): void {
     // Without timing records, the pool's corrections need the profiles too.
     if (this.reads >= Reads.Profiles || !call.timing) this.profiles.learn(call);
-    for (const observer of this.observers) observer.onLearning?.(call);
+    for (const observer of this.hooks.onLearning) observer.onLearning(call);
     if (call.job) invoker.work.learn(call, call.job);
   }
 

@@ -1,3 +1,4 @@
+import { having } from '../../lib/hooks';
 import type { EventOf } from '../protocol/events';
 import type { TrackedCall } from './tracked-call';
 
@@ -16,4 +17,18 @@ export interface ViewObserver {
   onSettled?(call: Readonly<TrackedCall>): void;
   /** About once a second. */
   onTimer?(nowMs: number): void;
+}
+
+export type ObserversByHook = {
+  readonly [Hook in keyof ViewObserver]-?: readonly Required<Pick<ViewObserver, Hook>>[];
+};
+
+export function byHook(observers: readonly ViewObserver[]): ObserversByHook {
+  return {
+    onAdmitting: having(observers, 'onAdmitting'),
+    onPlaced: having(observers, 'onPlaced'),
+    onLearning: having(observers, 'onLearning'),
+    onSettled: having(observers, 'onSettled'),
+    onTimer: having(observers, 'onTimer'),
+  };
 }
