@@ -1,26 +1,40 @@
 import js from '@eslint/js';
 import tseslint from 'typescript-eslint';
 
-/** Which of our folders each folder may import, besides `lib/`. `test/` may import any. */
+/** The folders that hold the commands' work. */
+const belowCli = [
+  ...['core', 'adapters', 'agent', 'collector', 'workloads', 'simulator', 'evaluation'],
+  ...['selection', 'live', 'operations', 'training'],
+];
+
+/**
+ * Which of our folders each folder may import, besides `lib/`. Each may name only folders above it
+ * in this list, so there is no cycle. `test/` may import any, and none may import it.
+ */
 const allowedImports = {
   lib: [],
   core: [],
-  adapters: ['core', 'selection'],
+  adapters: ['core'],
   agent: ['core', 'adapters'],
   collector: ['core', 'adapters'],
-  workloads: ['core', 'selection'],
+  workloads: ['core'],
   simulator: ['core', 'workloads'],
-  evaluation: ['core', 'adapters', 'workloads', 'simulator', 'training'],
+  evaluation: ['core', 'adapters', 'workloads', 'simulator'],
   selection: ['core', 'adapters', 'workloads', 'simulator', 'evaluation'],
   'selection/core': ['core'],
-  live: ['core', 'adapters', 'workloads', 'simulator', 'evaluation', 'operations'],
+  live: ['core', 'adapters', 'workloads', 'simulator', 'evaluation'],
   operations: ['core', 'adapters', 'workloads', 'simulator', 'evaluation', 'live'],
-  training: ['core', 'adapters', 'workloads', 'simulator', 'live'],
+  training: ['core', 'adapters', 'workloads', 'simulator', 'evaluation', 'live'],
+  cli: belowCli.filter((folder) => folder !== 'simulator'),
+  benchmarks: [...belowCli, 'cli'],
+  scripts: ['core', 'adapters', 'workloads', 'simulator', 'evaluation', 'live'],
 };
-const folders = [...Object.keys(allowedImports), 'cli', 'test'];
+const folders = [...Object.keys(allowedImports), 'test'];
 const deterministicFolders = ['lib', 'core', 'simulator', 'selection/core'];
 
 function importRule(folder, allowed) {
+  const later = allowed.find((other) => folders.indexOf(other) > folders.indexOf(folder));
+  if (later) throw new Error(`${folder}/ may not import ${later}/, which is listed below it`);
   const forbidden = folders.filter((other) => ![folder, 'lib', ...allowed].includes(other));
   const patterns = [
     {

@@ -1,16 +1,13 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import type { TraceChoice } from '../../evaluation/reproduction/open-trace';
-import { PAPER_SCHEDULE } from '../../evaluation/reproduction/published';
-import { MIN_EPISODES_PER_WORKLOAD, scaledSchedule } from '../../evaluation/reproduction/schedule';
+import { PAPER_SCHEDULE } from '../../training/reproduction/published';
+import type { ReproductionRequest } from '../../training/reproduction/reproduce';
+import { MIN_EPISODES_PER_WORKLOAD } from '../../training/reproduction/schedule';
 import { integerBetween, jsonOption, seedOption } from '../options';
 
 const MAX_EPISODES = 1_000_000;
 const MAX_REPEATS = 10_000;
 
-interface ReproduceOptions extends TraceChoice {
-  readonly episodes: number;
-  readonly repeats: number;
-  readonly seed: number;
+interface ReproduceOptions extends ReproductionRequest {
   readonly json?: boolean;
 }
 
@@ -39,7 +36,7 @@ export function reproduceCommand(): Command {
     )
     .addOption(seedOption())
     .addOption(jsonOption())
-    .action(reproduce);
+    .action(runReproduction);
 }
 
 function parseUrl(text: string): URL {
@@ -48,19 +45,11 @@ function parseUrl(text: string): URL {
   throw new InvalidArgumentError('Expected an http or https URL with no user name or password.');
 }
 
-async function reproduce(options: ReproduceOptions): Promise<void> {
+async function runReproduction(options: ReproduceOptions): Promise<void> {
   const startedMs = performance.now();
-  const { openTrace } = await import('../../evaluation/reproduction/open-trace.js');
-  const { windows, arrivals } = await openTrace(options);
+  const { reproduce } = await import('../../training/reproduction/reproduce.js');
   const { formatReproduction } = await import('../print/reproduction.js');
-  const { reproductionReport } = await import('../../evaluation/reproduction/report.js');
-  const { loadScenario } = await import('../../workloads/load-scenario.js');
-  const { runExperiments } = await import('../../evaluation/reproduction/experiments.js');
-  const { seed } = options;
-  const scenario = await loadScenario('paper');
-  const schedule = scaledSchedule(options.episodes, options.repeats);
-  const measurements = await runExperiments({ scenario, windows, schedule, seed });
-  const report = reproductionReport({ arrivals, seed, schedule }, measurements);
+  const report = await reproduce(options);
   const seconds = (performance.now() - startedMs) / 1000;
   console.log(options.json ? JSON.stringify({ ...report, seconds }) : formatReproduction(report));
 }

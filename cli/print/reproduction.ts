@@ -5,9 +5,9 @@ import {
   LEARNED,
   REFERENCE,
   type Percents,
-} from '../../evaluation/reproduction/published';
-import type { ReproductionReport, WorkloadReport } from '../../evaluation/reproduction/report';
-import type { WithPublished, ResultTable } from '../../evaluation/reproduction/results';
+} from '../../training/reproduction/published';
+import type { ReproductionReport, WorkloadReport } from '../../training/reproduction/report';
+import type { WithPublished, ResultTable } from '../../training/reproduction/results';
 
 /** Hashing is 100 throughout, so its column shows its time instead. */
 const PERCENT_COLUMNS = [...BASELINES.filter((name) => name !== REFERENCE), LEARNED];

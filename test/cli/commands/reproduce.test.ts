@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { reproduceCommand } from '../../../cli/commands/reproduce';
-import type { ReproductionReport } from '../../../evaluation/reproduction/report';
+import type { ReproductionReport } from '../../../training/reproduction/report';
 import { madeUpDay } from '../../support/azure-archive';
 import { scratchFolder, whiskrank } from '../../support/cli';
 

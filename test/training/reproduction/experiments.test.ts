@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { runExperiments } from '../../../evaluation/reproduction/experiments';
+import { runExperiments } from '../../../training/reproduction/experiments';
 import type { PolicyDefinition } from '../../../core/policies/policy';
 import { simulatedEnvironment } from '../../../simulator/simulated-environment';
 import { PaperTrainer } from '../../../training/paper/paper-trainer';

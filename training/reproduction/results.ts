@@ -1,5 +1,5 @@
 import { mean } from '../../lib/statistics';
-import type { Comparison, PolicySummary } from '../comparison';
+import type { Comparison, PolicySummary } from '../../evaluation/comparison';
 import { LEARNED, REFERENCE, SCHEDULERS, TABLE_IV, TABLE_V, type Percents } from './published';
 
 export interface WithPublished<Figure> {

@@ -2,9 +2,9 @@ import type { Environment } from '../../../core/episodes/environment';
 import type { PolicyDefinition } from '../../../core/policies/policy';
 import { comparePolicies } from '../../../evaluation/comparison';
 import { formatReproduction } from '../../../cli/print/reproduction';
-import { SCHEDULERS } from '../../../evaluation/reproduction/published';
-import { reproductionReport } from '../../../evaluation/reproduction/report';
-import { scaledSchedule } from '../../../evaluation/reproduction/schedule';
+import { SCHEDULERS } from '../../../training/reproduction/published';
+import { reproductionReport } from '../../../training/reproduction/report';
+import { scaledSchedule } from '../../../training/reproduction/schedule';
 import { TABLE_III, type WorkloadTarget } from '../../../workloads/paper-workloads';
 
 /** Two calls of 4 s. FaaSRank takes 1 s for one of them, except on M1. */

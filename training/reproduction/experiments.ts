@@ -7,9 +7,9 @@ import { networkDefinition } from '../../core/registry/networks';
 import { HEURISTICS } from '../../core/registry/policies';
 import { Random } from '../../lib/random';
 import { simulatedEnvironment } from '../../simulator/simulated-environment';
-import { PaperTrainer } from '../../training/paper/paper-trainer';
-import { PAPER_PRESET } from '../../training/presets';
-import { runTraining } from '../../training/runner/runner';
+import { PaperTrainer } from '../paper/paper-trainer';
+import { PAPER_PRESET } from '../presets';
+import { runTraining } from '../runner/runner';
 import {
   buildPaperWorkload,
   TABLE_III,
@@ -19,7 +19,7 @@ import {
 import type { Scenario } from '../../workloads/scenario';
 import type { TraceWindow } from '../../workloads/window-pool';
 import type { Workload } from '../../workloads/workload';
-import { comparePolicies } from '../comparison';
+import { comparePolicies } from '../../evaluation/comparison';
 import { BASELINES, LEARNED, REFERENCE } from './published';
 import type { MeasuredWorkload, Measurements } from './report';
 import type { Schedule } from './schedule';

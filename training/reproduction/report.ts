@@ -1,5 +1,5 @@
 import type { PaperWorkload, WorkloadSize } from '../../workloads/paper-workloads';
-import type { PolicySummary } from '../comparison';
+import type { PolicySummary } from '../../evaluation/comparison';
 import { listDeviations } from './deviations';
 import { PAPER_CREDIT } from './published';
 import {

@@ -1,6 +1,6 @@
 import { mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { fetchTrace } from '../../../evaluation/reproduction/fetch-trace';
+import { fetchTrace } from '../../../training/reproduction/fetch-trace';
 import { describeWithTar, FIRST_DAY, madeUpDay, packArchive } from '../../support/azure-archive';
 import { scratchFolder } from '../../support/cli';
 import { fileServer } from '../../support/servers/file-server';
