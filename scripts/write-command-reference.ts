@@ -8,14 +8,17 @@ export const COMMANDS_PAGE = join(__dirname, '..', 'docs', 'commands.md');
 
 const HELP_COLUMNS = 100;
 
-/** The help prints these defaults as numbers, which would make the page depend on its machine. */
-const DEFAULTS_IN_WORDS: Record<string, string> = { 'replay --cores': "this host's" };
+/** The help prints these defaults' values, which change with the machine or with each new rule. */
+const DEFAULTS_IN_WORDS: Record<string, string> = {
+  'evaluate --policy': "the scenario's, or all that aim at completion time",
+  'replay --cores': "this host's",
+};
 
 const INTRODUCTION = `# Commands
 
 <!-- \`npm run docs\` writes this page from the program's help. Edit cli/commands/ instead. -->
 
-Use this page to look up a command's flags. \`whiskrank help COMMAND\` prints the same text. In a
+Use this page to look up a command's flags. \`whiskrank help COMMAND\` prints them too. In a
 checkout, write \`npm run -s whiskrank --\` for \`whiskrank\`. Results go to stdout, and progress and
 logs to stderr. The long-running processes are set up by [variables](variables.md).
 `;
