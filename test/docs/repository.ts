@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { REPOSITORY } from '../support/cli';
 
@@ -9,7 +9,7 @@ export function listFiles(...patterns: string[]): string[] {
   return execFileSync('git', ['ls-files', ...options, '--', ...patterns], { cwd: REPOSITORY })
     .toString()
     .split('\0')
-    .filter((path) => path && exists(path));
+    .filter((path) => exists(path) && statSync(join(REPOSITORY, path)).isFile());
 }
 
 export const exists = (path: string) => existsSync(join(REPOSITORY, path));
