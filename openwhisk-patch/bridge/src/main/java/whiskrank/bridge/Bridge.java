@@ -8,10 +8,31 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
+import whiskrank.bridge.peers.Installation;
+import whiskrank.bridge.placement.Decision;
+import whiskrank.bridge.placement.InvokerTracker;
+import whiskrank.bridge.placement.Outbox;
+import whiskrank.bridge.placement.Questions;
+import whiskrank.bridge.placement.WarmUp;
+import whiskrank.bridge.protocol.Action;
+import whiskrank.bridge.protocol.Call;
+import whiskrank.bridge.protocol.Invoker;
+import whiskrank.bridge.protocol.Lineage;
+import whiskrank.bridge.protocol.Outcome;
+import whiskrank.bridge.redis.ControlPoller;
+import whiskrank.bridge.redis.RedisLink;
+import whiskrank.bridge.settings.Settings;
+import whiskrank.bridge.telemetry.Counter;
+import whiskrank.bridge.telemetry.Counters;
+import whiskrank.bridge.telemetry.Fallback;
+import whiskrank.bridge.telemetry.Occurrence;
+import whiskrank.bridge.telemetry.Reporter;
+import whiskrank.bridge.telemetry.Telemetry;
+import whiskrank.bridge.threads.Threads;
 
 /**
- * A controller's door to the agent. Any thread may call its hooks, such as {@link #decide} and
- * {@link #placed}; they neither throw nor wait for Redis.
+ * The entry point through which a controller talks to the agent. Any thread may call its hooks,
+ * such as {@link #decide} and {@link #placed}; they neither throw nor wait for Redis.
  */
 public final class Bridge implements AutoCloseable {
   private static final int GAUGE_PERIOD_MS = 1000;
@@ -19,22 +40,23 @@ public final class Bridge implements AutoCloseable {
 
   private final Counters counters = new Counters();
 
-  // Apart, so that a slow log or metrics library cannot delay a deadline.
+  // Two timers, so that a slow log or metrics library cannot delay a deadline.
   private final ScheduledExecutorService deadlines = Threads.timer("deadlines");
   private final ScheduledExecutorService chores = Threads.timer("chores");
 
   private final Outbox outbox;
-  private final Roster roster;
+  private final InvokerTracker tracker;
   private final Questions questions;
   private final RedisLink link;
 
   private Bridge(
       Settings settings, String controller, Installation installation, Telemetry telemetry) {
     outbox = new Outbox(settings.maxQueuedEvents, counters);
-    roster = new Roster(outbox::invokersChanged);
+    tracker = new InvokerTracker(outbox::invokersChanged);
     questions = new Questions(settings, outbox, counters, deadlines);
-    Control control =
-        new Control(settings, controller, installation, outbox, questions, counters, telemetry);
+    ControlPoller control =
+        new ControlPoller(
+            settings, controller, installation, outbox, questions, counters, telemetry);
     link = new RedisLink(settings, controller, outbox, questions, control, counters, telemetry);
   }
 
@@ -83,7 +105,7 @@ public final class Bridge implements AutoCloseable {
       if (!call.action.wishes.ignored.isEmpty()) {
         counters.increment(Occurrence.BAD_ANNOTATION);
       }
-      return questions.ask(call, id -> usable.test(id) && !roster.isTooSmall(id, call.action));
+      return questions.ask(call, id -> usable.test(id) && !tracker.isTooSmall(id, call.action));
     } catch (Throwable error) {
       counters.recordError(error);
       counters.increment(Fallback.PLUGIN_ERROR);
@@ -102,7 +124,7 @@ public final class Bridge implements AutoCloseable {
         });
   }
 
-  /** For a call whose hard rule no invoker satisfies. */
+  /** Counts a call that was refused because no invoker satisfies its hard rule. */
   public void refused() {
     counters.increment(Occurrence.UNSATISFIABLE);
   }
@@ -114,7 +136,7 @@ public final class Bridge implements AutoCloseable {
 
   /** Takes the whole list, in order of id. The last call wins, so make them one at a time. */
   public void invokersChanged(List<Invoker> invokers) {
-    counters.guard(() -> roster.list(invokers));
+    counters.guard(() -> tracker.list(invokers));
   }
 
   /**
@@ -123,12 +145,12 @@ public final class Bridge implements AutoCloseable {
    * @param hasBacklog whether the poll was full, so that more pings may be waiting
    */
   public void pingsRead(List<Integer> invokerIds, boolean hasBacklog) {
-    counters.guard(() -> roster.polled(invokerIds, hasBacklog, System.nanoTime()));
+    counters.guard(() -> tracker.polled(invokerIds, hasBacklog, System.nanoTime()));
   }
 
-  /** For a failure of the health topic's consumer. */
+  /** Call this when the health topic's consumer fails. */
   public void pingsUnreadable() {
-    counters.guard(roster::pollFailed);
+    counters.guard(tracker::pollFailed);
   }
 
   public boolean isConnected() {
@@ -140,7 +162,7 @@ public final class Bridge implements AutoCloseable {
     return counters.total(counter);
   }
 
-  /** Calls that await an answer or are held, and all later ones, fall back. */
+  /** Disconnects. Calls that await an answer or are held fall back, as do all later ones. */
   @Override
   public void close() {
     chores.shutdownNow();
@@ -151,9 +173,9 @@ public final class Bridge implements AutoCloseable {
   }
 
   /**
-   * A task that becomes the first in a timer's queue wakes its thread, which on an idle bridge
-   * every call's deadline would do. An empty task that is always due sooner spares the call that
-   * hand-off.
+   * A task that becomes the first in a timer's queue wakes the timer's thread. On an idle bridge,
+   * every call's deadline would be that task. This keeps an empty task due sooner than any
+   * deadline, so that no call pays for the wake-up.
    */
   private void keepTimerAsleep(int timeoutMs) {
     int periodMs = Math.max(MIN_TICK_MS, timeoutMs - 1);

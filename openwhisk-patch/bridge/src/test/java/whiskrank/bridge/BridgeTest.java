@@ -2,11 +2,11 @@ package whiskrank.bridge;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static whiskrank.bridge.Fixtures.ACTION;
-import static whiskrank.bridge.Fixtures.PATIENCE;
-import static whiskrank.bridge.Fixtures.answer;
-import static whiskrank.bridge.Fixtures.eventually;
-import static whiskrank.bridge.Fixtures.verdict;
+import static whiskrank.bridge.support.Fixtures.ACTION;
+import static whiskrank.bridge.support.Fixtures.PATIENCE;
+import static whiskrank.bridge.support.Fixtures.answer;
+import static whiskrank.bridge.support.Fixtures.eventually;
+import static whiskrank.bridge.support.Fixtures.verdict;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -17,6 +17,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import redis.clients.jedis.Jedis;
+import whiskrank.bridge.placement.Decision;
+import whiskrank.bridge.protocol.Invoker;
+import whiskrank.bridge.protocol.Outcome;
+import whiskrank.bridge.support.BridgeHarness;
+import whiskrank.bridge.support.Fixtures;
+import whiskrank.bridge.telemetry.Fallback;
+import whiskrank.bridge.telemetry.Occurrence;
 
 /** The bridge against a Redis that works. */
 class BridgeTest extends BridgeHarness {

@@ -1,16 +1,23 @@
 package whiskrank.bridge;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static whiskrank.bridge.Fixtures.answer;
-import static whiskrank.bridge.Fixtures.eventually;
-import static whiskrank.bridge.Fixtures.settings;
-import static whiskrank.bridge.Fixtures.verdict;
+import static whiskrank.bridge.support.Fixtures.answer;
+import static whiskrank.bridge.support.Fixtures.eventually;
+import static whiskrank.bridge.support.Fixtures.settings;
+import static whiskrank.bridge.support.Fixtures.verdict;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import java.nio.file.Files;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import whiskrank.bridge.peers.Installation;
+import whiskrank.bridge.protocol.Action;
+import whiskrank.bridge.protocol.Outcome;
+import whiskrank.bridge.settings.Settings;
+import whiskrank.bridge.support.BridgeHarness;
+import whiskrank.bridge.support.Fixtures;
+import whiskrank.bridge.telemetry.Occurrence;
 
 /** What the plugin tells Redis and its log, and what it must not. */
 class DisclosureTest extends BridgeHarness {

@@ -2,8 +2,8 @@ package whiskrank.bridge;
 
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
-import static whiskrank.bridge.Fixtures.eventually;
-import static whiskrank.bridge.Fixtures.verdict;
+import static whiskrank.bridge.support.Fixtures.eventually;
+import static whiskrank.bridge.support.Fixtures.verdict;
 
 import java.io.IOException;
 import java.util.List;
@@ -13,6 +13,13 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import whiskrank.bridge.placement.Decision;
+import whiskrank.bridge.protocol.Invoker;
+import whiskrank.bridge.protocol.Outcome;
+import whiskrank.bridge.support.AgentProcess;
+import whiskrank.bridge.support.BridgeHarness;
+import whiskrank.bridge.telemetry.Fallback;
+import whiskrank.bridge.telemetry.Occurrence;
 
 /** The bridge, a real Redis and the real agent. */
 @Tag("agent")

@@ -1,10 +1,10 @@
 package whiskrank.bridge;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static whiskrank.bridge.Fixtures.answer;
-import static whiskrank.bridge.Fixtures.eventually;
-import static whiskrank.bridge.Fixtures.hold;
-import static whiskrank.bridge.Fixtures.verdict;
+import static whiskrank.bridge.support.Fixtures.answer;
+import static whiskrank.bridge.support.Fixtures.eventually;
+import static whiskrank.bridge.support.Fixtures.hold;
+import static whiskrank.bridge.support.Fixtures.verdict;
 
 import com.google.gson.JsonObject;
 import java.util.concurrent.CompletionStage;
@@ -12,6 +12,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import whiskrank.bridge.placement.Decision;
+import whiskrank.bridge.protocol.Action;
+import whiskrank.bridge.protocol.Outcome;
+import whiskrank.bridge.support.BridgeHarness;
+import whiskrank.bridge.telemetry.Fallback;
+import whiskrank.bridge.telemetry.Occurrence;
 
 /** The roll-out's key in a real Redis. */
 class RolloutTest extends BridgeHarness {

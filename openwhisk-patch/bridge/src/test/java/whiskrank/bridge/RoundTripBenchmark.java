@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.toList;
-import static whiskrank.bridge.Fixtures.PATIENCE;
+import static whiskrank.bridge.support.Fixtures.PATIENCE;
 
 import com.google.gson.JsonObject;
 import java.lang.management.ManagementFactory;
@@ -23,10 +23,16 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import redis.clients.jedis.Jedis;
+import whiskrank.bridge.protocol.Action;
+import whiskrank.bridge.protocol.Invoker;
+import whiskrank.bridge.protocol.Outcome;
+import whiskrank.bridge.support.AgentProcess;
+import whiskrank.bridge.support.BridgeHarness;
+import whiskrank.bridge.support.Fixtures;
 
 /**
- * Times decisions through the bridge, a real Redis and the real agent; see docs/results.md. Its name
- * keeps it out of the tests.
+ * Times decisions through the bridge, a real Redis and the real agent; see docs/results.md. Its
+ * name keeps it out of the tests.
  */
 class RoundTripBenchmark extends BridgeHarness {
   private static final int CALLS_PER_SECOND = 1000;

@@ -12,7 +12,7 @@ import java.util.Queue;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.stream.Collectors;
-import whiskrank.bridge.Invoker;
+import whiskrank.bridge.protocol.Invoker;
 
 /** The slot books, and invokers that run calls in order of arrival as their memory allows. */
 final class MadeUpInvokers {

@@ -3,9 +3,9 @@ package whiskrank.standin;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
-import whiskrank.bridge.Counter;
-import whiskrank.bridge.Fallback;
-import whiskrank.bridge.Telemetry;
+import whiskrank.bridge.telemetry.Counter;
+import whiskrank.bridge.telemetry.Fallback;
+import whiskrank.bridge.telemetry.Telemetry;
 
 /** Logs to the standard output, and shows the counters under the names that a controller gives. */
 final class Metrics implements Telemetry {

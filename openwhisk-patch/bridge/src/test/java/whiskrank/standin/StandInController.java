@@ -18,12 +18,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
-import whiskrank.bridge.Action;
 import whiskrank.bridge.Bridge;
-import whiskrank.bridge.Decision;
-import whiskrank.bridge.Installation;
-import whiskrank.bridge.Outcome;
-import whiskrank.bridge.Settings;
+import whiskrank.bridge.peers.Installation;
+import whiskrank.bridge.placement.Decision;
+import whiskrank.bridge.protocol.Action;
+import whiskrank.bridge.protocol.Outcome;
+import whiskrank.bridge.settings.Settings;
 
 /**
  * The controller of the fault suite in test/faults: the real bridge, used as the adapter uses it,

@@ -12,7 +12,10 @@ import org.apache.openwhisk.core.connector.ActivationMessage
 import org.apache.openwhisk.core.controller.RejectRequest
 import org.apache.openwhisk.core.entity._
 import org.apache.openwhisk.core.loadBalancer.WhiskRankEra._
-import whiskrank.bridge._
+import whiskrank.bridge.Bridge
+import whiskrank.bridge.placement.{Decision, WaitingCalls}
+import whiskrank.bridge.protocol.{Action, Lineage, Outcome, Wishes}
+import whiskrank.bridge.settings.{InvalidSettingsException, Settings}
 
 /**
  * Places each call where the agent says, and otherwise as the stock balancer does. Both routes use
@@ -126,8 +129,8 @@ class WhiskRankBalancer private (
     placedCalls.map(_ + waitingCalls)
 
   /**
-   * Frees the bridge's thread. Held calls take turns, because the dispatcher would otherwise lose
-   * the order in which they were decided.
+   * Runs the step on the dispatcher, which frees the bridge's thread. Each held call waits for the
+   * one that was decided before it, because the dispatcher would otherwise reorder them.
    */
   private def onDispatcher(decision: Decision)(step: => Published): Published =
     if (decision.wasHeld) {
@@ -190,7 +193,8 @@ class WhiskRankBalancer private (
   ): Published = {
     // The lists never shrink, so an id that was usable a moment ago is still in them.
     val invoker = schedulingState.invokers(id).id
-    // Capacity is the policy's business, but completion always returns permits, so take them.
+    // The agent has judged the capacity. A completion always releases the slot's permits, though,
+    // so they must be taken here even if the invoker is full.
     schedulingState
       .invokerSlots(id)
       .forceAcquireConcurrent(
@@ -201,7 +205,7 @@ class WhiskRankBalancer private (
     send(invoker, action, msg, "the agent")
   }
 
-  /** The call has its slot. */
+  /** Sends a call to an invoker on which its slot is taken already. */
   private def send(
     invoker: InvokerInstanceId,
     action: ExecutableWhiskActionMetaData,
@@ -213,7 +217,10 @@ class WhiskRankBalancer private (
     sendActivationToInvoker(messageProducer, msg, invoker).map(_ => result)
   }
 
-  /** The controller would drop the text of a `LoadBalancerException`. */
+  /**
+   * Fails with `RejectRequest`, because the controller would drop the text of a
+   * `LoadBalancerException`.
+   */
   private def refuse(wishes: Wishes)(implicit transid: TransactionId): Published = {
     bridge.refused()
     Future.failed(RejectRequest(StatusCodes.ServiceUnavailable, wishes.refusal))
@@ -281,7 +288,8 @@ object WhiskRankBalancer extends LoadBalancerProvider {
       telemetry
     )
     state.success(balancer.schedulingState)
-    // The first phase, while the dispatcher and Kafka's producer still work. Its timeout applies.
+    // Drain in the first phase of the shutdown, while the dispatcher and Kafka's producer still
+    // work. That phase's timeout limits the wait.
     CoordinatedShutdown(system)
       .addTask(CoordinatedShutdown.PhaseBeforeServiceUnbind, "whiskrank-drain")(() =>
         balancer.drain()
@@ -290,8 +298,8 @@ object WhiskRankBalancer extends LoadBalancerProvider {
   }
 
   /**
-   * An exception here would leave a JVM that runs and serves nothing, and the controller's log is
-   * asynchronous, so it could lose a last line.
+   * Prints to stderr and exits on bad settings. An exception would leave a JVM that runs and serves
+   * nothing, and the controller's asynchronous log could lose the message.
    */
   private def settingsOrExit(system: ActorSystem): Settings =
     try Settings.from(system.settings.config)

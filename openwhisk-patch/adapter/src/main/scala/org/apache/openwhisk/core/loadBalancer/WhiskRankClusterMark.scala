@@ -15,7 +15,7 @@ import org.apache.openwhisk.connector.kafka.KafkaConfiguration
 import org.apache.openwhisk.core.controller.Controller
 import org.apache.openwhisk.core.{ConfigKeys, WhiskConfig}
 import pureconfig.loadConfigOrThrow
-import whiskrank.bridge.Telemetry
+import whiskrank.bridge.telemetry.Telemetry
 
 /**
  * Names the cluster by the offset and the time of the oldest ping in its health topic. Every
@@ -67,7 +67,10 @@ private[loadBalancer] class WhiskRankClusterMark private (config: WhiskConfig, l
 private[loadBalancer] object WhiskRankClusterMark {
   private val RefreshSeconds = 2L
 
-  /** Returns after the first look, so that a second cluster is known before it sends an event. */
+  /**
+   * Reads the mark once before it returns, so that a second cluster on the prefix is recognised
+   * before it sends an event.
+   */
   def start(config: WhiskConfig, log: Telemetry): Supplier[String] = {
     val mark = new WhiskRankClusterMark(config, log)
     mark.refresh()

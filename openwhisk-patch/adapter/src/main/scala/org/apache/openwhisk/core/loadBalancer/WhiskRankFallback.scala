@@ -19,7 +19,10 @@ private[loadBalancer] object WhiskRankFallback {
     invokers.exists(each => each.status.isUsable && !fits(each, action)) &&
       invokers.exists(each => each.status.isUsable && fits(each, action))
 
-  /** Takes the slot. Small invokers keep their places in the list, so that no home moves. */
+  /**
+   * Picks an invoker and takes a slot on it. Invokers that are too small are marked offline and not
+   * removed, so that every action keeps its home invoker.
+   */
   def reserve(
     state: ShardingContainerPoolBalancerState,
     invokers: IndexedSeq[InvokerHealth],

@@ -6,7 +6,8 @@ import org.apache.openwhisk.core.WhiskConfig
 import org.apache.openwhisk.core.entitlement.EntitlementSpiProvider
 import org.apache.openwhisk.core.loadBalancer.WhiskRankEra.ActorSystem
 import org.apache.openwhisk.spi.TypesafeConfigClassResolver
-import whiskrank.bridge.{Installation, Telemetry}
+import whiskrank.bridge.peers.Installation
+import whiskrank.bridge.telemetry.Telemetry
 
 /** Describes the running controller, from the sources that the controller itself reads. */
 private[loadBalancer] object WhiskRankInstallation {

@@ -6,7 +6,8 @@ import scala.concurrent.Future
 
 import org.apache.openwhisk.common.InvokerHealth
 import org.apache.openwhisk.core.loadBalancer.WhiskRankEra._
-import whiskrank.bridge.{Bridge, Invoker}
+import whiskrank.bridge.Bridge
+import whiskrank.bridge.protocol.Invoker
 
 /**
  * Passes invoker updates to the balancer's monitor, and reports each outcome to the bridge.

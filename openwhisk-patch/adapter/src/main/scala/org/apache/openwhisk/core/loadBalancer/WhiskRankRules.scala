@@ -6,7 +6,7 @@ import org.apache.openwhisk.common.{InvokerHealth, Logging, TransactionId}
 import org.apache.openwhisk.core.connector.ActivationMessage
 import org.apache.openwhisk.core.entity.{ExecutableWhiskActionMetaData, InvokerInstanceId}
 import spray.json._
-import whiskrank.bridge.Wishes
+import whiskrank.bridge.protocol.Wishes
 
 /** Reads a call's wishes, and keeps its hard rule with or without the agent. */
 private[loadBalancer] object WhiskRankRules {
@@ -38,7 +38,9 @@ private[loadBalancer] object WhiskRankRules {
     WhiskRankFallback.reserve(state, permitted, Seq(1), action, msg)
   }
 
-  /** One level deep, however far a caller has nested the value. */
+  /**
+   * Converts a JSON value to Java's types, only one level deep, however far a caller has nested it.
+   */
   private def plain(value: JsValue): AnyRef = value match {
     case JsArray(items) => Arrays.asList(items.map(scalar).toArray[AnyRef]: _*)
     case JsNull         => null

@@ -2,7 +2,8 @@ package org.apache.openwhisk.core.loadBalancer
 
 import kamon.metric.MeasurementUnit
 import org.apache.openwhisk.common.{LogMarkerToken, Logging, MetricEmitter, TransactionId}
-import whiskrank.bridge.{Counter, Decision, Fallback, Telemetry}
+import whiskrank.bridge.placement.Decision
+import whiskrank.bridge.telemetry.{Counter, Fallback, Telemetry}
 
 /** Sends the bridge's messages to the controller's log, and its counters to its metrics. */
 private[loadBalancer] class WhiskRankTelemetry(logging: Logging) extends Telemetry {

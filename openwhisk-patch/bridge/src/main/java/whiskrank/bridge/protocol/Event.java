@@ -1,0 +1,204 @@
+package whiskrank.bridge.protocol;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import com.google.gson.stream.JsonWriter;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.Collection;
+import java.util.List;
+import whiskrank.bridge.telemetry.Fallback;
+
+/** A message to the agent; see docs/formats.md. It becomes JSON on the sender's thread. */
+public final class Event {
+  public static final int PROTOCOL_VERSION = 1;
+
+  private interface Fields {
+    void writeTo(JsonWriter json) throws IOException;
+  }
+
+  private final String type;
+  private final Fields fields;
+
+  private Event(String type, Fields fields) {
+    this.type = type;
+    this.fields = fields;
+  }
+
+  public static Event arrived(Call call, int answerWithinMs, int holdWithinMs) {
+    return new Event(
+        "arrived",
+        json -> {
+          writeCall(json, call);
+          json.name("answerWithinMs").value(answerWithinMs);
+          json.name("holdWithinMs").value(holdWithinMs);
+        });
+  }
+
+  /** Reports a call in shadow mode, where the controller does not wait for the answer. */
+  public static Event arrivedInShadow(Call call, int answerWithinMs) {
+    return new Event(
+        "arrived",
+        json -> {
+          writeCall(json, call);
+          json.name("answerWithinMs").value(answerWithinMs);
+          json.name("holdWithinMs").value(0);
+          json.name("shadow").value(true);
+        });
+  }
+
+  /** The fallback is null if the agent chose the invoker. */
+  public static Event placed(Placement placement, Fallback fallback) {
+    return new Event(
+        "placed",
+        json -> {
+          writeCall(json, placement.call);
+          json.name("invoker").value(placement.invoker);
+          json.name("fallback").value(fallback == null ? null : fallback.label());
+          json.name("waitedMs")
+              .value(NANOSECONDS.toMillis(placement.placedAtNanos - placement.call.arrivedAtNanos));
+          writeExperiment(json, placement.call);
+        });
+  }
+
+  public static Event completed(Placement placement, Outcome outcome) {
+    String label = outcome.label;
+    return new Event(
+        "completed",
+        json -> {
+          json.name("callId").value(placement.call.id);
+          json.name("invoker").value(placement.invoker);
+          json.name("outcome").value(label);
+        });
+  }
+
+  public static Event invokers(List<Invoker> invokers) {
+    return new Event("invokers", json -> writeInvokers(json, invokers));
+  }
+
+  public static Event invokerChanges(List<Invoker> changed) {
+    return new Event("invoker-changes", json -> writeInvokers(json, changed));
+  }
+
+  public static Event snapshot(List<Invoker> invokers, List<Placement> inFlight, long nowNanos) {
+    return new Event(
+        "snapshot",
+        json -> {
+          writeInvokers(json, invokers);
+          json.name("inFlight").beginArray();
+          for (Placement placement : inFlight) {
+            json.beginObject();
+            writeCall(json, placement.call);
+            json.name("invoker").value(placement.invoker);
+            json.name("ageMs").value(NANOSECONDS.toMillis(nowNanos - placement.placedAtNanos));
+            json.endObject();
+          }
+          json.endArray();
+        });
+  }
+
+  public String toJson(String controller, long epoch, long seq) {
+    StringWriter text = new StringWriter(512);
+    try (JsonWriter json = new JsonWriter(text)) {
+      json.beginObject();
+      json.name("v").value(PROTOCOL_VERSION);
+      json.name("type").value(type);
+      json.name("controller").value(controller);
+      json.name("epoch").value(epoch);
+      json.name("seq").value(seq);
+      fields.writeTo(json);
+      json.endObject();
+    } catch (IOException error) {
+      throw new UncheckedIOException(error);
+    }
+    return text.toString();
+  }
+
+  private static void writeCall(JsonWriter json, Call call) throws IOException {
+    Action action = call.action;
+    json.name("callId").value(call.id);
+    json.name("action").beginObject();
+    json.name("name").value(action.name);
+    json.name("revision").value(action.revision);
+    json.name("caller").value(action.caller);
+    json.name("memoryMb").value(action.memoryMb);
+    json.name("timeoutMs").value(action.timeoutMs);
+    json.name("maxConcurrent").value(action.maxConcurrent);
+    json.name("blackbox").value(action.blackbox);
+    if (!action.wishes.isEmpty()) {
+      writeWishes(json.name("wishes"), action.wishes);
+    }
+    json.endObject();
+    if (call.lineage != null) {
+      writeLineage(json.name("lineage"), call.lineage);
+    }
+  }
+
+  private static void writeLineage(JsonWriter json, Lineage lineage) throws IOException {
+    json.beginObject().name("transaction").value(lineage.transaction);
+    if (lineage.parent != null) {
+      json.name("parent").value(lineage.parent);
+    }
+    if (lineage.cause != null) {
+      json.name("cause").value(lineage.cause);
+    }
+    json.endObject();
+  }
+
+  private static void writeWishes(JsonWriter json, Wishes wishes) throws IOException {
+    json.beginObject();
+    if (wishes.deadlineMs != null) {
+      json.name("deadlineMs").value(wishes.deadlineMs);
+    }
+    if (wishes.deadlineFactor != null) {
+      json.name("deadlineFactor").value(wishes.deadlineFactor);
+    }
+    if (wishes.dataZone != null) {
+      json.name("dataZone").value(wishes.dataZone);
+    }
+    writeUnlessEmpty(json, "requires", wishes.requires);
+    writeUnlessEmpty(json, "prefers", wishes.prefers);
+    writeUnlessEmpty(json, "ignored", wishes.ignored);
+    json.endObject();
+  }
+
+  private static void writeUnlessEmpty(JsonWriter json, String name, Collection<String> texts)
+      throws IOException {
+    if (!texts.isEmpty()) {
+      json.name(name).beginArray();
+      for (String text : texts) {
+        json.value(text);
+      }
+      json.endArray();
+    }
+  }
+
+  private static void writeExperiment(JsonWriter json, Call call) throws IOException {
+    if (call.experiment != null) {
+      json.name("experiment").beginObject();
+      json.name("sinceMs").value(call.experiment.sinceMs);
+      json.name("windowMs").value(call.experiment.windowMs);
+      json.name("window").value(call.experiment.windowAt(call.arrivedAtRedisMs));
+      json.endObject();
+    }
+  }
+
+  private static void writeInvokers(JsonWriter json, List<Invoker> invokers) throws IOException {
+    json.name("invokers").beginArray();
+    for (Invoker invoker : invokers) {
+      json.beginObject();
+      json.name("id").value(invoker.id);
+      json.name("status").value(invoker.status);
+      json.name("memoryMb").value(invoker.memoryMb);
+      json.name("managed").value(invoker.managed);
+      json.name("blackbox").value(invoker.blackbox);
+      writeUnlessEmpty(json, "tags", invoker.tags);
+      if (invoker.silent) {
+        json.name("silent").value(true);
+      }
+      json.endObject();
+    }
+    json.endArray();
+  }
+}

@@ -1,0 +1,200 @@
+package whiskrank.bridge.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.gson.JsonObject;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import redis.clients.jedis.Protocol.Command;
+import redis.clients.jedis.exceptions.JedisDataException;
+import whiskrank.bridge.peers.Installation;
+import whiskrank.bridge.placement.Outbox;
+import whiskrank.bridge.placement.Questions;
+import whiskrank.bridge.protocol.Rollout;
+import whiskrank.bridge.settings.Settings;
+import whiskrank.bridge.telemetry.Counters;
+import whiskrank.bridge.telemetry.Occurrence;
+import whiskrank.bridge.telemetry.Telemetry;
+
+/**
+ * Reads the roll-out and writes the controller's report, on a connection that no call waits for. It
+ * outlives sessions, so that it can restore the roll-out to a Redis that has lost it.
+ */
+public final class ControlPoller {
+  private static final long READ_PERIOD_MS = 250;
+  private static final int READS_PER_REPORT = 4;
+  private static final String NOT_A_STRING = "WRONGTYPE";
+
+  private final Settings settings;
+  private final String controller;
+  private final Installation installation;
+  private final Outbox outbox;
+  private final Questions questions;
+  private final Counters counters;
+  private final Telemetry telemetry;
+  private final PrefixGuard guard;
+  private final String rolloutKey;
+  private final Set<String> refusedKeys = new HashSet<>();
+
+  /** The roll-out key's last value, and its last valid one. Each is null until there is one. */
+  private String lastText;
+
+  private String goodText;
+  private boolean hasLoggedUntrimmed;
+  private volatile boolean hasReported;
+
+  public ControlPoller(
+      Settings settings,
+      String controller,
+      Installation installation,
+      Outbox outbox,
+      Questions questions,
+      Counters counters,
+      Telemetry telemetry) {
+    this.settings = settings;
+    this.controller = controller;
+    this.installation = installation;
+    this.outbox = outbox;
+    this.questions = questions;
+    this.counters = counters;
+    this.telemetry = telemetry;
+    this.guard =
+        new PrefixGuard(settings, controller, installation, outbox, questions, counters, telemetry);
+    this.rolloutKey = settings.redisPrefix + ":rollout";
+  }
+
+  /**
+   * Runs before a session's first event, so that other controllers on the prefix can see this one's
+   * report before its events.
+   */
+  void begin(RedisConnection redis) {
+    read(redis);
+    hasReported = writeReport(redis) != null;
+  }
+
+  /** Logs, once, that Redis refuses a command of the {@link StreamTrimmer}. */
+  synchronized void cannotTrim(String reason) {
+    if (!hasLoggedUntrimmed) {
+      hasLoggedUntrimmed = true;
+      warn("cannot keep the stream from filling Redis (" + settings.redis.redact(reason) + ")");
+    }
+  }
+
+  /** Returns only by throwing, when the connection fails or is closed. */
+  void poll(RedisConnection redis) throws InterruptedException {
+    while (true) {
+      for (int reads = 0; reads < READS_PER_REPORT; reads++) {
+        Thread.sleep(READ_PERIOD_MS);
+        read(redis);
+      }
+      Object added = writeReport(redis);
+      // The last report is gone, so Redis was flushed, and the stream with it.
+      if (hasReported && Long.valueOf(1).equals(added)) {
+        outbox.requestSnapshot();
+      }
+      hasReported |= added != null;
+      redis.requirePrimary();
+    }
+  }
+
+  /** Reads all that decides whether a call may be asked about. */
+  private void read(RedisConnection redis) {
+    readRollout(redis);
+    guard.check(redis);
+  }
+
+  /** Throws if the key may not be read, because the off switch would then not work. */
+  private synchronized void readRollout(RedisConnection redis) {
+    long askedAtNanos = System.nanoTime();
+    redis.sendCommand(Command.TIME);
+    redis.sendCommand(Command.GET, rolloutKey);
+    List<Object> replies = redis.getMany(2);
+    questions.clock.observe(micros(replies.get(0)), askedAtNanos, System.nanoTime());
+
+    String text = value(replies.get(1));
+    if (text == null && goodText != null) {
+      write(redis, Command.SET, rolloutKey, goodText, "NX");
+    } else if (text != null && !text.equals(lastText)) {
+      lastText = text;
+      adopt(text);
+    }
+  }
+
+  private void adopt(String text) {
+    Optional<Rollout> next = Rollout.parse(text);
+    if (next.isEmpty()) {
+      counters.increment(Occurrence.BAD_ROLLOUT);
+      warn(rolloutKey + " is malformed and ignored; the roll-out stays " + questions.rollout());
+    } else if (!text.equals(goodText)) {
+      goodText = text;
+      questions.rollOut(next.get());
+      counters.guard(() -> telemetry.info("the roll-out is now " + next.get()));
+    }
+  }
+
+  private Object writeReport(RedisConnection redis) {
+    long nowMs = questions.clock.millisAt(System.nanoTime());
+    JsonObject report = installation.report(nowMs, questions.rollout());
+    guard.describeIn(report);
+    return write(
+        redis, Command.HSET, settings.redisPrefix + ":controllers", controller, report.toString());
+  }
+
+  /**
+   * Returns Redis's reply, or null if Redis refuses only this write, which placement can do
+   * without. Throws if Redis is full or has become a replica, so that the session ends even while
+   * no call arrives. The first argument is the key.
+   */
+  private synchronized Object write(RedisConnection redis, Command command, String... arguments) {
+    String key = arguments[0];
+    try {
+      redis.sendCommand(command, arguments);
+      Object reply = redis.getOne();
+      refusedKeys.remove(key);
+      return reply;
+    } catch (JedisDataException refusal) {
+      if (!RedisConnection.concernsOneCommand(refusal)) {
+        throw refusal;
+      }
+      counters.increment(Occurrence.REFUSED_WRITE);
+      if (refusedKeys.add(key)) {
+        warn("cannot write " + key + " (" + settings.redis.redact(refusal.getMessage()) + ")");
+      }
+      return null;
+    }
+  }
+
+  private void warn(String message) {
+    counters.guard(() -> telemetry.warn(message));
+  }
+
+  /**
+   * Null if the key is gone. A key of another type gives text that will not parse as a roll-out.
+   */
+  private static String value(Object reply) {
+    if (reply instanceof JedisDataException
+        && ((JedisDataException) reply).getMessage().startsWith(NOT_A_STRING)) {
+      return NOT_A_STRING;
+    }
+    return reply == null ? null : text(accepted(reply));
+  }
+
+  private static long micros(Object reply) {
+    List<?> time = (List<?>) accepted(reply);
+    return SECONDS.toMicros(Long.parseLong(text(time.get(0)))) + Long.parseLong(text(time.get(1)));
+  }
+
+  private static Object accepted(Object reply) {
+    if (reply instanceof JedisDataException) {
+      throw (JedisDataException) reply;
+    }
+    return reply;
+  }
+
+  private static String text(Object bulk) {
+    return new String((byte[]) bulk, UTF_8);
+  }
+}

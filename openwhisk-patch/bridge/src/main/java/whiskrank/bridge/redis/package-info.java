@@ -1,0 +1,2 @@
+/** The connections to Redis, and the threads that keep and use them. */
+package whiskrank.bridge.redis;

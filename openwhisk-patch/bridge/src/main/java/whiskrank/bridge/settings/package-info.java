@@ -1,0 +1,2 @@
+/** The checked configuration of the plugin. */
+package whiskrank.bridge.settings;
