@@ -60,6 +60,9 @@ function createApp(refused: ReasonCounts): FastifyInstance {
     keepAliveTimeout: IDLE_CONNECTION_MS,
     http: { headersTimeout: REQUEST_TIMEOUT_MS, connectionsCheckingInterval: 1000 },
     exposeHeadRoutes: false,
+    // The strict schemas refuse these keys like any unknown one, and name them in the message.
+    onProtoPoisoning: 'ignore',
+    onConstructorPoisoning: 'ignore',
     // Called for a path that cannot be decoded.
     frameworkErrors: (_error, _request, reply) => void refuse(reply, NO_ROUTE, refused),
   });

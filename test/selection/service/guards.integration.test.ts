@@ -54,6 +54,7 @@ test.each([
   ['{"task":"classify","weights":{"latency":0}}', 400, 'give one a weight above 0'],
   ['{"task":"classify","weights":{"speed":1}}', 400, 'speed'],
   ['{"task":"classify","size":-1}', 400, 'size'],
+  ['{"task":"classify","__proto__":{}}', 400, '__proto__'],
   [JSON.stringify({ task: 'x'.repeat(5000) }), 413, 'at most 4096 bytes'],
 ])('the body %# is refused with its cause', async (body, status, text) => {
   expect(await post(body)).toMatchObject({ status, error: expect.stringContaining(text) });
