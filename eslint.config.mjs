@@ -27,7 +27,7 @@ const allowedImports = {
   training: ['core', 'adapters', 'workloads', 'simulator', 'evaluation', 'live'],
   cli: belowCli.filter((folder) => folder !== 'simulator'),
   benchmarks: [...belowCli, 'cli'],
-  scripts: ['core', 'adapters', 'workloads', 'simulator', 'evaluation', 'live'],
+  scripts: ['core', 'adapters', 'workloads', 'simulator', 'evaluation', 'live', 'cli'],
 };
 const folders = [...Object.keys(allowedImports), 'test'];
 const deterministicFolders = ['lib', 'core', 'simulator', 'selection/core'];
