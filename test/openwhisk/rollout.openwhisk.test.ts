@@ -216,7 +216,9 @@ describe("the controller's /metrics", () => {
     ]);
     await eventually(async () => expect(await operator.metrics()).toMatchObject(expected));
 
-    const documented = readFileSync('docs/monitoring.md', 'utf8').matchAll(/^\| `(\w+_loadb\w+)`/gm);
+    const documented = readFileSync('docs/monitoring.md', 'utf8').matchAll(
+      /^\| `(\w+_loadb\w+)`/gm,
+    );
     const checked = Object.keys(expected).map((name) => name.replace(/({.*|_count)$/, ''));
     expect(new Set([...documented].map(([, name]) => name))).toEqual(new Set(checked));
   });

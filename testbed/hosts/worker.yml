@@ -1,4 +1,4 @@
-# One more invoker and its collector, for a testbed on another host. docs/installing.md gives the steps.
+# One more invoker and its collector, for a testbed on another host. See docs/installing.md.
 name: whiskrank-worker
 
 services:
