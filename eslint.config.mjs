@@ -32,11 +32,37 @@ const allowedImports = {
 const folders = [...Object.keys(allowedImports), 'test'];
 const deterministicFolders = ['lib', 'core', 'simulator', 'selection/core'];
 
-function importRule(folder, allowed) {
+/** Each folder of `core/` may import only those of the layers before its own. */
+const coreLayers = [
+  ['protocol'],
+  ['openwhisk'],
+  ['view'],
+  ['policies'],
+  ['features', 'scheduling'],
+  ['deadlines', 'workflows'],
+  ['episodes', 'registry'],
+];
+
+function coreRules() {
+  return coreLayers.flatMap((layer, index) =>
+    layer.map((folder) => {
+      const forbidden = coreLayers
+        .slice(index)
+        .flat()
+        .filter((other) => other !== folder);
+      const regex = `^(\\.\\./)+(${forbidden.join('|')})/`;
+      const message = `core/${folder}/ may not import core's ${forbidden.join(', ')}.`;
+      return { ...importRule('core', [], [{ regex, message }]), files: [`core/${folder}/**/*.ts`] };
+    }),
+  );
+}
+
+function importRule(folder, allowed, morePatterns = []) {
   const later = allowed.find((other) => folders.indexOf(other) > folders.indexOf(folder));
   if (later) throw new Error(`${folder}/ may not import ${later}/, which is listed below it`);
   const forbidden = folders.filter((other) => ![folder, 'lib', ...allowed].includes(other));
   const patterns = [
+    ...morePatterns,
     {
       regex: `^(\\.\\./)+(${forbidden.join('|')})(/|$)`,
       message: `${folder}/ may import only: ${allowed.join(', ') || 'itself'}.`,
@@ -66,11 +92,22 @@ export default tseslint.config(
     },
   },
   Object.entries(allowedImports).map(([folder, allowed]) => importRule(folder, allowed)),
+  coreRules(),
   {
     files: deterministicFolders.map((folder) => `${folder}/**/*.ts`),
     rules: {
       'no-restricted-globals': ['error', 'Date', 'performance', 'process', 'setTimeout', 'console'],
       'no-restricted-properties': ['error', { object: 'Math', property: 'random' }],
+      'no-restricted-syntax': [
+        'error',
+        ...[
+          'Program > VariableDeclaration[kind=let]',
+          'Program > VariableDeclaration > VariableDeclarator:not([id.typeAnnotation.typeAnnotation.typeName.name=/^Readonly/]) > NewExpression[callee.name!="RegExp"]',
+        ].map((selector) => ({
+          selector,
+          message: 'Two clusters in one process would share this state.',
+        })),
+      ],
     },
   },
   {

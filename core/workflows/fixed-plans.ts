@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { InputError } from '../../lib/input-error';
 import { defineRule } from '../policies/rule';
-import type { Action } from '../protocol/controller-messages';
 import type { ClusterView } from '../view/cluster-view';
 import type { InvokerGroup } from '../view/invoker-registry';
 import { following, PlanFollower } from './plan-follower';
 import type { StageShape } from './workflow';
+import type { WorkflowState } from './workflow-state';
 
 const SPELLING = "write a stage's invokers as :STAGE=0+1";
 
@@ -32,25 +32,21 @@ class FixedPlanner extends PlanFollower {
     super();
   }
 
-  override narrow(
+  protected override makeFirstPlan(
+    state: WorkflowState,
     group: InvokerGroup,
-    action: Action,
-    nowMs: number,
     view: ClusterView,
-  ): InvokerGroup {
-    const state = this.workflows.roleOf(action.name)?.state;
-    if (state && !state.plan) {
-      this.refuseUnknown(view);
-      let assigned = 0;
-      const nextInvoker = (): number => group.usable[assigned++ % group.usable.length]!.id;
-      const plan = state.workflow.stages.map(
-        (stage) =>
-          this.given.get(stage.name)?.slice(0, stage.maxReplicas) ??
-          Array.from({ length: this.widthOf(stage) }, nextInvoker),
-      );
-      state.setPlan(plan, nowMs);
-    }
-    return super.narrow(group, action, nowMs, view);
+    nowMs: number,
+  ): void {
+    this.refuseUnknown(view);
+    let assigned = 0;
+    const nextInvoker = (): number => group.usable[assigned++ % group.usable.length]!.id;
+    const plan = state.workflow.stages.map(
+      (stage) =>
+        this.given.get(stage.name)?.slice(0, stage.maxReplicas) ??
+        Array.from({ length: this.widthOf(stage) }, nextInvoker),
+    );
+    state.setPlan(plan, nowMs);
   }
 
   private refuseUnknown({ invokers }: ClusterView): void {

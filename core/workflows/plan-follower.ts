@@ -11,6 +11,14 @@ export class PlanFollower implements Planner {
   protected workflows!: Workflows;
   private readonly turns = new WeakMap<WorkflowState, number[]>();
 
+  /** For a planner that needs no run to have ended first. `group` is that of the stage being called. */
+  protected makeFirstPlan?(
+    state: WorkflowState,
+    group: InvokerGroup,
+    view: ClusterView,
+    nowMs: number,
+  ): void;
+
   /** Revises the plan between decisions, once a run of that workflow has ended. */
   afterRun?(state: WorkflowState, view: ClusterView, nowMs: number): Promise<void>;
 
@@ -19,8 +27,9 @@ export class PlanFollower implements Planner {
     this.workflows = workflows;
   }
 
-  narrow(group: InvokerGroup, action: Action, _nowMs: number, _view: ClusterView): InvokerGroup {
+  narrow(group: InvokerGroup, action: Action, nowMs: number, view: ClusterView): InvokerGroup {
     const role = this.workflows.roleOf(action.name);
+    if (role && !role.state.plan) this.makeFirstPlan?.(role.state, group, view, nowMs);
     const replicas = role?.state.plan?.[role.stage];
     if (!role || !replicas?.length) return group;
     const turns = this.turns.get(role.state) ?? [];

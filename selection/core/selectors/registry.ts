@@ -10,7 +10,10 @@ const MAX_TURNS_KEPT = 1024;
 
 export const DEFAULT_SELECTOR = 'whiskrank';
 
-const SELECTORS = new Map<string, (random: Random) => Selector>([
+const SELECTORS: ReadonlyMap<string, (random: Random) => Selector> = new Map<
+  string,
+  (random: Random) => Selector
+>([
   [DEFAULT_SELECTOR, () => selectByExpectedScore],
   ['mulambda', () => selectLikeMulambda],
   ['round-robin', roundRobin],
