@@ -30,6 +30,7 @@ const allowedImports = {
   scripts: ['core', 'adapters', 'workloads', 'simulator', 'evaluation', 'live', 'cli'],
 };
 const folders = [...Object.keys(allowedImports), 'test'];
+const topFolders = folders.filter((folder) => !folder.includes('/'));
 const deterministicFolders = ['lib', 'core', 'simulator', 'selection/core'];
 
 /** Each folder of `core/` may import only those of the layers before its own. */
@@ -60,7 +61,7 @@ function coreRules() {
 function importRule(folder, allowed, morePatterns = []) {
   const later = allowed.find((other) => folders.indexOf(other) > folders.indexOf(folder));
   if (later) throw new Error(`${folder}/ may not import ${later}/, which is listed below it`);
-  const forbidden = folders.filter((other) => ![folder, 'lib', ...allowed].includes(other));
+  const forbidden = topFolders.filter((other) => ![folder, 'lib', ...allowed].includes(other));
   const patterns = [
     ...morePatterns,
     {
