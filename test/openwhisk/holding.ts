@@ -128,6 +128,11 @@ export function describeHolding(clusterNow: () => Cluster): void {
       await testbed.up({ ...variables, WHISKRANK_POLICY: 'whiskrank-hold' });
       await clusterNow().untilTheAgentPlaces();
       await clusterNow().wsk.invoke('learned', { ms: 500 });
+      // The result comes before the container is free, since its logs are collected in between.
+      await eventually(async () => {
+        const { invokers } = await testbed.agentStatus();
+        expect(invokers.filter(({ callsInFlight }) => callsInFlight > 0)).toEqual([]);
+      });
       const burst = await Promise.all([1, 2, 3].map(() => fire('learned', 500)));
       const placed = await placementsOf(...burst);
       say(`whiskrank-hold held for ${placed.map(({ waitedMs }) => waitedMs)} ms`);
