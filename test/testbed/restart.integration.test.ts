@@ -104,10 +104,10 @@ test('choices and what was learned outlast a kill, but containers, calls and the
 
   const { url, redis, controller } = await startRedis();
   const agent = await readyAgent(url);
-  const { view, policy } = agent.dispatcher;
+  const { view, policy, workflows } = agent.dispatcher;
   expect(policy.name).toBe('faasrank');
   expect(await readRollout(redis, keys)).toEqual(rollout);
-  await eventually(() => expect([...view.workflows.states.keys()]).toEqual(['flow']));
+  await eventually(() => expect([...workflows.states.keys()]).toEqual(['flow']));
   const saved = await new FigureStore(redis, keys.variantFigures('guest')).read();
   expect(saved.get('a')).toEqual(figures);
   expect(view.profiles.entries(Infinity)).toEqual(knowledge.profiles);
