@@ -1,8 +1,9 @@
 import type { MeasuredCall } from '../core/episodes/call-result';
 import type { Environment } from '../core/episodes/environment';
-import { InputError } from '../lib/input-error';
-import type { PolicyDefinition } from '../core/policies/policy';
 import { STOCK } from '../core/episodes/real-run';
+import type { PolicyDefinition } from '../core/policies/policy';
+import { parsePolicyName } from '../core/registry/policies';
+import { InputError } from '../lib/input-error';
 import { percentile, sum } from '../lib/statistics';
 import { FairnessTally, type Fairness } from './fairness';
 import {
@@ -129,7 +130,9 @@ export async function compareRuns<Policy extends Entrant>(
 export function chooseReference(names: readonly string[], wanted?: string): string {
   if (wanted === undefined)
     return DEFAULT_REFERENCES.find((name) => names.includes(name)) ?? names[0]!;
-  const found = [wanted, wanted.toLowerCase()].find((name) => names.includes(name));
+  const found = [wanted, parsePolicyName(wanted)?.name ?? wanted.toLowerCase()].find((name) =>
+    names.includes(name),
+  );
   if (found !== undefined) return found;
   throw new InputError(
     `the reference "${wanted}" is not compared; add it to --policy, or use ${names.join(', ')}`,

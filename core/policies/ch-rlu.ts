@@ -19,7 +19,7 @@ const settingsSchema = z.strictObject({
   /** How far a rare function's cold-to-warm ratio may loosen the bound. */
   maxBound: numberSetting(6),
   /** How many invokers are tried, from the function's home on. */
-  chainLength: numberSetting(1, 1),
+  chainLength: z.coerce.number().int().min(1).default(1),
 });
 
 type ChRluSettings = z.output<typeof settingsSchema>;

@@ -4,7 +4,7 @@ import { wishesSchema } from './wishes';
 
 /** The messages between a controller's plugin and the agent; see docs/formats.md. */
 export const PROTOCOL_VERSION = 1;
-export const MAX_INVOKER_ID = 99_999;
+const MAX_INVOKER_ID = 99_999;
 
 export const invokerIdSchema = z.int().min(0).max(MAX_INVOKER_ID);
 const callIdSchema = z.string().min(1).max(256);

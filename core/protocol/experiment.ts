@@ -7,7 +7,7 @@ export const MAX_WINDOWS = 2000;
 /** Containers and backlog carry over, so calls that arrive in this first part are left out. */
 export const LEFT_OUT_SHARE = 0.2;
 
-export const COUNT_NAMES = [
+const COUNT_NAMES = [
   'calls',
   'totalFctMs',
   /** Those with a timing record. Of the others it is not known whether they started cold. */

@@ -4,7 +4,7 @@ import { actionSchema, invokerIdSchema, invokerSchema } from '../protocol/contro
 import type { ClusterView } from './cluster-view';
 import { knowledgeOf, knowledgeSchema, restoreKnowledge } from './knowledge';
 
-export const CHECKPOINT_VERSION = 1;
+const CHECKPOINT_VERSION = 1;
 /**
  * Only the most recently used functions are saved, because no call is answered while they are
  * copied.

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { addDelay, delayModelSchema, emptyDelayModel, predictMs } from './delay-model';
 import type { Feedback } from './messages';
 
-export const FIGURES_VERSION = 1;
+const FIGURES_VERSION = 1;
 export const MAX_CLIENTS = 32;
 /** How many confidences the `mulambda` selector averages, as in the MuLambda thesis. */
 const RECENT_CONFIDENCES = 10;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { shareSchema } from '../core/variant';
 
-export const SELECTION_SCENARIO_VERSION = 1;
+const SELECTION_SCENARIO_VERSION = 1;
 const MAX_NODES = 100;
 const MAX_MODELS_PER_NODE = 100;
 

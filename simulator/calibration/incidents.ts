@@ -89,7 +89,7 @@ export async function fitIncidents(
 }
 
 /** Joins spans with at most `maxGap` calls between them. */
-export function joinedSpans(spans: readonly Span[], maxGap = 3000): Span[] {
+function joinedSpans(spans: readonly Span[], maxGap = 3000): Span[] {
   const joined: Span[] = [];
   for (const { first, end } of spans) {
     const isNear = joined.length > 0 && first - joined.at(-1)!.end <= maxGap;

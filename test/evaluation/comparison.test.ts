@@ -59,3 +59,8 @@ test('with very many functions, the lists are cut and say so', async () => {
   ]);
   expect(fairnessCaption(comparison, 1)).toMatch(/1 of 20000 functions. 5 calls .* left out/);
 });
+
+test('the reference may be spelt in any way that a policy may', () => {
+  const names = ['hashing', 'hermod:callsPerCore=1'];
+  expect(chooseReference(names, 'Hermod:calls-per-core=1')).toBe(names[1]);
+});

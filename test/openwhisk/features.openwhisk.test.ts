@@ -14,7 +14,11 @@ import {
   witness,
   type Call,
 } from './clustered';
-import { invokersThatRan, placements, redisTrafficDuring } from '../../benchmarks/support/testbed/observers';
+import {
+  invokersThatRan,
+  placements,
+  redisTrafficDuring,
+} from '../../benchmarks/support/testbed/observers';
 import { MINUTE_MS, run, say } from '../../benchmarks/support/processes';
 import { checkRequirements } from './requirements';
 import { Testbed } from '../../benchmarks/support/testbed/testbed';

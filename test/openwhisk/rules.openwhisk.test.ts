@@ -3,7 +3,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { CLI_ARGUMENTS } from '../support/cli';
 import { eventually } from '../../benchmarks/support/eventually';
-import { invokersThatRan, placements, redisTrafficDuring } from '../../benchmarks/support/testbed/observers';
+import {
+  invokersThatRan,
+  placements,
+  redisTrafficDuring,
+} from '../../benchmarks/support/testbed/observers';
 import { Operator } from './operator';
 import { MINUTE_MS, run, say } from '../../benchmarks/support/processes';
 import { checkRequirements } from './requirements';

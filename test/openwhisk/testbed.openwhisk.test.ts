@@ -8,7 +8,12 @@ import { CLI_ARGUMENTS } from '../support/cli';
 import { eventually } from '../../benchmarks/support/eventually';
 import { sharedData } from '../support/shared-data';
 import { describeHolding } from './holding';
-import { invokersThatRan, placements, redisTrafficDuring, samplesDuring } from '../../benchmarks/support/testbed/observers';
+import {
+  invokersThatRan,
+  placements,
+  redisTrafficDuring,
+  samplesDuring,
+} from '../../benchmarks/support/testbed/observers';
 import { Operator } from './operator';
 import { MINUTE_MS, run, say } from '../../benchmarks/support/processes';
 import { checkRequirements, PEKKO_TAG } from './requirements';

@@ -42,7 +42,8 @@ export interface ServerPlan {
 
 export async function startServer(plan: ServerPlan): Promise<ServerProcess> {
   const folder = await mkdtemp(join(tmpdir(), `whiskrank-${plan.name.toLowerCase()}-`));
-  const removeFolder = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 5 });
+  const removeFolder = (): Promise<void> =>
+    rm(folder, { recursive: true, force: true, maxRetries: 5 });
   const launch = await plan.prepare(folder).catch(async (error: unknown) => {
     await removeFolder();
     throw error;

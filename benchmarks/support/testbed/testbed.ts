@@ -99,7 +99,10 @@ export class Testbed {
   }
 
   /** The agent's trajectory log, by call. */
-  async trajectories(): Promise<{ decisions: Map<string, DecisionRecord>; outcomes: Map<string, OutcomeRecord> }> {
+  async trajectories(): Promise<{
+    decisions: Map<string, DecisionRecord>;
+    outcomes: Map<string, OutcomeRecord>;
+  }> {
     const text = await this.trajectoryText();
     const decisions = new Map<string, DecisionRecord>();
     const outcomes = new Map<string, OutcomeRecord>();

@@ -1,5 +1,8 @@
 import { ActivationStore, type CouchDbSettings } from '../../../adapters/openwhisk/couchdb';
-import { activationDocument, createDatabase } from '../../../benchmarks/support/servers/activations-database';
+import {
+  activationDocument,
+  createDatabase,
+} from '../../../benchmarks/support/servers/activations-database';
 import { startCouchDb, type CouchDbServer } from '../../../benchmarks/support/servers/couchdb';
 import { refusalOf } from '../../workloads/fixtures';
 

@@ -9,7 +9,10 @@ import { openSimulation } from '../../../evaluation/open-simulation';
 import { startingProfilesSchema } from '../../../core/view/starting-profiles';
 import { scratchFolder, whiskrank } from '../../support/cli';
 import { giveLocksToAnotherRun } from '../../support/other-run';
-import { createDatabase, pastActivation } from '../../../benchmarks/support/servers/activations-database';
+import {
+  createDatabase,
+  pastActivation,
+} from '../../../benchmarks/support/servers/activations-database';
 import { startCouchDb, type CouchDbServer } from '../../../benchmarks/support/servers/couchdb';
 
 const scratch = scratchFolder();

@@ -2,7 +2,10 @@ import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { activationDocument, createDatabase } from '../../../benchmarks/support/servers/activations-database';
+import {
+  activationDocument,
+  createDatabase,
+} from '../../../benchmarks/support/servers/activations-database';
 import { startCouchDb, type CouchDbServer } from '../../../benchmarks/support/servers/couchdb';
 import { startFakeController, type FakeController } from '../../support/servers/fake-controller';
 import { scratchFiles, smallScenario } from '../../workloads/fixtures';

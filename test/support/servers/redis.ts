@@ -1,6 +1,9 @@
 import { freePort, LOOPBACK } from '../../../adapters/network/free-ports';
 import type { Certificates } from '../certificates';
-import { startServer, type ServerProcess } from '../../../benchmarks/support/servers/server-process';
+import {
+  startServer,
+  type ServerProcess,
+} from '../../../benchmarks/support/servers/server-process';
 
 export interface RedisServer extends ServerProcess {
   /** With the password, if there is one. */

@@ -6,7 +6,10 @@ import { LOOPBACK } from '../../../adapters/network/free-ports';
 import { startCouchDb } from '../../../benchmarks/support/servers/couchdb';
 import { KAFKA_START_TIMEOUT_MS, startKafka } from './kafka';
 import { startRedis } from './redis';
-import { startServer, type ServerProcess } from '../../../benchmarks/support/servers/server-process';
+import {
+  startServer,
+  type ServerProcess,
+} from '../../../benchmarks/support/servers/server-process';
 
 const running: ServerProcess[] = [];
 afterEach(() => Promise.all(running.splice(0).map((server) => server.stop())));

@@ -7,7 +7,10 @@ import { freePort, freePorts, LOOPBACK } from '../../../adapters/network/free-po
 import { DEFAULT_REDIS_PREFIX, redisKeys } from '../../../core/protocol/redis-keys';
 import { REPOSITORY, scratchFolder } from '../../support/cli';
 import { eventually } from '../../../benchmarks/support/eventually';
-import { startServer, type ServerProcess } from '../../../benchmarks/support/servers/server-process';
+import {
+  startServer,
+  type ServerProcess,
+} from '../../../benchmarks/support/servers/server-process';
 import { serveListings } from './listing-server';
 import { ownContainer, variablesOf } from './manifests';
 
