@@ -140,10 +140,11 @@ export class InvokerRegistry {
     const stalled = this.known.filter((invoker) => invoker.isStalled(nowMs));
     // If most are stalled, the cause is one that they share, and the rest could not take their
     // calls.
-    const shunned = new Set(2 * stalled.length > this.known.length ? [] : stalled);
+    const areFew = stalled.length > 0 && 2 * stalled.length <= this.known.length;
+    const shunned = areFew ? new Set(stalled) : undefined;
     for (const invoker of this.known) {
       const { responsiveness } = invoker;
-      const isAvoided = responsiveness.isAway(nowMs) || shunned.has(invoker);
+      const isAvoided = responsiveness.isAway(nowMs) || shunned?.has(invoker) === true;
       if (isAvoided) responsiveness.disturbedUntilMs = nowMs;
       this.setAvoided(invoker, isAvoided);
     }
@@ -188,7 +189,7 @@ export class InvokerRegistry {
   }
 
   private setAvoided(invoker: InvokerView, isAvoided: boolean): void {
-    if (isAvoided === this.avoided.has(invoker)) return;
+    if (isAvoided === (this.avoided.size > 0 && this.avoided.has(invoker))) return;
     if (isAvoided) this.avoided.add(invoker);
     else this.avoided.delete(invoker);
     this.dropGroups();

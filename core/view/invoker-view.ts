@@ -211,6 +211,7 @@ export class InvokerView implements InvokerState {
   /** Whether its calls have stopped completing, by what they are known to take. */
   isStalled(nowMs: number): boolean {
     const { work, callsInFlight } = this;
+    if (!this.responsiveness.hasEnoughToJudge) return false;
     return this.responsiveness.isStalled(nowMs, ({ action, guessedCold }) => {
       const demand = this.demands.of(action.name);
       if (demand.runMs.count === 0) return Infinity;

@@ -32,7 +32,8 @@ export class Responsiveness {
 
   /** Of a call, or of OpenWhisk's own health test. */
   noteCompleted(): void {
-    this.unanswered.length = 0;
+    // Setting an array's length is slow even when it changes nothing.
+    if (this.unanswered.length > 0) this.unanswered.length = 0;
     if (!this.isSilent) this.rejoinsByMs = -Infinity;
   }
 
@@ -51,9 +52,12 @@ export class Responsiveness {
     return nowMs < this.rejoinsByMs;
   }
 
+  get hasEnoughToJudge(): boolean {
+    return this.unanswered.length >= OVERDUE_CALLS_NEEDED;
+  }
+
   /** `estimateMsOf` is infinite for a call whose time is not known. */
   isStalled(nowMs: number, estimateMsOf: (call: TrackedCall) => number): boolean {
-    if (this.unanswered.length < OVERDUE_CALLS_NEEDED) return false;
     if (nowMs - this.placedAtMs > PROBE_INTERVAL_MS) return false;
     const overdue = this.unanswered.filter(
       (call) =>

@@ -11,13 +11,13 @@ import type { TimingRecord } from '../../../core/protocol/timing-record';
 import type { Command } from '../../../core/scheduling/commands';
 import type { Scheduler } from '../../../core/scheduling/scheduler';
 import { andThen, type Awaitable } from '../../../lib/awaitable';
-import { ChurningMap } from '../../../lib/churning-map';
 import { InputError } from '../../../lib/input-error';
 import type { SimulatedCluster } from '../../cluster/simulated-cluster';
 import { SimulatedCollector } from '../../cluster/simulated-collector';
 import type { SimulatedCall } from '../../traffic/simulated-call';
 import type { Dispatcher } from '../dispatcher';
 import { KafkaIntake } from './kafka-intake';
+import { UnplacedCalls } from './unplaced-calls';
 
 const v = PROTOCOL_VERSION;
 const controller = '0';
@@ -40,8 +40,7 @@ export interface PushOptions {
  */
 export class PushController implements Dispatcher {
   private readonly intakes: readonly KafkaIntake[];
-  /** By id, the calls that have not been placed: those held, and any that is being asked about. */
-  private readonly unplaced = new ChurningMap<SimulatedCall>();
+  private readonly unplaced = new UnplacedCalls();
   private seq = 0;
   private wakeAtMs = NaN;
 
@@ -65,8 +64,8 @@ export class PushController implements Dispatcher {
 
   submit(call: SimulatedCall): Awaitable<void> {
     const { maxHoldMs, maxHeld } = this.cluster.platform;
-    const holdWithinMs = this.unplaced.size < maxHeld ? maxHoldMs : 0;
-    this.unplaced.set(call.callId, call);
+    const holdWithinMs = this.unplaced.heldCount < maxHeld ? maxHoldMs : 0;
+    this.unplaced.add(call);
     return this.ask({
       v,
       type: 'arrived',
@@ -136,6 +135,7 @@ export class PushController implements Dispatcher {
       // The plugin would fall back here, but a figure made that way would not be the policy's.
       if (command.type === 'decline') throw new InputError(`the policy failed: ${command.detail}`);
       if (command.type === 'wake') this.wakeAt(command.atMs);
+      if (command.type === 'hold') this.unplaced.hold(command.arrival.callId);
       if (command.type === 'place') this.place(command.arrival.callId, command.ranked);
     }
   };
@@ -147,8 +147,7 @@ export class PushController implements Dispatcher {
 
   private place(callId: string, ranked: readonly number[]): void {
     const { queue, platform } = this.cluster;
-    const call = this.unplaced.get(callId)!;
-    this.unplaced.delete(callId);
+    const call = this.unplaced.take(callId);
     const invoker = this.firstThatFits(ranked, call);
     call.heldMs = queue.nowMs - call.arrivedMs;
     this.tell({
