@@ -2,8 +2,9 @@
 export type Awaitable<Value> = Value | Promise<Value>;
 
 /**
- * Passes the value on at once if it is there, and otherwise when it comes. A rule scores a call in a
- * few microseconds, so awaiting each step of every decision would slow a simulation noticeably.
+ * Passes the value on at once if it is there, and otherwise when it comes. A rule decides a call in
+ * a few microseconds, and with a promise at every step a simulation under `hiku` takes a fifth
+ * longer. Under a network it makes no difference.
  */
 export function andThen<Value, Result>(
   value: Awaitable<Value>,

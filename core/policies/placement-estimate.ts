@@ -31,12 +31,11 @@ export function estimatePlacement(
   // A queued call takes over the container that frees, which is warm if it is of its function.
   const coldChance = warm ? 0 : mustQueue ? 1 - ownShare : 1;
   const scale = invoker.work.scaleOf(demand);
-  const newcomer = {
-    weight: action.memoryMb,
-    threads: demand.threads,
-    startLeftMs: coldChance * scale.start * demand.startMs.value,
-    runLeftMs: scale.run * demand.runMs.value,
-  };
+  const { newcomer } = model;
+  newcomer.weight = action.memoryMb;
+  newcomer.threads = demand.threads;
+  newcomer.startLeftMs = coldChance * scale.start * demand.startMs.value;
+  newcomer.runLeftMs = scale.run * demand.runMs.value;
   const withItMs = pace * model.playOut(jobs, newcomer, forecast);
   const busyMs = pace * model.finishMs[jobs.length]!;
   const waitMs = mustQueue ? runBufferWaitMs(invoker, forecast) : 0;

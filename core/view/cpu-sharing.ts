@@ -53,6 +53,8 @@ export function rateAt(level: number, job: Job): number {
 
 /** Predicts when jobs that share a host's cores will finish. One serves all invokers of a view. */
 export class CpuModel {
+  /** For a caller to fill in and pass to `playOut`, so that no job is made for each candidate. */
+  readonly newcomer = { weight: 0.5, threads: 0.5, startLeftMs: 0.5, runLeftMs: 0.5 };
   /**
    * Where a caller that needs them only until the next prediction can have the finishing times put.
    */
