@@ -1,13 +1,12 @@
 import { VERSION } from '../adapters/process/version';
 import type { PolicyDefinition } from '../core/policies/policy';
 import { PROTOCOL_VERSION, type InvokerInfo } from '../core/protocol/controller-messages';
-import type { AgentReport } from '../core/protocol/reports';
+import { someOf, type AgentReport } from '../core/protocol/reports';
 import type { ClusterView } from '../core/view/cluster-view';
 import type { AgentCounters } from './counters';
 import type { Dispatcher } from './dispatcher';
 import type { ViewHealth } from './view-health';
 
-const MAX_IDS_REPORTED = 10;
 const MAX_VERSIONS_REPORTED = 10;
 
 /** What the routes and the report may read of a running agent. */
@@ -101,7 +100,7 @@ export function reportOf(state: AgentState, redisNowMs: number): AgentReport {
     swap: state.swaps.verdict,
     callsWithoutTiming: state.counters.callsWithoutTiming,
     usableInvokers,
-    unsampledInvokers: { count: unsampled.length, ids: unsampled.slice(0, MAX_IDS_REPORTED) },
+    unsampledInvokers: someOf(unsampled),
     view: state.viewHealth.report(),
     collectorVersions: [...versions].slice(0, MAX_VERSIONS_REPORTED),
   };

@@ -1,10 +1,13 @@
 import type { Logger } from '../adapters/process/logger';
-import { hasManyWrongGuesses, RECENT_GUESSES, type ViewReport } from '../core/protocol/reports';
+import {
+  hasManyWrongGuesses,
+  RECENT_GUESSES,
+  someOf,
+  type ViewReport,
+} from '../core/protocol/reports';
 import type { ClusterView } from '../core/view/cluster-view';
 import type { TrackedCall } from '../core/view/tracked-call';
 import type { AgentListener } from './listener';
-
-const MAX_IDS_REPORTED = 10;
 
 /** Watches how well the view knows the real containers, and logs when that changes. */
 export class ViewHealth implements AgentListener {
@@ -30,7 +33,7 @@ export class ViewHealth implements AgentListener {
     const ids = [...this.withoutReuse].sort((a, b) => a - b);
     return {
       wrongGuesses: this.wrong,
-      invokersWithoutReuse: { count: ids.length, ids: ids.slice(0, MAX_IDS_REPORTED) },
+      invokersWithoutReuse: someOf(ids),
     };
   }
 

@@ -1,9 +1,9 @@
+import { FIRST_FATAL_STATUS } from '../core/protocol/timing-record';
 import type { Scenario } from './scenario';
 import {
   callsIn,
   countBelow,
   endMsOf,
-  FIRST_FATAL_STATUS,
   startMsOf,
   type DetailedTimeline,
   type Span,

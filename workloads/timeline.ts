@@ -18,9 +18,6 @@ export type Detail = keyof typeof DETAIL_COLUMNS;
 export const DETAILS = Object.keys(DETAIL_COLUMNS) as Detail[];
 export type Details = Record<Detail, Float32Array>;
 
-/** After a developer error or a system error, OpenWhisk destroys the container. */
-export const FIRST_FATAL_STATUS = 2;
-
 /** Recorded calls in order of arrival. They are kept in columns, as there can be millions. */
 export interface Timeline {
   /** From the first call. */

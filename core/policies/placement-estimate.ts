@@ -43,6 +43,12 @@ export function estimatePlacement(
   return { warm, mustQueue, waitMs, ownMs: waitMs + busyMs, causedMs, ownShare, forecast };
 }
 
+/** The call's own time there, plus the delay that it would cause. */
+export function costMsOn(invoker: InvokerState, request: PlacementRequest): number {
+  const { ownMs, causedMs } = estimatePlacement(invoker, request);
+  return ownMs + causedMs;
+}
+
 function ownShareOf(
   invoker: InvokerState,
   { jobs }: InvokerForecast,

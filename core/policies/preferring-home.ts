@@ -1,7 +1,7 @@
 import { andThen, type Awaitable } from '../../lib/awaitable';
 import { rankTop } from '../../lib/ranking';
 import type { InvokerState } from '../view/invoker-view';
-import { estimatePlacement } from './placement-estimate';
+import { costMsOn } from './placement-estimate';
 import type { PlacementRequest, Scoring } from './policy';
 import { PolicyWrapper } from './policy-wrapper';
 
@@ -39,11 +39,6 @@ function isAsGood(usual: InvokerState, best: InvokerState, request: PlacementReq
   if (usual.victimsFor(action).length > 0) return false;
   if (loadShareOf(usual, request) > loadShareOf(best, request) + LOAD_TOLERANCE) return false;
   return costMsOn(usual, request) <= (1 + COST_TOLERANCE) * costMsOn(best, request);
-}
-
-function costMsOn(invoker: InvokerState, request: PlacementRequest): number {
-  const { ownMs, causedMs } = estimatePlacement(invoker, request);
-  return ownMs + causedMs;
 }
 
 /** The share of its cores that outside load and the calls to its containers keep busy. */

@@ -77,3 +77,9 @@ export type ControllerReport = z.infer<typeof controllerReportSchema>;
 export type AgentReport = z.infer<typeof agentReportSchema>;
 export type SomeInvokers = z.infer<typeof someInvokersSchema>;
 export type ViewReport = z.infer<typeof viewReportSchema>;
+
+const MAX_IDS_REPORTED = 10;
+
+export function someOf(ids: readonly number[]): SomeInvokers {
+  return { count: ids.length, ids: ids.slice(0, MAX_IDS_REPORTED) };
+}

@@ -1,6 +1,9 @@
 import { z } from 'zod';
-import { MAX_DURATION_MS } from '../../lib/units';
 import { parseJson } from '../../lib/parse-json';
+import { MAX_DURATION_MS } from '../../lib/units';
+
+/** From this status code on, the invoker destroys the container. */
+export const FIRST_FATAL_STATUS = 2;
 
 /** What an invoker measured for one call. */
 export interface TimingRecord {

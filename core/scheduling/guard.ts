@@ -1,5 +1,5 @@
 import { actionHash } from '../openwhisk/stock-hash';
-import { estimatePlacement } from '../policies/placement-estimate';
+import { costMsOn } from '../policies/placement-estimate';
 import type { PlacementRequest } from '../policies/policy';
 import type { Action } from '../protocol/controller-messages';
 import type { InvokerGroup } from '../view/invoker-registry';
@@ -45,8 +45,8 @@ export class Guard {
     const heldMs = holding?.heldMs ?? 0;
     // The container that a held call waited for was not free when the call came.
     const leastStockMs = heldMs > 0 ? demand.startMs.value + demand.runMs.value : 0;
-    const stockMs = Math.max(leastStockMs, costMs(stockChoice(action, group), request));
-    const chosenMs = costMs(chosen, request);
+    const stockMs = Math.max(leastStockMs, costMsOn(stockChoice(action, group), request));
+    const chosenMs = costMsOn(chosen, request);
     const isGoodEnough = extensions.some((one) => one.isGoodEnough?.(request, chosenMs));
     const worstRatio = isGoodEnough ? 1 : Infinity;
     const ratio = Math.min(worstRatio, (heldMs + chosenMs + SLACK_MS) / (stockMs + SLACK_MS));
@@ -57,11 +57,6 @@ export class Guard {
     this.bannedUntilMs = nowMs + Math.min(LONGEST_BAN_MS, FIRST_BAN_MS * 2 ** this.trips++);
     this.logRatios.fill(0);
   }
-}
-
-function costMs(invoker: InvokerState, request: PlacementRequest): number {
-  const { ownMs, causedMs } = estimatePlacement(invoker, request);
-  return ownMs + causedMs;
 }
 
 /** The stock balancer's choice if its first probes find room; else an invoker that is as full. */

@@ -8,13 +8,11 @@ import {
   type Container,
 } from '../openwhisk/container-pool';
 import type { Action } from '../protocol/controller-messages';
-import type { TimingRecord } from '../protocol/timing-record';
+import { FIRST_FATAL_STATUS, type TimingRecord } from '../protocol/timing-record';
 import { DepartedContainers, type Departure, type GuessBasis } from './departed-containers';
 import type { IdleLifetime } from './idle-lifetime';
 import type { TrackedCall } from './tracked-call';
 
-/** From this status code on, the invoker destroys the container. */
-const FIRST_FATAL_STATUS = 2;
 /** Stem cells are taken to hold no more of an invoker's memory than this share, or this much. */
 const MAX_STEM_CELLS = { share: 0.5, memoryMb: 4096 };
 /** The most by which one wrong guess may show the stem cells' estimate to be off. */
