@@ -7,11 +7,12 @@ import { Reads } from '../core/view/reads';
 import { startFromProfiles } from '../core/view/starting-profiles';
 import type { Random } from '../lib/random';
 import type { Scenario } from '../workloads/scenario';
+import type { StreamedWorkload } from '../workloads/workload';
 import { offlineProfiles } from './cluster/hardware';
 import { PushController, type PushOptions } from './dispatch/push/controller';
 import { Simulation, type SimulationParts } from './simulation';
 import { IndependentCalls } from './traffic/independent-calls';
-import { actionNameOf, CallSource, type StreamedWorkload } from './traffic/simulated-call';
+import { actionNameOf, CallSource } from './traffic/simulated-call';
 import type { ResultSink } from './traffic/traffic';
 import { WorkflowRuns } from './traffic/workflow-runs';
 

@@ -3,6 +3,8 @@ import { labelSchema, machineFactsSchema } from '../core/protocol/machine-facts'
 import { isPermitted } from '../core/protocol/wishes';
 import { hardwareProfileSchema } from '../core/view/starting-profiles';
 import { azureFunctions } from './azure-functions';
+import { durationMs, longDurationMs } from './durations';
+import { platformSchema } from './platform';
 import { runsOf, simulatedWorkflowSchema, workflowProblem } from './workflow-scenario';
 import type { FunctionSpec } from './workload';
 
@@ -11,12 +13,8 @@ export const IMPORTED_NAME = 'imported';
 export const MAX_INVOKERS = 10_000;
 export const MAX_FUNCTIONS = 10_000;
 const MAX_CALLS = 1_000_000;
-export const MAX_DURATION_MS = 3_600_000;
 export const MAX_VARIATION = 10;
 export const MAX_CONCURRENCY = 10_000;
-export const MAX_IDLE_TIMEOUT_MS = 24 * MAX_DURATION_MS;
-
-const durationMs = z.number().min(0).max(MAX_DURATION_MS);
 
 const labels = z.array(labelSchema).max(16);
 const qos = z.enum(['high', 'medium', 'low']);
@@ -59,6 +57,10 @@ const invokerGroupSchema = z.strictObject({
     })
     .optional(),
   outages: z.strictObject({ status: z.enum(['down', 'unhealthy']), ...onAndOff }).optional(),
+  /** Each invoker is killed after an exponential time, and loses its containers and its calls. */
+  restarts: z
+    .strictObject({ meanEveryMs: longDurationMs.min(1000), downMs: durationMs.min(1) })
+    .optional(),
 });
 
 const functionSchema = z.strictObject({
@@ -72,6 +74,10 @@ const functionSchema = z.strictObject({
   memoryMb: z.int().min(128),
   concurrency: z.int().min(1).max(MAX_CONCURRENCY).optional(),
   blackbox: z.boolean().optional(),
+  callers: z.int().min(1).max(1000).optional(),
+  timeoutMs: durationMs.min(1).optional(),
+  crashShare: z.number().min(0).max(1).optional(),
+  meanUpdateEveryMs: longDurationMs.min(1000).optional(),
   runMs: durationMs.positive(),
   createMs: durationMs,
   initMs: durationMs.min(1),
@@ -120,32 +126,6 @@ const trafficSchema = z.strictObject({
   cpuSeconds: range(z.number().nonnegative()).optional(),
 });
 
-/** OpenWhisk's own delays and settings. docs/formats.md gives the source of each default. */
-const platformSchema = z.strictObject({
-  dispatchMs: durationMs.default(15),
-  ackMs: durationMs.default(13),
-  resumeMs: durationMs.default(48),
-  /** What the runtime adds to every function's own `initMs` and `runMs`. */
-  initOverheadMs: durationMs.default(0),
-  runOverheadMs: durationMs.default(0),
-  removeMs: durationMs.default(300),
-  pauseGraceMs: durationMs.default(10_000),
-  idleTimeoutMs: z.number().min(0).max(MAX_IDLE_TIMEOUT_MS).default(600_000),
-  /** The memory of each invoker that its stem cells keep from other containers. */
-  stemCellMb: z.int().nonnegative().default(0),
-  managedFraction: z.number().positive().max(1).default(1),
-  parallelRuns: z.int().min(1).default(10),
-  sampleIntervalMs: durationMs.min(10).default(1000),
-  sampleDelayMs: durationMs.default(50),
-  /** Whether the agent receives Kafka's `events` topic. */
-  timingRecords: z.boolean().default(true),
-  /** The plugin's limits on holding. */
-  maxHoldMs: durationMs.default(5000),
-  maxHeld: z.int().nonnegative().default(1000),
-  /** Whether the agent has seen each function run before the episode. */
-  startingProfiles: z.boolean().default(true),
-});
-
 /** What a paper reports of one policy against another, to be shown beside our figures. */
 const publishedSchema = z.strictObject({
   source: z.string(),
@@ -178,6 +158,8 @@ export const scenarioSchema = z
       .pick({ createMs: true, initMs: true, threads: true, variation: true })
       .extend({ count: z.int().min(1).max(MAX_FUNCTIONS) })
       .optional(),
+    /** Traffic for this long comes before each episode's own, and is not counted. */
+    warmUpMs: longDurationMs.default(0),
     traffic: trafficSchema.optional(),
     workflow: simulatedWorkflowSchema.optional(),
     platform: platformSchema.prefault({}),

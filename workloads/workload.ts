@@ -15,6 +15,14 @@ export interface FunctionSpec {
   readonly concurrency?: number;
   /** A Docker action, which only the blackbox invokers take. */
   readonly blackbox?: boolean;
+  /** How many namespaces call it, each as often. They share no container. By default one. */
+  readonly callers?: number;
+  /** OpenWhisk's `limits.timeout`, for `/init` and for the run. Without it, every call ends. */
+  readonly timeoutMs?: number;
+  /** The share of its calls that end in a crash, after which OpenWhisk removes the container. */
+  readonly crashShare?: number;
+  /** It is updated after exponential times, and its containers are then of no more use. */
+  readonly meanUpdateEveryMs?: number;
   /** Mean time of a warm run with `threads` cores to itself. */
   readonly runMs: number;
   /** Mean time of `docker run`, on one core. */
@@ -79,9 +87,17 @@ export interface Arrival {
   readonly destroysContainer?: boolean;
 }
 
-/** One episode's traffic. Arrivals are in order of time, from 0. */
-export interface Workload {
+/** One episode's traffic. Its arrivals may be made as they are read, in order of time, from 0. */
+export interface StreamedWorkload {
   readonly functions: readonly FunctionSpec[];
+  /** Every reading gives the same ones. */
+  readonly arrivals: Iterable<Arrival>;
+  /** Calls that arrive before this are played and not counted. */
+  readonly warmUpMs?: number;
+}
+
+/** A workload that is short enough to be held in memory. */
+export interface Workload extends StreamedWorkload {
   readonly arrivals: readonly Arrival[];
   /** Calls before and after, in any order, which the simulator plays but does not count. */
   readonly context?: readonly Arrival[];
@@ -105,6 +121,8 @@ export interface WorkloadSource {
   readonly distinctWorkloads?: number;
   /** The same seed and episode always give the same workload. */
   draw(seed: number, episode: number): Workload;
+  /** The same workload as `draw` gives, for a source whose episodes can be too long to hold. */
+  stream?(seed: number, episode: number): StreamedWorkload;
   /** One for each arrival of that workload, if the trace is an import's. */
   recorded?(seed: number, episode: number): RecordedCall[];
   /** This field and the next are copied from the scenario's `traffic`. */

@@ -1,12 +1,19 @@
 import { dirname, join } from 'node:path';
+import type { SchedulerDefinition } from '../../core/episodes/environment';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import { networkDefinition } from '../../core/registry/networks';
+import { openWhiskSchedulerNamed } from '../../core/registry/openwhisk-schedulers';
 import { ALL_POLICY_NAMES, parsePolicyName } from '../../core/registry/policies';
 import { InputError } from '../../lib/input-error';
 
 /** Opens whatever file the name stands for. ONNX Runtime is loaded only for a network. */
 export async function resolvePolicy(nameOrPath: string): Promise<PolicyDefinition> {
   const named = parsePolicyName(nameOrPath);
+  if (!named && openWhiskSchedulerNamed(nameOrPath)) {
+    throw new InputError(
+      `"${nameOrPath}" is OpenWhisk's own scheduler, which only evaluate and compare take`,
+    );
+  }
   if (!named) {
     throw new InputError(
       `unknown policy "${nameOrPath}"; use ${ALL_POLICY_NAMES.join(', ')} or the path of an .onnx or .mjs file`,
@@ -19,6 +26,11 @@ export async function resolvePolicy(nameOrPath: string): Promise<PolicyDefinitio
   }
   const { loadModel } = await import('../onnx/model-file.js');
   return networkDefinition(named.name, await loadModel(modelPathOf(nameOrPath)!));
+}
+
+/** Like `resolvePolicy`, but also takes OpenWhisk's own schedulers, which the simulator has. */
+export async function resolveScheduler(nameOrPath: string): Promise<SchedulerDefinition> {
+  return openWhiskSchedulerNamed(nameOrPath) ?? resolvePolicy(nameOrPath);
 }
 
 /** Undefined for a policy that is no network. */

@@ -1,5 +1,6 @@
-import type { CallResult } from './call-result';
+import type { FpcDefinition } from '../openwhisk/fpc-settings';
 import type { PolicyDefinition } from '../policies/policy';
+import type { CallResult } from './call-result';
 
 export interface EpisodeKey {
   /** Chooses the traffic and each call's random times. Equal values give a paired comparison. */
@@ -11,4 +12,28 @@ export interface EpisodeKey {
 /** Where training and evaluation run their episodes. */
 export interface Environment {
   runEpisode(policy: PolicyDefinition, key: EpisodeKey): Promise<CallResult[]>;
+}
+
+/** What can schedule a simulated cluster: a policy of the agent's, or OpenWhisk's own FPC. */
+export type SchedulerDefinition = PolicyDefinition | FpcDefinition;
+
+/** What an episode took of its cluster, from the end of the warm-up to its last call's end. */
+export interface ClusterUsage {
+  readonly durationMs: number;
+  /** Every `docker run`, also of stem cells and of containers that never got a call. */
+  readonly containerStarts: number;
+  /** Of all containers, busy or not, averaged over time. */
+  readonly meanMemoryHeldMb: number;
+  /** The sum of the invokers' `user-memory`. */
+  readonly memoryMb: number;
+}
+
+export interface SimulatedEnvironment extends Environment {
+  runEpisode(scheduler: SchedulerDefinition, key: EpisodeKey): Promise<CallResult[]>;
+  /** Keeps no result, but gives each to `sink` as it comes. */
+  streamEpisode(
+    scheduler: SchedulerDefinition,
+    key: EpisodeKey,
+    sink: (result: CallResult) => void,
+  ): Promise<ClusterUsage>;
 }

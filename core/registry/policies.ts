@@ -1,9 +1,8 @@
-import { z } from 'zod';
-import { InputError, parseInput } from '../../lib/input-error';
 import type { PolicyDefinition } from '../policies/policy';
 import type { Rule } from '../policies/rule';
 import { MAPPERS, type Mapper } from '../workflows/darly/moves';
 import * as rulesByExport from './rules';
+import { parseSettings } from './settings';
 
 export const DEFAULT_POLICY = 'whiskrank';
 const SHIPPED_MODELS: readonly string[] = ['faasrank', 'whiskrank', 'whiskrank-deadline', 'darly'];
@@ -89,25 +88,7 @@ function placeOf({ name }: Rule): number {
   return TABLE_ORDER.includes(name) ? TABLE_ORDER.indexOf(name) : TABLE_ORDER.length;
 }
 
-/** Its name has each setting in the rule's own spelling. */
 function definitionOf(rule: Rule, pairs: readonly string[]): PolicyDefinition {
-  const text = [rule.name, ...pairs].join(':');
-  if (!rule.settings && pairs.length > 0)
-    throw new InputError(`${text}: ${rule.name} takes no settings`);
-  const known = rule.settings instanceof z.ZodObject ? Object.keys(rule.settings.shape) : undefined;
-  const given = pairs.map((pair) => {
-    const [, key, value] = /^([^=]+)=(\S+)$/.exec(pair) ?? [];
-    if (!key) throw new InputError(`${text}: write a setting as :NAME=VALUE`);
-    const spelt = known ? known.find((name) => bare(name) === bare(key)) : key;
-    if (spelt) return [spelt, value!] as const;
-    throw new InputError(`${text}: ${rule.name} has no setting "${key}"; use ${known!.join(', ')}`);
-  });
-  const name = [rule.name, ...given.map((pair) => pair.join('='))].join(':');
-  const settings = rule.settings && parseInput(rule.settings, Object.fromEntries(given), name);
+  const { name, settings } = parseSettings(rule.name, rule.settings, pairs);
   return { name, create: (random) => rule.create(random, settings) };
-}
-
-/** So that `callsPerCore` and `calls-per-core` are one setting. */
-function bare(settingName: string): string {
-  return settingName.toLowerCase().replaceAll('-', '');
 }

@@ -5,6 +5,7 @@ import {
   wishesOf,
   type FunctionSpec,
   type Arrival,
+  type StreamedWorkload,
 } from '../../workloads/workload';
 
 export const NAMESPACE = 'guest';
@@ -35,14 +36,6 @@ export interface SimulatedCall {
   readonly destroysContainer?: boolean;
   heldMs: number;
   causedDelayMs: number;
-}
-
-/**
- * A workload whose arrivals may be made as they are needed. They are read once, in order of time.
- */
-export interface StreamedWorkload {
-  readonly functions: readonly FunctionSpec[];
-  readonly arrivals: Iterable<Arrival>;
 }
 
 interface CallTemplate {

@@ -8,14 +8,9 @@ import {
 import type { Workflows } from '../../core/workflows/workflows';
 import { Random } from '../../lib/random';
 import { workShareOf, type SimulatedWorkflow } from '../../workloads/workflow-scenario';
-import type { Arrival } from '../../workloads/workload';
+import type { StreamedWorkload, Arrival } from '../../workloads/workload';
 import type { EventQueue } from '../engine/event-queue';
-import {
-  actionNameOf,
-  CallSource,
-  type SimulatedCall,
-  type StreamedWorkload,
-} from './simulated-call';
+import { actionNameOf, CallSource, type SimulatedCall } from './simulated-call';
 import type { ResultSink, Submit, Traffic } from './traffic';
 
 const NAME = 'simulated';

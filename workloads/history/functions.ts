@@ -1,6 +1,7 @@
-import { mean, percentile, variance } from '../../lib/statistics';
 import { PROFILES_VERSION, type StartingProfiles } from '../../core/view/starting-profiles';
-import { MAX_DURATION_MS, MAX_VARIATION } from '../scenario';
+import { mean, percentile, variance } from '../../lib/statistics';
+import { MAX_DURATION_MS } from '../durations';
+import { MAX_VARIATION } from '../scenario';
 import type { DetailedTimeline } from '../timeline';
 import { ASSUMED_CREATE_MS } from './clocks';
 import type { Uncontended } from './contention';

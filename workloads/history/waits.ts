@@ -1,7 +1,7 @@
 import { DEFAULT_IDLE_LIFETIME_MS } from '../../core/openwhisk/container-pool';
 import { FIRST_FATAL_STATUS } from '../../core/protocol/timing-record';
 import { percentile } from '../../lib/statistics';
-import { MAX_IDLE_TIMEOUT_MS } from '../scenario';
+import { MAX_IDLE_TIMEOUT_MS } from '../platform';
 import { endMsOf, type DetailedTimeline } from '../timeline';
 import { ASSUMED_DISPATCH_MS, MIN_LEAD_MS } from './clocks';
 

@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import { durationMs, MAX_DURATION_MS } from './durations';
+
+export const MAX_IDLE_TIMEOUT_MS = 24 * MAX_DURATION_MS;
+
+const stemCellCount = z.int().min(0).max(1000);
+
+/** An entry of `stemCells` in OpenWhisk's runtimes manifest. Each invoker has its own. */
+const stemCellSchema = z.strictObject({
+  memoryMb: z.int().min(128),
+  count: stemCellCount,
+  /** With this, `count` holds only at the start. FPC's invokers ignore it. */
+  reactive: z
+    .strictObject({ minCount: stemCellCount, maxCount: stemCellCount, ttlMs: durationMs })
+    .refine(({ minCount, maxCount }) => minCount <= maxCount, 'minCount must not exceed maxCount')
+    .optional(),
+});
+
+/** What only a cluster under FPC has. */
+const fpcPlatformSchema = z.strictObject({
+  /** The two releases count the containers that a queue needs in different ways. */
+  release: z.enum(['2.0.0', 'ef725a6']).default('2.0.0'),
+  /** What a warm call takes beyond `dispatchMs`, as it passes a queue and is pulled from it. */
+  pullMs: durationMs.default(5),
+  /** From a queue's wish for a container until the invoker acts on it. */
+  requestMs: durationMs.default(15),
+  /** From a new container's start until it first asks for a call. */
+  connectMs: durationMs.default(15),
+});
+
+/** OpenWhisk's own delays and settings. docs/formats.md gives the source of each default. */
+export const platformSchema = z.strictObject({
+  dispatchMs: durationMs.default(15),
+  /** What asking the agent adds to a call. Stock OpenWhisk and FPC do not pay it. */
+  pluginMs: durationMs.default(2.4),
+  ackMs: durationMs.default(13),
+  resumeMs: durationMs.default(48),
+  /** What the runtime adds to every function's own `initMs` and `runMs`. */
+  initOverheadMs: durationMs.default(0),
+  runOverheadMs: durationMs.default(0),
+  removeMs: durationMs.default(300),
+  pauseGraceMs: durationMs.default(10_000),
+  idleTimeoutMs: z.number().min(0).max(MAX_IDLE_TIMEOUT_MS).default(600_000),
+  /** The memory of each invoker that its stem cells keep from other containers. */
+  stemCellMb: z.int().nonnegative().default(0),
+  stemCells: z.array(stemCellSchema).max(16).default([]),
+  managedFraction: z.number().positive().max(1).default(1),
+  parallelRuns: z.int().min(1).default(10),
+  sampleIntervalMs: durationMs.min(10).default(1000),
+  sampleDelayMs: durationMs.default(50),
+  /** Whether the agent receives Kafka's `events` topic. */
+  timingRecords: z.boolean().default(true),
+  /** The plugin's limits on holding. */
+  maxHoldMs: durationMs.default(5000),
+  maxHeld: z.int().nonnegative().default(1000),
+  /** Whether the agent has seen each function run before the episode. */
+  startingProfiles: z.boolean().default(true),
+  fpc: fpcPlatformSchema.prefault({}),
+});
+
+export type StemCellSpec = z.output<typeof stemCellSchema>;
