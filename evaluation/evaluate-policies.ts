@@ -4,7 +4,7 @@ import { printNotices } from '../adapters/process/notices';
 import type { PolicyDefinition } from '../core/policies/policy';
 import { isBuiltIn } from '../core/registry/policies';
 import { InputError } from '../lib/input-error';
-import { loadScenario } from '../workloads/load-scenario';
+import { loadEvaluation } from '../workloads/load-scenario';
 import { distinctEpisodes } from '../workloads/workload';
 import { workloadInputs } from '../workloads/workload-inputs';
 import { compareSimulated } from './compare-simulated';
@@ -56,7 +56,7 @@ export async function evaluatePolicies(request: EvaluationRequest): Promise<Eval
 export async function scenarioDefaults(
   nameOrFile: string,
 ): Promise<{ policies?: string[]; episodes?: number }> {
-  const { policies, episodes } = (await loadScenario(nameOrFile)).evaluation ?? {};
+  const { policies, episodes } = (await loadEvaluation(nameOrFile)) ?? {};
   // A scenario is data, so it must not be able to name a policy module, which would be run.
   const unknown = policies?.find((name) => !isBuiltIn(name));
   if (unknown !== undefined) {

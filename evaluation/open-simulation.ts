@@ -10,6 +10,8 @@ export interface SimulationChoice {
   readonly scenario: string;
   readonly trace?: string;
   readonly exclude?: string;
+  /** Each is a `PATH=VALUE` that changes a field of the scenario. */
+  readonly overrides?: readonly string[];
   readonly seed: number;
 }
 
@@ -17,7 +19,7 @@ export interface SimulationChoice {
 export async function openSimulation(
   choice: SimulationChoice,
 ): Promise<{ scenario: Scenario; source: WorkloadSource; environment: Environment }> {
-  const scenario = await loadScenario(choice.scenario);
+  const scenario = await loadScenario(choice.scenario, choice.overrides);
   const source = await openWorkloadSource(scenario, choice.trace, choice.exclude);
   const environment = yielding(simulatedEnvironment(scenario, source, choice.seed));
   return { scenario, source, environment };

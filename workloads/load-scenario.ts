@@ -1,6 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { InputError, parseInput } from '../lib/input-error';
+import { withOverrides } from './overrides';
 import { scenarioSchema, type Scenario } from './scenario';
 import { isAboutSelection, SELECTION_SCENARIO_NAMES } from './selection/recognise';
 import { readYamlFile, SCENARIO_FILE } from './yaml-file';
@@ -25,7 +26,19 @@ export async function scenarioPathOf(nameOrFile: string): Promise<string> {
   return isBuiltIn ? join(BUILT_IN_FOLDER, `${nameOrFile}.yaml`) : nameOrFile;
 }
 
-export async function loadScenario(nameOrFile: string): Promise<Scenario> {
+/** What the scenario proposes for `evaluate`. It opens no trace. */
+export async function loadEvaluation(
+  nameOrFile: string,
+  overrides: readonly string[] = [],
+): Promise<Scenario['evaluation']> {
+  return (await loadScenario(nameOrFile, overrides)).evaluation;
+}
+
+/** Each of `overrides` is a `PATH=VALUE` that changes a field of the file. */
+export async function loadScenario(
+  nameOrFile: string,
+  overrides: readonly string[] = [],
+): Promise<Scenario> {
   const path = await scenarioPathOf(nameOrFile);
   const document = await readYamlFile(path, SCENARIO_FILE);
   if (document ? isAboutSelection(document) : SELECTION_SCENARIO_NAMES.includes(nameOrFile)) {
@@ -35,7 +48,9 @@ export async function loadScenario(nameOrFile: string): Promise<Scenario> {
     const all = [...(await builtInScenarioNames()), ...SELECTION_SCENARIO_NAMES].join(', ');
     throw new InputError(`"${nameOrFile}" is neither a file nor a built-in scenario (${all})`);
   }
-  const scenario = parseInput(scenarioSchema, document, path);
+  const source = overrides.length > 0 ? `${nameOrFile} with ${overrides.join(', ')}` : path;
+  const changed = withOverrides(document, overrides, scenarioSchema);
+  const scenario = parseInput(scenarioSchema, changed, source);
   scenario.traffic.trace &&= resolve(dirname(path), scenario.traffic.trace);
   return scenario;
 }

@@ -145,6 +145,21 @@ const evaluationSchema = z.strictObject({
   published: publishedSchema.optional(),
 });
 
+/** At most. It is 0 for recorded calls, whose number the trace itself limits. */
+function drawnCallsPerMs({
+  tenants,
+  traffic,
+  workflow,
+}: {
+  tenants: number;
+  traffic?: z.output<typeof trafficSchema>;
+  workflow?: { periodMs: number };
+}): number {
+  if (workflow) return 1 / workflow.periodMs;
+  if (!traffic || traffic.trace !== undefined) return 0;
+  return (tenants * traffic.calls.max) / (traffic.windowMinutes * traffic.msPerMinute);
+}
+
 export const scenarioSchema = z
   .strictObject({
     version: z.literal(SCENARIO_VERSION, `this release reads version ${SCENARIO_VERSION}`),
@@ -165,7 +180,8 @@ export const scenarioSchema = z
     platform: platformSchema.prefault({}),
     evaluation: evaluationSchema.optional(),
   })
-  .superRefine(({ invokers, tenants, functions, azureFunctions, traffic, workflow }, context) => {
+  .superRefine((scenario, context) => {
+    const { invokers, tenants, functions, azureFunctions, traffic, workflow, warmUpMs } = scenario;
     const refuseField = (field: string, message: string): void =>
       context.addIssue({ code: 'custom', path: [field], message });
     const functionCount = tenants * (functions.length + (azureFunctions?.count ?? 0));
@@ -182,6 +198,8 @@ export const scenarioSchema = z
     }
     if (tenants * (traffic?.calls.max ?? 0) > MAX_CALLS)
       refuseField('tenants', `at most ${MAX_CALLS} calls in all`);
+    if (warmUpMs * drawnCallsPerMs(scenario) > MAX_CALLS)
+      refuseField('warmUpMs', `a warm-up may have at most ${MAX_CALLS} calls`);
     if (steadyGroups.length === 0) {
       refuseField('invokers', 'one group must be up throughout, with no outages or joinsAtMs');
     }

@@ -27,7 +27,7 @@ const MAX_PRIMED_CONTAINERS = 64;
 /** Start and end are each rounded to a millisecond, so calls in a row can seem to overlap. */
 const ROUNDING_MS = 2;
 
-type Played = Pick<Scenario, 'functions' | 'platform' | 'traffic'>;
+type Played = Pick<Scenario, 'functions' | 'platform' | 'traffic'> & { readonly warmUpMs?: number };
 
 /**
  * Makes workloads from a timeline's calls. If the timeline has details, each call takes its
@@ -48,20 +48,26 @@ export class TimelinePlayer {
 
   /**
    * The workload lists only the functions that are called, since the simulator spends time on
-   * profiling each.
+   * profiling each. A warm-up has the calls that came before `originMs`.
    */
   workloadOf(span: Span, originMs = this.timeline.arrivedMs[span.first]!): Workload {
     const places = new Map<number, number>();
     const pace = this.scenario.traffic.msPerMinute / MINUTE_MS;
+    const { warmUpMs = 0 } = this.scenario;
+    const isWarmedUp = warmUpMs > 0;
+    const first = isWarmedUp
+      ? countBelow(this.timeline.arrivedMs, originMs - warmUpMs / pace)
+      : span.first;
+    const played = { first, end: span.end };
     const placed = (arrival: Arrival): Arrival => {
       if (!places.has(arrival.functionIndex)) places.set(arrival.functionIndex, places.size);
       const functionIndex = places.get(arrival.functionIndex)!;
-      return { ...arrival, functionIndex, atMs: (arrival.atMs - originMs) * pace };
+      return { ...arrival, functionIndex, atMs: (arrival.atMs - originMs) * pace + warmUpMs };
     };
-    const arrivals = callsIn(span).map((call) => placed(this.arrivalOf(call)));
-    const context = this.timeline.details && this.contextOf(span).map(placed);
+    const arrivals = callsIn(played).map((call) => placed(this.arrivalOf(call)));
+    const context = this.timeline.details && this.contextOf(played).map(placed);
     const functions = [...places.keys()].map((index) => this.scenario.functions[index]!);
-    return { functions, arrivals, ...(context && { context }) };
+    return { functions, arrivals, ...(context && { context }), ...(isWarmedUp && { warmUpMs }) };
   }
 
   private arrivalOf(call: number): Arrival {

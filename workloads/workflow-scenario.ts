@@ -1,6 +1,4 @@
 import { z } from 'zod';
-import { Random } from '../lib/random';
-import { sum } from '../lib/statistics';
 import {
   impossibilityOf,
   leastMsOf,
@@ -9,7 +7,10 @@ import {
   stagesSchema,
   targetMsSchema,
 } from '../core/workflows/workflow';
-import type { FunctionSpec, WorkloadSource } from './workload';
+import { Random } from '../lib/random';
+import { sum } from '../lib/statistics';
+import { withWarmUp } from './warm-up';
+import type { Arrival, FunctionSpec, WorkloadSource } from './workload';
 
 const MAX_RUNS = 10_000;
 
@@ -77,6 +78,7 @@ export function workflowProblem(
 export function workflowSource(
   workflow: SimulatedWorkflow,
   functions: readonly FunctionSpec[],
+  warmUpMs = 0,
 ): WorkloadSource {
   const { items, periodMs } = workflow;
   return {
@@ -84,11 +86,13 @@ export function workflowSource(
     synthetic: true,
     draw(seed, episode) {
       const random = new Random(seed, 'arrivals', episode);
-      const arrivals = Array.from({ length: runsOf(workflow) }, (_, run) => {
+      const drawRun = (run: number): Arrival => {
         const runFactor = (items.min + random.index(items.max - items.min + 1)) / items.max;
         return { atMs: run * periodMs, functionIndex: 0, runFactor };
-      });
-      return { functions, arrivals };
+      };
+      const arrivals = Array.from({ length: runsOf(workflow) }, (_, run) => drawRun(run));
+      const timing = { warmUpMs, passMs: periodMs };
+      return withWarmUp({ functions, arrivals }, timing, () => [drawRun(0)]);
     },
   };
 }

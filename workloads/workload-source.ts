@@ -6,6 +6,7 @@ import type { Scenario } from './scenario';
 import { steadySource } from './steady-source';
 import { syntheticWindows } from './synthetic/generate';
 import { readTrace, type Trace } from './traces/read-trace';
+import { withWarmUp } from './warm-up';
 import { WindowChooser, type Choice } from './window-chooser';
 import type { TraceWindow, WindowShape } from './window-pool';
 import { workflowSource } from './workflow-scenario';
@@ -26,7 +27,8 @@ export async function openWorkloadSource(
 ): Promise<WorkloadSource> {
   if (scenario.workflow) {
     const notices = tracePath === undefined ? [] : ["a workflow's runs follow no trace"];
-    return { ...workflowSource(scenario.workflow, scenario.functions), notices };
+    const source = workflowSource(scenario.workflow, scenario.functions, scenario.warmUpMs);
+    return { ...source, notices };
   }
   if (scenario.traffic.trace !== undefined) {
     if (excludedPath !== undefined)
@@ -54,8 +56,10 @@ export async function openWorkloadSource(
     draw(seed, episode) {
       const random = new Random(seed, 'arrivals', episode);
       const chosen = choosers.flatMap((chooser) => chooser.choose(random).windows);
-      const arrivals = arrivalsOf(chosen, scenario.traffic.msPerMinute, random);
-      return { functions: scenario.functions, arrivals };
+      const { functions, traffic, warmUpMs } = scenario;
+      const drawPass = (): Arrival[] => arrivalsOf(chosen, traffic.msPerMinute, random);
+      const passMs = traffic.windowMinutes * traffic.msPerMinute;
+      return withWarmUp({ functions, arrivals: drawPass() }, { warmUpMs, passMs }, drawPass);
     },
   };
 }

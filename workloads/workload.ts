@@ -123,7 +123,7 @@ export interface WorkloadSource {
   draw(seed: number, episode: number): Workload;
   /** The same workload as `draw` gives, for a source whose episodes can be too long to hold. */
   stream?(seed: number, episode: number): StreamedWorkload;
-  /** One for each arrival of that workload, if the trace is an import's. */
+  /** One for each counted arrival of that workload, if the trace is an import's. */
   recorded?(seed: number, episode: number): RecordedCall[];
   /** This field and the next are copied from the scenario's `traffic`. */
   readonly overloadShare?: number;
