@@ -11,6 +11,12 @@ export class Fifo<Item> {
     (this.size === 0 ? this.outgoing : this.incoming).push(item);
   }
 
+  /** From 0, which is the next to be shifted. */
+  at(index: number): Item | undefined {
+    const { length } = this.outgoing;
+    return index < length ? this.outgoing[length - 1 - index] : this.incoming[index - length];
+  }
+
   shift(): Item | undefined {
     if (this.outgoing.length === 0 && this.incoming.length > 0) {
       this.outgoing = this.incoming.reverse();

@@ -22,6 +22,10 @@ export class Random {
     return Math.floor(this.uniform() * count);
   }
 
+  exponential(mean: number): number {
+    return -mean * Math.log(this.uniform());
+  }
+
   /** Marsaglia's polar method, which gives two at a time. */
   normal(): number {
     const spare = this.spareNormal;

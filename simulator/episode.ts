@@ -1,4 +1,6 @@
 import type { CallResult } from '../core/episodes/call-result';
+import type { ClusterUsage, Pause } from '../core/episodes/environment';
+import { Hashing } from '../core/policies/hashing';
 import type { Policy } from '../core/policies/policy';
 import { createScheduler } from '../core/registry/scheduler';
 import { ClusterView } from '../core/view/cluster-view';
@@ -11,8 +13,9 @@ import type { StreamedWorkload } from '../workloads/workload';
 import { offlineProfiles } from './cluster/hardware';
 import { PushController, type PushOptions } from './dispatch/push/controller';
 import { Simulation, type SimulationParts } from './simulation';
+import { CallSource } from './traffic/call-source';
 import { IndependentCalls } from './traffic/independent-calls';
-import { actionNameOf, CallSource } from './traffic/simulated-call';
+import { actionNameOf } from './traffic/simulated-call';
 import type { ResultSink } from './traffic/traffic';
 import { WorkflowRuns } from './traffic/workflow-runs';
 
@@ -54,31 +57,26 @@ export class Episode {
     this.view = startingView(options, reads);
     // No invoker fails between an answer and its use, so the runners-up are not needed.
     const { scheduler, workflows } = createScheduler(this.view, policy, { maxRanked: 1 });
+    const setting = { packageName, invokers: cluster.invokers, random };
     this.simulation = new Simulation({
       cluster,
       random,
       keepAlive,
       functions: workload.functions,
+      warmUpMs: workload.warmUpMs,
       dispatcherFor: (simulated) =>
         new PushController(simulated, {
           scheduler: options.scheduler ?? scheduler,
           sendsSamples: reads >= Reads.Samples,
+          // OpenWhisk's own rule stands for a controller without the plugin.
+          pluginMs: policy instanceof Hashing ? 0 : cluster.platform.pluginMs,
           onEvent,
         }),
       trafficFor(simulated) {
         const { queue } = simulated;
-        if (!workflow)
-          return new IndependentCalls(new CallSource(workload, packageName, random), queue);
+        if (!workflow) return new IndependentCalls(new CallSource(workload, setting), queue);
         const isSameNode = (a: number, b: number): boolean => simulated.isSameNode(a, b);
-        return new WorkflowRuns({
-          workflow,
-          workload,
-          packageName,
-          random,
-          queue,
-          workflows,
-          isSameNode,
-        });
+        return new WorkflowRuns({ ...setting, workflow, workload, queue, workflows, isSameNode });
       },
     });
   }
@@ -91,8 +89,8 @@ export class Episode {
   }
 
   /** Like `run`, but keeps no result. */
-  stream(sink: ResultSink): Promise<void> {
-    return this.simulation.run(sink);
+  stream(sink: ResultSink, pause?: Pause): Promise<ClusterUsage> {
+    return this.simulation.run(sink, pause);
   }
 }
 

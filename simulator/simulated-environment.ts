@@ -1,36 +1,47 @@
 import type { CallResult } from '../core/episodes/call-result';
-import type { Environment } from '../core/episodes/environment';
+import type {
+  ClusterUsage,
+  EpisodeKey,
+  Pause,
+  SchedulerDefinition,
+  SimulatedEnvironment,
+} from '../core/episodes/environment';
 import type { Knowledge } from '../core/view/knowledge';
 import { Reads } from '../core/view/reads';
 import { Random } from '../lib/random';
 import { drawRandomised } from '../workloads/randomised';
 import type { Scenario } from '../workloads/scenario';
 import type { TraceWindow } from '../workloads/window-pool';
-import type { Workload, WorkloadSource } from '../workloads/workload';
-import { Episode, type EpisodeOptions } from './episode';
+import type { StreamedWorkload, Workload, WorkloadSource } from '../workloads/workload';
+import { Episode } from './episode';
+import { fpcSimulation } from './fpc-simulation';
 import { rehearse } from './rehearsal';
-import { withContext } from './traffic/context';
+import { ownResultsTo, withContext } from './traffic/context';
+import type { ResultSink } from './traffic/traffic';
 
 export function simulatedEnvironment(
   scenario: Scenario,
   source: WorkloadSource,
   seed: number,
-): Environment {
-  return environmentOf((index) => ({ scenario, workload: source.draw(seed, index) }), seed);
+): SimulatedEnvironment {
+  return environmentOf(
+    (index) => ({ scenario, workload: source.stream?.(seed, index) ?? source.draw(seed, index) }),
+    seed,
+  );
 }
 
 export function randomisedEnvironment(
   windows: readonly TraceWindow[],
   seed: number,
   draw = drawRandomised,
-): Environment {
+): SimulatedEnvironment {
   return environmentOf((index) => draw(windows, new Random(seed, 'randomised', index)), seed);
 }
 
 /** What every run of one workload shares. */
 interface Setup {
   readonly scenario: Scenario;
-  readonly workload: Workload;
+  readonly workload: StreamedWorkload | Workload;
   readonly packageName: string;
   knowledge?: Promise<Knowledge>;
 }
@@ -39,7 +50,7 @@ interface Setup {
 export function environmentOf(
   draw: (workloadIndex: number) => Pick<Setup, 'scenario' | 'workload'> & { packageName?: string },
   seed: number,
-): Environment {
+): SimulatedEnvironment {
   let last: { index: number; setup: Setup } | undefined;
 
   function setupOf(index: number): Setup {
@@ -55,36 +66,51 @@ export function environmentOf(
     return last.setup;
   }
 
+  async function open(
+    definition: SchedulerDefinition,
+    key: EpisodeKey,
+    workload: StreamedWorkload,
+  ): Promise<(sink: ResultSink, pause?: Pause) => Promise<ClusterUsage>> {
+    const setup = setupOf(key.workload);
+    const { scenario: cluster, packageName } = setup;
+    const random = new Random(seed, 'cluster', key.workload);
+    const ownRandom = new Random(seed, 'policy', key.workload, key.attempt);
+    const options = { cluster, workload, random, packageName };
+    if ('fpc' in definition)
+      return (sink, pause) => fpcSimulation(options, definition.fpc, ownRandom).run(sink, pause);
+    const policy = definition.create(ownRandom);
+    let knowledge: Knowledge | undefined;
+    if (cluster.platform.startingProfiles && policy.reads >= Reads.Profiles) {
+      knowledge = await (setup.knowledge ??= rehearse(
+        { ...cluster, functions: [...workload.functions] },
+        packageName,
+        new Random(seed, 'rehearsal', key.workload),
+      ));
+    }
+    return (sink, pause) => new Episode({ ...options, policy, knowledge }).stream(sink, pause);
+  }
+
+  const streamEpisode: SimulatedEnvironment['streamEpisode'] = async (
+    definition,
+    key,
+    sink,
+    pause,
+  ) => {
+    const { workload } = setupOf(key.workload);
+    if (!('context' in workload && workload.context))
+      return (await open(definition, key, workload))(sink, pause);
+    const played = withContext(workload);
+    return (await open(definition, key, played.workload))(ownResultsTo(sink, played), pause);
+  };
+
   return {
+    streamEpisode,
     async runEpisode(definition, key) {
-      const setup = setupOf(key.workload);
-      const { scenario, workload, packageName } = setup;
-      const policy = definition.create(new Random(seed, 'policy', key.workload, key.attempt));
-      let knowledge: Knowledge | undefined;
-      if (scenario.platform.startingProfiles && policy.reads >= Reads.Profiles) {
-        const random = new Random(seed, 'rehearsal', key.workload);
-        knowledge = await (setup.knowledge ??= rehearse(
-          { ...scenario, functions: [...workload.functions] },
-          packageName,
-          random,
-        ));
-      }
-      const random = new Random(seed, 'cluster', key.workload);
-      const options = { cluster: scenario, workload, policy, random, packageName, knowledge };
-      return workload.context ? runInContext(options) : new Episode(options).run();
+      const results: CallResult[] = [];
+      await streamEpisode(definition, key, (result) => results.push(result));
+      return results;
     },
   };
-}
-
-/** Gives the results of the workload's own calls only. */
-async function runInContext(
-  options: EpisodeOptions & { workload: Workload },
-): Promise<CallResult[]> {
-  const { workload, shiftMs, ownIndexes } = withContext(options.workload);
-  const results = await new Episode({ ...options, workload }).run();
-  return results
-    .filter(({ callId }) => ownIndexes[Number(callId)]! >= 0)
-    .map((result) => ({ ...result, arrivedMs: result.arrivedMs - shiftMs }));
 }
 
 /**
@@ -93,7 +119,7 @@ async function runInContext(
  * caller XOR that of the action, so each function needs a caller of its own: a part that all names
  * share would move them all together, and leave the same ones colliding.
  */
-function withNewHomes(workload: Workload, random: Random): Workload {
+function withNewHomes(workload: Setup['workload'], random: Random): Setup['workload'] {
   const functions = workload.functions.map((spec) =>
     spec.caller === undefined ? { ...spec, caller: `guest-${drawName(random)}` } : spec,
   );

@@ -1,15 +1,22 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import type { Environment } from '../../core/episodes/environment';
+import type { CallResult } from '../../core/episodes/call-result';
+import type { SimulatedEnvironment } from '../../core/episodes/environment';
 
 /**
- * Gives the event loop a turn before each episode. A simulated episode never waits for I/O, so
- * otherwise no timer would run, and ONNX Runtime's buffers would not be freed until the last one.
+ * Gives the event loop a turn before each episode, and now and then within it. A simulated episode
+ * never waits for I/O, so otherwise no timer would run, and ONNX Runtime's buffers would not be freed.
  */
-export function yielding(environment: Environment): Environment {
+export function yielding(environment: SimulatedEnvironment): SimulatedEnvironment {
+  const streamEpisode: SimulatedEnvironment['streamEpisode'] = async (scheduler, key, sink) => {
+    await yieldToEventLoop();
+    return environment.streamEpisode(scheduler, key, sink, () => yieldToEventLoop());
+  };
   return {
-    async runEpisode(policy, key) {
-      await yieldToEventLoop();
-      return environment.runEpisode(policy, key);
+    streamEpisode,
+    async runEpisode(scheduler, key) {
+      const results: CallResult[] = [];
+      await streamEpisode(scheduler, key, (result) => results.push(result));
+      return results;
     },
   };
 }

@@ -28,6 +28,9 @@ export interface ClusterUsage {
   readonly memoryMb: number;
 }
 
+/** Is awaited every few simulated seconds, so that a long episode can let other work run. */
+export type Pause = () => Promise<void>;
+
 export interface SimulatedEnvironment extends Environment {
   runEpisode(scheduler: SchedulerDefinition, key: EpisodeKey): Promise<CallResult[]>;
   /** Keeps no result, but gives each to `sink` as it comes. */
@@ -35,5 +38,6 @@ export interface SimulatedEnvironment extends Environment {
     scheduler: SchedulerDefinition,
     key: EpisodeKey,
     sink: (result: CallResult) => void,
+    pause?: Pause,
   ): Promise<ClusterUsage>;
 }

@@ -52,6 +52,12 @@ export class StockKeepAlive implements KeepAliveRule {
   }
 }
 
+/** Why a pool gave up a container. */
+export type Loss = 'evicted' | 'expired' | 'destroyed';
+
+/** Hears of each container that joins a pool, and of each that leaves it with the reason. */
+export type PoolListener = (container: Container, loss?: Loss) => void;
+
 export interface Acquisition {
   readonly container: Container;
   readonly cold: boolean;
@@ -62,6 +68,11 @@ const NONE: readonly Container[] = [];
 
 export function sharesContainers(a: Action, b: Action): boolean {
   return a === b || (a.name === b.name && a.revision === b.revision && a.caller === b.caller);
+}
+
+/** Equal for the actions that share containers. */
+export function containerKeyOf({ caller, name, revision }: Action): string {
+  return `${caller}\n${name}\n${revision}`;
 }
 
 /**
@@ -93,7 +104,7 @@ export class ContainerPool {
   constructor(
     public capacityMb: number,
     private readonly rule: KeepAliveRule = new StockKeepAlive(),
-    private readonly onChange?: (action: Action, change: 1 | -1) => void,
+    private readonly onChange?: PoolListener,
   ) {}
 
   get containers(): readonly Container[] {
@@ -132,6 +143,12 @@ export class ContainerPool {
 
   /** A container for one call, or undefined if the call must wait in the run buffer. */
   acquire(action: Action, nowMs: number): Acquisition | undefined {
+    const container = this.reuse(action, nowMs);
+    return container ? { container, cold: false, victims: NONE } : this.create(action, nowMs);
+  }
+
+  /** Gives the call to one of the action's containers, if any has a slot. */
+  reuse(action: Action, nowMs: number): Container | undefined {
     const tag = tagOf(action);
     for (let index = 0; index < this.tags.length; index++) {
       if (this.tags[index] !== tag) continue;
@@ -139,17 +156,26 @@ export class ContainerPool {
       if (hasCapacity(container) && sharesContainers(container.action, action)) {
         container.activeCalls++;
         container.lastUsedMs = nowMs;
-        return { container, cold: false, victims: NONE };
+        return container;
       }
     }
+    return undefined;
+  }
+
+  /** A new container for one call, or undefined if no room can be made. */
+  create(action: Action, nowMs: number): Acquisition | undefined {
     const fits = this.memberMemoryMb + action.memoryMb <= this.capacityMb;
     const victims = this.victimsFor(action);
-    for (const victim of victims) this.remove(victim);
+    for (const victim of victims) this.remove(victim, 'evicted');
     // OpenWhisk does not check capacity again after evicting, so the pool can exceed it.
     if (!fits && victims.length === 0) return undefined;
+    return { container: this.addBusy(action, nowMs), cold: true, victims };
+  }
+
+  addBusy(action: Action, nowMs: number): Container {
     const container = { action, activeCalls: 1, lastUsedMs: nowMs, idleSinceMs: nowMs };
     this.add(container);
-    return { container, cold: true, victims };
+    return container;
   }
 
   release(container: Container, nowMs: number): void {
@@ -161,20 +187,25 @@ export class ContainerPool {
     this.add({ action, activeCalls: 0, lastUsedMs, idleSinceMs });
   }
 
-  remove(container: Container): void {
+  remove(container: Container, loss: Loss = 'destroyed'): void {
     const index = this.members.indexOf(container);
     if (index < 0) return;
     removeAt(this.members, index);
     removeAt(this.tags, index);
     this.memberMemoryMb -= container.action.memoryMb;
-    this.onChange?.(container.action, -1);
+    this.onChange?.(container, loss);
   }
 
   /** Removes the idle containers that match, and returns them. */
-  removeIdle(matches: (container: Container) => boolean): Container[] {
+  removeIdle(matches: (container: Container) => boolean, loss?: Loss): Container[] {
     const removed = this.members.filter((member) => member.activeCalls === 0 && matches(member));
-    for (const container of removed) this.remove(container);
+    for (const container of removed) this.remove(container, loss);
     return removed;
+  }
+
+  /** No container that is there now, or comes later, expires sooner. */
+  earliestExpiryMs(nowMs: number): number {
+    return Math.min(nowMs, this.idleSinceMs) + this.rule.shortestLifetimeMs;
   }
 
   removeExpired(nowMs: number): readonly Container[] {
@@ -184,6 +215,7 @@ export class ContainerPool {
   private expire(nowMs: number): Container[] {
     const removed = this.removeIdle(
       (idle) => idle.idleSinceMs <= nowMs - this.rule.lifetimeMsOf(idle),
+      'expired',
     );
     this.idleSinceMs = Math.min(...this.members.map(({ idleSinceMs }) => idleSinceMs));
     return removed;
@@ -194,7 +226,7 @@ export class ContainerPool {
     this.tags.push(tagOf(container.action));
     this.idleSinceMs = Math.min(this.idleSinceMs, container.idleSinceMs);
     this.memberMemoryMb += container.action.memoryMb;
-    this.onChange?.(container.action, 1);
+    this.onChange?.(container);
   }
 
   /**

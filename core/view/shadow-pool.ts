@@ -44,7 +44,9 @@ export class ShadowPool {
     readonly lifetime: IdleLifetime,
     onChange: (action: Action, change: 1 | -1) => void,
   ) {
-    this.pool = new ContainerPool(0, this.keepAlive, onChange);
+    this.pool = new ContainerPool(0, this.keepAlive, ({ action }, loss) =>
+      onChange(action, loss ? -1 : 1),
+    );
   }
 
   get containers(): readonly Container[] {

@@ -1,10 +1,16 @@
 import { Fifo } from '../../lib/fifo';
 import type { Platform } from '../../workloads/scenario';
 import type { EventQueue } from '../engine/event-queue';
-import type { SimulatedCall } from '../traffic/simulated-call';
 import type { SharedCpu } from './shared-cpu';
 
 export const TOTAL_CPU_SHARES = 1024;
+
+/** One `docker run`. A call is its own, and is charged with the delay that the start causes. */
+export interface Creation {
+  readonly createMs: number;
+  readonly createDelayMs?: number;
+  causedDelayMs: number;
+}
 
 /** What creating, resuming and removing containers costs one invoker. */
 export class DockerDaemon {
@@ -23,10 +29,10 @@ export class DockerDaemon {
    * `containerShares` count only on the invoker's own cores. A host's daemon has a process's
    * weight.
    */
-  create(call: SimulatedCall, containerShares: number, onCreated: () => void): void {
+  create(creation: Creation, containerShares: number, onCreated: () => void): void {
     const shares = this.isOnSharedHost ? TOTAL_CPU_SHARES : containerShares;
-    if (!call.createDelayMs) return this.run(call, shares, onCreated);
-    this.queue.after(call.createDelayMs, () => this.run(call, shares, onCreated));
+    if (!creation.createDelayMs) return this.run(creation, shares, onCreated);
+    this.queue.after(creation.createDelayMs, () => this.run(creation, shares, onCreated));
   }
 
   resume(onResumed: () => void): void {
@@ -38,18 +44,18 @@ export class DockerDaemon {
   }
 
   /** OpenWhisk lets only so many `docker run` commands go on at once. */
-  private run(call: SimulatedCall, shares: number, onCreated: () => void): void {
+  private run(creation: Creation, shares: number, onCreated: () => void): void {
     if (this.activeRuns >= this.platform.parallelRuns) {
-      this.waitingRuns.push(() => this.run(call, shares, onCreated));
+      this.waitingRuns.push(() => this.run(creation, shares, onCreated));
       return;
     }
     this.activeRuns++;
     const work = {
-      coreMs: call.createMs,
+      coreMs: creation.createMs,
       threads: 1,
       shares,
       mode: 'kernel',
-      account: call,
+      account: creation,
     } as const;
     this.cpu.run(work, () => {
       this.activeRuns--;

@@ -1,23 +1,22 @@
 import type { ClusterNode } from '../../core/episodes/call-result';
-import { DEFAULT_HARDWARE, estimatedJoules } from '../../core/protocol/machine-facts';
+import { estimatedJoules } from '../../core/protocol/machine-facts';
 import {
   PROFILES_VERSION,
   type HardwareProfile,
   type StartingProfiles,
 } from '../../core/view/starting-profiles';
 import type { InvokerSpec } from '../../workloads/scenario';
+import { aloneMs, hardwareClassOf, listedOn } from '../../workloads/warm-run';
 import type { FunctionSpec } from '../../workloads/workload';
 import { actionNameOf, type SimulatedCall } from '../traffic/simulated-call';
 
 /** How many calls an offline profile stands for. */
 const PROFILED_CALLS = 5;
 
-function classOf({ machine }: InvokerSpec): string {
-  return machine?.hardware ?? DEFAULT_HARDWARE;
-}
-
-function listedOn(group: InvokerSpec, { hardware }: FunctionSpec): HardwareProfile | undefined {
-  return hardware && Object.hasOwn(hardware, classOf(group)) ? hardware[classOf(group)] : undefined;
+/** How many times its own start-up time the function takes on the group's hardware. */
+export function startRatioOn(group: InvokerSpec, spec: FunctionSpec): number {
+  const listed = listedOn(group, spec);
+  return listed ? listed.startMs / (spec.createMs + spec.initMs) : 1;
 }
 
 /** Once, when the call reaches its invoker. It keeps its luck. */
@@ -25,7 +24,7 @@ export function fitToHardware(call: SimulatedCall, group: InvokerSpec): void {
   const { spec } = call;
   const listed = listedOn(group, spec);
   if (!listed) return;
-  const startRatio = listed.startMs / (spec.createMs + spec.initMs);
+  const startRatio = startRatioOn(group, spec);
   call.createMs *= startRatio;
   call.initMs *= startRatio;
   call.runMs *= listed.runMs / spec.runMs;
@@ -39,10 +38,6 @@ export function energyJoulesOf(call: SimulatedCall, group: InvokerSpec): number 
   if (listed?.energyJoules !== undefined) return (listed.energyJoules * call.runMs) / listed.runMs;
   if (group.machine?.busyWatts === undefined) return undefined;
   return estimatedJoules(group.machine, aloneMs(call, group), call.threads / group.cores);
-}
-
-function aloneMs(work: { runMs: number; threads: number }, { cores, speed }: InvokerSpec): number {
-  return (work.runMs * Math.max(1, work.threads / cores)) / speed;
 }
 
 /** By invoker id. An invoker that names no node is its own. Empty if no machine is declared. */
@@ -65,7 +60,7 @@ export function offlineProfiles(
   const profileOn = (group: InvokerSpec, spec: FunctionSpec): [string, HardwareProfile] => {
     const { runMs, startMs, energyJoules } = listedOn(group, spec) ?? ownTimesOf(spec);
     return [
-      classOf(group),
+      hardwareClassOf(group),
       {
         runMs: aloneMs({ runMs, threads: spec.threads }, group),
         startMs: aloneMs({ runMs: startMs, threads: 1 }, group),

@@ -9,6 +9,8 @@ export interface CpuWork {
   /** Docker's `--cpu-shares`: a weight under contention, not a cap. */
   readonly shares: number;
   readonly mode: 'user' | 'kernel';
+  /** It is stopped at this time if it is not done by then. */
+  readonly stopAtMs?: number;
   /** Charged with the time that this work costs the others. */
   readonly account?: { causedDelayMs: number };
 }
@@ -78,6 +80,14 @@ export class SharedCpu implements Tenant {
 
   run(work: CpuWork, onDone: () => void): void {
     this.add(work, onDone);
+  }
+
+  /** Drops all of OpenWhisk's work, whose `onDone` is then never called. */
+  abandonWork(): void {
+    this.advance();
+    this.tasks.length = 0;
+    if (this.outsideTask) this.tasks.push(this.outsideTask);
+    this.onTasksChanged();
   }
 
   /** Work that is not OpenWhisk's, and that only the collector sees. */
@@ -163,7 +173,8 @@ export class SharedCpu implements Tenant {
       task.cores = Math.min(task.work.threads, (freeCores * task.work.shares) / shares);
       freeCores -= task.cores;
       shares -= task.work.shares;
-      const doneInMs = Math.max(0, task.remainingCoreMs / task.cores);
+      const stopInMs = (task.work.stopAtMs ?? Infinity) - this.queue.nowMs;
+      const doneInMs = Math.max(0, Math.min(stopInMs, task.remainingCoreMs / task.cores));
       if (doneInMs < nextInMs) {
         next = task;
         nextInMs = doneInMs;

@@ -1,26 +1,44 @@
-import type { CallResult, ClusterNode } from '../../core/episodes/call-result';
+import {
+  chargedFctMs,
+  NO_INVOKER,
+  type CallResult,
+  type ClusterNode,
+  type Failure,
+} from '../../core/episodes/call-result';
 import { StockKeepAlive, type KeepAliveRule } from '../../core/openwhisk/container-pool';
 import type { TimingRecord } from '../../core/protocol/timing-record';
-import { Random } from '../../lib/random';
+import type { Awaitable } from '../../lib/awaitable';
+import { sum } from '../../lib/statistics';
 import type { InvokerSpec, Platform, Scenario } from '../../workloads/scenario';
 import type { FunctionSpec } from '../../workloads/workload';
 import type { EventQueue } from '../engine/event-queue';
 import type { SimulatedCall } from '../traffic/simulated-call';
+import { ContainerCensus } from './container-census';
 import { disturb } from './disturbances';
 import { energyJoulesOf, nodesOf } from './hardware';
 import { SharedCpu } from './shared-cpu';
 import { SharedHost } from './shared-host';
 import { SimulatedInvoker, type Machine } from './simulated-invoker';
+import { UsageMeter } from './usage-meter';
+
+/** OpenWhisk's standard time limit, and what its controller adds before it gives a call up. */
+const STANDARD_TIMEOUT_MS = 60_000;
+const GIVE_UP_FACTOR = 2;
+const GIVE_UP_ADDON_MS = 60_000;
 
 export interface ClusterOptions {
   readonly cluster: Pick<Scenario, 'invokers' | 'platform'>;
   readonly functions: readonly FunctionSpec[];
   readonly queue: EventQueue;
+  /** Its usage is counted from then on. */
+  readonly warmUpMs: number;
   /**
    * Gives each invoker its rule. By default that is OpenWhisk's own, with the scenario's timeout.
    */
   readonly keepAlive?: (invokerId: number) => KeepAliveRule;
   readonly onFinished: (call: SimulatedCall, timing: TimingRecord) => void;
+  /** For a call that ends with no word from an invoker. Its `failure` says how. */
+  readonly onFailed: (call: SimulatedCall, invoker: number) => Awaitable<void>;
 }
 
 /** The invokers and their machines. It does not know what dispatches calls to them. */
@@ -28,51 +46,51 @@ export class SimulatedCluster {
   readonly invokers: readonly SimulatedInvoker[];
   readonly platform: Platform;
   readonly functions: readonly FunctionSpec[];
+  readonly largestFunctionMb: number;
   readonly queue: EventQueue;
+  readonly census = new ContainerCensus();
+  readonly meter: UsageMeter;
   private readonly nodes: readonly ClusterNode[];
+  private readonly onFailed: ClusterOptions['onFailed'];
 
-  constructor({ cluster, functions, queue, keepAlive, onFinished }: ClusterOptions) {
+  constructor(options: ClusterOptions) {
+    const { cluster, functions, queue, warmUpMs, keepAlive, onFinished } = options;
     const { platform } = cluster;
     this.platform = platform;
     this.functions = functions;
+    this.largestFunctionMb = Math.max(...functions.map(({ memoryMb }) => memoryMb));
     this.queue = queue;
     this.nodes = nodesOf(cluster.invokers);
+    this.onFailed = options.onFailed;
+    const memoryMb = sum(cluster.invokers.map((group) => group.count * group.memoryMb));
+    this.meter = new UsageMeter(queue, warmUpMs, memoryMb);
     const stock = new StockKeepAlive(platform.pauseGraceMs + platform.idleTimeoutMs);
-    const largestFunctionMb = Math.max(...functions.map(({ memoryMb }) => memoryMb));
+    const { census, meter } = this;
+    const onLost = (call: SimulatedCall, invoker: number): void => this.onLost(call, invoker);
+    const shared = { platform, queue, census, meter, onFinished, onLost };
     this.invokers = cluster.invokers
       .flatMap((hardware) => {
         const machine = machineOf(hardware, queue);
         return Array.from({ length: hardware.count }, () => ({ hardware, machine }));
       })
-      .map(({ hardware, machine }, id) => {
-        // The simulator lets no call fail, so stem cells leave room for the largest function.
-        const spareMb = Math.max(0, hardware.memoryMb - largestFunctionMb);
-        const poolMb = hardware.memoryMb - Math.min(spareMb, platform.stemCellMb);
-        return new SimulatedInvoker({
-          id,
-          hardware,
-          machine,
-          platform,
-          queue,
-          poolMb,
-          keepAlive: keepAlive?.(id) ?? stock,
-          onFinished,
-        });
-      });
+      .map(
+        (own, id) =>
+          new SimulatedInvoker({ ...shared, ...own, id, keepAlive: keepAlive?.(id) ?? stock }),
+      );
   }
 
   /**
-   * Starts outside load and outages. Each invoker's come from its own seed, so every policy meets
-   * the same.
+   * Starts outside load, outages and restarts. Each invoker's come from its own seed, so every policy
+   * meets the same.
    */
   startDisturbances(seeds: readonly number[], onStatusChange: () => void): void {
-    for (const invoker of this.invokers) {
-      const { outsideLoad, loadLevels, outages, joinsAtMs } = invoker.hardware;
-      if (!outsideLoad && !loadLevels && !outages && joinsAtMs === 0) continue;
-      const seed = seeds[invoker.id]!;
-      const random = { load: new Random(seed, 'load'), outages: new Random(seed, 'outages') };
-      disturb(invoker, this.queue, random, onStatusChange);
-    }
+    for (const invoker of this.invokers) disturb(invoker, seeds[invoker.id]!, onStatusChange);
+  }
+
+  /** Ends a call that has reached no invoker. */
+  fail(call: SimulatedCall, failure: Failure): void {
+    call.failure = failure;
+    this.queue.after(0, () => this.onFailed(call, NO_INVOKER));
   }
 
   isSameNode(a: number, b: number): boolean {
@@ -80,21 +98,36 @@ export class SimulatedCluster {
   }
 
   /** For a call that ends now. */
-  resultOf(call: SimulatedCall, { invoker, initMs }: TimingRecord): CallResult {
+  resultOf(call: SimulatedCall, invoker: number, initMs: number): CallResult {
+    const { failure, warmRunMs } = call;
+    const elapsedMs = this.queue.nowMs - call.arrivedMs;
+    // A call that failed is charged as on the first invoker, so that failing saves no energy.
+    const { hardware } = this.invokers[Math.max(0, invoker)]!;
     return {
       callId: call.callId,
       functionName: call.spec.name,
       arrivedMs: call.arrivedMs,
-      fctMs: this.queue.nowMs - call.arrivedMs,
+      fctMs: failure ? chargedFctMs(elapsedMs, warmRunMs) : elapsedMs,
+      warmRunMs,
+      failure,
+      isActionError: !failure && call.destroysContainer,
       heldMs: call.heldMs,
-      cold: initMs > 0,
+      cold: call.coldCause !== undefined,
+      coldCause: call.coldCause,
       initMs,
       invoker,
       deadlineMs: call.deadlineMs,
-      energyJoules: energyJoulesOf(call, this.invokers[invoker]!.hardware),
+      energyJoules: energyJoulesOf(call, hardware),
       node: this.nodes[invoker],
       causedDelayMs: call.causedDelayMs,
     };
+  }
+
+  private onLost(call: SimulatedCall, invoker: number): void {
+    const limitMs = Math.max(STANDARD_TIMEOUT_MS, call.spec.timeoutMs ?? 0);
+    const givenUpMs = call.arrivedMs + call.heldMs + GIVE_UP_FACTOR * limitMs + GIVE_UP_ADDON_MS;
+    call.failure = 'lost';
+    this.queue.at(Math.max(this.queue.nowMs, givenUpMs), () => this.onFailed(call, invoker));
   }
 }
 

@@ -15,6 +15,8 @@ export interface Dispatcher {
   submit(call: SimulatedCall): Awaitable<void>;
   /** The news of a call's end has come back from its invoker. */
   acknowledge(timing: TimingRecord): Awaitable<void>;
+  /** The controller has waited in vain for a call that was lost with this invoker. */
+  giveUp(callId: string, invoker: number): Awaitable<void>;
   /** An invoker has joined, failed or recovered. */
   onStatusChange(): void;
 }

@@ -1,15 +1,15 @@
 import type { Workload } from '../../workloads/workload';
+import type { ResultSink } from './traffic';
 
 export interface PlayedWorkload {
   /** Its own calls and those of its context together, from time 0. */
   readonly workload: Workload;
-  /** How much later than in the workload itself everything happens. */
-  readonly shiftMs: number;
   /** By a simulated call's id: its index in the workload's own arrivals, or -1 if it is context. */
   readonly ownIndexes: readonly number[];
 }
 
-export function withContext({ functions, arrivals, context = [] }: Workload): PlayedWorkload {
+export function withContext(workload: Workload): PlayedWorkload {
+  const { functions, arrivals, context = [], warmUpMs = 0 } = workload;
   const all = [
     ...context.map((arrival) => ({ arrival, index: -1 })),
     ...arrivals.map((arrival, index) => ({ arrival, index })),
@@ -18,9 +18,16 @@ export function withContext({ functions, arrivals, context = [] }: Workload): Pl
   return {
     workload: {
       functions,
+      warmUpMs: shiftMs + warmUpMs,
       arrivals: all.map(({ arrival }) => ({ ...arrival, atMs: arrival.atMs + shiftMs })),
     },
-    shiftMs,
     ownIndexes: all.map(({ index }) => index),
+  };
+}
+
+/** Passes on the results of the workload's own calls only. */
+export function ownResultsTo(sink: ResultSink, { ownIndexes }: PlayedWorkload): ResultSink {
+  return (result) => {
+    if (ownIndexes[Number(result.callId)]! >= 0) sink(result);
   };
 }

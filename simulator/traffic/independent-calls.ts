@@ -1,6 +1,7 @@
 import type { CallResult } from '../../core/episodes/call-result';
 import type { EventQueue } from '../engine/event-queue';
-import type { CallSource, SimulatedCall } from './simulated-call';
+import type { CallSource } from './call-source';
+import type { SimulatedCall } from './simulated-call';
 import type { ResultSink, Submit, Traffic } from './traffic';
 
 /** Calls that do not wait for each other. */

@@ -1,4 +1,4 @@
-import type { CallResult } from '../../core/episodes/call-result';
+import { chargedFctMs, type CallResult, type Failure } from '../../core/episodes/call-result';
 import { WORKFLOW_VERSION } from '../../core/workflows/workflow';
 import {
   resourcesOf,
@@ -10,16 +10,15 @@ import { Random } from '../../lib/random';
 import { workShareOf, type SimulatedWorkflow } from '../../workloads/workflow-scenario';
 import type { StreamedWorkload, Arrival } from '../../workloads/workload';
 import type { EventQueue } from '../engine/event-queue';
-import { actionNameOf, CallSource, type SimulatedCall } from './simulated-call';
+import { CallSource, type CallSetting } from './call-source';
+import { actionNameOf, type SimulatedCall } from './simulated-call';
 import type { ResultSink, Submit, Traffic } from './traffic';
 
 const NAME = 'simulated';
 
-export interface WorkflowSetting {
+export interface WorkflowSetting extends CallSetting {
   readonly workflow: SimulatedWorkflow;
   readonly workload: StreamedWorkload;
-  readonly packageName: string;
-  readonly random: Random;
   readonly queue: EventQueue;
   /** The agent's, which is told the declaration and asked for each stage's width. */
   readonly workflows: Workflows;
@@ -35,6 +34,8 @@ interface Run {
   readonly widths: number[];
   readonly placement: number[][];
   hasColdCall: boolean;
+  /** Of the first of its calls that failed. */
+  failure?: Failure;
 }
 
 /** The runs of a workflow, with a driver that takes no time. Each result is of a whole run. */
@@ -67,23 +68,27 @@ export class WorkflowRuns implements Traffic {
     const targets = workflow.targets.flatMap((target) =>
       Array<Run['target']>(target.runs).fill(target),
     );
+    let counted = 0;
     const schedule = (index: number): void => {
       const arrival = arrivals.next().value;
-      if (!arrival || index === targets.length) return;
+      if (!arrival || counted === targets.length) return;
+      // The runs of a warm-up have the first target.
+      const target = targets[arrival.atMs < (workload.warmUpMs ?? 0) ? 0 : counted++]!;
       this.openRuns++;
       queue.at(arrival.atMs, () => {
         schedule(index + 1);
-        this.begin(index, arrival, targets[index]!);
+        this.begin(index, arrival, target);
       });
     };
     schedule(0);
   }
 
-  onAcknowledged(call: SimulatedCall, { invoker, cold }: CallResult): void {
+  onAcknowledged(call: SimulatedCall, { invoker, cold, failure }: CallResult): void {
     const { run, stage } = this.inFlight.get(call)!;
     this.inFlight.delete(call);
     run.placement[stage]!.push(invoker);
     run.hasColdCall ||= cold;
+    run.failure ??= failure;
     this.advance(run);
   }
 
@@ -116,15 +121,14 @@ export class WorkflowRuns implements Traffic {
   }
 
   private fanOut(run: Run, stage: number): void {
-    const { workflow, workload, packageName, queue, isSameNode } = this.setting;
+    const { workflow, workload, packageName, invokers, queue, isSameNode } = this.setting;
     const spec = workflow.stages[stage]!;
     const width = (run.widths[stage] = this.state.replicasOf(stage));
     const arrival = { atMs: queue.nowMs, functionIndex: this.functionIndexes[stage]! };
     // Each run and stage has a seed of its own, so that its times are the same under every policy.
     const calls = new CallSource(
       { functions: workload.functions, arrivals: Array<typeof arrival>(width).fill(arrival) },
-      packageName,
-      new Random(this.seed, run.index, stage),
+      { packageName, invokers, random: new Random(this.seed, run.index, stage) },
     );
     const inputs = workflow.stages.flatMap(({ name }, at) =>
       spec.after.includes(name) ? run.placement[at]! : [],
@@ -135,6 +139,7 @@ export class WorkflowRuns implements Traffic {
         ...drawn,
         callId: `${run.index}.${stage}.${drawn.callId}`,
         runMs: drawn.runMs * share,
+        warmRunMs: drawn.warmRunMs * share,
         lineage: { cause: String(run.index), transaction: String(run.index) },
         transferMsTo: (id) =>
           inputs.length === 0 || inputs.some((input) => isSameNode(input, id))
@@ -146,14 +151,16 @@ export class WorkflowRuns implements Traffic {
     }
   }
 
-  private finish({ index, arrival, target, move, placement, hasColdCall }: Run): void {
+  private finish({ index, arrival, target, move, placement, hasColdCall, failure }: Run): void {
     const { queue } = this.setting;
     const arrivedMs = arrival.atMs;
+    const elapsedMs = queue.nowMs - arrivedMs;
     this.openRuns--;
     this.sink({
       ...{ callId: String(index), functionName: target.name, arrivedMs },
       ...{ heldMs: 0, initMs: 0, causedDelayMs: 0, cold: hasColdCall },
-      fctMs: queue.nowMs - arrivedMs,
+      fctMs: failure ? chargedFctMs(elapsedMs, target.targetMs) : elapsedMs,
+      failure,
       invoker: placement[0]![0]!,
       deadlineMs: target.targetMs,
       run: { ...resourcesOf(placement), move },

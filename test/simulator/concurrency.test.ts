@@ -10,7 +10,7 @@ async function simulate(timesMs, spec, platform = {}) {
     ...{ version: 1, name: 'test', invokers: [{ count: 1, cores: 8, memoryMb: 640 }] },
     functions: [{ name: 'f', memoryMb: 256, ...times, ...spec }],
     traffic: { windowMinutes: 1, msPerMinute: 1, calls: { min: 1, max: 1 } },
-    platform: { dispatchMs: 0, ackMs: 0, resumeMs: 50, ...platform },
+    platform: { dispatchMs: 0, pluginMs: 0, ackMs: 0, resumeMs: 50, ...platform },
   });
   const arrivals = timesMs.map((atMs) => ({ atMs, functionIndex: 0 }));
   const random = new Random(1);

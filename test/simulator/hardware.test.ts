@@ -22,7 +22,7 @@ const scenario = {
     },
   ],
   traffic: { windowMinutes: 1, msPerMinute: 1000, calls: { min: 1, max: 9 } },
-  platform: { dispatchMs: 0 },
+  platform: { dispatchMs: 0, pluginMs: 0 },
 };
 
 test('times, energy, deadlines and nodes follow from the hardware that a call ran on', async () => {

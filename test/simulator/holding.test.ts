@@ -11,7 +11,7 @@ function run(platform, timesMs, policy) {
     invokers: [{ count: 1, cores: 4, memoryMb: 2048 }],
     functions: [{ ...SPEC, variation: 0 }],
     traffic: { windowMinutes: 60, msPerMinute: 1000, calls: { min: 1, max: 20 } },
-    platform: { dispatchMs: 0, ...platform },
+    platform: { dispatchMs: 0, pluginMs: 0, ...platform },
   });
   const arrivals = timesMs.map((atMs) => ({ atMs, functionIndex: 0 }));
   const source = { draw: () => ({ functions: scenario.functions, arrivals }) };

@@ -1,11 +1,12 @@
 import { LeastConnections } from '../../core/policies/least-connections';
 import { Reads } from '../../core/view/reads';
 import { Random } from '../../lib/random';
+import { ReactivePool } from '../../simulator/dispatch/push/reactive-pool';
 import { Episode } from '../../simulator/episode';
 import { Simulation } from '../../simulator/simulation';
 import { SteppedEpisode } from '../../simulator/stepped-episode';
+import { CallSource } from '../../simulator/traffic/call-source';
 import { IndependentCalls } from '../../simulator/traffic/independent-calls';
-import { CallSource } from '../../simulator/traffic/simulated-call';
 import { scenarioSchema } from '../../workloads/scenario';
 
 function aCluster(invokers) {
@@ -14,7 +15,7 @@ function aCluster(invokers) {
     ...{ version: 1, name: 'parts', invokers: [{ cores: 4, ...invokers }] },
     functions: ['a', 'b', 'c'].map((name) => ({ name, memoryMb: 256, ...times })),
     traffic: { windowMinutes: 1, msPerMinute: 1, calls: { min: 1, max: 1 } },
-    platform: { dispatchMs: 0, ackMs: 0 },
+    platform: { dispatchMs: 0, pluginMs: 0, ackMs: 0 },
   });
 }
 
@@ -36,14 +37,17 @@ test('the cluster runs under a dispatcher that has no view and no topics', async
   const results = [];
   await new Simulation({
     ...{ cluster, random, functions: cluster.functions },
-    trafficFor: ({ queue }) => new IndependentCalls(new CallSource(workload, 'app', random), queue),
-    dispatcherFor({ invokers }) {
+    trafficFor: ({ queue }) =>
+      new IndependentCalls(
+        new CallSource(workload, { packageName: 'app', invokers: cluster.invokers, random }),
+        queue,
+      ),
+    dispatcherFor(simulated) {
       const waiting = [];
       const pull = () => {
-        while (waiting[0] && invokers.some((invoker) => invoker.tryStart(waiting[0])))
-          waiting.shift();
+        while (waiting[0] && pools.some((pool) => pool.tryStart(waiting[0]))) waiting.shift();
       };
-      for (const invoker of invokers) invoker.onRoomFreed = pull;
+      const pools = simulated.invokers.map((invoker) => new ReactivePool(invoker, simulated, pull));
       const ignore = () => undefined;
       const submit = (call) => (waiting.push(call), pull());
       return { submit, start: ignore, acknowledge: ignore, onStatusChange: ignore };

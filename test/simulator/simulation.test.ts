@@ -7,7 +7,7 @@ import { mean } from '../../lib/statistics';
 import { Episode } from '../../simulator/episode';
 import { scenarioSchema } from '../../workloads/scenario';
 
-const NO_DELAYS = { dispatchMs: 0, ackMs: 0, resumeMs: 0, removeMs: 0 };
+const NO_DELAYS = { dispatchMs: 0, pluginMs: 0, ackMs: 0, resumeMs: 0, removeMs: 0 };
 
 function aFunction(name, overrides = {}) {
   const times = { runMs: 1000, createMs: 600, initMs: 400 };

@@ -19,7 +19,7 @@ const draft = {
     { name: 'a', runMs: 100, ...times },
     { name: 'b', runMs: 1200, ...times },
   ],
-  platform: { dispatchMs: 0, ackMs: 0, resumeMs: 0 },
+  platform: { dispatchMs: 0, pluginMs: 0, ackMs: 0, resumeMs: 0 },
   workflow,
 };
 

@@ -8,7 +8,7 @@ import {
   type EventOf,
 } from '../../../core/protocol/events';
 import type { TimingRecord } from '../../../core/protocol/timing-record';
-import type { Command } from '../../../core/scheduling/commands';
+import type { Command, DeclineCommand } from '../../../core/scheduling/commands';
 import type { Scheduler } from '../../../core/scheduling/scheduler';
 import { andThen, type Awaitable } from '../../../lib/awaitable';
 import { InputError } from '../../../lib/input-error';
@@ -30,6 +30,8 @@ export interface PushOptions {
    * Samples are most of the events, so they are left out for a scheduler that does not read them.
    */
   readonly sendsSamples: boolean;
+  /** What asking the scheduler adds to each call. */
+  readonly pluginMs: number;
   /** Hears every event before the scheduler does. */
   readonly onEvent?: (event: ClusterEvent, atMs: number) => void;
 }
@@ -49,7 +51,9 @@ export class PushController implements Dispatcher {
     private readonly options: PushOptions,
   ) {
     const concurrencyLimit = Math.max(...cluster.functions.map((spec) => spec.concurrency ?? 1));
-    this.intakes = cluster.invokers.map((invoker) => new KafkaIntake(invoker, concurrencyLimit));
+    this.intakes = cluster.invokers.map(
+      (invoker) => new KafkaIntake(invoker, cluster, concurrencyLimit),
+    );
   }
 
   start(phases: readonly number[]): void {
@@ -81,19 +85,12 @@ export class PushController implements Dispatcher {
   }
 
   acknowledge(timing: TimingRecord): Awaitable<void> {
-    const { callId, invoker } = timing;
     if (this.cluster.platform.timingRecords) this.tell(timing);
-    const seq = ++this.seq;
-    return this.ask({
-      v,
-      type: 'completed',
-      controller,
-      epoch,
-      seq,
-      callId,
-      invoker,
-      outcome: 'ok',
-    });
+    return this.complete(timing.callId, timing.invoker, 'ok');
+  }
+
+  giveUp(callId: string, invoker: number): Awaitable<void> {
+    return this.complete(callId, invoker, 'forced');
   }
 
   onStatusChange(): void {
@@ -104,6 +101,11 @@ export class PushController implements Dispatcher {
       return { id, status, memoryMb, ...pools, ...(tags && { tags }) };
     });
     this.tell({ v, type: 'invokers', controller, epoch, seq: ++this.seq, invokers });
+  }
+
+  private complete(callId: string, invoker: number, outcome: 'ok' | 'forced'): Awaitable<void> {
+    const seq = ++this.seq;
+    return this.ask({ v, type: 'completed', controller, epoch, seq, callId, invoker, outcome });
   }
 
   private startCollector(collector: SimulatedCollector, phase: number): void {
@@ -132,13 +134,19 @@ export class PushController implements Dispatcher {
 
   private readonly obey = (commands: readonly Command[]): void => {
     for (const command of commands) {
-      // The plugin would fall back here, but a figure made that way would not be the policy's.
-      if (command.type === 'decline') throw new InputError(`the policy failed: ${command.detail}`);
+      if (command.type === 'decline') this.refuse(command);
       if (command.type === 'wake') this.wakeAt(command.atMs);
       if (command.type === 'hold') this.unplaced.hold(command.arrival.callId);
       if (command.type === 'place') this.place(command.arrival.callId, command.ranked);
     }
   };
+
+  /** With no invoker to take the call, OpenWhisk answers 503. */
+  private refuse({ arrival, reason, detail }: DeclineCommand): void {
+    // The plugin would fall back for any other reason, but such a figure would not be the policy's.
+    if (reason !== 'no-usable-invoker') throw new InputError(`the policy failed: ${detail}`);
+    this.cluster.fail(this.unplaced.take(arrival.callId), 'refused');
+  }
 
   private wakeAt(atMs: number): void {
     this.wakeAtMs = atMs;
@@ -164,7 +172,8 @@ export class PushController implements Dispatcher {
       waitedMs: call.heldMs,
     });
     const transferMs = call.transferMsTo?.(invoker) ?? 0;
-    const onTheWayMs = platform.dispatchMs + transferMs + (call.delayMs ?? 0);
+    const onTheWayMs =
+      this.options.pluginMs + platform.dispatchMs + transferMs + (call.delayMs ?? 0);
     queue.after(onTheWayMs, () => this.intakes[invoker]!.receive(call));
   }
 

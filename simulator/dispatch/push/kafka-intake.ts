@@ -1,16 +1,18 @@
 import { MIN_ACTION_MEMORY_MB } from '../../../core/openwhisk/container-pool';
 import { Fifo } from '../../../lib/fifo';
-import { fitToHardware } from '../../cluster/hardware';
-import type { SimulatedInvoker } from '../../cluster/simulated-invoker';
+import type { SimulatedCluster } from '../../cluster/simulated-cluster';
+import type { InvokerListener, SimulatedInvoker } from '../../cluster/simulated-invoker';
 import type { SimulatedCall } from '../../traffic/simulated-call';
+import { ReactivePool } from './reactive-pool';
 import { RunBuffer } from './run-buffer';
 
 /** OpenWhisk's `concurrent-peek-factor`. */
 const PEEK_FACTOR = 0.5;
 
 /** One invoker's Kafka topic. The invoker takes a call from it only while it has a credit left. */
-export class KafkaIntake {
+export class KafkaIntake implements InvokerListener {
   private readonly topic = new Fifo<SimulatedCall>();
+  private readonly pool: ReactivePool;
   private readonly runBuffer: RunBuffer;
   private readonly maxCredits: number;
   private credits: number;
@@ -18,19 +20,38 @@ export class KafkaIntake {
   /** `concurrencyLimit` is the most calls that any action may run in one container. */
   constructor(
     private readonly invoker: SimulatedInvoker,
+    cluster: SimulatedCluster,
     concurrencyLimit: number,
   ) {
-    this.runBuffer = new RunBuffer(invoker);
+    this.pool = new ReactivePool(invoker, cluster, () => this.onRoomFreed());
+    this.runBuffer = new RunBuffer(this.pool);
     const maxContainers = Math.floor(invoker.hardware.memoryMb / MIN_ACTION_MEMORY_MB);
     this.maxCredits = Math.floor(maxContainers * Math.max(1, concurrencyLimit * PEEK_FACTOR));
     this.credits = this.maxCredits;
-    invoker.onRoomFreed = () => this.onRoomFreed();
+    invoker.listener = this;
   }
 
   receive(call: SimulatedCall): void {
-    fitToHardware(call, this.invoker.hardware);
     this.invoker.removeExpiredContainers();
     this.topic.push(call);
+    this.takeFromTopic();
+  }
+
+  onRemoved(): void {
+    this.onRoomFreed();
+    this.pool.stemCells.backfill();
+  }
+
+  /** The calls that are still in the topic wait there for the restart. */
+  onKilled(): void {
+    this.credits = 0;
+    this.runBuffer.clear();
+    this.pool.clear();
+  }
+
+  onRestarted(): void {
+    this.credits = this.maxCredits;
+    this.pool.stemCells.restock();
     this.takeFromTopic();
   }
 
@@ -47,7 +68,9 @@ export class KafkaIntake {
   private takeFromTopic(): void {
     while (this.credits > 0 && this.topic.size > 0) {
       this.credits--;
-      this.runBuffer.add(this.topic.shift()!);
+      const call = this.topic.shift()!;
+      this.invoker.accept(call);
+      this.runBuffer.add(call);
     }
   }
 }

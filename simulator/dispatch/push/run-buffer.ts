@@ -1,5 +1,5 @@
-import type { SimulatedInvoker } from '../../cluster/simulated-invoker';
 import type { SimulatedCall } from '../../traffic/simulated-call';
+import type { ReactivePool } from './reactive-pool';
 
 /**
  * The calls that an invoker has taken from Kafka and has no container for. They start strictly in
@@ -8,17 +8,21 @@ import type { SimulatedCall } from '../../traffic/simulated-call';
 export class RunBuffer {
   private readonly calls: SimulatedCall[] = [];
 
-  constructor(private readonly invoker: SimulatedInvoker) {}
+  constructor(private readonly pool: ReactivePool) {}
 
   /** Behind a waiting call it waits too, even if its own container is idle. */
   add(call: SimulatedCall): void {
-    if (this.calls.length > 0 || !this.invoker.tryStart(call)) this.calls.push(call);
+    if (this.calls.length > 0 || !this.pool.tryStart(call)) this.calls.push(call);
+  }
+
+  clear(): void {
+    this.calls.length = 0;
   }
 
   /** Starts as many as fit. Returns whether none is left. */
   retry(): boolean {
     while (this.calls.length > 0) {
-      if (!this.invoker.tryStart(this.calls[0]!)) return false;
+      if (!this.pool.tryStart(this.calls[0]!)) return false;
       this.calls.shift();
     }
     return true;

@@ -53,7 +53,7 @@ test.each([
     ...{
       version: 1,
       name: 'two',
-      platform: { dispatchMs: 0, initOverheadMs: 9, runOverheadMs: 4 },
+      platform: { dispatchMs: 0, pluginMs: 0, initOverheadMs: 9, runOverheadMs: 4 },
     },
     invokers: [{ count: 2, cores: 0.5, memoryMb: 512, sharedHostCores: cores }],
     functions: [
@@ -91,7 +91,7 @@ test.each([
   [1, 202],
 ])('with %s cores on a shared host, a start that evicts takes %i ms', async (cores, ms) => {
   const cluster = scenarioSchema.parse({
-    ...{ version: 1, name: 'full', platform: { dispatchMs: 0, removeMs: 100 } },
+    ...{ version: 1, name: 'full', platform: { dispatchMs: 0, pluginMs: 0, removeMs: 100 } },
     // The health test's container fills it.
     invokers: [{ count: 1, cores: 1, memoryMb: 128, sharedHostCores: cores }],
     functions: [
