@@ -1,9 +1,11 @@
 import { z } from 'zod';
+import type { CallResult } from '../core/episodes/call-result';
 import { inputDigestsSchema } from '../core/episodes/input-digests';
 import { InputError } from '../lib/input-error';
 import { realRunSchema, type RealCall } from '../core/episodes/real-run';
 import { sum } from '../lib/statistics';
-import { scenarioSchema } from '../workloads/scenario';
+import { scenarioSchema, type Scenario } from '../workloads/scenario';
+import { meanWarmRunMs } from '../workloads/warm-run';
 import { compareRuns, type Comparison, type Entrant, type EpisodeResult } from './comparison';
 import type { Report } from './report/page';
 
@@ -71,6 +73,20 @@ export function runOf(real: RealRuns): Report['run'] {
   };
 }
 
+/** `warmRunMs` follows from the scenario, so it is not stored. */
+export function withWarmRuns(
+  calls: readonly RealCall[],
+  { functions, invokers }: Scenario,
+): (RealCall & { warmRunMs: number })[] {
+  const specs = new Map(functions.map((spec) => [spec.name, spec]));
+  return calls.map((call) => {
+    const spec = specs.get(call.functionName);
+    if (!spec) throw new InputError(`the runs' scenario has no function "${call.functionName}"`);
+    const wholeMs = call.runFactor * meanWarmRunMs(spec, invokers);
+    return { ...call, warmRunMs: Math.min(wholeMs, spec.timeoutMs ?? Infinity) };
+  });
+}
+
 export function compareRealRuns(
   real: RealRuns,
   { policies = real.policies, reference }: { policies?: readonly Entrant[]; reference?: string },
@@ -78,8 +94,8 @@ export function compareRealRuns(
 ): Promise<Comparison> {
   const episodes = pairedEpisodes(real);
   if (episodes === 0) throw new InputError('no episode has been run by every policy');
-  const run = async ({ name }: Entrant, episode: number): Promise<RealCall[]> =>
-    callsOf(real, name, episode)!;
+  const run = async ({ name }: Entrant, episode: number): Promise<CallResult[]> =>
+    withWarmRuns(callsOf(real, name, episode)!, real.scenario);
   return compareRuns(run, { policies, episodes, reference }, onEpisode);
 }
 

@@ -5,16 +5,23 @@ import {
   noticesOf,
   turnsOf,
 } from '../../evaluation/real-comparison';
+import { SMALL_TESTBED } from '../support/real-runs';
 
 /** Each policy has a list of episodes, and each episode a list of completion times. */
 function runsOf(timesMs: Record<string, number[][]>) {
   const runs = Object.entries(timesMs).flatMap(([policy, episodes]) =>
     episodes.map((times, episode) => {
-      const calls = times.map((fctMs) => ({ functionName: 'f', fctMs, fallback: null }));
+      const calls = times.map((fctMs) => ({
+        functionName: 'f200',
+        fctMs,
+        runFactor: 0.5,
+        fallback: null,
+      }));
       return { policy, episode, failedAttempts: 0, calls };
     }),
   );
-  return { policies: Object.keys(timesMs).map((name) => ({ name })), warnings: [], runs };
+  const policies = Object.keys(timesMs).map((name) => ({ name }));
+  return { scenario: SMALL_TESTBED, policies, warnings: [], runs };
 }
 
 test('each policy has each place in the order once', () => {
@@ -27,6 +34,12 @@ test('only episodes that every policy has run are compared, against stock', asyn
   const { reference, policies } = await compareRealRuns(real, {});
   expect(reference).toBe('stock');
   expect(policies[0]).toMatchObject({ calls: 2, relativeDifference: -0.5 });
+});
+
+test("a call's warm run time is its factor times its function's", async () => {
+  const results = [];
+  await compareRealRuns(runsOf({ stock: [[130]] }), {}, (result) => results.push(result));
+  expect(results[0].calls).toMatchObject([{ fctMs: 130, warmRunMs: 100 }]);
 });
 
 test('fallbacks and repeated runs are told', () => {
