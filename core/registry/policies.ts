@@ -11,7 +11,7 @@ const NETWORK_SUFFIX = new RegExp(`-(${['hold', ...MAPPERS].join('|')})$`, 'i');
 /** The order of the rules in tables. Any other comes after these, by name. */
 const TABLE_ORDER: readonly string[] = [
   ...['hashing', 'greedy', 'round-robin', 'least-connections', 'static-rank', 'hiku', 'hiku-hold'],
-  ...['hermod', 'ch-rlu', 'power-of-two', 'earliest-finish', 'random'],
+  ...['hermod', 'ch-rlu', 'power-of-two', 'earliest-finish', 'earliest-finish-hold', 'random'],
 ];
 
 const RULES: readonly Rule[] = Object.values(rulesByExport)

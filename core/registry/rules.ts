@@ -2,6 +2,7 @@
 export { autoscaled } from '../deadlines/autoscaled/rules';
 export { chRlu } from '../policies/ch-rlu';
 export { earliestFinish } from '../policies/earliest-finish';
+export { earliestFinishHold } from '../policies/earliest-finish-hold';
 export { greedy } from '../policies/greedy';
 export { hashing } from '../policies/hashing';
 export { hermod } from '../policies/hermod';

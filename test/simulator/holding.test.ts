@@ -1,6 +1,7 @@
 import { Reads } from '../../core/view/reads';
 import { simulatedEnvironment } from '../../simulator/simulated-environment';
 import { scenarioSchema } from '../../workloads/scenario';
+import { aFunction, play } from '../support/played-calls';
 
 const SPEC = { name: 'f', memoryMb: 256, runMs: 1000, createMs: 500, initMs: 1500, threads: 1 };
 
@@ -52,4 +53,18 @@ test.each([
   };
   const [call] = await run({ startingProfiles: on }, [0], { score });
   expect([seen, call.cold]).toEqual([[[runs, 0, 0]], true]);
+});
+
+test('earliest-finish-hold waits for a container that frees sooner than a start, and no longer', async () => {
+  const causeAfter = async (runMs) => {
+    const options = { invokers: [{ count: 2 }], platform: { startingProfiles: true } };
+    const { causes } = await play(
+      'earliest-finish-hold:patience=1',
+      [aFunction('f', { runMs })],
+      [0, 20_000, 20_010],
+      options,
+    );
+    return causes.at(-1);
+  };
+  expect([await causeAfter(300), await causeAfter(3000)]).toEqual(['warm', 'busy']);
 });

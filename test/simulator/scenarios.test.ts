@@ -21,7 +21,7 @@ const BASE = {
 };
 
 async function simulate(invokers, timesMs, policy = new RoundRobin()) {
-  const cluster = scenarioSchema.parse({ ...BASE, invokers });
+  const cluster = scenarioSchema.parse({ ...BASE, invokers, platform: { pluginMs: 0 } });
   const arrivals = timesMs.map((atMs) => ({ atMs, functionIndex: 0 }));
   const events = [];
   const simulation = new Episode({
