@@ -45,4 +45,24 @@ async function printErrors(calibration: CalibrationReport): Promise<void> {
       rows,
     }),
   );
+  console.log('Their added delay and cold starts:');
+  const ofDelay = policies.map((row) => [
+    row.scenario,
+    row.policy,
+    ...[row.realMeanDelayMs, row.simulatedMeanDelayMs].map((ms) => `${ms.toFixed(0)} ms`),
+    `${signedPercent(row.delayError)} %`,
+    ...[row.realColdStartRate, row.simulatedColdStartRate].map(
+      (rate) => `${(100 * rate).toFixed(1)} %`,
+    ),
+  ]);
+  const head = [
+    'scenario',
+    'policy',
+    'real',
+    'simulated',
+    'error',
+    'cold, real',
+    'cold, simulated',
+  ];
+  console.log(terminalTable({ head, rows: ofDelay }));
 }

@@ -2,18 +2,25 @@ import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { modelPathOf, resolvePolicy } from '../../adapters/policies/resolve-policy';
 import { meanFctMs } from '../../core/episodes/call-result';
-import { STOCK } from '../../core/episodes/real-run';
-import type { PolicyDefinition } from '../../core/policies/policy';
+import type { SchedulerDefinition } from '../../core/episodes/environment';
+import type { RealCall } from '../../core/episodes/real-run';
+import { openWhiskSchedulerNamed } from '../../core/registry/openwhisk-schedulers';
 import { isBuiltIn } from '../../core/registry/policies';
 import { pairedEpisodes, type RealRuns } from '../../evaluation/real-comparison';
 import { InputError } from '../../lib/input-error';
-import { sum } from '../../lib/statistics';
-import { fitOverheads, predict, type ObservedRun } from '../../simulator/calibration/fit';
+import { mean, sum } from '../../lib/statistics';
+import { fitOverheads } from '../../simulator/calibration/fit';
 import {
   withOverheads,
   withTrueHomes,
   type Overheads,
 } from '../../simulator/calibration/overheads';
+import {
+  observed,
+  predicted,
+  type ObservedRun,
+  type TimedCall,
+} from '../../simulator/calibration/predict';
 import type { Scenario } from '../../workloads/scenario';
 import { deployedName } from '../compare/homes';
 import { PACKAGE } from '../replay/benchmark-actions';
@@ -26,7 +33,15 @@ export interface RemainingError {
   readonly simulatedMeanFctMs: number;
   readonly error: number;
   readonly errorBefore: number;
+  /** The rest are of added delay and of cold starts, after the fit. */
+  readonly realMeanDelayMs: number;
+  readonly simulatedMeanDelayMs: number;
+  readonly delayError: number;
+  readonly realColdStartRate: number;
+  readonly simulatedColdStartRate: number;
 }
+
+type Figures = Record<'meanFctMs' | 'meanDelayMs' | 'coldStartRate', number>;
 
 export interface Calibration {
   readonly overheads: Overheads;
@@ -54,10 +69,10 @@ export async function calibrate(
     comparisons.map((real) => filterEpisodes(real, (episode) => episode % 2 === 1));
 
   const runs = (await Promise.all(fitted.map(observedRunsOf))).flat();
-  const overheads = await fitOverheads(runs, async (trial) => {
+  const overheads = await fitOverheads(runs, async (run, trial) => {
     // ONNX Runtime's buffers are freed only between turns of the event loop.
     await yieldToEventLoop();
-    return predict(runs, PACKAGE, trial);
+    return predicted(run, PACKAGE, trial);
   });
   const policies: RemainingError[] = [];
   for (const real of checked) policies.push(...(await remainingErrors(real, overheads)));
@@ -74,7 +89,7 @@ function refuseUnfit(comparisons: readonly RealRuns[], leastEpisodes: 1 | 2): vo
   const first = comparisons[0]!.scenario;
   for (const real of comparisons) {
     const { name, invokers } = real.scenario;
-    if (!isDeepStrictEqual(invokers, first.invokers)) {
+    if (!isDeepStrictEqual(machinesOf(invokers), machinesOf(first.invokers))) {
       throw new InputError(`"${name}" has other invokers than "${first.name}"; calibrate it apart`);
     }
     const episodes = pairedEpisodes(real);
@@ -85,20 +100,50 @@ function refuseUnfit(comparisons: readonly RealRuns[], leastEpisodes: 1 | 2): vo
   }
 }
 
+/** An invoker's memory changes no overhead, so it may differ between the comparisons. */
+function machinesOf(invokers: Scenario['invokers']): object[] {
+  return invokers.map((group) => ({ ...group, memoryMb: 0 }));
+}
+
 async function remainingErrors(real: RealRuns, overheads: Overheads): Promise<RemainingError[]> {
   const errors: RemainingError[] = [];
   for (const entrant of real.policies) {
     const runs = await observedRunsOf({ ...real, policies: [entrant] });
-    const realMeanFctMs = meanFctMs(runs.flatMap(({ calls }) => calls));
-    const beforeMs = meanFctMs((await predict(runs, PACKAGE)).flat());
-    const simulatedMeanFctMs = meanFctMs((await predict(runs, PACKAGE, overheads)).flat());
+    const ofReal = figuresOf(runs.flatMap(observed));
+    const before = await predictedFigures(runs);
+    const after = await predictedFigures(runs, overheads);
     errors.push({
-      ...{ scenario: real.scenario.name, policy: entrant.name, realMeanFctMs, simulatedMeanFctMs },
-      error: simulatedMeanFctMs / realMeanFctMs - 1,
-      errorBefore: beforeMs / realMeanFctMs - 1,
+      scenario: real.scenario.name,
+      policy: entrant.name,
+      realMeanFctMs: ofReal.meanFctMs,
+      simulatedMeanFctMs: after.meanFctMs,
+      error: after.meanFctMs / ofReal.meanFctMs - 1,
+      errorBefore: before.meanFctMs / ofReal.meanFctMs - 1,
+      realMeanDelayMs: ofReal.meanDelayMs,
+      simulatedMeanDelayMs: after.meanDelayMs,
+      delayError: after.meanDelayMs / ofReal.meanDelayMs - 1,
+      realColdStartRate: ofReal.coldStartRate,
+      simulatedColdStartRate: after.coldStartRate,
     });
   }
   return errors;
+}
+
+async function predictedFigures(
+  runs: readonly ObservedRun[],
+  overheads?: Overheads,
+): Promise<Figures> {
+  const calls: TimedCall[][] = [];
+  for (const run of runs) calls.push(await predicted(run, PACKAGE, overheads));
+  return figuresOf(calls.flat());
+}
+
+function figuresOf(calls: readonly TimedCall[]): Figures {
+  return {
+    meanFctMs: meanFctMs(calls),
+    meanDelayMs: mean(calls.map(({ delayMs }) => delayMs)),
+    coldStartRate: mean(calls.map(({ cold }) => Number(cold))),
+  };
 }
 
 /** Keeps the wanted episodes among those that every policy has run. */
@@ -115,14 +160,14 @@ function countEpisodes(comparisons: readonly RealRuns[]): number {
 }
 
 async function observedRunsOf({ scenario, policies, runs }: RealRuns): Promise<ObservedRun[]> {
-  const observed: ObservedRun[] = [];
+  const all: ObservedRun[] = [];
   for (const entrant of policies) {
-    const policy = await definitionOf(entrant);
+    const scheduler = await definitionOf(entrant);
     for (const run of runs) {
-      if (run.policy === entrant.name) observed.push({ policy, ...asDeployed(scenario, run) });
+      if (run.policy === entrant.name) all.push({ scheduler, ...asDeployed(scenario, run) });
     }
   }
-  return observed;
+  return all;
 }
 
 /**
@@ -131,18 +176,20 @@ async function observedRunsOf({ scenario, policies, runs }: RealRuns): Promise<O
  */
 function asDeployed(
   scenario: Scenario,
-  { calls, homeSeed }: RealRuns['runs'][number],
-): Omit<ObservedRun, 'policy'> {
+  { calls, warmUpCalls, homeSeed }: RealRuns['runs'][number],
+): Omit<ObservedRun, 'scheduler'> {
   const functions = scenario.functions.map((spec) => ({
     ...spec,
     name: deployedName(spec.name, homeSeed),
   }));
+  const rename = (call: RealCall): RealCall => ({
+    ...call,
+    functionName: deployedName(call.functionName, homeSeed),
+  });
   return {
     scenario: { ...scenario, functions },
-    calls: calls.map((call) => ({
-      ...call,
-      functionName: deployedName(call.functionName, homeSeed),
-    })),
+    calls: calls.map(rename),
+    warmUpCalls: warmUpCalls?.map(rename),
   };
 }
 
@@ -150,8 +197,9 @@ function asDeployed(
 async function definitionOf({
   name,
   model,
-}: RealRuns['policies'][number]): Promise<PolicyDefinition> {
-  if (name === STOCK) return resolvePolicy('hashing');
+}: RealRuns['policies'][number]): Promise<SchedulerDefinition> {
+  const ofOpenWhisk = openWhiskSchedulerNamed(name);
+  if (ofOpenWhisk) return ofOpenWhisk;
   const isKnown = isBuiltIn(name) || modelPathOf(name) !== undefined;
   const policy = isKnown ? await resolvePolicy(name) : undefined;
   if (policy && policy.model?.sha256 === model?.sha256) return policy;

@@ -1,74 +1,31 @@
-import type { CallResult } from '../../core/episodes/call-result';
-import { InputError } from '../../lib/input-error';
-import type { PolicyDefinition } from '../../core/policies/policy';
-import type { RealCall } from '../../core/episodes/real-run';
 import { mean, percentile, sum } from '../../lib/statistics';
-import type { Scenario } from '../../workloads/scenario';
-import { environmentOf } from '../simulated-environment';
-import { withOverheads, withTrueHomes, type Overheads } from './overheads';
+import type { Overheads } from './overheads';
+import { observed, type ObservedRun, type TimedCall } from './predict';
 
-/** Start-up times and ties are still left to chance, so each run is simulated several times. */
-const DRAWS = 6;
 /** The search multiplies and divides each overhead by these in turn, while that helps. */
 const STEPS = [2, 1.4, 1.15, 1.05];
 const MAX_SWEEPS_PER_STEP = 4;
 /** The quickest calls are those that ran without contention. */
 const UNDISTURBED_SHARE = 0.1;
 const FIRST_GUESS_MS = { initOverheadMs: 100, runOverheadMs: 10 };
-
-export interface ObservedRun {
-  readonly scenario: Scenario;
-  readonly policy: PolicyDefinition;
-  readonly calls: readonly RealCall[];
-}
-
-type Timed = Pick<CallResult, 'fctMs' | 'initMs' | 'cold'>;
-
-/** What the simulator makes of each run's arrivals: the calls of all its draws together. */
-export async function predict(
-  runs: readonly ObservedRun[],
-  packageName: string,
-  overheads?: Overheads,
-): Promise<Timed[][]> {
-  const predictions: Timed[][] = [];
-  for (const { policy, calls, scenario: asWritten } of runs) {
-    const deployed = withTrueHomes(asWritten, packageName);
-    const scenario = overheads ? withOverheads(deployed, overheads) : deployed;
-    const { functions } = scenario;
-    const indexes = new Map(functions.map(({ name }, index) => [name, index]));
-    const arrivals = calls.map(({ arrivedMs: atMs, functionName, runFactor }) => {
-      const functionIndex = indexes.get(functionName);
-      if (functionIndex !== undefined) return { atMs, functionIndex, runFactor };
-      throw new InputError(`the runs' scenario has no function "${functionName}"`);
-    });
-    const setting = { scenario, workload: { functions, arrivals }, packageName };
-    const environment = environmentOf(() => setting, 1);
-    const simulated: Timed[][] = [];
-    for (let workload = 0; workload < DRAWS; workload++) {
-      simulated.push(await environment.runEpisode(policy, { workload, attempt: 0 }));
-    }
-    predictions.push(simulated.flat());
-  }
-  return predictions;
-}
+/** The mean of fewer calls than this is mostly luck, and counts for less in proportion. */
+const CALLS_FOR_FULL_WEIGHT = 10;
 
 /** `dispatchMs` is read off the warm calls. The others are searched for, one at a time. */
 export async function fitOverheads(
   runs: readonly ObservedRun[],
-  simulate: (overheads: Overheads) => Promise<Timed[][]>,
+  simulate: (run: ObservedRun, overheads: Overheads) => Promise<TimedCall[]>,
 ): Promise<Overheads> {
+  const real = runs.map(observed);
   const errorOf = async (overheads: Overheads): Promise<number> => {
-    const predictions = await simulate(overheads);
-    return sum(runs.map(({ calls }, run) => squaredError(calls, predictions[run]!)));
+    let error = 0;
+    for (const [index, run] of runs.entries())
+      error += squaredError(real[index]!, await simulate(run, overheads));
+    return error;
   };
-  let best = firstGuess(
-    runs[0]!.scenario,
-    runs.flatMap(({ calls }) => calls),
-  );
+  let best = firstGuess(runs, real.flat());
   let leastError = await errorOf(best);
-  const names = (
-    ['createMs', 'initOverheadMs', 'runOverheadMs', 'removeMs', 'sharedHostCores'] as const
-  ).filter((name) => best[name] !== undefined);
+  const names = (Object.keys(best) as (keyof Overheads)[]).filter((name) => name !== 'dispatchMs');
   for (const step of STEPS) {
     for (
       let sweep = 0, before = Infinity;
@@ -90,36 +47,55 @@ export async function fitOverheads(
   return best;
 }
 
-function firstGuess({ invokers, platform }: Scenario, calls: readonly RealCall[]): Overheads {
+/** It has only the overheads that the runs can tell anything about. */
+function firstGuess(runs: readonly ObservedRun[], timed: readonly TimedCall[]): Overheads {
+  const { invokers, platform } = runs[0]!.scenario;
+  const pushed = runs.filter(({ scheduler }) => !('fpc' in scheduler));
+  const calls = (pushed.length > 0 ? pushed : runs).flatMap((run) => run.calls);
   const shortWaitMs = (cold: boolean): number => {
-    const waitsMs = calls
-      .filter((call) => call.cold === cold)
-      .map((call) => call.waitMs - call.heldMs);
-    return Math.max(1, percentile(waitsMs, UNDISTURBED_SHARE));
+    const alike = calls.filter((call) => call.cold === cold && !call.failure);
+    return Math.max(
+      1,
+      percentile(
+        alike.map((call) => call.waitMs - call.heldMs),
+        UNDISTURBED_SHARE,
+      ),
+    );
   };
   const dispatchMs = shortWaitMs(false) || platform.dispatchMs;
   const sharedHostCores = invokers.find((group) => group.sharedHostCores)?.sharedHostCores;
+  const hasResumes = timed.some(({ cold, isAfterPause }) => isAfterPause && !cold);
+  const { pullMs, requestMs, connectMs } = platform.fpc;
+  // A cold start that took a stem cell waited for no creation.
+  const readMs = platform.stemCells.length === 0 && Math.max(1, shortWaitMs(true) - dispatchMs);
   return {
     dispatchMs,
-    createMs: Math.max(1, shortWaitMs(true) - dispatchMs) || 1,
+    createMs: readMs || mean(runs[0]!.scenario.functions.map(({ createMs }) => createMs)) || 1,
     ...FIRST_GUESS_MS,
-    ...(sharedHostCores !== undefined && { sharedHostCores, removeMs: platform.removeMs }),
+    ...(hasResumes && { resumeMs: platform.resumeMs }),
+    ...(pushed.length < runs.length && { pullMs, requestMs, connectMs }),
+    ...(sharedHostCores !== undefined && { removeMs: platform.removeMs, sharedHostCores }),
   };
 }
 
-/**
- * Cold calls, warm calls and `/init` count apart too, or one overhead could stand in for another.
- */
-function squaredError(real: readonly Timed[], simulated: readonly Timed[]): number {
-  const ofReal = meansMs(real);
-  // NaN if either has no call of that kind.
-  return sum(meansMs(simulated).map((meanMs, kind) => Math.log(meanMs / ofReal[kind]!) ** 2 || 0));
+/** Each kind of call counts apart too, and so does `/init`, or one overhead could stand in for another. */
+function squaredError(real: readonly TimedCall[], simulated: readonly TimedCall[]): number {
+  const ofSimulated = timesMsByKind(simulated);
+  return sum(
+    timesMsByKind(real).map((timesMs, kind) => {
+      const weight = Math.min(1, timesMs.length / CALLS_FOR_FULL_WEIGHT);
+      // NaN if either has no call of that kind.
+      return weight * Math.log(mean(ofSimulated[kind]!) / mean(timesMs)) ** 2 || 0;
+    }),
+  );
 }
 
-function meansMs(calls: readonly Timed[]): number[] {
-  const [cold, warm] = [calls.filter((call) => call.cold), calls.filter((call) => !call.cold)];
+function timesMsByKind(calls: readonly TimedCall[]): number[][] {
+  const cold = calls.filter((call) => call.cold);
+  const resumed = calls.filter((call) => !call.cold && call.isAfterPause);
+  const hot = calls.filter((call) => !call.cold && !call.isAfterPause);
   return [
-    ...[calls, cold, warm].map((some) => mean(some.map(({ fctMs }) => fctMs))),
-    mean(cold.map(({ initMs }) => initMs)),
+    ...[calls, cold, resumed, hot].map((some) => some.map(({ delayMs }) => delayMs)),
+    cold.map(({ initMs }) => initMs),
   ];
 }

@@ -8,6 +8,11 @@ export interface Overheads {
   readonly createMs: number;
   readonly initOverheadMs: number;
   readonly runOverheadMs: number;
+  readonly resumeMs?: number;
+  /** These three only if FPC ran. They are the fields of `platform.fpc`. */
+  readonly pullMs?: number;
+  readonly requestMs?: number;
+  readonly connectMs?: number;
   /** These two only for a scenario whose invokers share a host. */
   readonly removeMs?: number;
   readonly sharedHostCores?: number;
@@ -23,13 +28,20 @@ export function withTrueHomes(scenario: Scenario, packageName: string): Scenario
 }
 
 export function withOverheads(scenario: Scenario, overheads: Overheads): Scenario {
-  const { createMs, sharedHostCores, ...platform } = overheads;
+  const { fpc } = scenario.platform;
+  const { createMs, sharedHostCores, ...times } = overheads;
+  const {
+    pullMs = fpc.pullMs,
+    requestMs = fpc.requestMs,
+    connectMs = fpc.connectMs,
+    ...platform
+  } = times;
   return {
     ...scenario,
     invokers: scenario.invokers.map((group) =>
       group.sharedHostCores === undefined ? group : { ...group, sharedHostCores },
     ),
     functions: scenario.functions.map((spec) => ({ ...spec, createMs })),
-    platform: { ...scenario.platform, ...platform },
+    platform: { ...scenario.platform, ...platform, fpc: { ...fpc, pullMs, requestMs, connectMs } },
   };
 }
