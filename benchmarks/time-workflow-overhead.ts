@@ -1,10 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  pooledMeanMs,
-  relativeDifferenceInterval,
-  type EpisodeTotal,
-} from '../evaluation/intervals';
+import { pooledMean, relativeDifferenceInterval, type EpisodeTotal } from '../evaluation/intervals';
 import { signedPercent } from '../evaluation/tables';
 import { VideoTestbed } from './support/testbed/video';
 
@@ -29,7 +25,7 @@ async function timeBlock(
   // Without an address the driver does not ask the agent either.
   const parameters = mode === 'off' ? { agent: '' } : {};
   for (let run = 0; run < calls; run++) totalFctMs += (await video.run('video/run', parameters)).ms;
-  return { calls, totalFctMs };
+  return { calls, total: totalFctMs };
 }
 
 async function main(): Promise<void> {
@@ -44,7 +40,7 @@ async function main(): Promise<void> {
         blocks[mode].push(await timeBlock(video, mode, RUNS_A_BLOCK));
       }
     }
-    const [onMs, offMs] = [pooledMeanMs(blocks.on), pooledMeanMs(blocks.off)];
+    const [onMs, offMs] = [pooledMean(blocks.on), pooledMean(blocks.off)];
     const { low, high } = relativeDifferenceInterval(blocks.on, blocks.off)!;
     console.log(`darly ${onMs.toFixed(0)} ms, switched off ${offMs.toFixed(0)} ms`);
     console.log(

@@ -43,15 +43,25 @@ export function jsonOption(): Option {
   return new Option('--json', 'print the result as one JSON object');
 }
 
-export function policiesOption(description: string, defaults: readonly string[]): Option {
+export function policiesOption(description: string, defaults?: readonly string[]): Option {
   return namesOption('policy', description, defaults);
+}
+
+/** Collects the distinct values of an option that can be repeated. The first replaces `defaults`. */
+export function repeated(
+  defaults?: readonly string[],
+): (text: string, earlier: readonly string[] | undefined) => string[] {
+  return (text, earlier) => {
+    const kept = earlier === defaults ? [] : earlier!.filter((other) => other !== text);
+    return [...kept, text];
+  };
 }
 
 /** A list with commas, which can also be repeated. */
 export function namesOption(
   noun: string,
   description: string,
-  defaults: readonly string[],
+  defaults?: readonly string[],
 ): Option {
   return new Option(`--${noun} <a,b>`, description)
     .default(defaults)

@@ -1,30 +1,49 @@
 import { withProgress } from '../adapters/process/progress';
-import type { Environment } from '../core/episodes/environment';
+import type { SimulatedEnvironment } from '../core/episodes/environment';
 import type { Scenario } from '../workloads/scenario';
 import type { WorkloadSource } from '../workloads/workload';
-import { comparePolicies, type ComparisonPlan, type EpisodeResult } from './comparison';
+import { comparePolicies, type ComparisonPlan, type EpisodeObserver } from './comparison';
+import { clusterOf, type Outcome } from './outcome';
 import { checkReplay } from './replay-check';
-import type { Report } from './report/page';
+
+const CALLS_PER_PROGRESS = 4096;
 
 /** Compares the policies in the simulator, and shows its progress on stderr. */
 export async function compareSimulated(
-  opened: { scenario: Scenario; source: WorkloadSource; environment: Environment },
+  opened: { scenario: Scenario; source: WorkloadSource; environment: SimulatedEnvironment },
   plan: ComparisonPlan & { readonly seed: number },
-  onEpisode?: (result: EpisodeResult) => void,
-): Promise<Pick<Report, 'run' | 'comparison'>> {
+  ...observers: EpisodeObserver[]
+): Promise<Outcome> {
   const { scenario, source, environment } = opened;
   const { policies, episodes, seed } = plan;
   const progress = { label: 'simulating', steps: episodes * policies.length, logged: false };
-  const comparison = await withProgress(progress, (step) =>
-    comparePolicies(environment, plan, (result) => {
-      onEpisode?.(result);
-      step();
-    }),
+  const comparison = await withProgress(progress, (show) =>
+    comparePolicies(environment, plan, progressObserver(scenario, show), ...observers),
   );
   const replay = await checkReplay(environment, source, { episodes, seed });
   const { description: arrivals, synthetic } = source;
+  const cluster = clusterOf(scenario);
   return {
-    run: { simulated: true, scenario: scenario.name, arrivals, synthetic, episodes, seed },
+    run: { simulated: true, scenario: scenario.name, arrivals, synthetic, episodes, seed, cluster },
     comparison: { ...comparison, replay },
+  };
+}
+
+/** An episode can take minutes, so the bar also follows the simulated clock within it. */
+function progressObserver(
+  { traffic }: Scenario,
+  show: (episodesDone: number) => void,
+): EpisodeObserver {
+  const episodeMs = traffic.windowMinutes * traffic.msPerMinute;
+  let episodesDone = 0;
+  return () => {
+    let calls = 0;
+    return {
+      add({ arrivedMs }) {
+        if (++calls % CALLS_PER_PROGRESS > 0) return;
+        show(Number((episodesDone + Math.min(0.99, arrivedMs / episodeMs)).toFixed(2)));
+      },
+      end: () => show(++episodesDone),
+    };
   };
 }

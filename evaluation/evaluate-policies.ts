@@ -1,81 +1,156 @@
 import { reserveOutputs } from '../adapters/files/output-paths';
-import { modelPathOf, resolvePolicy } from '../adapters/policies/resolve-policy';
+import { modelPathOf, resolveScheduler } from '../adapters/policies/resolve-policy';
 import { printNotices } from '../adapters/process/notices';
-import type { PolicyDefinition } from '../core/policies/policy';
-import { isBuiltIn } from '../core/registry/policies';
+import type { SchedulerDefinition } from '../core/episodes/environment';
+import { FPC, FPC_TUNED, openWhiskSchedulerNamed } from '../core/registry/openwhisk-schedulers';
+import { isBuiltIn, POLICY_NAMES } from '../core/registry/policies';
 import { InputError } from '../lib/input-error';
 import { loadEvaluation } from '../workloads/load-scenario';
+import type { Scenario } from '../workloads/scenario';
 import { distinctEpisodes } from '../workloads/workload';
 import { workloadInputs } from '../workloads/workload-inputs';
 import { compareSimulated } from './compare-simulated';
 import { chooseReference } from './comparison';
+import { MemorySearch } from './matching-memory';
 import { openSimulation, type SimulationChoice } from './open-simulation';
-import { openOutputs, type OutputPaths } from './outputs';
+import type { Outcome } from './outcome';
+import { openOutputs, type OutputPaths, type Outputs } from './outputs';
 import { trainingLogOf } from './report/learning-curve';
-import type { Report } from './report/page';
+import { runsOf, type RunChoice, type Sweep } from './runs';
+import { stockAmong } from './verdict';
 
-/** Every call's completion time is kept in memory, for the percentiles. */
-const MAX_CALLS_PER_POLICY = 50_000_000;
+const DEFAULT_EPISODES = 100;
 
-export interface EvaluationRequest extends SimulationChoice, OutputPaths {
-  readonly policy: readonly string[];
-  readonly episodes: number;
+/** Without `policies` or `episodes`, each scenario's own hold, or else the defaults. */
+export interface EvaluationRequest extends Omit<SimulationChoice, 'scenario'>, OutputPaths {
+  readonly scenarios: readonly string[];
+  readonly sweep?: Sweep;
+  readonly policies?: readonly string[];
+  readonly episodes?: number;
   readonly reference?: string;
+  /** By default, only for a report on a scenario with a warm-up. */
+  readonly matchMemory?: boolean;
 }
 
-export interface Evaluation extends Pick<Report, 'run' | 'comparison'> {
-  readonly written: OutputPaths;
+interface RunPlan extends RunChoice {
+  readonly policyNames?: readonly string[];
+  readonly episodes: number;
 }
 
 /** Compares the policies in the simulator, and writes the files that were asked for. */
-export async function evaluatePolicies(request: EvaluationRequest): Promise<Evaluation> {
-  const { seed, report, callsOut } = request;
-  if (report ?? callsOut) reserveOutputs(await inputsOf(request), [report, callsOut]);
-  const resolved = await Promise.all(request.policy.map(resolvePolicy));
-  const policies = [...new Map(resolved.map((policy) => [policy.name, policy])).values()];
-  const names = policies.map(({ name }) => name);
-  const reference = chooseReference(names, request.reference);
-  const opened = await openSimulation(request);
-  const { scenario, source } = opened;
-  printNotices(source);
-  const episodes = distinctEpisodes(source, request.episodes);
-  if (episodes * scenario.tenants * scenario.traffic.calls.max > MAX_CALLS_PER_POLICY) {
-    throw new InputError(`at most ${MAX_CALLS_PER_POLICY} calls a policy; lower --episodes`);
+export async function evaluatePolicies(
+  request: EvaluationRequest,
+): Promise<{ outcomes: Outcome[]; written: OutputPaths }> {
+  const { scenarios, overrides = [], sweep, report, callsOut } = request;
+  // Every scenario and value is checked before the first run, which may take long.
+  const plans: RunPlan[] = [];
+  for (const choice of runsOf(scenarios, overrides, sweep))
+    plans.push(await planOf(choice, request));
+  const names = [...new Set(plans.flatMap((plan) => plan.policyNames ?? defaultPolicies()))];
+  if (report ?? callsOut) reserveOutputs(await inputsOf(request, plans, names), [report, callsOut]);
+  const byName = new Map<string, SchedulerDefinition>();
+  for (const name of names) byName.set(name, await resolveScheduler(name));
+  const policiesOf = (wanted: readonly string[]): SchedulerDefinition[] => {
+    const resolved = wanted.map((name) => byName.get(name)!);
+    return [...new Map(resolved.map((policy) => [policy.name, policy])).values()];
+  };
+  for (const { policyNames = defaultPolicies() } of plans) {
+    checkRivals(policiesOf(policyNames), request);
   }
-  const outputs = await openOutputs(request, modelPaths(policies));
 
-  const plan = { policies, episodes, reference, seed };
-  const compared = await compareSimulated(opened, plan, outputs.record);
-  const { comparison } = compared;
-  const run = { ...compared.run, published: scenario.evaluation?.published };
-  const written = await outputs.finish({ run, notices: source.notices ?? [], comparison });
-  return { run, comparison, written };
+  let outputs: Outputs | undefined;
+  const outcomes = [];
+  for (const plan of plans) {
+    const opened = await openSimulation({ ...request, ...plan });
+    const notices = opened.source.notices ?? [];
+    printNotices({ notices });
+    outputs ??= await openOutputs(request, modelPaths([...byName.values()]));
+    const policies = policiesOf(plan.policyNames ?? defaultPolicies(opened.scenario));
+    outcomes.push({
+      ...(await evaluateRun(opened, { ...plan, policies }, request, outputs)),
+      notices,
+    });
+  }
+  return { outcomes, written: await outputs!.finish(...outcomes) };
 }
 
-/** The policies and the number of episodes that the scenario proposes for its evaluation. */
-export async function scenarioDefaults(
-  nameOrFile: string,
-): Promise<{ policies?: string[]; episodes?: number }> {
-  const { policies, episodes } = (await loadEvaluation(nameOrFile)) ?? {};
-  // A scenario is data, so it must not be able to name a policy module, which would be run.
-  const unknown = policies?.find((name) => !isBuiltIn(name));
-  if (unknown !== undefined) {
-    throw new InputError(`${nameOrFile}: evaluation.policies: "${unknown}" is not built in`);
+async function evaluateRun(
+  opened: Awaited<ReturnType<typeof openSimulation>>,
+  { label, overrides, policies, ...plan }: RunPlan & { policies: SchedulerDefinition[] },
+  { seed, reference, report, matchMemory }: EvaluationRequest,
+  outputs: Outputs,
+): Promise<Outcome> {
+  const { scenario, source } = opened;
+  if (matchMemory && scenario.workflow) {
+    throw new InputError("--match-memory does not apply: a workflow's runs have no added delay");
   }
-  return { policies, episodes };
+  const stock = stockAmong(policies.map(({ name }) => name));
+  const isWanted = matchMemory ?? (report !== undefined && scenario.warmUpMs > 0);
+  const search = isWanted && !scenario.workflow && new MemorySearch(scenario, source, seed);
+  const { run, comparison } = await compareSimulated(
+    opened,
+    { policies, episodes: distinctEpisodes(source, plan.episodes), reference, seed },
+    ...outputs.observers(label),
+    ...(search ? [search.observe] : []),
+  );
+  const matchingMemory =
+    search && stock && !comparison.replay?.withheld ? await search.run(policies, stock) : undefined;
+  return {
+    run: { label, ...run, overrides, published: scenario.evaluation?.published },
+    comparison: { ...comparison, matchingMemory },
+  };
+}
+
+async function planOf(choice: RunChoice, request: EvaluationRequest): Promise<RunPlan> {
+  const { policies, episodes } = (await loadEvaluation(choice.scenario, choice.overrides)) ?? {};
+  // A scenario is data, so it must not be able to name a policy module, which would be run.
+  const unknown = policies?.find((name) => !opensNoFile(name));
+  if (unknown !== undefined) {
+    throw new InputError(`${choice.scenario}: evaluation.policies: "${unknown}" is not built in`);
+  }
+  return {
+    ...choice,
+    policyNames: request.policies ?? policies,
+    episodes: request.episodes ?? episodes ?? DEFAULT_EPISODES,
+  };
+}
+
+/** FPC has no planner, so it cannot run a workflow. */
+function defaultPolicies(scenario?: Scenario): readonly string[] {
+  return scenario?.workflow ? POLICY_NAMES : [...POLICY_NAMES, FPC, FPC_TUNED];
+}
+
+function checkRivals(
+  policies: readonly SchedulerDefinition[],
+  { reference, matchMemory }: EvaluationRequest,
+): void {
+  const names = policies.map(({ name }) => name);
+  chooseReference(names, reference);
+  if (matchMemory && !stockAmong(names)) {
+    throw new InputError('--match-memory needs stock or hashing in --policy');
+  }
+}
+
+function opensNoFile(name: string): boolean {
+  return isBuiltIn(name) || openWhiskSchedulerNamed(name) !== undefined;
 }
 
 /** The files that the evaluation reads, which no output may replace. */
-async function inputsOf(request: EvaluationRequest): Promise<string[]> {
-  const ofPolicies = request.policy.flatMap((name) => {
+async function inputsOf(
+  { trace, exclude }: EvaluationRequest,
+  runs: readonly RunChoice[],
+  policyNames: readonly string[],
+): Promise<string[]> {
+  const ofPolicies = policyNames.flatMap((name) => {
     const model = modelPathOf(name);
     if (model) return [model, trainingLogOf(model)];
-    return isBuiltIn(name) ? [] : [name];
+    return opensNoFile(name) ? [] : [name];
   });
-  return [...(await workloadInputs(request)), ...ofPolicies];
+  const ofRuns = await Promise.all(runs.map((run) => workloadInputs({ ...run, trace, exclude })));
+  return [...new Set([...ofRuns.flat(), ...ofPolicies])];
 }
 
-function modelPaths(policies: readonly PolicyDefinition[]): Map<string, string> {
+function modelPaths(policies: readonly SchedulerDefinition[]): Map<string, string> {
   const networks = policies.filter(({ model }) => model);
   return new Map(networks.map(({ name }) => [name, modelPathOf(name)!]));
 }

@@ -6,7 +6,13 @@ import {
   type WindowCounts,
 } from '../core/protocol/experiment';
 import { sum } from '../lib/statistics';
-import { CONFIDENCE, pooledMeanMs, relativeDifferenceInterval, type Interval } from './intervals';
+import {
+  CONFIDENCE,
+  pooledMean,
+  relativeDifferenceInterval,
+  type EpisodeTotal,
+  type Interval,
+} from './intervals';
 
 /** Two whole rounds of stock, model, model, stock. Fewer say too little about the spread. */
 export const MIN_PAIRS = 4;
@@ -53,7 +59,8 @@ export function judgeExperiment(tally: Tally, nowMs: number): ExperimentResult {
     model.push(isModelWindow(window) ? first : second);
   }
   const pairs = stock.length;
-  const interval = pairs >= MIN_PAIRS ? relativeDifferenceInterval(model, stock) : null;
+  const interval =
+    pairs >= MIN_PAIRS ? relativeDifferenceInterval(fctTotals(model), fctTotals(stock)) : null;
   return {
     v: 1,
     sinceMs: tally.sinceMs,
@@ -66,7 +73,7 @@ export function judgeExperiment(tally: Tally, nowMs: number): ExperimentResult {
     stock: armOf(stock),
     model: armOf(model),
     fallbackShare: pairs > 0 ? total(model, 'fallbacks') / total(model, 'calls') : null,
-    difference: pairs > 0 ? pooledMeanMs(model) / pooledMeanMs(stock) - 1 : null,
+    difference: pairs > 0 ? pooledMean(fctTotals(model)) / pooledMean(fctTotals(stock)) - 1 : null,
     interval,
     verdict: verdictOf(interval),
   };
@@ -86,10 +93,14 @@ function total(windows: readonly WindowCounts[], name: keyof WindowCounts): numb
   return sum(windows.map((counts) => counts[name]));
 }
 
+function fctTotals(windows: readonly WindowCounts[]): EpisodeTotal[] {
+  return windows.map(({ calls, totalFctMs }) => ({ calls, total: totalFctMs }));
+}
+
 function armOf(windows: readonly WindowCounts[]): ArmResult {
   return {
     calls: total(windows, 'calls'),
-    meanFctMs: windows.length > 0 ? pooledMeanMs(windows) : null,
+    meanFctMs: windows.length > 0 ? pooledMean(fctTotals(windows)) : null,
     timedCalls: total(windows, 'timedCalls'),
     coldStarts: total(windows, 'coldStarts'),
     failures: total(windows, 'failures'),

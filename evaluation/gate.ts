@@ -17,6 +17,8 @@ export function objectionTo(
     return `a win takes ${MIN_GATE_EPISODES} different episodes, and there are ${episodes}`;
   }
   if (extraFailures > 0) return `${extraFailures} more of its runs failed`;
+  const extraFailedCalls = candidate.failedCalls - incumbent.failedCalls;
+  if (extraFailedCalls > 0) return `${extraFailedCalls} more of its calls failed`;
   if (!(candidate.relativeDifferenceInterval!.high < 0)) {
     return candidate.relativeDifference < 0
       ? 'its gain could be chance; more episodes may settle that'

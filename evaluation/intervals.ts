@@ -10,20 +10,21 @@ export interface Interval {
 /** Calls of one episode delay each other, so the episode is the independent unit, not the call. */
 export interface EpisodeTotal {
   readonly calls: number;
-  readonly totalFctMs: number;
+  /** Of the figure, such as completion time, over those calls. */
+  readonly total: number;
 }
 
 /** Student's t at 0.975 for 1 to 5 degrees of freedom, where the series below is too low. */
 const SMALL_T_QUANTILES = [12.7062, 4.3027, 3.1824, 2.7764, 2.5706];
 const NORMAL_QUANTILE = 1.959964;
 
-export function pooledMeanMs(episodes: readonly EpisodeTotal[]): number {
-  return sum(episodes.map(({ totalFctMs }) => totalFctMs)) / sum(episodes.map((e) => e.calls));
+export function pooledMean(episodes: readonly EpisodeTotal[]): number {
+  return sum(episodes.map(({ total }) => total)) / sum(episodes.map((e) => e.calls));
 }
 
 /** For the mean over all calls. Null with one episode, which shows no spread. */
-export function meanIntervalMs(episodes: readonly EpisodeTotal[]): Interval | null {
-  return intervalAround(pooledMeanMs(episodes), influences(episodes));
+export function meanInterval(episodes: readonly EpisodeTotal[]): Interval | null {
+  return intervalAround(pooledMean(episodes), influences(episodes));
 }
 
 /** For mean / reference's mean - 1. Both lists hold the same workloads in the same order. */
@@ -33,10 +34,19 @@ export function relativeDifferenceInterval(
 ): Interval | null {
   const ofReference = influences(reference);
   const ratio = intervalAround(
-    pooledMeanMs(episodes) / pooledMeanMs(reference),
+    pooledMean(episodes) / pooledMean(reference),
     influences(episodes).map((influence, episode) => influence - ofReference[episode]!),
   );
   return ratio && { low: ratio.low - 1, high: ratio.high - 1 };
+}
+
+/** For mean - reference's mean, paired in the same way. Either mean may be zero, as a rate can. */
+export function differenceInterval(
+  episodes: readonly EpisodeTotal[],
+  reference: readonly EpisodeTotal[],
+): Interval | null {
+  const ofReference = linearised(reference);
+  return plainMeanInterval(linearised(episodes).map((value, at) => value - ofReference[at]!));
 }
 
 /** For a figure that may be negative, from one value for each episode. */
@@ -47,17 +57,23 @@ export function plainMeanInterval(values: readonly number[]): Interval | null {
   return { low: mean(values) - halfWidth, high: mean(values) + halfWidth };
 }
 
+/** A value for each episode, whose plain mean has the pooled mean's value and variance. */
+function linearised(episodes: readonly EpisodeTotal[]): number[] {
+  const [pooled, meanCalls] = [pooledMean(episodes), mean(episodes.map(({ calls }) => calls))];
+  return episodes.map(({ total, calls }) => pooled + (total - pooled * calls) / meanCalls);
+}
+
 /** How far each episode moves the logarithm of the pooled mean (the delta method). They sum to 0. */
 function influences(episodes: readonly EpisodeTotal[]): number[] {
-  const allFctMs = sum(episodes.map(({ totalFctMs }) => totalFctMs));
+  const allTotal = sum(episodes.map(({ total }) => total));
   const allCalls = sum(episodes.map(({ calls }) => calls));
-  return episodes.map(({ totalFctMs, calls }) => totalFctMs / allFctMs - calls / allCalls);
+  return episodes.map(({ total, calls }) => total / allTotal - calls / allCalls);
 }
 
 /** Symmetric in the logarithm, because times are positive and skewed to the right. */
 function intervalAround(estimate: number, logInfluences: readonly number[]): Interval | null {
   const count = logInfluences.length;
-  if (count < 2) return null;
+  if (count < 2 || !(estimate > 0)) return null;
   const logVariance = (count / (count - 1)) * sum(logInfluences.map((value) => value ** 2));
   const factor = Math.exp(tQuantile(count - 1) * Math.sqrt(logVariance));
   return { low: estimate / factor, high: estimate * factor };

@@ -1,15 +1,8 @@
 import type { Published } from '../workloads/scenario';
 import type { Comparison, PolicySummary } from './comparison';
-import { signedPercent, type TextTable } from './tables';
-
-export interface Section {
-  readonly title: string;
-  readonly table: TextTable;
-  readonly notes: readonly string[];
-}
+import { percent, signedPercent, type Section } from './tables';
 
 const MAX_FUNCTION_ROWS = 20;
-const percent = (share: number): string => `${(100 * share).toFixed(1)} %`;
 const COLUMNS = [
   { head: 'missed deadlines', figure: 'deadlineMissRate', format: percent },
   { head: 'energy', figure: 'energyKwh', format: (kwh: number) => `${kwh.toPrecision(3)} kWh` },
@@ -72,6 +65,7 @@ function deadlinesSection({ policies }: Comparison): Section | undefined {
         String(calls),
         ...missRates.map((of) => (of.has(name) ? percent(of.get(name)!) : '')),
       ]),
+      keyColumns: 2,
     },
     notes: shown.length < functions.length ? [`These are the ${shown.length} that miss most.`] : [],
   };

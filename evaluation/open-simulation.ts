@@ -1,5 +1,5 @@
 import { yielding } from '../adapters/process/yielding';
-import type { Environment } from '../core/episodes/environment';
+import type { SimulatedEnvironment } from '../core/episodes/environment';
 import { simulatedEnvironment } from '../simulator/simulated-environment';
 import { loadScenario } from '../workloads/load-scenario';
 import type { Scenario } from '../workloads/scenario';
@@ -18,7 +18,7 @@ export interface SimulationChoice {
 /** Reads the scenario and any trace, and builds the simulator that runs their episodes. */
 export async function openSimulation(
   choice: SimulationChoice,
-): Promise<{ scenario: Scenario; source: WorkloadSource; environment: Environment }> {
+): Promise<{ scenario: Scenario; source: WorkloadSource; environment: SimulatedEnvironment }> {
   const scenario = await loadScenario(choice.scenario, choice.overrides);
   const source = await openWorkloadSource(scenario, choice.trace, choice.exclude);
   const environment = yielding(simulatedEnvironment(scenario, source, choice.seed));

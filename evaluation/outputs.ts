@@ -1,8 +1,9 @@
-import { callsCsvWriter } from './calls-csv';
-import type { EpisodeResult } from './comparison';
 import { OutputFile } from '../adapters/files/output-file';
+import { callsCsvWriter } from './calls-csv';
+import type { EpisodeObserver } from './comparison';
 import { readLearningCurve, type LearningCurve } from './report/learning-curve';
-import { reportPage, type Report } from './report/page';
+import { reportPage } from './report/page';
+import type { ReportedRun } from './report/run-sections';
 import { PolicySeries } from './report/series';
 
 export interface OutputPaths {
@@ -10,11 +11,12 @@ export interface OutputPaths {
   readonly callsOut?: string;
 }
 
-/** The files that a comparison was asked to write. */
+/** The files that one or more comparisons were asked to write. */
 export interface Outputs {
-  record(result: EpisodeResult): void;
+  /** For the run with this label. There are none if no file was asked for. */
+  observers(label?: string): EpisodeObserver[];
   /** Returns the absolute paths of what was written. */
-  finish(outcome: Pick<Report, 'run' | 'notices' | 'comparison'>): Promise<OutputPaths>;
+  finish(...outcomes: Omit<ReportedRun, 'series'>[]): Promise<OutputPaths>;
 }
 
 /** Does all that can fail on bad input now, before the run. `modelPaths` is by policy. */
@@ -30,18 +32,22 @@ export async function openOutputs(
   const reportFile = report === undefined ? undefined : new OutputFile(report);
   const callsFile = callsOut === undefined ? undefined : new OutputFile(callsOut);
   const writeCalls = callsFile && callsCsvWriter(seed, (text) => callsFile.write(text));
-  const series = new Map<string, PolicySeries>();
+  const seriesByRun = new Map<string | undefined, Map<string, PolicySeries>>();
   return {
-    record(result) {
-      writeCalls?.(result);
-      if (!reportFile) return;
-      const { name } = result.policy;
-      if (!series.has(name)) series.set(name, new PolicySeries());
-      series.get(name)!.add(result);
+    observers(label) {
+      const series = new Map<string, PolicySeries>();
+      seriesByRun.set(label, series);
+      const toReport: EpisodeObserver = ({ policy: { name }, episode }) => {
+        if (!series.has(name)) series.set(name, new PolicySeries());
+        return series.get(name)!.record(episode);
+      };
+      const toCsv: EpisodeObserver = (start) => writeCalls!(start, label);
+      return [...(reportFile ? [toReport] : []), ...(callsFile ? [toCsv] : [])];
     },
-    async finish(outcome) {
+    async finish(...outcomes) {
       callsFile?.close();
-      reportFile?.write(await reportPage({ ...outcome, series, learningCurves }));
+      const runs = outcomes.map((of) => ({ ...of, series: seriesByRun.get(of.run.label)! }));
+      reportFile?.write(await reportPage(runs, learningCurves));
       reportFile?.close();
       return { report: reportFile?.path, callsOut: callsFile?.path };
     },

@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import type { CallResult } from '../core/episodes/call-result';
+import type { MeasuredCall } from '../core/episodes/call-result';
 import { inputDigestsSchema } from '../core/episodes/input-digests';
-import { InputError } from '../lib/input-error';
 import { realRunSchema, type RealCall } from '../core/episodes/real-run';
+import { InputError } from '../lib/input-error';
 import { sum } from '../lib/statistics';
 import { scenarioSchema, type Scenario } from '../workloads/scenario';
 import { meanWarmRunMs } from '../workloads/warm-run';
-import { compareRuns, type Comparison, type Entrant, type EpisodeResult } from './comparison';
-import type { Report } from './report/page';
+import { compareRuns, type Comparison, type Entrant, type EpisodeObserver } from './comparison';
+import { clusterOf, type Run } from './outcome';
 
 export const RUNS_VERSION = 1;
 
@@ -59,7 +59,7 @@ export function pairedEpisodes(real: RealRuns): number {
   return episodes;
 }
 
-export function runOf(real: RealRuns): Report['run'] {
+export function runOf(real: RealRuns): Run {
   const { testbed, scenario, arrivals, synthetic, seed } = real;
   const episodes = pairedEpisodes(real);
   return {
@@ -70,6 +70,7 @@ export function runOf(real: RealRuns): Report['run'] {
     synthetic,
     episodes,
     seed,
+    cluster: clusterOf(scenario),
   };
 }
 
@@ -90,13 +91,13 @@ export function withWarmRuns(
 export function compareRealRuns(
   real: RealRuns,
   { policies = real.policies, reference }: { policies?: readonly Entrant[]; reference?: string },
-  onEpisode?: (result: EpisodeResult) => void,
+  ...observers: EpisodeObserver[]
 ): Promise<Comparison> {
   const episodes = pairedEpisodes(real);
   if (episodes === 0) throw new InputError('no episode has been run by every policy');
-  const run = async ({ name }: Entrant, episode: number): Promise<CallResult[]> =>
+  const run = async ({ name }: Entrant, episode: number): Promise<MeasuredCall[]> =>
     withWarmRuns(callsOf(real, name, episode)!, real.scenario);
-  return compareRuns(run, { policies, episodes, reference }, onEpisode);
+  return compareRuns(run, { policies, episodes, reference }, ...observers);
 }
 
 /**

@@ -1,13 +1,12 @@
-import type { Section } from './objective-tables';
 import type { CallFigures, ReplayCheck } from './replay-check';
-import { seconds, signedPercent } from './tables';
+import { percent, seconds, signedPercent, type Section } from './tables';
 
 /** For the terminal and the report alike. */
 export function replaySection(check: ReplayCheck): Section {
   const { recorded, replayed, calls, incidentCalls } = check;
   const cellsOf = ({ meanFctMs, coldStartRate }: CallFigures): string[] => [
     `${seconds(meanFctMs)} s`,
-    `${(100 * coldStartRate).toFixed(1)} %`,
+    percent(coldStartRate),
   ];
   const difference = [
     `${signedPercent(replayed.meanFctMs / recorded.meanFctMs - 1)} %`,

@@ -1,8 +1,9 @@
 import { dirname, join } from 'node:path';
 import type { SchedulerDefinition } from '../../core/episodes/environment';
+import { STOCK } from '../../core/episodes/real-run';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import { networkDefinition } from '../../core/registry/networks';
-import { openWhiskSchedulerNamed } from '../../core/registry/openwhisk-schedulers';
+import { FPC, FPC_TUNED, openWhiskSchedulerNamed } from '../../core/registry/openwhisk-schedulers';
 import { ALL_POLICY_NAMES, parsePolicyName } from '../../core/registry/policies';
 import { InputError } from '../../lib/input-error';
 
@@ -14,11 +15,7 @@ export async function resolvePolicy(nameOrPath: string): Promise<PolicyDefinitio
       `"${nameOrPath}" is OpenWhisk's own scheduler, which only evaluate and compare take`,
     );
   }
-  if (!named) {
-    throw new InputError(
-      `unknown policy "${nameOrPath}"; use ${ALL_POLICY_NAMES.join(', ')} or the path of an .onnx or .mjs file`,
-    );
-  }
+  if (!named) throw unknownPolicy(nameOrPath, ALL_POLICY_NAMES);
   if (named.kind === 'rule') return named;
   if (named.kind === 'module') {
     const { loadPolicyModule } = await import('./policy-module.js');
@@ -30,7 +27,9 @@ export async function resolvePolicy(nameOrPath: string): Promise<PolicyDefinitio
 
 /** Like `resolvePolicy`, but also takes OpenWhisk's own schedulers, which the simulator has. */
 export async function resolveScheduler(nameOrPath: string): Promise<SchedulerDefinition> {
-  return openWhiskSchedulerNamed(nameOrPath) ?? resolvePolicy(nameOrPath);
+  const own = openWhiskSchedulerNamed(nameOrPath);
+  if (own ?? parsePolicyName(nameOrPath)) return own ?? resolvePolicy(nameOrPath);
+  throw unknownPolicy(nameOrPath, [...ALL_POLICY_NAMES, STOCK, FPC, FPC_TUNED]);
 }
 
 /** Undefined for a policy that is no network. */
@@ -39,4 +38,10 @@ export function modelPathOf(policyName: string): string | undefined {
   if (named?.kind === 'model-file') return named.path;
   if (named?.kind !== 'shipped-model') return undefined;
   return join(dirname(require.resolve('whiskrank/package.json')), 'models', `${named.model}.onnx`);
+}
+
+function unknownPolicy(text: string, known: readonly string[]): InputError {
+  return new InputError(
+    `unknown policy "${text}"; use ${known.join(', ')} or the path of an .onnx or .mjs file`,
+  );
 }

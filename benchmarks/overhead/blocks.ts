@@ -1,5 +1,5 @@
-import { mean, percentile } from '../../lib/statistics';
 import { relativeDifferenceInterval, type EpisodeTotal } from '../../evaluation/intervals';
+import { mean, percentile } from '../../lib/statistics';
 import type { Caller, TimedCall } from './caller';
 
 /**
@@ -63,7 +63,7 @@ export function formatPairs(pairs: readonly Pair[]): string {
   const stockMs = pairs.map(({ stock }) => medianMs(stock));
   const pluginMs = pairs.map(({ plugin }) => medianMs(plugin));
   const asEpisodes = (timesMs: number[]): EpisodeTotal[] =>
-    timesMs.map((ms) => ({ calls: 1, totalFctMs: ms }));
+    timesMs.map((ms) => ({ calls: 1, total: ms }));
   const { low, high } = relativeDifferenceInterval(asEpisodes(pluginMs), asEpisodes(stockMs))!;
   const baseMs = mean(stockMs);
   const signed = (ms: number): string => `${ms > 0 ? '+' : ''}${ms.toFixed(2)}`;

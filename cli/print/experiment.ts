@@ -1,6 +1,6 @@
 import { MAX_WINDOWS } from '../../core/protocol/experiment';
 import { MIN_PAIRS, type ArmResult, type ExperimentResult } from '../../evaluation/experiment';
-import { signedPercent } from '../../evaluation/tables';
+import { percent, signedPercent } from '../../evaluation/tables';
 import { terminalTable } from './terminal-table';
 
 export function formatExperiment(result: ExperimentResult): string {
@@ -46,8 +46,4 @@ function conclusion({
     `Mean completion time, model against stock: ${signed(difference!)} ` +
     `(${100 * confidence} % interval ${signed(interval.low)} to ${signed(interval.high)}).\n${meaning}`
   );
-}
-
-function percent(share: number): string {
-  return `${(100 * share).toFixed(1)} %`;
 }

@@ -1,8 +1,9 @@
 import Table from 'cli-table3';
+import { splitColumns, type TextTable } from '../../evaluation/tables';
 import { printable } from '../../lib/printable';
-import type { TextTable } from '../../evaluation/tables';
 
 const LONG_CELL = 40;
+const MAX_WIDTH = 100;
 
 /** A policy with many settings gets a line for each. */
 function cellOf(text: string): string {
@@ -10,7 +11,19 @@ function cellOf(text: string): string {
   return cell.length > LONG_CELL ? cell.replace(/:(?=[\w-]+=)/g, '\n:') : cell;
 }
 
-export function terminalTable({ head, rows }: TextTable): string {
+/** A table with `keyColumns` goes on below when it is too wide. */
+export function terminalTable(table: TextTable): string {
+  const fits = (part: TextTable): boolean => draw(part).indexOf('\n') <= MAX_WIDTH;
+  return splitColumns(table, fits).map(draw).join('\n');
+}
+
+export function wrapped(text: string): string {
+  return printable(text)
+    .replace(new RegExp(`(.{1,${MAX_WIDTH}})(?: (?!%)|$)`, 'g'), '$1\n')
+    .trimEnd();
+}
+
+function draw({ head, rows }: TextTable): string {
   const table = new Table({
     head: head.map(cellOf),
     colAligns: head.map((_, column) => (column === 0 ? 'left' : 'right')),

@@ -9,11 +9,19 @@ const REFERENCE_COLOUR = '#9aa0a6';
 const TARGET_COLOUR = '#c5221f';
 export const NAMED_COLOURS = [OWN_COLOUR, TARGET_COLOUR, '#188038', '#b06000', '#80868b'];
 const PANEL = { width: 264, height: 180, marginTop: 24, marginBottom: 36, marginLeft: 38 };
+const OVERLAY = { width: 640, marginBottom: 42, style: { fontSize: '13px' } };
+const DASHES = { solid: undefined, dashed: '7 4', dotted: '1 4' };
 
 export interface Axes {
   readonly x: PlotModule.ScaleOptions;
   readonly y: PlotModule.ScaleOptions;
   readonly curve?: 'step';
+}
+
+/** `style` is that of a CSS border, which draws the line's key in a legend. */
+export interface Stroke {
+  readonly colour: string;
+  readonly style: keyof typeof DASHES;
 }
 
 /** Draws static SVG with Observable Plot. */
@@ -59,6 +67,43 @@ export class Charts {
         Plot.ruleX([0], { stroke: REFERENCE_COLOUR }),
         Plot.ruleY(rows, { y: 'policy', x1: 'low', x2: 'high', stroke: 'colour', strokeWidth: 2 }),
         Plot.dot(rows, { y: 'policy', x: 'percent', fill: 'colour', r: 4 }),
+      ],
+    });
+  }
+
+  /** Both axes are logarithmic. Later lines are drawn over earlier ones. */
+  tails(lines: readonly (Stroke & { readonly points: readonly Point[] })[]): Markup {
+    const axis = { type: 'log', grid: true, labelArrow: 'none' } as const;
+    const points = lines.flatMap((line) => line.points);
+    return this.draw({
+      ...OVERLAY,
+      height: 380,
+      marginTop: 30,
+      marginLeft: 56,
+      x: { ...axis, label: 'added delay (ms)', ...decades(points.map(([ms]) => ms)) },
+      y: { ...axis, label: 'calls (%)', ...decades(points.map(([, percent]) => percent)) },
+      marks: lines.map(({ points, colour, style }) =>
+        this.Plot.line(points, { stroke: colour, strokeWidth: 2, strokeDasharray: DASHES[style] }),
+      ),
+    });
+  }
+
+  /** A bar for each policy, whose parts come in the order of `parts`. */
+  stackedBars(
+    policies: readonly string[],
+    parts: readonly { policy: string; percent: number; colour: string }[],
+  ): Markup {
+    const { Plot } = this;
+    return this.draw({
+      ...OVERLAY,
+      height: 60 + 24 * policies.length,
+      marginLeft: 150,
+      x: { label: 'calls (%)', labelArrow: 'none', grid: true, nice: true },
+      y: { axis: null, domain: policies },
+      color: { type: 'identity' },
+      marks: [
+        Plot.axisY({ label: null, tickSize: 0, lineWidth: 10, textOverflow: 'ellipsis-start' }),
+        Plot.barX(parts, { y: 'policy', x: 'percent', fill: 'colour' }),
       ],
     });
   }
@@ -145,4 +190,12 @@ export class Charts {
   private draw(options: PlotModule.PlotOptions): Markup {
     return new Markup(this.Plot.plot({ ...options, document: this.document }).outerHTML);
   }
+}
+
+/** A logarithmic axis over whole powers of ten, with a tick at each. */
+function decades(values: readonly number[]): PlotModule.ScaleOptions {
+  const low = Math.floor(Math.log10(values.reduce((a, b) => Math.min(a, b))));
+  const high = Math.max(low + 1, Math.ceil(Math.log10(values.reduce((a, b) => Math.max(a, b)))));
+  const ticks = Array.from({ length: high - low + 1 }, (_, at) => Number(`1e${low + at}`));
+  return { domain: [ticks[0], ticks.at(-1)], ticks, tickFormat: (tick: number) => String(tick) };
 }

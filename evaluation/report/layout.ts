@@ -1,11 +1,35 @@
 import { markup as html, Markup } from '../../lib/markup';
-import type { TextTable } from '../tables';
+import { sum } from '../../lib/statistics';
+import { splitColumns, type TextTable } from '../tables';
+
+/** So few columns fit any window. */
+const MAX_NARROW_COLUMNS = 3;
+/** With more columns, the heads stand upright. */
+const MAX_PLAIN_COLUMNS = 10;
+/** With more columns, or more characters in a row's figures, the table goes on below. */
+const MAX_COLUMNS = 21;
+const MAX_CHARACTERS = 125;
+
+/** In a window too narrow for a table, each row becomes a group of labelled cells. */
+function cardsBelow(widthPx: number, table: string): string {
+  return `@media (max-width: ${widthPx}px) {
+  ${table}, ${table} tbody { display: block }
+  ${table} thead, ${table} td:empty { display: none }
+  ${table} tr { display: grid; grid-template-columns: repeat(auto-fill, minmax(6.8rem, 1fr));
+    align-items: end; border-bottom: 1px solid #c4c7cc; padding: 0.3rem 0 }
+  ${table} tbody th { grid-column: 1 / -1; font-weight: 600; border: 0 }
+  ${table} td { text-align: left; border: 0; white-space: normal }
+  ${table} td::before { content: attr(data-head); display: block; color: #5f6368; font-size: 11px }
+}`;
+}
 
 const STYLE = new Markup(`
 body { font: 15px/1.45 system-ui, sans-serif; color: #1c1e21; background: #fff;
   max-width: 1110px; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
 h2 { margin: 2.2rem 0 0.3rem; font-size: 1.2rem }
+h3 { margin: 1.6rem 0 0.3rem; font-size: 1.05rem }
 p { margin: 0.3rem 0 0.8rem }
+.answer { font-size: 1.15rem; font-weight: 600 }
 .notice { background: #fff6dd; padding: 0.6rem 0.9rem }
 .scroll { overflow-x: auto; margin-bottom: 1rem }
 table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums;
@@ -19,6 +43,15 @@ tbody th { font-weight: normal; min-width: 9rem; overflow-wrap: anywhere }
 .panels { display: flex; flex-wrap: wrap; gap: 0.8rem }
 figure { margin: 0; max-width: 100% }
 figcaption { font-size: 13px; font-weight: 600; width: 0; min-width: 100% }
+.legend { display: flex; flex-wrap: wrap; gap: 0.1rem 1.1rem; list-style: none; font-size: 13px;
+  margin: 0.2rem 0 0; padding: 0; max-width: 640px }
+.legend span { display: inline-block; width: 26px; margin-right: 0.4rem; vertical-align: middle }
+.narrow td { white-space: normal; overflow-wrap: anywhere }
+.upright th, .upright td { padding: 0.25rem }
+.upright thead th + th span { writing-mode: vertical-rl; rotate: 180deg; max-height: 11rem;
+  text-align: left; overflow-wrap: anywhere }
+${cardsBelow(760, '.plain')}
+${cardsBelow(1140, '.upright')}
 `);
 
 /** One page that needs no network and no script. */
@@ -50,24 +83,38 @@ export function figure(caption: string, chart: Markup): Markup {
   </figure>`;
 }
 
-export function table(
-  { head, rows }: TextTable,
-  isSlower?: (cell: string, row: number, column: number) => boolean,
-): Markup {
+type IsSlower = (cell: string, row: number, column: number) => boolean;
+
+/** No column is hidden, however many there are and however narrow the window is. */
+export function table(cells: TextTable, isSlower?: IsSlower): Markup {
+  const parts = splitColumns(cells, fits);
+  return html`${parts.map((part) => wholeTable(part, isSlower))}`;
+}
+
+function fits({ head, rows }: TextTable): boolean {
+  const widths = head.map((_, column) => Math.max(...rows.map((row) => row[column]!.length)));
+  return (
+    head.length <= MAX_COLUMNS && sum(widths.slice(1).map((width) => width + 1)) <= MAX_CHARACTERS
+  );
+}
+
+function wholeTable({ head, rows }: TextTable, isSlower?: IsSlower): Markup {
   const body = rows.map((cells, row) => {
     const rendered = cells.map((cell, column) => {
       if (column === 0) return html`<th scope="row">${cell}</th>`;
-      return html`<td class="${isSlower?.(cell, row, column) ? 'slower' : ''}">${cell}</td>`;
+      const shade = isSlower?.(cell, row, column) ? 'slower' : '';
+      return html`<td class="${shade}" data-head="${head[column]}">${cell}</td>`;
     });
     return html`<tr>
       ${rendered}
     </tr>`;
   });
+  const wide = head.length > MAX_PLAIN_COLUMNS ? 'upright' : 'plain';
   return html`<div class="scroll">
-    <table>
+    <table class="${head.length > MAX_NARROW_COLUMNS ? wide : 'narrow'}">
       <thead>
         <tr>
-          ${head.map((cell) => html`<th scope="col">${breakable(cell)}</th>`)}
+          ${head.map((cell) => html`<th scope="col"><span>${breakable(cell)}</span></th>`)}
         </tr>
       </thead>
       <tbody>

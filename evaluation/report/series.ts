@@ -1,14 +1,14 @@
-import type { MeasuredCall } from '../../core/episodes/call-result';
-import { sum } from '../../lib/statistics';
+import { NO_INVOKER, type MeasuredCall } from '../../core/episodes/call-result';
 import type { MoveKind } from '../../core/workflows/workflow-state';
-import type { EpisodeResult } from '../comparison';
+import { sum } from '../../lib/statistics';
+import type { EpisodeRecorder } from '../comparison';
 
 export type Point = readonly [x: number, y: number];
 
 const BINS_PER_DECADE = 30;
 /** From 1 ms to more than a day. */
 const TIME_BINS = 8 * BINS_PER_DECADE + 1;
-const IN_FLIGHT_STEPS = 240;
+const MAX_IN_FLIGHT_STEPS = 320;
 const RUNS_SHOWN = 1000;
 
 export interface RunPoint {
@@ -19,41 +19,52 @@ export interface RunPoint {
 
 /** What the charts show of one policy, in a size that does not grow with the number of calls. */
 export class PolicySeries {
-  /** Seconds into the first episode, and the calls in flight then. */
-  inFlight: Point[] = [];
-  /** Of a workflow, in the first episode. */
-  runs: RunPoint[] = [];
-  private readonly callsByTimeBin = new Float64Array(TIME_BINS);
+  private readonly callsByFct = new Float64Array(TIME_BINS);
+  private readonly callsByDelay = new Float64Array(TIME_BINS);
   private readonly callsByRank: number[] = [];
+  private readonly flights = new CallsInFlight();
+  private firstRuns: MeasuredCall[] = [];
 
-  add({ episode, calls }: Omit<EpisodeResult, 'policy'>): void {
-    if (episode === 0) this.inFlight = callsInFlight(calls);
-    if (episode === 0 && calls[0]?.run) this.runs = runPoints(calls);
+  record(episode: number): Required<EpisodeRecorder> {
     const callsByInvoker = new Map<number, number>();
-    for (const { fctMs, invoker } of calls) {
-      const bin = Math.ceil(BINS_PER_DECADE * Math.log10(Math.max(1, fctMs)));
-      this.callsByTimeBin[Math.min(bin, TIME_BINS - 1)]!++;
-      callsByInvoker.set(invoker, (callsByInvoker.get(invoker) ?? 0) + 1);
-    }
-    // Invokers are counted by rank and not by id. Hashing's home invokers change with each episode,
-    // so by id its load would look even.
-    [...callsByInvoker.values()]
-      .sort((a, b) => b - a)
-      .forEach((count, rank) => (this.callsByRank[rank] = (this.callsByRank[rank] ?? 0) + count));
+    return {
+      add: (call) => {
+        const { arrivedMs, fctMs, warmRunMs, invoker } = call;
+        this.callsByFct[binOf(fctMs)]!++;
+        if (warmRunMs !== undefined) this.callsByDelay[binOf(fctMs - warmRunMs)]!++;
+        callsByInvoker.set(invoker, (callsByInvoker.get(invoker) ?? 0) + 1);
+        if (episode > 0) return;
+        this.flights.add(arrivedMs, arrivedMs + fctMs);
+        if (call.run && this.firstRuns.push(call) > 2 * RUNS_SHOWN) this.trimRuns();
+      },
+      // Invokers are counted by rank and not by id. Hashing's home invokers change with each
+      // episode, so by id its load would look even.
+      end: () => {
+        callsByInvoker.delete(NO_INVOKER);
+        [...callsByInvoker.values()]
+          .sort((a, b) => b - a)
+          .forEach(
+            (calls, rank) => (this.callsByRank[rank] = (this.callsByRank[rank] ?? 0) + calls),
+          );
+      },
+    };
   }
 
   /** Seconds, and the percentage of calls that took no longer. */
   distribution(): Point[] {
-    const bins = this.callsByTimeBin;
-    const allCalls = sum(bins);
-    const points: Point[] = [];
-    let calls = 0;
-    const first = Math.max(0, bins.findIndex((count) => count > 0) - 1);
-    for (let bin = first; calls < allCalls; bin++) {
-      calls += bins[bin]!;
-      points.push([10 ** (bin / BINS_PER_DECADE) / 1000, (100 * calls) / allCalls]);
-    }
-    return points;
+    return cumulative(this.callsByFct).map(([ms, share]) => [ms / 1000, 100 * share]);
+  }
+
+  /** Milliseconds, and the percentage of calls with more added delay. That is never zero. */
+  tail(): Point[] {
+    return cumulative(this.callsByDelay)
+      .slice(0, -1)
+      .map(([ms, share]) => [ms, 100 * (1 - share)]);
+  }
+
+  /** Seconds into the first episode, and the calls in flight then. */
+  inFlight(): Point[] {
+    return this.flights.points();
   }
 
   /** An invoker's rank in its episode, from 1 for the busiest, and its percentage of the calls. */
@@ -61,28 +72,66 @@ export class PolicySeries {
     const allCalls = sum(this.callsByRank);
     return this.callsByRank.map((calls, rank) => [rank + 1, (100 * calls) / allCalls]);
   }
-}
 
-function runPoints(runs: readonly MeasuredCall[]): RunPoint[] {
-  return runs
-    .toSorted((a, b) => a.arrivedMs - b.arrivedMs)
-    .slice(0, RUNS_SHOWN)
-    .map(({ fctMs, deadlineMs, run }, index) => {
+  /** Of a workflow, in the first episode. */
+  runs(): RunPoint[] {
+    this.trimRuns();
+    return this.firstRuns.map(({ fctMs, deadlineMs, run }, index) => {
       return { run: index + 1, quotient: fctMs / deadlineMs!, move: run!.move };
     });
+  }
+
+  private trimRuns(): void {
+    this.firstRuns = this.firstRuns.sort((a, b) => a.arrivedMs - b.arrivedMs).slice(0, RUNS_SHOWN);
+  }
 }
 
-function callsInFlight(calls: readonly MeasuredCall[]): Point[] {
-  const endMs = calls.reduce((last, call) => Math.max(last, call.arrivedMs + call.fctMs), 1);
-  const stepAt = (ms: number): number => Math.ceil((ms / endMs) * IN_FLIGHT_STEPS);
-  const changes = new Array<number>(IN_FLIGHT_STEPS + 1).fill(0);
-  for (const { arrivedMs, fctMs } of calls) {
-    changes[stepAt(arrivedMs)]!++;
-    changes[stepAt(arrivedMs + fctMs)]!--;
+function binOf(ms: number): number {
+  return Math.min(Math.ceil(BINS_PER_DECADE * Math.log10(Math.max(1, ms))), TIME_BINS - 1);
+}
+
+/** The upper edge of each bin in milliseconds, and the share of the calls up to there. */
+function cumulative(bins: Float64Array): Point[] {
+  const allCalls = sum(bins);
+  const points: Point[] = [];
+  let calls = 0;
+  const first = Math.max(0, bins.findIndex((count) => count > 0) - 1);
+  for (let bin = first; calls < allCalls; bin++) {
+    calls += bins[bin]!;
+    points.push([10 ** (bin / BINS_PER_DECADE), calls / allCalls]);
   }
-  let inFlight = 0;
-  return changes.map((change, step) => [
-    (endMs * step) / IN_FLIGHT_STEPS / 1000,
-    (inFlight += change),
-  ]);
+  return points;
+}
+
+/** The episode's length is not known beforehand, so the steps double whenever it outgrows them. */
+class CallsInFlight {
+  private changes = new Float64Array(MAX_IN_FLIGHT_STEPS + 1);
+  private stepMs = 1;
+  private lastMs = 1;
+
+  add(fromMs: number, untilMs: number): void {
+    this.lastMs = Math.max(this.lastMs, fromMs, untilMs);
+    while (this.stepAt(this.lastMs) > MAX_IN_FLIGHT_STEPS) this.doubleSteps();
+    this.changes[this.stepAt(fromMs)]!++;
+    this.changes[this.stepAt(untilMs)]!--;
+  }
+
+  points(): Point[] {
+    let calls = 0;
+    return Array.from(this.changes.subarray(0, this.stepAt(this.lastMs) + 1), (change, step) => [
+      (step * this.stepMs) / 1000,
+      (calls += change),
+    ]);
+  }
+
+  private stepAt(ms: number): number {
+    return Math.ceil(ms / this.stepMs);
+  }
+
+  private doubleSteps(): void {
+    const merged = new Float64Array(this.changes.length);
+    this.changes.forEach((change, step) => (merged[Math.ceil(step / 2)]! += change));
+    this.changes = merged;
+    this.stepMs *= 2;
+  }
 }

@@ -1,14 +1,14 @@
 import { printNotices } from '../../adapters/process/notices';
 import { chooseReference } from '../../evaluation/comparison';
-import type { Evaluation } from '../../evaluation/evaluate-policies';
-import { openOutputs } from '../../evaluation/outputs';
+import { openSimulation } from '../../evaluation/open-simulation';
+import type { Outcome } from '../../evaluation/outcome';
+import { openOutputs, type OutputPaths } from '../../evaluation/outputs';
 import {
   coldStartGuesses,
   compareRealRuns,
   noticesOf,
   runOf,
 } from '../../evaluation/real-comparison';
-import { openSimulation } from '../../evaluation/open-simulation';
 import { reportPaths } from './comparison-folder';
 import { entryOf, recordRuns, type RecordingRequest } from './record-runs';
 
@@ -17,7 +17,8 @@ export interface LiveComparisonRequest extends RecordingRequest {
   readonly reference?: string;
 }
 
-export interface LiveComparison extends Evaluation {
+export interface LiveComparison extends Outcome {
+  readonly written: OutputPaths;
   readonly coldStartGuesses: ReturnType<typeof coldStartGuesses>;
   readonly notices: readonly string[];
 }
@@ -33,7 +34,7 @@ export async function compareLive(request: LiveComparisonRequest): Promise<LiveC
 
   const real = await recordRuns(entries, opened, request);
   const outputs = await openOutputs({ ...reportPaths(request.out), seed: request.seed }, new Map());
-  const comparison = await compareRealRuns(real, { reference }, outputs.record);
+  const comparison = await compareRealRuns(real, { reference }, ...outputs.observers());
   const outcome = { run: runOf(real), notices: noticesOf(real), comparison };
   const written = await outputs.finish(outcome);
   return { ...outcome, written, coldStartGuesses: coldStartGuesses(real) };

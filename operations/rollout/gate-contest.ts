@@ -10,19 +10,19 @@ import { isBuiltIn, networkUseOf } from '../../core/registry/policies';
 import { compareSimulated } from '../../evaluation/compare-simulated';
 import type { Entrant } from '../../evaluation/comparison';
 import { openSimulation, type SimulationChoice } from '../../evaluation/open-simulation';
+import type { Outcome } from '../../evaluation/outcome';
 import {
   compareRealRuns,
   failedAttemptsOf,
   noticesOf,
   runOf,
 } from '../../evaluation/real-comparison';
-import type { Report } from '../../evaluation/report/page';
 import { InputError } from '../../lib/input-error';
 import { readRealRuns } from '../../live/compare/real-runs-file';
 import { distinctEpisodes } from '../../workloads/workload';
 
 /** A paired comparison of a candidate with the policy in service, which is its reference. */
-export interface Contest extends Pick<Report, 'run' | 'comparison'> {
+export interface Contest extends Outcome {
   /** How many more of the candidate's real runs failed than of the policy in service. */
   readonly extraFailures?: number;
 }

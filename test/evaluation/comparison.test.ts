@@ -1,11 +1,11 @@
-import { chooseReference, comparePolicies } from '../../evaluation/comparison';
+import { chooseReference, compareRuns } from '../../evaluation/comparison';
 import { fairnessCaption, fairnessTable } from '../../evaluation/tables';
 
 /** `timesOf(policy, episode)` lists each call's function and completion time. */
 function compare(names, episodes, timesOf) {
-  const runEpisode = async ({ name }, { workload }) =>
+  const callsOf = async ({ name }, workload) =>
     timesOf(name, workload).map(([functionName, fctMs]) => ({ functionName, fctMs, cold: false }));
-  return comparePolicies({ runEpisode }, { policies: names.map((name) => ({ name })), episodes });
+  return compareRuns(callsOf, { policies: names.map((name) => ({ name })), episodes });
 }
 
 test.each([

@@ -37,9 +37,8 @@ test('only episodes that every policy has run are compared, against stock', asyn
 });
 
 test("a call's warm run time is its factor times its function's", async () => {
-  const results = [];
-  await compareRealRuns(runsOf({ stock: [[130]] }), {}, (result) => results.push(result));
-  expect(results[0].calls).toMatchObject([{ fctMs: 130, warmRunMs: 100 }]);
+  const { policies } = await compareRealRuns(runsOf({ stock: [[130]] }), {});
+  expect(policies).toMatchObject([{ meanFctMs: 130, meanDelayMs: 30 }]);
 });
 
 test('fallbacks and repeated runs are told', () => {

@@ -1,5 +1,5 @@
 import { ruleNamed } from '../../core/registry/policies';
-import { ObjectiveTally } from '../../evaluation/objectives';
+import { ObjectiveTally } from '../../evaluation/tallies/objectives';
 import { Random } from '../../lib/random';
 import { Episode } from '../../simulator/episode';
 import { scenarioSchema } from '../../workloads/scenario';
@@ -43,7 +43,8 @@ test('times, energy, deadlines and nodes follow from the hardware that a call ra
     [1000, 1200, 20],
   ]);
   const tally = new ObjectiveTally();
-  tally.add(calls);
+  for (const call of calls) tally.add(call);
+  tally.endEpisode();
   expect(tally.figures()).toEqual({
     deadlineMissRate: 0.5,
     deadlines: ['detect', 'plain'].map((name) => ({ function: name, calls: 2, missed: 1 })),

@@ -1,15 +1,13 @@
 import { modelOf } from '../../adapters/onnx/model-file';
 import { withProgress } from '../../adapters/process/progress';
 import { yielding } from '../../adapters/process/yielding';
-import type { Environment } from '../../core/episodes/environment';
+import type { SimulatedEnvironment } from '../../core/episodes/environment';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import { networkDefinition } from '../../core/registry/networks';
 import { HEURISTICS } from '../../core/registry/policies';
+import { comparePolicies } from '../../evaluation/comparison';
 import { Random } from '../../lib/random';
 import { simulatedEnvironment } from '../../simulator/simulated-environment';
-import { PaperTrainer } from '../paper/paper-trainer';
-import { PAPER_PRESET } from '../presets';
-import { runTraining } from '../runner/runner';
 import {
   buildPaperWorkload,
   TABLE_III,
@@ -19,7 +17,9 @@ import {
 import type { Scenario } from '../../workloads/scenario';
 import type { TraceWindow } from '../../workloads/window-pool';
 import type { Workload } from '../../workloads/workload';
-import { comparePolicies } from '../../evaluation/comparison';
+import { PaperTrainer } from '../paper/paper-trainer';
+import { PAPER_PRESET } from '../presets';
+import { runTraining } from '../runner/runner';
 import { BASELINES, LEARNED, REFERENCE } from './published';
 import type { MeasuredWorkload, Measurements } from './report';
 import type { Schedule } from './schedule';
@@ -69,7 +69,7 @@ async function runExperiment(setup: Setup, experiment: Experiment): Promise<Meas
     const measured: MeasuredWorkload[] = [];
     for (const built of experiment.workloads) {
       const environment = replaying(setup, `measuring ${built.target.name}`, () => built.workload);
-      const comparison = await comparePolicies(environment, plan, () => step());
+      const comparison = await comparePolicies(environment, plan, () => ({ end: step }));
       measured.push({ ...built, comparison });
     }
     return measured;
@@ -97,7 +97,7 @@ function replaying(
   { scenario, seed }: Setup,
   purpose: string,
   workloadAt: (index: number) => Workload,
-): Environment {
+): SimulatedEnvironment {
   const draw = (_seed: number, index: number): Workload => workloadAt(index);
   const source = { description: purpose, synthetic: false, draw };
   const purposeSeed = new Random(seed, purpose).index(2 ** 31);

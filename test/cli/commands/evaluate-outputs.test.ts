@@ -33,13 +33,18 @@ describe('a run with a report and a CSV file', () => {
     expect([rows.length, own.length]).toEqual([2 * summary.calls, summary.calls]);
     const totalMs = own.reduce((total, { fctMs }) => total + Number(fctMs), 0);
     expect(totalMs / own.length).toBeCloseTo(summary.meanFctMs, 2);
+    const delayMs = own.reduce((total, row) => total + Number(row.delayMs), 0);
+    expect(delayMs / own.length).toBeCloseTo(summary.meanDelayMs, 2);
+    const firsts = own.filter(({ coldCause }) => coldCause === 'first');
+    expect(firsts).toHaveLength(summary.coldStartsByCause.first);
+    expect(Object.keys(rows[0]).slice(-4)).toEqual(['heldMs', 'delayMs', 'coldCause', 'failure']);
     expect(own.at(-1)).toMatchObject({ episode: '1', seed: '7', model: summary.model });
   });
 
   test('the page has its charts, and says how its figures were made', () => {
     const page = readFileSync(result.report, 'utf8').replace(/\s+/g, ' ');
-    // The differences, three panels and a learning curve.
-    expect(page.match(/<svg/g)).toHaveLength(5);
+    // The differences, the tails, the causes, three panels and a learning curve.
+    expect(page.match(/<svg/g)).toHaveLength(7);
     expect(page).toMatch(/simulated, on synthetic arrivals.*seed 7.*Fairness/);
     expect(page).toContain(result.policies[1].model);
     expect(page).not.toMatch(/NaN|undefined/);
@@ -67,10 +72,11 @@ test('one policy on one episode has no intervals, and says so everywhere', async
 test.each(['=1+1', '+1', '-1', '@SUM(A1)', '=a,"b"\nc'])('%j is no formula in the CSV', (name) => {
   let text = '';
   const write = callsCsvWriter(1, (part) => (text += part));
-  const calls = [{ functionName: name, arrivedMs: 0, fctMs: 1, heldMs: 0, cold: true, invoker: 0 }];
-  write({ policy: { name }, episode: 0, calls });
+  const recorder = write({ policy: { name }, episode: 0 }, name);
+  recorder.add({ functionName: name, arrivedMs: 0, fctMs: 1, heldMs: 0, cold: true, invoker: 0 });
+  recorder.end();
   expect(parse(text, { columns: true })).toMatchObject([
-    { policy: `'${name}`, function: `'${name}`, cold: '1' },
+    { policy: `'${name}`, function: `'${name}`, cold: '1', delayMs: '', run: `'${name}` },
   ]);
 });
 

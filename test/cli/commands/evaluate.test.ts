@@ -44,6 +44,8 @@ test("a policy's result depends on the seed, and not on what runs beside it", as
     ...alone,
     relativeDifference: expect.any(Number),
     relativeDifferenceInterval: expect.any(Object),
+    relativeDelayDifference: expect.any(Number),
+    relativeDelayDifferenceInterval: expect.any(Object),
   });
   expect((await run('random', '6')).meanFctMs).not.toBe(alone.meanFctMs);
 });
@@ -54,10 +56,16 @@ test('the table says that it is simulated and synthetic', async () => {
 });
 
 test.each([
-  [['--policy', 'fastest'], /unknown policy "fastest"; use hashing/],
+  [['--policy', 'fastest'], /unknown policy "fastest"; use hashing.*stock, fpc, fpc-tuned/],
   [['--policy', 'absent.onnx'], /cannot use the model absent.onnx/],
   [['--policy', ','], /at least one policy/],
   [['--policy', 'greedy', '--reference', 'random'], /reference "random" is not compared/],
+  [['--policy', 'fpc:speed=2'], /fpc has no setting "speed"/],
+  [['--sweep', 'tenants'], /write it as PATH=A,B,C/],
+  [['--sweep', 'tenants=1,none'], /with tenants=none/],
+  [['--sweep', 'tenants=1', '--sweep', 'warmUpMs=0'], /one field at a time/],
+  [['--scenario', 'paper', '--scenario', 'mulambda'], /must be the only --scenario/],
+  [['--policy', 'hiku', '--match-memory'], /needs stock or hashing/],
   [['--episodes', '0'], /whole number from 1/],
   [['--scenario', 'nowhere'], /nowhere/],
   [['--trace', 'absent.csv'], /absent.csv/],

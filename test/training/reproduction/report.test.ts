@@ -1,7 +1,6 @@
-import type { Environment } from '../../../core/episodes/environment';
-import type { PolicyDefinition } from '../../../core/policies/policy';
-import { comparePolicies } from '../../../evaluation/comparison';
 import { formatReproduction } from '../../../cli/print/reproduction';
+import type { PolicyDefinition } from '../../../core/policies/policy';
+import { compareRuns } from '../../../evaluation/comparison';
 import { SCHEDULERS } from '../../../training/reproduction/published';
 import { reproductionReport } from '../../../training/reproduction/report';
 import { scaledSchedule } from '../../../training/reproduction/schedule';
@@ -9,18 +8,16 @@ import { TABLE_III, type WorkloadTarget } from '../../../workloads/paper-workloa
 
 /** Two calls of 4 s. FaaSRank takes 1 s for one of them, except on M1. */
 async function measure(target: WorkloadTarget) {
-  const environment: Environment = {
-    async runEpisode({ name }) {
-      const call = { arrivedMs: 0, cold: false, invoker: 0, causedDelayMs: 0 };
-      const isFaster = name === 'faasrank' && target.name !== 'M1';
-      return [
-        { ...call, functionName: 'dynamic-html', fctMs: isFaster ? 1000 : 4000 },
-        { ...call, functionName: 'merge-sorting', fctMs: 4000 },
-      ];
-    },
+  const callsOf = async ({ name }) => {
+    const call = { arrivedMs: 0, cold: false, invoker: 0 };
+    const isFaster = name === 'faasrank' && target.name !== 'M1';
+    return [
+      { ...call, functionName: 'dynamic-html', fctMs: isFaster ? 1000 : 4000 },
+      { ...call, functionName: 'merge-sorting', fctMs: 4000 },
+    ];
   };
   const policies = SCHEDULERS.map((name) => ({ name }) as PolicyDefinition);
-  const comparison = await comparePolicies(environment, { policies, episodes: 1 });
+  const comparison = await compareRuns(callsOf, { policies, episodes: 1 });
   const size = { calls: 2, cpuSeconds: 8, lengthSeconds: 1 };
   const workload = { functions: [], arrivals: [] };
   return { target, size, matches: target.name !== 'M3', workload, comparison };

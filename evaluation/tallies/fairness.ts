@@ -1,4 +1,5 @@
-import type { MeasuredCall } from '../core/episodes/call-result';
+import type { MeasuredCall } from '../../core/episodes/call-result';
+import { ChargedTotal } from './charged-total';
 
 /** Generated workloads can bring new names with every episode. */
 const MAX_FUNCTIONS_TRACKED = 20_000;
@@ -31,27 +32,17 @@ export interface Fairness {
   readonly functions: readonly FunctionFairness[];
 }
 
-interface Total {
-  calls: number;
-  totalFctMs: number;
-}
-
 /** Pools calls by function name. One tally serves all policies, so the cap treats them alike. */
 export class FairnessTally {
-  private readonly byFunction = new Map<string, Total[]>();
+  private readonly byFunction = new Map<string, ChargedTotal[]>();
   private untrackedCalls = 0;
 
   constructor(private readonly policies: readonly string[]) {}
 
-  add(policy: string, calls: readonly MeasuredCall[]): void {
-    const column = this.policies.indexOf(policy);
-    for (const { functionName, fctMs } of calls) {
-      const total = this.totalsOf(functionName)?.[column];
-      if (total) {
-        total.calls++;
-        total.totalFctMs += fctMs;
-      } else if (column === 0) this.untrackedCalls++;
-    }
+  add(policyIndex: number, { functionName, fctMs, failure }: MeasuredCall): void {
+    const total = this.totalsOf(functionName)?.[policyIndex];
+    if (total) total.add(fctMs, failure !== undefined);
+    else if (policyIndex === 0) this.untrackedCalls++;
   }
 
   against(reference: string): Fairness {
@@ -68,17 +59,17 @@ export class FairnessTally {
     };
   }
 
-  private totalsOf(name: string): Total[] | undefined {
+  private totalsOf(name: string): ChargedTotal[] | undefined {
     let totals = this.byFunction.get(name);
     if (!totals && this.byFunction.size < MAX_FUNCTIONS_TRACKED) {
-      totals = this.policies.map(() => ({ calls: 0, totalFctMs: 0 }));
+      totals = this.policies.map(() => new ChargedTotal());
       this.byFunction.set(name, totals);
     }
     return totals;
   }
 
-  private row(name: string, totals: readonly Total[], reference: string): FunctionFairness {
-    const meansMs = totals.map(({ calls, totalFctMs }) => totalFctMs / calls);
+  private row(name: string, totals: readonly ChargedTotal[], reference: string): FunctionFairness {
+    const meansMs = totals.map((ofPolicy) => ofPolicy.total() / ofPolicy.calls);
     const column = this.policies.indexOf(reference);
     const referenceMeanFctMs = meansMs[column]!;
     return {

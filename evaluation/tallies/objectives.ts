@@ -1,6 +1,6 @@
-import { isLate, nodesUsedShare, type MeasuredCall } from '../core/episodes/call-result';
-import { mean } from '../lib/statistics';
-import { JOULES_PER_KWH } from '../lib/units';
+import { isLate, type ClusterNode, type MeasuredCall } from '../../core/episodes/call-result';
+import { mean, sum } from '../../lib/statistics';
+import { JOULES_PER_KWH } from '../../lib/units';
 
 const MAX_FUNCTIONS_TRACKED = 1000;
 
@@ -35,32 +35,36 @@ export class ObjectiveTally {
   private readonly all = { calls: 0, missed: 0 };
   private readonly byFunction = new Map<string, { calls: number; missed: number }>();
   private readonly runs = { count: 0, quotients: 0, replicas: 0, invokers: 0 };
+  private readonly nodesOfEpisode = new Set<ClusterNode>();
   private readonly nodeShares: number[] = [];
   /**
    * NaN once a call has had no energy figure, since leaving that call out would look like a saving.
    */
   private joules = 0;
 
-  add(episode: readonly MeasuredCall[]): void {
-    this.nodeShares.push(episode[0]?.node ? nodesUsedShare(episode) : 0);
-    for (const call of episode) {
-      this.joules += call.energyJoules ?? NaN;
-      if (call.deadlineMs === undefined) continue;
-      if (call.run) {
-        this.runs.count++;
-        this.runs.quotients += call.fctMs / call.deadlineMs;
-        this.runs.replicas += call.run.replicas;
-        this.runs.invokers += call.run.invokers;
-      }
-      if (this.byFunction.size < MAX_FUNCTIONS_TRACKED && !this.byFunction.has(call.functionName)) {
-        this.byFunction.set(call.functionName, { calls: 0, missed: 0 });
-      }
-      for (const counts of [this.all, this.byFunction.get(call.functionName)]) {
-        if (!counts) continue;
-        counts.calls++;
-        if (isLate(call)) counts.missed++;
-      }
+  add(call: MeasuredCall): void {
+    if (call.node) this.nodesOfEpisode.add(call.node);
+    this.joules += call.energyJoules ?? NaN;
+    if (call.deadlineMs === undefined) return;
+    if (call.run) {
+      this.runs.count++;
+      this.runs.quotients += call.fctMs / call.deadlineMs;
+      this.runs.replicas += call.run.replicas;
+      this.runs.invokers += call.run.invokers;
     }
+    if (this.byFunction.size < MAX_FUNCTIONS_TRACKED && !this.byFunction.has(call.functionName)) {
+      this.byFunction.set(call.functionName, { calls: 0, missed: 0 });
+    }
+    for (const counts of [this.all, this.byFunction.get(call.functionName)]) {
+      if (!counts) continue;
+      counts.calls++;
+      if (call.failure !== undefined || isLate(call)) counts.missed++;
+    }
+  }
+
+  endEpisode(): void {
+    this.nodeShares.push(sum([...this.nodesOfEpisode].map(({ shareOfNodes }) => shareOfNodes)));
+    this.nodesOfEpisode.clear();
   }
 
   figures(): ObjectiveFigures {
