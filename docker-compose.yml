@@ -9,7 +9,7 @@ x-service: &service
   labels:
     whiskrank.shape: >-
       ${WHISKRANK_INVOKERS:-4} x ${WHISKRANK_INVOKER_MEMORY_MB:-1024} MB, ${WHISKRANK_CPU:-auto}
-      ${WHISKRANK_INVOKER_TAGS:-}
+      ${WHISKRANK_INVOKER_TAGS:-} ${WHISKRANK_STEM_CELLS:-}
 
 x-whiskrank: &whiskrank
   <<: *service
@@ -24,6 +24,7 @@ x-testbed: &testbed
     WHISKRANK_INVOKERS: ${WHISKRANK_INVOKERS:-4}
     WHISKRANK_INVOKER_MEMORY_MB: ${WHISKRANK_INVOKER_MEMORY_MB:-1024}
     WHISKRANK_CPU: ${WHISKRANK_CPU:-auto}
+    WHISKRANK_STEM_CELLS: ${WHISKRANK_STEM_CELLS:-}
     WHISKRANK_RUNTIME_IMAGE: &runtime-image openwhisk/action-nodejs-v20:1.22.0
     WHISKRANK_API_PORT: ${WHISKRANK_API_PORT:-3233}
     WHISKRANK_COUCHDB_PORT: ${WHISKRANK_COUCHDB_PORT:-5984}
@@ -45,10 +46,11 @@ x-openwhisk: &openwhisk
   # Never contacted, but an invoker will not start without a value.
   ZOOKEEPER_HOSTS: unused:2181
   # The image is the one that the runtime service pulls.
-  # No stem cells: they would take memory from every invoker and favour one size of action.
+  # An invoker's start script fills in the stem cells. By default there are none, as they take
+  # memory from every invoker and favour one size of action.
   RUNTIMES_MANIFEST: >-
     {"runtimes": {"nodejs": [{"kind": "nodejs:20", "default": true, "deprecated": false,
-    "image": {"prefix": "openwhisk", "name": "action-nodejs-v20", "tag": "1.22.0"},
+    "image": {"prefix": "openwhisk", "name": "action-nodejs-v20", "tag": "1.22.0"}, "stemCells": [],
     "attached": {"attachmentName": "codefile", "attachmentType": "text/plain"}}]}}
   CONFIG_logback_log_level: ${WHISKRANK_OPENWHISK_LOG_LEVEL:-INFO}
   # On a busy host the default of 5 s ends a JVM that is starting.
@@ -71,6 +73,39 @@ x-openwhisk: &openwhisk
 x-openwhisk-needs: &openwhisk-needs
   database: { condition: service_completed_successfully }
   kafka: { condition: service_healthy, restart: true }
+
+x-controller-settings:
+  &controller-settings # Serves OpenWhisk's metrics and the plugin's at /metrics, on the API's port.
+  CONFIG_whisk_metrics_prometheusEnabled: 'true'
+  METRICS_KAMON: 'true'
+  METRICS_KAMON_TAGS: 'true'
+  CONFIG_whisk_info_date: unknown
+  CONFIG_whisk_info_buildNo: whiskrank-testbed
+  LIMITS_ACTIONS_INVOKES_PERMINUTE: 60000
+  LIMITS_ACTIONS_INVOKES_CONCURRENT: &concurrent-calls 5000
+  LIMITS_TRIGGERS_FIRES_PERMINUTE: 60000
+  LIMITS_ACTIONS_SEQUENCE_MAXLENGTH: 50
+
+x-invoker-settings: &invoker-settings
+  WHISKRANK_PROJECT: ${COMPOSE_PROJECT_NAME}
+  WHISKRANK_INVOKER_TAGS: ${WHISKRANK_INVOKER_TAGS:-}
+  WHISKRANK_STEM_CELLS: ${WHISKRANK_STEM_CELLS:-}
+  WHISK_API_HOST_PROTO: http
+  WHISK_API_HOST_PORT: 8080
+  CONFIG_whisk_containerFactory_containerArgs_network: ${COMPOSE_PROJECT_NAME}_default
+  CONFIG_whisk_docker_containerFactory_useRunc: 'false'
+
+# The profile fpc is a second cluster. It shares only Kafka, CouchDB and the invokers' CPU groups.
+x-fpc-settings: &fpc-settings
+  CONFIG_whisk_kafka_topics_prefix: fpc-
+  CONFIG_whisk_kafka_topics_userEvent_prefix: fpc-
+  # Each cluster caches actions, and would not hear of the other's changes.
+  CONFIG_whisk_couchdb_databases_WhiskEntity: whisk_fpc_entities
+  CONFIG_whisk_etcd_hosts: etcd:2379
+  CONFIG_whisk_etcd_pool_threads: 10
+  # In seconds. The leases must outlast the pauses that `whiskrank compare` makes.
+  CONFIG_whisk_etcd_lease_timeout: 604800
+  CONFIG_whisk_scheduler_grpc_tls: 'false'
 
 services:
   # Only pulls the image. An invoker's own pull would count against its one-minute start limit.
@@ -169,7 +204,7 @@ services:
         TAG: ${WHISKRANK_CONTROLLER_TAG:-${WHISKRANK_OPENWHISK_TAG:-ef725a6}}
     cpu_shares: *cpu-priority
     environment:
-      <<: *openwhisk
+      <<: [*controller-settings, *openwhisk]
       WHISKRANK_BALANCER: ${WHISKRANK_BALANCER:-whiskrank}
       WHISKRANK_REDIS_URL: &redis-url redis://redis:6379
       WHISKRANK_TIMEOUT_MS: ${WHISKRANK_TIMEOUT_MS:-}
@@ -177,24 +212,14 @@ services:
       WHISKRANK_MAX_HELD: ${WHISKRANK_MAX_HELD:-}
       WHISKRANK_MODE: ${WHISKRANK_MODE:-}
       WHISKRANK_NAMESPACES: ${WHISKRANK_NAMESPACES:-}
-      # Serves OpenWhisk's metrics and the plugin's at /metrics, on the API's port.
-      CONFIG_whisk_metrics_prometheusEnabled: 'true'
-      METRICS_KAMON: 'true'
-      METRICS_KAMON_TAGS: 'true'
       CONFIG_whisk_spi_EntitlementSpiProvider: org.apache.openwhisk.core.entitlement.LocalEntitlementProvider
       CONFIG_whisk_loadbalancer_managedFraction: 100%
-      CONFIG_whisk_info_date: unknown
-      CONFIG_whisk_info_buildNo: whiskrank-testbed
-      LIMITS_ACTIONS_INVOKES_PERMINUTE: 60000
-      LIMITS_ACTIONS_INVOKES_CONCURRENT: 5000
-      LIMITS_TRIGGERS_FIRES_PERMINUTE: 60000
-      LIMITS_ACTIONS_SEQUENCE_MAXLENGTH: 50
     ports: ['127.0.0.1:${WHISKRANK_API_PORT:-3233}:8080']
     volumes: [credentials:/credentials:ro]
     depends_on:
       <<: *openwhisk-needs
       redis: { condition: service_healthy }
-    healthcheck:
+    healthcheck: &answers-ping
       <<: *health
       test: [CMD, curl, --silent, --fail, 'http://127.0.0.1:8080/ping']
       interval: 15s
@@ -204,7 +229,7 @@ services:
     <<: *service
     image: ${COMPOSE_PROJECT_NAME}-invoker:${WHISKRANK_OPENWHISK_TAG:-ef725a6}
     pull_policy: never
-    build:
+    build: &invoker-build
       context: .
       dockerfile: testbed/docker/invoker.Dockerfile
       args:
@@ -212,17 +237,11 @@ services:
     deploy: &one-for-each-invoker
       replicas: ${WHISKRANK_INVOKERS:-4}
     environment:
-      <<: *openwhisk
-      WHISKRANK_PROJECT: ${COMPOSE_PROJECT_NAME}
-      WHISKRANK_INVOKER_TAGS: ${WHISKRANK_INVOKER_TAGS:-}
-      WHISK_API_HOST_PROTO: http
+      <<: [*invoker-settings, *openwhisk]
       WHISK_API_HOST_NAME: controller
-      WHISK_API_HOST_PORT: 8080
       CONFIG_whisk_spi_InvokerProvider: org.apache.openwhisk.core.invoker.InvokerReactive
       CONFIG_whisk_spi_InvokerServerProvider: org.apache.openwhisk.core.invoker.DefaultInvokerServer
-      CONFIG_whisk_containerFactory_containerArgs_network: ${COMPOSE_PROJECT_NAME}_default
-      CONFIG_whisk_docker_containerFactory_useRunc: 'false'
-    volumes:
+    volumes: &invoker-volumes
       - *docker-socket
       - ${WHISKRANK_DOCKER_ROOT:-/var/lib/docker}/containers:/containers:ro
       - credentials:/credentials:ro
@@ -317,6 +336,99 @@ services:
       collector: { condition: service_started }
       agent: { condition: service_healthy }
     healthcheck: { <<: *health, test: [CMD, test, -e, /tmp/healthy] }
+
+  etcd:
+    <<: *service
+    profiles: [fpc]
+    image: quay.io/coreos/etcd:v3.4.16
+    command:
+      - /usr/local/bin/etcd
+      - --data-dir=/data/etcd
+      - --listen-client-urls=http://0.0.0.0:2379
+      - --advertise-client-urls=http://etcd:2379
+      - --auto-compaction-retention=1h
+    cpu_shares: *cpu-priority
+    # Old keys would name queues and containers that are gone.
+    tmpfs: [/data]
+    depends_on:
+      kafka: { condition: service_started, restart: true }
+
+  fpc-scheduler:
+    <<: *service
+    profiles: [fpc]
+    image: ${COMPOSE_PROJECT_NAME}-fpc-scheduler:${WHISKRANK_OPENWHISK_TAG:-ef725a6}
+    pull_policy: never
+    build:
+      context: .
+      dockerfile: testbed/docker/fpc.Dockerfile
+      args: { SERVICE: scheduler, TAG: '${WHISKRANK_OPENWHISK_TAG:-ef725a6}' }
+    cpu_shares: *cpu-priority
+    environment:
+      <<: [*fpc-settings, *openwhisk]
+      WHISK_SCHEDULER_ENDPOINTS_HOST: fpc-scheduler
+      WHISK_SCHEDULER_ENDPOINTS_RPCPORT: 13001
+      WHISK_SCHEDULER_ENDPOINTS_AKKAPORT: 25520
+      CONFIG_akka_remote_artery_canonical_hostname: fpc-scheduler
+      CONFIG_akka_remote_artery_canonical_port: 25520
+      CONFIG_akka_cluster_seedNodes_0: akka://scheduler-actor-system@fpc-scheduler:25520
+      CONFIG_whisk_spi_DurationCheckerProvider: org.apache.openwhisk.core.scheduler.queue.NoopDurationCheckerProvider
+      # The checker does not use it, but it must have a value.
+      CONFIG_whisk_durationChecker_timeWindow: 1d
+      LIMITS_ACTIONS_INVOKES_CONCURRENT: *concurrent-calls
+    volumes: [credentials:/credentials:ro]
+    depends_on: &fpc-needs
+      <<: *openwhisk-needs
+      etcd: { condition: service_started, restart: true }
+    healthcheck: *answers-ping
+
+  fpc-invoker:
+    <<: *service
+    profiles: [fpc]
+    image: ${COMPOSE_PROJECT_NAME}-fpc-invoker:${WHISKRANK_OPENWHISK_TAG:-ef725a6}
+    pull_policy: never
+    build: *invoker-build
+    deploy: *one-for-each-invoker
+    environment:
+      <<: [*fpc-settings, *invoker-settings, *openwhisk]
+      # No project's name has capitals, so these invokers' containers are no other's.
+      WHISKRANK_PROJECT: ${COMPOSE_PROJECT_NAME}_FPC
+      WHISK_API_HOST_NAME: fpc-controller
+      CONFIG_whisk_spi_InvokerProvider: org.apache.openwhisk.core.invoker.FPCInvokerReactive
+      CONFIG_whisk_spi_InvokerServerProvider: org.apache.openwhisk.core.invoker.FPCInvokerServer
+      CONFIG_whisk_invoker_containerCreation_maxPeek: 500
+      # So that a disabled invoker removes all its containers at once. Nothing else reads it.
+      CONFIG_whisk_containerPool_batchDeletionSize: 10000
+    volumes: *invoker-volumes
+    depends_on:
+      <<: *fpc-needs
+      host: *after-host
+    stop_grace_period: 45s
+
+  # Healthy while every invoker is.
+  fpc-controller:
+    <<: *service
+    profiles: [fpc]
+    image: ${COMPOSE_PROJECT_NAME}-fpc-controller:${WHISKRANK_OPENWHISK_TAG:-ef725a6}
+    pull_policy: never
+    build:
+      context: .
+      dockerfile: testbed/docker/fpc.Dockerfile
+      args: { SERVICE: controller, TAG: '${WHISKRANK_OPENWHISK_TAG:-ef725a6}' }
+    cpu_shares: *cpu-priority
+    environment:
+      <<: [*fpc-settings, *controller-settings, *openwhisk]
+      CONFIG_whisk_spi_LoadBalancerProvider: org.apache.openwhisk.core.loadBalancer.FPCPoolBalancer
+      CONFIG_whisk_spi_EntitlementSpiProvider: org.apache.openwhisk.core.entitlement.FPCEntitlementProvider
+      CONFIG_akka_actor_provider: cluster
+      CONFIG_akka_remote_artery_canonical_hostname: fpc-controller
+    ports: ['127.0.0.1:${WHISKRANK_FPC_API_PORT:-3234}:8080']
+    volumes: [credentials:/credentials:ro]
+    depends_on: *fpc-needs
+    healthcheck:
+      <<: *answers-ping
+      test:
+        - CMD-SHELL
+        - test "$$(curl --silent http://127.0.0.1:8080/invokers/healthy/count)" = ${WHISKRANK_INVOKERS:-4}
 
 volumes:
   couchdb:

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import type { LiveComparisonRequest } from '../../live/compare/compare-live';
 import { printNotices } from '../../adapters/process/notices';
+import type { LiveComparisonRequest } from '../../live/compare/compare-live';
 import {
   addTestbedOptions,
   integerBetween,
@@ -32,7 +32,9 @@ export function compareCommand(): Command {
     .description('compare policies on real OpenWhisk, in turns, on a testbed that it resets')
     .requiredOption('--scenario <name-or-file>', 'sized for the testbed, as it is played unscaled')
     .addOption(traceOption())
-    .addOption(policiesOption('policy names, .onnx files, or "stock" for no plugin', POLICIES))
+    .addOption(
+      policiesOption('policy names, .onnx files, or the schedulers "stock" and "fpc"', POLICIES),
+    )
     .option('--episodes <n>', 'workloads for each policy', integerBetween(1, 1000), 5)
     .addOption(seedOption())
     .option(

@@ -2,7 +2,7 @@ import { countHealthyInvokers } from '../../adapters/openwhisk/api';
 import { pollUntil } from '../../adapters/process/pause';
 import { InputError } from '../../lib/input-error';
 import { containersOf, docker } from './docker-client';
-import type { StockController } from './testbed';
+import type { OpenWhiskScheduler } from './testbed';
 
 const START_TIMEOUT_MS = 10 * 60_000;
 
@@ -10,7 +10,8 @@ const START_TIMEOUT_MS = 10 * 60_000;
  * A second controller, with no plugin on its class path, and not clustered with the first. It stays
  * up between its runs, so that its JVM is as warm as the other's.
  */
-export class ComposeStock implements StockController {
+export class ComposeStock implements OpenWhiskScheduler {
+  readonly eventsTopic = 'events';
   private readonly name: string;
   private url: string | undefined = undefined;
 

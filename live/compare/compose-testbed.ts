@@ -1,13 +1,18 @@
-import { pollUntil } from '../../adapters/process/pause';
-import { InputError, messageOf } from '../../lib/input-error';
-import { DEFAULT_REDIS_PREFIX } from '../../core/protocol/redis-keys';
-import { sum } from '../../lib/statistics';
-import type { Scenario } from '../../workloads/scenario';
-import { CPU_SUMMARY_FILE } from '../testbed-services/settings';
 import { readClusterSettings } from '../../adapters/openwhisk/settings';
+import { DEFAULT_REDIS_PREFIX } from '../../core/protocol/redis-keys';
+import { InputError, messageOf } from '../../lib/input-error';
+import type { Scenario } from '../../workloads/scenario';
+import {
+  CPU_SUMMARY_FILE,
+  readTestbedSettings,
+  type TestbedSettings,
+} from '../testbed-services/settings';
+import { ComposeCluster } from './compose-cluster';
+import { ComposeFpc } from './compose-fpc';
 import { ComposeStock } from './compose-stock';
 import { containersOf, docker, publishedAddress } from './docker-client';
-import { sweep, type InvokerShape } from './sweep';
+import { checkShape, describeShape, type InvokerShape } from './invoker-shape';
+import { sweep } from './sweep';
 import type { Testbed } from './testbed';
 
 /** An invoker's containers can exceed its memory, and one sweep then does not evict them all. */
@@ -29,60 +34,69 @@ export async function composeTestbed(scenario: Scenario): Promise<Testbed> {
       `--compose: run \`docker compose up -d --wait\` in this folder first (${messageOf(error)})`,
     );
   });
-  const variables = [...exports.matchAll(/^export (\w+)=(.*)$/gm)].map((match) => match.slice(1));
-  const project = await inReady('sh', '-c', 'echo "$WHISKRANK_PROJECT"');
-  const memories = await inReady('printenv', 'WHISKRANK_INVOKER_MEMORY_MB');
-  const invokers = await shapeOf(scenario, memories.split(';').map(Number));
-  const stock = new ComposeStock(project, invokers.count, await publishedAddress('kafka', 9094));
-  const leftOver = (): Promise<string> =>
-    docker('ps', '--all', '--quiet', '--filter', `label=whiskrank.actions=${project}`);
+  const settings = readTestbedSettings(variablesIn(await inReady('printenv')));
+  const project = settings.WHISKRANK_PROJECT;
+  const invokers = await shapeOf(settings);
+  checkShape(scenario, invokers);
+  const kafkaBroker = await publishedAddress('kafka', 9094);
+  const classic = new ComposeCluster(project, 'classic', invokers);
+  const fpcCluster = new ComposeCluster(project, 'fpc', invokers);
+  const stock = new ComposeStock(project, invokers.count, kafkaBroker);
+  const fpc = new ComposeFpc(fpcCluster, classic, kafkaBroker);
 
   const cpu = await inReady('cat', CPU_SUMMARY_FILE);
   return {
-    description: `${invokers.count} invokers of ${invokers.memoryMb} MB on one host. ${cpu}`,
-    cluster: await readClusterSettings(Object.fromEntries(variables)),
+    description: `${describeShape(invokers)} on one host. ${cpu}`,
+    cluster: await readClusterSettings(variablesIn(exports)),
     redis: {
       WHISKRANK_REDIS_URL: `redis://${await publishedAddress('redis', 6379)}`,
       WHISKRANK_REDIS_PREFIX: DEFAULT_REDIS_PREFIX,
     },
-    stock,
+    schedulers: { stock, fpc },
     async reset(cluster) {
       for (let sweeps = 1; sweeps <= SWEEPS; sweeps++) {
         await sweep(cluster, invokers);
-        if ((await pollUntil(leftOver, (ids) => ids === '', sweeps * REMOVAL_WAIT_MS)) === '')
-          return;
+        if (await classic.becomesEmpty(sweeps * REMOVAL_WAIT_MS)) return;
       }
       throw new InputError('the invokers still have containers');
     },
     async recover() {
+      // Docker cannot start a container that is paused.
+      await Promise.all([classic.unpause(), fpcCluster.unpause()]);
       await stock.remove();
       await docker('compose', 'start');
+      await fpcCluster.pause();
       await docker('restart', ...(await containersOf('invoker')));
     },
-    tidyUp: () => stock.remove(),
+    async prepare() {
+      await fpcCluster.pause();
+      await classic.wake();
+      await stock.remove();
+    },
+    async tidyUp() {
+      await fpc.release();
+      await classic.unpause();
+      await stock.remove();
+    },
   };
 }
 
-/**
- * Reads the testbed's invokers, and throws unless they match the scenario's. Otherwise `calibrate`
- * would fit the simulator to the wrong cluster.
- */
-async function shapeOf({ name, invokers }: Scenario, memoriesMb: number[]): Promise<InvokerShape> {
+/** From lines of the form `NAME=VALUE` or `export NAME=VALUE`. */
+function variablesIn(text: string): Record<string, string> {
+  const lines = [...text.matchAll(/^(?:export )?(\w+)=(.*)$/gm)];
+  return Object.fromEntries(lines.map((match) => match.slice(1)));
+}
+
+async function shapeOf(settings: TestbedSettings): Promise<InvokerShape> {
+  const { WHISKRANK_INVOKER_MEMORY_MB: memoriesMb, WHISKRANK_STEM_CELLS: stemCells } = settings;
   const memoryMb = memoriesMb[0]!;
   if (memoriesMb.some((other) => other !== memoryMb)) {
     throw new InputError('--compose: the invokers must have one WHISKRANK_INVOKER_MEMORY_MB');
   }
   const ids = await containersOf('invoker');
-  const settings = await docker('inspect', '--format', '{{.Config.Env}}', ids[0]!);
-  const count = sum(invokers.map((group) => group.count));
-  if (count !== ids.length || invokers.some((group) => group.memoryMb !== memoryMb)) {
-    throw new InputError(
-      `the testbed has ${ids.length} invokers of ${memoryMb} MB, and the scenario "${name}" must ` +
-        'have the same; change it, or WHISKRANK_INVOKERS and WHISKRANK_INVOKER_MEMORY_MB',
-    );
-  }
+  const variables = await docker('inspect', '--format', '{{.Config.Env}}', ids[0]!);
   const maxActionMb = Number(
-    /whisk_memory_max=(\d+)m/.exec(settings)?.[1] ?? DEFAULT_MAX_ACTION_MB,
+    /whisk_memory_max=(\d+)m/.exec(variables)?.[1] ?? DEFAULT_MAX_ACTION_MB,
   );
-  return { count: ids.length, memoryMb, maxActionMb };
+  return { count: ids.length, memoryMb, maxActionMb, stemCells };
 }

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { z } from 'zod';
+import { readClusterSettings } from '../../adapters/openwhisk/settings';
 import { readEnvironment } from '../../adapters/process/environment';
 import { redisVariables } from '../../adapters/redis/redis';
 import { InputError } from '../../lib/input-error';
-import { readClusterSettings } from '../../adapters/openwhisk/settings';
 import type { Testbed } from './testbed';
 
 const RESET_TIMEOUT_MS = 15 * 60_000;
@@ -28,6 +28,7 @@ export async function ownTestbed(command: string, variables: NodeJS.ProcessEnv):
     redis: readEnvironment(z.object(redisVariables), variables),
     reset,
     recover: reset,
+    prepare: async () => undefined,
     tidyUp: async () => void tidying.dispatchEvent(new Event('tidy')),
   };
 }

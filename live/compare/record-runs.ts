@@ -1,21 +1,22 @@
 import { basename } from 'node:path';
-import { meanFctMs } from '../../core/episodes/call-result';
-import { InputError } from '../../lib/input-error';
-import { STOCK } from '../../core/episodes/real-run';
-import type { Entrant } from '../../evaluation/comparison';
-import { callsOf, turnsOf, type RealRuns } from '../../evaluation/real-comparison';
-import { drawHomeSeed } from './homes';
-import { AS_IN_SERVICE, type Contender } from './trials';
-import { planEpisode, planWarmUp } from '../replay/plan';
-import type { Scenario } from '../../workloads/scenario';
-import { distinctEpisodes, type WorkloadSource } from '../../workloads/workload';
-import type { TestbedChoice } from './testbed';
-import { openRuns } from './comparison-folder';
-import { runsPath, saveRealRuns } from './real-runs-file';
 import { resolvePolicy } from '../../adapters/policies/resolve-policy';
 import { packNetwork } from '../../adapters/redis/pack-network';
-import { withTrials } from './with-trials';
+import { meanFctMs } from '../../core/episodes/call-result';
+import { STOCK, type RealCall } from '../../core/episodes/real-run';
+import { FPC, openWhiskSchedulerNamed } from '../../core/registry/openwhisk-schedulers';
+import type { Entrant } from '../../evaluation/comparison';
+import { callsOf, turnsOf, type RealRuns } from '../../evaluation/real-comparison';
+import { InputError } from '../../lib/input-error';
+import type { Scenario } from '../../workloads/scenario';
+import { distinctEpisodes, type WorkloadSource } from '../../workloads/workload';
 import { digestsOf, workloadInputs } from '../../workloads/workload-inputs';
+import { planEpisode, planWarmUp } from '../replay/plan';
+import { openRuns } from './comparison-folder';
+import { drawHomeSeed } from './homes';
+import { runsPath, saveRealRuns } from './real-runs-file';
+import type { TestbedChoice } from './testbed';
+import { AS_IN_SERVICE, type Contender } from './trials';
+import { withTrials } from './with-trials';
 
 export interface RecordingRequest extends TestbedChoice {
   readonly scenario: string;
@@ -29,7 +30,9 @@ export interface RecordingRequest extends TestbedChoice {
 export type Entry = Entrant & { readonly contender: Contender };
 
 export async function entryOf(nameOrPath: string): Promise<Entry> {
-  if (nameOrPath.toLowerCase() === STOCK) return { name: STOCK, contender: STOCK };
+  const own = openWhiskSchedulerNamed(nameOrPath)?.name;
+  if (own === STOCK || own === FPC) return { name: own, contender: own };
+  if (own) throw new InputError(`${own}: the testbed has FPC only with its defaults, as "${FPC}"`);
   const policy = await resolvePolicy(nameOrPath);
   const { name, model } = policy;
   const contender = {
@@ -57,10 +60,13 @@ export async function recordRuns(
   );
   const due = turns.flat().filter(({ name, episode }) => !callsOf(real, name, episode));
   if (due.length === 0) return real;
-  if (options.resetCommand && policies.some(({ name }) => name === STOCK)) {
-    throw new InputError(
-      `"${STOCK}" needs --compose; "hashing" is the same rule through the plugin`,
-    );
+  const withoutPlugin = entries.flatMap(({ contender }) =>
+    typeof contender === 'string' ? [contender] : [],
+  );
+  if (options.resetCommand && withoutPlugin[0]) {
+    const instead =
+      withoutPlugin[0] === STOCK ? '; "hashing" is the same rule through the plugin' : '';
+    throw new InputError(`"${withoutPlugin[0]}" needs --compose${instead}`);
   }
 
   return withTrials(options, scenario, async (trials) => {
@@ -69,27 +75,38 @@ export async function recordRuns(
       throw new InputError(`${runsPath(out)} is of another testbed: ${real.testbed}`);
     }
     real.testbed = description;
+    for (const name of withoutPlugin) await trials.testbed.schedulers![name].check?.();
     const warmUpPlan = planWarmUp(scenario, source, seed);
-    if (due.some(({ name }) => name === STOCK)) {
-      console.error("warming up the stock controller's JVM");
-      await trials.run(STOCK, warmUpPlan, undefined);
-    }
+    let taughtEpisode: number | undefined;
     for (const [done, { name, contender, episode }] of due.entries()) {
       const homeSeed = homeSeedOf(real, episode);
-      if (episode !== due[done - 1]?.episode) {
-        console.error(`warming up for episode ${episode}`);
+      if (typeof contender !== 'string' && episode !== taughtEpisode) {
+        console.error(`teaching the agent the actions of episode ${episode}`);
         await trials.warmUp(warmUpPlan, homeSeed);
+        taughtEpisode = episode;
       }
       const plan = planEpisode(scenario, source, seed, episode);
-      const { calls, failedAttempts } = await trials.run(contender, plan, homeSeed);
-      real.runs.push({ policy: name, episode, homeSeed, failedAttempts, calls });
+      const { calls, warmUpCalls, failedAttempts } = await trials.measure(
+        contender,
+        plan,
+        homeSeed,
+      );
+      real.runs.push({ policy: name, episode, homeSeed, failedAttempts, warmUpCalls, calls });
       real.warnings = [...new Set([...real.warnings, ...trials.warnings.values()])];
       saveRealRuns(out, real);
-      const seconds = (meanFctMs(calls) / 1000).toFixed(2);
-      console.error(`run ${done + 1} of ${due.length}: episode ${episode}, ${name}, ${seconds} s`);
+      console.error(
+        `run ${done + 1} of ${due.length}: episode ${episode}, ${name}, ${gistOf(calls)}`,
+      );
     }
     return real;
   });
+}
+
+function gistOf(calls: readonly RealCall[]): string {
+  const seconds = (meanFctMs(calls) / 1000).toFixed(2);
+  const cold = calls.filter((call) => call.cold).length;
+  const failed = calls.filter((call) => call.failure).length;
+  return `${seconds} s, ${calls.length} calls, ${cold} cold, ${failed} failed`;
 }
 
 /** A resumed episode keeps the home invokers of its earlier runs, or the runs would not be paired. */

@@ -3,12 +3,12 @@ import { kafkaVariables, topicFollower } from '../../adapters/kafka/kafka';
 import { createLogger } from '../../adapters/process/logger';
 import { pollUntil } from '../../adapters/process/pause';
 import { subscribe } from '../../adapters/redis/redis';
-import { InputError, messageOf } from '../../lib/input-error';
-import { parseJson } from '../../lib/parse-json';
 import { redisKeys } from '../../core/protocol/redis-keys';
 import { timingFromUserEvent } from '../../core/protocol/timing-record';
 import { trajectoryRecordSchema, type OutcomeRecord } from '../../core/protocol/trajectory-format';
-import type { Testbed } from './testbed';
+import { InputError, messageOf } from '../../lib/input-error';
+import { parseJson } from '../../lib/parse-json';
+import type { OpenWhiskScheduler, Testbed } from './testbed';
 
 /** Longer than the 5 s for which the agent waits for a timing record. */
 const RECORD_TIMEOUT_MS = 8000;
@@ -41,8 +41,10 @@ export class RunObserver {
     });
   }
 
-  async followInvokers(kafkaBroker: string): Promise<void> {
-    const settings = z.object(kafkaVariables).parse({ WHISKRANK_KAFKA_BROKERS: kafkaBroker });
+  async followInvokers({ kafkaBroker, eventsTopic }: OpenWhiskScheduler): Promise<void> {
+    const settings = z
+      .object(kafkaVariables)
+      .parse({ WHISKRANK_KAFKA_BROKERS: kafkaBroker, WHISKRANK_KAFKA_TOPIC: eventsTopic });
     const kafka = topicFollower(settings, logger)!;
     void kafka.run((text) => {
       const timing = timingFromUserEvent(text);

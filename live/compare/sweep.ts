@@ -2,6 +2,8 @@ import { PACKAGE } from '../replay/benchmark-actions';
 import { systemClock } from '../replay/clock';
 import { collectActivations } from '../replay/collect-activations';
 import type { ClusterClients } from '../replay/replay';
+import { stemCellMemoryMb } from '../testbed-services/stem-cells';
+import type { InvokerShape } from './invoker-shape';
 
 const SIZES_MB = [512, 256, 128];
 const PATIENCE_MS = 90_000;
@@ -11,25 +13,15 @@ const PATIENCE_MS = 90_000;
  */
 const CODE = 'throw new Error("this action only empties the invokers");';
 
-export interface InvokerShape {
-  readonly count: number;
-  readonly memoryMb: number;
-  readonly maxActionMb: number;
-}
-
 /**
- * Evicts every container by filling the invokers with calls that then fail. Restarting them would
+ * Evicts all containers but stem cells, by filling the invokers with calls that then fail. Restarting them would
  * take a minute, and leave their JVMs cold. The calls must be placed as stock OpenWhisk does.
  */
 export async function sweep(
   { api, store, namespace }: ClusterClients,
   invokers: InvokerShape,
 ): Promise<void> {
-  // The more memory each call takes, the fewer containers have to start.
-  const memoryMb =
-    [invokers.memoryMb, invokers.maxActionMb, ...SIZES_MB].find(
-      (size) => size <= invokers.maxActionMb && invokers.memoryMb % size === 0,
-    ) ?? SIZES_MB.at(-1)!;
+  const memoryMb = sweepingMemoryMb(invokers);
   // OpenWhisk cannot replace an action that was stored under a higher memory limit.
   const action = `${PACKAGE}/_sweep-${memoryMb}`;
   await api.putPackage(PACKAGE);
@@ -39,4 +31,17 @@ export async function sweep(
   const answers = await Promise.all(Array.from({ length }, () => api.invoke(action, {})));
   const activationIds = answers.flatMap((one) => (one.kind === 'accepted' ? one.activationId : []));
   await collectActivations(store, { namespace, activationIds }, PATIENCE_MS, systemClock, () => {});
+}
+
+/**
+ * The more memory each call takes, the fewer containers have to start. But a call must fit beside
+ * the stem cells, and one of their size would take a stem cell and evict nothing.
+ */
+export function sweepingMemoryMb({ memoryMb, maxActionMb, stemCells }: InvokerShape): number {
+  const roomMb = memoryMb - stemCellMemoryMb(stemCells);
+  const suits = (sizeMb: number): boolean =>
+    sizeMb <= maxActionMb &&
+    roomMb % sizeMb === 0 &&
+    stemCells.every((cells) => cells.memoryMb !== sizeMb);
+  return [roomMb, maxActionMb, ...SIZES_MB].find(suits) ?? SIZES_MB.at(-1)!;
 }

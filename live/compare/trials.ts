@@ -2,26 +2,31 @@ import { OpenWhiskApi } from '../../adapters/openwhisk/api';
 import { pollUntil } from '../../adapters/process/pause';
 import type { Redis } from '../../adapters/redis/redis';
 import { SwapOrders } from '../../adapters/redis/swap-orders';
-import { InputError, messageOf } from '../../lib/input-error';
+import type { RealRun } from '../../core/episodes/real-run';
 import type { RedisKeys } from '../../core/protocol/redis-keys';
 import { orderFor, type SwapOrder } from '../../core/protocol/swap';
-import { STOCK, type RealCall, type RealRun } from '../../core/episodes/real-run';
+import { FPC } from '../../core/registry/openwhisk-schedulers';
+import { InputError, messageOf } from '../../lib/input-error';
 import { sum } from '../../lib/statistics';
 import type { Scenario } from '../../workloads/scenario';
 import type { Plan } from '../replay/plan';
 import { connectCluster, type ClusterClients } from '../replay/replay';
 import { clockWarnings } from './clock-skew';
-import { runLiveEpisode, type LiveEpisode } from './live-episode';
+import { planJvmWarmUp } from './jvm-warm-up';
+import { runLiveEpisode, type LiveEpisode, type PlayedCalls } from './live-episode';
 import { checkSameCluster } from './preflight';
-import type { Testbed } from './testbed';
 import { RunObserver } from './run-observer';
+import type { OpenWhiskSchedulerName, Testbed } from './testbed';
 
 const MAX_ATTEMPTS = 4;
 const HEALTH_TIMEOUT_MS = 5 * 60_000;
 
 export const AS_IN_SERVICE = { exploration: 0, guarded: true };
+const WARM_UP_RULE = { name: 'least-connections', network: null, trial: AS_IN_SERVICE };
+const JVM_WARM_UP_RULE = { ...WARM_UP_RULE, name: 'hashing' };
 
-export type Contender = typeof STOCK | Required<Pick<SwapOrder, 'name' | 'network' | 'trial'>>;
+export type Contender =
+  OpenWhiskSchedulerName | Required<Pick<SwapOrder, 'name' | 'network' | 'trial'>>;
 
 export interface TrialResult extends RealRun {
   /** The agent's trajectory records of these calls. */
@@ -36,6 +41,8 @@ export class Trials {
   /** Warnings of clock skew, by invoker. */
   readonly warnings = new Map<number, string>();
   private isClosed = false;
+  /** The controllers whose JVMs, and whose invokers', have been warmed since they started. */
+  private readonly warmed = new Set<OpenWhiskSchedulerName | 'plugin'>();
 
   /** The caller must make sure that nothing else uses the testbed. */
   static async open(
@@ -53,7 +60,6 @@ export class Trials {
       );
     }
     await checkSameCluster(cluster, redis, keys);
-    await testbed.tidyUp();
     return new Trials(testbed, orders, scenario, log, cluster, await orders.beginTrials(agent));
   }
 
@@ -66,19 +72,30 @@ export class Trials {
     private readonly beforeTrials: SwapOrder,
   ) {}
 
+  /** Like `run`, but first warms the contender's JVMs if they are cold. */
+  measure(contender: Contender, plan: Plan, homeSeed: number | undefined): Promise<TrialResult> {
+    return this.run(contender, plan, homeSeed, () => this.warmJvms(contender));
+  }
+
   /**
    * After a failed attempt, it recovers the testbed and tries again, up to `MAX_ATTEMPTS` attempts
    * in all.
    */
-  async run(contender: Contender, plan: Plan, homeSeed: number | undefined): Promise<TrialResult> {
+  async run(
+    contender: Contender,
+    plan: Plan,
+    homeSeed: number | undefined,
+    beforeAttempt?: () => Promise<void>,
+  ): Promise<TrialResult> {
     const episode = { scenario: this.scenario, plan, homeSeed };
     for (let failedAttempts = 0; ; failedAttempts++) {
       const observer = new RunObserver();
       try {
-        if (failedAttempts > 0) await this.testbed.recover().then(() => this.awaitHealth());
-        const calls = await this.attempt(contender, episode, observer);
+        if (failedAttempts > 0) await this.recover();
+        await beforeAttempt?.();
+        const played = await this.attempt(contender, episode, observer);
         this.checkClocks(observer);
-        return { calls, failedAttempts, lines: observer.lines };
+        return { ...played, failedAttempts, lines: observer.lines };
       } catch (error) {
         if (this.isClosed) throw error;
         if (failedAttempts + 1 === MAX_ATTEMPTS) {
@@ -97,41 +114,73 @@ export class Trials {
    * run lets it learn them before any policy is measured. Returns the number of failed attempts.
    */
   async warmUp(plan: Plan, homeSeed: number | undefined): Promise<number> {
-    const contender = { name: 'least-connections', network: null, trial: AS_IN_SERVICE };
-    return (await this.run(contender, plan, homeSeed)).failedAttempts;
+    return (await this.run(WARM_UP_RULE, plan, homeSeed)).failedAttempts;
   }
 
   async close(): Promise<void> {
     this.isClosed = true;
-    const endings = await Promise.allSettled([
-      this.orders.place(this.beforeTrials),
-      this.testbed.tidyUp(),
-    ]);
-    for (const ending of endings) {
-      if (ending.status === 'rejected')
-        this.log(`warning: not tidied up: ${messageOf(ending.reason)}`);
-    }
+    await this.orders.place(this.beforeTrials).catch((error: unknown) => {
+      this.log(`warning: not tidied up: ${messageOf(error)}`);
+    });
+  }
+
+  private async warmJvms(contender: Contender): Promise<void> {
+    const controller = typeof contender === 'string' ? contender : 'plugin';
+    if (this.warmed.has(controller)) return;
+    this.log(`warming up the JVMs of ${controller === 'plugin' ? 'the plugin' : controller}`);
+    const { scenario } = this;
+    const episode = { scenario, plan: planJvmWarmUp(scenario), homeSeed: undefined };
+    const observer = new RunObserver();
+    const placer = controller === 'plugin' ? JVM_WARM_UP_RULE : controller;
+    await this.attempt(placer, episode, observer).finally(() => observer.stop());
+    this.warmed.add(controller);
   }
 
   private async attempt(
     contender: Contender,
     episode: LiveEpisode,
     observer: RunObserver,
-  ): Promise<RealCall[]> {
-    const { testbed, cluster } = this;
-    const { replaces } = this.beforeTrials;
-    if (contender !== STOCK) {
-      await this.reset();
-      await this.place({ ...orderFor(replaces, contender.name), ...contender });
-      await observer.followAgent(testbed.redis);
-      return runLiveEpisode(cluster, episode, observer);
-    }
-    return testbed.stock!.use(async (url) => {
-      await this.reset();
-      await observer.followInvokers(testbed.stock!.kafkaBroker);
-      const api = new OpenWhiskApi({ ...testbed.cluster.openWhisk, url });
-      return runLiveEpisode({ ...cluster, api }, episode, observer);
+  ): Promise<PlayedCalls> {
+    const played = await (typeof contender === 'string'
+      ? this.playWithoutPlugin(contender, episode, observer)
+      : this.playWithPlugin(contender, episode, observer));
+    // If an invoker stays away, the failed calls were the testbed's and not the policy's.
+    if (played.calls.some(({ failure }) => failure)) await this.awaitHealth();
+    return played;
+  }
+
+  private async playWithPlugin(
+    contender: Exclude<Contender, string>,
+    episode: LiveEpisode,
+    observer: RunObserver,
+  ): Promise<PlayedCalls> {
+    await this.reset();
+    await this.place({ ...orderFor(this.beforeTrials.replaces, contender.name), ...contender });
+    await observer.followAgent(this.testbed.redis);
+    return runLiveEpisode(this.cluster, episode, observer);
+  }
+
+  private async playWithoutPlugin(
+    name: OpenWhiskSchedulerName,
+    episode: LiveEpisode,
+    observer: RunObserver,
+  ): Promise<PlayedCalls> {
+    const scheduler = this.testbed.schedulers![name];
+    // The classic invokers are emptied before FPC has them paused, but only after the stock
+    // controller has started, as it tests them.
+    if (name === FPC) await this.reset();
+    return scheduler.use(async (url) => {
+      if (name !== FPC) await this.reset();
+      await observer.followInvokers(scheduler);
+      const api = new OpenWhiskApi({ ...this.testbed.cluster.openWhisk, url });
+      return runLiveEpisode({ ...this.cluster, api }, episode, observer);
     });
+  }
+
+  private async recover(): Promise<void> {
+    this.warmed.clear();
+    await this.testbed.recover();
+    await this.awaitHealth();
   }
 
   private async reset(): Promise<void> {

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { takeLock } from '../../adapters/redis/lock';
-import { InputError } from '../../lib/input-error';
+import { withRedis } from '../../adapters/redis/with-redis';
+import { InputError, messageOf } from '../../lib/input-error';
+import type { Scenario } from '../../workloads/scenario';
 import { composeTestbed } from './compose-testbed';
 import { ownTestbed } from './own-testbed';
-import { Trials } from './trials';
-import type { Scenario } from '../../workloads/scenario';
 import type { TestbedChoice } from './testbed';
-import { withRedis } from '../../adapters/redis/with-redis';
+import { Trials } from './trials';
 
 /** Touches no cluster but one that the user has named as a testbed, and tidies up after Ctrl-C too. */
 export async function withTrials<Result>(
@@ -27,9 +27,13 @@ export async function withTrials<Result>(
     const unlock = await takeLock(redis, keys.trialLock);
     if (!unlock) throw new InputError('another `compare` or `train --live` is using this testbed');
     try {
+      await testbed.prepare();
       const trials = await Trials.open(testbed, { redis, keys }, scenario, console.error);
       return await untilInterrupted(work(trials)).finally(() => trials.close());
     } finally {
+      await testbed.tidyUp().catch((error: unknown) => {
+        console.error(`warning: not tidied up: ${messageOf(error)}`);
+      });
       await unlock();
     }
   }, testbed.redis);

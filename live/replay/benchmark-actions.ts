@@ -15,8 +15,9 @@ const SOURCE_PATH = join(
   'actions',
   'benchmark.js',
 );
-/** OpenWhisk's standard and greatest time limits. */
-const MIN_TIMEOUT_MS = 60_000;
+/** OpenWhisk's least, standard and greatest time limits. */
+const MIN_TIMEOUT_MS = 100;
+const STANDARD_TIMEOUT_MS = 60_000;
 const MAX_TIMEOUT_MS = 300_000;
 const TOLERATED_SLOWDOWN = 20;
 /** A worker thread holds about 10 MB; the rest is left to the runtime. */
@@ -45,15 +46,21 @@ export function actionSettings(spec: FunctionSpec, scale: Scale): ActionSettings
   };
 }
 
+/** The function's own time limit, as far as OpenWhisk allows it, or else a generous one. */
+export function timeoutMsOf(spec: FunctionSpec, scale: Scale): number {
+  const { initCpuMs, runCpuMs, sleepMs, threads } = actionSettings(spec, scale);
+  const slowestMs = TOLERATED_SLOWDOWN * Math.max(initCpuMs, runCpuMs / threads + sleepMs);
+  const wantedMs = spec.timeoutMs ?? Math.max(slowestMs, STANDARD_TIMEOUT_MS);
+  return Math.ceil(Math.min(Math.max(wantedMs, MIN_TIMEOUT_MS), MAX_TIMEOUT_MS));
+}
+
 export async function defineAction(spec: FunctionSpec, scale: Scale): Promise<ActionDefinition> {
   const settings = actionSettings(spec, scale);
-  const { initCpuMs, runCpuMs, sleepMs, threads } = settings;
-  const slowestMs = TOLERATED_SLOWDOWN * Math.max(initCpuMs, runCpuMs / threads + sleepMs);
   return {
     kind: 'nodejs:default',
     code: `const settings = ${JSON.stringify(settings)};\n${await readFile(SOURCE_PATH, 'utf8')}`,
     memoryMb: spec.memoryMb,
-    timeoutMs: Math.ceil(Math.min(Math.max(slowestMs, MIN_TIMEOUT_MS), MAX_TIMEOUT_MS)),
+    timeoutMs: timeoutMsOf(spec, scale),
     // Collecting logs would keep the container busy after each run.
     logsMb: 0,
     // Its QoS class goes with each call.

@@ -1,15 +1,15 @@
-import { ActivationStore } from '../../adapters/openwhisk/couchdb';
 import { OpenWhiskApi } from '../../adapters/openwhisk/api';
+import { ActivationStore } from '../../adapters/openwhisk/couchdb';
+import type { ClusterSettings } from '../../adapters/openwhisk/settings';
 import type { Scenario } from '../../workloads/scenario';
 import type { WorkloadSource } from '../../workloads/workload';
 import { deployActions } from './benchmark-actions';
 import { recordOf, type CallRecord } from './call-record';
 import { systemClock, type Clock } from './clock';
-import { collectActivations } from './collect-activations';
+import { collectActivations, type Collection } from './collect-activations';
 import { planCalls, type Plan } from './plan';
 import { chooseScale, describeScale, type Scale, type ScaleRequest } from './scale';
 import { sendCalls } from './send-calls';
-import type { ClusterSettings } from '../../adapters/openwhisk/settings';
 import { summarise, type Summary } from './summary';
 
 const PROGRESS_INTERVAL_MS = 15_000;
@@ -64,7 +64,8 @@ export async function replay(
   log(`sending ${plan.calls.length} calls over ${sendingSeconds} s (${describeScale(scale)})`);
   const startMs = clock.nowMs();
   const pace = { timeScale: scale.timeScale, patienceMs: request.patienceMs };
-  const { records, failedReads } = await fire(cluster, plan, pace, log, clock);
+  const { records: all, failedReads } = await fire(cluster, plan, pace, log, clock);
+  const records = all.filter((_, index) => plan.calls[index]!.atMs >= plan.warmUpMs);
   const report = {
     scenario: scenario.name,
     arrivals: source.description,
@@ -94,7 +95,7 @@ export async function fire(
   { timeScale, patienceMs }: { timeScale: number; patienceMs: number },
   log: (line: string) => void,
   clock: Clock = systemClock,
-): Promise<{ records: CallRecord[]; failedReads: number }> {
+): Promise<{ records: CallRecord[]; activations: Collection['byId']; failedReads: number }> {
   const progress = throttled(log, clock);
   const sent = await sendCalls(api, calls, timeScale, clock, (count) =>
     progress(`sent ${count} of ${calls.length} calls`),
@@ -110,8 +111,8 @@ export async function fire(
     (count) => progress(`waiting for the records of ${count} calls`),
   );
   if (collection.finalError) log(collection.finalError);
-  const { failedReads } = collection;
-  return { records: sent.map((call) => recordOf(call, collection)), failedReads };
+  const { byId: activations, failedReads } = collection;
+  return { records: sent.map((call) => recordOf(call, collection)), activations, failedReads };
 }
 
 function throttled(log: (line: string) => void, clock: Clock): (line: string) => void {

@@ -26,6 +26,7 @@ export async function initialiseDatabase(url: string, credentials: Credentials):
     _users: [],
     [DATABASES.subjects]: [...SUBJECT_DESIGNS, subject],
     [DATABASES.entities]: ENTITY_DESIGNS,
+    [DATABASES.fpcEntities]: ENTITY_DESIGNS,
     [DATABASES.activations]: ACTIVATION_DESIGNS,
   };
   try {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { readEnvironment } from '../../adapters/process/environment';
 import { InputError } from '../../lib/input-error';
 import { CPU_MODES } from './cpu-plan';
+import { stemCellMemoryMb, stemCellsSchema } from './stem-cells';
 
 /** Names and places that docker-compose.yml and the start scripts rely on. */
 export const CREDENTIALS_FOLDER = '/credentials';
@@ -15,6 +16,7 @@ export const COUCHDB_USER = 'whisk';
 export const DATABASES = {
   subjects: 'whisk_subjects',
   entities: 'whisk_entities',
+  fpcEntities: 'whisk_fpc_entities',
   activations: 'whisk_activations',
 } as const;
 
@@ -35,6 +37,7 @@ const settingsSchema = z.object({
       `each must be ${MIN_MEMORY_MB} or more`,
     ),
   WHISKRANK_CPU: z.enum(['auto', ...CPU_MODES]),
+  WHISKRANK_STEM_CELLS: stemCellsSchema,
   WHISKRANK_RUNTIME_IMAGE: z.string(),
   WHISKRANK_API_PORT: portSchema,
   WHISKRANK_COUCHDB_PORT: portSchema,
@@ -46,6 +49,12 @@ export type TestbedSettings = z.output<typeof settingsSchema>;
 export function readTestbedSettings(environment: NodeJS.ProcessEnv): TestbedSettings {
   const settings = readEnvironment(settingsSchema, environment);
   const { WHISKRANK_INVOKERS: invokers, WHISKRANK_INVOKER_MEMORY_MB: sizes } = settings;
+  const stemCellMb = stemCellMemoryMb(settings.WHISKRANK_STEM_CELLS);
+  if (Math.min(...sizes) - stemCellMb < MIN_MEMORY_MB) {
+    throw new InputError(
+      `WHISKRANK_STEM_CELLS take ${stemCellMb} MB, so WHISKRANK_INVOKER_MEMORY_MB must be ${stemCellMb + MIN_MEMORY_MB} or more`,
+    );
+  }
   if (sizes.length === invokers) return settings;
   if (sizes.length > 1) {
     throw new InputError(

@@ -21,5 +21,8 @@ export CONFIG_whisk_containerFactory_containerArgs_extraArgs_cpusetCpus_0=$CORES
 export CONFIG_whisk_containerFactory_containerArgs_extraArgs_label_0=$LABEL
 tags=$(cut -d ';' -f "$replica" <<<"${WHISKRANK_INVOKER_TAGS-}")
 export CONFIG_whisk_invoker_resource_tags=${tags// /}
+cells=$(sed -E 's/([0-9]+) *x *([0-9]+)/{"initialCount": \1, "memory": "\2 MB"}/gi' \
+  <<<"${WHISKRANK_STEM_CELLS-}")
+export RUNTIMES_MANIFEST=${RUNTIMES_MANIFEST/'"stemCells": []'/\"stemCells\": [$cells]}
 
 exec bash /whiskrank/run-invoker.sh "$id"

@@ -35,8 +35,8 @@ test("an episode deploys, calls and deletes the drawn name, and reports the func
     outcomes: new Map(),
     invokers: new Map(),
   };
-  const plan = { calls: [{ atMs: 0, spec: SMALL_TESTBED.functions[0], factor: 1 }], durationMs: 0 };
-  const calls = await runLiveEpisode(
+  const plan = { calls: [{ atMs: 0, spec: SMALL_TESTBED.functions[0], factor: 1 }], warmUpMs: 0 };
+  const { calls } = await runLiveEpisode(
     cluster,
     { scenario: SMALL_TESTBED, plan, homeSeed: 7 },
     observer,

@@ -1,4 +1,4 @@
-import { planWarmUp } from '../../../live/replay/plan';
+import { planCalls, planWarmUp } from '../../../live/replay/plan';
 import { SMALL_TESTBED } from '../../support/real-runs';
 
 test('a warm-up is short, and still calls a function that comes late', () => {
@@ -16,4 +16,23 @@ test('a warm-up is short, and still calls a function that comes late', () => {
     [5000, 'f400'],
     [9000, 'f200'],
   ]);
+});
+
+test("only the first episode's warm-up is sent, and it does not count toward the calls", () => {
+  const arrivals = [900, 1000, 2000].map((atMs) => ({ atMs, functionIndex: 0 }));
+  const draw = () => ({ functions: SMALL_TESTBED.functions, arrivals, warmUpMs: 1000 });
+  const { calls, warmUpMs } = planCalls(SMALL_TESTBED, { draw }, 1, 3);
+  expect(warmUpMs).toBe(1000);
+  expect(calls.map(({ atMs }) => atMs)).toEqual([900, 1000, 2000, 31_000]);
+});
+
+test('a warm-up begins at a quarter of its rate, and has all of it after 45 s', () => {
+  const arrivals = Array.from({ length: 610 }, (_, call) => ({
+    atMs: 100 * call,
+    functionIndex: 0,
+  }));
+  const draw = () => ({ functions: SMALL_TESTBED.functions, arrivals, warmUpMs: 60_000 });
+  const { calls } = planCalls(SMALL_TESTBED, { draw }, 1, 1);
+  expect(calls.filter(({ atMs }) => atMs < 2000)).toHaveLength(5);
+  expect(calls.filter(({ atMs }) => atMs >= 45_000)).toHaveLength(160);
 });
