@@ -1,72 +1,119 @@
-import type { PolicyDefinition } from '../core/policies/policy';
-import { ruleNamed } from '../core/registry/policies';
-import { mean, sum } from '../lib/statistics';
-import { simulatedEnvironment } from '../simulator/simulated-environment';
-import { loadScenario } from '../workloads/load-scenario';
-import { openWorkloadSource } from '../workloads/workload-source';
+import { resolveScheduler } from '../adapters/policies/resolve-policy';
+import type { SimulatedEnvironment } from '../core/episodes/environment';
+import { openSimulation } from '../evaluation/open-simulation';
+import { mean } from '../lib/statistics';
 
-/** Prints each setting's mean completion time in seconds, the best of each policy first. */
-const SCENARIOS = ['paper', 'single-threaded', 'mixed-hardware', 'noisy-neighbours', 'storm'];
-const EPISODES = 25;
+const USAGE = 'usage: tsx scripts/tune-heuristics.ts AZURE_TRAINING HUAWEI_TRAINING [RULE...]';
 const SEED = -1_000_000;
+const SHORT_SCENARIOS = ['paper', 'single-threaded', 'mixed-hardware', 'noisy-neighbours', 'storm'];
+const SHORT_EPISODES = 25;
+/** Shorter than the scenario's own, so that many settings can be tried. */
+const SERVICE_LENGTH = ['warmUpMs=1200000', 'service.minutes=40'];
 
-function grid(rule: string, settings: readonly string[]): [string, PolicyDefinition[]] {
-  return [rule, settings.map((one) => ruleNamed(`${rule}:${one}`)!)];
+/** The values to try, for each setting of each rule. The search starts from the first of each. */
+const CHOICES: Record<string, Record<string, readonly number[]>> = {
+  fpc: {
+    pauseGraceMs: [10_000, 1000, 3000, 30_000, 120_000, 600_000],
+    staleThresholdMs: [100, 10, 30, 300, 1000],
+    checkIntervalMs: [100, 20, 50],
+    queueGraceMs: [20_000, 600_000],
+    fraction: [0.9, 1],
+  },
+  hermod: { callsPerCore: [0.125, 0.06, 0.25, 0.5, 1, 2] },
+  'hiku-hold': { patience: [1, 0.125, 0.25, 0.5, 0.75, 1.5, 2] },
+  'ch-rlu': { bound: [0.1, 0.01, 0.5, 1, 1.5], maxBound: [6, 1, 50], chainLength: [1, 3] },
+  'earliest-finish': { causedWeight: [8, 1, 4, 16], coldPenalty: [16, 1, 4, 64] },
+  'earliest-finish-hold': {
+    patience: [1, 0.25, 0.5, 1.5],
+    causedWeight: [8, 1, 4],
+    coldPenalty: [16, 4, 64],
+  },
+};
+
+interface Case {
+  readonly environment: SimulatedEnvironment;
+  /** Short runs are judged by completion time, and a cluster in service by added delay. */
+  readonly isInService: boolean;
 }
 
-const GRIDS = [
-  grid(
-    'hermod',
-    [0.06, 0.125, 0.25, 0.5, 1].map((calls) => `callsPerCore=${calls}`),
-  ),
-  grid(
-    'hiku-hold',
-    [0.5, 0.75, 1, 1.5, 2, 4].map((patience) => `patience=${patience}`),
-  ),
-  grid(
-    'ch-rlu',
-    [0.01, 0.1, 1].flatMap((bound) =>
-      [1, 3].flatMap((length) =>
-        [bound, 6, 50].map((most) => `bound=${bound}:maxBound=${most}:chainLength=${length}`),
-      ),
-    ),
-  ),
-  grid(
-    'earliest-finish',
-    [1, 2, 4, 8, 16].flatMap((weight) =>
-      [1, 4, 16, 64, 256].map((penalty) => `causedWeight=${weight}:coldPenalty=${penalty}`),
-    ),
-  ),
-];
+interface Trial {
+  readonly name: string;
+  /** Geometric means over the cases of each kind. */
+  readonly shortMs: number;
+  readonly serviceMs: number;
+  readonly eachMs: readonly number[];
+}
 
-async function main(trainingTrace: string | undefined): Promise<void> {
-  const environments = [];
-  for (const name of SCENARIOS) {
-    const scenario = await loadScenario(name);
-    const source = await openWorkloadSource(scenario, trainingTrace);
-    environments.push(simulatedEnvironment(scenario, source, SEED));
+/** Prints every setting that it tried, the best of each rule first. */
+async function main([azure, huawei, ...wanted]: string[]): Promise<void> {
+  if (!azure || !huawei || wanted.some((rule) => !(rule in CHOICES))) throw new Error(USAGE);
+  const cases = await openCases(azure, huawei);
+  for (const rule of wanted.length > 0 ? wanted : Object.keys(CHOICES)) {
+    // FPC is a rival only in service, so it does not have to give anything up for the short runs.
+    const own = rule === 'fpc' ? cases.filter(({ isInService }) => isInService) : cases;
+    console.log(`${rule}: ms in short runs, in service, and in each case`);
+    for (const { name, shortMs, serviceMs, eachMs } of await search(rule, own)) {
+      const cells = [shortMs, serviceMs, ...eachMs].map((ms) => ms.toFixed(1).padStart(9));
+      console.log(`${cells.join('')}  ${name}`);
+    }
   }
-  for (const [name, policies] of GRIDS) {
-    const seconds = policies.map((): number[] => []);
-    for (const environment of environments) {
-      const totals = policies.map(() => ({ calls: 0, fctMs: 0 }));
-      for (let workload = 0; workload < EPISODES; workload++) {
-        for (const [index, policy] of policies.entries()) {
-          const calls = await environment.runEpisode(policy, { workload, attempt: 0 });
-          totals[index]!.calls += calls.length;
-          totals[index]!.fctMs += sum(calls.map(({ fctMs }) => fctMs));
-        }
+}
+
+async function openCases(azure: string, huawei: string): Promise<Case[]> {
+  const cases: Case[] = [];
+  for (const scenario of SHORT_SCENARIOS) {
+    const { environment } = await openSimulation({ scenario, trace: azure, seed: SEED });
+    cases.push({ environment, isInService: false });
+  }
+  for (const trace of [azure, huawei]) {
+    for (const memory of ['tight', 'medium', 'roomy']) {
+      const overrides = [...SERVICE_LENGTH, `service.memory=${memory}`];
+      const choice = { scenario: 'service', trace, seed: SEED, overrides };
+      cases.push({ environment: (await openSimulation(choice)).environment, isInService: true });
+    }
+  }
+  return cases;
+}
+
+/** Changes one setting at a time, until no change helps. Both kinds of case weigh the same. */
+async function search(rule: string, cases: readonly Case[]): Promise<Trial[]> {
+  const choices = Object.entries(CHOICES[rule]!);
+  const trials = new Map<string, Trial>();
+  const lossOf = ({ shortMs, serviceMs }: Trial): number => (shortMs || 1) * serviceMs;
+  const lossWith = async (values: readonly number[]): Promise<number> => {
+    const name = [rule, ...choices.map(([setting], at) => `${setting}=${values[at]}`)].join(':');
+    if (!trials.has(name)) trials.set(name, await tryOn(cases, name));
+    return lossOf(trials.get(name)!);
+  };
+  let best = choices.map(([, values]) => values[0]!);
+  for (let before: number[] | undefined; before !== best;) {
+    before = best;
+    for (const [at, [, values]] of choices.entries()) {
+      for (const value of values) {
+        const other = best.with(at, value);
+        if ((await lossWith(other)) < (await lossWith(best))) best = other;
       }
-      totals.forEach(({ calls, fctMs }, index) => seconds[index]!.push(fctMs / calls / 1000));
-    }
-    const rows = policies.map((policy, index) => {
-      return { policy, seconds: seconds[index]!, logMean: mean(seconds[index]!.map(Math.log)) };
-    });
-    console.log(`${name}: ${SCENARIOS.join(', ')}`);
-    for (const { policy, seconds } of rows.sort((a, b) => a.logMean - b.logMean)) {
-      console.log(`  ${seconds.map((value) => value.toFixed(2)).join('  ')}  ${policy.name}`);
     }
   }
+  return [...trials.values()].sort((a, b) => lossOf(a) - lossOf(b));
 }
 
-void main(process.argv[2]);
+async function tryOn(cases: readonly Case[], name: string): Promise<Trial> {
+  const scheduler = await resolveScheduler(name);
+  const eachMs: number[] = [];
+  for (const { environment, isInService } of cases) {
+    let [calls, totalMs] = [0, 0];
+    for (let workload = 0; workload < (isInService ? 1 : SHORT_EPISODES); workload++) {
+      await environment.streamEpisode(scheduler, { workload, attempt: 0 }, (call) => {
+        calls++;
+        totalMs += call.fctMs - (isInService ? call.warmRunMs! : 0);
+      });
+    }
+    eachMs.push(totalMs / calls);
+  }
+  const meanOf = (isInService: boolean): number =>
+    Math.exp(mean(eachMs.filter((_, at) => cases[at]!.isInService === isInService).map(Math.log)));
+  return { name, eachMs, shortMs: meanOf(false), serviceMs: meanOf(true) };
+}
+
+void main(process.argv.slice(2));
