@@ -1,17 +1,11 @@
 import { yielding } from '../adapters/process/yielding';
 import type { SimulatedEnvironment } from '../core/episodes/environment';
 import { simulatedEnvironment } from '../simulator/simulated-environment';
-import { loadScenario } from '../workloads/load-scenario';
+import { openScenario, type ScenarioChoice } from '../workloads/open-scenario';
 import type { Scenario } from '../workloads/scenario';
 import type { WorkloadSource } from '../workloads/workload';
-import { openWorkloadSource } from '../workloads/workload-source';
 
-export interface SimulationChoice {
-  readonly scenario: string;
-  readonly trace?: string;
-  readonly exclude?: string;
-  /** Each is a `PATH=VALUE` that changes a field of the scenario. */
-  readonly overrides?: readonly string[];
+export interface SimulationChoice extends ScenarioChoice {
   readonly seed: number;
 }
 
@@ -19,8 +13,7 @@ export interface SimulationChoice {
 export async function openSimulation(
   choice: SimulationChoice,
 ): Promise<{ scenario: Scenario; source: WorkloadSource; environment: SimulatedEnvironment }> {
-  const scenario = await loadScenario(choice.scenario, choice.overrides);
-  const source = await openWorkloadSource(scenario, choice.trace, choice.exclude);
+  const { scenario, source } = await openScenario(choice);
   const environment = yielding(simulatedEnvironment(scenario, source, choice.seed));
   return { scenario, source, environment };
 }

@@ -26,13 +26,17 @@ export function azureFunctions(
   traits: UnrecordedTraits,
   random: Random = new Random('azure functions'),
 ): FunctionSpec[] {
-  return Array.from({ length: count }, (_, index) => {
-    const size = random.uniform();
-    return {
-      name: `azure-${index}`,
-      memoryMb: size < SHARE_IN_128_MB ? 128 : size < SHARE_IN_256_MB ? 256 : 512,
-      runMs: quantileAt(RUN_MS_QUANTILES, random.uniform()),
-      ...traits,
-    };
-  });
+  return Array.from({ length: count }, (_, index) => ({
+    name: `azure-${index}`,
+    ...drawAzureFunction(random),
+    ...traits,
+  }));
+}
+
+export function drawAzureFunction(random: Random): Pick<FunctionSpec, 'memoryMb' | 'runMs'> {
+  const size = random.uniform();
+  return {
+    memoryMb: size < SHARE_IN_128_MB ? 128 : size < SHARE_IN_256_MB ? 256 : 512,
+    runMs: quantileAt(RUN_MS_QUANTILES, random.uniform()),
+  };
 }

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { InputError } from '../lib/input-error';
 import { Random } from '../lib/random';
+import { shuffled } from './draws';
 import { IMPORTED_NAME, type Scenario } from './scenario';
 import {
   callsIn,
@@ -64,7 +65,8 @@ export function recordedSource(
   /** Kept between draws, since sorting for each would take quadratic time over all episodes. */
   let order: { seed: number; windows: Span[] } | undefined;
   const spanOf = (seed: number, episode: number): Span => {
-    if (order?.seed !== seed) order = { seed, windows: shuffled(windows, seed) };
+    if (order?.seed !== seed)
+      order = { seed, windows: shuffled(windows, new Random(seed, 'windows')) };
     // Every window comes once before any comes again.
     const { first, end } = order.windows.at(episode % windows.length)!;
     return { first, end: Math.min(end, first + calls.max) };
@@ -100,12 +102,4 @@ function recordedCallOf(details: Details, call: number): RecordedCall {
     failed: statusCode[call] !== 0,
     inIncident: delayMs[call]! + createDelayMs[call]! > 0,
   };
-}
-
-function shuffled(windows: readonly Span[], seed: number): Span[] {
-  const random = new Random(seed, 'windows');
-  return windows
-    .map((window) => ({ window, rank: random.uniform() }))
-    .sort((a, b) => a.rank - b.rank)
-    .map(({ window }) => window);
 }

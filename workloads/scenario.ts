@@ -10,9 +10,11 @@ import type { FunctionSpec } from './workload';
 
 export const SCENARIO_VERSION = 1;
 export const IMPORTED_NAME = 'imported';
+export const IMPORTED_SCENARIO_FILE = 'scenario.yaml';
 export const MAX_INVOKERS = 10_000;
 export const MAX_FUNCTIONS = 10_000;
 const MAX_CALLS = 1_000_000;
+export const DEFAULT_VARIATION = 0.15;
 export const MAX_VARIATION = 10;
 export const MAX_CONCURRENCY = 10_000;
 
@@ -28,7 +30,7 @@ function range(bound: z.ZodNumber): z.ZodType<{ min: number; max: number }> {
 /** Something that is on and off in turns, each for an exponentially distributed time. */
 const onAndOff = { meanOnMs: durationMs.min(100), meanOffMs: durationMs.min(100) };
 
-const invokerGroupSchema = z.strictObject({
+export const invokerGroupSchema = z.strictObject({
   count: z.int().min(1).max(MAX_INVOKERS),
   cores: z.number().min(0.01).max(1024),
   /** OpenWhisk's `user-memory`: what the invoker's containers may reserve. */
@@ -82,7 +84,7 @@ const functionSchema = z.strictObject({
   createMs: durationMs,
   initMs: durationMs.min(1),
   threads: z.number().min(0).max(1024),
-  variation: z.number().min(0).max(MAX_VARIATION).default(0.15),
+  variation: z.number().min(0).max(MAX_VARIATION).default(DEFAULT_VARIATION),
   startVariation: z.number().min(0).max(MAX_VARIATION).optional(),
   hardware: z
     .record(
@@ -145,6 +147,17 @@ const evaluationSchema = z.strictObject({
   published: publishedSchema.optional(),
 });
 
+/** The fields that a scenario with a `service` block has too. */
+export const commonShape = {
+  version: z.literal(SCENARIO_VERSION, `this release reads version ${SCENARIO_VERSION}`),
+  name: z.string().min(1).max(100),
+  description: z.string().default(''),
+  /** Traffic for this long comes before each episode's own, and is not counted. */
+  warmUpMs: longDurationMs.default(0),
+  platform: platformSchema.prefault({}),
+  evaluation: evaluationSchema.optional(),
+};
+
 /** At most. It is 0 for recorded calls, whose number the trace itself limits. */
 function drawnCallsPerMs({
   tenants,
@@ -162,9 +175,7 @@ function drawnCallsPerMs({
 
 export const scenarioSchema = z
   .strictObject({
-    version: z.literal(SCENARIO_VERSION, `this release reads version ${SCENARIO_VERSION}`),
-    name: z.string().min(1).max(100),
-    description: z.string().default(''),
+    ...commonShape,
     invokers: z.array(invokerGroupSchema).min(1),
     /** Each tenant has its own copy of the functions, and its own traffic within the ranges. */
     tenants: z.int().min(1).max(MAX_FUNCTIONS).default(1),
@@ -173,12 +184,8 @@ export const scenarioSchema = z
       .pick({ createMs: true, initMs: true, threads: true, variation: true })
       .extend({ count: z.int().min(1).max(MAX_FUNCTIONS) })
       .optional(),
-    /** Traffic for this long comes before each episode's own, and is not counted. */
-    warmUpMs: longDurationMs.default(0),
     traffic: trafficSchema.optional(),
     workflow: simulatedWorkflowSchema.optional(),
-    platform: platformSchema.prefault({}),
-    evaluation: evaluationSchema.optional(),
   })
   .superRefine((scenario, context) => {
     const { invokers, tenants, functions, azureFunctions, traffic, workflow, warmUpMs } = scenario;

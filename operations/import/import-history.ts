@@ -1,12 +1,13 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { rename, rm, writeFile } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
-import type { CouchDbSettings } from '../../adapters/openwhisk/couchdb';
 import { lockOutput } from '../../adapters/files/output-lock';
+import { refuseSharedFiles } from '../../adapters/files/output-paths';
 import { partialPathFor } from '../../adapters/files/replace-file';
+import type { CouchDbSettings } from '../../adapters/openwhisk/couchdb';
+import { checkReplay, type ReplayCheck } from '../../evaluation/replay-check';
 import { InputError, messageOf } from '../../lib/input-error';
 import { sum } from '../../lib/statistics';
-import { checkReplay, type ReplayCheck } from '../../evaluation/replay-check';
 import { fitHistory } from '../../simulator/calibration/fit-history';
 import { simulatedEnvironment } from '../../simulator/simulated-environment';
 import { profilesOf } from '../../workloads/history/functions';
@@ -20,10 +21,9 @@ import {
 } from '../../workloads/history/scenario-of-history';
 import { traceOfHistory } from '../../workloads/history/trace-of-history';
 import { recordedSource } from '../../workloads/recorded-source';
-import { MAX_FUNCTIONS } from '../../workloads/scenario';
+import { MAX_FUNCTIONS, IMPORTED_SCENARIO_FILE } from '../../workloads/scenario';
 import { scenarioText } from '../../workloads/scenario-text';
 import { distinctEpisodes } from '../../workloads/workload';
-import { refuseSharedFiles } from '../../adapters/files/output-paths';
 import { openHistory } from './read-history';
 
 /** These are the defaults of `evaluate`, so that both commands show the same replay. */
@@ -88,7 +88,7 @@ export async function importHistory(
 function prepareFiles({ out, overwrite }: ImportRequest, input?: string): Files {
   const files = {
     trace: resolve(out, 'trace.csv'),
-    scenario: resolve(out, 'scenario.yaml'),
+    scenario: resolve(out, IMPORTED_SCENARIO_FILE),
     profiles: resolve(out, 'profiles.json'),
   };
   try {

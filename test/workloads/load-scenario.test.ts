@@ -1,4 +1,4 @@
-import { builtInScenarioNames, loadScenario } from '../../workloads/load-scenario';
+import { builtInScenarioNames, loadScenario, readScenario } from '../../workloads/load-scenario';
 import { refusalOf, scratchFiles } from './fixtures';
 
 const folder = scratchFiles();
@@ -18,7 +18,7 @@ const loadText = (text: string | Buffer) => loadScenario(folder.write(text, 'own
 test('every built-in scenario is valid and named after its file', async () => {
   const names = await builtInScenarioNames();
   expect(names).toEqual(expect.arrayContaining(['paper', 'single-threaded']));
-  for (const name of names) expect((await loadScenario(name)).name).toBe(name);
+  for (const name of names) expect((await readScenario(name)).name).toBe(name);
 });
 
 test("the paper scenario's times add up to Table II's cold times", async () => {

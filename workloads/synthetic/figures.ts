@@ -1,3 +1,4 @@
+import type { Rhythm } from '../service/series';
 import type { WindowShape } from '../window-pool';
 
 /** The windows that the figures describe. Calls are placed one by one, hence the cap. */
@@ -19,4 +20,23 @@ export interface BandFigures {
 export interface Figures {
   readonly callsQuantiles: readonly number[];
   readonly bands: readonly BandFigures[];
+}
+
+export const DAY_MINUTES = 1440;
+
+/** The functions that have calls in about as many minutes of a day. Each list is of quantiles. */
+export interface DayBand {
+  /** Of all functions. */
+  readonly share: number;
+  readonly activeMinutes: readonly number[];
+  readonly callsPerActiveMinute: readonly number[];
+  /** How unevenly the idle minutes fall into pauses, and the calls into the active minutes. */
+  readonly pauseUnevenness: readonly number[];
+  readonly callUnevenness: readonly number[];
+}
+
+/** What the generator of whole days needs. */
+export interface DayFigures {
+  readonly timers: readonly (Rhythm & { readonly share: number })[];
+  readonly bands: readonly DayBand[];
 }

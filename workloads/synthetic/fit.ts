@@ -1,6 +1,7 @@
-import { mean, percentile, sum, variance } from '../../lib/statistics';
+import { mean, sum, variance } from '../../lib/statistics';
 import type { TraceWindow } from '../window-pool';
 import type { BandFigures, Figures } from './figures';
+import { quantilesOf, rounded } from './quantiles';
 
 const BAND_MIN_CALLS = [1, 8, 24, 72, 216];
 const CALLS_STEPS = 20;
@@ -8,8 +9,6 @@ const DISPERSION_STEPS = 5;
 /** Random arrivals have a dispersion of 1, and over an hour they rarely fall below this. */
 const MAX_STEADY_DISPERSION = 0.7;
 const MAX_BURST_CORRELATION = 0.9;
-/** The extremes are single windows, which would stretch the outer steps far too much. */
-const TRIMMED_SHARE = 0.01;
 
 /** Summarises windows of `FITTED_SHAPE` in the few figures that the generator needs. */
 export function fitFigures(windows: readonly TraceWindow[]): Figures {
@@ -19,7 +18,7 @@ export function fitFigures(windows: readonly TraceWindow[]): Figures {
     return members.length > 0 ? [fitBand(minCalls, members)] : [];
   });
   const calls = windows.map((window) => window.calls);
-  return { callsQuantiles: quantiles(calls, CALLS_STEPS), bands };
+  return { callsQuantiles: quantilesOf(calls, CALLS_STEPS), bands };
 }
 
 /** Variance over mean: 0 for a steady rate, 1 for random arrivals, more for bursts. */
@@ -34,7 +33,10 @@ function fitBand(minCalls: number, windows: readonly TraceWindow[]): BandFigures
   return {
     minCalls,
     steadyShare: rounded(1 - uneven.length / windows.length),
-    dispersionQuantiles: quantiles(uneven.length ? uneven.map(dispersion) : [1], DISPERSION_STEPS),
+    dispersionQuantiles: quantilesOf(
+      uneven.length ? uneven.map(dispersion) : [1],
+      DISPERSION_STEPS,
+    ),
     burstMinutes: rounded(burstMinutes(uneven)),
   };
 }
@@ -53,15 +55,4 @@ function neighbourCorrelation(counts: Uint32Array): number {
     (count, minute) => (count - centre) * (counts[minute]! - centre),
   );
   return mean(products) / variance(counts);
-}
-
-function quantiles(values: readonly number[], steps: number): number[] {
-  return Array.from({ length: steps + 1 }, (_, step) => {
-    const share = Math.min(Math.max(step / steps, TRIMMED_SHARE), 1 - TRIMMED_SHARE);
-    return rounded(percentile(values, share));
-  });
-}
-
-function rounded(value: number): number {
-  return Number(value.toPrecision(3));
 }

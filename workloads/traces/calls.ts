@@ -7,6 +7,8 @@ const MAX_FUNCTIONS = 100_000;
 const MAX_ID_CHARACTERS = 1000;
 
 export interface FunctionCalls {
+  /** Its scopes and its name. */
+  readonly id: string;
   /** Functions of different apps may have the same name. */
   readonly name: string;
   /** From the file's first call, in the order of its rows. */
@@ -19,6 +21,8 @@ export interface CallStarts {
   readonly functions: readonly FunctionCalls[];
   /** Up to the end of the minute in which the last call starts. */
   readonly fileMinutes: number;
+  /** When the first call began, on the file's own clock. */
+  readonly originMinutes: number;
 }
 
 export interface CallReading {
@@ -54,12 +58,13 @@ export async function readCallStarts(
     }
   }
   noteLikeIds(byId.keys(), notify);
-  const functions = [...byId.values()].map(({ name, starts, values }) => {
+  const functions = [...byId].map(([id, { name, starts, values }]) => {
     // In place, since a copy would double the memory that a large file takes.
     starts.forEach((start, call) => (starts[call] = (start - first) / perMinute));
-    return { name, startMinutes: starts, values };
+    return { id, name, startMinutes: starts, values };
   });
-  return { functions, fileMinutes: calls === 0 ? 0 : Math.floor((last - first) / perMinute) + 1 };
+  const fileMinutes = calls === 0 ? 0 : Math.floor((last - first) / perMinute) + 1;
+  return { functions, fileMinutes, originMinutes: first / perMinute };
 }
 
 /**

@@ -97,7 +97,7 @@ export async function readRecordedTrace(
  * Collects notices without repeats, since the files of a folder, and the rows of a file, tend to
  * give the same ones.
  */
-function notifier(notices: string[]): Notify {
+export function notifier(notices: string[]): Notify {
   return (notice) => {
     if (notices.length > MAX_READING_NOTICES || notices.includes(notice)) return;
     notices.push(notices.length < MAX_READING_NOTICES ? notice : 'more notices are left out');
@@ -112,7 +112,7 @@ async function readFiles(
   for (const { contents } of files) {
     if (contents.kind === 'calls') offerCalls(await contents.read(notify), sink);
     if (contents.kind === 'counts') {
-      for await (const callsByMinute of contents.read(notify)) offerCounts(callsByMinute, sink);
+      for await (const { callsByMinute } of contents.read(notify)) offerCounts(callsByMinute, sink);
     }
   }
 }
@@ -122,10 +122,10 @@ function isCompanion(file: TraceFile): file is TraceFile & { contents: Companion
 }
 
 /** Sizes and headers are checked first, so that a bad file is refused before any long read. */
-async function openFiles(path: string): Promise<TraceFile[]> {
+export async function openFiles(path: string, filePaths?: readonly string[]): Promise<TraceFile[]> {
   const files: TraceFile[] = [];
   let totalBytes = 0;
-  for (const filePath of await traceFilesOf(path)) {
+  for (const filePath of filePaths ?? (await traceFilesOf(path))) {
     const stats = await statInput(filePath);
     if (!stats) throw new InputError(`${filePath}: no such file or folder`);
     if (!stats.isFile()) throw new InputError(`${filePath}: a trace must be a regular file`);

@@ -8,7 +8,7 @@ import { dataRows, isFilled, rowError, totalsNotice, type Row, type Table } from
  */
 const LIKE_TOTALS = /total|^(sum|summe|somme|suma|gesamt|all|overall)\b/i;
 
-interface CountedRow {
+export interface CountedRow {
   readonly row: Row;
   readonly counts: Uint32Array;
 }
@@ -41,7 +41,7 @@ export async function* countsLessTotals(
   table: Table,
   columns: { readonly names: readonly number[]; readonly counts: readonly number[] },
   notify: Notify,
-): AsyncGenerator<Uint32Array> {
+): AsyncGenerator<CountedRow> {
   const all = new Sums(columns.counts.length);
   let group = new Sums(columns.counts.length);
   let hasNames = false;
@@ -53,13 +53,14 @@ export async function* countsLessTotals(
   let bottom: CountedRow | undefined;
   const namesOf = ({ cells }: Row): string[] =>
     columns.names.map((column) => cells[column]?.trim() ?? '').filter(isFilled);
-  const asFunction = ({ row, counts }: CountedRow): Uint32Array => {
-    if (!hasNames || namesOf(row).length > 0 || counts.every((count) => count === 0)) return counts;
+  const asFunction = ({ row, counts }: CountedRow): CountedRow => {
+    if (!hasNames || namesOf(row).length > 0 || counts.every((count) => count === 0))
+      return { row, counts };
     throw rowError(table, row, 'this row names no function; name it, or remove it if it is none');
   };
 
   for await (const row of dataRows(table, columns.names, notify)) {
-    if (bottom) yield bottom.counts;
+    if (bottom) yield bottom;
     bottom = undefined;
     const counts = new Uint32Array(columns.counts.length);
     columns.counts.forEach((column, index) => (counts[index] = countAt(table, row, column)));

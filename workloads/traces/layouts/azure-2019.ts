@@ -1,6 +1,7 @@
+import { idReader, isTraitColumn, TraitReader } from '../azure-traits';
 import { namesFunctions } from '../column-names';
-import type { Companion, TraceLayout } from '../layout';
-import { headerError, titleOf, type Table } from '../table';
+import type { Companion, DescribedFunction, Notify, TraceLayout, Traits } from '../layout';
+import { dataRows, headerError, titleOf, type Table } from '../table';
 import { countsLessTotals } from '../totals';
 
 /** A spreadsheet may format the numbers of a header too, as 7.0 or 7.0E+00. */
@@ -36,11 +37,17 @@ export const azure2019: TraceLayout = {
     const names = named.length > 0 || counted.has(0) ? named : [0];
     return {
       kind: 'counts',
-      read(notify) {
+      async *read(notify) {
         if (names !== named && table.names[0] && !isNamedAsHeader(table, minutes)) {
           notify(`the line that begins with ${titleOf(table, 0)} is taken for the header`);
         }
-        return countsLessTotals(table, { names, counts }, notify);
+        const idOf = idReader(table, names[0]);
+        let reader: TraitReader | undefined;
+        for await (const counted of countsLessTotals(table, { names, counts }, notify)) {
+          const traits = (): Traits => (reader ??= new TraitReader(table)).at(counted.row);
+          yield { callsByMinute: counted.counts, id: idOf(counted.row), traits };
+        }
+        reader?.finish();
       },
     };
   },
@@ -122,6 +129,7 @@ function refuseMisspeltMinute(
   const odd = others.find((column) => {
     const name = table.names[column]!;
     if (namesFunctions(name) || name === 'trigger' || INDEX_COLUMN.test(name)) return false;
+    if (isTraitColumn(name)) return false;
     if (first.minute === 2 && column === first.column - 1 && column > 0) return true;
     const cell = table.header.cells[column]!;
     const numbers = (cell.match(/\d+/g) ?? []).map(Number);
@@ -137,10 +145,23 @@ function refuseMisspeltMinute(
   );
 }
 
-function companionOf({ names }: Table): Companion | undefined {
-  const isDurations = ['average', 'minimum', 'maximum'].every((name) => names.includes(name));
-  const measure = names.includes('averageallocatedmb') ? 'memory use' : isDurations && 'durations';
+function companionOf(table: Table): Companion | undefined {
+  const { names } = table;
+  const has = (name: string): boolean => names.includes(name);
+  const isDurations =
+    has('average') &&
+    (has('hashfunction') || has('percentileaverage50') || (has('minimum') && has('maximum')));
+  const measure = has('averageallocatedmb') ? 'memory use' : isDurations && 'durations';
   const arrivalsAreIn =
     'the invocations file (invocations_per_function_md.anon.dNN.csv in the Azure 2019 set)';
-  return measure ? { kind: 'companion', measure, arrivalsAreIn } : undefined;
+  if (!measure) return undefined;
+  return { kind: 'companion', measure, arrivalsAreIn, read: (notify) => readTraits(table, notify) };
+}
+
+async function* readTraits(table: Table, notify: Notify): AsyncGenerator<DescribedFunction> {
+  const [idOf, reader] = [idReader(table, 0), new TraitReader(table)];
+  for await (const row of dataRows(table, [], notify)) {
+    yield { id: idOf(row), traits: () => reader.at(row) };
+  }
+  reader.finish();
 }

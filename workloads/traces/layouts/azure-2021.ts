@@ -1,6 +1,6 @@
 import { readCallStarts } from '../calls';
 import { DecimalReader } from '../decimals';
-import type { TraceLayout } from '../layout';
+import { RUN_TIMES, type TraceLayout } from '../layout';
 import { cellError, headerError, type Row } from '../table';
 
 const ID_NAMES = ['app', 'func', 'function', 'hashapp', 'hashfunction'];
@@ -23,7 +23,7 @@ export const azure2021: TraceLayout = {
     }
     return {
       kind: 'calls',
-      async read(notify, numberColumns = []) {
+      async read(notify, wanted = []) {
         const decimals = new DecimalReader(table);
         const secondsAt = (row: Row, column: number): number => {
           const seconds = decimals.at(row, column);
@@ -31,15 +31,18 @@ export const azure2021: TraceLayout = {
           throw cellError(table, row, column, 'seconds as a plain number, such as 1234.5');
         };
         const startOf = (row: Row): number => secondsAt(row, end) - secondsAt(row, duration);
-        const further = numberColumns.map((name) => names.indexOf(name.replaceAll('_', '')));
+        const columns = wanted === RUN_TIMES ? [] : wanted;
+        const further = columns.map((name) => names.indexOf(name.replaceAll('_', '')));
         const numberAt = (row: Row, column: number): number => {
           const value = decimals.at(row, column);
           if (value <= MAX_SECONDS) return value;
           throw cellError(table, row, column, 'a plain number that is not negative');
         };
-        const valuesOf = further.includes(-1)
-          ? undefined
-          : (row: Row): number[] => further.map((column) => numberAt(row, column));
+        const furtherOf = (row: Row): number[] =>
+          wanted === RUN_TIMES
+            ? [1000 * secondsAt(row, duration)]
+            : further.map((column) => numberAt(row, column));
+        const valuesOf = further.includes(-1) ? undefined : furtherOf;
         const reading = { idColumns, startOf, perMinute: 60, valuesOf };
         const starts = await readCallStarts(table, reading, notify);
         decimals.refuseDoubtfulMark();

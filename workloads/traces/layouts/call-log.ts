@@ -2,8 +2,16 @@ import { readCallStarts, type CallStarts } from '../calls';
 import { FUNCTION_COLUMNS, SCOPE_COLUMN } from '../column-names';
 import { wholeNumberIn } from '../counts';
 import { DecimalReader } from '../decimals';
-import type { Notify, TraceLayout } from '../layout';
-import { cellError, columnsNamed, headerError, titleOf, type Row, type Table } from '../table';
+import { RUN_TIMES, type Notify, type TraceLayout } from '../layout';
+import {
+  cellError,
+  columnsNamed,
+  headerError,
+  isFilled,
+  titleOf,
+  type Row,
+  type Table,
+} from '../table';
 import { openTimeColumn, toMs, type TimeColumn, type Unit } from '../time-column';
 
 const MS_PER_MINUTE = 60_000;
@@ -63,7 +71,10 @@ export const callLog: TraceLayout = {
     if (twin !== undefined) throw rivalsError(table, [name, twin], 'name', 'function_name');
     const scopes = columnsNamed(table, SCOPE_COLUMN).filter((column) => column !== name);
     const columns = { ...times, ids: [...scopes, name], counts: columnsNamed(table, COUNT) };
-    return { kind: 'calls', read: (notify) => readCalls(table, columns, notify) };
+    return {
+      kind: 'calls',
+      read: (notify, further) => readCalls(table, columns, notify, further === RUN_TIMES),
+    };
   },
 };
 
@@ -116,7 +127,12 @@ function rivalsError(table: Table, columns: number[], role: string, sureName?: s
   return headerError(table, `a call's ${role} may be ${titles}; ${renaming}remove the other`);
 }
 
-async function readCalls(table: Table, columns: Columns, notify: Notify): Promise<CallStarts> {
+async function readCalls(
+  table: Table,
+  columns: Columns,
+  notify: Notify,
+  wantsRunTimes: boolean,
+): Promise<CallStarts> {
   const { ids, time, duration, counts } = columns;
   const decimals = new DecimalReader(table);
   const timeMsOf = await openTimeColumn(table, time, decimals);
@@ -135,8 +151,31 @@ async function readCalls(table: Table, columns: Columns, notify: Notify): Promis
     const [name, at] = [titleOf(table, ids.at(-1)!), titleOf(table, time.column)];
     notify(`each row is taken for a call of ${name} that arrived at ${at}${less}`);
   }
-  const reading = { idColumns: ids, startOf, perMinute: MS_PER_MINUTE };
+  const valuesOf = wantsRunTimes ? runTimeReader(table, decimals, notify) : undefined;
+  const reading = { idColumns: ids, startOf, perMinute: MS_PER_MINUTE, valuesOf };
   const starts = await readCallStarts(table, reading, notify);
   decimals.refuseDoubtfulMark();
   return starts;
+}
+
+/** Undefined unless exactly one column holds durations, and its name gives their unit. */
+function runTimeReader(
+  table: Table,
+  decimals: DecimalReader,
+  notify: Notify,
+): ((row: Row) => number[]) | undefined {
+  const [column, rival] = columnsNamed(table, DURATION);
+  if (column === undefined) return undefined;
+  const unit = unitOf(table, column, DURATION);
+  if (!unit || rival !== undefined) {
+    notify(
+      "to play the log's own run times, give it one column of them, named duration_s or duration_ms",
+    );
+    return undefined;
+  }
+  return (row) => {
+    const runMs = toMs(decimals.at(row, column), unit);
+    if (Number.isFinite(runMs) || !isFilled(row.cells[column] ?? '')) return [runMs];
+    throw cellError(table, row, column, 'a plain number, such as 1234.5');
+  };
 }

@@ -2,7 +2,8 @@ import { realpathSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { namesFunctions } from '../column-names';
 import { countAt, wholeNumberIn } from '../counts';
-import type { Notify, TraceLayout } from '../layout';
+import { DecimalReader } from '../decimals';
+import type { CountedFunction, DescribedFunction, Notify, TraceLayout, Traits } from '../layout';
 import {
   cellError,
   columnsNamed,
@@ -11,6 +12,7 @@ import {
   isFilled,
   rowError,
   titleOf,
+  type Row,
   type Table,
 } from '../table';
 
@@ -29,13 +31,26 @@ const MAX_MINUTES = 1_000_000;
 interface Columns {
   readonly time: number;
   readonly functions: readonly number[];
+  /** The function's number for each column. */
+  readonly numbers: readonly number[];
 }
 
-interface Minute {
+interface Minute<Values> {
   readonly seconds: number;
   readonly line: number;
-  readonly counts: Uint32Array;
+  readonly values: Values;
 }
+
+type TraitsOf = (values: Float32Array, firstMinute: number) => Traits;
+
+/** The measures that describe a function to a scenario. */
+const TRAITS: Readonly<Record<string, TraitsOf | undefined>> = {
+  function_delay: (values, firstMinute) => ({ runMsByMinute: { firstMinute, values } }),
+  memory_limit: (values) => ({
+    podMemoryMb:
+      values.reduce((most, limitMb) => (limitMb > most ? limitMb : most), 0) || undefined,
+  }),
+};
 
 /** A row for each minute, and a numbered column of call counts for each function. */
 export const huawei2023: TraceLayout = {
@@ -48,10 +63,13 @@ export const huawei2023: TraceLayout = {
     const numbers = header.cells.map((cell) => wholeNumberIn(cell.normalize('NFKC')));
     const functions = numbers.flatMap((number, column) => (number >= 0 ? [column] : []));
     if (time < 0 || functions.length === 0 || names.some(namesFunctions)) return undefined;
+    const columns = { time, functions, numbers };
     const measure = measureOf(path);
     if (measure !== undefined && measure !== ARRIVALS) {
       const arrivalsAreIn = `the folder ${ARRIVALS} of Huawei's set, or a file of it`;
-      return { kind: 'companion', measure, arrivalsAreIn };
+      const traitsOf = TRAITS[measure];
+      const read = traitsOf && ((notify: Notify) => readTraits(table, columns, traitsOf, notify));
+      return { kind: 'companion', measure, arrivalsAreIn, read };
     }
     if (names.lastIndexOf('time') !== time) {
       throw headerError(table, `column ${time + 1} has the same name as a later one`);
@@ -69,7 +87,7 @@ export const huawei2023: TraceLayout = {
           );
         }
         if (others.length > 0) notify(`left out columns with no number: ${others.join(', ')}`);
-        return readColumns(table, { time, functions }, notify);
+        return readCounts(table, columns, notify);
       },
     };
   },
@@ -86,26 +104,73 @@ function measureOf(path: string): string | undefined {
     .find((measure) => measure !== undefined);
 }
 
-async function* readColumns(
+function isBlank({ cells }: Row, column: number): boolean {
+  return NO_CALLS.test(cells[column]?.trim() ?? '');
+}
+
+async function* readCounts(
   table: Table,
   columns: Columns,
   notify: Notify,
-): AsyncGenerator<Uint32Array> {
-  const minutes = await readMinutes(table, columns, notify);
+): AsyncGenerator<CountedFunction> {
+  const { functions, numbers } = columns;
+  const countsOf = (row: Row): Uint32Array =>
+    new Uint32Array(functions).map((column) =>
+      isBlank(row, column) ? 0 : countAt(table, row, column),
+    );
+  const minutes = await readMinutes(table, columns, countsOf, notify);
   if (minutes.length === 0) return;
-  for (const index of columns.functions.keys()) {
-    yield new Uint32Array(minutes.length).map((_, minute) => minutes[minute]!.counts[index]!);
+  for (const [index, column] of functions.entries()) {
+    yield {
+      id: { name: String(numbers[column]) },
+      firstMinute: firstMinuteOf(minutes),
+      callsByMinute: new Uint32Array(minutes.length).map((_, at) => minutes[at]!.values[index]!),
+    };
   }
 }
 
+async function* readTraits(
+  table: Table,
+  columns: Columns,
+  traitsOf: TraitsOf,
+  notify: Notify,
+): AsyncGenerator<DescribedFunction> {
+  const { functions, numbers } = columns;
+  const decimals = new DecimalReader(table);
+  const valuesOf = (row: Row): Float32Array =>
+    new Float32Array(functions).map((column) => {
+      const value = decimals.at(row, column);
+      if (Number.isFinite(value) || isBlank(row, column)) return value;
+      throw cellError(table, row, column, 'a plain number, such as 1234.5');
+    });
+  const minutes = await readMinutes(table, columns, valuesOf, notify);
+  decimals.refuseDoubtfulMark();
+  if (minutes.length === 0) return;
+  for (const [index, column] of functions.entries()) {
+    yield {
+      id: { name: String(numbers[column]) },
+      traits: () =>
+        traitsOf(
+          Float32Array.from(minutes, ({ values }) => values[index]!),
+          firstMinuteOf(minutes),
+        ),
+    };
+  }
+}
+
+function firstMinuteOf(minutes: readonly Minute<unknown>[]): number {
+  return Math.floor(minutes[0]!.seconds / SECONDS_PER_MINUTE);
+}
+
 /** In order of time. Rows come in any order, so all are held until the file ends. */
-async function readMinutes(
+async function readMinutes<Values>(
   table: Table,
   { time, functions }: Columns,
+  valuesOf: (row: Row) => Values,
   notify: Notify,
-): Promise<Minute[]> {
+): Promise<Minute<Values>[]> {
   const maxMinutes = Math.min(MAX_MINUTES, Math.floor(MAX_COUNTS / functions.length));
-  const minutes: Minute[] = [];
+  const minutes: Minute<Values>[] = [];
   // An untitled column before the time is an index, as pandas writes it.
   const untitled = columnsNamed(table, /^$/).filter((column) => column > time);
   for await (const row of dataRows(table, [], notify)) {
@@ -121,12 +186,7 @@ async function readMinutes(
     if (stray !== undefined) {
       throw rowError(table, row, `column ${stray + 1} has a value but no number in the header`);
     }
-    const counts = new Uint32Array(functions.length);
-    functions.forEach((column, index) => {
-      if (NO_CALLS.test(row.cells[column]?.trim() ?? '')) return;
-      counts[index] = countAt(table, row, column);
-    });
-    minutes.push({ seconds, line: row.line, counts });
+    minutes.push({ seconds, line: row.line, values: valuesOf(row) });
   }
   minutes.sort((a, b) => a.seconds - b.seconds);
   minutes.forEach(({ seconds, line }, index) => {

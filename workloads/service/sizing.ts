@@ -1,0 +1,50 @@
+import { percentile, sum } from '../../lib/statistics';
+import type { Platform } from '../scenario';
+import type { FunctionSpec } from '../workload';
+import type { Load } from './load';
+import { MEMORY_SHARES, type ServiceSettings } from './settings';
+
+/** The cluster is sized for the minute that only this share of the minutes with calls exceed. */
+const BUSIER_SHARE = 0.01;
+/** Calls bunch within a minute, and a container also holds memory while it starts. */
+const BUSY_MEMORY_HEADROOM = 1.5;
+const MEMORY_STEP_MB = 128;
+
+export interface ClusterSize {
+  readonly count: number;
+  readonly cores: number;
+  readonly memoryMb: number;
+}
+
+/** The number of invokers follows the CPU load alone, so it is the same at every size of memory. */
+export function sizeCluster(
+  load: Load,
+  functions: readonly FunctionSpec[],
+  settings: ServiceSettings,
+  { stemCells, stemCellMb }: Platform,
+): ClusterSize {
+  const { cores, memory, minInvokers, cpuUtilisation } = settings;
+  const peakOf = (byMinute: Float64Array): number =>
+    percentile(
+      byMinute.filter((_, minute) => load.calls[minute]! > 0),
+      1 - BUSIER_SHARE,
+    );
+  const count = Math.max(minInvokers, Math.ceil(peakOf(load.busyCores) / cpuUtilisation / cores));
+
+  const largestMb = Math.max(...functions.map(({ memoryMb }) => memoryMb));
+  // Raising the base of all sizes, and not only the tight one, keeps them apart.
+  const leastMb = Math.max(BUSY_MEMORY_HEADROOM * peakOf(load.busyMb), count * largestMb);
+  const baseMb = Math.max(load.oneEachMb, leastMb / MEMORY_SHARES.tight);
+  const share = typeof memory === 'number' ? memory : MEMORY_SHARES[memory];
+  const usualStemMb = sum(stemCells.map((cell) => cell.memoryMb * cell.count));
+  const mostStemMb = sum(
+    stemCells.map((cell) => cell.memoryMb * Math.max(cell.count, cell.reactive?.maxCount ?? 0)),
+  );
+  const wantedMb =
+    stemCellMb + Math.max((share * baseMb) / count + usualStemMb, largestMb + mostStemMb);
+  return {
+    count,
+    cores,
+    memoryMb: MEMORY_STEP_MB * Math.ceil(Math.round(wantedMb) / MEMORY_STEP_MB),
+  };
+}
