@@ -34,7 +34,7 @@ export function serviceNotices(
       ofSome(
         functions,
         (one) => one.isThinned,
-        `# thinned to at most ${settings.maxCallsPerMinute} calls a minute`,
+        `# thinned to at most ${settings.maxCallsPerMinute} calls a minute and ${settings.maxRunningCalls} running`,
       ),
       ofSome(functions, (one) => one.runs.isCut, `runs of # cut to ${settings.maxRunMs / 1000} s`),
       trace.functions.some(({ podMemoryMb }) => podMemoryMb) &&

@@ -5,7 +5,7 @@ import { MAX_DURATION_MS } from '../durations';
 import { DEFAULT_VARIATION, MAX_VARIATION } from '../scenario';
 import type { FunctionSpec } from '../workload';
 import { drawnRunFactors, ownRunFactors, type RunFactors } from './run-times';
-import { busiestMinuteOf, rhythmOf, scaled, type Series } from './series';
+import { busiestMinuteOf, MINUTE_MS, rhythmOf, scaled, type Series } from './series';
 import type { TracedFunction } from './service-trace';
 import type { ServiceSettings } from './settings';
 
@@ -34,19 +34,26 @@ export function playedFunction(
   if (traced.series.offsetsUs && settings.rateFactor > 1) {
     throw new InputError('service.rateFactor may be above 1 only for a trace of counts');
   }
-  const factor = Math.min(
-    settings.rateFactor,
-    settings.maxCallsPerMinute / busiestMinuteOf(traced.series),
-  );
-  const isThinned = factor < settings.rateFactor;
-  const series = scaled(traced.series, factor);
-
   const random = new Random(settings.seed, 'function', traced.key);
   const drawn = drawAzureFunction(random);
   const assumed = assumedTraits(settings, random);
-  const own = ownRunFactors(series, settings.maxRunMs);
+  const own = ownRunFactors(traced.series, settings.maxRunMs);
   const stated = traced.runTimes ?? { meanMs: (imported ?? drawn).runMs, percentiles: [] };
-  const runs = own ?? drawnRunFactors(stated, settings, random);
+  const allRuns = own ?? drawnRunFactors(stated, settings, random);
+
+  const maxCalls = Math.min(
+    settings.maxCallsPerMinute,
+    Math.max(1, (settings.maxRunningCalls * MINUTE_MS) / allRuns.meanMs),
+  );
+  const factor = Math.min(settings.rateFactor, maxCalls / busiestMinuteOf(traced.series));
+  const isThinned = factor < settings.rateFactor;
+  const series = scaled(traced.series, factor);
+  const runs =
+    series === traced.series || !own
+      ? allRuns
+      : (ownRunFactors(series, settings.maxRunMs) ??
+        drawnRunFactors({ meanMs: own.meanMs, percentiles: [] }, settings, random));
+
   const ownMb =
     traced.memoryMb ?? (traced.podMemoryMb && traced.podMemoryMb * settings.podMemoryShare);
   const roundedMb = 2 ** Math.ceil(Math.log2(Math.max(MIN_MEMORY_MB, ownMb ?? drawn.memoryMb)));

@@ -24,14 +24,15 @@ const variation = z.number().min(0).max(MAX_VARIATION);
 const settingsSchema = z
   .strictObject({
     minutes: z.int().min(1).max(MINUTES_PER_WEEK).default(120),
-    functions: z.int().min(1).max(MAX_FUNCTIONS).default(500),
+    functions: z.int().min(1).max(MAX_FUNCTIONS).default(800),
     /** Chooses the sample of functions and what is assumed of each. `--seed` changes neither. */
     seed: z.int().default(1),
     rateFactor: z.number().positive().max(1000).default(1),
-    maxCallsPerMinute: z.int().min(1).max(MAX_CALLS_PER_MINUTE).default(60),
+    maxCallsPerMinute: z.int().min(1).max(MAX_CALLS_PER_MINUTE).default(40),
+    maxRunningCalls: z.number().min(0.01).default(4),
     timers: z.enum(['own', 'zero', 'random']).default('own'),
 
-    maxRunMs: durationMs.min(1).default(30_000),
+    maxRunMs: durationMs.min(1).default(20_000),
     runVariation: variation.default(0.5),
     maxFunctionMb: z.int().min(128).default(1024),
     podMemoryShare: share.positive().default(0.125),

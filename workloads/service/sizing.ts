@@ -6,7 +6,7 @@ import { MEMORY_SHARES, type ServiceSettings } from './settings';
 
 /** The cluster is sized for the minute that only this share of the minutes with calls exceed. */
 const BUSIER_SHARE = 0.01;
-/** Calls bunch within a minute, and a container also holds memory while it starts. */
+/** Calls bunch within a minute. */
 const BUSY_MEMORY_HEADROOM = 1.5;
 const MEMORY_STEP_MB = 128;
 
@@ -32,8 +32,11 @@ export function sizeCluster(
   const count = Math.max(minInvokers, Math.ceil(peakOf(load.busyCores) / cpuUtilisation / cores));
 
   const largestMb = Math.max(...functions.map(({ memoryMb }) => memoryMb));
+  const neededMb = load.busyMb.map(
+    (busyMb, minute) => BUSY_MEMORY_HEADROOM * busyMb + load.startingMb[minute]!,
+  );
   // Raising the base of all sizes, and not only the tight one, keeps them apart.
-  const leastMb = Math.max(BUSY_MEMORY_HEADROOM * peakOf(load.busyMb), count * largestMb);
+  const leastMb = Math.max(peakOf(neededMb), count * largestMb);
   const baseMb = Math.max(load.oneEachMb, leastMb / MEMORY_SHARES.tight);
   const share = typeof memory === 'number' ? memory : MEMORY_SHARES[memory];
   const usualStemMb = sum(stemCells.map((cell) => cell.memoryMb * cell.count));
