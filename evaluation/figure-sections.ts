@@ -64,7 +64,7 @@ export function clusterText({
   functions,
   warmUpMs,
 }: ClusterFacts): string {
-  const start = warmUpMs > 0 ? `warmed up for ${span(warmUpMs)}` : 'empty at the start';
+  const start = warmUpMs > 0 ? `warmed up for ${span(warmUpMs)}` : 'no warm-up';
   const size = `${Number(cores.toFixed(2))} cores and ${gigabytes(memoryMb)} in all`;
   return `${counted(invokers, 'invoker')} with ${size}, ${counted(functions, 'function')}, ${start}`;
 }

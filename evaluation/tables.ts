@@ -39,7 +39,7 @@ export function comparisonTable(comparison: Comparison): TextTable {
   const { policies, reference, confidence, replay } = comparison;
   const interval = `${100 * confidence} % interval`;
   return {
-    head: ['policy', 'mean', interval, `vs ${reference}`, interval, 'median', 'p99', 'cold starts'],
+    head: ['policy', 'mean', interval, `vs ${reference}`, interval, 'median', 'p99'],
     rows: policies.map((summary) => [
       summary.policy,
       `${seconds(summary.meanFctMs)} s`,
@@ -54,7 +54,6 @@ export function comparisonTable(comparison: Comparison): TextTable {
             ]),
       `${seconds(summary.medianFctMs)} s`,
       `${seconds(summary.p99FctMs)} s`,
-      percent(summary.coldStartRate),
     ]),
   };
 }

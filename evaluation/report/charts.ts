@@ -80,7 +80,13 @@ export class Charts {
       height: 380,
       marginTop: 30,
       marginLeft: 56,
-      x: { ...axis, label: 'added delay (ms)', ...decades(points.map(([ms]) => ms)) },
+      marginRight: 28,
+      x: {
+        ...axis,
+        label: 'added delay',
+        ...decades(points.map(([ms]) => ms)),
+        tickFormat: (ms: number) => (ms < 1000 ? `${ms} ms` : `${ms / 1000} s`),
+      },
       y: { ...axis, label: 'calls (%)', ...decades(points.map(([, percent]) => percent)) },
       marks: lines.map(({ points, colour, style }) =>
         this.Plot.line(points, { stroke: colour, strokeWidth: 2, strokeDasharray: DASHES[style] }),
@@ -97,12 +103,12 @@ export class Charts {
     return this.draw({
       ...OVERLAY,
       height: 60 + 24 * policies.length,
-      marginLeft: 150,
+      marginLeft: 160,
       x: { label: 'calls (%)', labelArrow: 'none', grid: true, nice: true },
       y: { axis: null, domain: policies },
       color: { type: 'identity' },
       marks: [
-        Plot.axisY({ label: null, tickSize: 0, lineWidth: 10, textOverflow: 'ellipsis-start' }),
+        Plot.axisY({ label: null, tickSize: 0, lineWidth: 11, textOverflow: 'ellipsis-start' }),
         Plot.barX(parts, { y: 'policy', x: 'percent', fill: 'colour' }),
       ],
     });

@@ -1,6 +1,6 @@
 import { markup as html, type Markup } from '../../lib/markup';
 import { clusterText, overviewSection } from '../figure-sections';
-import type { Outcome } from '../outcome';
+import { isInService, type Outcome } from '../outcome';
 import { verdictOn } from '../replay-section';
 import { VERDICT_TITLE, verdictText } from '../verdict-text';
 import { Charts } from './charts';
@@ -54,11 +54,13 @@ function subsection({ title, body }: Part): Markup {
     ${body}`;
 }
 
-function verdict({ comparison }: Outcome): Markup {
-  const text = verdictText(comparison);
+function verdict(outcome: Outcome): Markup {
+  const text = verdictText(outcome.comparison);
   if (!text) return html``;
+  const startsEmpty = !isInService(outcome) && !outcome.comparison.replay;
   return html`<p class="answer">${text.answer}</p>
-    ${table(text.table)} ${text.paragraphs.map((paragraph) => html`<p>${paragraph}</p>`)}`;
+    ${table(text.table)} ${text.paragraphs.map((paragraph) => html`<p>${paragraph}</p>`)}
+    ${startsEmpty && html`<p>This cluster has no warm-up, so the figures say little about one in service.</p>`}`;
 }
 
 function origin(reported: ReportedRun): Markup {
