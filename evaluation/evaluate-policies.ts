@@ -59,11 +59,12 @@ export async function evaluatePolicies(
   }
 
   let outputs: Outputs | undefined;
-  const outcomes = [];
+  const outcomes: (Outcome & { notices: readonly string[] })[] = [];
   for (const plan of plans) {
     const opened = await openSimulation({ ...request, ...plan });
     const notices = opened.source.notices ?? [];
-    printNotices({ notices });
+    const told = outcomes.flatMap((outcome) => outcome.notices);
+    printNotices({ notices: notices.filter((notice) => !told.includes(notice)) });
     outputs ??= await openOutputs(request, modelPaths([...byName.values()]));
     const policies = policiesOf(plan.policyNames ?? defaultPolicies(opened.scenario));
     outcomes.push({
@@ -94,7 +95,9 @@ async function evaluateRun(
     ...(search ? [search.observe] : []),
   );
   const matchingMemory =
-    search && stock && !comparison.replay?.withheld ? await search.run(policies, stock) : undefined;
+    search && stock && !comparison.replay?.withheld
+      ? await search.run(policies, comparison, stock)
+      : undefined;
   return {
     run: { label, ...run, overrides, published: scenario.evaluation?.published },
     comparison: { ...comparison, matchingMemory },

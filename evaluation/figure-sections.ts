@@ -193,7 +193,7 @@ export function matchingNote({ matchingMemory }: Comparison): string {
   const played = episodes === 1 ? 'episode' : `${episodes} episodes`;
   return (
     `"Memory to match stock" is the share of this cluster's memory with which a policy adds ` +
-    `${duration(targetDelayMs)}, as stock does with all of it, in the first ${played}.`
+    `${duration(targetDelayMs)}, as stock does with all of it. It is estimated from the first ${played}.`
   );
 }
 

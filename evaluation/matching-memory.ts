@@ -5,7 +5,7 @@ import { sum } from '../lib/statistics';
 import { simulatedEnvironment } from '../simulator/simulated-environment';
 import type { Scenario } from '../workloads/scenario';
 import type { WorkloadSource } from '../workloads/workload';
-import { comparePolicies, type EpisodeObserver } from './comparison';
+import { comparePolicies, type Comparison, type EpisodeObserver } from './comparison';
 import { pooledMean } from './intervals';
 import { clusterOf } from './outcome';
 import { ChargedTotal, episodeTotals } from './tallies/charged-total';
@@ -26,8 +26,9 @@ export interface MemoryMatch {
 /** The memory with which each policy adds as much delay as stock does with the scenario's. */
 export interface MatchingMemory {
   readonly stock: string;
-  /** How many of the first episodes were played, and stock's mean added delay in those. */
+  /** How many of the first episodes were played again. */
   readonly episodes: number;
+  /** Stock's mean added delay in the whole run. */
   readonly targetDelayMs: number;
   readonly policies: readonly (MemoryMatch & { policy: string; memoryMb: number })[];
 }
@@ -56,35 +57,50 @@ export class MemorySearch {
   };
 
   /** Stock is searched too, since it can do as well or better with less memory. */
-  run(policies: readonly SchedulerDefinition[], stock: string): Promise<MatchingMemory> {
-    const delayMsOf = (name: string): number => pooledMean(episodeTotals(this.delaysMs.get(name)!));
+  run(
+    policies: readonly SchedulerDefinition[],
+    comparison: Comparison,
+    stock: string,
+  ): Promise<MatchingMemory> {
+    const delayMsOf = (name: string): number =>
+      comparison.policies.find(({ policy }) => policy === name)!.meanDelayMs!;
     const targetDelayMs = delayMsOf(stock);
-    const episodes = this.delaysMs.get(stock)!.length;
     const progress = { label: 'matching memory', steps: policies.length, logged: false };
     return withProgress(progress, async (step) => {
       const matches = [];
       for (const policy of policies) {
-        const match = await findMatch(delayMsOf(policy.name), targetDelayMs, (share) =>
-          this.probe(policy, share, episodes),
+        const delayMs = delayMsOf(policy.name);
+        const match = await findMatch(delayMs, targetDelayMs, (share) =>
+          this.probe(policy, share, delayMs),
         );
         const memoryMb = Math.round(match.memoryShare * clusterOf(this.scenario).memoryMb);
         matches.push({ policy: policy.name, ...match, memoryMb });
         step();
       }
+      const episodes = this.delaysMs.get(stock)!.length;
       return { stock, episodes, targetDelayMs, policies: matches };
     });
   }
 
+  /**
+   * The first episodes only say by what factor the whole run's delay would change. Their own luck
+   * could otherwise put a policy behind stock that the whole run has ahead.
+   */
   private async probe(
     policy: SchedulerDefinition,
     share: number,
-    episodes: number,
+    wholeRunMs: number,
   ): Promise<Probe> {
+    const observed = this.delaysMs.get(policy.name)!;
     const scaled = withMemoryScaled(this.scenario, share);
     const environment = yielding(simulatedEnvironment(scaled, this.source, this.seed));
-    const { policies } = await comparePolicies(environment, { policies: [policy], episodes });
-    const memoryShare = clusterOf(scaled).memoryMb / clusterOf(this.scenario).memoryMb;
-    return { memoryShare, delayMs: policies[0]!.meanDelayMs! };
+    const plan = { policies: [policy], episodes: observed.length };
+    const afterMs = (await comparePolicies(environment, plan)).policies[0]!.meanDelayMs!;
+    const beforeMs = pooledMean(episodeTotals(observed));
+    return {
+      memoryShare: clusterOf(scaled).memoryMb / clusterOf(this.scenario).memoryMb,
+      delayMs: beforeMs > 0 ? wholeRunMs * (afterMs / beforeMs) : afterMs,
+    };
   }
 }
 

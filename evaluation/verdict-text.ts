@@ -157,7 +157,9 @@ class VerdictWriter {
       ({ policy }) => {
         const contrast = this.contrast(policy, name);
         if (!contrast) return '';
-        const chance = mayBeChance(contrast.relativeDelayDifferenceInterval) ? ' (chance)' : '';
+        const chance = mayBeChance(contrast.relativeDelayDifferenceInterval)
+          ? ' (within chance)'
+          : '';
         return `${signedPercent(contrast.relativeDelayDifference!)} %${chance}`;
       },
     ];

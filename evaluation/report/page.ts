@@ -30,7 +30,8 @@ export async function reportPage(
 }
 
 function oneRun(run: ReportedRun, charts: Charts): Markup {
-  return html`${verdict(run)} ${origin(run)} ${runSections(run, charts).map(section)}`;
+  return html`${verdict(run)} ${origin(run)} ${notesOf(run)}
+  ${runSections(run, charts).map(section)}`;
 }
 
 function severalRuns(runs: readonly ReportedRun[], charts: Charts): Markup {
@@ -39,7 +40,7 @@ function severalRuns(runs: readonly ReportedRun[], charts: Charts): Markup {
   );
   const details = runs.map((of) => ({
     title: `${of.run.label} in detail`,
-    body: html`${runSections(of, charts).map(subsection)}`,
+    body: html`${notesOf(of)} ${runSections(of, charts).map(subsection)}`,
   }));
   return html`${verdicts} ${[partOf(overviewSection(runs)), ...details].map(section)}`;
 }
@@ -63,16 +64,19 @@ function verdict(outcome: Outcome): Markup {
     ${startsEmpty && html`<p>This cluster has no warm-up, so the figures say little about one in service.</p>`}`;
 }
 
-function origin(reported: ReportedRun): Markup {
-  const { run, notices, comparison } = reported;
+function origin(outcome: Outcome): Markup {
+  const { run, comparison } = outcome;
   const overrides = run.overrides?.length ? `Set: ${run.overrides.join(', ')}.` : '';
-  return html`<p class="notice">${provenance(reported)}</p>
+  return html`<p class="notice">${provenance(outcome)}</p>
     <p>
       Cluster: ${clusterText(run.cluster)}. ${overrides} Arrivals: ${run.arrivals}. Episodes:
       ${run.episodes}, with ${comparison.policies[0]!.calls} calls in all, the same for every
       policy; seed ${run.seed}. ${comparison.intervalNote}
-    </p>
-    ${notices.map((notice) => html`<p>Note: ${notice}</p>`)}`;
+    </p>`;
+}
+
+function notesOf({ notices }: ReportedRun): Markup[] {
+  return notices.map((notice) => html`<p>Note: ${notice}</p>`);
 }
 
 function provenance({ run, comparison: { replay } }: Outcome): Markup {

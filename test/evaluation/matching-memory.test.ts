@@ -1,5 +1,8 @@
+import { evaluatePolicies } from '../../evaluation/evaluate-policies';
 import { findMatch, withMemoryScaled } from '../../evaluation/matching-memory';
 import { loadScenario } from '../../workloads/load-scenario';
+
+jest.mock('../../adapters/process/notices');
 
 const TARGET_MS = 100;
 
@@ -24,4 +27,15 @@ test('an invoker keeps room for the largest function and the stem cells', async 
   const scenario = await loadScenario('paper', ['platform.stemCells=[{memoryMb: 128, count: 2}]']);
   const sizesMb = [0.25, 0.5, 2].map((s) => withMemoryScaled(scenario, s).invokers[0].memoryMb);
   expect(sizesMb).toEqual([768, 1024, 4096]);
+});
+
+test('a policy that is ahead of stock over the whole run needs less memory, and no other', async () => {
+  const request = { scenarios: ['service-small'], policies: ['hashing', 'hiku', 'fpc'], seed: 1 };
+  const { outcomes } = await evaluatePolicies({ ...request, matchMemory: true });
+  const { policies, matchingMemory } = outcomes[0].comparison;
+  expect(matchingMemory.episodes).toBeLessThan(outcomes[0].run.episodes);
+  expect(matchingMemory.targetDelayMs).toBe(policies[0].meanDelayMs);
+  expect(matchingMemory.policies.map(({ memoryShare }) => memoryShare <= 1)).toEqual(
+    policies.map(({ relativeDelayDifference }) => relativeDelayDifference <= 0),
+  );
 });

@@ -29,7 +29,13 @@ test('a gain within chance is no win', async () => {
   const text = await verdictOn({ stock: [100, 100, 100], whiskrank: [40, 120, 110] });
   expect(text.answer).toMatch(/^Not proven/);
   expect(text.paragraphs[0]).toContain('10.0 % less delay (within chance)');
-  expect(text.table.rows[1]).toEqual(['whiskrank', '90.0 ms', '-10.0 % (chance)', '0.0 %', '0']);
+  expect(text.table.rows[1]).toEqual([
+    'whiskrank',
+    '90.0 ms',
+    '-10.0 % (within chance)',
+    '0.0 %',
+    '0',
+  ]);
 });
 
 test('one episode proves nothing', async () => {

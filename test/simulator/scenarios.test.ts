@@ -104,7 +104,7 @@ test.each([
 
 test('in every built-in scenario each tenant has its own functions and traffic', async () => {
   for (const name of await builtInScenarioNames()) {
-    if (name === 'service') continue;
+    if (name.startsWith('service')) continue;
     const scenario = await loadScenario(name);
     const { functions, arrivals } = (await openWorkloadSource(scenario)).draw(1, 0);
     const each = { herofake: 3, darly: 5 }[name] ?? 10;

@@ -44,3 +44,14 @@ test('a warm cluster leads with added delay and ends with the verdict', async ()
   const fairness = stdout.slice(stdout.indexOf('┌', stdout.indexOf("Each function's mean")));
   expect(Math.max(...fairness.split('\n').map((line) => line.length))).toBeLessThanOrEqual(100);
 });
+
+test("npm start shows a cluster in service beside the paper's case", async () => {
+  const { scripts } = JSON.parse(readFileSync('package.json', 'utf8'));
+  const args = scripts.start.split(' ').slice(2);
+  const { code, stdout } = await whiskrank([...args, '--episodes', '2', '--report', report]);
+  expect(code).toBe(0);
+  expect(stdout).toMatch(
+    /added delay in scenario "service[^]*install this[^]*"paper"[^]*every run/,
+  );
+  expect(readFileSync(report, 'utf8')).toMatch(/service-small in detail[^]*paper in detail/);
+});
