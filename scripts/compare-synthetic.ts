@@ -1,8 +1,15 @@
-/** Prints the table in docs/results.md: npx tsx scripts/compare-synthetic.ts TRAINING_TRACE */
+/**
+ * Prints the tables in docs/results.md and docs/service.md:
+ * npx tsx scripts/compare-synthetic.ts TRAINING_TRACE
+ */
 import { InputError, messageOf } from '../lib/input-error';
 import { percentile, sum } from '../lib/statistics';
 import { loadScenario } from '../workloads/load-scenario';
-import type { Scenario } from '../workloads/scenario';
+import { MAX_FUNCTIONS, type Scenario } from '../workloads/scenario';
+import { readServiceTrace } from '../workloads/service/read-service-trace';
+import { dayMeasures } from '../workloads/synthetic/day-measures';
+import { DAY_MINUTES } from '../workloads/synthetic/figures';
+import { syntheticTrace } from '../workloads/synthetic/generate-days';
 import { dispersion } from '../workloads/synthetic/fit';
 import type { Workload } from '../workloads/workload';
 import { openWorkloadSource } from '../workloads/workload-source';
@@ -49,6 +56,21 @@ async function main(tracePath: string | undefined): Promise<void> {
       const values = workloads.map(measure);
       return SHARES.map((share) => Number(percentile(values, share).toPrecision(3))).join(' / ');
     });
+    console.log(`| ${name} | ${cells.join(' | ')} |`);
+  }
+  await compareDays(tracePath);
+}
+
+async function compareDays(tracePath: string): Promise<void> {
+  const settings = { functions: MAX_FUNCTIONS, seed: 1 };
+  const traces = [
+    await readServiceTrace(tracePath, settings, console.error),
+    syntheticTrace(DAY_MINUTES, settings),
+  ];
+  const columns = traces.map(({ functions }) => dayMeasures(functions.map(({ series }) => series)));
+  console.log('\n| for one function | training traces | synthetic |\n| --- | --- | --- |');
+  for (const name of Object.keys(columns[0]!)) {
+    const cells = columns.map((measures) => Number(measures[name]!.toPrecision(3)));
     console.log(`| ${name} | ${cells.join(' | ')} |`);
   }
 }

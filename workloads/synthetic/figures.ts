@@ -30,7 +30,9 @@ export interface DayBand {
   readonly share: number;
   readonly activeMinutes: readonly number[];
   readonly callsPerActiveMinute: readonly number[];
-  /** How unevenly the idle minutes fall into pauses, and the calls into the active minutes. */
+  /** The longest pause, as a share of all idle minutes. For many functions it is the night. */
+  readonly longestPauseShare: readonly number[];
+  /** How unevenly the other idle minutes fall into pauses, and the calls into the active minutes. */
   readonly pauseUnevenness: readonly number[];
   readonly callUnevenness: readonly number[];
 }

@@ -57,7 +57,8 @@ function fitBand(days: readonly Series[]): Omit<DayBand, 'share'> & { functions:
     functions: days.length,
     activeMinutes: over(({ minutes }) => minutes.length),
     callsPerActiveMinute: over(({ counts }) => mean(counts)),
-    pauseUnevenness: over((day) => unevennessOf(pausesOf(day))),
+    longestPauseShare: over((day) => Math.max(...pausesOf(day)) / sum(pausesOf(day)) || undefined),
+    pauseUnevenness: over((day) => unevennessOf(pausesOf(day).sort().subarray(0, -1))),
     callUnevenness: over(({ counts }) => unevennessOf(counts.map((calls) => calls - 1))),
   };
 }

@@ -55,12 +55,15 @@ function fillIrregular(callsByMinute: Uint32Array, band: DayBand, random: Random
   const active = Math.round(draw(band.activeMinutes));
   const furtherCalls = Math.round(active * (draw(band.callsPerActiveMinute) - 1));
   const [pauseUnevenness, callUnevenness] = [draw(band.pauseUnevenness), draw(band.callUnevenness)];
+  const idle = DAY_MINUTES - active;
+  const otherIdle = Math.round(idle * (1 - draw(band.longestPauseShare)));
   for (let dayStart = 0; dayStart < callsByMinute.length; dayStart += DAY_MINUTES) {
-    const pauses = split(DAY_MINUTES - active, active, pauseUnevenness, random);
+    const pauses = split(otherIdle, active - 1, pauseUnevenness, random);
     let minute = random.index(DAY_MINUTES);
     split(furtherCalls, active, callUnevenness, random).forEach((further, nth) => {
       callsByMinute[dayStart + (minute % DAY_MINUTES)] = 1 + further;
-      minute += 1 + pauses[nth]!;
+      // The longest pause is what remains of the day after the last of these minutes.
+      minute += 1 + (pauses[nth] ?? 0);
     });
   }
 }
