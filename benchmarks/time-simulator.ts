@@ -1,31 +1,40 @@
-import { Hiku } from '../core/policies/hiku';
-import { Random } from '../lib/random';
-import { Episode } from '../simulator/episode';
-import { loadScenario } from '../workloads/load-scenario';
+import { resolveScheduler } from '../adapters/policies/resolve-policy';
+import { comparePolicies } from '../evaluation/comparison';
+import { openSimulation } from '../evaluation/open-simulation';
+import { BYTES_PER_MB } from '../lib/units';
 
-/** Prints the simulator's speed under `hiku` on the paper's cluster, at the paper's rate of calls. */
-const MEAN_GAP_MS = 250;
-/** The JIT compiler needs the first two runs to settle. */
-const CALLS = [100_000, 100_000, 100_000, 100_000, 1_000_000];
+const USAGE = 'usage: tsx benchmarks/time-simulator.ts POLICY [TRACE]';
+/** Makes about 5 million calls in a day. */
+const BUSY = [
+  'warmUpMs=0',
+  'service.functions=400',
+  'service.rateFactor=8',
+  'service.maxCallsPerMinute=320',
+];
+/** The first run lets the JIT compiler settle. */
+const MINUTES = [144, 144, 1440];
 
-async function main(): Promise<void> {
-  const cluster = await loadScenario('paper');
-  const { functions } = cluster;
-  const random = new Random('timing');
-  for (const length of CALLS) {
-    let atMs = 0;
-    const arrivals = Array.from({ length }, () => {
-      atMs -= MEAN_GAP_MS * Math.log(random.uniform());
-      return { atMs, functionIndex: random.index(functions.length) };
+/** Prints the speed and the memory of `evaluate` on a tenth of a day in `service`, and on a whole day. */
+async function main([name, trace]: string[]): Promise<void> {
+  if (!name) throw new Error(USAGE);
+  const plan = { policies: [await resolveScheduler(name)], episodes: 1 };
+  for (const minutes of MINUTES) {
+    const overrides = [...BUSY, `service.minutes=${minutes}`];
+    const { environment } = await openSimulation({
+      scenario: 'service',
+      trace,
+      overrides,
+      seed: 1,
     });
-    const workload = { functions, arrivals };
     const startedMs = performance.now();
-    await new Episode({ cluster, workload, policy: new Hiku(random), random }).run();
+    const { calls } = (await comparePolicies(environment, plan)).policies[0]!;
     const seconds = (performance.now() - startedMs) / 1000;
+    const peakMb = (1024 * process.resourceUsage().maxRSS) / BYTES_PER_MB;
     console.log(
-      `${length} calls in ${seconds.toFixed(2)} s: ${Math.round(length / seconds)} a second`,
+      `${calls} calls in ${seconds.toFixed(2)} s: ${Math.round(calls / seconds)} a second; ` +
+        `at most ${Math.round(peakMb)} MB so far`,
     );
   }
 }
 
-void main();
+void main(process.argv.slice(2));

@@ -1,41 +1,55 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { parseArgs } from 'node:util';
 import { format, resolveConfig } from 'prettier';
 import { Evaluator } from './results/evaluator';
 import { headlineTable, readHeadline } from './results/headline';
 import { headlineChart } from './results/headline-chart';
+import { inServiceTable, readInService } from './results/in-service';
 import { replaceTable } from './results/marked-tables';
 import { objectivesTable, workflowTable } from './results/objectives';
 import { realTable } from './results/real';
 import { trainAblations, trainSeeds } from './results/runs';
 import { samplingTable } from './results/sampling';
 import { Sections } from './results/sections';
+import { serviceTable } from './results/service';
+import { steadyTable } from './results/steady';
 
 const PAGE = 'docs/results.md';
 const README = 'README.md';
 const CHART = 'docs/images/results.svg';
-const USAGE = `usage: npm run results -- TRAINING_TRACE HELD_OUT_TRACE FOLDER_FOR_RUNS [TABLE...]
+const USAGE = `usage: npm run results -- TRAINING_TRACE HELD_OUT_TRACE FOLDER_FOR_RUNS [TABLE...] [--huawei HELD_OUT]
        npm run results -- readme`;
-/** It reads runs of `compare`, so it is written only when it is named. */
-const NEEDS_TESTBED = 'real';
+/** They read runs of `compare`, so they are written only when they are named. */
+const NEED_TESTBED = ['real', 'steady'];
 /** It is made from the other tables as they then stand, so it is always written, and last. */
 const DERIVED = 'readme';
 
 /** Rewrites the tables of the results page, or those named, and then the README's figures. */
-async function main(args: string[]): Promise<void> {
-  if (args.join(' ') !== DERIVED) await writeResultsPage(args);
-  const cases = readHeadline(readFileSync(PAGE, 'utf8'));
-  await writeTable(README, 'headline', headlineTable(cases));
+async function main(): Promise<void> {
+  const { positionals, values } = parseArgs({
+    allowPositionals: true,
+    options: { huawei: { type: 'string' } },
+  });
+  if (positionals.join(' ') !== DERIVED) await writeResultsPage(positionals, values.huawei);
+  const page = readFileSync(PAGE, 'utf8');
+  const cases = readInService(page);
+  await writeTable(README, 'in-service', inServiceTable(cases));
+  await writeTable(README, 'headline', headlineTable(readHeadline(page)));
   mkdirSync(dirname(CHART), { recursive: true });
   writeFileSync(CHART, headlineChart(cases));
 }
 
 /** Trains the models that the tables need. */
-async function writeResultsPage([trace, heldOutTrace, folder, ...names]: string[]): Promise<void> {
+async function writeResultsPage(
+  [trace, heldOutTrace, folder, ...names]: string[],
+  huawei: string | undefined,
+): Promise<void> {
   if (!trace || !heldOutTrace || !folder) throw new Error(USAGE);
-  const evaluator = new Evaluator(heldOutTrace, folder);
+  const evaluator = new Evaluator(heldOutTrace);
   const sections = new Sections(evaluator);
   const tables = new Map<string, () => Promise<string>>([
+    ['service', () => serviceTable(evaluator, { Azure: heldOutTrace, Huawei: huawei! })],
     ['scenarios', () => sections.scenarios()],
     ['paper', () => sections.paper()],
     ['storm', () => sections.storm()],
@@ -44,15 +58,19 @@ async function writeResultsPage([trace, heldOutTrace, folder, ...names]: string[
     ['ingredients', async () => sections.ingredients(await trainAblations(folder, trace))],
     ['herofake', () => objectivesTable(evaluator, 'herofake', { episodes: 5 })],
     ['darly', () => workflowTable(evaluator)],
-    [NEEDS_TESTBED, () => realTable(folder)],
+    ['real', () => realTable(folder)],
+    ['steady', () => steadyTable(folder)],
   ]);
   if (!names.every((name) => tables.has(name) || name === DERIVED)) {
     throw new Error(`${USAGE}\nThe tables are ${[...tables.keys(), DERIVED].join(', ')}.`);
   }
+  const isWanted = (name: string): boolean =>
+    names.length === 0 ? !NEED_TESTBED.includes(name) : names.includes(name);
+  if (isWanted('service') && !huawei)
+    throw new Error(`${USAGE}\nThe table service needs --huawei.`);
   mkdirSync(folder, { recursive: true });
   for (const [name, make] of tables) {
-    const isWanted = names.length === 0 ? name !== NEEDS_TESTBED : names.includes(name);
-    if (isWanted) await writeTable(PAGE, name, await make());
+    if (isWanted(name)) await writeTable(PAGE, name, await make());
   }
 }
 
@@ -61,4 +79,4 @@ async function writeTable(path: string, name: string, text: string): Promise<voi
   writeFileSync(path, await format(page, { ...(await resolveConfig(path)), filepath: path }));
 }
 
-void main(process.argv.slice(2));
+void main();

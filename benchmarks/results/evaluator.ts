@@ -1,9 +1,6 @@
 import { execFile } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { parse, stringify } from 'yaml';
 import { HEURISTICS } from '../../core/registry/policies';
 import type { Comparison, PolicySummary } from '../../evaluation/comparison';
 
@@ -12,13 +9,18 @@ const MAX_OUTPUT_BYTES = 2 ** 26;
 const CLOSE_RATIO = 1.1;
 const MAX_FINALISTS = 3;
 
-export const RIVALS = HEURISTICS.map(({ name }) => name).filter((name) => name !== 'hiku-hold');
+const RULES = HEURISTICS.map(({ name }) => name);
+export const HOLDING_RIVALS = RULES.filter((name) => name.endsWith('-hold'));
+export const RIVALS = RULES.filter((name) => !HOLDING_RIVALS.includes(name));
 
 export interface Trial {
   readonly scenario: string;
   readonly policies: readonly string[];
   readonly episodes: number;
   readonly exclude?: string;
+  /** In place of the held-out Azure trace. */
+  readonly trace?: string;
+  readonly overrides?: readonly string[];
   /** On the scenario's own arrivals, and not the held-out trace. */
   readonly isSynthetic?: boolean;
 }
@@ -28,21 +30,21 @@ export class Evaluator {
   private freeCores = availableParallelism();
   private readonly waiting: (() => void)[] = [];
 
-  constructor(
-    private readonly heldOutTrace: string,
-    private readonly folder: string,
-  ) {}
+  constructor(private readonly heldOutTrace: string) {}
 
   async compare({
     scenario,
     policies,
     episodes,
     exclude,
+    trace = this.heldOutTrace,
+    overrides = [],
     isSynthetic,
   }: Trial): Promise<Comparison> {
     const args = [
       ...['dist/cli/main.js', 'evaluate', '--json', '--scenario', scenario],
-      ...(isSynthetic ? [] : ['--trace', this.heldOutTrace]),
+      ...(isSynthetic ? [] : ['--trace', trace]),
+      ...overrides.flatMap((override) => ['--set', override]),
       ...['--episodes', `${episodes}`, '--reference', policies[0]!],
       ...policies.flatMap((policy) => ['--policy', policy]),
       ...(exclude ? ['--exclude', exclude] : []),
@@ -63,26 +65,16 @@ export class Evaluator {
    * The fastest heuristic that does not hold calls. All are tried on `screening` episodes, and
    * those that come close then on all `episodes`.
    */
-  async bestRival(scenario: string, screening: number, episodes: number): Promise<string> {
-    const { policies } = await this.compare({ scenario, policies: RIVALS, episodes: screening });
+  async bestRival(setting: Omit<Trial, 'policies'>, screening: number): Promise<string> {
+    const { policies } = await this.compare({ ...setting, policies: RIVALS, episodes: screening });
     let ranked = policies.toSorted(byMean);
     const close = ranked.filter(({ meanFctMs }) => meanFctMs < CLOSE_RATIO * ranked[0]!.meanFctMs);
-    if (screening < episodes && close.length > 1) {
+    if (screening < setting.episodes && close.length > 1) {
       const finalists = close.slice(0, MAX_FINALISTS).map(({ policy }) => policy);
-      const final = await this.compare({ scenario, policies: finalists, episodes });
+      const final = await this.compare({ ...setting, policies: finalists });
       ranked = final.policies.toSorted(byMean);
     }
     return ranked[0]!.policy;
-  }
-
-  /** The path of a built-in scenario with one section changed. */
-  variant(name: string, section: 'platform' | 'traffic', change: object): string {
-    const file = `workloads/scenarios/${name}.yaml`;
-    const scenario = parse(readFileSync(file, 'utf8')) as Record<string, object>;
-    scenario[section] = { ...scenario[section], ...change };
-    const path = join(this.folder, `${name}-${Object.entries(change).flat().join('-')}.yaml`);
-    writeFileSync(path, stringify(scenario));
-    return path;
   }
 }
 

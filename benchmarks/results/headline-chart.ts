@@ -1,13 +1,11 @@
 import { markup as svg, type Markup } from '../../lib/markup';
-import { formatChange, signed, type Change, type HeadlineCase } from './headline';
+import { CONTENDERS, type ServiceCase } from './in-service';
+import { formatChange, signed, type Change } from './published-cells';
 
-const TITLE = 'Change in mean completion time against stock OpenWhisk';
-const SUBTITLE = 'Further left is faster. Lines are 95 % intervals. Outlined bars are simulated.';
-const POLICIES = [
-  { name: 'hiku', label: "Hiku's rule" },
-  { name: 'whiskrank', label: 'WhiskRank' },
-  { name: 'whiskrank-hold', label: 'WhiskRank, holding' },
-];
+const TITLE = 'A simulated cluster in service: added delay against stock OpenWhisk';
+const SUBTITLE = 'Further left is faster. Lines are 95 % intervals.';
+/** A longer bar or interval ends at the edge, and its figure says how long it is. */
+const MAX_PERCENT = 75;
 const TICK_PERCENT = 25;
 /** Positions and sizes are in pixels. */
 const WIDTH = 800;
@@ -15,7 +13,7 @@ const COLUMN = { case: 20, policy: 310, plotLeft: 330, plotRight: 630, figure: 7
 const PLOT_TOP = 88;
 const ROW_HEIGHT = 20;
 const BAR_HEIGHT = 12;
-const CASE_HEIGHT = ROW_HEIGHT * (POLICIES.length + 1);
+const CASE_HEIGHT = ROW_HEIGHT * (CONTENDERS.length + 1);
 
 /**
  * The chart brings its own background. An image sees the reader's colour scheme but not the page's,
@@ -28,17 +26,17 @@ text { fill: currentColor }
 .card, .grid { stroke: #d1d9e0 }
 .zero, .interval { stroke: currentColor; stroke-width: 1.2; fill: none }
 .note { fill: #59636e }
-.hiku { color: #9aa4af }
+.fpc { color: #8f6bd1 }
+.rule { color: #9aa4af }
 .whiskrank { color: #4c9be8 }
 .whiskrank-hold { color: #e8913a }
 .bar { fill: currentColor }
-.simulated { fill-opacity: 0.25; stroke: currentColor; stroke-width: 1.5 }
 @media (prefers-color-scheme: dark) {
   svg { color: #f0f6fc }
   .card { fill: #0d1117 }
   .card, .grid { stroke: #3d444d }
   .note { fill: #9198a1 }
-  .hiku { color: #6e7885 }
+  .rule { color: #6e7885 }
   .whiskrank { color: #2f7fd1 }
   .whiskrank-hold { color: #c46f1b }
 }
@@ -47,16 +45,13 @@ text { fill: currentColor }
 type Scale = (percent: number) => number;
 
 /** The README's chart as SVG: a bar with its interval for each case and policy. */
-export function headlineChart(cases: readonly HeadlineCase[]): string {
-  const changes = cases.flatMap(({ againstStock }) =>
-    POLICIES.map(({ name }) => againstStock.get(name)),
-  );
-  const highest = Math.max(0, ...changes.map((change) => change?.interval?.high ?? 0));
-  // No time can fall by more than 100 %, so the axis starts there.
-  const steps = Math.ceil((100 + highest) / TICK_PERCENT);
-  const ticks = Array.from({ length: steps + 1 }, (_, step) => step * TICK_PERCENT - 100);
-  const pixelsPerPercent = (COLUMN.plotRight - COLUMN.plotLeft) / (steps * TICK_PERCENT);
-  const x: Scale = (percent) => Math.round(COLUMN.plotLeft + (100 + percent) * pixelsPerPercent);
+export function headlineChart(cases: readonly ServiceCase[]): string {
+  const steps = (2 * MAX_PERCENT) / TICK_PERCENT;
+  const ticks = Array.from({ length: steps + 1 }, (_, step) => step * TICK_PERCENT - MAX_PERCENT);
+  const x: Scale = (percent) => {
+    const share = Math.min(1, Math.max(0, (percent + MAX_PERCENT) / (2 * MAX_PERCENT)));
+    return Math.round(COLUMN.plotLeft + share * (COLUMN.plotRight - COLUMN.plotLeft));
+  };
   const bottom = PLOT_TOP + cases.length * CASE_HEIGHT;
   const height = bottom + 36;
   return svg`<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${height}" viewBox="0 0 ${WIDTH} ${height}" role="img">
@@ -78,24 +73,19 @@ function tick(percent: number, x: number, bottom: number): Markup {
 `;
 }
 
-function caseRows(
-  { name, isSimulated, againstStock }: HeadlineCase,
-  x: Scale,
-  top: number,
-): Markup {
-  const rows = POLICIES.map((policy, index) => {
-    const change = againstStock.get(policy.name);
-    const style = `bar ${policy.name}${isSimulated ? ' simulated' : ''}`;
+function caseRows({ name, stockDelay, againstStock }: ServiceCase, x: Scale, top: number): Markup {
+  const rows = CONTENDERS.map(({ label, style }, index) => {
+    const change = againstStock[index]!;
     return svg`<g transform="translate(0 ${top + (index + 1) * ROW_HEIGHT})">
-<text x="${COLUMN.policy}" y="4" text-anchor="end">${policy.label}</text>
-${change && bar(change, style, x)}
+<text x="${COLUMN.policy}" y="4" text-anchor="end">${label}</text>
+${bar(change, `bar ${style}`, x)}
 <text class="note" x="${COLUMN.figure}" y="4" text-anchor="end">${formatChange(change)}</text>
 </g>
 `;
   });
   return svg`<path class="grid" d="M${COLUMN.case} ${top}H${COLUMN.figure}"/>
-<text x="${COLUMN.case}" y="${top + ROW_HEIGHT + 4}" font-weight="600">${isSimulated ? 'Simulated' : 'Real OpenWhisk'}</text>
-<text x="${COLUMN.case}" y="${top + 2 * ROW_HEIGHT + 4}">${name}</text>
+<text x="${COLUMN.case}" y="${top + ROW_HEIGHT + 4}" font-weight="600">${name}</text>
+<text class="note" x="${COLUMN.case}" y="${top + 2 * ROW_HEIGHT + 4}">stock adds ${stockDelay}</text>
 ${rows}`;
 }
 

@@ -1,7 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { calibrate, type Calibration } from '../../live/calibrate/calibrate-simulator';
-import { readRealRuns } from '../../live/compare/real-runs-file';
 import { STOCK } from '../../core/episodes/real-run';
 import {
   coldStartGuesses,
@@ -10,7 +8,9 @@ import {
   pairedEpisodes,
   type RealRuns,
 } from '../../evaluation/real-comparison';
-import { code, difference, percent, seconds, table } from './markdown';
+import { calibrate, type Calibration } from '../../live/calibrate/calibrate-simulator';
+import { readRealRuns } from '../../live/compare/real-runs-file';
+import { code, difference, percent, seconds, share, table } from './markdown';
 
 const RIVAL = 'hiku';
 const CASES = ['light', 'medium', 'overloaded', 'storm'];
@@ -70,16 +70,28 @@ async function against(real: RealRuns, reference: string): Promise<Map<string, s
 function factsOf(heldOut: readonly RealRuns[], { overheads }: Calibration): string {
   const runs = heldOut.flatMap((real) => real.runs);
   const { precision, recall } = coldStartGuesses({ runs });
-  const fitted = Object.entries(overheads).map(([name, value]) => `${code(name)} ${value}`);
   return [
-    `The agent's guesses of cold starts: precision ${share(precision)}, recall ${share(recall)}.`,
-    `The fitted overheads: ${fitted.join(', ')}.`,
-    ...heldOut.flatMap((real) => noticesOf(real).map((text) => `${real.scenario.name}, ${text}.`)),
+    `The agent's guesses of cold starts: precision ${known(precision)}, recall ${known(recall)}.`,
   ]
     .map((line) => `- ${line}`)
+    .concat(notesOn(heldOut, overheads))
     .join('\n');
 }
 
-function share(value: number | null): string {
-  return value === null ? 'unknown' : `${(100 * value).toFixed(1)} %`;
+/** The items of a list that follows a table of real runs. */
+export function notesOn(
+  heldOut: readonly RealRuns[],
+  overheads: Calibration['overheads'],
+): string[] {
+  const fitted = Object.entries(overheads).map(([name, value]) => `${code(name)} ${value}`);
+  return [
+    `- The fitted overheads: ${fitted.join(', ')}.`,
+    ...heldOut.flatMap((real) =>
+      noticesOf(real).map((text) => `- ${real.scenario.name}, ${text}.`),
+    ),
+  ];
+}
+
+function known(value: number | null): string {
+  return value === null ? 'unknown' : share(value);
 }

@@ -1,7 +1,7 @@
-import { sum } from '../../lib/statistics';
 import type { Comparison } from '../../evaluation/comparison';
+import { sum } from '../../lib/statistics';
 import { loadScenario } from '../../workloads/load-scenario';
-import { RIVALS, rowOf, type Evaluator } from './evaluator';
+import { HOLDING_RIVALS, RIVALS, rowOf, type Evaluator, type Trial } from './evaluator';
 import { code, difference, percent, seconds, table } from './markdown';
 
 const EPISODES = 100;
@@ -36,7 +36,7 @@ export class Sections {
   constructor(private readonly evaluator: Evaluator) {}
 
   async paper(): Promise<string> {
-    const policies = [...RIVALS, 'hiku-hold', 'faasrank', 'whiskrank', 'whiskrank-hold'];
+    const policies = [...RIVALS, ...HOLDING_RIVALS, 'faasrank', 'whiskrank', 'whiskrank-hold'];
     const trial = { scenario: 'paper', policies, episodes: EPISODES };
     const { policies: rows, fairness } = await this.evaluator.compare(trial);
     const worstPercent = (name: string): number | null | undefined =>
@@ -58,32 +58,43 @@ export class Sections {
   }
 
   async scenarios(): Promise<string> {
-    const policies = ['whiskrank', 'hiku-hold', 'whiskrank-hold'];
+    const policies = ['whiskrank', 'whiskrank-hold', ...HOLDING_RIVALS];
     const rows = Object.entries(SCENARIOS).map(async ([scenario, plan]) => {
       const episodes = plan?.episodes ?? EPISODES;
-      const [rival, ours, simple, holding] = (await this.versus(scenario, policies)).policies;
+      const [rival, ours, holding, ...simple] = (await this.versus(scenario, policies)).policies;
       return [
         code(scenario),
         `${episodes}`,
         `${code(rival!.policy)}, ${seconds(rival!.meanFctMs)}`,
         difference(ours!),
         percent(ours!.p99FctMs / rival!.p99FctMs - 1),
-        percent(simple!.relativeDifference),
+        ...simple.map(({ relativeDifference }) => percent(relativeDifference)),
         difference(holding!),
         percent(holding!.p99FctMs / rival!.p99FctMs - 1),
       ];
     });
-    const [ours, simple, holding] = policies.map(code) as [string, string, string];
-    const head = ['Scenario', 'Episodes', 'Best heuristic', ours, 'Its p99', simple, holding];
+    const [ours, holding, ...simple] = policies.map(code) as [string, string, ...string[]];
+    const head = ['Scenario', 'Episodes', 'Best heuristic', ours, 'Its p99', ...simple, holding];
     return table([...head, 'Its p99'], await Promise.all(rows));
   }
 
   async storm(): Promise<string> {
     const { evaluator } = this;
-    const policies = ['hashing', 'earliest-finish', 'whiskrank', 'hiku-hold', 'whiskrank-hold'];
+    const policies = [
+      'hashing',
+      'earliest-finish',
+      'whiskrank',
+      ...HOLDING_RIVALS,
+      'whiskrank-hold',
+    ];
     const rows = STORM_MS_PER_MINUTE.map(async (msPerMinute) => {
-      const scenario = evaluator.variant('storm', 'traffic', { msPerMinute });
-      const comparison = await evaluator.compare({ scenario, policies, episodes: EPISODES });
+      const [scenario, overrides] = ['storm', [`traffic.msPerMinute=${msPerMinute}`]];
+      const comparison = await evaluator.compare({
+        scenario,
+        overrides,
+        policies,
+        episodes: EPISODES,
+      });
       const { functions, traffic } = await loadScenario(scenario);
       const { calls } = comparison.policies[0]!;
       const runsMs = comparison.fairness.functions.map((row) => {
@@ -108,7 +119,7 @@ export class Sections {
     const [ofHashing, all, unseen, ofHolding] = await Promise.all([
       this.evaluator.compare({ ...trial, policies: ['hashing', ...models] }),
       this.versus('paper', [...models, ...holding]),
-      this.versus('paper', models, trainingTrace),
+      this.versus('paper', models, { exclude: trainingTrace }),
       this.evaluator.compare({ ...trial, policies: ['hiku-hold', ...holding] }),
     ]);
     return table(
@@ -136,10 +147,9 @@ export class Sections {
     ];
     const models = rows.map(({ model }) => model);
     const columns = ABLATED_SCENARIOS.map(async (name) => {
-      const unprepared = this.evaluator.variant(name, 'platform', { startingProfiles: false });
       const [usual, ofUnprepared] = await Promise.all([
         this.versus(name, models),
-        this.versus(unprepared, ['whiskrank']),
+        this.versus(name, ['whiskrank'], { overrides: ['platform.startingProfiles=false'] }),
       ]);
       return [...usual.policies.slice(1), ofUnprepared.policies[1]!].map(difference);
     });
@@ -155,16 +165,16 @@ export class Sections {
   private async versus(
     scenario: string,
     others: readonly string[],
-    exclude?: string,
+    { exclude, overrides }: Pick<Trial, 'exclude' | 'overrides'> = {},
   ): Promise<Comparison> {
     const { screening, episodes } = SCENARIOS[scenario] ?? {
       screening: EPISODES,
       episodes: EPISODES,
     };
-    if (!this.rivals.has(scenario)) {
-      this.rivals.set(scenario, this.evaluator.bestRival(scenario, screening, episodes));
-    }
-    const policies = [await this.rivals.get(scenario)!, ...others];
-    return this.evaluator.compare({ scenario, policies, episodes, exclude });
+    const setting = { scenario, episodes, overrides };
+    const key = JSON.stringify(setting);
+    if (!this.rivals.has(key)) this.rivals.set(key, this.evaluator.bestRival(setting, screening));
+    const policies = [await this.rivals.get(key)!, ...others];
+    return this.evaluator.compare({ ...setting, policies, exclude });
   }
 }

@@ -2,22 +2,25 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { headlineTable, readHeadline } from '../../../benchmarks/results/headline';
 import { headlineChart } from '../../../benchmarks/results/headline-chart';
+import { inServiceTable, readInService } from '../../../benchmarks/results/in-service';
 import { readTable, replaceTable } from '../../../benchmarks/results/marked-tables';
 import { REPOSITORY } from '../../support/cli';
 
 const read = (path) => readFileSync(join(REPOSITORY, path), 'utf8');
 
 describe('`npm run results -- readme` would not change', () => {
-  const cases = readHeadline(read('docs/results.md'));
+  const page = read('docs/results.md');
 
-  test("the README's table", () => {
+  test.each([
+    ['in-service', () => inServiceTable(readInService(page))],
+    ['headline', () => headlineTable(readHeadline(page))],
+  ])("the README's table %s", (name, make) => {
     const readme = read('README.md');
-    const rewritten = replaceTable(readme, 'headline', headlineTable(cases));
-    expect(readTable(readme, 'headline')).toEqual(readTable(rewritten, 'headline'));
+    expect(readTable(readme, name)).toEqual(readTable(replaceTable(readme, name, make()), name));
   });
 
   test('the chart', () => {
-    expect(read('docs/images/results.svg')).toBe(headlineChart(cases));
+    expect(read('docs/images/results.svg')).toBe(headlineChart(readInService(page)));
   });
 });
 
@@ -33,6 +36,18 @@ const PAGE = `<!-- real -->
 | --- | --- | --- |
 | \`hiku\` | 8.00 s | -20.0 % (-25.0 to -15.0) |
 | \`whiskrank\` | 6.00 s | -40.0 % (-45.0 to -35.0) |
+<!-- end -->
+<!-- service -->
+| Case | Policy | Added delay | Against stock |
+| --- | --- | --- | --- |
+| **Azure, tight** | \`hashing\` | 200 ms | |
+| 90,000 calls | \`fpc\` | 2,000 ms | +900.0 % (+700.0 to +990.0) |
+| | \`fpc-tuned\` | 600 ms | +200.0 % (+150.0 to +250.0) |
+| | \`hiku\` | 190 ms | -5.0 % (-9.0 to -1.0) |
+| | \`hiku-hold\` | 170 ms | -15.0 % (-19.0 to -11.0) |
+| | \`faasrank\` | 100 ms | -50.0 % (-59.0 to -41.0) |
+| | \`whiskrank\` | 180 ms | -10.0 % (-19.0 to -1.0) |
+| | \`whiskrank-hold\` | 210 ms | +5.0 % (+1.0 to +9.0) |
 <!-- end -->`;
 
 test('rounds the figures, and says what was not run', () => {
@@ -43,15 +58,16 @@ test('rounds the figures, and says what was not run', () => {
   ]);
 });
 
-test("the chart's axis reaches the widest interval, and only simulated bars are outlined", () => {
-  const chart = headlineChart(readHeadline(PAGE));
-  expect(chart).toContain('>+125 %<');
-  expect(chart.match(/(?<=class="bar )[^"]*/g)).toEqual([
-    'whiskrank',
-    'whiskrank-hold',
-    'hiku simulated',
-    'whiskrank simulated',
+test('in service, it shows the better FPC and the best rule, and losses too', () => {
+  expect(inServiceTable(readInService(PAGE)).split('\n').slice(2)).toEqual([
+    '| Azure, tight | 200 ms | +200 % | -15 % | -10 % | +5 % |',
   ]);
+});
+
+test('a bar that is too long for the chart ends at its edge, beside its true figure', () => {
+  const chart = headlineChart(readInService(PAGE));
+  expect(chart).toContain('class="bar fpc" d="M480 -6H630');
+  expect(chart).toContain('+200 % (+150 to +250)');
 });
 
 test.each([
