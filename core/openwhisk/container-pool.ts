@@ -64,6 +64,7 @@ export interface Acquisition {
   readonly victims: readonly Container[];
 }
 
+const BUCKET_BITS = 8;
 const NONE: readonly Container[] = [];
 
 export function sharesContainers(a: Action, b: Action): boolean {
@@ -89,6 +90,10 @@ function tagOf({ name }: Action): number {
   );
 }
 
+function bucketOf(tag: number): number {
+  return Math.imul(tag, 0x9e3779b1) >>> (32 - BUCKET_BITS);
+}
+
 /**
  * How an invoker reuses, creates and evicts containers, without stem cells. The simulator
  * runs it as the truth; the cluster view runs it on what the controller reports.
@@ -97,6 +102,8 @@ export class ContainerPool {
   private readonly members: Container[] = [];
   /** One for each member. */
   private readonly tags: number[] = [];
+  /** Most pools have no container of the action that they are asked about, which this shows at once. */
+  private readonly membersByBucket = new Uint16Array(2 ** BUCKET_BITS);
   private memberMemoryMb = 0;
   /** No container has been idle since before this. */
   private idleSinceMs = Infinity;
@@ -119,6 +126,7 @@ export class ContainerPool {
   warmSlots(action: Action): number {
     const { tags, members } = this;
     const tag = tagOf(action);
+    if (this.membersByBucket[bucketOf(tag)] === 0) return 0;
     let slots = 0;
     for (let index = 0; index < tags.length; index++) {
       if (tags[index] !== tag || !sharesContainers(members[index]!.action, action)) continue;
@@ -190,6 +198,7 @@ export class ContainerPool {
   remove(container: Container, loss: Loss = 'destroyed'): void {
     const index = this.members.indexOf(container);
     if (index < 0) return;
+    this.membersByBucket[bucketOf(this.tags[index]!)]!--;
     removeAt(this.members, index);
     removeAt(this.tags, index);
     this.memberMemoryMb -= container.action.memoryMb;
@@ -223,7 +232,9 @@ export class ContainerPool {
 
   add(container: Container): void {
     this.members.push(container);
-    this.tags.push(tagOf(container.action));
+    const tag = tagOf(container.action);
+    this.tags.push(tag);
+    this.membersByBucket[bucketOf(tag)]!++;
     this.idleSinceMs = Math.min(this.idleSinceMs, container.idleSinceMs);
     this.memberMemoryMb += container.action.memoryMb;
     this.onChange?.(container);

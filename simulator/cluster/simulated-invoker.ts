@@ -164,15 +164,21 @@ export class SimulatedInvoker {
     const startedMs = this.queue.nowMs;
     const { timeoutMs } = call.spec;
     const runMs = call.runMs + this.options.platform.runOverheadMs;
-    const finish = (): void => {
-      this.report(call, initMs, startedMs);
-      onEnded();
-    };
+    const finish = this.ending(call, initMs, onEnded);
     if (call.threads === 0) return this.after(Math.min(runMs, timeoutMs ?? runMs), finish);
     // The shares are the container's, however many calls it runs.
     const shares = this.sharesOf(call.action.memoryMb) / callsInContainer;
     const stopAtMs = timeoutMs && startedMs + timeoutMs;
     this.cpu.run(workOf(call, runMs, call.threads, shares, stopAtMs), finish);
+  }
+
+  /** The step that ends a run which starts now. It has no name, since under tsx each name has a cost. */
+  private ending(call: SimulatedCall, initMs: number, onEnded: () => void): () => void {
+    const startedMs = this.queue.nowMs;
+    return () => {
+      this.report(call, initMs, startedMs);
+      onEnded();
+    };
   }
 
   private report(call: SimulatedCall, initMs: number, runStartedMs: number): void {

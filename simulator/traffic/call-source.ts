@@ -48,7 +48,8 @@ export class CallSource {
     this.random = random;
     this.arrivals = workload.arrivals[Symbol.iterator]();
     this.templates = workload.functions.map((spec) => ({
-      spec,
+      // Objects that were made by spreading each have their own shape in V8, which slows every read.
+      spec: Object.assign({}, spec),
       meanWarmRunMs: meanWarmRunMs(spec, invokers),
       logDeviation: logDeviationOf(spec.variation),
       startLogDeviation: logDeviationOf(spec.startVariation ?? spec.variation),
