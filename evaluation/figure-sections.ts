@@ -180,15 +180,19 @@ function resourcesSection(comparison: Comparison): Section | undefined {
     matchColumn(comparison),
   ]);
   if (table.head.length === 1) return undefined;
-  const legend = 'Slowdown is completion time over run time. "containers" counts those started.';
+  const hasUsage = policies[0]!.containerStarts !== null;
   return {
-    title: 'Slowdown and memory',
+    title: hasUsage ? 'Slowdown and memory' : 'Slowdown',
     table,
-    notes: [legend, ...(matchingMemory ? [matchingNote(comparison)] : [])],
+    notes: [
+      'Slowdown is completion time over run time.',
+      ...(hasUsage ? ['"Containers" counts every one that was started.'] : []),
+      ...(matchingMemory ? [matchingNote(comparison)] : []),
+    ],
   };
 }
 
-export function matchingNote({ matchingMemory }: Comparison): string {
+function matchingNote({ matchingMemory }: Comparison): string {
   const { episodes, targetDelayMs } = matchingMemory!;
   const played = episodes === 1 ? 'episode' : `${episodes} episodes`;
   return (
