@@ -11,6 +11,8 @@ export type CallOutcome = Pick<
 /** What is known of a call beside its record. */
 export interface CallContext {
   readonly activation: Activation | undefined;
+  /** Whether an invoker has reported its end. */
+  readonly hasRun: boolean;
   /** By the wall clock. */
   readonly sentAtMs: number;
   readonly warmRunMs: number;
@@ -26,7 +28,7 @@ export function outcomeOf(record: CallRecord, context: CallContext): CallOutcome
     const { fctMs, waitMs, initMs, cold } = record;
     return { fctMs, waitMs, initMs, cold };
   }
-  const { activation, sentAtMs, warmRunMs, timeoutMs } = context;
+  const { activation, hasRun, sentAtMs, warmRunMs, timeoutMs } = context;
   const { waitMs, initMs, durationMs = 0, startMs = sentAtMs } = activation ?? {};
   const times = { waitMs: waitMs ?? 0, initMs: initMs ?? 0, cold: initMs !== undefined };
   const endMs = (waitMs ?? startMs - sentAtMs) + durationMs;
@@ -36,7 +38,8 @@ export function outcomeOf(record: CallRecord, context: CallContext): CallOutcome
     failure,
   });
   if (REFUSAL.test(record.reason)) return failed('refused');
-  if (record.reason === 'no-record') return failed('lost');
+  // A starved invoker can fail to store the record of a call that went well.
+  if (record.reason === 'no-record') return hasRun ? undefined : failed('lost');
   // Only an invoker gives a record a waitTime, so FPC's queue wrote one that has none.
   if (record.reason === 'system-error') return failed(waitMs === undefined ? 'dropped' : 'lost');
   if (record.reason !== 'developer-error' || durationMs < timeoutMs) return undefined;

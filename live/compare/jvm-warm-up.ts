@@ -3,10 +3,10 @@ import type { Scenario } from '../../workloads/scenario';
 import type { FunctionSpec } from '../../workloads/workload';
 import type { Plan } from '../replay/plan';
 
-/** A JVM compiles a method after about 200 calls. */
-const CALLS = 400;
+const CALLS = 300;
 const MEMORY_MB = 128;
-const CALL_INTERVAL_MS = 80;
+/** At twice this rate, FPC's cold JVMs fall behind on 2 cores, and it starts ever more containers. */
+const CALL_INTERVAL_MS = 160;
 /** Enough for hashing to reach nearly every invoker of a small testbed. */
 const FUNCTIONS = 8;
 /** The first calls come slowly, or each would start a container while the others wait for theirs. */

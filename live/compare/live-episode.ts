@@ -54,6 +54,7 @@ export async function runLiveEpisode(
     const { spec, factor } = plan.calls[index]!;
     return outcomeOf(record, {
       activation: activations.get(record.activationId ?? ''),
+      hasRun: observer.hasRun(record.activationId ?? ''),
       sentAtMs: startedAtMs + record.arrivedMs + record.lateMs,
       warmRunMs: factor * meanWarmRunMs(spec, scenario.invokers),
       timeoutMs: timeoutMsOf(spec, scale),

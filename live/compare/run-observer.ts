@@ -62,6 +62,12 @@ export class RunObserver {
     if (count > 0) throw new InputError(`nothing was heard of ${count} of ${callIds.length} calls`);
   }
 
+  /** Whether an invoker has reported the call's end. */
+  hasRun(callId: string): boolean {
+    const outcome = this.outcomes.get(callId);
+    return outcome ? Boolean(outcome.timing) : this.invokers.has(callId);
+  }
+
   stop(): void {
     this.stopping.abort();
   }

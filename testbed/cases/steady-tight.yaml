@@ -6,6 +6,7 @@ description: Short functions on a warm cluster that has room for only some of th
 #   WHISKRANK_INVOKER_MEMORY_MB=2560 WHISKRANK_MAX_ACTION_MB=2560
 # Each invoker has a whole core, so a call that computes alone takes its runMs, as it does in the
 # simulator. Under a quota a short call would run at full speed, and the simulator would stretch it.
+# On a host with only these two cores, the services go first, and slow a call that they meet.
 invokers:
   - { count: 2, cores: 1, memoryMb: 2560, sharedHostCores: 1.5 }
 # One container of each takes 4,480 MB. Only those of 256 MB can take a stem cell.

@@ -35,3 +35,8 @@ test.each(['401', '404', 'not-sent', 'no-answer', 'unreadable', 'developer-error
     expect(outcomeOf({ outcome: 'failed', reason }, { ...context, activation })).toBeUndefined();
   },
 );
+
+test('a call that ran and has no record is no loss of the scheduler', () => {
+  const record = { outcome: 'lost', reason: 'no-record' };
+  expect(outcomeOf(record, { ...context, hasRun: true })).toBeUndefined();
+});

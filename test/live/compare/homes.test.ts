@@ -32,6 +32,7 @@ test("an episode deploys, calls and deletes the drawn name, and reports the func
   const cluster = { api, namespace: 'guest', store: { fetch: async () => [activation] } };
   const observer = {
     awaitInvokersOf: async () => undefined,
+    hasRun: () => true,
     outcomes: new Map(),
     invokers: new Map(),
   };

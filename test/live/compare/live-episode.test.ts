@@ -19,7 +19,7 @@ function play(statuses: number[]) {
   return runLiveEpisode(
     { api, namespace: 'guest', store: { fetch } },
     { scenario: SMALL_TESTBED, plan: { calls, warmUpMs: 1 }, homeSeed: 7 },
-    { awaitInvokersOf: done, outcomes: new Map(), invokers },
+    { awaitInvokersOf: done, hasRun: () => true, outcomes: new Map(), invokers },
   );
 }
 
