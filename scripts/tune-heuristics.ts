@@ -13,19 +13,19 @@ const SERVICE_LENGTH = ['warmUpMs=1200000', 'service.minutes=40'];
 /** The values to try, for each setting of each rule. The search starts from the first of each. */
 const CHOICES: Record<string, Record<string, readonly number[]>> = {
   fpc: {
-    pauseGraceMs: [10_000, 1000, 3000, 30_000, 120_000, 600_000],
-    staleThresholdMs: [100, 10, 30, 300, 1000],
-    checkIntervalMs: [100, 20, 50],
+    pauseGraceMs: [3000, 1000, 5000, 7000, 10_000, 30_000, 120_000, 600_000],
+    staleThresholdMs: [30, 10, 100, 300],
+    checkIntervalMs: [20, 50, 100],
     queueGraceMs: [20_000, 600_000],
-    fraction: [0.9, 1],
+    fraction: [1, 0.9],
   },
   hermod: { callsPerCore: [0.125, 0.06, 0.25, 0.5, 1, 2] },
   'hiku-hold': { patience: [1, 0.125, 0.25, 0.5, 0.75, 1.5, 2] },
-  'ch-rlu': { bound: [0.1, 0.01, 0.5, 1, 1.5], maxBound: [6, 1, 50], chainLength: [1, 3] },
+  'ch-rlu': { bound: [0.5, 0.01, 0.1, 1, 1.5], maxBound: [6, 1, 50], chainLength: [1, 3] },
   'earliest-finish': { causedWeight: [8, 1, 4, 16], coldPenalty: [16, 1, 4, 64] },
   'earliest-finish-hold': {
-    patience: [1, 0.25, 0.5, 1.5],
-    causedWeight: [8, 1, 4],
+    patience: [0.5, 0.25, 1, 1.5],
+    causedWeight: [4, 1, 8],
     coldPenalty: [16, 4, 64],
   },
 };

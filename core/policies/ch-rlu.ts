@@ -12,10 +12,10 @@ const MAX_EXPECTED_LOAD = 0.2;
 /** Popularity is judged against the functions that were called last. */
 const MAX_RECENT_FUNCTIONS = 256;
 
-/** The defaults are the best of `scripts/tune-heuristics.ts` on the training trace. */
+/** The defaults are the best of `scripts/tune-heuristics.ts` on the training traces. */
 const settingsSchema = z.strictObject({
   /** On the load average for each core. */
-  bound: numberSetting(0.1),
+  bound: numberSetting(0.5),
   /** How far a rare function's cold-to-warm ratio may loosen the bound. */
   maxBound: numberSetting(6),
   /** How many invokers are tried, from the function's home on. */

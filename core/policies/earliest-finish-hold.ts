@@ -11,10 +11,10 @@ import { estimateWarmWait } from './warm-wait';
 /** The defaults are the best of `scripts/tune-heuristics.ts` on the training traces. */
 const settingsSchema = z.strictObject({
   /** These two are as in `earliest-finish`. */
-  causedWeight: numberSetting(8),
+  causedWeight: numberSetting(4),
   coldPenalty: numberSetting(16),
   /** How many times the delay of its best placement a call may wait for a warm container. */
-  patience: numberSetting(1),
+  patience: numberSetting(0.5),
 });
 
 type EarliestFinishHoldSettings = z.output<typeof settingsSchema>;

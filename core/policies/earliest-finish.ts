@@ -5,7 +5,7 @@ import type { PlacementRequest, Policy, Scoring } from './policy';
 import { PreferringHome } from './preferring-home';
 import { defineRule, numberSetting } from './rule';
 
-/** The defaults are the best of `scripts/tune-heuristics.ts` on the training trace. */
+/** `scripts/tune-heuristics.ts` finds nothing better than the defaults by 1 % on the training traces. */
 const settingsSchema = z.strictObject({
   /** The weight of the delay that the call causes, against its own time. */
   causedWeight: numberSetting(8),

@@ -3,7 +3,7 @@ import { Reads } from '../view/reads';
 import type { PlacementRequest, Policy, Scoring } from './policy';
 import { defineRule, numberSetting } from './rule';
 
-/** The defaults are the best of `scripts/tune-heuristics.ts` on the training trace. */
+/** The defaults are the best of `scripts/tune-heuristics.ts` on the training traces. */
 const settingsSchema = z.strictObject({
   /** An invoker counts as having a free core below this many calls for each core. */
   callsPerCore: numberSetting(0.125),

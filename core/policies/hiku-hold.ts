@@ -7,7 +7,7 @@ import type { PlacementRequest, Policy, Scoring } from './policy';
 import { defineRule, numberSetting } from './rule';
 import { estimateWarmWait } from './warm-wait';
 
-/** The defaults are the best of `scripts/tune-heuristics.ts` on the training trace. */
+/** The defaults are the best of `scripts/tune-heuristics.ts` on the training traces. */
 const settingsSchema = z.strictObject({
   /** How many start-up times a call may wait for a warm container. */
   patience: numberSetting(1),
