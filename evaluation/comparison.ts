@@ -149,6 +149,7 @@ async function compare<Policy extends Entrant>(
       tally.endEpisode(usage);
       for (const recorder of recorders) recorder.end?.();
     }
+    PolicyTally.chargeFailures(tallies);
   }
   const totals = new Map(names.map((name, index) => [name, tallies[index]!.totals()]));
   const ofReference = totals.get(reference)!;

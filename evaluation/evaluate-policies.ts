@@ -58,6 +58,9 @@ export async function evaluatePolicies(
     checkRivals(policiesOf(policyNames), request);
   }
 
+  // Whether a value suits a cluster that is sized from a trace shows only once that is read.
+  for (const plan of sweep ? plans.slice(1) : []) await openSimulation({ ...request, ...plan });
+
   let outputs: Outputs | undefined;
   const outcomes: (Outcome & { notices: readonly string[] })[] = [];
   for (const plan of plans) {

@@ -3,6 +3,7 @@ import { yielding } from '../adapters/process/yielding';
 import type { SchedulerDefinition } from '../core/episodes/environment';
 import { sum } from '../lib/statistics';
 import { simulatedEnvironment } from '../simulator/simulated-environment';
+import { mostStemCellMb } from '../workloads/platform';
 import type { Scenario } from '../workloads/scenario';
 import type { WorkloadSource } from '../workloads/workload';
 import { comparePolicies, type Comparison, type EpisodeObserver } from './comparison';
@@ -107,11 +108,8 @@ export class MemorySearch {
 /** No invoker shrinks below what the largest function needs beside the stem cells. */
 export function withMemoryScaled(scenario: Scenario, share: number): Scenario {
   const { functions, platform } = scenario;
-  const stemCellsMb = platform.stemCells.map(
-    ({ memoryMb, count, reactive }) => memoryMb * Math.max(count, reactive?.maxCount ?? 0),
-  );
   const largestMb = Math.max(...functions.map(({ memoryMb }) => memoryMb));
-  const leastMb = largestMb + platform.stemCellMb + sum(stemCellsMb);
+  const leastMb = largestMb + mostStemCellMb(platform);
   const invokers = scenario.invokers.map((group) => {
     const scaledMb = Math.max(
       Math.round(share * group.memoryMb),

@@ -1,6 +1,7 @@
 import type { Environment } from '../core/episodes/environment';
 import { Hashing } from '../core/policies/hashing';
 import type { PolicyDefinition } from '../core/policies/policy';
+import { doubtAboutTimes } from '../workloads/history/doubts';
 import type { RecordedCall, WorkloadSource } from '../workloads/workload';
 
 /**
@@ -10,8 +11,6 @@ import type { RecordedCall, WorkloadSource } from '../workloads/workload';
 const MEAN_TOLERANCE = 0.25;
 const COLD_START_TOLERANCE = 0.03;
 const MAX_FAILED_SHARE = 0.5;
-/** In overload, neither a call's invoker nor the part of its time that is contention is known. */
-const MAX_OVERLOAD_SHARE = 0.5;
 const STOCK_RULE: PolicyDefinition = { name: 'hashing', create: (random) => new Hashing(random) };
 
 export interface CallFigures {
@@ -56,7 +55,7 @@ function objectionTo(
   recorded: CallFigures,
   replayed: CallFigures,
   failedShare: number,
-  { overloadShare = 0, clocksKnown = true }: WorkloadSource,
+  source: WorkloadSource,
 ): string | null {
   if (failedShare > MAX_FAILED_SHARE) {
     return (
@@ -70,19 +69,7 @@ function objectionTo(
   if (Math.abs(replayed.coldStartRate - recorded.coldStartRate) > COLD_START_TOLERANCE) {
     return `the replay's cold starts are more than ${100 * COLD_START_TOLERANCE} points from the recorded ones`;
   }
-  if (!clocksKnown) {
-    return (
-      'every call started cold, and some functions waited seconds longer than others, which an ' +
-      "invoker's clock may have caused"
-    );
-  }
-  if (overloadShare > MAX_OVERLOAD_SHARE) {
-    return (
-      `${Math.round(100 * overloadShare)} % of the calls came while every invoker was full, so the ` +
-      "records do not show the functions' own times; import a calmer period"
-    );
-  }
-  return null;
+  return doubtAboutTimes(source);
 }
 
 class Tally {

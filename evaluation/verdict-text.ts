@@ -1,3 +1,5 @@
+import { STOCK } from '../core/episodes/real-run';
+import type { Outcome } from './outcome';
 import type { Comparison, PolicySummary } from './comparison';
 import {
   counted,
@@ -28,9 +30,9 @@ interface Rival {
 }
 
 /** Undefined if there is no verdict, or if the forecast is withheld. */
-export function verdictText(comparison: Comparison): VerdictText | undefined {
+export function verdictText({ run, comparison }: Outcome): VerdictText | undefined {
   const { verdict, replay } = comparison;
-  return verdict && !replay?.withheld ? new VerdictWriter(comparison, verdict).write() : undefined;
+  return verdict && !replay?.withheld ? new VerdictWriter(comparison, verdict, run.simulated).write() : undefined;
 }
 
 class VerdictWriter {
@@ -39,6 +41,7 @@ class VerdictWriter {
   constructor(
     private readonly comparison: Comparison,
     private readonly verdict: Verdict,
+    private readonly isSimulated: boolean,
   ) {
     const { stock, fpc } = verdict;
     this.rivals = [
@@ -140,7 +143,7 @@ class VerdictWriter {
     // Without this, a saving that is there for anyone would look like WhiskRank's.
     const isOversized = ofStock && ofStock.memoryShare < 0.95;
     return [
-      stock === null ? 'Stock did not run.' : `Stock is OpenWhisk's own balancer (${stock}).`,
+      this.aboutStock(),
       ...(isOversized
         ? [`It does as well itself with ${memoryShareText(ofStock)} of the memory.`]
         : []),
@@ -148,6 +151,14 @@ class VerdictWriter {
         ? "FPC, OpenWhisk 2's scheduler, did not run."
         : `FPC is OpenWhisk 2's scheduler, with the best settings that ran (${fpc}).`,
     ].join(' ');
+  }
+
+  private aboutStock(): string {
+    const { stock } = this.verdict;
+    if (stock === null) return 'Stock did not run.';
+    return this.isSimulated || stock === STOCK
+      ? `Stock is OpenWhisk's own balancer (${stock}).`
+      : `Stock is OpenWhisk's own rule through the plugin (${stock}), whose cost true stock would not pay.`;
   }
 
   private table(): TextTable {

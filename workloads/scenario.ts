@@ -220,7 +220,7 @@ export const scenarioSchema = z
       const refuse = (message: string): void =>
         context.addIssue({ code: 'custom', path: ['functions', index], message });
       if (names.has(name)) refuse(`the name "${name}" is used twice`);
-      // No call can fail in the simulator, so each function needs an invoker that is always up.
+      // Without an invoker that has no outages, a function's figures would be those of refusals.
       const permitted = steadyGroups.filter(({ tags }) => !requires || isPermitted(requires, tags));
       const largestMb = Math.max(...permitted.map((group) => group.memoryMb));
       if (requires && permitted.length === 0) {

@@ -32,7 +32,7 @@ export function printComparison(outcome: Outcome, { fairness }: PrintOptions = {
     console.log(`\n${fairnessCaption(comparison, MAX_FAIRNESS_ROWS)}`);
     console.log(terminalTable(fairnessTable(comparison, MAX_FAIRNESS_ROWS)));
   }
-  const verdict = (isInService(outcome) || comparison.matchingMemory) && verdictText(comparison);
+  const verdict = (isInService(outcome) || comparison.matchingMemory) && verdictText(outcome);
   if (!verdict) return;
   console.log(
     [`\n${VERDICT_TITLE}`, ...[verdict.answer, ...verdict.paragraphs].map(wrapped)].join('\n'),

@@ -26,5 +26,6 @@ export type FpcSettings = z.output<typeof fpcSettingsSchema>;
 export interface FpcDefinition {
   readonly name: string;
   readonly fpc: FpcSettings;
+  /** It has none. The field lets a report ask any scheduler for its model. */
   readonly model?: undefined;
 }

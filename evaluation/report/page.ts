@@ -23,7 +23,7 @@ export async function reportPage(
         WhiskRank: ${scenarios.length > 1 ? 'scenarios' : 'scenario'}
         ${scenarios.map((name) => `“${name}”`).join(', ')}
       </h1>
-      ${runs.some(({ comparison }) => verdictText(comparison)) && html`<h2>${VERDICT_TITLE}</h2>`}
+      ${runs.some(verdictText) && html`<h2>${VERDICT_TITLE}</h2>`}
       ${first.run.label === undefined ? oneRun(first, charts) : severalRuns(runs, charts)}
       ${networks.map(section)}`,
   );
@@ -56,7 +56,7 @@ function subsection({ title, body }: Part): Markup {
 }
 
 function verdict(outcome: Outcome): Markup {
-  const text = verdictText(outcome.comparison);
+  const text = verdictText(outcome);
   if (!text) return html``;
   const startsEmpty = !isInService(outcome) && !outcome.comparison.replay;
   return html`<p class="answer">${text.answer}</p>

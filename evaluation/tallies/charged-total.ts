@@ -9,6 +9,7 @@ import type { EpisodeTotal } from '../intervals';
 export class ChargedTotal {
   completedCalls = 0;
   ofCompleted = 0;
+  worstCompleted = 0;
   private failedCalls = 0;
   private ofFailed = 0;
 
@@ -23,7 +24,17 @@ export class ChargedTotal {
     } else {
       this.completedCalls++;
       this.ofCompleted += value;
+      if (value > this.worstCompleted) this.worstCompleted = value;
     }
+  }
+
+  /** What the failed calls lack in all, to count as `value` each. */
+  shortfallTo(value: number): number {
+    return Math.max(0, this.failedCalls * value - this.ofFailed);
+  }
+
+  surcharge(amount: number): void {
+    this.ofFailed += amount;
   }
 
   /** On average, the failed calls also count as at least `floor`. */

@@ -84,6 +84,22 @@ export class PolicyTally {
   private actionErrors = 0;
   private knowsDelays = true;
 
+  /**
+   * Call it once all have played an episode. Each failed call then has as much delay as the slowest
+   * that any of them completed, or dropping a backlog would beat working it off.
+   */
+  static chargeFailures(rivals: readonly PolicyTally[]): void {
+    const knowsDelays = rivals.every((tally) => tally.knowsDelays);
+    const episodes = rivals.map((tally) => tally.episodes.at(-1)!);
+    const totals = episodes.map((episode) => (knowsDelays ? episode.delayMs : episode.fctMs));
+    const worstMs = Math.max(...totals.map(({ worstCompleted }) => worstCompleted));
+    episodes.forEach(({ fctMs, delayMs }, index) => {
+      const shortfallMs = totals[index]!.shortfallTo(worstMs);
+      fctMs.surcharge(shortfallMs);
+      delayMs.surcharge(shortfallMs);
+    });
+  }
+
   add(call: MeasuredCall): void {
     const { fctMs, warmRunMs, failure, cold, coldCause } = call;
     const { episode } = this;

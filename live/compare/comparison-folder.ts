@@ -46,10 +46,15 @@ export async function openRuns(
 function resumed(real: RealRuns, { inputs, ...named }: Identity, path: string): RealRuns {
   const names = Object.keys(named) as (keyof typeof named)[];
   const changed =
-    names.find((name) => !isDeepStrictEqual(real[name], named[name])) ??
+    names.find((name) => !isDeepStrictEqual(asSaved(real[name]), asSaved(named[name]))) ??
     changedInput(real.inputs, inputs);
   if (changed) {
     throw new InputError(`${path} is of another comparison: it differs in its ${changed}`);
   }
   return { ...real, inputs };
+}
+
+/** JSON drops the fields that are undefined, which is no change. */
+function asSaved(value: unknown): unknown {
+  return JSON.parse(JSON.stringify(value));
 }

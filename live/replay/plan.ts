@@ -52,9 +52,9 @@ export function planCalls(
     const wanted =
       episode === 0 ? [...rampedUp(arrivals, warmUpMs), ...own] : own.slice(0, minCalls - counted);
     counted += own.length;
-    for (const { atMs, functionIndex } of wanted) {
+    for (const { atMs, functionIndex, runFactor } of wanted) {
       const spec = functions[functionIndex]!;
-      const factor = random.logNormal(logDeviationOf(spec.variation));
+      const factor = runFactor ?? random.logNormal(logDeviationOf(spec.variation));
       const qos = spec.qos && spec.deadlineMs === undefined && oneOf(random, [spec.qos].flat());
       calls.push({ atMs: episode * episodeMs + atMs, spec, factor, ...(qos && { qos }) });
     }

@@ -90,7 +90,9 @@ function squaredError(real: readonly TimedCall[], simulated: readonly TimedCall[
   );
 }
 
-function timesMsByKind(calls: readonly TimedCall[]): number[][] {
+function timesMsByKind(all: readonly TimedCall[]): number[][] {
+  // A failed call's time is a charge, which no overhead could explain.
+  const calls = all.filter(({ failure }) => !failure);
   const cold = calls.filter((call) => call.cold);
   const resumed = calls.filter((call) => !call.cold && call.isAfterPause);
   const hot = calls.filter((call) => !call.cold && !call.isAfterPause);

@@ -17,7 +17,7 @@ export interface ObservedRun extends Pick<RealRun, 'calls' | 'warmUpCalls'> {
 }
 
 /** What a real call and a simulated one can be compared by. */
-export interface TimedCall extends Pick<CallResult, 'fctMs' | 'initMs' | 'cold'> {
+export interface TimedCall extends Pick<CallResult, 'fctMs' | 'initMs' | 'cold' | 'failure'> {
   readonly delayMs: number;
   /** Its function had had no call for the pause grace, so a warm start was a resume. */
   readonly isAfterPause: boolean;
@@ -29,10 +29,10 @@ export function observed(run: ObservedRun): TimedCall[] {
   const { arrivals } = workloadOf(run, run.scenario);
   const afterPause = callsAfterPause(run);
   const first = arrivals.length - run.calls.length;
-  return run.calls.map(({ fctMs, initMs, cold, runFactor }, index) => {
+  return run.calls.map(({ fctMs, initMs, cold, failure, runFactor }, index) => {
     const spec = functions[arrivals[first + index]!.functionIndex]!;
     const delayMs = fctMs - runFactor * meanWarmRunMs(spec, invokers);
-    return { fctMs, initMs, cold, delayMs, isAfterPause: afterPause[first + index]! };
+    return { fctMs, initMs, cold, failure, delayMs, isAfterPause: afterPause[first + index]! };
   });
 }
 
@@ -50,9 +50,9 @@ export async function predicted(
   const calls: TimedCall[] = [];
   for (let workload = 0; workload < DRAWS; workload++) {
     await environment.streamEpisode(run.scheduler, { workload, attempt: 0 }, (result) => {
-      const { callId, fctMs, initMs, cold, warmRunMs } = result;
+      const { callId, fctMs, initMs, cold, failure, warmRunMs } = result;
       const isAfterPause = afterPause[Number(callId)]!;
-      calls.push({ fctMs, initMs, cold, delayMs: fctMs - warmRunMs!, isAfterPause });
+      calls.push({ fctMs, initMs, cold, failure, delayMs: fctMs - warmRunMs!, isAfterPause });
     });
   }
   return calls;

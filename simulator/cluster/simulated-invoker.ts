@@ -43,6 +43,8 @@ export interface InvokerOptions {
 export interface InvokerListener {
   /** Docker has removed a container. */
   onRemoved(): void;
+  /** An outage has begun, in which it finishes its calls and must take no new ones. */
+  onDown?(): void;
   /** All its containers are gone, and so are the calls that it had accepted. */
   onKilled(): void;
   onRestarted(): void;
@@ -102,6 +104,7 @@ export class SimulatedInvoker {
       this.pool.addIdle(HEALTH_TEST_ACTION, this.queue.nowMs);
     }
     this.health = status;
+    if (status === 'down') this.listener?.onDown?.();
   }
 
   kill(): void {
@@ -172,7 +175,10 @@ export class SimulatedInvoker {
     this.cpu.run(workOf(call, runMs, call.threads, shares, stopAtMs), finish);
   }
 
-  /** The step that ends a run which starts now. It has no name, since under tsx each name has a cost. */
+  /**
+   * The step that ends a run which starts now. It is made here because tsx labels every function that
+   * is assigned to a variable, which is slow when done for each call.
+   */
   private ending(call: SimulatedCall, initMs: number, onEnded: () => void): () => void {
     const startedMs = this.queue.nowMs;
     return () => {

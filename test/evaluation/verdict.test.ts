@@ -4,7 +4,7 @@ import { verdictText } from '../../evaluation/verdict-text';
 const steady = (ms) => [ms, 2 * ms, 3 * ms];
 
 /** Each policy has a delay for each episode, which has 1,000 calls. `extra` changes one of them. */
-async function verdictOn(delaysMs, extra = {}) {
+async function verdictOn(delaysMs, extra = {}, simulated = true) {
   const policies = Object.keys(delaysMs).map((name) => ({ name }));
   const callsOf = async ({ name }, episode) =>
     Array.from({ length: 1000 }, (_, at) => ({
@@ -12,7 +12,7 @@ async function verdictOn(delaysMs, extra = {}) {
       ...(at === 0 && extra[name]),
     }));
   const episodes = delaysMs[policies[0].name].length;
-  return verdictText(await compareRuns(callsOf, { policies, episodes }));
+  return verdictText({ run: { simulated }, comparison: await compareRuns(callsOf, { policies, episodes }) });
 }
 
 test.each([
@@ -65,4 +65,10 @@ test('the default policy is judged against the better FPC, and the best policy b
 
 test.each([[['hiku', 'random']], [['stock', 'fpc']]])('%j alone give no verdict', async (names) => {
   expect(await verdictOn(Object.fromEntries(names.map((name) => [name, [1]])))).toBeUndefined();
+});
+
+test('on a real cluster, hashing is not passed off as true stock', async () => {
+  const delaysMs = { hashing: steady(100), whiskrank: steady(50) };
+  expect((await verdictOn(delaysMs, {}, false)).paragraphs.at(-1)).toMatch(/through the plugin/);
+  expect((await verdictOn(delaysMs)).paragraphs.at(-1)).toMatch(/own balancer/);
 });

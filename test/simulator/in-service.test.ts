@@ -78,6 +78,19 @@ describe.each(['stock', 'fpc'])('under %s', (scheduler) => {
     expect(results.map(({ isActionError }) => isActionError)).toEqual([true, true]);
   });
 
+  test('a container in which a call has crashed gets no new one, though it runs others', async () => {
+    const functions = [aFunction('f', { crashShare: 1, concurrency: 3, threads: 0 })];
+    const { causes } = await play(scheduler, functions, [0, 1800, 2400]);
+    expect(causes.map((cause) => cause === 'warm')).toEqual([false, true, false]);
+  });
+
+  test('an invoker in an outage gets no call', async () => {
+    const invokers = [{}, { outages: { status: 'down', meanOnMs: 200_000, meanOffMs: 20_000 } }];
+    const busy = [aFunction('f', { runMs: 3000, threads: 0 })];
+    const { results } = await play(scheduler, busy, every(300, 8000), { invokers });
+    expect(results.filter(({ invoker }) => invoker === 1).length).toBeLessThan(0.15 * 8000);
+  });
+
   test.each([0, 1])(
     'a call on %d threads that is too long for its limit ends at it',
     async (threads) => {
@@ -153,12 +166,13 @@ test("a classic invoker's stem cells take its memory, and FPC's do not", async (
   expect((await play('fpc', functions, arrivals, options)).causes.at(-1)).toBe('warm');
 });
 
+// By then the health test's container has expired, so there is nothing to evict for it.
 test('stem cells never keep the largest function out', async () => {
   const options = {
     invokers: [{ memoryMb: 512 }],
     platform: { stemCells: [{ memoryMb: 256, count: 2 }] },
   };
-  const { failures } = await play('stock', [aFunction('f', { memoryMb: 512 })], [0], options);
+  const { failures } = await play('stock', [aFunction('f', { memoryMb: 512 })], [700_000], options);
   expect(failures).toEqual(['none']);
 });
 

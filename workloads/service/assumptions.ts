@@ -1,5 +1,6 @@
 import { sum } from '../../lib/statistics';
 import type { Scenario } from '../scenario';
+import type { Load } from './load';
 import type { PlayedFunction } from './played-function';
 import type { ServiceTrace } from './service-trace';
 import type { ServiceSettings } from './settings';
@@ -7,13 +8,16 @@ import type { ServiceSettings } from './settings';
 const HOUR_MS = 3_600_000;
 const TIMER_PLACES = { own: 'at a second of their own', zero: 'at second 0', random: 'at random' };
 
+interface PlayedService {
+  readonly trace: ServiceTrace;
+  readonly functions: readonly PlayedFunction[];
+  readonly load: Load;
+  readonly scenario: Scenario;
+}
+
 /** Says what is played on what, how the trace was changed, and what is assumed. */
 export function serviceNotices(
-  {
-    trace,
-    functions,
-    scenario,
-  }: { trace: ServiceTrace; functions: readonly PlayedFunction[]; scenario: Scenario },
+  { trace, functions, load, scenario }: PlayedService,
   settings: ServiceSettings,
 ): string[] {
   const { invokers, traffic, warmUpMs } = scenario;
@@ -21,10 +25,14 @@ export function serviceNotices(
     sum(invokers.map((group) => group.count * each(group)));
   const sampled =
     trace.allFunctions > functions.length ? ` sampled from ${trace.allFunctions}` : '';
+  const memoryMb = total((group) => group.memoryMb);
+  const tracedCalls = sum(trace.functions.map(({ series }) => sum(series.counts)));
+  const keptShare = sum(load.calls) / (settings.rateFactor * tracedCalls);
   return [
     `${functions.length} functions${sampled}, for ${traffic.windowMinutes} min after a warm-up of ` +
       `${warmUpMs / 60_000} min, on ${total(() => 1)} invokers with ${total(({ cores }) => cores)} ` +
-      `cores and ${(total(({ memoryMb }) => memoryMb) / 1024).toFixed(1)} GB in all`,
+      `cores and ${(memoryMb / 1024).toFixed(1)} GB in all; one container for each function takes ` +
+`${(load.oneEachMb / 1024).toFixed(1)} GB`,
     ...listed('drawn from the distribution of Azure 2019', [
       ofSome(functions, (one) => !one.hasOwnRunTimes, 'the run times of #'),
       ofSome(functions, (one) => !one.hasOwnMemory, 'the memory of #'),
@@ -34,7 +42,8 @@ export function serviceNotices(
       ofSome(
         functions,
         (one) => one.isThinned,
-        `# thinned to at most ${settings.maxCallsPerMinute} calls a minute and ${settings.maxRunningCalls} running`,
+        `# thinned to at most ${settings.maxCallsPerMinute} calls a minute and ${settings.maxRunningCalls} running, ` +
+`which leaves ${percent(keptShare)} of all calls`,
       ),
       ofSome(functions, (one) => one.runs.isCut, `runs of # cut to ${settings.maxRunMs / 1000} s`),
       trace.functions.some(({ podMemoryMb }) => podMemoryMb) &&

@@ -51,7 +51,7 @@ export async function openService(
     description:
       tracePath === undefined ? 'synthetic, fitted to Azure 2019' : basename(resolve(tracePath)),
     synthetic: tracePath === undefined,
-    notices: [...reading, ...serviceNotices({ trace, functions, scenario }, settings)],
+    notices: [...reading, ...serviceNotices({ trace, functions, load, scenario }, settings)],
     distinctWorkloads: episodes.stretches.length,
     stream,
     draw(seed, episode) {

@@ -1,5 +1,6 @@
 import { InputError } from '../../lib/input-error';
 import { logDeviationOf, Random } from '../../lib/random';
+import { percentile } from '../../lib/statistics';
 import { drawAzureFunction } from '../azure-functions';
 import { MAX_DURATION_MS } from '../durations';
 import { DEFAULT_VARIATION, MAX_VARIATION } from '../scenario';
@@ -11,6 +12,8 @@ import type { ServiceSettings } from './settings';
 
 const MIN_MEMORY_MB = 128;
 const MAX_NAME_CHARACTERS = 12;
+/** Thinning to the very busiest minute would let one burst wipe out a function's usual traffic. */
+const BUSY_MINUTE_RANK = 0.9;
 
 /** A trace's function as it is played: thinned, and with assumptions for what the trace lacks. */
 export interface PlayedFunction {
@@ -45,9 +48,10 @@ export function playedFunction(
     settings.maxCallsPerMinute,
     Math.max(1, (settings.maxRunningCalls * MINUTE_MS) / allRuns.meanMs),
   );
-  const factor = Math.min(settings.rateFactor, maxCalls / busiestMinuteOf(traced.series));
-  const isThinned = factor < settings.rateFactor;
-  const series = scaled(traced.series, factor);
+  const busyCalls = percentile(traced.series.counts, BUSY_MINUTE_RANK);
+  const factor = Math.min(settings.rateFactor, maxCalls / busyCalls);
+  const isThinned = settings.rateFactor * busiestMinuteOf(traced.series) > maxCalls;
+  const series = scaled(traced.series, factor, maxCalls);
   const runs =
     series === traced.series || !own
       ? allRuns

@@ -59,23 +59,38 @@ export function busiestMinuteOf({ counts }: Series): number {
 }
 
 /**
- * Multiplies the calls of every minute by one factor, which keeps the series' shape. Fractions of a
- * call are carried forward. Calls that have their own times can only be thinned.
+ * Multiplies the calls of every minute by one factor, which keeps the series' shape, and cuts what
+ * is still above `maxCalls`. Fractions of a call are carried forward. Calls that have their own times
+ * can only be thinned.
  */
-export function scaled(series: Series, factor: number): Series {
-  if (factor === 1) return series;
+export function scaled(series: Series, factor: number, maxCalls: number): Series {
+  if (factor === 1 && busiestMinuteOf(series) <= maxCalls) return series;
   const { minutes, counts, offsetsUs, runsMs } = series;
-  const keptOf = (calls: number): number => Math.floor(calls * factor + 0.5);
-  let calls = 0;
-  const kept = counts.map((count) => -keptOf(calls) + keptOf((calls += count)));
+  let dueCalls = 0;
+  const kept = counts.map(
+    (count) => -Math.round(dueCalls) + Math.round((dueCalls += Math.min(maxCalls, count * factor))),
+  );
+  const keptCalls = offsetsUs && evenlyChosen(counts, kept);
   const isListed = (_: number, index: number): boolean => kept[index]! > 0;
-  const isKept = (_: number, call: number): boolean => keptOf(call + 1) > keptOf(call);
+  const isKept = (_: number, call: number): boolean => keptCalls![call] === 1;
   return {
     minutes: minutes.filter(isListed),
     counts: kept.filter(isListed),
     offsetsUs: offsetsUs?.filter(isKept),
     runsMs: runsMs?.filter(offsetsUs ? isKept : isListed),
   };
+}
+
+/** For each call in order, 1 if it is among those that its minute keeps. */
+function evenlyChosen(counts: Uint32Array, kept: Uint32Array): Uint8Array {
+  const chosen = new Uint8Array(sum(counts));
+  let first = 0;
+  counts.forEach((count, index) => {
+    const gap = count / kept[index]!;
+    for (let nth = 0; nth < kept[index]!; nth++) chosen[first + Math.floor((nth + 0.5) * gap)] = 1;
+    first += count;
+  });
+  return chosen;
 }
 
 /** Undefined unless nearly all of the series follows one rhythm, as a timer's does. */

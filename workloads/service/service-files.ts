@@ -1,6 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../../lib/input-error';
+import { doubtAboutTimes } from '../history/doubts';
 import { statInput } from '../input-file';
 import { loadScenario } from '../load-scenario';
 import { IMPORTED_SCENARIO_FILE } from '../scenario';
@@ -25,11 +26,11 @@ export interface ServiceFiles {
 export async function serviceFilesOf(path: string, notify?: Notify): Promise<ServiceFiles> {
   const stats = await statInput(path);
   if (!stats) throw new InputError(`${path}: no such file or folder`);
-  if (stats.isFile() && /\.ya?ml$/i.test(path)) return importAt(path);
+  if (stats.isFile() && /\.ya?ml$/i.test(path)) return importAt(path, notify);
   const scenarioPath = join(stats.isDirectory() ? path : dirname(path), IMPORTED_SCENARIO_FILE);
   const trace = await traceNamedIn(scenarioPath);
   if (trace !== undefined && [trace, dirname(trace)].includes(resolve(path))) {
-    return importAt(scenarioPath);
+    return importAt(scenarioPath, notify);
   }
   const own = await traceFilesOf(path);
   const beside = stats.isDirectory() ? [] : await companionsBeside(path, notify);
@@ -38,12 +39,16 @@ export async function serviceFilesOf(path: string, notify?: Notify): Promise<Ser
   return { csvPaths: [...own.sort(byName), ...beside, ...inOtherFolders.flat()] };
 }
 
-async function importAt(path: string): Promise<ServiceFiles> {
+async function importAt(path: string, notify?: Notify): Promise<ServiceFiles> {
   const trace = await traceNamedIn(path, true);
   if (trace === undefined) {
     throw new InputError(`${path}: only an import's scenario, which has traffic.trace, is a trace`);
   }
-  return { csvPaths: [trace], imported: { path, functions: (await loadScenario(path)).functions } };
+  const { functions, traffic } = await loadScenario(path);
+  const doubt = doubtAboutTimes(traffic);
+  if (doubt) throw new InputError(`${path}: ${doubt}`);
+  notify?.(`this is not the imported cluster, but its functions on another; for a forecast, use --scenario ${path}`);
+  return { csvPaths: [trace], imported: { path, functions } };
 }
 
 /** A scenario that only lies beside a trace need not be valid, or have anything to do with it. */

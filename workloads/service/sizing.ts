@@ -1,4 +1,5 @@
 import { percentile, sum } from '../../lib/statistics';
+import { mostStemCellMb } from '../platform';
 import type { Platform } from '../scenario';
 import type { FunctionSpec } from '../workload';
 import type { Load } from './load';
@@ -9,11 +10,14 @@ const BUSIER_SHARE = 0.01;
 /** Calls bunch within a minute. */
 const BUSY_MEMORY_HEADROOM = 1.5;
 const MEMORY_STEP_MB = 128;
+/** A machine's RAM beyond its invoker's `user-memory`, as in the scenario `paper`. */
+const HOST_SPARE_MB = 14_336;
 
 export interface ClusterSize {
   readonly count: number;
   readonly cores: number;
   readonly memoryMb: number;
+  readonly hostMemoryMb: number;
 }
 
 /** The number of invokers follows the CPU load alone, so it is the same at every size of memory. */
@@ -21,7 +25,7 @@ export function sizeCluster(
   load: Load,
   functions: readonly FunctionSpec[],
   settings: ServiceSettings,
-  { stemCells, stemCellMb }: Platform,
+  platform: Platform,
 ): ClusterSize {
   const { cores, memory, minInvokers, cpuUtilisation } = settings;
   const peakOf = (byMinute: Float64Array): number =>
@@ -39,15 +43,8 @@ export function sizeCluster(
   const leastMb = Math.max(peakOf(neededMb), count * largestMb);
   const baseMb = Math.max(load.oneEachMb, leastMb / MEMORY_SHARES.tight);
   const share = typeof memory === 'number' ? memory : MEMORY_SHARES[memory];
-  const usualStemMb = sum(stemCells.map((cell) => cell.memoryMb * cell.count));
-  const mostStemMb = sum(
-    stemCells.map((cell) => cell.memoryMb * Math.max(cell.count, cell.reactive?.maxCount ?? 0)),
-  );
-  const wantedMb =
-    stemCellMb + Math.max((share * baseMb) / count + usualStemMb, largestMb + mostStemMb);
-  return {
-    count,
-    cores,
-    memoryMb: MEMORY_STEP_MB * Math.ceil(Math.round(wantedMb) / MEMORY_STEP_MB),
-  };
+  const usualStemMb = platform.stemCellMb + sum(platform.stemCells.map((cell) => cell.memoryMb * cell.count));
+  const wantedMb = Math.max((share * baseMb) / count + usualStemMb, largestMb + mostStemCellMb(platform));
+  const memoryMb = MEMORY_STEP_MB * Math.ceil(Math.round(wantedMb) / MEMORY_STEP_MB);
+  return { count, cores, memoryMb, hostMemoryMb: memoryMb + HOST_SPARE_MB };
 }

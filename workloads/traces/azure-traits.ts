@@ -4,7 +4,8 @@ import type { FunctionId, Traits } from './layout';
 import { cellError, columnsNamed, headerError, titleOf, type Row, type Table } from './table';
 
 const MEAN_RUN =
-  /^(average|(average|avg|mean)?duration(average|avg|mean)?ms|(average|avg|mean)duration)$/;
+  /^(average|(average|avg|mean)?duration(average|avg|mean)?ms)$/;
+const UNITLESS_MEAN_RUN = /^(average|avg|mean)duration$/;
 const RUN_PERCENTILE = /^percentileaverage(100|\d\d?)$/;
 const MEMORY = /^(averageallocatedmb|(average|avg|mean)?mem(ory)?mb)$/;
 const MEMORY_PERCENTILE = /^averageallocatedmbpct\d+$/;
@@ -43,6 +44,10 @@ export class TraitReader {
   private readonly percentiles: readonly { share: number; column: number }[];
 
   constructor(private readonly table: Table) {
+    const [unitless] = columnsNamed(table, UNITLESS_MEAN_RUN);
+    if (unitless !== undefined && columnsNamed(table, MEAN_RUN).length === 0) {
+      throw headerError(table, `${titleOf(table, unitless)} has no unit; give it in ms, as duration_ms`);
+    }
     this.decimals = new DecimalReader(table);
     this.columns = {
       mean: this.onlyColumn(MEAN_RUN),

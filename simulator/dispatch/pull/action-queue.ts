@@ -77,6 +77,7 @@ export class ActionQueue {
 
   join(container: PullingContainer): void {
     this.active.push(container);
+    this.isFlushing = false;
     this.serve(container);
   }
 

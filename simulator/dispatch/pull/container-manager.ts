@@ -87,20 +87,20 @@ export class ContainerManager {
     const { queue, platform } = this.cluster;
     const timeoutMs = action.blackbox ? BLACKBOX_JOB_TIMEOUT_MS : JOB_TIMEOUT_MS;
     if (job.retries === 0) queue.after(timeoutMs, () => this.end(job, false));
-    queue.after(platform.fpc.requestMs, () => this.ask(pool, job));
+    queue.after(platform.fpc.requestMs, () => pool.receive(() => this.ask(pool, job)));
     return resuming ? previous : pool;
   }
 
-  /** It looks at one paused container alone, and tries no other if that one's invoker is full. */
+  /** A job claims one paused container, and tries no other if that one's invoker is full. */
   private claimPaused(job: Job, candidates: readonly PullingPool[]): PullingPool | undefined {
     if (job.claim) this.claimed.delete(job.claim);
     const paused = this.cluster.census
       .containersOf(job.queue.action)
       .find(({ container }) => container.activeCalls === 0 && !this.claimed.has(container));
-    const pool = paused && this.pools[paused.invoker]!;
-    job.claim = pool && candidates.includes(pool) ? paused.container : undefined;
-    if (job.claim) this.claimed.add(job.claim);
-    return job.claim && pool;
+    job.claim = paused?.container;
+    if (!paused) return undefined;
+    this.claimed.add(paused.container);
+    return candidates.find(({ invoker }) => invoker.id === paused.invoker);
   }
 
   /** At random, whatever their load. Tagged invokers are kept for the actions that require them. */
@@ -126,9 +126,8 @@ export class ContainerManager {
     return wanted.length > 0 ? oneOf(this.random, wanted) : undefined;
   }
 
-  /** A killed invoker gives no answer, so the job times out. */
   private ask(pool: PullingPool, job: Job): void {
-    if (!pool.invoker.isRunning || pool.tryCreate(job.queue, () => this.end(job, true))) return;
+    if (pool.tryCreate(job.queue, () => this.end(job, true))) return;
     pool.publish();
     if (job.retries === MAX_RETRIES) return this.end(job, false);
     const { queue, platform } = this.cluster;

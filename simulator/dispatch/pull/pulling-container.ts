@@ -61,6 +61,12 @@ export class PullingContainer {
     this.pool.destroy(this);
   }
 
+  /** It takes no more calls, and is destroyed once it has none. */
+  retire(): void {
+    this.isDoomed = true;
+    if (this.isIdle) this.destroy();
+  }
+
   /** It polls no more. */
   leave(): void {
     this.isGone = this.isDoomed = true;
@@ -81,8 +87,7 @@ export class PullingContainer {
     const startedMs = invoker.queue.nowMs;
     invoker.run(call, this.calls, initMs, () => {
       this.calls--;
-      this.isDoomed ||= call.destroysContainer;
-      if (this.isDoomed) return this.calls === 0 ? this.destroy() : undefined;
+      if (this.isDoomed || call.destroysContainer) return this.retire();
       this.queue.noteDuration(initMs + invoker.queue.nowMs - startedMs);
       this.queue.serve(this);
       this.awaitPause();

@@ -20,6 +20,8 @@ export class PullingPool implements InvokerListener {
   /** They lie outside the invoker's `user-memory`, and their number is fixed. */
   private readonly stemCells: StemCells;
   private readonly polling = new Set<PullingContainer>();
+  /** The requests that have reached its topic while it was not running. */
+  private readonly unread: (() => void)[] = [];
   /** Of the containers that are starting, running or polling. */
   private activeMb = 0;
 
@@ -37,7 +39,14 @@ export class PullingPool implements InvokerListener {
   }
 
   publish(): void {
+    if (!this.invoker.isRunning) return;
     this.publishedFreeMb = this.invoker.hardware.memoryMb - this.activeMb;
+  }
+
+  /** A killed invoker reads its requests only once it is back. */
+  receive(request: () => void): void {
+    if (this.invoker.isRunning) request();
+    else this.unread.push(request);
   }
 
   /** Returns false if it has no room. Otherwise `onActive` is called as the container first polls. */
@@ -85,6 +94,10 @@ export class PullingPool implements InvokerListener {
   /** FPC does not wait for a removal before it uses the room. */
   onRemoved(): void {}
 
+  onDown(): void {
+    for (const pulling of this.polling) pulling.retire();
+  }
+
   onKilled(): void {
     for (const pulling of this.polling) pulling.leave();
     this.polling.clear();
@@ -94,6 +107,8 @@ export class PullingPool implements InvokerListener {
 
   onRestarted(): void {
     this.stemCells.restock();
+    this.publish();
+    for (const request of this.unread.splice(0)) request();
   }
 
   /** Counts the container as active, and returns the step with which it begins to poll. */
@@ -110,6 +125,7 @@ export class PullingPool implements InvokerListener {
       this.polling.add(pulling);
       pulling.beginPolling();
       onActive();
+      if (this.invoker.status === 'down') pulling.retire();
     };
   }
 

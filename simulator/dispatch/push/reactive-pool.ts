@@ -95,8 +95,16 @@ export class ReactivePool {
     const { pool, queue } = this.invoker;
     this.invoker.run(call, container.activeCalls, initMs, () => {
       pool.release(container, queue.nowMs);
-      if (call.destroysContainer && container.activeCalls === 0) pool.remove(container);
+      if (call.destroysContainer) this.destroy(container);
       this.onCallEnded();
     });
+  }
+
+  /** The other calls that it may be running still end, but it gets no new one. */
+  private destroy(container: Container): void {
+    const { pool } = this.invoker;
+    if (!pool.containers.includes(container)) return;
+    pool.remove(container);
+    this.invoker.removeFromDocker(1);
   }
 }

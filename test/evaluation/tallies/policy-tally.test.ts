@@ -92,3 +92,10 @@ test('the gate objects to a faster policy that fails more calls', async () => {
   expect(comparison.policies[1].relativeDifferenceInterval.high).toBeLessThan(0);
   expect(objectionTo(comparison, 5)).toBe('5 more of its calls failed');
 });
+
+test('dropping a backlog does not beat working it off', async () => {
+  const stock = [call(1000), call(400_000), call(900_000)];
+  const { policies } = await compare({ stock, mine: [call(1000), failed(), failed()] }, 1);
+  expect(policies.map(({ meanDelayMs }) => Math.round(meanDelayMs))).toEqual([433_667, 600_333]);
+  expect(policies[1].meanFctMs).toBeCloseTo(policies[1].meanDelayMs + RUN_MS);
+});

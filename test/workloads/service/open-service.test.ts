@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { mean } from '../../../lib/statistics';
 import { loadEvaluation, loadScenario } from '../../../workloads/load-scenario';
 import { openScenario } from '../../../workloads/open-scenario';
@@ -70,6 +71,17 @@ test('giants are thinned by calls and by work, and keep their shape', async () =
   expect(notices).toMatch(/2 functions thinned/);
 });
 
+test("one burst is cut, and leaves a function's usual calls alone", async () => {
+  const counts = minutes(20, (minute) => (minute === 7 ? 4000 : 1));
+  const { arrivals, notices } = await played(countsCsv([counts]), 'warmUpMs=0', 'service.maxRunningCalls=100');
+  expect(arrivals).toHaveLength(19 + 40);
+  expect(notices).toMatch(/leaves 1.47 % of all calls/);
+});
+
+test('a mean duration without a unit is refused', async () => {
+  await expect(played('HashFunction,mean_duration,1,2\nf,0.3,1,1')).rejects.toThrow(/has no unit/);
+});
+
 test('run times keep their mean and their spread, up to the limit', async () => {
   const { of, functions } = await played(
     'HashFunction,1,2,Average,percentile_Average_0,percentile_Average_50,percentile_Average_100,AverageAllocatedMb\n' +
@@ -105,6 +117,8 @@ traffic: { trace: trace.csv, windowMinutes: 1, msPerMinute: 60000, calls: { min:
       [90_000, 1.5],
     ]);
   }
+  own.write(readFileSync(yaml, 'utf8').replace('trace:', 'overloadShare: 0.9, trace:'), 'scenario.yaml');
+  await expect(open(yaml)).rejects.toThrow(/90 % of the calls came while every invoker was full/);
 });
 
 describe('the cluster', () => {
