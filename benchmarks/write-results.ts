@@ -1,5 +1,5 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { format, resolveConfig } from 'prettier';
 import { Evaluator } from './results/evaluator';
@@ -18,7 +18,7 @@ import { steadyTable } from './results/steady';
 const PAGE = 'docs/results.md';
 const README = 'README.md';
 const CHART = 'docs/images/results.svg';
-const USAGE = `usage: npm run results -- TRAINING_TRACE HELD_OUT_TRACE FOLDER_FOR_RUNS [TABLE...] [--huawei HELD_OUT]
+const USAGE = `usage: npm run results -- TRAINING_TRACE HELD_OUT_TRACE FOLDER_FOR_RUNS [TABLE...] [--huawei FOLDER]
        npm run results -- readme`;
 /** They read runs of `compare`, so they are written only when they are named. */
 const NEED_TESTBED = ['real', 'steady'];
@@ -49,7 +49,7 @@ async function writeResultsPage(
   const evaluator = new Evaluator(heldOutTrace);
   const sections = new Sections(evaluator);
   const tables = new Map<string, () => Promise<string>>([
-    ['service', () => serviceTable(evaluator, { Azure: heldOutTrace, Huawei: huawei! })],
+    ['service', () => serviceTable(evaluator, { Azure: { training: trace, heldOut: heldOutTrace }, Huawei: { training: join(huawei!, 'train'), heldOut: join(huawei!, 'test') } })],
     ['scenarios', () => sections.scenarios()],
     ['paper', () => sections.paper()],
     ['storm', () => sections.storm()],
@@ -67,7 +67,7 @@ async function writeResultsPage(
   const isWanted = (name: string): boolean =>
     names.length === 0 ? !NEED_TESTBED.includes(name) : names.includes(name);
   if (isWanted('service') && !huawei)
-    throw new Error(`${USAGE}\nThe table service needs --huawei.`);
+    throw new Error(`${USAGE}\nThe table service needs --huawei, a folder with train/ and test/.`);
   mkdirSync(folder, { recursive: true });
   for (const [name, make] of tables) {
     if (isWanted(name)) await writeTable(PAGE, name, await make());

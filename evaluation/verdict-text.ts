@@ -1,5 +1,4 @@
 import { STOCK } from '../core/episodes/real-run';
-import type { Outcome } from './outcome';
 import type { Comparison, PolicySummary } from './comparison';
 import {
   counted,
@@ -10,6 +9,7 @@ import {
   type Column,
 } from './figure-sections';
 import type { Interval } from './intervals';
+import type { Outcome } from './outcome';
 import { duration, percent, signedPercent, type TextTable } from './tables';
 import type { Contrast, Verdict } from './verdict';
 
@@ -32,7 +32,9 @@ interface Rival {
 /** Undefined if there is no verdict, or if the forecast is withheld. */
 export function verdictText({ run, comparison }: Outcome): VerdictText | undefined {
   const { verdict, replay } = comparison;
-  return verdict && !replay?.withheld ? new VerdictWriter(comparison, verdict, run.simulated).write() : undefined;
+  return verdict && !replay?.withheld
+    ? new VerdictWriter(comparison, verdict, run.simulated).write()
+    : undefined;
 }
 
 class VerdictWriter {

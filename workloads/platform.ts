@@ -63,7 +63,8 @@ export type StemCellSpec = z.output<typeof stemCellSchema>;
 /** The most memory that one invoker's stem cells take. */
 export function mostStemCellMb({ stemCells, stemCellMb }: z.output<typeof platformSchema>): number {
   return stemCells.reduce(
-    (totalMb, { memoryMb, count, reactive }) => totalMb + memoryMb * Math.max(count, reactive?.maxCount ?? 0),
+    (totalMb, { memoryMb, count, reactive }) =>
+      totalMb + memoryMb * Math.max(count, reactive?.maxCount ?? 0),
     stemCellMb,
   );
 }

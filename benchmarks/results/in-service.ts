@@ -14,7 +14,7 @@ import {
 export const CONTENDERS = [
   {
     style: 'fpc',
-    label: 'the better FPC',
+    label: 'the best FPC',
     has: (policy: string): boolean => policy.startsWith('fpc'),
   },
   {

@@ -9,27 +9,46 @@ const MODELS = ['faasrank', 'whiskrank', 'whiskrank-hold'];
 /** A trace that is shorter gives fewer. */
 const EPISODES = 5;
 const FINALISTS = 2;
-const HEAD = ['Case', 'Policy', 'Added delay', 'Against stock', 'Against the better FPC', 'p99'];
+const HEAD = ['Case', 'Policy', 'Added delay', 'Against stock', 'Against the best FPC', 'p99'];
 
-/** `traces` are the held-out ones, by provider. */
-export async function serviceTable(
-  evaluator: Evaluator,
-  traces: Record<string, string>,
-): Promise<string> {
-  const cases = Object.entries(traces).flatMap(([provider, trace]) =>
+const PAUSE_GRACES_MS = [3000, 10_000, 30_000, 60_000, 120_000, 300_000, 600_000];
+
+export interface ProviderTraces {
+  readonly training: string;
+  readonly heldOut: string;
+}
+
+type Setting = Omit<Trial, 'policies' | 'episodes'>;
+
+export async function serviceTable(evaluator: Evaluator, byProvider: Record<string, ProviderTraces>): Promise<string> {
+  const cases = Object.entries(byProvider).flatMap(([provider, { training, heldOut }]) =>
     Object.keys(MEMORY_SHARES).map(async (memory) => {
-      const setting = { scenario: 'service', trace, overrides: [`service.memory=${memory}`] };
-      return rowsOf(`${provider}, ${memory}`, await compareWithBestRules(evaluator, setting));
+      const setting = { scenario: 'service', overrides: [`service.memory=${memory}`] };
+      const ownFpc = await fpcTunedFor(evaluator, { ...setting, trace: training });
+      const comparison = await compareWithBestRules(evaluator, { ...setting, trace: heldOut }, ownFpc);
+      return rowsOf(`${provider}, ${memory}`, comparison);
     }),
   );
   return table([...HEAD, 'Cold starts', 'Failed'], (await Promise.all(cases)).flat());
 }
 
+/**
+ * FPC as an operator would tune it for this one cluster. A longer grace saves resumes, until the
+ * memory that it locks makes calls wait.
+ */
+async function fpcTunedFor(evaluator: Evaluator, setting: Setting): Promise<string> {
+  let best: PolicySummary | undefined;
+  for (const graceMs of PAUSE_GRACES_MS) {
+    const policies = [`fpc-tuned:pauseGraceMs=${graceMs}`];
+    const [trial] = (await evaluator.compare({ ...setting, policies, episodes: 1 })).policies;
+    if (best && byDelay(trial!, best) >= 0) break;
+    best = trial;
+  }
+  return best!.policy;
+}
+
 /** Every rule plays the first episode, and those that lead there play them all. */
-async function compareWithBestRules(
-  evaluator: Evaluator,
-  setting: Omit<Trial, 'policies' | 'episodes'>,
-): Promise<Comparison> {
+async function compareWithBestRules(evaluator: Evaluator, setting: Setting, ownFpc: string): Promise<Comparison> {
   const others = RIVALS.filter((name) => name !== STOCK);
   const { policies: screened } = await evaluator.compare({
     ...setting,
@@ -40,7 +59,7 @@ async function compareWithBestRules(
     .toSorted(byDelay)
     .slice(0, FINALISTS)
     .map(({ policy }) => policy);
-  const policies = [...OF_OPENWHISK, ...finalists, ...HOLDING_RIVALS, ...MODELS];
+  const policies = [...OF_OPENWHISK, ownFpc, ...finalists, ...HOLDING_RIVALS, ...MODELS];
   return evaluator.compare({ ...setting, policies, episodes: EPISODES });
 }
 
@@ -50,7 +69,8 @@ function rowsOf(name: string, comparison: Comparison): string[][] {
   const bestRules = [RIVALS, HOLDING_RIVALS].map((rules) =>
     ranked.find((policy) => policy !== STOCK && rules.includes(policy))!,
   );
-  return [...OF_OPENWHISK, ...bestRules, ...MODELS].map((policy, index) => {
+  const ownFpc = ranked.find((policy) => policy.startsWith('fpc-tuned:'))!;
+  return [...OF_OPENWHISK, ownFpc, ...bestRules, ...MODELS].map((policy, index) => {
     const row = rowOf(comparison, policy);
     const againstFpc = contrasts.find((one) => one.policy === policy && one.against === fpc);
     return [

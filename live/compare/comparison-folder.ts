@@ -2,11 +2,11 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { lockOutput } from '../../adapters/files/output-lock';
+import { reserveOutputs } from '../../adapters/files/output-paths';
 import { changedInput, type InputDigests } from '../../core/episodes/input-digests';
-import { InputError, messageOf } from '../../lib/input-error';
 import type { OutputPaths } from '../../evaluation/outputs';
 import { RUNS_VERSION, type RealRuns } from '../../evaluation/real-comparison';
-import { reserveOutputs } from '../../adapters/files/output-paths';
+import { InputError, messageOf } from '../../lib/input-error';
 import { readRealRuns, runsPath } from './real-runs-file';
 
 /** What the runs of one comparison have in common. */

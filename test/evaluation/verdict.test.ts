@@ -12,7 +12,10 @@ async function verdictOn(delaysMs, extra = {}, simulated = true) {
       ...(at === 0 && extra[name]),
     }));
   const episodes = delaysMs[policies[0].name].length;
-  return verdictText({ run: { simulated }, comparison: await compareRuns(callsOf, { policies, episodes }) });
+  return verdictText({
+    run: { simulated },
+    comparison: await compareRuns(callsOf, { policies, episodes }),
+  });
 }
 
 test.each([

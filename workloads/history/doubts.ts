@@ -4,7 +4,10 @@ import type { WorkloadSource } from '../workload';
 const MAX_OVERLOAD_SHARE = 0.5;
 
 /** Why an import's records do not show its functions' own times; null if they do. */
-export function doubtAboutTimes({ overloadShare = 0, clocksKnown = true }: Pick<WorkloadSource, 'overloadShare' | 'clocksKnown'>): string | null {
+export function doubtAboutTimes({
+  overloadShare = 0,
+  clocksKnown = true,
+}: Pick<WorkloadSource, 'overloadShare' | 'clocksKnown'>): string | null {
   if (!clocksKnown) {
     return (
       'every call started cold, and some functions waited seconds longer than others, which an ' +

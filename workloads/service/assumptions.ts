@@ -32,7 +32,7 @@ export function serviceNotices(
     `${functions.length} functions${sampled}, for ${traffic.windowMinutes} min after a warm-up of ` +
       `${warmUpMs / 60_000} min, on ${total(() => 1)} invokers with ${total(({ cores }) => cores)} ` +
       `cores and ${(memoryMb / 1024).toFixed(1)} GB in all; one container for each function takes ` +
-`${(load.oneEachMb / 1024).toFixed(1)} GB`,
+      `${(load.oneEachMb / 1024).toFixed(1)} GB`,
     ...listed('drawn from the distribution of Azure 2019', [
       ofSome(functions, (one) => !one.hasOwnRunTimes, 'the run times of #'),
       ofSome(functions, (one) => !one.hasOwnMemory, 'the memory of #'),
@@ -43,7 +43,7 @@ export function serviceNotices(
         functions,
         (one) => one.isThinned,
         `# thinned to at most ${settings.maxCallsPerMinute} calls a minute and ${settings.maxRunningCalls} running, ` +
-`which leaves ${percent(keptShare)} of all calls`,
+          `which leaves ${percent(keptShare)} of all calls`,
       ),
       ofSome(functions, (one) => one.runs.isCut, `runs of # cut to ${settings.maxRunMs / 1000} s`),
       trace.functions.some(({ podMemoryMb }) => podMemoryMb) &&

@@ -47,7 +47,9 @@ async function importAt(path: string, notify?: Notify): Promise<ServiceFiles> {
   const { functions, traffic } = await loadScenario(path);
   const doubt = doubtAboutTimes(traffic);
   if (doubt) throw new InputError(`${path}: ${doubt}`);
-  notify?.(`this is not the imported cluster, but its functions on another; for a forecast, use --scenario ${path}`);
+  notify?.(
+    `this is not the imported cluster, but its functions on another; for a forecast, use --scenario ${path}`,
+  );
   return { csvPaths: [trace], imported: { path, functions } };
 }
 

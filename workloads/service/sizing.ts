@@ -43,8 +43,12 @@ export function sizeCluster(
   const leastMb = Math.max(peakOf(neededMb), count * largestMb);
   const baseMb = Math.max(load.oneEachMb, leastMb / MEMORY_SHARES.tight);
   const share = typeof memory === 'number' ? memory : MEMORY_SHARES[memory];
-  const usualStemMb = platform.stemCellMb + sum(platform.stemCells.map((cell) => cell.memoryMb * cell.count));
-  const wantedMb = Math.max((share * baseMb) / count + usualStemMb, largestMb + mostStemCellMb(platform));
+  const usualStemMb =
+    platform.stemCellMb + sum(platform.stemCells.map((cell) => cell.memoryMb * cell.count));
+  const wantedMb = Math.max(
+    (share * baseMb) / count + usualStemMb,
+    largestMb + mostStemCellMb(platform),
+  );
   const memoryMb = MEMORY_STEP_MB * Math.ceil(Math.round(wantedMb) / MEMORY_STEP_MB);
   return { count, cores, memoryMb, hostMemoryMb: memoryMb + HOST_SPARE_MB };
 }

@@ -3,8 +3,7 @@ import { DecimalReader } from './decimals';
 import type { FunctionId, Traits } from './layout';
 import { cellError, columnsNamed, headerError, titleOf, type Row, type Table } from './table';
 
-const MEAN_RUN =
-  /^(average|(average|avg|mean)?duration(average|avg|mean)?ms)$/;
+const MEAN_RUN = /^(average|(average|avg|mean)?duration(average|avg|mean)?ms)$/;
 const UNITLESS_MEAN_RUN = /^(average|avg|mean)duration$/;
 const RUN_PERCENTILE = /^percentileaverage(100|\d\d?)$/;
 const MEMORY = /^(averageallocatedmb|(average|avg|mean)?mem(ory)?mb)$/;
@@ -46,7 +45,10 @@ export class TraitReader {
   constructor(private readonly table: Table) {
     const [unitless] = columnsNamed(table, UNITLESS_MEAN_RUN);
     if (unitless !== undefined && columnsNamed(table, MEAN_RUN).length === 0) {
-      throw headerError(table, `${titleOf(table, unitless)} has no unit; give it in ms, as duration_ms`);
+      throw headerError(
+        table,
+        `${titleOf(table, unitless)} has no unit; give it in ms, as duration_ms`,
+      );
     }
     this.decimals = new DecimalReader(table);
     this.columns = {

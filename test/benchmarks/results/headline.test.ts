@@ -58,7 +58,7 @@ test('rounds the figures, and says what was not run', () => {
   ]);
 });
 
-test('in service, it shows the better FPC and the best rule, and losses too', () => {
+test('in service, it shows the best FPC and the best rule, and losses too', () => {
   expect(inServiceTable(readInService(PAGE)).split('\n').slice(2)).toEqual([
     '| Azure, tight | 200 ms | +200 % | -15 % | -10 % | +5 % |',
   ]);

@@ -37,7 +37,7 @@ test('a warm-up begins at a quarter of its rate, and has all of it after 45 s', 
   expect(calls.filter(({ atMs }) => atMs >= 45_000)).toHaveLength(160);
 });
 
-test("a call keeps the run time that its trace gave it", () => {
+test('a call keeps the run time that its trace gave it', () => {
   const arrivals = [{ atMs: 0, functionIndex: 0, runFactor: 7 }];
   const draw = () => ({ functions: SMALL_TESTBED.functions, arrivals });
   expect(planCalls(SMALL_TESTBED, { draw }, 1, 1).calls[0].factor).toBe(7);

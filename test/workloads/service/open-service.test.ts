@@ -73,7 +73,11 @@ test('giants are thinned by calls and by work, and keep their shape', async () =
 
 test("one burst is cut, and leaves a function's usual calls alone", async () => {
   const counts = minutes(20, (minute) => (minute === 7 ? 4000 : 1));
-  const { arrivals, notices } = await played(countsCsv([counts]), 'warmUpMs=0', 'service.maxRunningCalls=100');
+  const { arrivals, notices } = await played(
+    countsCsv([counts]),
+    'warmUpMs=0',
+    'service.maxRunningCalls=100',
+  );
   expect(arrivals).toHaveLength(19 + 40);
   expect(notices).toMatch(/leaves 1.47 % of all calls/);
 });
@@ -117,7 +121,10 @@ traffic: { trace: trace.csv, windowMinutes: 1, msPerMinute: 60000, calls: { min:
       [90_000, 1.5],
     ]);
   }
-  own.write(readFileSync(yaml, 'utf8').replace('trace:', 'overloadShare: 0.9, trace:'), 'scenario.yaml');
+  own.write(
+    readFileSync(yaml, 'utf8').replace('trace:', 'overloadShare: 0.9, trace:'),
+    'scenario.yaml',
+  );
   await expect(open(yaml)).rejects.toThrow(/90 % of the calls came while every invoker was full/);
 });
 

@@ -173,7 +173,9 @@ function runTimeReader(
     );
     return undefined;
   }
-  notify(`${titleOf(table, column)} is taken for each call's own run time, with no wait or start-up`);
+  notify(
+    `${titleOf(table, column)} is taken for each call's own run time, with no wait or start-up`,
+  );
   return (row) => {
     const runMs = toMs(decimals.at(row, column), unit);
     if (Number.isFinite(runMs) || !isFilled(row.cells[column] ?? '')) return [runMs];
