@@ -13,8 +13,8 @@ const SERVICE_LENGTH = ['warmUpMs=1200000', 'service.minutes=40'];
 /** The values to try, for each setting of each rule. The search starts from the first of each. */
 const CHOICES: Record<string, Record<string, readonly number[]>> = {
   fpc: {
-    pauseGraceMs: [3000, 1000, 5000, 7000, 10_000, 30_000, 120_000, 600_000],
-    staleThresholdMs: [30, 10, 100, 300],
+    pauseGraceMs: [5000, 1000, 3000, 7000, 10_000, 30_000],
+    staleThresholdMs: [100, 10, 30, 300],
     checkIntervalMs: [20, 50, 100],
     queueGraceMs: [20_000, 600_000],
     fraction: [1, 0.9],

@@ -21,11 +21,11 @@ const fpcPlatformSchema = z.strictObject({
   /** The two releases count the containers that a queue needs in different ways. */
   release: z.enum(['2.0.0', 'ef725a6']).default('2.0.0'),
   /** What a warm call takes beyond `dispatchMs`, as it passes a queue and is pulled from it. */
-  pullMs: durationMs.default(5),
+  pullMs: durationMs.default(7),
   /** From a queue's wish for a container until the invoker acts on it. */
-  requestMs: durationMs.default(15),
+  requestMs: durationMs.default(70),
   /** From a new container's start until it first asks for a call. */
-  connectMs: durationMs.default(15),
+  connectMs: durationMs.default(100),
 });
 
 /** OpenWhisk's own delays and settings. docs/formats.md gives the source of each default. */

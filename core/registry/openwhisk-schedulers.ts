@@ -8,7 +8,7 @@ export const FPC = 'fpc';
 export const FPC_TUNED = 'fpc-tuned';
 
 /** The best of `scripts/tune-heuristics.ts` in `service`, on both providers' training data. */
-const TUNED_SETTINGS = ['pauseGraceMs=1000', 'fraction=1'];
+const TUNED_SETTINGS = ['pauseGraceMs=5000', 'checkIntervalMs=20', 'fraction=1'];
 
 /**
  * Reads `stock`, `fpc[:SETTING=VALUE]...` or `fpc-tuned[:SETTING=VALUE]...`. These are OpenWhisk's

@@ -13,5 +13,5 @@ platform:
   stemCells:
     - { memoryMb: 256, count: 2, reactive: { minCount: 1, maxCount: 4, ttlMs: 120000 } }
 evaluation:
-  policies: [hashing, fpc, fpc-tuned, earliest-finish-hold, whiskrank, whiskrank-hold]
+  policies: [hashing, fpc, fpc-tuned, hiku-hold, whiskrank, whiskrank-hold]
   episodes: 10
