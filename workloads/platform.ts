@@ -21,9 +21,9 @@ const fpcPlatformSchema = z.strictObject({
   /** The two releases count the containers that a queue needs in different ways. */
   release: z.enum(['2.0.0', 'ef725a6']).default('2.0.0'),
   /** What a warm call takes beyond `dispatchMs`, as it passes a queue and is pulled from it. */
-  pullMs: durationMs.default(7),
+  pullMs: durationMs.default(4),
   /** From a queue's wish for a container until the invoker acts on it. */
-  requestMs: durationMs.default(70),
+  requestMs: durationMs.default(60),
   /** From a new container's start until it first asks for a call. */
   connectMs: durationMs.default(100),
 });

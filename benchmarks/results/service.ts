@@ -6,8 +6,8 @@ import { code, delayDifference, milliseconds, share, table } from './markdown';
 const STOCK = 'hashing';
 const OF_OPENWHISK = [STOCK, 'fpc', 'fpc-tuned'];
 const MODELS = ['faasrank', 'whiskrank', 'whiskrank-hold'];
-/** A trace that is shorter gives fewer. */
-const EPISODES = 5;
+/** Eight hours of a trace give no more. */
+const EPISODES = 3;
 const FINALISTS = 2;
 const HEAD = ['Case', 'Policy', 'Added delay', 'Against stock', 'Against the best FPC', 'p99'];
 
