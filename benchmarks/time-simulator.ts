@@ -8,8 +8,8 @@ const USAGE = 'usage: tsx benchmarks/time-simulator.ts POLICY [TRACE]';
 const BUSY = [
   'warmUpMs=0',
   'service.functions=400',
-  'service.rateFactor=8',
-  'service.maxCallsPerMinute=320',
+  'service.rateFactor=7',
+  'service.maxCallsPerMinute=280',
 ];
 /** The first run lets the JIT compiler settle. */
 const MINUTES = [144, 144, 1440];

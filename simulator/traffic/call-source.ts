@@ -88,8 +88,9 @@ export class CallSource {
       destroysContainer: arrival.destroysContainer ?? crashes,
       coldCause: undefined,
       failure: undefined,
-      heldMs: 0,
-      causedDelayMs: 0,
+      // V8 would take a plain 0 for an integer, and then convert every call when a fraction comes.
+      heldMs: -0,
+      causedDelayMs: -0,
     };
   }
 
