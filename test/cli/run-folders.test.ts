@@ -33,6 +33,7 @@ const mockTrials = {
   testbed: { description: '' },
   warnings: new Map(),
   warmUp: async (_plan, homeSeed) => (played.push(['warm-up', homeSeed]), 0),
+  measure: (...args) => mockTrials.run(...args),
   async run({ name }, _plan, homeSeed) {
     played.push([name, homeSeed]);
     return { calls, lines, failedAttempts: 0 };
