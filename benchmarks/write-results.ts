@@ -49,7 +49,14 @@ async function writeResultsPage(
   const evaluator = new Evaluator(heldOutTrace);
   const sections = new Sections(evaluator);
   const tables = new Map<string, () => Promise<string>>([
-    ['service', () => serviceTable(evaluator, { Azure: { training: trace, heldOut: heldOutTrace }, Huawei: { training: join(huawei!, 'train'), heldOut: join(huawei!, 'test') } })],
+    [
+      'service',
+      () =>
+        serviceTable(evaluator, {
+          Azure: { training: trace, heldOut: heldOutTrace },
+          Huawei: { training: join(huawei!, 'train'), heldOut: join(huawei!, 'test') },
+        }),
+    ],
     ['scenarios', () => sections.scenarios()],
     ['paper', () => sections.paper()],
     ['storm', () => sections.storm()],

@@ -20,12 +20,19 @@ export interface ProviderTraces {
 
 type Setting = Omit<Trial, 'policies' | 'episodes'>;
 
-export async function serviceTable(evaluator: Evaluator, byProvider: Record<string, ProviderTraces>): Promise<string> {
+export async function serviceTable(
+  evaluator: Evaluator,
+  byProvider: Record<string, ProviderTraces>,
+): Promise<string> {
   const cases = Object.entries(byProvider).flatMap(([provider, { training, heldOut }]) =>
     Object.keys(MEMORY_SHARES).map(async (memory) => {
       const setting = { scenario: 'service', overrides: [`service.memory=${memory}`] };
       const ownFpc = await fpcTunedFor(evaluator, { ...setting, trace: training });
-      const comparison = await compareWithBestRules(evaluator, { ...setting, trace: heldOut }, ownFpc);
+      const comparison = await compareWithBestRules(
+        evaluator,
+        { ...setting, trace: heldOut },
+        ownFpc,
+      );
       return rowsOf(`${provider}, ${memory}`, comparison);
     }),
   );
@@ -48,7 +55,11 @@ async function fpcTunedFor(evaluator: Evaluator, setting: Setting): Promise<stri
 }
 
 /** Every rule plays the first episode, and those that lead there play them all. */
-async function compareWithBestRules(evaluator: Evaluator, setting: Setting, ownFpc: string): Promise<Comparison> {
+async function compareWithBestRules(
+  evaluator: Evaluator,
+  setting: Setting,
+  ownFpc: string,
+): Promise<Comparison> {
   const others = RIVALS.filter((name) => name !== STOCK);
   const { policies: screened } = await evaluator.compare({
     ...setting,

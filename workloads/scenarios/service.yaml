@@ -11,5 +11,6 @@ platform:
   stemCells:
     - { memoryMb: 256, count: 2, reactive: { minCount: 1, maxCount: 4, ttlMs: 120000 } }
 evaluation:
-  policies: [hashing, fpc, fpc-tuned, hiku, hiku-hold, earliest-finish-hold, whiskrank, whiskrank-hold]
+  policies:
+    [hashing, fpc, fpc-tuned, hiku, hiku-hold, earliest-finish-hold, whiskrank, whiskrank-hold]
   episodes: 3
