@@ -1,4 +1,4 @@
-import { STOCK } from '../core/episodes/real-run';
+import { STOCK } from '../core/registry/openwhisk-schedulers';
 import type { Comparison, PolicySummary } from './comparison';
 import {
   counted,

@@ -1,5 +1,4 @@
-import { STOCK } from '../core/episodes/real-run';
-import { FPC, FPC_TUNED } from '../core/registry/openwhisk-schedulers';
+import { STOCK, FPC, FPC_TUNED } from '../core/registry/openwhisk-schedulers';
 import { DEFAULT_POLICY } from '../core/registry/policies';
 import {
   differenceInterval,

@@ -1,9 +1,13 @@
 import { dirname, join } from 'node:path';
 import type { SchedulerDefinition } from '../../core/episodes/environment';
-import { STOCK } from '../../core/episodes/real-run';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import { networkDefinition } from '../../core/registry/networks';
-import { FPC, FPC_TUNED, openWhiskSchedulerNamed } from '../../core/registry/openwhisk-schedulers';
+import {
+  STOCK,
+  FPC,
+  FPC_TUNED,
+  openWhiskSchedulerNamed,
+} from '../../core/registry/openwhisk-schedulers';
 import { ALL_POLICY_NAMES, parsePolicyName } from '../../core/registry/policies';
 import { InputError } from '../../lib/input-error';
 

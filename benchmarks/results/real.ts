@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { STOCK } from '../../core/episodes/real-run';
+import { STOCK } from '../../core/registry/openwhisk-schedulers';
 import {
   coldStartGuesses,
   compareRealRuns,

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { STOCK } from '../../core/episodes/real-run';
+import { STOCK } from '../../core/registry/openwhisk-schedulers';
 import { compareRealRuns, type RealRuns } from '../../evaluation/real-comparison';
 import { calibrate, type Calibration } from '../../live/calibrate/calibrate-simulator';
 import { readRealRuns } from '../../live/compare/real-runs-file';

@@ -1,9 +1,6 @@
 import { z } from 'zod';
 import { FAILURES } from './call-result';
 
-/** Among the policies of a real comparison: OpenWhisk's own balancer, with no plugin. */
-export const STOCK = 'stock';
-
 const durationMs = z.number().nonnegative();
 
 const realCallSchema = z.object({

@@ -1,9 +1,10 @@
-import type { SchedulerDefinition } from '../episodes/environment';
-import { STOCK } from '../episodes/real-run';
-import { fpcSettingsSchema } from '../openwhisk/fpc-settings';
+import { fpcSettingsSchema, type FpcDefinition } from '../openwhisk/fpc-settings';
 import { Hashing } from '../policies/hashing';
+import type { PolicyDefinition } from '../policies/policy';
 import { parseSettings } from './settings';
 
+/** OpenWhisk's classic balancer, with no plugin. */
+export const STOCK = 'stock';
 export const FPC = 'fpc';
 export const FPC_TUNED = 'fpc-tuned';
 
@@ -14,7 +15,9 @@ const TUNED_SETTINGS = ['pauseGraceMs=5000', 'checkIntervalMs=20', 'fraction=1']
  * Reads `stock`, `fpc[:SETTING=VALUE]...` or `fpc-tuned[:SETTING=VALUE]...`. These are OpenWhisk's
  * own schedulers, which the agent cannot run. It gives undefined for any other name.
  */
-export function openWhiskSchedulerNamed(text: string): SchedulerDefinition | undefined {
+export function openWhiskSchedulerNamed(
+  text: string,
+): PolicyDefinition | FpcDefinition | undefined {
   if (/\.(onnx(-\w+)?|[mc]?js)$/i.test(text)) return undefined;
   const [owner, ...pairs] = text.toLowerCase().split(':') as [string, ...string[]];
   if (owner === STOCK) {

@@ -1,7 +1,6 @@
 import type { ClusterSettings } from '../../adapters/openwhisk/settings';
 import type { RedisAddress } from '../../adapters/redis/redis';
-import type { STOCK } from '../../core/episodes/real-run';
-import type { FPC } from '../../core/registry/openwhisk-schedulers';
+import type { STOCK, FPC } from '../../core/registry/openwhisk-schedulers';
 import type { ClusterClients } from '../replay/replay';
 
 /** A cluster that the user has named as one that may be reset. */

@@ -19,6 +19,6 @@ export function whiskrank(args: string[], env = {}) {
 /** A folder that lasts as long as the test file. Call it at the top of the file. */
 export function scratchFolder(): string {
   const folder = mkdtempSync(join(tmpdir(), 'whiskrank-test-'));
-  afterAll(() => rmSync(folder, { recursive: true, force: true }));
+  afterAll(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
   return folder;
 }

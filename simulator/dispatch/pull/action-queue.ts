@@ -7,6 +7,7 @@ import type { SimulatedCluster } from '../../cluster/simulated-cluster';
 import type { SimulatedCall } from '../../traffic/simulated-call';
 import type { ContainerManager } from './container-manager';
 import type { PullingContainer } from './pulling-container';
+import type { AskingQueue } from './pulling-pool';
 import { containersToAdd } from './scaling';
 
 /** OpenWhisk's `duration-buffer-size`. */
@@ -25,11 +26,10 @@ interface QueuedCall {
 }
 
 /** FPC's `MemoryQueue`: the calls of one revision of an action, from one caller. */
-export class ActionQueue {
+export class ActionQueue implements AskingQueue {
   /** The action has been updated, so its containers go once they have emptied this queue. */
   isOutdated = false;
-  /** A container is created in the time that the newest call has drawn for one. */
-  creationSample!: Pick<SimulatedCall, 'spec' | 'createMs' | 'createDelayMs'>;
+  creationSample!: AskingQueue['creationSample'];
   private readonly calls = new Fifo<QueuedCall>();
   private readonly active: PullingContainer[] = [];
   private startingContainers = 0;

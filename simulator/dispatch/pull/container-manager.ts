@@ -6,8 +6,7 @@ import { isPermitted } from '../../../core/protocol/wishes';
 import type { Random } from '../../../lib/random';
 import { oneOf } from '../../../workloads/draws';
 import type { SimulatedCluster } from '../../cluster/simulated-cluster';
-import type { ActionQueue } from './action-queue';
-import { PullingPool } from './pulling-pool';
+import { PullingPool, type AskingQueue } from './pulling-pool';
 
 /** OpenWhisk's `memory-sync-interval`. */
 const PUBLISH_INTERVAL_MS = 1000;
@@ -20,7 +19,7 @@ const BLACKBOX_JOB_TIMEOUT_MS = 300_000;
 
 /** A queue's wish for one container. */
 interface Job {
-  readonly queue: ActionQueue;
+  readonly queue: AskingQueue;
   retries: number;
   isOpen: boolean;
   /** The paused container that it is meant to resume. */
@@ -53,7 +52,7 @@ export class ContainerManager {
     );
   }
 
-  create(queue: ActionQueue, containers: number): void {
+  create(queue: AskingQueue, containers: number): void {
     const candidates = this.candidatesFor(queue.action);
     let previous: PullingPool | undefined;
     for (let made = 0; made < containers; made++)

@@ -1,11 +1,28 @@
 import type { ColdCause } from '../../../core/episodes/call-result';
 import type { Container } from '../../../core/openwhisk/container-pool';
+import type { Platform } from '../../../workloads/scenario';
+import type { SimulatedInvoker } from '../../cluster/simulated-invoker';
 import type { SimulatedCall } from '../../traffic/simulated-call';
-import type { ActionQueue } from './action-queue';
-import type { PullingPool } from './pulling-pool';
 
 /** A poll of an empty queue lasts this long, and a container pauses only between two. */
 const POLL_MS = 1000;
+
+/** What a container asks of the queue that it polls. */
+export interface PolledQueue {
+  join(container: PullingContainer): void;
+  leave(container: PullingContainer): void;
+  serve(container: PullingContainer): void;
+  noteDuration(durationMs: number): void;
+}
+
+/** What a container asks of its invoker's pool. */
+export interface ContainerHome {
+  readonly invoker: SimulatedInvoker;
+  readonly platform: Platform;
+  readonly pauseGraceMs: number;
+  pause(container: PullingContainer): void;
+  destroy(container: PullingContainer): void;
+}
 
 /** A container from its creation or resumption until it pauses or is removed. */
 export class PullingContainer {
@@ -23,8 +40,8 @@ export class PullingContainer {
    */
   constructor(
     readonly container: Container,
-    private readonly pool: PullingPool,
-    private readonly queue: ActionQueue,
+    private readonly pool: ContainerHome,
+    private readonly queue: PolledQueue,
     id: number,
     private coldCause: ColdCause | undefined,
   ) {

@@ -1,4 +1,5 @@
 import { sharesContainers, type Container } from '../../../core/openwhisk/container-pool';
+import type { Action } from '../../../core/protocol/controller-messages';
 import type { Random } from '../../../lib/random';
 import { sum } from '../../../lib/statistics';
 import type { Platform } from '../../../workloads/scenario';
@@ -6,14 +7,22 @@ import { startRatioOn } from '../../cluster/hardware';
 import type { SimulatedCluster } from '../../cluster/simulated-cluster';
 import type { InvokerListener, SimulatedInvoker } from '../../cluster/simulated-invoker';
 import { StemCells } from '../../cluster/stem-cells';
-import type { ActionQueue } from './action-queue';
-import { PullingContainer } from './pulling-container';
+import type { SimulatedCall } from '../../traffic/simulated-call';
+import { PullingContainer, type ContainerHome, type PolledQueue } from './pulling-container';
+
+/** A queue that asks for containers. */
+export interface AskingQueue extends PolledQueue {
+  readonly action: Action;
+  /** A container is created in the time that the newest call has drawn for one. */
+  readonly creationSample: Pick<SimulatedCall, 'spec' | 'createMs' | 'createDelayMs'>;
+  onCreationEnded(hasSucceeded: boolean): void;
+}
 
 /**
  * FPC's `FunctionPullingContainerPool`: how an invoker creates, resumes and evicts containers on
  * request. In the invoker's own pool, a container counts as having one call until it is paused.
  */
-export class PullingPool implements InvokerListener {
+export class PullingPool implements InvokerListener, ContainerHome {
   readonly platform: Platform;
   /** What the scheduler last heard of its memory. Paused containers count as free. */
   publishedFreeMb: number;
@@ -50,7 +59,7 @@ export class PullingPool implements InvokerListener {
   }
 
   /** Returns false if it has no room. Otherwise `onActive` is called as the container first polls. */
-  tryCreate(queue: ActionQueue, onActive: () => void): boolean {
+  tryCreate(queue: AskingQueue, onActive: () => void): boolean {
     const { invoker, stemCells } = this;
     const { action } = queue;
     invoker.removeExpiredContainers();
@@ -114,7 +123,7 @@ export class PullingPool implements InvokerListener {
   /** Counts the container as active, and returns the step with which it begins to poll. */
   private activation(
     container: Container,
-    queue: ActionQueue,
+    queue: AskingQueue,
     isNew: boolean,
     onActive: () => void,
   ): () => void {

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { runExperiments } from '../../../training/reproduction/experiments';
 import type { PolicyDefinition } from '../../../core/policies/policy';
 import { simulatedEnvironment } from '../../../simulator/simulated-environment';
 import { PaperTrainer } from '../../../training/paper/paper-trainer';
+import { runExperiments } from '../../../training/reproduction/experiments';
 import { runTraining } from '../../../training/runner/runner';
 import { loadScenario } from '../../../workloads/load-scenario';
 import { TABLE_III_SHAPE } from '../../../workloads/paper-workloads';
@@ -25,9 +25,9 @@ test('trains three networks, and measures each on its own workloads with new luc
     worlds.push({ source, seed, policies });
     const call = { functionName: 'f', arrivedMs: 0, fctMs: 1, cold: false, invoker: 0 };
     return {
-      async runEpisode({ name }: PolicyDefinition) {
+      async streamEpisode({ name }: PolicyDefinition, _key, sink) {
         policies.push(name);
-        return [{ ...call, causedDelayMs: 0 }];
+        sink({ ...call, causedDelayMs: 0 });
       },
     };
   });
