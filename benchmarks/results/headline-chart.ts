@@ -3,13 +3,14 @@ import { CONTENDERS, type ServiceCase } from './in-service';
 import { formatChange, signed, type Change } from './published-cells';
 
 const TITLE = 'A simulated cluster in service: added delay against stock OpenWhisk';
-const SUBTITLE = 'Further left is faster. Lines are 95 % intervals.';
+const SUBTITLE =
+  'Further left is faster. Lines are 95 % intervals. Bars end at the edge of the scale.';
 /** A longer bar or interval ends at the edge, and its figure says how long it is. */
-const MAX_PERCENT = 75;
-const TICK_PERCENT = 25;
+const MAX_PERCENT = 100;
+const TICK_PERCENT = 50;
 /** Positions and sizes are in pixels. */
 const WIDTH = 800;
-const COLUMN = { case: 20, policy: 310, plotLeft: 330, plotRight: 630, figure: 780 };
+const COLUMN = { case: 20, policy: 310, plotLeft: 330, plotRight: 610, figure: 780 };
 const PLOT_TOP = 88;
 const ROW_HEIGHT = 20;
 const BAR_HEIGHT = 12;

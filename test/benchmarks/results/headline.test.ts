@@ -66,7 +66,7 @@ test('in service, it shows the best FPC and the best rule, and losses too', () =
 
 test('a bar that is too long for the chart ends at its edge, beside its true figure', () => {
   const chart = headlineChart(readInService(PAGE));
-  expect(chart).toContain('class="bar fpc" d="M480 -6H630');
+  expect(chart).toContain('class="bar fpc" d="M470 -6H610');
   expect(chart).toContain('+200 % (+150 to +250)');
 });
 
