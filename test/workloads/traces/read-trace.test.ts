@@ -91,6 +91,8 @@ describe('Azure 2019', () => {
     ['an odd first minute', 'HashFunction,1 (00:00),2,3,4\nf,9,0,2,1', /column 2, "1 \(00:00\)"/],
     ['an odd last minute', 'HashFunction,1,2,3,4*\nf,9,0,2,1', /column 5, "4\*"/],
     ['an untitled first minute', 'HashFunction,,2,3,4\nf,9,0,2,1', /column 2, "", may be a minute/],
+    ['an untitled first minute of an excerpt', 'HashFunction,,481,482\nf,9,0,2', /may be a minute/],
+    ['a first minute titled NaN', 'HashFunction,NaN,481,482\nf,9,0,2', /"NaN", may be a minute/],
     ['a row with no name', 'func,1,2,3\nf,1,0,2\n,5,5,5', /line 3: this row names no function/],
     [
       'a second header',

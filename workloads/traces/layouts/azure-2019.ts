@@ -14,6 +14,7 @@ const SURE_MINUTES = { inOrder: 5, inAnyOrder: 10 };
 const TIME_COLUMN = /^(time(stamp)?(s|ms)?|datetime|ts|t|(second|minute|hour)s?)$/;
 /** What pandas calls the columns of an index. */
 const INDEX_COLUMN = /^(unnamed|level)\d+$/;
+const NO_TITLE = /^(|nan|na|null|none)$/;
 
 interface MinuteColumn {
   readonly minute: number;
@@ -130,7 +131,9 @@ function refuseMisspeltMinute(
     const name = table.names[column]!;
     if (namesFunctions(name) || name === 'trigger' || INDEX_COLUMN.test(name)) return false;
     if (isTraitColumn(name)) return false;
-    if (first.minute === 2 && column === first.column - 1 && column > 0) return true;
+    const isJustBefore = column === first.column - 1 && column > 0;
+    if (isJustBefore && (first.minute === 2 || (first.minute > 2 && NO_TITLE.test(name))))
+      return true;
     const cell = table.header.cells[column]!;
     const numbers = (cell.match(/\d+/g) ?? []).map(Number);
     return (
