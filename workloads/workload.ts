@@ -17,7 +17,7 @@ export interface FunctionSpec {
   readonly blackbox?: boolean;
   /** How many namespaces call it, each as often. They share no container. By default one. */
   readonly callers?: number;
-  /** OpenWhisk's `limits.timeout`, for `/init` and for the run. Without it, every call ends. */
+  /** OpenWhisk's `limits.timeout`, simulated for the run alone. Without it, every call ends. */
   readonly timeoutMs?: number;
   /** The share of its calls that end in a crash, after which OpenWhisk removes the container. */
   readonly crashShare?: number;

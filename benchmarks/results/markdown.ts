@@ -7,7 +7,7 @@ export const code = (text: string): string => `\`${text}\``;
 export const seconds = (ms: number): string => `${(ms / 1000).toFixed(2)} s`;
 export const percent = (share: number): string => `${signedPercent(share)} %`;
 export const milliseconds = (ms: number): string => `${Math.round(ms).toLocaleString('en')} ms`;
-export const share = (value: number): string => `${(100 * value).toFixed(1)} %`;
+export { percent as share } from '../../evaluation/tables';
 
 export function difference(summary: PolicySummary): string {
   return change(summary.relativeDifference, summary.relativeDifferenceInterval);

@@ -25,7 +25,7 @@ async function runCalibration(options: CalibrationRequest & { json?: boolean }):
 }
 
 async function printErrors(calibration: CalibrationReport): Promise<void> {
-  const { seconds, signedPercent } = await import('../../evaluation/tables.js');
+  const { percent, seconds, signedPercent } = await import('../../evaluation/tables.js');
   const { terminalTable } = await import('../print/terminal-table.js');
   const { overheads, fittedEpisodes, checkedEpisodes, policies } = calibration;
   const values = Object.entries(overheads).filter(([, value]) => value !== undefined);
@@ -51,9 +51,7 @@ async function printErrors(calibration: CalibrationReport): Promise<void> {
     row.policy,
     ...[row.realMeanDelayMs, row.simulatedMeanDelayMs].map((ms) => `${ms.toFixed(0)} ms`),
     `${signedPercent(row.delayError)} %`,
-    ...[row.realColdStartRate, row.simulatedColdStartRate].map(
-      (rate) => `${(100 * rate).toFixed(1)} %`,
-    ),
+    ...[row.realColdStartRate, row.simulatedColdStartRate].map(percent),
   ]);
   const head = [
     'scenario',

@@ -1,7 +1,9 @@
 import {
   ContainerPool,
   HEALTH_TEST_ACTION,
+  type Container,
   type KeepAliveRule,
+  type Loss,
 } from '../../core/openwhisk/container-pool';
 import type { InvokerInfo } from '../../core/protocol/controller-messages';
 import type { TimingRecord } from '../../core/protocol/timing-record';
@@ -143,6 +145,11 @@ export class SimulatedInvoker {
 
   resumeContainer(onResumed: () => void): void {
     this.docker.resume(this.unlessKilled(onResumed));
+  }
+
+  removeContainer(container: Container, loss?: Loss): void {
+    this.pool.remove(container, loss);
+    this.removeFromDocker(1);
   }
 
   removeFromDocker(containers: number): void {

@@ -61,9 +61,7 @@ export class ContainerManager {
 
   removePaused(action: Action): void {
     for (const { container, invoker } of [...this.cluster.census.containersOf(action)]) {
-      if (container.activeCalls > 0) continue;
-      this.cluster.invokers[invoker]!.pool.remove(container);
-      this.cluster.invokers[invoker]!.removeFromDocker(1);
+      if (container.activeCalls === 0) this.cluster.invokers[invoker]!.removeContainer(container);
     }
   }
 

@@ -96,8 +96,7 @@ export class PullingPool implements InvokerListener, ContainerHome {
 
   destroy(pulling: PullingContainer): void {
     this.deactivate(pulling);
-    this.invoker.pool.remove(pulling.container);
-    this.invoker.removeFromDocker(1);
+    this.invoker.removeContainer(pulling.container);
   }
 
   /** FPC does not wait for a removal before it uses the room. */
@@ -154,10 +153,7 @@ export class PullingPool implements InvokerListener, ContainerHome {
     if (shortMb() <= 0) return true;
     if (shortMb() > sum(paused.map(({ action }) => action.memoryMb))) return false;
     paused.sort((a, b) => b.lastUsedMs - a.lastUsedMs);
-    while (shortMb() > 0) {
-      pool.remove(paused.pop()!, 'evicted');
-      this.invoker.removeFromDocker(1);
-    }
+    while (shortMb() > 0) this.invoker.removeContainer(paused.pop()!, 'evicted');
     return true;
   }
 }

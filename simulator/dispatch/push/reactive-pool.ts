@@ -102,9 +102,6 @@ export class ReactivePool {
 
   /** The other calls that it may be running still end, but it gets no new one. */
   private destroy(container: Container): void {
-    const { pool } = this.invoker;
-    if (!pool.containers.includes(container)) return;
-    pool.remove(container);
-    this.invoker.removeFromDocker(1);
+    if (this.invoker.pool.containers.includes(container)) this.invoker.removeContainer(container);
   }
 }
