@@ -5,7 +5,7 @@ import { realRunSchema, type RealCall } from '../core/episodes/real-run';
 import { InputError } from '../lib/input-error';
 import { sum } from '../lib/statistics';
 import { scenarioSchema, type Scenario } from '../workloads/scenario';
-import { meanWarmRunMs } from '../workloads/warm-run';
+import { warmRunMsOf } from '../workloads/warm-run';
 import { compareRuns, type Comparison, type Entrant, type EpisodeObserver } from './comparison';
 import { clusterOf, type Run } from './outcome';
 
@@ -83,8 +83,7 @@ export function withWarmRuns(
   return calls.map((call) => {
     const spec = specs.get(call.functionName);
     if (!spec) throw new InputError(`the runs' scenario has no function "${call.functionName}"`);
-    const wholeMs = call.runFactor * meanWarmRunMs(spec, invokers);
-    return { ...call, warmRunMs: Math.min(wholeMs, spec.timeoutMs ?? Infinity) };
+    return { ...call, warmRunMs: warmRunMsOf(spec, invokers, call.runFactor) };
   });
 }
 

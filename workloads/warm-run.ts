@@ -34,3 +34,12 @@ export function meanWarmRunMs(spec: FunctionSpec, groups: readonly InvokerSpec[]
     return Math.min(leastMs, aloneMs({ runMs, threads: spec.threads }, group));
   }, Infinity);
 }
+
+/** The same for one call that takes `runFactor` times the mean. It ends at its time limit. */
+export function warmRunMsOf(
+  spec: FunctionSpec,
+  groups: readonly InvokerSpec[],
+  runFactor: number,
+): number {
+  return Math.min(runFactor * meanWarmRunMs(spec, groups), spec.timeoutMs ?? Infinity);
+}

@@ -3,7 +3,7 @@ import type { RealCall, RealRun } from '../../core/episodes/real-run';
 import { QOS_FACTORS } from '../../core/protocol/wishes';
 import { InputError } from '../../lib/input-error';
 import type { Scenario } from '../../workloads/scenario';
-import { meanWarmRunMs } from '../../workloads/warm-run';
+import { warmRunMsOf } from '../../workloads/warm-run';
 import { trueDeadlineMs } from '../../workloads/workload';
 import { actionPath, deployActions, timeoutMsOf } from '../replay/benchmark-actions';
 import type { CallRecord } from '../replay/call-record';
@@ -56,7 +56,7 @@ export async function runLiveEpisode(
       activation: activations.get(record.activationId ?? ''),
       hasRun: observer.hasRun(record.activationId ?? ''),
       sentAtMs: startedAtMs + record.arrivedMs + record.lateMs,
-      warmRunMs: factor * meanWarmRunMs(spec, scenario.invokers),
+      warmRunMs: warmRunMsOf(spec, scenario.invokers, factor),
       timeoutMs: timeoutMsOf(spec, scale),
     });
   });

@@ -3,7 +3,7 @@ import type { SchedulerDefinition } from '../../core/episodes/environment';
 import type { RealCall, RealRun } from '../../core/episodes/real-run';
 import { InputError } from '../../lib/input-error';
 import type { Scenario } from '../../workloads/scenario';
-import { meanWarmRunMs } from '../../workloads/warm-run';
+import { warmRunMsOf } from '../../workloads/warm-run';
 import type { Workload } from '../../workloads/workload';
 import { environmentOf } from '../simulated-environment';
 import { withOverheads, withTrueHomes, type Overheads } from './overheads';
@@ -31,7 +31,7 @@ export function observed(run: ObservedRun): TimedCall[] {
   const first = arrivals.length - run.calls.length;
   return run.calls.map(({ fctMs, initMs, cold, failure, runFactor }, index) => {
     const spec = functions[arrivals[first + index]!.functionIndex]!;
-    const delayMs = fctMs - runFactor * meanWarmRunMs(spec, invokers);
+    const delayMs = fctMs - warmRunMsOf(spec, invokers, runFactor);
     return { fctMs, initMs, cold, failure, delayMs, isAfterPause: afterPause[first + index]! };
   });
 }

@@ -1,5 +1,6 @@
 import { calibrate } from '../../../live/calibrate/calibrate-simulator';
 import { withOverheads } from '../../../simulator/calibration/overheads';
+import { observed } from '../../../simulator/calibration/predict';
 import { deployedName } from '../../../live/compare/homes';
 import { runsOn, SMALL_TESTBED } from '../../support/real-runs';
 
@@ -95,4 +96,12 @@ test('it simulates each run under the names that its actions had', async () => {
   const { policies } = await calibrate([drawn]);
   expect(policies).toEqual((await calibrate([renamed])).policies);
   expect(policies).not.toEqual((await calibrate([real])).policies);
+});
+
+test('a real call that is stopped at its time limit has that limit as its own run time', async () => {
+  const real = await runsOn(truth, ['hiku'], 1);
+  const functions = real.scenario.functions.map((spec) => ({ ...spec, timeoutMs: 1000 }));
+  const call = { ...real.runs[0].calls[0], runFactor: 1000, fctMs: 1040 };
+  const run = { scenario: { ...real.scenario, functions }, calls: [call] };
+  expect(observed(run)).toMatchObject([{ delayMs: 40 }]);
 });
