@@ -66,6 +66,7 @@ export interface Acquisition {
 
 const BUCKET_BITS = 8;
 const NONE: readonly Container[] = [];
+const lastTagged = { action: HEALTH_TEST_ACTION, tag: tagOfName(HEALTH_TEST_ACTION.name) };
 
 export function sharesContainers(a: Action, b: Action): boolean {
   return a === b || (a.name === b.name && a.revision === b.revision && a.caller === b.caller);
@@ -80,7 +81,16 @@ export function containerKeyOf({ caller, name, revision }: Action): string {
  * A small integer that tells most actions apart, far quicker than comparing their names would. It is
  * made of the name's length and last characters, since names tend to share their beginnings.
  */
-function tagOf({ name }: Action): number {
+function tagOf(action: Action): number {
+  // A decision asks every invoker's pool about one action.
+  if (action !== lastTagged.action) {
+    lastTagged.action = action;
+    lastTagged.tag = tagOfName(action.name);
+  }
+  return lastTagged.tag;
+}
+
+function tagOfName(name: string): number {
   const { length } = name;
   return (
     (length << 21) ^
