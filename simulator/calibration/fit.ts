@@ -11,7 +11,10 @@ const FIRST_GUESS_MS = { initOverheadMs: 100, runOverheadMs: 10 };
 /** The mean of fewer calls than this is mostly luck, and counts for less in proportion. */
 const CALLS_FOR_FULL_WEIGHT = 10;
 
-/** `dispatchMs` is read off the warm calls. The others are searched for, one at a time. */
+/**
+ * `dispatchMs` and `pullMs` are read off the quickest warm calls. A search would charge every call
+ * with the contention of the busiest run. The others are searched for, one at a time.
+ */
 export async function fitOverheads(
   runs: readonly ObservedRun[],
   simulate: (run: ObservedRun, overheads: Overheads) => Promise<TimedCall[]>,
@@ -25,7 +28,9 @@ export async function fitOverheads(
   };
   let best = firstGuess(runs, real.flat());
   let leastError = await errorOf(best);
-  const names = (Object.keys(best) as (keyof Overheads)[]).filter((name) => name !== 'dispatchMs');
+  const names = (Object.keys(best) as (keyof Overheads)[]).filter(
+    (name) => name !== 'dispatchMs' && name !== 'pullMs',
+  );
   for (const step of STEPS) {
     for (
       let sweep = 0, before = Infinity;
@@ -51,31 +56,33 @@ export async function fitOverheads(
 function firstGuess(runs: readonly ObservedRun[], timed: readonly TimedCall[]): Overheads {
   const { invokers, platform } = runs[0]!.scenario;
   const pushed = runs.filter(({ scheduler }) => !('fpc' in scheduler));
-  const calls = (pushed.length > 0 ? pushed : runs).flatMap((run) => run.calls);
-  const shortWaitMs = (cold: boolean): number => {
-    const alike = calls.filter((call) => call.cold === cold && !call.failure);
-    return Math.max(
-      1,
-      percentile(
-        alike.map((call) => call.waitMs - call.heldMs),
-        UNDISTURBED_SHARE,
-      ),
-    );
-  };
-  const dispatchMs = shortWaitMs(false) || platform.dispatchMs;
+  const pulled = runs.filter(({ scheduler }) => 'fpc' in scheduler);
+  const classic = pushed.length > 0 ? pushed : runs;
+  const dispatchMs = shortWaitMs(classic, false) || platform.dispatchMs;
   const sharedHostCores = invokers.find((group) => group.sharedHostCores)?.sharedHostCores;
   const hasResumes = timed.some(({ cold, isAfterPause }) => isAfterPause && !cold);
-  const { pullMs, requestMs, connectMs } = platform.fpc;
+  const { requestMs, connectMs } = platform.fpc;
+  const pullMs = Math.max(0, shortWaitMs(pulled, false) - dispatchMs) || 0;
   // A cold start that took a stem cell waited for no creation.
-  const readMs = platform.stemCells.length === 0 && Math.max(1, shortWaitMs(true) - dispatchMs);
+  const readMs =
+    platform.stemCells.length === 0 && Math.max(1, shortWaitMs(classic, true) - dispatchMs);
   return {
     dispatchMs,
     createMs: readMs || mean(runs[0]!.scenario.functions.map(({ createMs }) => createMs)) || 1,
     ...FIRST_GUESS_MS,
     ...(hasResumes && { resumeMs: platform.resumeMs }),
-    ...(pushed.length < runs.length && { pullMs, requestMs, connectMs }),
+    ...(pulled.length > 0 && { pullMs, requestMs, connectMs }),
     ...(sharedHostCores !== undefined && { removeMs: platform.removeMs, sharedHostCores }),
   };
+}
+
+/** NaN if the runs have no such call. */
+function shortWaitMs(runs: readonly ObservedRun[], cold: boolean): number {
+  const waitsMs = runs
+    .flatMap(({ calls }) => calls)
+    .filter((call) => call.cold === cold && !call.failure)
+    .map(({ waitMs, heldMs }) => waitMs - heldMs);
+  return Math.max(1, percentile(waitsMs, UNDISTURBED_SHARE));
 }
 
 /** Each kind of call counts apart too, and so does `/init`, or one overhead could stand in for another. */
