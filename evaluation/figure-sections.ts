@@ -31,8 +31,10 @@ export function figureSections(outcome: Outcome): [Section, ...Section[]] {
   const others = [coldStartsSection, failuresSection, resourcesSection]
     .map((sectionOf) => sectionOf(comparison))
     .filter((section) => section !== undefined);
-  if (isInService(outcome)) return [delay!, ...others, completion];
-  return [completion, ...(delay ? [delay] : []), ...others];
+  const [leading, ...rest] = isInService(outcome)
+    ? [delay!, ...others, completion]
+    : [completion, ...(delay ? [delay] : []), ...others];
+  return [{ ...leading, notes: [...leading.notes, ...guardNotes(comparison)] }, ...rest];
 }
 
 /** A row for each policy, and a column for each run. */
@@ -99,6 +101,16 @@ export function memoryShareText({ memoryShare, bound }: MemoryMatch): string {
 
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+function guardNotes({ policies }: Comparison): string[] {
+  return policies
+    .filter(({ guardTrips }) => guardTrips)
+    .map(
+      ({ policy, guardTrips }) =>
+        `The guard tripped ${counted(guardTrips!, 'time')} under ${policy}, ` +
+        'so OpenWhisk placed some of its calls.',
+    );
 }
 
 function delaySection({

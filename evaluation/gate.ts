@@ -19,6 +19,10 @@ export function objectionTo(
   if (extraFailures > 0) return `${extraFailures} more of its runs failed`;
   const extraFailedCalls = candidate.failedCalls - incumbent.failedCalls;
   if (extraFailedCalls > 0) return `${extraFailedCalls} more of its calls failed`;
+  // While it is banned, a candidate's figures are those of OpenWhisk's own algorithm.
+  if ((candidate.guardTrips ?? 0) > (incumbent.guardTrips ?? 0)) {
+    return 'it trips the guard more often';
+  }
   if (!(candidate.relativeDifferenceInterval!.high < 0)) {
     return candidate.relativeDifference < 0
       ? 'its gain could be chance; more episodes may settle that'

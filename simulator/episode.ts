@@ -3,6 +3,7 @@ import type { ClusterUsage, Pause } from '../core/episodes/environment';
 import { Hashing } from '../core/policies/hashing';
 import type { Policy } from '../core/policies/policy';
 import { createScheduler } from '../core/registry/scheduler';
+import type { Guard } from '../core/scheduling/guard';
 import { ClusterView } from '../core/view/cluster-view';
 import { restoreKnowledge, type Knowledge } from '../core/view/knowledge';
 import { Reads } from '../core/view/reads';
@@ -12,6 +13,7 @@ import type { Scenario } from '../workloads/scenario';
 import type { StreamedWorkload } from '../workloads/workload';
 import { offlineProfiles } from './cluster/hardware';
 import { PushController, type PushOptions } from './dispatch/push/controller';
+import { StockFallback } from './dispatch/push/stock-fallback';
 import { Simulation, type SimulationParts } from './simulation';
 import { CallSource } from './traffic/call-source';
 import { IndependentCalls } from './traffic/independent-calls';
@@ -26,6 +28,8 @@ export interface EpisodeOptions
   readonly cluster: Pick<Scenario, 'invokers' | 'platform' | 'workflow'>;
   readonly workload: StreamedWorkload;
   readonly policy: Policy;
+  /** While it has tripped, OpenWhisk's own algorithm places the calls. */
+  readonly guard?: Guard;
   /** Decides the calls' times and the collectors' phases. The policy has randomness of its own. */
   readonly random: Random;
   /** Actions' homes follow from their names. */
@@ -40,23 +44,27 @@ export interface EpisodeOptions
 export class Episode {
   readonly view: ClusterView;
   private readonly simulation: Simulation;
+  private readonly guard: Guard | undefined;
 
   constructor(options: EpisodeOptions) {
     const {
       cluster,
       workload,
       policy,
+      guard,
       random,
       keepAlive,
       onEvent,
       packageName = DEFAULT_PACKAGE,
     } = options;
     const { workflow } = cluster;
-    // Keeping a workflow's stages near their inputs takes estimates of work, under every policy.
-    const reads = workflow ? Reads.Work : policy.reads;
+    // The guard takes estimates of work under every policy, and so does keeping a workflow's
+    // stages near their inputs.
+    const reads = workflow || guard ? Reads.Work : policy.reads;
+    this.guard = guard;
     this.view = startingView(options, reads);
     // No invoker fails between an answer and its use, so the runners-up are not needed.
-    const { scheduler, workflows } = createScheduler(this.view, policy, { maxRanked: 1 });
+    const { scheduler, workflows } = createScheduler(this.view, policy, { maxRanked: 1, guard });
     const setting = { packageName, invokers: cluster.invokers, random };
     this.simulation = new Simulation({
       cluster,
@@ -67,6 +75,7 @@ export class Episode {
       dispatcherFor: (simulated) =>
         new PushController(simulated, {
           scheduler: options.scheduler ?? scheduler,
+          fallback: new StockFallback(simulated, this.view.invokers),
           sendsSamples: reads >= Reads.Samples,
           // OpenWhisk's own rule stands for a controller without the plugin.
           pluginMs: policy instanceof Hashing ? 0 : cluster.platform.pluginMs,
@@ -89,8 +98,9 @@ export class Episode {
   }
 
   /** Like `run`, but keeps no result. */
-  stream(sink: ResultSink, pause?: Pause): Promise<ClusterUsage> {
-    return this.simulation.run(sink, pause);
+  async stream(sink: ResultSink, pause?: Pause): Promise<ClusterUsage> {
+    const usage = await this.simulation.run(sink, pause);
+    return this.guard ? { ...usage, guardTrips: this.guard.trips } : usage;
   }
 }
 

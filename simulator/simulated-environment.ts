@@ -6,6 +6,7 @@ import type {
   SchedulerDefinition,
   SimulatedEnvironment,
 } from '../core/episodes/environment';
+import { DEFAULT_GUARD_RATIO, Guard } from '../core/scheduling/guard';
 import type { Knowledge } from '../core/view/knowledge';
 import { Reads } from '../core/view/reads';
 import { Random } from '../lib/random';
@@ -79,6 +80,9 @@ export function environmentOf(
     if ('fpc' in definition)
       return (sink, pause) => fpcSimulation(options, definition.fpc, ownRandom).run(sink, pause);
     const policy = definition.create(ownRandom);
+    // A model file runs as it would in service. A rule is a baseline and a network in training must
+    // meet the results of its own choices, so neither is guarded.
+    const guard = definition.model && new Guard(DEFAULT_GUARD_RATIO);
     let knowledge: Knowledge | undefined;
     if (cluster.platform.startingProfiles && policy.reads >= Reads.Profiles) {
       knowledge = await (setup.knowledge ??= rehearse(
@@ -87,7 +91,7 @@ export function environmentOf(
         new Random(seed, 'rehearsal', key.workload),
       ));
     }
-    return (sink, pause) => new Episode({ ...options, policy, knowledge }).stream(sink, pause);
+    return (sink, pause) => new Episode({ ...options, policy, guard, knowledge }).stream(sink, pause);
   }
 
   const streamEpisode: SimulatedEnvironment['streamEpisode'] = async (

@@ -26,6 +26,8 @@ export interface ClusterUsage {
   readonly meanMemoryHeldMb: number;
   /** The sum of the invokers' `user-memory`. */
   readonly memoryMb: number;
+  /** The bans that the guard laid, those of the warm-up included. Undefined if no guard ran. */
+  readonly guardTrips?: number;
 }
 
 /** Is awaited every few simulated seconds, so that a long episode can let other work run. */

@@ -36,6 +36,8 @@ interface UsageFigures {
   /** By all containers, busy or not, averaged over time. */
   readonly meanMemoryHeldMb: number | null;
   readonly memoryHeldShare: number | null;
+  /** 0 for a policy that runs without the guard. */
+  readonly guardTrips: number | null;
 }
 
 /** Over all calls of all episodes together. */
@@ -175,7 +177,7 @@ export class PolicyTally {
 
 function usageFigures(usages: readonly ClusterUsage[]): UsageFigures {
   if (usages.length === 0) {
-    return { containerStarts: null, meanMemoryHeldMb: null, memoryHeldShare: null };
+    return { containerStarts: null, meanMemoryHeldMb: null, memoryHeldShare: null, guardTrips: null };
   }
   const durationMs = sum(usages.map((usage) => usage.durationMs));
   const heldMbMs = sum(usages.map((usage) => usage.meanMemoryHeldMb * usage.durationMs));
@@ -184,6 +186,7 @@ function usageFigures(usages: readonly ClusterUsage[]): UsageFigures {
     containerStarts: sum(usages.map(({ containerStarts }) => containerStarts)),
     meanMemoryHeldMb,
     memoryHeldShare: meanMemoryHeldMb / usages[0]!.memoryMb,
+    guardTrips: sum(usages.map(({ guardTrips = 0 }) => guardTrips)),
   };
 }
 

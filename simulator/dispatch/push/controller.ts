@@ -17,6 +17,7 @@ import { SimulatedCollector } from '../../cluster/simulated-collector';
 import type { SimulatedCall } from '../../traffic/simulated-call';
 import type { Dispatcher } from '../dispatcher';
 import { KafkaIntake } from './kafka-intake';
+import type { StockFallback } from './stock-fallback';
 import { UnplacedCalls } from './unplaced-calls';
 
 const v = PROTOCOL_VERSION;
@@ -26,6 +27,7 @@ const ANSWER_WITHIN_MS = 50;
 
 export interface PushOptions {
   readonly scheduler: Pick<Scheduler, 'handle'>;
+  readonly fallback: StockFallback;
   /**
    * Samples are most of the events, so they are left out for a scheduler that does not read them.
    */
@@ -134,7 +136,7 @@ export class PushController implements Dispatcher {
 
   private readonly obey = (commands: readonly Command[]): void => {
     for (const command of commands) {
-      if (command.type === 'decline') this.refuse(command);
+      if (command.type === 'decline') this.fallBack(command);
       if (command.type === 'wake') this.wakeAt(command.atMs);
       if (command.type === 'hold') this.unplaced.hold(command.arrival.callId);
       if (command.type === 'place') this.place(command.arrival.callId, command.ranked);
@@ -142,10 +144,14 @@ export class PushController implements Dispatcher {
   };
 
   /** With no invoker to take the call, OpenWhisk answers 503. */
-  private refuse({ arrival, reason, detail }: DeclineCommand): void {
-    // The plugin would fall back for any other reason, but such a figure would not be the policy's.
-    if (reason !== 'no-usable-invoker') throw new InputError(`the policy failed: ${detail}`);
-    this.cluster.fail(this.unplaced.take(arrival.callId), 'refused');
+  private fallBack({ arrival, reason, detail }: DeclineCommand): void {
+    // The plugin would fall back for a broken policy too, but that would hide the fault.
+    if (reason !== 'guard' && reason !== 'no-usable-invoker') {
+      throw new InputError(`the policy failed: ${detail}`);
+    }
+    const invoker = reason === 'guard' ? this.options.fallback.invokerFor(arrival) : undefined;
+    if (invoker === undefined) this.cluster.fail(this.unplaced.take(arrival.callId), 'refused');
+    else this.place(arrival.callId, [invoker], reason);
   }
 
   private wakeAt(atMs: number): void {
@@ -153,7 +159,7 @@ export class PushController implements Dispatcher {
     this.cluster.queue.at(atMs, () => (this.wakeAtMs === atMs ? this.ask(WAKE) : undefined));
   }
 
-  private place(callId: string, ranked: readonly number[]): void {
+  private place(callId: string, ranked: readonly number[], fallback: string | null = null): void {
     const { queue, platform } = this.cluster;
     const call = this.unplaced.take(callId);
     const invoker = this.firstThatFits(ranked, call);
@@ -168,7 +174,7 @@ export class PushController implements Dispatcher {
       action: call.action,
       invoker,
       lineage: call.lineage,
-      fallback: null,
+      fallback,
       waitedMs: call.heldMs,
     });
     const transferMs = call.transferMsTo?.(invoker) ?? 0;

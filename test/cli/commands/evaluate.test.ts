@@ -1,6 +1,10 @@
-import { whiskrank } from '../../support/cli';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { herdingModel } from '../../support/bad-models';
+import { scratchFolder, whiskrank } from '../../support/cli';
 import { describeWithSharedData, sharedData } from '../../support/shared-data';
 
+const scratch = scratchFolder();
 const PAPERS_POLICIES = ['--policy', 'hashing,greedy,round-robin,least-connections,faasrank'];
 
 async function evaluate(...args) {
@@ -53,6 +57,19 @@ test("a policy's result depends on the seed, and not on what runs beside it", as
 test('the table says that it is simulated and synthetic', async () => {
   const { stdout } = await whiskrank(['evaluate', '--episodes', '1']);
   expect(stdout).toMatch(/^Simulated[^]*synthetic[^]*faasrank .* s .*-\d+\.\d %/);
+});
+
+test("a network's trips of the guard are counted and told, and a rule has none", async () => {
+  const herding = join(scratch, 'herding.onnx');
+  writeFileSync(herding, herdingModel());
+  const args = ['--policy', `greedy,${herding}`, '--episodes', '2'];
+  const [rule, network] = (await evaluate(...args)).policies;
+  expect(rule.guardTrips).toBe(0);
+  expect(network.guardTrips).toBeGreaterThanOrEqual(2);
+  const { stdout } = await whiskrank(['evaluate', ...args]);
+  expect(stdout.match(/The guard tripped \d+ times under [^,]+/g)).toEqual([
+    `The guard tripped ${network.guardTrips} times under ${herding}`,
+  ]);
 });
 
 test.each([

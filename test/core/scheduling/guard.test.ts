@@ -2,35 +2,19 @@ import { modelOf } from '../../../adapters/onnx/model-file';
 import { resolvePolicy } from '../../../adapters/policies/resolve-policy';
 import { networkDefinition } from '../../../core/registry/networks';
 import { DEFAULT_GUARD_RATIO, Guard } from '../../../core/scheduling/guard';
-import { Reads } from '../../../core/view/reads';
 import { openSimulation } from '../../../evaluation/open-simulation';
-import { rankTop } from '../../../lib/ranking';
 import { herdingModel } from '../../support/bad-models';
 import { anAction, ScriptedCluster, someInvokers } from '../../support/cluster';
 
-/** How many of `episodes` would have tripped a guard. */
+/** How many of `episodes` trip the guard. */
 async function trippedEpisodes(definition, scenario, episodes = 3) {
   const { environment } = await openSimulation({ scenario, seed: 1 });
-  const guards = [];
-  const create = (random) => {
-    const policy = definition.create(random);
-    const guard = new Guard(DEFAULT_GUARD_RATIO);
-    guards.push(guard);
-    const score = async (request) => {
-      const scoring = await policy.score(request);
-      const { candidates, probeOrder, holding } = request;
-      const usableById = new Map(candidates.map((invoker) => [invoker.id, invoker]));
-      const group = { probeOrder, usable: candidates, usableById };
-      const isHeld = scoring.hold && holding.leftMs > 0;
-      if (!isHeld) guard.judge(request, group, candidates[rankTop(scoring.scores)[0]], []);
-      return scoring;
-    };
-    return { reads: Reads.Work, holds: policy.holds, score };
-  };
+  let tripped = 0;
   for (let workload = 0; workload < episodes; workload++) {
-    await environment.runEpisode({ create }, { workload, attempt: 0 });
+    const usage = await environment.streamEpisode(definition, { workload, attempt: 0 }, () => {});
+    if (usage.guardTrips > 0) tripped++;
   }
-  return guards.filter(({ trips }) => trips > 0).length;
+  return tripped;
 }
 
 test.each(['paper', 'storm', 'mixed-hardware'])(

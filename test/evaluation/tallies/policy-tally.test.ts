@@ -32,7 +32,7 @@ test('the figures of two episodes, worked by hand', () => {
       [cold('evicted'), failed('lost')],
     ],
     [
-      { ...usage, durationMs: 1000, meanMemoryHeldMb: 800 },
+      { ...usage, durationMs: 1000, meanMemoryHeldMb: 800, guardTrips: 2 },
       { ...usage, durationMs: 3000, meanMemoryHeldMb: 400 },
     ],
   );
@@ -50,6 +50,7 @@ test('the figures of two episodes, worked by hand', () => {
     containerStarts: 6,
     meanMemoryHeldMb: 500,
     memoryHeldShare: 0.5,
+    guardTrips: 2,
   });
 });
 
@@ -61,6 +62,7 @@ test('what a run cannot know is null', () => {
     meanSlowdown: null,
     coldStartsByCause: null,
     containerStarts: null,
+    guardTrips: null,
     meanMemoryHeldMb: null,
   });
 });
