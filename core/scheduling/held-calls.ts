@@ -2,6 +2,7 @@ import { removeFrom } from '../../lib/arrays';
 import type { Holding, QueueHead, ReleaseOrder } from '../policies/policy';
 import type { EventOf } from '../protocol/events';
 import type { FunctionDemand } from '../view/function-demands';
+import { HoldQuota } from './hold-quota';
 
 /** The cap for all controllers together. Each plugin has a lower limit of its own. */
 const MAX_HELD_CALLS = 10_000;
@@ -31,6 +32,7 @@ export class HeldCalls {
   order = SHORTEST_RUN_FIRST;
   private readonly queuesByKey = new Map<string, HeldQueue>();
   private readonly byCallId = new Map<string, HeldCall>();
+  private quota = new HoldQuota(MAX_HELD_CALLS);
 
   get size(): number {
     return this.byCallId.size;
@@ -40,8 +42,8 @@ export class HeldCalls {
   add(arrival: EventOf<'arrived'>, demand: FunctionDemand, nowMs: number): HeldCall | undefined {
     const { callId, controller, action, holdWithinMs } = arrival;
     if (holdWithinMs <= RELEASE_MARGIN_MS) return undefined;
-    if (this.size >= MAX_HELD_CALLS || this.byCallId.has(callId)) return undefined;
     const { name, revision, caller } = action;
+    if (!this.quota.hasRoomFor(caller) || this.byCallId.has(callId)) return undefined;
     const key = `${controller}\n${name}\n${revision}\n${caller}\n${this.order.classOf(action)}`;
     const queue = this.queuesByKey.get(key) ?? { key, demand, calls: [] };
     const releaseByMs = nowMs + holdWithinMs - RELEASE_MARGIN_MS;
@@ -58,6 +60,7 @@ export class HeldCalls {
     queue.calls.push(call);
     this.queuesByKey.set(key, queue);
     this.byCallId.set(callId, call);
+    this.quota.take(caller);
     return call;
   }
 
@@ -70,6 +73,7 @@ export class HeldCalls {
     if (!call) return;
     const { calls, key } = call.queue;
     this.byCallId.delete(callId);
+    this.quota.giveBack(call.action.caller);
     removeFrom(calls, call);
     if (calls.length === 0) this.queuesByKey.delete(key);
   }
@@ -77,6 +81,7 @@ export class HeldCalls {
   clear(): void {
     this.queuesByKey.clear();
     this.byCallId.clear();
+    this.quota = new HoldQuota(MAX_HELD_CALLS);
   }
 
   /** In the order in which they are to be offered a place. */

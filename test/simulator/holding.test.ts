@@ -1,7 +1,7 @@
 import { Reads } from '../../core/view/reads';
 import { simulatedEnvironment } from '../../simulator/simulated-environment';
 import { scenarioSchema } from '../../workloads/scenario';
-import { aFunction, play } from '../support/played-calls';
+import { aFunction, every, play } from '../support/played-calls';
 
 const SPEC = { name: 'f', memoryMb: 256, runMs: 1000, createMs: 500, initMs: 1500, threads: 1 };
 
@@ -33,6 +33,15 @@ test('completion time includes the hold, which ends within the limit', async () 
 test('no more calls are held than the plugin allows', async () => {
   const calls = await run({ maxHeld: 2 }, [0, 1, 2, 3], ALWAYS_HOLD);
   expect(calls.filter(({ heldMs }) => heldMs > 0).map(({ callId }) => callId)).toEqual(['0', '1']);
+});
+
+test('a namespace that floods the plugin leaves room for another', async () => {
+  const functions = ['noisy', 'quiet'].map((caller) => aFunction(caller, { caller }));
+  const arrivals = [...every(1, 20), [20, 1], 10_000];
+  const policy = { name: 'test', create: () => ({ reads: Reads.Work, ...ALWAYS_HOLD }) };
+  const { results } = await play(policy, functions, arrivals, { platform: { maxHeld: 9 } });
+  const held = results.filter(({ heldMs }) => heldMs > 0).map(({ callId }) => Number(callId));
+  expect(held).toEqual([0, 1, 2, 3, 4, 5, 20, 21]);
 });
 
 test("a function's learned times leave out the hold", async () => {

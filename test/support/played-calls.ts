@@ -16,7 +16,7 @@ export function aFunction(name, overrides = {}) {
  * Simulates `arrivals`, each a time or [time, function], on a platform that adds no delay of its own.
  * The results are in order of arrival.
  */
-export async function play(schedulerName, functions, arrivals, options = {}) {
+export async function play(nameOrDefinition, functions, arrivals, options = {}) {
   const { invokers = [{}], platform = {}, warmUpMs, seed = 1 } = options;
   const scenario = scenarioSchema.parse({
     ...{ version: 1, name: 'test', functions },
@@ -34,7 +34,7 @@ export async function play(schedulerName, functions, arrivals, options = {}) {
       .map((arrival) => [arrival].flat())
       .map(([atMs, functionIndex = 0]) => ({ atMs, functionIndex })),
   };
-  const scheduler = openWhiskSchedulerNamed(schedulerName) ?? ruleNamed(schedulerName);
+  const scheduler = typeof nameOrDefinition === 'string' ? (openWhiskSchedulerNamed(nameOrDefinition) ?? ruleNamed(nameOrDefinition)) : nameOrDefinition;
   const results = [];
   const usage = await environmentOf(() => ({ scenario, workload }), seed).streamEpisode(
     scheduler,

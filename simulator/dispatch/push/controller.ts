@@ -44,7 +44,7 @@ export interface PushOptions {
  */
 export class PushController implements Dispatcher {
   private readonly intakes: readonly KafkaIntake[];
-  private readonly unplaced = new UnplacedCalls();
+  private readonly unplaced: UnplacedCalls;
   private seq = 0;
   private wakeAtMs = NaN;
 
@@ -52,6 +52,7 @@ export class PushController implements Dispatcher {
     private readonly cluster: SimulatedCluster,
     private readonly options: PushOptions,
   ) {
+    this.unplaced = new UnplacedCalls(cluster.platform.maxHeld);
     const concurrencyLimit = Math.max(...cluster.functions.map((spec) => spec.concurrency ?? 1));
     this.intakes = cluster.invokers.map(
       (invoker) => new KafkaIntake(invoker, cluster, concurrencyLimit),
@@ -69,8 +70,7 @@ export class PushController implements Dispatcher {
   }
 
   submit(call: SimulatedCall): Awaitable<void> {
-    const { maxHoldMs, maxHeld } = this.cluster.platform;
-    const holdWithinMs = this.unplaced.heldCount < maxHeld ? maxHoldMs : 0;
+    const holdWithinMs = this.unplaced.canHold(call) ? this.cluster.platform.maxHoldMs : 0;
     this.unplaced.add(call);
     return this.ask({
       v,

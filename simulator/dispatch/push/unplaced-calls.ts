@@ -1,3 +1,4 @@
+import { HoldQuota } from '../../../core/scheduling/hold-quota';
 import { removeAt } from '../../../lib/arrays';
 import type { SimulatedCall } from '../../traffic/simulated-call';
 
@@ -6,9 +7,14 @@ export class UnplacedCalls {
   /** Nearly every call is answered at once, and a short list is much quicker for that than a map. */
   private readonly asked: SimulatedCall[] = [];
   private readonly held = new Map<string, SimulatedCall>();
+  private readonly quota: HoldQuota;
 
-  get heldCount(): number {
-    return this.held.size;
+  constructor(maxHeld: number) {
+    this.quota = new HoldQuota(maxHeld);
+  }
+
+  canHold({ action }: SimulatedCall): boolean {
+    return this.quota.hasRoomFor(action.caller);
   }
 
   add(call: SimulatedCall): void {
@@ -16,7 +22,9 @@ export class UnplacedCalls {
   }
 
   hold(callId: string): void {
-    this.held.set(callId, this.take(callId));
+    const call = this.take(callId);
+    this.held.set(callId, call);
+    this.quota.take(call.action.caller);
   }
 
   take(callId: string): SimulatedCall {
@@ -30,6 +38,7 @@ export class UnplacedCalls {
     if (!call)
       throw new Error(`the scheduler answered for the call ${callId}, which is not waiting`);
     this.held.delete(callId);
+    this.quota.giveBack(call.action.caller);
     return call;
   }
 }

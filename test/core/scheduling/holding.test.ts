@@ -41,6 +41,17 @@ test('a call that its plugin cannot hold is placed at once', async () => {
   expect(brief(await arrive(cluster, 'a', anAction(), 0))).toEqual(['place a']);
 });
 
+test("one namespace cannot use up the agent's cap, and gets back the places that it frees", async () => {
+  const cluster = holdingCluster(() => true);
+  const answerTo = async (...call) => (await arrive(cluster, ...call))[0].type;
+  let held = 0;
+  while (held < 10_000 && (await answerTo(`${held}`)) === 'hold') held++;
+  expect(held).toBe(6667);
+  cluster.place(1, anAction(), { callId: '0', fallback: 'hold-expired' });
+  expect(await answerTo('again')).toBe('hold');
+  expect(await answerTo('other', anAction('guest/hello', { caller: 'other' }))).toBe('hold');
+});
+
 test('a call that the plugin has placed by itself is not released as well', async () => {
   const cluster = holdingCluster(() => true);
   await arrive(cluster, 'a');

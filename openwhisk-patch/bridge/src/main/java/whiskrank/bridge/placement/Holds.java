@@ -35,6 +35,7 @@ final class Holds {
   private final Deadlines deadlines;
   private final BiConsumer<Question, Fallback> fallBack;
   private final Map<String, Hold> held = new HashMap<>();
+  private final HoldQuota quota;
 
   private boolean open;
   private long lastSignOfLifeAtNanos;
@@ -47,11 +48,12 @@ final class Holds {
     this.heartbeatTimeoutNanos = MILLISECONDS.toNanos(settings.heartbeatTimeoutMs);
     this.deadlines = deadlines;
     this.fallBack = fallBack;
+    this.quota = new HoldQuota(settings.maxHeld);
   }
 
   /** How long a call that arrives now could be held. It reserves nothing. */
-  synchronized int limitMs() {
-    return hasRoom() ? settings.maxHoldMs : 0;
+  synchronized int limitMs(Call call) {
+    return hasRoomFor(call) ? settings.maxHoldMs : 0;
   }
 
   /** Starts holding the call, or returns false if it must be placed now. */
@@ -59,7 +61,7 @@ final class Holds {
     Call call = question.call;
     long waitedNanos = System.nanoTime() - call.arrivedAtNanos;
     long leftNanos = MILLISECONDS.toNanos(question.holdWithinMs) - waitedNanos;
-    if (leftNanos <= 0 || !hasRoom() || held.containsKey(call.id)) {
+    if (leftNanos <= 0 || !hasRoomFor(call) || held.containsKey(call.id)) {
       return false;
     }
     // The timers come first: if one cannot start, the caller still owns the call.
@@ -69,6 +71,7 @@ final class Holds {
     Deadline limit = deadlines.start(leftNanos, () -> expire(call.id));
     call.wasHeld = true;
     held.put(call.id, new Hold(question, limit));
+    quota.take(call.action.caller);
     return true;
   }
 
@@ -96,6 +99,7 @@ final class Holds {
     if (hold == null) {
       return null;
     }
+    quota.giveBack(hold.question.call.action.caller);
     hold.limit.cancel();
     if (held.isEmpty()) {
       silence.cancel();
@@ -124,8 +128,8 @@ final class Holds {
     abandoned.forEach(question -> fallBack.accept(question, Fallback.DISCONNECTED));
   }
 
-  private boolean hasRoom() {
-    return open && held.size() < settings.maxHeld;
+  private boolean hasRoomFor(Call call) {
+    return open && quota.hasRoomFor(call.action.caller);
   }
 
   private void restartSilence() {

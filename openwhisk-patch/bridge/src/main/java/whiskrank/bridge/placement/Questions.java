@@ -59,7 +59,7 @@ public final class Questions {
     call.experiment = current.experimentOf(call);
     Fallback exclusion = current.exclusion(call);
     Fallback suspension = outbox.suspension();
-    Question question = new Question(call, usable, holds.limitMs());
+    Question question = new Question(call, usable, holds.limitMs(call));
     if (exclusion != null) {
       if (exclusion == Fallback.SHADOW) {
         outbox.arrivedInShadow(call, settings.timeoutMs);

@@ -9,7 +9,7 @@ import java.util.Objects;
 public final class Action {
   final String name;
   final String revision;
-  final String caller;
+  public final String caller;
   public final int memoryMb;
   final long timeoutMs;
   final int maxConcurrent;

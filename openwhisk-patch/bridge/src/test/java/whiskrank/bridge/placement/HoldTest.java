@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import whiskrank.bridge.protocol.Action;
 import whiskrank.bridge.support.BridgeHarness;
 import whiskrank.bridge.telemetry.Fallback;
 import whiskrank.bridge.telemetry.Occurrence;
@@ -116,6 +117,22 @@ class HoldTest extends BridgeHarness {
     askAndHold("b");
     assertThat(values(events("arrived"), "holdWithinMs"))
         .containsExactly("30000", "30000", "0", "30000");
+  }
+
+  @Test
+  void keepsRoomForOtherNamespacesAndGivesPlacesBack() throws Exception {
+    connectPatiently("max-held=3");
+    CompletableFuture<Decision> first = askAndHold("a");
+    askAndHold("b");
+    assertThat(exchange("too-many", invoker -> true, hold("too-many", 2)).invoker()).hasValue(2);
+    Action ofOther = new Action("guest/hello", "1-a", "other", 256, 60_000, 1, false);
+    CompletableFuture<Decision> other = askAndHold("other", ofOther);
+    List.of(answer("a", 0), answer("other", 0)).forEach(this::publish);
+    List.of(first, other).forEach(decision -> assertThat(verdict(decision).wasHeld()).isTrue());
+    askAndHold("c");
+
+    assertThat(values(events("arrived"), "holdWithinMs"))
+        .containsExactly("30000", "30000", "0", "30000", "30000");
   }
 
   @Test
@@ -252,11 +269,15 @@ class HoldTest extends BridgeHarness {
     connect("max-hold-ms=30000", "heartbeat-timeout-ms=30000", String.join("\n", overrides));
   }
 
-  /** Invoker 4 is not usable. */
   private CompletableFuture<Decision> askAndHold(String callId) {
+    return askAndHold(callId, ACTION);
+  }
+
+  /** Invoker 4 is not usable. */
+  private CompletableFuture<Decision> askAndHold(String callId, Action action) {
     long holdsBefore = bridge.total(Occurrence.HOLD);
     CompletableFuture<Decision> decision =
-        bridge.decide(callId, () -> ACTION, invoker -> invoker != 4).toCompletableFuture();
+        bridge.decide(callId, () -> action, invoker -> invoker != 4).toCompletableFuture();
     awaitQuestion(callId);
     publish(hold(callId, 0));
     eventually(() -> assertThat(bridge.total(Occurrence.HOLD)).isEqualTo(holdsBefore + 1));
