@@ -81,6 +81,11 @@ export class Dispatcher {
     return this.slot.guard?.isTripped(this.options.nowMs()) ?? false;
   }
 
+  /** Empty while the guard has banned the policy for everybody. */
+  get bannedNamespaces(): string[] {
+    return this.slot.guard?.bannedNamespaces(this.options.nowMs()) ?? [];
+  }
+
   get isOnTrial(): boolean {
     return this.slot.trial !== undefined;
   }

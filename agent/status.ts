@@ -1,7 +1,7 @@
 import { VERSION } from '../adapters/process/version';
 import type { PolicyDefinition } from '../core/policies/policy';
 import { PROTOCOL_VERSION, type InvokerInfo } from '../core/protocol/controller-messages';
-import { someOf, type AgentReport } from '../core/protocol/reports';
+import { someNamespacesOf, someOf, type AgentReport } from '../core/protocol/reports';
 import type { ClusterView } from '../core/view/cluster-view';
 import type { AgentCounters } from './counters';
 import type { Dispatcher } from './dispatcher';
@@ -25,8 +25,8 @@ export interface AgentState {
 }
 
 export type Summary = Pick<
-  AgentReport,
-  'ready' | 'role' | 'version' | 'policy' | 'model' | 'guardTripped' | 'kafka' | 'memoryBytes'
+  Required<AgentReport>,
+  'ready' | 'role' | 'version' | 'policy' | 'model' | 'guardTripped' | 'bannedNamespaces' | 'kafka' | 'memoryBytes'
 >;
 
 export function summaryOf({ ready, kafkaState, dispatcher }: AgentState): Summary {
@@ -37,6 +37,7 @@ export function summaryOf({ ready, kafkaState, dispatcher }: AgentState): Summar
     policy: dispatcher.policy.name,
     model: dispatcher.policy.model?.sha256 ?? null,
     guardTripped: dispatcher.isGuardTripped,
+    bannedNamespaces: someNamespacesOf(dispatcher.bannedNamespaces),
     kafka: kafkaState,
     memoryBytes: process.memoryUsage.rss(),
   };

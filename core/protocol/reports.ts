@@ -44,6 +44,9 @@ export function hasManyWrongGuesses(wrongGuesses: number): boolean {
 /** How many, and the first few ids. */
 const someInvokersSchema = z.object({ count: z.int(), ids: z.array(z.int()) });
 
+/** How many, and the first few names. */
+const someNamespacesSchema = z.object({ count: z.int(), names: z.array(z.string()) });
+
 const viewReportSchema = z.object({
   wrongGuesses: z.int(),
   invokersWithoutReuse: someInvokersSchema,
@@ -57,7 +60,10 @@ export const agentReportSchema = report.extend({
   configuredModel: z.string().nullable().default(null),
   policy: z.string(),
   model: z.string().nullable(),
+  /** Whether the policy is banned, for everybody or for some namespaces. */
   guardTripped: z.boolean(),
+  /** Those namespaces. There are none if the ban is for everybody. */
+  bannedNamespaces: someNamespacesSchema.optional(),
   memoryBytes: z.number(),
   /** The last swap that it saw, and why it refused that one, if it did. */
   swap: z.object({ id: z.string(), refusal: z.string().nullable() }).nullable(),
@@ -76,10 +82,20 @@ export const agentReportSchema = report.extend({
 export type ControllerReport = z.infer<typeof controllerReportSchema>;
 export type AgentReport = z.infer<typeof agentReportSchema>;
 export type SomeInvokers = z.infer<typeof someInvokersSchema>;
+export type SomeNamespaces = z.infer<typeof someNamespacesSchema>;
 export type ViewReport = z.infer<typeof viewReportSchema>;
 
 const MAX_IDS_REPORTED = 10;
 
 export function someOf(ids: readonly number[]): SomeInvokers {
   return { count: ids.length, ids: ids.slice(0, MAX_IDS_REPORTED) };
+}
+
+export function someNamespacesOf(names: readonly string[]): SomeNamespaces {
+  return { count: names.length, names: names.slice(0, MAX_IDS_REPORTED) };
+}
+
+/** As in "shop, blog and 3 more". */
+export function namespacesText({ count, names }: SomeNamespaces): string {
+  return names.join(', ') + (count > names.length ? ` and ${count - names.length} more` : '');
 }

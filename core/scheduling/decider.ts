@@ -36,7 +36,7 @@ export class Decider {
   }
 
   decide(arrival: EventOf<'arrived'>, nowMs: number, holding?: Holding): Awaitable<Answer> {
-    if (this.guardFor(arrival)?.isTripped(nowMs)) {
+    if (this.guardFor(arrival)?.isBannedFor(arrival.action.caller, nowMs)) {
       return decline(arrival, 'guard', "the policy's choices were far worse than OpenWhisk's");
     }
     const permitted = this.view.invokers.groupFor(arrival.controller, arrival.action);

@@ -1,6 +1,7 @@
 import type { Aged } from '../../adapters/redis/reports';
 import {
   hasManyWrongGuesses,
+  namespacesText,
   RECENT_GUESSES,
   type AgentReport,
   type SomeInvokers,
@@ -72,9 +73,11 @@ function* judgeAnyAgent({ id, kafka, swap, policy }: Aged<AgentReport>): Iterabl
 function* judgeActiveAgent(report: AgentReport): Iterable<Finding> {
   const { kafka, callsWithoutTiming, usableInvokers, unsampledInvokers } = report;
   if (report.guardTripped) {
+    const banned = report.bannedNamespaces;
+    const whose = banned?.count ? `the calls of ${namespacesText(banned)}` : 'all calls';
     yield problem(
       'guard-tripped',
-      `The guard has taken ${report.policy} out of service, so OpenWhisk places the calls.`,
+      `The guard has taken ${report.policy} out of service, so OpenWhisk places ${whose}.`,
       'Put a better policy in service with `whiskrank swap`; see docs/operating.md.',
     );
   }

@@ -1,6 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { modelPathOf } from '../../adapters/policies/resolve-policy';
+import { noticesOf } from '../../agent/http/page/overview';
+import { summaryOf } from '../../agent/status';
 import { eventually } from '../../benchmarks/support/eventually';
 import { HEURISTICS } from '../../core/registry/policies';
 import { swapPolicy } from '../../operations/rollout/swap-policy';
@@ -124,6 +126,11 @@ test('a swap lifts the ban that the guard laid on a bad model', async () => {
       callId: expect.any(String),
     }),
   ).finally(() => clearInterval(load));
+  expect(summaryOf(agent)).toMatchObject({
+    guardTripped: true,
+    bannedNamespaces: { count: 1, names: ['guest'] },
+  });
+  expect(noticesOf(summaryOf(agent)).text).toContain('places the calls of guest for now');
   await swapPolicy('whiskrank');
   expect(await controller.ask('after')).toHaveLength(4);
 });

@@ -28,7 +28,7 @@ async function placementsOf(invokers, timesMs, policy, guard) {
 
 describe('during a ban', () => {
   const anyPolicy = { reads: Reads.Slots, score: ({ pool }) => ({ scores: pool.map(() => 0) }) };
-  const banned = () => Object.assign(new Guard(DEFAULT_GUARD_RATIO), { isTripped: () => true });
+  const banned = () => Object.assign(new Guard(DEFAULT_GUARD_RATIO), { isBannedFor: () => true });
 
   test('calls go where stock sends them, and the agent hears why', async () => {
     const [invokers, timesMs] = [[{ count: 5 }], every(10, 10)];

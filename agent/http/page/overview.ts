@@ -1,3 +1,4 @@
+import { namespacesText } from '../../../core/protocol/reports';
 import { markup, type Content, type Markup } from '../../../lib/markup';
 import type { ClusterTotals } from '../../monitoring/cluster-totals';
 import type { Monitor } from '../../monitoring/monitor';
@@ -21,7 +22,7 @@ ${guardTripped ? badge('bad', 'guard tripped') : badge('plain', 'guard not tripp
 ${badge(KAFKA_TONES[kafka], `Kafka ${kafka}`)}`;
 }
 
-export function noticesOf({ ready, role, guardTripped }: Summary): Content {
+export function noticesOf({ ready, role, guardTripped, bannedNamespaces }: Summary): Content {
   const notice = (tone: string, title: string, text: string): Markup =>
     markup`<p class="notice ${tone}"><b>${title}</b> ${text}</p>`;
   if (!ready) {
@@ -32,7 +33,8 @@ export function noticesOf({ ready, role, guardTripped }: Summary): Content {
     const text = "It follows the cluster and answers no call. Calls are on the active one's page.";
     return notice('warn', 'This agent is a standby.', text);
   }
-  const text = "The policy's choices were far worse than OpenWhisk's, which places calls for now.";
+  const whose = bannedNamespaces.count > 0 ? `the calls of ${namespacesText(bannedNamespaces)}` : 'all calls';
+  const text = `The policy's choices were far worse than OpenWhisk's, which places ${whose} for now.`;
   return guardTripped && notice('bad', 'The guard has tripped.', text);
 }
 

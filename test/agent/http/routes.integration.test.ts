@@ -39,6 +39,7 @@ test('the metrics count what happened, and a scrape changes none of it', async (
   const expected = {
     whiskrank_active: 1,
     whiskrank_guard_tripped: 0,
+    whiskrank_guard_banned_namespaces: 0,
     'whiskrank_kafka_state{state="off"}': 1,
     whiskrank_answers_total: 1,
     whiskrank_placed_by_agent_total: 1,

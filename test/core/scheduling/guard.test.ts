@@ -66,3 +66,62 @@ test('calls are declined during a ban, and each ban is twice as long', async () 
     expect((await cluster.ask()).type).toBe('place');
   }
 });
+
+describe('among tenants', () => {
+  /** Its policy sends the calls of the `victims` to a jammed invoker, and the rest to a free one. */
+  function tenantsCluster(isVictim) {
+    const cluster = new ScriptedCluster(someInvokers(4));
+    for (let call = 0; call < 100; call++) cluster.place(0, anAction('guest/jam'));
+    const guard = new Guard(DEFAULT_GUARD_RATIO);
+    const score = ({ action }) => ({ scores: [isVictim(action.caller) ? 2 : 0, 1, 0, 0] });
+    cluster.scheduler.usePolicy({ score }, { guard });
+    /** Plays one call of the namespace to its end, and says whether the policy placed it. */
+    const isServed = async (caller) => {
+      cluster.nowMs += 10;
+      const { type, arrival, ranked } = await cluster.ask(anAction('guest/hello', { caller }));
+      if (type === 'decline') return false;
+      cluster.complete(cluster.place(ranked[0], arrival.action, { callId: arrival.callId }));
+      return true;
+    };
+    return { cluster, guard, isServed };
+  }
+
+  test('one that is badly served is banned alone, however many calls it makes', async () => {
+    const { cluster, guard, isServed } = tenantsCluster((caller) => caller === 'noisy');
+    for (let round = 0; round < 3; round++) {
+      for (let call = 1; call <= 200; call++) {
+        await isServed('noisy');
+        if (call % 50 === 0) expect(await isServed('quiet')).toBe(true);
+      }
+      expect(await isServed('noisy')).toBe(false);
+      expect(guard.bannedNamespaces(cluster.nowMs)).toEqual(['noisy']);
+      expect(guard.isTripped(cluster.nowMs)).toBe(true);
+      cluster.nowMs += 60_000 * 2 ** round;
+      expect(guard.isTripped(cluster.nowMs)).toBe(false);
+    }
+    expect(guard.trips).toBe(3);
+  });
+
+  test('a policy that is bad for all is banned for all, though none calls twice', async () => {
+    const { cluster, guard, isServed } = tenantsCluster(() => true);
+    let served = 0;
+    while (served < 1000 && (await isServed(`tenant-${served}`))) served++;
+    expect(served).toBeLessThanOrEqual(64);
+    expect(await isServed('newcomer')).toBe(false);
+    expect([guard.trips, guard.bannedNamespaces(cluster.nowMs)]).toEqual([1, []]);
+  });
+
+  test('a ban outlasts a crowd of namespaces, and one that has left is forgotten', async () => {
+    const { cluster, guard, isServed } = tenantsCluster((caller) => !caller.startsWith('crowd'));
+    for (const caller of ['gone', 'stays']) {
+      for (let call = 0; call < 64; call++) await isServed(caller);
+      for (let call = 0; call < 64; call++) await isServed('crowd');
+    }
+    expect(guard.bannedNamespaces(cluster.nowMs)).toEqual(['gone', 'stays']);
+    for (let tenant = 0; tenant < 4200; tenant++) {
+      await isServed(`crowd-${tenant}`);
+      if (tenant % 1000 === 0) expect(await isServed('stays')).toBe(false);
+    }
+    expect(guard.bannedNamespaces(cluster.nowMs)).toEqual(['stays']);
+  });
+});

@@ -95,6 +95,16 @@ test('the gate objects to a faster policy that fails more calls', async () => {
   expect(objectionTo(comparison, 5)).toBe('5 more of its calls failed');
 });
 
+test('the gate objects to a faster policy that trips the guard more often', async () => {
+  const comparison = await compare({ stock: [call(90_000)], mine: [call(1)] }, 5);
+  const withTrips = (...trips) => ({
+    ...comparison,
+    policies: comparison.policies.map((row, index) => ({ ...row, guardTrips: trips[index] })),
+  });
+  expect(objectionTo(withTrips(1, 1), 5)).toBeUndefined();
+  expect(objectionTo(withTrips(0, 1), 5)).toBe('it trips the guard more often');
+});
+
 test('dropping a backlog does not beat working it off', async () => {
   const stock = [call(1000), call(400_000), call(900_000)];
   const { policies } = await compare({ stock, mine: [call(1000), failed(), failed()] }, 1);
