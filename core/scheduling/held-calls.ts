@@ -18,6 +18,8 @@ export const SHORTEST_RUN_FIRST: ReleaseOrder = {
 export interface HeldCall extends QueueHead {
   readonly arrival: EventOf<'arrived'>;
   readonly queue: HeldQueue;
+  /** Never later than that of a call behind it in its queue. */
+  releaseByMs: number;
 }
 
 /** The held calls of one controller that could share a container, oldest first. Never empty. */
@@ -57,6 +59,7 @@ export class HeldCalls {
       releaseByMs,
       queue,
     };
+    hasten(queue.calls, releaseByMs);
     queue.calls.push(call);
     this.queuesByKey.set(key, queue);
     this.byCallId.set(callId, call);
@@ -127,5 +130,15 @@ export class HeldCalls {
       shorterCalls,
       allCalls: this.size,
     };
+  }
+}
+
+/**
+ * A blocking call may have a shorter limit than the calls ahead of it. A queue is released in order,
+ * so those must be gone by then too.
+ */
+function hasten(calls: readonly HeldCall[], releaseByMs: number): void {
+  for (let at = calls.length - 1; at >= 0 && calls[at]!.releaseByMs > releaseByMs; at--) {
+    calls[at]!.releaseByMs = releaseByMs;
   }
 }

@@ -7,11 +7,14 @@ import type { Testbed } from '../../benchmarks/support/testbed/testbed';
 import type { Wsk } from '../../benchmarks/support/testbed/wsk';
 
 const MAX_HOLD_MS = 8000;
+/** OpenWhisk's wait for a blocking call's result, and its HTTP server's timeout. */
+const RESULT_WAIT_MS = 60_000;
+const HTTP_TIMEOUT_MS = 65_000;
 const CONCURRENT_LIMIT = 6;
 /** It takes 5 s to start, so a busy container is worth waiting for. */
 const SLOW_STARTER = `Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5000);
 const main = ({ ms }) => new Promise((resolve) => setTimeout(() => resolve({}), ms));`;
-const ACTIONS = ['released', 'bounded', 'orphaned', 'throttled', 'learned'];
+const ACTIONS = ['released', 'bounded', 'orphaned', 'throttled', 'learned', 'blocked'];
 
 export interface Cluster {
   testbed: Testbed;
@@ -26,11 +29,11 @@ export function describeHolding(clusterNow: () => Cluster): void {
   let variables: NodeJS.ProcessEnv;
   let api: Record<string, string>;
 
-  /** Non-blocking, and without `wsk`, whose own start would blur the times. */
-  async function fire(action: string, ms: number) {
+  /** Without `wsk`, whose own start would blur the times. */
+  async function fire(action: string, ms: number, { blocking = false } = {}) {
     const startedMs = performance.now();
     const response = await fetch(
-      `${api.WHISKRANK_OPENWHISK_URL}/api/v1/namespaces/_/actions/${action}`,
+      `${api.WHISKRANK_OPENWHISK_URL}/api/v1/namespaces/_/actions/${action}?blocking=${blocking}`,
       {
         method: 'POST',
         headers: {
@@ -38,10 +41,11 @@ export function describeHolding(clusterNow: () => Cluster): void {
           'content-type': 'application/json',
         },
         body: JSON.stringify({ ms }),
-        signal: AbortSignal.timeout(60_000),
+        signal: AbortSignal.timeout(HTTP_TIMEOUT_MS + 10_000),
       },
     );
-    const { activationId: callId } = await response.json();
+    // The HTTP server's own timeout comes as plain text.
+    const { activationId: callId } = await response.json().catch(() => ({}));
     return { status: response.status, callId, acknowledgedMs: performance.now() - startedMs };
   }
 
@@ -72,7 +76,7 @@ export function describeHolding(clusterNow: () => Cluster): void {
       await testbed.up({ ...variables, WHISKRANK_POLICY: 'hiku-hold' });
       await untilTheAgentPlaces();
       api = await testbed.replayVariables();
-      for (const name of ACTIONS) await wsk.create(name, SLOW_STARTER);
+      for (const name of ACTIONS) await wsk.create(name, SLOW_STARTER, '--timeout', '120000');
       await Promise.all(ACTIONS.map((name) => wsk.invoke(name, { ms: 500 })));
       await eventually(async () => {
         const { outcomes } = await testbed.trajectories();
@@ -100,6 +104,16 @@ export function describeHolding(clusterNow: () => Cluster): void {
       const [, held] = await placementsOf(first, await fire('bounded', 0));
       say(`Held ${held.waitedMs} ms of ${MAX_HOLD_MS}; fallback ${held.fallback}`);
       expect(Math.abs(held.waitedMs - MAX_HOLD_MS)).toBeLessThan(1500);
+    });
+
+    it('gives a held blocking call that outlasts the wait its 202, and no HTTP timeout', async () => {
+      const first = await fire('blocked', MAX_HOLD_MS + 3000);
+      const second = await fire('blocked', RESULT_WAIT_MS + 2000, { blocking: true });
+      expect(second.status).toBe(202);
+      const [, held] = await placementsOf(first, second);
+      say(`Held ${held.waitedMs} ms, answered after ${Math.round(second.acknowledgedMs)} ms`);
+      expect(held.waitedMs).toBeGreaterThan(1000);
+      expect(held.waitedMs).toBeLessThan(HTTP_TIMEOUT_MS - RESULT_WAIT_MS);
     });
 
     it("counts held calls against the namespace's throttle", async () => {

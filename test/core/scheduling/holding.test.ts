@@ -36,6 +36,16 @@ test('a held call takes no slot, and goes just before the limit whatever the pol
   expect(cluster.invoker(0).callsInFlight).toBe(1);
 });
 
+test('a call with a shorter limit goes in time, and takes those ahead of it along', async () => {
+  const cluster = holdingCluster(() => true);
+  await arrive(cluster, 'a');
+  cluster.nowMs = 500;
+  expect(brief(await arrive(cluster, 'b', anAction(), 3500))).toEqual(['hold b', 'wake 3900']);
+  await arrive(cluster, 'c');
+  const commands = await cluster.scheduler.handle(WAKE, 3900);
+  expect(brief(commands)).toEqual(['place a', 'place b', 'wake 5400']);
+});
+
 test('a call that its plugin cannot hold is placed at once', async () => {
   const cluster = holdingCluster(() => true);
   expect(brief(await arrive(cluster, 'a', anAction(), 0))).toEqual(['place a']);
@@ -99,18 +109,18 @@ test('held calls are declined, not lost, when the last invoker goes down', async
 });
 
 test('whatever the policy wants, each call is answered at once and placed once, in time', () => {
-  const calls = fc.array(fc.record({ gapMs: fc.nat(3000), kind: fc.nat(5) }), { maxLength: 30 });
+  const calls = fc.array(fc.record({ gapMs: fc.nat(3000), kind: fc.nat(5), limitMs: fc.integer({ min: 1, max: 5000 }) }), { maxLength: 30 });
   const property = fc.asyncProperty(calls, fc.nat(), async (arrivals, seed) => {
     const random = new Random(seed);
     const cluster = holdingCluster(() => random.uniform() < 0.8);
-    const waitingSince = new Map();
+    const dueAtMs = new Map();
     let wakeAtMs = Infinity;
     const obey = (commands) => {
       for (const { type, arrival, atMs } of commands) {
         if (type === 'wake') wakeAtMs = atMs;
         if (type !== 'place') continue;
-        expect(cluster.nowMs - waitingSince.get(arrival.callId)).toBeLessThan(5000);
-        waitingSince.delete(arrival.callId);
+        expect(cluster.nowMs).toBeLessThan(dueAtMs.get(arrival.callId));
+        dueAtMs.delete(arrival.callId);
       }
       return commands;
     };
@@ -121,14 +131,14 @@ test('whatever the policy wants, each call is answered at once and placed once, 
       }
       cluster.nowMs = untilMs;
     };
-    for (const [index, { gapMs, kind }] of arrivals.entries()) {
+    for (const [index, { gapMs, kind, limitMs }] of arrivals.entries()) {
       await passUntil(cluster.nowMs + gapMs);
-      waitingSince.set(`${index}`, cluster.nowMs);
-      const commands = obey(await arrive(cluster, `${index}`, anAction(`f${kind}`)));
+      dueAtMs.set(`${index}`, cluster.nowMs + limitMs);
+      const commands = obey(await arrive(cluster, `${index}`, anAction(`f${kind}`), limitMs));
       expect(commands.filter(({ arrival }) => arrival?.callId === `${index}`)).toHaveLength(1);
     }
     await passUntil(cluster.nowMs + 5000);
-    expect(waitingSince.size).toBe(0);
+    expect(dueAtMs.size).toBe(0);
   });
   return fc.assert(property, { seed: 1, numRuns: 50 });
 });

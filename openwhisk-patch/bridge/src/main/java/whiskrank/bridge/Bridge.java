@@ -94,14 +94,15 @@ public final class Bridge implements AutoCloseable {
    */
   public CompletionStage<Decision> decide(
       String callId, Supplier<Action> action, IntPredicate usable) {
-    return decide(callId, action, () -> null, usable);
+    return decide(callId, action, () -> null, Long.MAX_VALUE, usable);
   }
 
-  /** The same, for a call that may be a stage of a workflow. */
+  /** The same, for a call that may be a stage of a workflow, or have its own limit on a hold. */
   public CompletionStage<Decision> decide(
-      String callId, Supplier<Action> action, Supplier<Lineage> lineage, IntPredicate usable) {
+      String callId, Supplier<Action> action, Supplier<Lineage> lineage, long holdLimitMs, IntPredicate usable) {
     try {
       Call call = new Call(callId, action.get(), lineage.get());
+      call.holdLimitMs = holdLimitMs;
       if (!call.action.wishes.ignored.isEmpty()) {
         counters.increment(Occurrence.BAD_ANNOTATION);
       }

@@ -53,7 +53,7 @@ final class Holds {
 
   /** How long a call that arrives now could be held. It reserves nothing. */
   synchronized int limitMs(Call call) {
-    return hasRoomFor(call) ? settings.maxHoldMs : 0;
+    return hasRoomFor(call) ? (int) Math.min(settings.maxHoldMs, call.holdLimitMs) : 0;
   }
 
   /** Starts holding the call, or returns false if it must be placed now. */

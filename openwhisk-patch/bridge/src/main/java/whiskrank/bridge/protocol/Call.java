@@ -13,8 +13,11 @@ public final class Call {
   public final long arrivedAtNanos = System.nanoTime();
   public volatile boolean wasHeld;
 
-  /** This and {@link #experiment} are set before the call is shared with another thread. */
+  /** This and the next two are set before the call is shared with another thread. */
   public long arrivedAtRedisMs;
+
+  /** The longest hold that its caller can bear, whatever the settings allow. */
+  public long holdLimitMs = Long.MAX_VALUE;
 
   /** Null unless the call takes part in an experiment. */
   public Experiment experiment;

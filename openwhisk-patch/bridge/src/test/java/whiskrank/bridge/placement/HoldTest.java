@@ -79,6 +79,17 @@ class HoldTest extends BridgeHarness {
     assertThat(bridge.total(Occurrence.HOLD)).isOne();
   }
 
+  @Test
+  void endsAHoldAtTheCallsOwnLimitAndTellsTheAgent() throws Exception {
+    connectPatiently();
+    CompletableFuture<Decision> held =
+        bridge.decide("a", () -> ACTION, () -> null, 1500, any -> true).toCompletableFuture();
+    repeatUntilDone(hold("a", 0), held);
+
+    assertThat(verdict(held).fallback()).hasValue(Fallback.HOLD_EXPIRED);
+    assertThat(values(events("arrived"), "holdWithinMs")).containsExactly("1500");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"max-hold-ms=0", "max-held=0"})
   void placesByTheRankingWhenHoldingIsOff(String setting) throws Exception {

@@ -8,6 +8,8 @@ private[loadBalancer] object WhiskRankEra {
   type ActorRefFactory = akka.actor.ActorRefFactory
   type ActorSystem = akka.actor.ActorSystem
 
+  val HttpServerSettings = "akka.http.server"
+
   val CoordinatedShutdown = akka.actor.CoordinatedShutdown
   val Done = akka.Done
   val Identify = akka.actor.Identify

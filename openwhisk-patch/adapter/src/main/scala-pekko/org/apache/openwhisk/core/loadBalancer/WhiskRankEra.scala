@@ -8,6 +8,8 @@ private[loadBalancer] object WhiskRankEra {
   type ActorRefFactory = org.apache.pekko.actor.ActorRefFactory
   type ActorSystem = org.apache.pekko.actor.ActorSystem
 
+  val HttpServerSettings = "pekko.http.server"
+
   val CoordinatedShutdown = org.apache.pekko.actor.CoordinatedShutdown
   val Done = org.apache.pekko.Done
   val Identify = org.apache.pekko.actor.Identify

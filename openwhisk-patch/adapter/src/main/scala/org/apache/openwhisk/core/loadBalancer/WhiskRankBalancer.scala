@@ -13,7 +13,7 @@ import org.apache.openwhisk.core.controller.RejectRequest
 import org.apache.openwhisk.core.entity._
 import org.apache.openwhisk.core.loadBalancer.WhiskRankEra._
 import whiskrank.bridge.Bridge
-import whiskrank.bridge.placement.{Decision, WaitingCalls}
+import whiskrank.bridge.placement.{BlockingHoldLimit, Decision, WaitingCalls}
 import whiskrank.bridge.protocol.{Action, Lineage, Outcome, Wishes}
 import whiskrank.bridge.settings.{InvalidSettingsException, Settings}
 
@@ -31,6 +31,7 @@ class WhiskRankBalancer private (
   feeds: FeedFactory,
   pools: InvokerPoolFactory,
   bridge: Bridge,
+  blockingHolds: BlockingHoldLimit,
   telemetry: WhiskRankTelemetry
 )(implicit system: ActorSystem, logging: Logging)
     extends ShardingContainerPoolBalancer(config, controller, feeds, pools) {
@@ -74,6 +75,7 @@ class WhiskRankBalancer private (
         msg.activationId.asString,
         () => describe(action, msg, wishes),
         () => lineageOf(msg),
+        holdLimitMs(msg),
         id => isUsable(id)
       )
       .thenAccept { decision =>
@@ -236,6 +238,14 @@ class WhiskRankBalancer private (
     member.exists(_.status.isUsable) && schedulingState.invokerSlots.isDefinedAt(id)
   }
 
+  /**
+   * A step of a sequence or of a composition has a cause. It needs no limit of its own, because
+   * OpenWhisk times the caller's wait from before the first step.
+   */
+  private def holdLimitMs(msg: ActivationMessage): Long =
+    if (msg.blocking && msg.cause.isEmpty) blockingHolds.limitMs(msg.transid.deltaToStart)
+    else Long.MaxValue
+
   private def lineageOf(msg: ActivationMessage): Lineage =
     new Lineage(
       msg.cause.map(_.asString).orNull,
@@ -285,6 +295,7 @@ object WhiskRankBalancer extends LoadBalancerProvider {
       createFeedFactory(config, controller),
       pools,
       bridge,
+      new BlockingHoldLimit(system.settings.config, HttpServerSettings, settings),
       telemetry
     )
     state.success(balancer.schedulingState)
