@@ -26,7 +26,15 @@ export interface AgentState {
 
 export type Summary = Pick<
   Required<AgentReport>,
-  'ready' | 'role' | 'version' | 'policy' | 'model' | 'guardTripped' | 'bannedNamespaces' | 'kafka' | 'memoryBytes'
+  | 'ready'
+  | 'role'
+  | 'version'
+  | 'policy'
+  | 'model'
+  | 'guardTripped'
+  | 'bannedNamespaces'
+  | 'kafka'
+  | 'memoryBytes'
 >;
 
 export function summaryOf({ ready, kafkaState, dispatcher }: AgentState): Summary {

@@ -91,7 +91,8 @@ export function environmentOf(
         new Random(seed, 'rehearsal', key.workload),
       ));
     }
-    return (sink, pause) => new Episode({ ...options, policy, guard, knowledge }).stream(sink, pause);
+    return (sink, pause) =>
+      new Episode({ ...options, policy, guard, knowledge }).stream(sink, pause);
   }
 
   const streamEpisode: SimulatedEnvironment['streamEpisode'] = async (

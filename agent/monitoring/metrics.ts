@@ -68,7 +68,8 @@ export async function metricsOf(state: AgentState, monitor: Monitor): Promise<st
 }
 
 function addAgent(scrape: Scrape, state: AgentState): void {
-  const { ready, role, version, policy, model, guardTripped, bannedNamespaces, kafka } = summaryOf(state);
+  const { ready, role, version, policy, model, guardTripped, bannedNamespaces, kafka } =
+    summaryOf(state);
   scrape.info('whiskrank_agent_info', "The version, the policy in service and its model's hash.", {
     version,
     policy,
@@ -76,7 +77,11 @@ function addAgent(scrape: Scrape, state: AgentState): void {
   });
   scrape.gauge('whiskrank_ready', '1 if the agent follows the event stream.', Number(ready));
   scrape.gauge('whiskrank_active', '1 if active, 0 for a standby.', Number(role === 'active'));
-  scrape.gauge('whiskrank_guard_tripped', '1 while the policy is banned for anybody.', Number(guardTripped));
+  scrape.gauge(
+    'whiskrank_guard_tripped',
+    '1 while the policy is banned for anybody.',
+    Number(guardTripped),
+  );
   scrape.gauge(
     'whiskrank_guard_banned_namespaces',
     'Namespaces for which the policy is banned while it serves the others.',

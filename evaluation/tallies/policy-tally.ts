@@ -177,7 +177,12 @@ export class PolicyTally {
 
 function usageFigures(usages: readonly ClusterUsage[]): UsageFigures {
   if (usages.length === 0) {
-    return { containerStarts: null, meanMemoryHeldMb: null, memoryHeldShare: null, guardTrips: null };
+    return {
+      containerStarts: null,
+      meanMemoryHeldMb: null,
+      memoryHeldShare: null,
+      guardTrips: null,
+    };
   }
   const durationMs = sum(usages.map((usage) => usage.durationMs));
   const heldMbMs = sum(usages.map((usage) => usage.meanMemoryHeldMb * usage.durationMs));

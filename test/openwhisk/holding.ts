@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { eventually } from '../../benchmarks/support/eventually';
-import { invokersThatRan, placements } from '../../benchmarks/support/testbed/observers';
 import { say } from '../../benchmarks/support/processes';
+import { invokersThatRan, placements } from '../../benchmarks/support/testbed/observers';
 import type { Testbed } from '../../benchmarks/support/testbed/testbed';
 import type { Wsk } from '../../benchmarks/support/testbed/wsk';
 

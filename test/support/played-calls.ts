@@ -34,7 +34,10 @@ export async function play(nameOrDefinition, functions, arrivals, options = {}) 
       .map((arrival) => [arrival].flat())
       .map(([atMs, functionIndex = 0]) => ({ atMs, functionIndex })),
   };
-  const scheduler = typeof nameOrDefinition === 'string' ? (openWhiskSchedulerNamed(nameOrDefinition) ?? ruleNamed(nameOrDefinition)) : nameOrDefinition;
+  const scheduler =
+    typeof nameOrDefinition === 'string'
+      ? (openWhiskSchedulerNamed(nameOrDefinition) ?? ruleNamed(nameOrDefinition))
+      : nameOrDefinition;
   const results = [];
   const usage = await environmentOf(() => ({ scenario, workload }), seed).streamEpisode(
     scheduler,

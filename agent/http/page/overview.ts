@@ -33,7 +33,8 @@ export function noticesOf({ ready, role, guardTripped, bannedNamespaces }: Summa
     const text = "It follows the cluster and answers no call. Calls are on the active one's page.";
     return notice('warn', 'This agent is a standby.', text);
   }
-  const whose = bannedNamespaces.count > 0 ? `the calls of ${namespacesText(bannedNamespaces)}` : 'all calls';
+  const whose =
+    bannedNamespaces.count > 0 ? `the calls of ${namespacesText(bannedNamespaces)}` : 'all calls';
   const text = `The policy's choices were far worse than OpenWhisk's, which places ${whose} for now.`;
   return guardTripped && notice('bad', 'The guard has tripped.', text);
 }

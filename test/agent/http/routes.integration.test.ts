@@ -1,5 +1,5 @@
-import { anAction, aSample, someInvokers } from '../../support/cluster';
 import { eventually } from '../../../benchmarks/support/eventually';
+import { anAction, aSample, someInvokers } from '../../support/cluster';
 import { getWithHeaders } from '../../support/get-with-headers';
 import { WatchedCluster } from './watched-cluster';
 

@@ -109,7 +109,10 @@ test('held calls are declined, not lost, when the last invoker goes down', async
 });
 
 test('whatever the policy wants, each call is answered at once and placed once, in time', () => {
-  const calls = fc.array(fc.record({ gapMs: fc.nat(3000), kind: fc.nat(5), limitMs: fc.integer({ min: 1, max: 5000 }) }), { maxLength: 30 });
+  const calls = fc.array(
+    fc.record({ gapMs: fc.nat(3000), kind: fc.nat(5), limitMs: fc.integer({ min: 1, max: 5000 }) }),
+    { maxLength: 30 },
+  );
   const property = fc.asyncProperty(calls, fc.nat(), async (arrivals, seed) => {
     const random = new Random(seed);
     const cluster = holdingCluster(() => random.uniform() < 0.8);
