@@ -1,4 +1,5 @@
 import { actionHash } from '../openwhisk/stock-hash';
+import { estimateWithBacklog } from '../policies/backlog-estimate';
 import { costMsOn } from '../policies/placement-estimate';
 import type { PlacementRequest } from '../policies/policy';
 import type { Action } from '../protocol/controller-messages';
@@ -8,6 +9,8 @@ import type { Extension } from './extension';
 
 /** Added to both sides, so that a few milliseconds on a short call count for nothing. */
 const SLACK_MS = 100;
+/** With more of its memory than this reserved by calls in flight, a cluster is nearly full. */
+const NEARLY_FULL_SHARE = 0.75;
 
 /**
  * What the policy's choice costs, any hold included, over what OpenWhisk's own choice among `group`
@@ -20,14 +23,40 @@ export function costRatioOf(
   extensions: readonly Extension[],
 ): number {
   const { action, demand, holding } = request;
-  const heldMs = holding?.heldMs ?? 0;
+  const wasHeld = holding !== undefined && holding.heldMs > 0;
+  // On a nearly full cluster stock's calls would wait too, in run buffers that the holds keep empty.
+  const heldMs = wasHeld && !isNearlyFull(group) ? holding.heldMs : 0;
   // The container that a held call waited for was not free when the call came.
-  const leastStockMs = heldMs > 0 ? demand.startMs.value + demand.runMs.value : 0;
+  const leastStockMs = wasHeld ? demand.startMs.value + demand.runMs.value : 0;
   const stockMs = Math.max(leastStockMs, costMsOn(stockChoice(action, group), request));
-  const chosenMs = costMsOn(chosen, request);
+  const chosenMs = chosenCostMs(chosen, request);
   const isGoodEnough = extensions.some((one) => one.isGoodEnough?.(request, chosenMs));
   const worstRatio = isGoodEnough ? 1 : Infinity;
   return Math.min(worstRatio, (heldMs + chosenMs + SLACK_MS) / (stockMs + SLACK_MS));
+}
+
+/**
+ * Calls that queue for their own action's new container share its start, which was judged with the
+ * call that caused it. `costMsOn` alone would count one slow start against every call of a burst.
+ */
+function chosenCostMs(chosen: InvokerState, request: PlacementRequest): number {
+  const { action, demand, nowMs } = request;
+  const costMs = costMsOn(chosen, request);
+  if (!chosen.wouldQueue(action)) return costMs;
+  const { jobs, firstMs } = chosen.forecastAt(nowMs);
+  const awaitsOwnStart = jobs.every((job) => job.demand === demand && job.startLeftMs > 0);
+  const { ownMs } = estimateWithBacklog(chosen, request);
+  return Math.min(costMs, awaitsOwnStart ? ownMs - firstMs : ownMs);
+}
+
+function isNearlyFull({ usable }: InvokerGroup): boolean {
+  let memoryMb = 0;
+  let freeMb = 0;
+  for (const invoker of usable) {
+    memoryMb += invoker.memoryMb;
+    freeMb += invoker.unreservedMb;
+  }
+  return memoryMb - freeMb >= NEARLY_FULL_SHARE * memoryMb;
 }
 
 /** The stock balancer's choice if its first probes find room; else an invoker that is as full. */

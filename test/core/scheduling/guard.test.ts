@@ -7,8 +7,8 @@ import { herdingModel } from '../../support/bad-models';
 import { anAction, ScriptedCluster, someInvokers } from '../../support/cluster';
 
 /** How many of `episodes` trip the guard. */
-async function trippedEpisodes(definition, scenario, episodes = 3) {
-  const { environment } = await openSimulation({ scenario, seed: 1 });
+async function trippedEpisodes(definition, scenario, overrides = [], episodes = 3) {
+  const { environment } = await openSimulation({ scenario, overrides, seed: 1 });
   let tripped = 0;
   for (let workload = 0; workload < episodes; workload++) {
     const usage = await environment.streamEpisode(definition, { workload, attempt: 0 }, () => {});
@@ -124,4 +124,29 @@ describe('among tenants', () => {
     }
     expect(guard.bannedNamespaces(cluster.nowMs)).toEqual(['stays']);
   });
+});
+
+test.each([
+  [5, true],
+  [6, false],
+])('with %i of 8 slots taken, long holds trip it: %s', async (busySlots, trips) => {
+  const score = () => ({ scores: [0], hold: true });
+  const cluster = new ScriptedCluster(someInvokers(1));
+  const guard = new Guard(DEFAULT_GUARD_RATIO);
+  cluster.scheduler.usePolicy({ holds: true, score }, { guard });
+  for (let slot = 0; slot < busySlots; slot++) cluster.place(0, anAction('guest/busy'));
+  for (let call = 0; call < 100 && guard.trips === 0; call++) {
+    const arrival = { callId: `${call}`, action: anAction(), answerWithinMs: 50 };
+    await cluster.send('arrived', { ...arrival, holdWithinMs: 30_000 });
+    cluster.nowMs += 30_000;
+    await cluster.scheduler.handle({ type: 'wake' }, cluster.nowMs);
+    cluster.complete(cluster.place(0, anAction(), { callId: arrival.callId }));
+  }
+  expect(guard.trips > 0).toBe(trips);
+});
+
+test("a burst that queues for an accelerator's slow start does not trip it", async () => {
+  const overrides = ['traffic.windowMinutes=3', 'traffic.calls.min=2500', 'traffic.calls.max=2500'];
+  const definition = await resolvePolicy('whiskrank-deadline');
+  expect(await trippedEpisodes(definition, 'herofake', overrides)).toBe(0);
 });
