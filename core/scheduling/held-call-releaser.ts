@@ -8,6 +8,8 @@ import type { HeldCall, HeldCalls, HeldQueue } from './held-calls';
 const MAX_REFUSALS = 3;
 /** So that a mass release delays no new call's answer. A wake-up then goes on with what is due. */
 const MAX_RELEASES = 32;
+/** A queue that others' refusals have kept from its turn for this long goes first. */
+const PASSED_OVER_MS = 1000;
 
 /** Asks the policy again about held calls, whenever an event may have changed its mind. */
 export class HeldCallReleaser {
@@ -36,8 +38,10 @@ export class HeldCallReleaser {
   /**
    * Under a plan, functions wait for different invokers, so one's refusal says little of the rest.
    */
-  afterTimer(hasPlan: boolean, nowMs: number): Promise<Command[]> {
-    return this.offer(this.held.queues(), hasPlan ? MAX_RELEASES : MAX_REFUSALS, nowMs);
+  async afterTimer(hasPlan: boolean, nowMs: number): Promise<Command[]> {
+    if (hasPlan) return this.offer(this.held.queues(), MAX_RELEASES, nowMs);
+    const commands = await this.offer(this.passedOver(nowMs), MAX_RELEASES, nowMs);
+    return this.offer(this.held.queues(), MAX_REFUSALS, nowMs, commands);
   }
 
   /** Releases only the calls that may wait no longer. */
@@ -47,8 +51,12 @@ export class HeldCallReleaser {
   }
 
   /** Offers the queues a place, in order. A queue with a call that is due is always asked. */
-  private async offer(queues: HeldQueue[], maxRefusals: number, nowMs: number): Promise<Command[]> {
-    const commands: Command[] = [];
+  private async offer(
+    queues: HeldQueue[],
+    maxRefusals: number,
+    nowMs: number,
+    commands: Command[] = [],
+  ): Promise<Command[]> {
     const refusers = new Set<object>();
     for (const queue of queues) {
       if (commands.length >= MAX_RELEASES) break;
@@ -66,6 +74,7 @@ export class HeldCallReleaser {
    * answer.
    */
   private async release(queue: HeldQueue, commands: Command[], nowMs: number): Promise<Answer> {
+    queue.askedAtMs = nowMs;
     for (;;) {
       const call = queue.calls[0]!;
       const answer = await this.decide(call.arrival, nowMs, this.held.holdingOf(call, nowMs));
@@ -97,6 +106,14 @@ export class HeldCallReleaser {
       (invoker.warmSlots(queue.calls[0]!.action) > 0 ? warm : cold).push(queue);
     }
     return first.concat(warm, cold);
+  }
+
+  /** Those that have gone unasked for the longest come first, so that all get a turn. */
+  private passedOver(nowMs: number): HeldQueue[] {
+    const queues = this.held
+      .queues()
+      .filter(({ askedAtMs }) => nowMs - askedAtMs >= PASSED_OVER_MS);
+    return queues.sort((a, b) => a.askedAtMs - b.askedAtMs);
   }
 
   private withWakeUp(commands: Command[], nowMs: number): Command[] {

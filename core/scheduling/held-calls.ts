@@ -27,6 +27,8 @@ export interface HeldQueue {
   readonly key: string;
   readonly demand: FunctionDemand;
   readonly calls: HeldCall[];
+  /** When the policy was last asked about it. */
+  askedAtMs: number;
 }
 
 /** The calls that wait in the plugins for the policy to release them. */
@@ -47,7 +49,7 @@ export class HeldCalls {
     const { name, revision, caller } = action;
     if (!this.quota.hasRoomFor(caller) || this.byCallId.has(callId)) return undefined;
     const key = `${controller}\n${name}\n${revision}\n${caller}\n${this.order.classOf(action)}`;
-    const queue = this.queuesByKey.get(key) ?? { key, demand, calls: [] };
+    const queue = this.queuesByKey.get(key) ?? { key, demand, calls: [], askedAtMs: nowMs };
     const releaseByMs = nowMs + holdWithinMs - RELEASE_MARGIN_MS;
     const { worstRunMs } = queue.demand;
     const call = {

@@ -92,6 +92,20 @@ test("a completion is offered to the freed container's function, then shortest f
   ]);
 });
 
+test('shorter functions that go on waiting do not keep a longer one from its turn', async () => {
+  let hasRoomForLong = false;
+  const cluster = holdingCluster(({ action }) => !(hasRoomForLong && action.name === 'long'));
+  const names = [...Array.from({ length: 40 }, (_, index) => `short-${index}`), 'long'];
+  teach(cluster, 1, anAction('long'), { initMs: 100, runMs: 9000 });
+  for (const name of names) await arrive(cluster, name, anAction(name));
+  hasRoomForLong = true;
+  const commands = [];
+  for (const afterMs of [1000, 2000]) {
+    commands.push(...(await cluster.scheduler.handle({ type: 'timer' }, cluster.nowMs + afterMs)));
+  }
+  expect(brief(commands)).toEqual(['place long']);
+});
+
 test('a mass release comes in batches, so that other events get their turn', async () => {
   const cluster = holdingCluster(() => true);
   for (let call = 0; call < 40; call++) await arrive(cluster, `${call}`);
