@@ -99,7 +99,11 @@ public final class Bridge implements AutoCloseable {
 
   /** The same, for a call that may be a stage of a workflow, or have its own limit on a hold. */
   public CompletionStage<Decision> decide(
-      String callId, Supplier<Action> action, Supplier<Lineage> lineage, long holdLimitMs, IntPredicate usable) {
+      String callId,
+      Supplier<Action> action,
+      Supplier<Lineage> lineage,
+      long holdLimitMs,
+      IntPredicate usable) {
     try {
       Call call = new Call(callId, action.get(), lineage.get());
       call.holdLimitMs = holdLimitMs;

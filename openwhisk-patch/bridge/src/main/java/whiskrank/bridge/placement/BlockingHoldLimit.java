@@ -31,7 +31,10 @@ public final class BlockingHoldLimit {
         Math.min(timeoutMs(server, "request-timeout"), timeoutMs(server, "idle-timeout"));
     // In a stalled controller, a hold ends up to `maxStallMs` after its limit.
     gapMs =
-        timeoutMs - config.getDuration(RESULT_WAIT, MILLISECONDS) - settings.maxStallMs - SENDING_MS;
+        timeoutMs
+            - config.getDuration(RESULT_WAIT, MILLISECONDS)
+            - settings.maxStallMs
+            - SENDING_MS;
   }
 
   /** For a call whose request came this long ago. It is 0 if the call must not be held. */

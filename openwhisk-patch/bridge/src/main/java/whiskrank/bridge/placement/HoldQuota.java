@@ -9,7 +9,9 @@ import java.util.Map;
  * The agent and the simulator have the same rule. It is not safe for several threads.
  */
 final class HoldQuota {
-  /** How many times the free places one namespace may take. Alone, it gets two thirds of the cap. */
+  /**
+   * How many times the free places one namespace may take. Alone, it gets two thirds of the cap.
+   */
   private static final int PLACES_PER_FREE_PLACE = 2;
 
   private final int cap;
