@@ -4,6 +4,7 @@ import type { PlacementRequest } from '../policies/policy';
 import { estimateWarmWait } from '../policies/warm-wait';
 import type { InvokerState } from '../view/invoker-view';
 import { Reads } from '../view/reads';
+import { LOOKAHEAD_FEATURES, writeLookaheadFeatures } from './lookahead-features';
 import { poolFiguresOf } from './pool-figures';
 import { squash } from './squash';
 
@@ -60,8 +61,8 @@ const HOLD_FEATURES = [
   'held_all',
 ] as const;
 
-const FEATURE_NAMES = [...INVOKER_FEATURES, ...CALL_FEATURES, ...HOLD_FEATURES];
-const WIDTH = FEATURE_NAMES.length;
+const PRESENT_FEATURES = [...INVOKER_FEATURES, ...CALL_FEATURES, ...HOLD_FEATURES];
+const FEATURE_NAMES = [...PRESENT_FEATURES, ...LOOKAHEAD_FEATURES];
 /**
  * A wait for a warm container is capped at this many times the call's own time. A longer one counts
  * like none being there.
@@ -73,14 +74,20 @@ const LATEST_TURN = 8;
  * against the cluster's mean, so that no input depends on the cluster's size or time scale, or on
  * which function it is. docs/formats.md defines each.
  */
-export const WHISKRANK_FEATURES: FeatureSet = {
-  name: `whiskrank-${WIDTH}`,
-  featureNames: FEATURE_NAMES,
-  reads: Reads.Work,
-  maxCandidates: 16,
-  prefersHome: true,
-  extract,
-};
+export const WHISKRANK_FEATURES = firstFeatures(FEATURE_NAMES.length);
+/** Without those that look ahead. */
+export const WHISKRANK_44_FEATURES = firstFeatures(PRESENT_FEATURES.length);
+
+function firstFeatures(width: number): FeatureSet {
+  return {
+    name: `whiskrank-${width}`,
+    featureNames: FEATURE_NAMES.slice(0, width),
+    reads: Reads.Work,
+    maxCandidates: 16,
+    prefersHome: true,
+    extract: (request) => extract(request, width),
+  };
+}
 
 /** What every row is measured against. */
 interface Context {
@@ -98,20 +105,23 @@ interface Context {
   unreservedMb: number;
 }
 
-function extract(request: PlacementRequest): Float32Array {
+function extract(request: PlacementRequest, width: number): Float32Array {
   const { candidates } = request;
   const estimates: PlacementEstimate[] = [];
   for (const invoker of candidates) estimates.push(estimatePlacement(invoker, request));
   const context = contextOf(request, estimates);
-  const features = new Float32Array(candidates.length * WIDTH);
+  const features = new Float32Array(candidates.length * width);
   // The columns after the invoker's own are the same in every row, so they are worked out once.
   const shared = INVOKER_FEATURES.length;
   writeCallFeatures(context, features, shared);
   writeHoldFeatures(context, features, shared + CALL_FEATURES.length);
   for (let index = 0; index < candidates.length; index++) {
-    const row = index * WIDTH;
+    const row = index * width;
     writeInvokerFeatures(context, candidates[index]!, estimates[index]!, features, row);
-    for (let column = shared; column < WIDTH; column++) features[row + column] = features[column]!;
+    for (let at = shared; at < PRESENT_FEATURES.length; at++) features[row + at] = features[at]!;
+  }
+  if (width > PRESENT_FEATURES.length) {
+    writeLookaheadFeatures(request, estimates, features, PRESENT_FEATURES.length);
   }
   return features;
 }

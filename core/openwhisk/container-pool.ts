@@ -167,15 +167,20 @@ export class ContainerPool {
 
   /** Gives the call to one of the action's containers, if any has a slot. */
   reuse(action: Action, nowMs: number): Container | undefined {
+    const container = this.nextFor(action);
+    if (!container) return undefined;
+    container.activeCalls++;
+    container.lastUsedMs = nowMs;
+    return container;
+  }
+
+  /** The container that `reuse` would choose. */
+  nextFor(action: Action): Container | undefined {
     const tag = tagOf(action);
     for (let index = 0; index < this.tags.length; index++) {
       if (this.tags[index] !== tag) continue;
       const container = this.members[index]!;
-      if (hasCapacity(container) && sharesContainers(container.action, action)) {
-        container.activeCalls++;
-        container.lastUsedMs = nowMs;
-        return container;
-      }
+      if (hasCapacity(container) && sharesContainers(container.action, action)) return container;
     }
     return undefined;
   }

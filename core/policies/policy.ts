@@ -101,5 +101,7 @@ export interface PolicyDefinition {
   readonly name: string;
   /** For a network: its file's hash and the name of its inputs. */
   readonly model?: { readonly sha256: string; readonly featureSet: string };
+  /** The simulator guards a network as the agent would, unless this is set. */
+  readonly isUnguarded?: boolean;
   create(random: Random): Policy;
 }

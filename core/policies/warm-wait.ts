@@ -34,8 +34,16 @@ export function estimateWarmWait({
   if (freeMs.length === 0) return NEVER;
   const firstMs = Math.min(...freeMs);
   const eachMs = (demand.runMs.value * slowdown) / freeMs.length;
-  const ahead = (holding?.ownCalls ?? 1) - 1;
+  return { firstMs, lastMs: lastTurnMs(freeMs, eachMs, holding?.ownCalls ?? 1) };
+}
+
+/**
+ * When the last of so many calls could start, in containers that are free at the given times and then
+ * take `eachMs` for a call. It changes `freeMs`.
+ */
+export function lastTurnMs(freeMs: number[], eachMs: number, calls: number): number {
+  const ahead = calls - 1;
   const played = Math.min(ahead, MAX_TURNS_PLAYED);
   for (let turn = 0; turn < played; turn++) freeMs[freeMs.indexOf(Math.min(...freeMs))]! += eachMs;
-  return { firstMs, lastMs: Math.min(...freeMs) + ((ahead - played) * eachMs) / freeMs.length };
+  return Math.min(...freeMs) + ((ahead - played) * eachMs) / freeMs.length;
 }

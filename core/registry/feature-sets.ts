@@ -1,11 +1,12 @@
 import { DEADLINE_FEATURES } from '../deadlines/deadline-features';
 import { PAPER_FEATURES } from '../features/paper-features';
-import { WHISKRANK_FEATURES } from '../features/whiskrank-features';
+import { WHISKRANK_44_FEATURES, WHISKRANK_FEATURES } from '../features/whiskrank-features';
 import type { FeatureSet } from '../policies/feature-set';
 
 /** The input contracts that a model file may name. */
 export const FEATURE_SETS: readonly FeatureSet[] = [
   PAPER_FEATURES,
+  WHISKRANK_44_FEATURES,
   WHISKRANK_FEATURES,
   DEADLINE_FEATURES,
 ];

@@ -90,7 +90,7 @@ export class ClusterView {
     }
     switch (event.type) {
       case 'arrived':
-        if (this.reads >= Reads.Work) this.demands.of(event.action.name).noteArrival(nowMs);
+        if (this.reads >= Reads.Work) this.demands.noteArrival(event.action, nowMs);
         break;
       case 'placed':
         this.onPlaced(event, nowMs);

@@ -1,5 +1,9 @@
 import { z } from 'zod';
 import { RecentMap } from '../../lib/recent-map';
+import { containerKeyOf } from '../openwhisk/container-pool';
+import type { Action } from '../protocol/controller-messages';
+import { CallPattern } from './call-pattern';
+import { Yardstick } from './confirmed-pace';
 
 /** A function that has been dropped is learned again from its next calls. */
 export const MAX_FUNCTIONS = 40_000;
@@ -40,6 +44,8 @@ type LearnedDemands = z.infer<typeof learnedDemandsSchema>;
 /** A running mean that says what is typical until it has a value of its own. */
 export class Estimate {
   count = 0;
+  /** The same times, apart from the paces that `value` has been corrected by. */
+  readonly yardstick = new Yardstick();
   private own = 0;
 
   constructor(private readonly typical: { value: number }) {}
@@ -56,6 +62,7 @@ export class Estimate {
   restore({ count, value }: z.infer<typeof estimateSchema>): void {
     this.count = count;
     this.own = value;
+    this.yardstick.restore(count, value);
   }
 }
 
@@ -172,6 +179,10 @@ interface Typical {
 /** A function that has never been seen is taken to be like those that have. */
 export class FunctionDemands {
   private readonly byName = new RecentMap<FunctionDemand>(MAX_FUNCTIONS);
+  private readonly patterns = new RecentMap<CallPattern>(MAX_FUNCTIONS);
+  /** These must outlast a pattern that is dropped. The invokers' memory bounds them. */
+  private readonly containersByKey = new Map<string, number>();
+  private firstArrivalMs: number | undefined = undefined;
   private readonly typical: Typical = {
     runMs: { value: FIRST_GUESS.runMs },
     startMs: { value: FIRST_GUESS.startMs },
@@ -186,6 +197,31 @@ export class FunctionDemands {
     let demand = this.byName.get(actionName);
     if (!demand) this.byName.set(actionName, (demand = new FunctionDemand(this.typical)));
     return demand;
+  }
+
+  patternOf(action: Action): CallPattern {
+    const key = containerKeyOf(action);
+    let pattern = this.patterns.get(key);
+    if (!pattern) this.patterns.set(key, (pattern = new CallPattern()));
+    return pattern;
+  }
+
+  noteArrival(action: Action, nowMs: number): void {
+    this.firstArrivalMs ??= nowMs;
+    this.of(action.name).noteArrival(nowMs);
+    this.patternOf(action).noteArrival(nowMs, Math.max(0, nowMs - this.firstArrivalMs));
+  }
+
+  countContainer(action: Action, invokerId: number, change: 1 | -1): void {
+    this.of(action.name).countContainer(invokerId, change);
+    const count = this.containersOf(action) + change;
+    if (count > 0) this.containersByKey.set(containerKeyOf(action), count);
+    else this.containersByKey.delete(containerKeyOf(action));
+  }
+
+  /** Those in the whole cluster that its calls could use, busy or idle. */
+  containersOf(action: Action): number {
+    return this.containersByKey.get(containerKeyOf(action)) ?? 0;
   }
 
   learned(limit: number): LearnedDemands {

@@ -49,6 +49,10 @@ export interface InvokerState {
   fromSample(derive: SampleReader, nowMs: number): readonly number[] | undefined;
   /** Inferences, like the rest below. */
   readonly containers: readonly Readonly<Container>[];
+  /** The memory that they can have, which leaves out that of stem cells. */
+  readonly poolMb: number;
+  /** How long the container that a warm call would get has been idle. */
+  idleMsOf(action: Action, nowMs: number): number;
   victimsFor(action: Action): readonly Readonly<Container>[];
   /** Whether a container of the action that is taken to be gone might well be there. */
   mayStillHave(action: Action): boolean;
@@ -56,7 +60,10 @@ export interface InvokerState {
   wouldQueue(action: Action): boolean;
   /** Of the first calls in the run buffer. */
   readonly queuedDemands: readonly FunctionDemand[];
-  readonly work: Pick<InvokerWork, 'host' | 'hardware' | 'scaleOf' | 'runMsOf' | 'startMsOf'>;
+  readonly work: Pick<
+    InvokerWork,
+    'confirmedPace' | 'host' | 'hardware' | 'scaleOf' | 'runMsOf' | 'startMsOf'
+  >;
   readonly backlog: Pick<Backlog, 'workMs' | 'coldChanceOf' | 'busyMsOf'>;
   /** False only if none of the function's calls is here, which saves making a forecast. */
   mayBeRunning(demand: FunctionDemand): boolean;
@@ -103,7 +110,7 @@ export class InvokerView implements InvokerState {
     this.work = new InvokerWork(demands);
     this.backlog = new Backlog(this.work);
     this.pool = new ShadowPool(new IdleLifetime(lifetimeCeiling), (action, change) => {
-      if (tracksWork) demands.of(action.name).countContainer(id, change);
+      if (tracksWork) demands.countContainer(action, id, change);
     });
   }
 
@@ -113,6 +120,10 @@ export class InvokerView implements InvokerState {
 
   get memoryMb(): number {
     return this.pool.memoryMb;
+  }
+
+  get poolMb(): number {
+    return this.pool.memoryMb - this.pool.stemCellMb;
   }
 
   get unreservedMb(): number {
@@ -145,6 +156,11 @@ export class InvokerView implements InvokerState {
       if (sharesContainers(call.action, action)) slots--;
     }
     return Math.max(0, slots);
+  }
+
+  idleMsOf(action: Action, nowMs: number): number {
+    const container = this.pool.nextFor(action);
+    return container?.activeCalls === 0 ? Math.max(0, nowMs - container.idleSinceMs) : 0;
   }
 
   victimsFor(action: Action): readonly Container[] {

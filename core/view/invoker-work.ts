@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { removeFrom } from '../../lib/arrays';
 import type { HostSample } from '../protocol/host-sample';
 import { DEFAULT_HARDWARE } from '../protocol/machine-facts';
+import { ConfirmedPace } from './confirmed-pace';
 import { rateAt, waterLevel } from './cpu-sharing';
 import type { Estimate, FunctionDemand, FunctionDemands } from './function-demands';
 import { HostLoad } from './host-load';
@@ -21,6 +22,7 @@ export const learnedWorkSchema = z.object({
   pace: z.number().positive(),
   paceVariance: z.number().nonnegative(),
   swingThreads: z.number().nonnegative(),
+  confirmedPace: z.object({ mean: z.number(), variance: z.number().nonnegative() }).optional(),
 });
 
 /**
@@ -31,6 +33,7 @@ export class InvokerWork {
   readonly host = new HostLoad();
   /** How many times longer work takes here than on an average invoker. */
   pace = 1;
+  readonly confirmedPace = new ConfirmedPace();
   hardware = DEFAULT_HARDWARE;
   private paceVariance = PACE_VARIANCE.first;
   private readonly jobs: RunningJob[] = [];
@@ -110,10 +113,19 @@ export class InvokerWork {
 
   learned(): z.infer<typeof learnedWorkSchema> {
     const { pace, paceVariance, host } = this;
-    return { cores: host.cores, pace, paceVariance, swingThreads: host.swingThreads };
+    const confirmedPace = { ...this.confirmedPace };
+    return {
+      cores: host.cores,
+      pace,
+      paceVariance,
+      swingThreads: host.swingThreads,
+      confirmedPace,
+    };
   }
 
-  restore({ cores, pace, paceVariance, swingThreads }: z.infer<typeof learnedWorkSchema>): void {
+  restore(learned: z.infer<typeof learnedWorkSchema>): void {
+    const { cores, pace, paceVariance, swingThreads, confirmedPace } = learned;
+    Object.assign(this.confirmedPace, confirmedPace);
     Object.assign(this, { pace, paceVariance });
     Object.assign(this.host, { cores, swingThreads });
   }
@@ -123,11 +135,14 @@ export class InvokerWork {
    * uncertain each is.
    */
   private observe(estimate: Estimate, aloneMs: number, scale: TimeScale): void {
+    // Where outside load comes and goes, a misjudged spell of it is the likelier cause.
+    const ofOutside = (this.host.swingThreads / this.host.cores) ** 2;
+    if (scale === UNSCALED) {
+      this.confirmedPace.observe(estimate.yardstick, Math.max(1, aloneMs * this.pace), ofOutside);
+    }
     let logChange = 0;
     if (estimate.count > 0 && scale === UNSCALED) {
       const surprise = clamp(Math.log(aloneMs / estimate.value), MAX_LOG_SURPRISE);
-      // Where outside load comes and goes, a misjudged spell of it is the likelier cause.
-      const ofOutside = (this.host.swingThreads / this.host.cores) ** 2;
       const noise = PACE_VARIANCE.ofCall + PACE_VARIANCE.first / estimate.count + ofOutside;
       const gain = this.paceVariance / (this.paceVariance + noise);
       logChange = gain * surprise;

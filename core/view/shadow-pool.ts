@@ -57,6 +57,10 @@ export class ShadowPool {
     return this.pool.warmSlots(action);
   }
 
+  nextFor(action: Action): Container | undefined {
+    return this.pool.nextFor(action);
+  }
+
   victimsFor(action: Action): readonly Container[] {
     return this.pool.victimsFor(action);
   }

@@ -1,16 +1,16 @@
 import { resolvePolicy } from '../../../adapters/policies/resolve-policy';
-import { WHISKRANK_FEATURES } from '../../../core/features/whiskrank-features';
+import { WHISKRANK_44_FEATURES } from '../../../core/features/whiskrank-features';
 import { Reads } from '../../../core/view/reads';
 import { Random } from '../../../lib/random';
 import { anAction, aSample, ScriptedCluster, someInvokers } from '../../support/cluster';
 
-const WIDTH = WHISKRANK_FEATURES.featureNames.length;
+const WIDTH = WHISKRANK_44_FEATURES.featureNames.length;
 
 /** The rows for a call that finds each second invoker busy with its function. */
 async function rowsOf({ name = 'guest/a', scale = 1, copies = 1 }) {
   let features;
   const score = (request) => {
-    features = WHISKRANK_FEATURES.extract(request);
+    features = WHISKRANK_44_FEATURES.extract(request);
     return { scores: request.candidates.map(() => 0) };
   };
   const cluster = new ScriptedCluster(someInvokers(2 * copies), { reads: Reads.Work, score });
@@ -40,7 +40,7 @@ test("the inputs depend on neither the function's name nor the time scale", asyn
 test('on a cluster four times the size only the traffic for each container differs', async () => {
   const ofTraffic = ['attracted_load', 'container_use'];
   const without = (rows) =>
-    rows.filter((_, at) => !ofTraffic.includes(WHISKRANK_FEATURES.featureNames[at % WIDTH]));
+    rows.filter((_, at) => !ofTraffic.includes(WHISKRANK_44_FEATURES.featureNames[at % WIDTH]));
   expect(without(await rowsOf({ copies: 4 }))).toEqual(closeTo(without(await rowsOf({}))));
 });
 
