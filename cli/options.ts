@@ -39,6 +39,13 @@ export function traceOption(): Option {
   );
 }
 
+/** For a command that draws scenarios from several providers' traces. */
+export function tracesOption(): Option {
+  const option = traceOption().argParser(repeated());
+  option.description = option.description.replace(' (default', '; can be repeated (default');
+  return option;
+}
+
 export function jsonOption(): Option {
   return new Option('--json', 'print the result as one JSON object');
 }

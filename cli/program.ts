@@ -9,6 +9,7 @@ import { compareCommand } from './commands/compare';
 import { doctorCommand } from './commands/doctor';
 import { evaluateCommand } from './commands/evaluate';
 import { experimentCommand } from './commands/experiment';
+import { huntCommand } from './commands/hunt';
 import { importCommand } from './commands/import';
 import { profileCommand } from './commands/profile';
 import { promoteCommand } from './commands/promote';
@@ -31,6 +32,7 @@ export function createProgram(): Command {
     .version(VERSION)
     .addCommand(evaluateCommand())
     .addCommand(trainCommand())
+    .addCommand(huntCommand())
     .addCommand(importCommand())
     .addCommand(profileCommand())
     .addCommand(compareCommand())

@@ -29,8 +29,7 @@ const WEIGHTED_KINDS = Object.entries(KINDS).flatMap(([kind, { weight }]) =>
 );
 
 /**
- * Draws a random cluster, functions and load. The `whiskrank` preset trains on these, and not on
- * any built-in scenario.
+ * Draws a burst of heavy functions on a small, empty cluster.
  */
 export function drawRandomised(
   windows: readonly TraceWindow[],

@@ -13,7 +13,10 @@ import { readYamlFile, SCENARIO_FILE } from './yaml-file';
 /** The fields of a scenario that change no workload. */
 const COMMENTARY = ['description', 'evaluation'];
 
-type WorkloadChoice = Partial<ScenarioChoice>;
+interface WorkloadChoice extends Partial<ScenarioChoice> {
+  /** Played beside the first. */
+  readonly otherTraces?: readonly string[];
+}
 
 /** The files and folders that the workloads come from. */
 export async function workloadInputs(choice: WorkloadChoice): Promise<string[]> {
@@ -32,11 +35,12 @@ export async function workloadInputs(choice: WorkloadChoice): Promise<string[]> 
 /** Call it once the workloads have been opened, which checks the files and their sizes. */
 export async function digestsOf(choice: WorkloadChoice): Promise<InputDigests> {
   const [played] = await tracesOf(choice);
+  const otherFiles = await Promise.all((choice.otherTraces ?? []).map(traceFilesOf));
   return {
     ...(choice.scenario !== undefined && {
       scenario: await scenarioDigest(choice.scenario, choice.overrides),
     }),
-    ...(played && { trace: await traceDigest(played.files) }),
+    ...(played && { trace: await traceDigest(played.files.concat(...otherFiles)) }),
   };
 }
 
