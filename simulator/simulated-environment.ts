@@ -10,9 +10,7 @@ import { DEFAULT_GUARD_RATIO, Guard } from '../core/scheduling/guard';
 import type { Knowledge } from '../core/view/knowledge';
 import { Reads } from '../core/view/reads';
 import { Random } from '../lib/random';
-import { drawRandomised } from '../workloads/randomised';
 import type { Scenario } from '../workloads/scenario';
-import type { TraceWindow } from '../workloads/window-pool';
 import type { StreamedWorkload, Workload, WorkloadSource } from '../workloads/workload';
 import { Episode } from './episode';
 import { fpcSimulation } from './fpc-simulation';
@@ -29,14 +27,6 @@ export function simulatedEnvironment(
     (index) => ({ scenario, workload: source.stream?.(seed, index) ?? source.draw(seed, index) }),
     seed,
   );
-}
-
-export function randomisedEnvironment(
-  windows: readonly TraceWindow[],
-  seed: number,
-  draw = drawRandomised,
-): SimulatedEnvironment {
-  return environmentOf((index) => draw(windows, new Random(seed, 'randomised', index)), seed);
 }
 
 /** What every run of one workload shares. */
@@ -82,7 +72,8 @@ export function environmentOf(
     const policy = definition.create(ownRandom);
     // A model file runs as it would in service. A rule is a baseline and a network in training must
     // meet the results of its own choices, so neither is guarded.
-    const guard = definition.model && new Guard(DEFAULT_GUARD_RATIO);
+    const guard =
+      definition.model && !definition.isUnguarded ? new Guard(DEFAULT_GUARD_RATIO) : undefined;
     let knowledge: Knowledge | undefined;
     if (cluster.platform.startingProfiles && policy.reads >= Reads.Profiles) {
       knowledge = await (setup.knowledge ??= rehearse(

@@ -2,13 +2,15 @@ import { yielding } from '../adapters/process/yielding';
 import type { Environment } from '../core/episodes/environment';
 import { DEFAULT_HARDWARE } from '../core/protocol/machine-facts';
 import { InputError } from '../lib/input-error';
-import { randomisedEnvironment, simulatedEnvironment } from '../simulator/simulated-environment';
+import { Random } from '../lib/random';
+import { environmentOf, simulatedEnvironment } from '../simulator/simulated-environment';
 import { loadScenario } from '../workloads/load-scenario';
-import { drawRandomised, RANDOMISED_SHAPE } from '../workloads/randomised';
 import { drawWithObjectives } from '../workloads/randomised-objectives';
 import type { Scenario } from '../workloads/scenario';
+import { drawVaried, TRAINING_MIX } from '../workloads/varied/draw';
+import { openTraces } from '../workloads/varied/traces';
 import type { WorkloadSource } from '../workloads/workload';
-import { openWindows, openWorkloadSource } from '../workloads/workload-source';
+import { openWorkloadSource } from '../workloads/workload-source';
 import type { Objective } from './objective';
 import { trainingSeedOf } from './runner/seeds';
 
@@ -16,6 +18,8 @@ export interface TrainingChoice {
   /** Without a scenario, each workload has a new random cluster and new functions. */
   readonly scenario?: string;
   readonly trace?: string;
+  /** Random clusters draw from these too. */
+  readonly otherTraces?: readonly string[];
   readonly seed: number;
   /** With an objective, random clusters also have deadlines, hardware classes and power figures. */
   readonly objective?: Objective;
@@ -29,13 +33,17 @@ export interface OpenedTraining {
 
 /** Builds the simulator to train in. Under any seed, its workloads differ from `evaluate`'s. */
 export async function openTraining(choice: TrainingChoice): Promise<OpenedTraining> {
-  const { trace, seed, objective } = choice;
+  const { trace, otherTraces = [], seed, objective } = choice;
   if (choice.scenario === undefined) {
-    // Evaluation never draws random clusters, so these need no seed of their own.
-    const source = await openWindows(RANDOMISED_SHAPE, trace);
-    const draw = objective ? drawWithObjectives : drawRandomised;
-    const environment = yielding(randomisedEnvironment(source.windows, seed, draw));
-    return { scenarioName: 'randomised', source, environment };
+    const source = await openTraces(trace === undefined ? [] : [trace, ...otherTraces]);
+    const draw = (index: number): ReturnType<typeof drawVaried> => {
+      // `hunt` draws its scenarios under another label, so no choice of seeds makes the two meet.
+      const random = new Random(seed, 'randomised', index);
+      return objective
+        ? drawWithObjectives(source.windows, random)
+        : drawVaried(source, TRAINING_MIX, random);
+    };
+    return { scenarioName: 'randomised', source, environment: yielding(environmentOf(draw, seed)) };
   }
   const scenario = await loadScenario(choice.scenario);
   const withContext = await openWorkloadSource(scenario, trace);

@@ -8,7 +8,7 @@ import type { RoundPreset } from './rounds/preset';
 
 /** The length of each kind of run, unless the user gives one. */
 export const DEFAULT_EPISODES = {
-  whiskrank: 9600,
+  whiskrank: 6400,
   objective: 4800,
   paper: 1000,
   darly: 3500,
@@ -29,13 +29,15 @@ export const WHISKRANK_PRESET: RoundPreset = {
   name: 'whiskrank',
   featureSet: WHISKRANK_FEATURES.name,
   hiddenUnits: [48, 24],
-  holdEvery: 4,
+  holdingOfFour: 3,
+  startingRule: [{ ahead_regret: -4 }, { hold_advantage: 3 }],
+  hunt: { intervalSteps: 10, workloads: 32, replaysPerRound: 2, tolerance: 0.03 },
   workloadsPerRound: 16,
   runsPerWorkload: 4,
   cost: { clusterShare: 0.85, horizon: 4 },
   minibatches: 8,
-  ppo: { epochs: 4, clip: 0.2, learningRate: 0.004, weightDecay: 0, halvingUpdates: 100 },
-  validation: { episodes: 200, intervalSteps: 50, averagedSteps: 30 },
+  ppo: { epochs: 4, clip: 0.2, learningRate: 0.005, weightDecay: 0, halvingUpdates: 100 },
+  validation: { episodes: 100, intervalSteps: 40, averagedSteps: 30 },
 };
 
 /** The preset of `train --objective`, which adds the user's weights to it. */
@@ -44,8 +46,11 @@ export const OBJECTIVE_PRESET: RoundPreset = {
   name: 'objective',
   featureSet: DEADLINE_FEATURES.name,
   hiddenUnits: [32, 16],
-  holdEvery: 0,
+  holdingOfFour: 0,
+  startingRule: undefined,
+  hunt: undefined,
   cost: { clusterShare: 0.5, horizon: 250 },
+  ppo: { ...WHISKRANK_PRESET.ppo, learningRate: 0.004 },
   validation: { episodes: 100, intervalSteps: 15, averagedSteps: 10 },
 };
 

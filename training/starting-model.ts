@@ -1,13 +1,22 @@
 import { basename } from 'node:path';
 import { modelPathOf } from '../adapters/policies/resolve-policy';
+import { WHISKRANK_44_FEATURES } from '../core/features/whiskrank-features';
 import type { FeatureSet } from '../core/policies/feature-set';
 import { DEFAULT_POLICY } from '../core/registry/policies';
+import { presentNameOf } from '../core/registry/stored-models';
 import { InputError } from '../lib/input-error';
 import { Random } from '../lib/random';
 import { importModel } from './network/import-model';
 import type { Mlp } from './network/mlp';
 import { WHISKRANK_PRESET } from './presets';
 import { featureSetOf, networkOf } from './rounds/preset';
+
+/** It has neither the rule that the preset starts from, nor that rule's inputs. */
+const UNTRAINED = {
+  ...WHISKRANK_PRESET,
+  featureSet: WHISKRANK_44_FEATURES.name,
+  startingRule: undefined,
+};
 
 export interface StartingModel {
   readonly featureSet: FeatureSet;
@@ -22,8 +31,8 @@ export async function openStartingModel(
   seed: number,
 ): Promise<StartingModel> {
   if (name === 'untrained') {
-    const mlp = networkOf(WHISKRANK_PRESET).randomise(new Random(seed, 'actor'));
-    return { featureSet: featureSetOf(WHISKRANK_PRESET), mlp, description: 'random weights' };
+    const mlp = networkOf(UNTRAINED).randomise(new Random(seed, 'actor'));
+    return { featureSet: featureSetOf(UNTRAINED), mlp, description: 'random weights' };
   }
   const path = modelPathOf(name);
   if (!path) {
@@ -31,4 +40,15 @@ export async function openStartingModel(
   }
   const { sha256, ...network } = await importModel(path);
   return { ...network, description: `${basename(path)}, SHA-256 \`${sha256}\`` };
+}
+
+/** For a run whose checkpoint describes its start so. A shipped model may have been renamed since. */
+export async function reopenStartingModel(
+  name = DEFAULT_POLICY,
+  seed: number,
+  description = '',
+): Promise<StartingModel> {
+  const presentName = presentNameOf(name, /`(\w+)`$/.exec(description)?.[1]);
+  const model = await openStartingModel(presentName, seed);
+  return presentName === name ? model : { ...model, description };
 }

@@ -1,8 +1,11 @@
 import { basename, resolve } from 'node:path';
 import { refuseSharedFiles } from '../adapters/files/output-paths';
+import { DEFAULT_POLICY } from '../core/registry/policies';
+import { presentNameOf } from '../core/registry/stored-models';
 import { LogLearner } from './logs/log-learner';
 import { LogTrainer } from './logs/log-trainer';
-import { listLogs } from './logs/read-records';
+import { listLogs, readRecords } from './logs/read-records';
+import { Usage } from './logs/usage';
 import { RunFolder } from './runner/run-folder';
 import { runTraining, type TrainingRun } from './runner/runner';
 import { openStartingModel } from './starting-model';
@@ -19,7 +22,7 @@ export interface FromLogsOptions {
 export async function trainFromLogs(options: FromLogsOptions): Promise<TrainingRun> {
   const { fromLogs, seed } = options;
   const files = await listLogs(fromLogs);
-  const start = await openStartingModel(options.model, seed);
+  const start = await openStartingModel(options.model ?? (await defaultModelFor(files)), seed);
   const arrivals = fromLogs.map((path) => basename(resolve(path))).join(', ');
   const run = { preset: 'from-logs', scenario: '', arrivals, seed, start: start.description };
   const folder = new RunFolder(options.out, { ...run, place: 'trajectory logs' });
@@ -30,4 +33,12 @@ export async function trainFromLogs(options: FromLogsOptions): Promise<TrainingR
   const model = await runTraining(trainer, { episodes: 1, durationMs: Infinity }, { folder });
   const { logs, update } = trainer.lastReport!;
   return { model, folder, figures: { logs, update }, lines: logs.describe() };
+}
+
+/** Logs teach only the weights that made them, which the default's name may no longer stand for. */
+async function defaultModelFor(files: readonly string[]): Promise<string> {
+  for await (const record of readRecords(files.toReversed(), new Usage())) {
+    if (record.type === 'decision') return presentNameOf(DEFAULT_POLICY, record.model ?? undefined);
+  }
+  return DEFAULT_POLICY;
 }

@@ -16,10 +16,10 @@ import { digestsOf } from '../workloads/workload-inputs';
 import { openWorkloadSource } from '../workloads/workload-source';
 import { episodeFilesIn, LiveTrainer, type PlayLiveEpisode } from './logs/live-trainer';
 import { LogLearner } from './logs/log-learner';
-import { RunFolder } from './runner/run-folder';
+import { RunFolder, savedStartIn } from './runner/run-folder';
 import { runTraining, type Budget, type TrainingRun } from './runner/runner';
 import { trainingSeedOf } from './runner/seeds';
-import { openStartingModel } from './starting-model';
+import { openStartingModel, reopenStartingModel } from './starting-model';
 
 /** Every choice is drawn. The guard is off, as it would replace a network that is still poor. */
 const TRIAL = { exploration: 1, guarded: false };
@@ -44,7 +44,9 @@ export async function trainLive(options: LiveOptions, budget: Budget): Promise<T
   const scenario = await loadScenario(options.scenario);
   const source = await openWorkloadSource(scenario, options.trace);
   printNotices(source);
-  const start = await openStartingModel(options.model, seed);
+  const start = options.resume
+    ? await reopenStartingModel(options.model, seed, savedStartIn(out))
+    : await openStartingModel(options.model, seed);
   const arrivals = source.description;
   const run = { preset: 'live', scenario: scenario.name, arrivals, seed, start: start.description };
   const inputs = await digestsOf(options);

@@ -23,12 +23,12 @@ export async function trainSimulated(
   options: SimulatedOptions,
   budget: Budget,
 ): Promise<TrainingRun> {
-  const { seed, trace, processes } = options;
+  const { seed, trace, otherTraces, processes } = options;
   const objective = options.objective === undefined ? undefined : parseObjective(options.objective);
   const presetName = objective ? OBJECTIVE_PRESET.name : options.preset;
   const isPaper = presetName === PAPER_PRESET.name;
   const scenario = options.scenario ?? (isPaper ? 'paper' : undefined);
-  const choice = { scenario, trace, seed, objective };
+  const choice = { scenario, trace, otherTraces, seed, objective };
   const { scenarioName, source, environment } = await openTraining(choice);
   printNotices(source);
   const { description: arrivals, synthetic } = source;

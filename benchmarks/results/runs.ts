@@ -1,17 +1,18 @@
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
-import { trainInRounds } from '../../training/rounds/train-in-rounds';
 import { PAPER_FEATURES } from '../../core/features/paper-features';
 import { DEFAULT_EPISODES, WHISKRANK_PRESET } from '../../training/presets';
 import type { RoundPreset } from '../../training/rounds/preset';
+import { trainInRounds } from '../../training/rounds/train-in-rounds';
 import { RunFolder } from '../../training/runner/run-folder';
 
 const SEEDS = [1, 2, 3];
 const ABLATION_EPISODES = 4800;
 const PLAIN: RoundPreset = {
   ...WHISKRANK_PRESET,
-  holdEvery: 0,
+  holdingOfFour: 0,
+  startingRule: WHISKRANK_PRESET.startingRule?.slice(0, 1),
   validation: { ...WHISKRANK_PRESET.validation, intervalSteps: 1000 },
 };
 
@@ -20,7 +21,16 @@ const ABLATIONS: readonly { label: string; preset: RoundPreset }[] = [
   { label: 'all ingredients', preset: { ...PLAIN, name: 'plain' } },
   {
     label: "the paper's inputs in place of ours",
-    preset: { ...PLAIN, name: 'paper-inputs', featureSet: PAPER_FEATURES.name },
+    preset: {
+      ...PLAIN,
+      name: 'paper-inputs',
+      featureSet: PAPER_FEATURES.name,
+      startingRule: undefined,
+    },
+  },
+  {
+    label: 'random first weights in place of the written estimate',
+    preset: { ...PLAIN, name: 'no-rule', startingRule: undefined },
   },
   {
     label: 'no variance reduction',
@@ -45,10 +55,10 @@ const ABLATIONS: readonly { label: string; preset: RoundPreset }[] = [
   },
 ];
 
-export async function trainSeeds(folder: string, trace: string): Promise<string[]> {
+export async function trainSeeds(folder: string, traces: string[]): Promise<string[]> {
   const models = [];
   for (const seed of SEEDS) {
-    const run = { trace, seed, episodes: DEFAULT_EPISODES.whiskrank };
+    const run = { traces, seed, episodes: DEFAULT_EPISODES.whiskrank };
     models.push(await trainInto(folder, WHISKRANK_PRESET, run));
   }
   return models;
@@ -56,11 +66,11 @@ export async function trainSeeds(folder: string, trace: string): Promise<string[
 
 export async function trainAblations(
   folder: string,
-  trace: string,
+  traces: string[],
 ): Promise<{ label: string; model: string }[]> {
   const ablations = [];
   for (const { label, preset } of ABLATIONS) {
-    const run = { trace, seed: 1, episodes: ABLATION_EPISODES };
+    const run = { traces, seed: 1, episodes: ABLATION_EPISODES };
     ablations.push({ label, model: await trainInto(folder, preset, run) });
   }
   return ablations;
@@ -73,13 +83,13 @@ export async function trainAblations(
 async function trainInto(
   runsFolder: string,
   preset: RoundPreset,
-  { trace, seed, episodes }: { trace: string; seed: number; episodes: number },
+  { traces, seed, episodes }: { traces: string[]; seed: number; episodes: number },
 ): Promise<string> {
   const directory = join(runsFolder, `${preset.name}-${seed}`);
   const run = {
     preset: JSON.stringify(preset),
     scenario: 'randomised',
-    arrivals: resolve(trace),
+    arrivals: traces.map((trace) => resolve(trace)).join(', '),
     seed,
   };
   const folder = new RunFolder(directory, run);
@@ -87,7 +97,7 @@ async function trainInto(
   const budget = { episodes, durationMs: Infinity };
   const processes = availableParallelism();
   const startedMs = performance.now();
-  const choice = { trace, seed };
+  const choice = { trace: traces[0], otherTraces: traces.slice(1), seed };
   await trainInRounds({ preset, choice, folder, budget, processes });
   console.error(`${directory}: ${Math.round((performance.now() - startedMs) / 1000)} s`);
   return folder.modelPath;

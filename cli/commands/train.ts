@@ -3,15 +3,15 @@ import { Command, Option } from 'commander';
 import { InputError } from '../../lib/input-error';
 import { DEFAULT_EPISODES, WHISKRANK_PRESET } from '../../training/presets';
 import type { TrainingRun } from '../../training/runner/runner';
+import type { LiveOptions } from '../../training/train-live';
 import {
   addTestbedOptions,
   integerBetween,
   jsonOption,
   numberBetween,
   seedOption,
-  traceOption,
+  tracesOption,
 } from '../options';
-import type { LiveOptions } from '../../training/train-live';
 
 /** Learning compares episodes with each other, so one alone would teach nothing. */
 const MIN_EPISODES = 2;
@@ -25,6 +25,7 @@ const SIMULATOR_OPTIONS = ['preset', 'objective', 'processes'];
 const EPISODE_OPTIONS = ['scenario', 'trace', 'episodes', 'hours', 'resume', 'live'];
 
 interface TrainOptions extends LiveOptions {
+  readonly otherTraces?: string[];
   readonly preset: (typeof PRESETS)[number];
   readonly objective?: string;
   readonly episodes?: number;
@@ -51,7 +52,7 @@ export function trainCommand(): Command {
       ).conflicts('preset'),
     )
     .option('--scenario <name-or-file>', 'default: randomised clusters; "paper" for that preset')
-    .addOption(traceOption())
+    .addOption(tracesOption())
     .option(
       '--episodes <n>',
       `episodes in all (default: ${whiskrank}; ${paper} for the paper's preset; ` +
@@ -83,7 +84,11 @@ export function trainCommand(): Command {
   return addTestbedOptions(command).action(trainAndPrint);
 }
 
-async function trainAndPrint(options: TrainOptions): Promise<void> {
+async function trainAndPrint(
+  given: Omit<TrainOptions, 'trace'> & { trace?: string[] },
+): Promise<void> {
+  const [trace, ...otherTraces] = given.trace ?? [];
+  const options = { ...given, trace, otherTraces };
   const startedMs = performance.now();
   const { model, folder, figures, lines } = await train(options);
   const seconds = (performance.now() - startedMs) / 1000;
@@ -108,6 +113,10 @@ async function train(options: TrainOptions): Promise<TrainingRun> {
     return trainFromLogs({ ...options, fromLogs });
   }
   const kind = live ? 'live' : options.objective ? 'objective' : options.preset;
+  const isRandomised = !options.scenario && (kind === 'whiskrank' || kind === 'objective');
+  if (options.otherTraces?.length && !isRandomised) {
+    throw new InputError('only randomised clusters take several traces; give --trace once');
+  }
   const budget = {
     episodes: episodes ?? (hours ? Infinity : DEFAULT_EPISODES[kind]),
     durationMs: (hours ?? Infinity) * 3_600_000,

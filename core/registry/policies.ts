@@ -5,7 +5,13 @@ import * as rulesByExport from './rules';
 import { parseSettings } from './settings';
 
 export const DEFAULT_POLICY = 'whiskrank';
-const SHIPPED_MODELS: readonly string[] = ['faasrank', 'whiskrank', 'whiskrank-deadline', 'darly'];
+const SHIPPED_MODELS: readonly string[] = [
+  'faasrank',
+  'whiskrank',
+  'whiskrank-44',
+  'whiskrank-deadline',
+  'darly',
+];
 /** After a network's name or path: that it may hold calls, or its mapper. */
 const NETWORK_SUFFIX = new RegExp(`-(${['hold', ...MAPPERS].join('|')})$`, 'i');
 /** The order of the rules in tables. Any other comes after these, by name. */
@@ -31,6 +37,7 @@ export const POLICY_NAMES: readonly string[] = [
 
 export const ALL_POLICY_NAMES: readonly string[] = [
   ...POLICY_NAMES,
+  ...['whiskrank-44', 'whiskrank-44-hold'],
   ...['whiskrank-deadline', 'darly', ...MAPPERS.map((mapper) => `darly-${mapper}`)],
   ...RULES.filter(({ aim }) => aim).map(({ name }) => name),
 ];

@@ -6,6 +6,7 @@ import type { SchedulerDefinition } from '../../core/episodes/environment';
 import type { RealCall } from '../../core/episodes/real-run';
 import { openWhiskSchedulerNamed } from '../../core/registry/openwhisk-schedulers';
 import { isBuiltIn } from '../../core/registry/policies';
+import { presentNameOf } from '../../core/registry/stored-models';
 import { pairedEpisodes, type RealRuns } from '../../evaluation/real-comparison';
 import { InputError } from '../../lib/input-error';
 import { mean, sum } from '../../lib/statistics';
@@ -201,7 +202,7 @@ async function definitionOf({
   const ofOpenWhisk = openWhiskSchedulerNamed(name);
   if (ofOpenWhisk) return ofOpenWhisk;
   const isKnown = isBuiltIn(name) || modelPathOf(name) !== undefined;
-  const policy = isKnown ? await resolvePolicy(name) : undefined;
+  const policy = isKnown ? await resolvePolicy(presentNameOf(name, model?.sha256)) : undefined;
   if (policy && policy.model?.sha256 === model?.sha256) return policy;
   throw new InputError(`${name} is not the policy that ran under that name`);
 }

@@ -142,7 +142,7 @@ test('going back to the configured file lets a restart load its new weights', as
   await swapPolicy(path);
   fileOf('mine.onnx', readFileSync(modelPathOf('whiskrank')));
   await restart({ WHISKRANK_POLICY: path });
-  expect(agent.dispatcher.policy.model.featureSet).toBe('whiskrank-44');
+  expect(agent.dispatcher.policy.model.featureSet).toBe('whiskrank-50');
 });
 
 test('the configured policy may be gone back to even if it is a module', async () => {

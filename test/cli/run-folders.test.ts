@@ -1,15 +1,15 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { entryOf, recordRuns } from '../../live/compare/record-runs';
 import { openSimulation } from '../../evaluation/open-simulation';
+import { noticesOf } from '../../evaluation/real-comparison';
+import { entryOf, recordRuns } from '../../live/compare/record-runs';
 import { trainFromLogs } from '../../training/train-from-logs';
 import { trainLive } from '../../training/train-live';
 import { trainSimulated } from '../../training/train-simulated';
 import { trainWorkflows } from '../../training/train-workflows';
-import { noticesOf } from '../../evaluation/real-comparison';
+import { stored } from '../stored/stored';
 import { REPOSITORY, scratchFolder } from '../support/cli';
 import { giveLocksToAnotherRun } from '../support/other-run';
-import { stored } from '../stored/stored';
 
 jest.mock('../../live/compare/with-trials', () => ({
   withTrials: (_, __, work) => work(mockTrials),
@@ -49,7 +49,8 @@ const COMMANDS = {
   paper: (options) => simulated({ ...options, preset: 'paper' }),
   darly: ({ out }) => trainWorkflows({ out, seed: 1 }, budget(2)),
   logs: ({ out }) => trainFromLogs({ out, seed: 1, fromLogs: [stored('trajectories')] }),
-  live: ({ episodes = 1, ...options }) => trainLive(options, budget(episodes)),
+  live: ({ episodes = 1, ...options }) =>
+    trainLive({ model: 'whiskrank-44', ...options }, budget(episodes)),
   async compare(options) {
     const entries = await Promise.all(['hashing', 'hiku'].map(entryOf));
     return recordRuns(entries, await openSimulation(options), { episodes: 1, ...options });

@@ -68,7 +68,8 @@ describe.each([
       const longestHoldMs = Math.max(...results.map(({ heldMs }) => heldMs));
       expect(longestHoldMs).toBeGreaterThan(0);
       expect(longestHoldMs).toBeLessThan(MAX_HOLD_MS);
-      expect(longestUnaskedMs).toBeLessThanOrEqual(2000);
+      // A second until it counts as passed over, then a timer, which may use up its releases first.
+      expect(longestUnaskedMs).toBeLessThanOrEqual(3000);
 
       const without = (await playOverloaded(plain, seed)).results;
       for (const caller of ['busy', 'quiet']) {

@@ -1,18 +1,22 @@
 import { readJsonFile } from '../../adapters/files/json-file';
 import { loadModel } from '../../adapters/onnx/model-file';
-import { calibrate } from '../../live/calibrate/calibrate-simulator';
-import { openSimulation } from '../../evaluation/open-simulation';
-import { readRealRuns } from '../../live/compare/real-runs-file';
-import { openStartingModel } from '../../training/starting-model';
 import { ClusterView } from '../../core/view/cluster-view';
 import { startFromProfiles, startingProfilesSchema } from '../../core/view/starting-profiles';
+import { openSimulation } from '../../evaluation/open-simulation';
 import { compareRealRuns } from '../../evaluation/real-comparison';
-import { importModel } from '../../training/network/import-model';
+import { calibrate } from '../../live/calibrate/calibrate-simulator';
+import { readRealRuns } from '../../live/compare/real-runs-file';
+import { loadSelectionScenario } from '../../selection/simulation/load-selection-scenario';
 import { LogLearner } from '../../training/logs/log-learner';
 import { listLogs } from '../../training/logs/read-records';
+import { importModel } from '../../training/network/import-model';
+import { openStartingModel } from '../../training/starting-model';
+import { trainFromLogs } from '../../training/train-from-logs';
 import { loadScenario } from '../../workloads/load-scenario';
-import { loadSelectionScenario } from '../../selection/simulation/load-selection-scenario';
+import { scratchFolder } from '../support/cli';
 import { stored } from './stored';
+
+const scratch = scratchFolder();
 
 test.each([
   ['models/faasrank-26.onnx', 'faasrank-26', [-0.00277]],
@@ -42,6 +46,11 @@ test('every decision of a trajectory log is learned from', async () => {
   const { usage, meanFctMs } = await learner.learn(await listLogs([stored('trajectories')]), 1);
   expect([usage.decisions, usage.usable, usage.skippedLines]).toEqual([6, 6, {}]);
   expect(meanFctMs).toBeCloseTo(813.1, 0);
+});
+
+test('logs of the released default are learned from with the weights that made them', async () => {
+  const training = trainFromLogs({ fromLogs: [stored('trajectories')], seed: 1, out: scratch });
+  await expect(training).rejects.toThrow(/takes 100 explored decisions\nUsable: 6 of 6 /);
 });
 
 test("users' scenarios keep their values", async () => {
@@ -107,4 +116,18 @@ test('runs.json gives its comparison, and calibrate predicts its hashing', async
   const [hashing] = (await calibrate([real])).policies;
   expect(hashing.realMeanFctMs).toBeCloseTo(652, 0);
   expect(Math.abs(hashing.error)).toBeLessThan(0.05);
+});
+
+test('runs.json of the shipped model is predicted with the weights that ran', async () => {
+  const real = await readRealRuns(stored('compare'));
+  const sha256 = '6b55a1b952823965deabc9dc45e211d5520fd9d36516b939ff2a07f4cdfe7347';
+  const runs = real.runs.filter(({ policy }) => policy === 'hiku');
+  const { policies } = await calibrate([
+    {
+      ...real,
+      policies: [{ name: 'whiskrank-hold', model: { sha256 } }],
+      runs: runs.map((run) => ({ ...run, policy: 'whiskrank-hold' })),
+    },
+  ]);
+  expect(policies).toMatchObject([{ policy: 'whiskrank-hold' }]);
 });

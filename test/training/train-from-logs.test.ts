@@ -1,13 +1,14 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { openSimulation } from '../../evaluation/open-simulation';
 import { modelPathOf, resolvePolicy } from '../../adapters/policies/resolve-policy';
-import { trainFromLogs } from '../../training/train-from-logs';
+import { serveSimulated } from '../../benchmarks/support/simulated-agent';
+import { openSimulation } from '../../evaluation/open-simulation';
 import { exportModel } from '../../training/network/export-model';
 import { GraphBuilder } from '../../training/network/graph-builder';
 import { importModel } from '../../training/network/import-model';
+import { trainFromLogs } from '../../training/train-from-logs';
 import { scratchFolder, whiskrank } from '../support/cli';
-import { serveSimulated } from '../../benchmarks/support/simulated-agent';
+import { linearModel } from '../support/linear-model';
 import { aDecision, anOutcome, logOf } from './logs/fixtures';
 
 const scratch = scratchFolder();
@@ -34,7 +35,9 @@ test("the agent's own log is all usable, and gives a model that loads", async ()
 });
 
 test('logs of another policy are refused, and nothing is written', async () => {
-  const training = trainFromLogs({ fromLogs: [logFolder], model: 'untrained', seed: 1, out });
+  const model = join(scratch, 'undecided.onnx');
+  writeFileSync(model, linearModel({}));
+  const training = trainFromLogs({ fromLogs: [logFolder], model, seed: 1, out });
   await expect(training).rejects.toThrow(/too far from this model/);
   expect(existsSync(join(out, 'episodes.jsonl'))).toBe(false);
 });
@@ -62,7 +65,7 @@ test('a model of ours is taken up weight for weight, and any other is refused', 
   expect(Buffer.from(exportModel(featureSet, mlp)).equals(readFileSync(path))).toBe(true);
 
   const graph = new GraphBuilder('theirs');
-  const input = graph.input('features', ['rows', 44]);
+  const input = graph.input('features', ['rows', mlp.inputCount]);
   graph.output('scores', graph.op('ReduceSum', [input], { axes: [1] }), ['rows', 1]);
   const metadata = { 'whiskrank.version': '1', 'whiskrank.features': featureSet.name };
   writeFileSync(join(scratch, 'theirs.onnx'), graph.encode(metadata));

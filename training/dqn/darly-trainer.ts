@@ -124,7 +124,7 @@ export class DarlyTrainer implements Algorithm {
 }
 
 function networkOf({ hiddenUnits }: DarlyPreset): Mlp {
-  return new Mlp(WIDTH, hiddenUnits, 1, 'Relu');
+  return new Mlp(WIDTH, hiddenUnits, 1, { activation: 'Relu' });
 }
 
 function play(

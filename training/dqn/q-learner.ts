@@ -36,7 +36,7 @@ export class QLearner {
   private steps = 0;
 
   static async create(inputs: number, settings: DqnSettings, random: Random): Promise<QLearner> {
-    const mlpOf = (): Mlp => new Mlp(inputs, settings.hiddenUnits, 1, 'Relu');
+    const mlpOf = (): Mlp => new Mlp(inputs, settings.hiddenUnits, 1, { activation: 'Relu' });
     const online = await TrainableNetwork.create(mlpOf().randomise(random));
     return new QLearner(online, await TrainableNetwork.create(mlpOf()), settings, random);
   }

@@ -8,7 +8,7 @@ export const LEFT_OUT = {
   fallback: 'that OpenWhisk placed by itself',
   overridden: 'that went to another invoker than the first choice',
   'system-error': 'that ended in a system error',
-  'other-inputs': 'by a heuristic, or a network with other inputs',
+  'other-inputs': 'by a heuristic, or a network with other inputs than --model',
   'not-explored': 'made without exploring (WHISKRANK_EXPLORATION)',
   'no-choice': 'with one candidate',
   damaged: 'whose record contradicts itself',

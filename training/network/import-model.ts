@@ -4,7 +4,7 @@ import { loadModel } from '../../adapters/onnx/model-file';
 import type { FeatureSet } from '../../core/policies/feature-set';
 import { InputError } from '../../lib/input-error';
 import { Mlp } from './mlp';
-import { biasesName, weightsName } from './mlp-graphs';
+import { biasesName, SHORTCUT, weightsName } from './mlp-graphs';
 
 const MLP_OPERATIONS = ['Gemm', 'Tanh', 'Identity'];
 
@@ -18,10 +18,11 @@ export async function importModel(
     initializer!.find((tensor) => tensor.name === `actor.${name}`)?.floatData;
   const widths: number[] = [];
   for (let biases; (biases = valuesOf(biasesName(widths.length)));) widths.push(biases.length);
-  const mlp = new Mlp(featureSet.featureNames.length, widths.slice(0, -1), widths.at(-1));
-  const parameters = widths.flatMap((_, layer) =>
-    [weightsName(layer), biasesName(layer)].flatMap((name) => valuesOf(name) ?? []),
-  );
+  const mlp = new Mlp(featureSet.featureNames.length, widths.slice(0, -1), widths.at(-1), {
+    hasShortcut: !!valuesOf(SHORTCUT),
+  });
+  const names = widths.flatMap((_, layer) => [weightsName(layer), biasesName(layer)]);
+  const parameters = [...names, SHORTCUT].flatMap((name) => valuesOf(name) ?? []);
   const isOurs = node!.every(({ opType }) => MLP_OPERATIONS.includes(opType!));
   if (!('extract' in featureSet)) {
     throw new InputError(`${path} plans workflows; only \`train --preset darly\` trains those`);

@@ -7,6 +7,7 @@ export const INPUT = 'input';
 export const OUTPUT = 'output';
 export const OUTPUT_GRADIENT = 'outputGradient';
 
+export const SHORTCUT = 'shortcut';
 export const weightsName = (layer: number): string => `weights${layer}`;
 export const biasesName = (layer: number): string => `biases${layer}`;
 export const gradientName = (parameterName: string): string => `${parameterName}Gradient`;
@@ -30,6 +31,9 @@ export function addMlp(
     ]);
     values.push(layer === mlp.layers.length - 1 ? linear : graph.op(mlp.activation, [linear]));
   });
+  if (mlp.shortcut) {
+    values.push(graph.op('Gemm', [input, declare(SHORTCUT, mlp.shortcut), values.pop()!]));
+  }
   return values;
 }
 
@@ -56,6 +60,10 @@ export function backwardGraph(mlp: Mlp): Uint8Array {
   const values = addTrainableMlp(graph, mlp);
   const one = mlp.activation === 'Tanh' && graph.constant('one', [], [1]);
   let gradient = graph.input(OUTPUT_GRADIENT, [ROWS, mlp.outputCount]);
+  if (mlp.shortcut) {
+    const ofShortcut = graph.op('Gemm', [values[0]!, gradient], { transA: 1 });
+    graph.output(gradientName(SHORTCUT), ofShortcut, mlp.shortcut.shape);
+  }
   for (let layer = mlp.layers.length - 1; layer >= 0; layer--) {
     const { weights, biases } = mlp.layers[layer]!;
     const layerInput = values[layer]!;

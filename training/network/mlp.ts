@@ -10,23 +10,33 @@ export interface Layer {
   readonly biases: FloatTensor;
 }
 
+export interface MlpOptions {
+  /** Of the hidden layers, by its name in ONNX. */
+  readonly activation?: 'Tanh' | 'Relu';
+  /** Whether a linear function of the inputs is added to the outputs, past the hidden layers. */
+  readonly hasShortcut?: boolean;
+}
+
 /** The weights of a network with linear outputs. */
 export class Mlp {
-  /** Every weight and bias, layer by layer. The layers are views of it. */
+  /** Every weight and bias, layer by layer, and then the shortcut. The rest are views of it. */
   readonly parameters: Float32Array;
   readonly layers: readonly Layer[];
+  /** [inputs, outputs] */
+  readonly shortcut: FloatTensor | undefined;
+  readonly activation: NonNullable<MlpOptions['activation']>;
 
   constructor(
     readonly inputCount: number,
     hiddenUnits: readonly number[],
     readonly outputCount = 1,
-    /** Of the hidden layers, by its name in ONNX. */
-    readonly activation: 'Tanh' | 'Relu' = 'Tanh',
+    { activation = 'Tanh', hasShortcut = false }: MlpOptions = {},
   ) {
+    this.activation = activation;
     const sizes = [inputCount, ...hiddenUnits, outputCount];
     const shapes = sizes.slice(1).map((outputs, index) => [sizes[index]!, outputs] as const);
     const count = shapes.reduce((total, [inputs, outputs]) => total + (inputs + 1) * outputs, 0);
-    this.parameters = new Float32Array(count);
+    this.parameters = new Float32Array(count + (hasShortcut ? inputCount * outputCount : 0));
     let offset = 0;
     const take = (length: number): Float32Array =>
       this.parameters.subarray(offset, (offset += length));
@@ -34,6 +44,9 @@ export class Mlp {
       weights: { data: take(inputs * outputs), shape: [inputs, outputs] },
       biases: { data: take(outputs), shape: [outputs] },
     }));
+    this.shortcut = hasShortcut
+      ? { data: take(inputCount * outputCount), shape: [inputCount, outputCount] }
+      : undefined;
   }
 
   /** LeCun's normal initialisation, with zero biases. */

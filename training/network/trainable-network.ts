@@ -10,6 +10,7 @@ import {
   INPUT,
   OUTPUT,
   OUTPUT_GRADIENT,
+  SHORTCUT,
   weightsName,
 } from './mlp-graphs';
 
@@ -27,6 +28,7 @@ export class TrainableNetwork implements Scorer {
       this.parameterInputs[weightsName(layer)] = weights;
       this.parameterInputs[biasesName(layer)] = biases;
     });
+    if (mlp.shortcut) this.parameterInputs[SHORTCUT] = mlp.shortcut;
   }
 
   static async create(mlp: Mlp): Promise<TrainableNetwork> {

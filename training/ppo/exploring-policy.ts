@@ -9,9 +9,9 @@ import { logSumExp, softplus, withGumbelNoise } from '../../lib/softmax';
 export interface SampledDecision {
   readonly callId: string;
   readonly atMs: number;
-  /** `place` chooses an invoker. `hold` chooses whether to wait instead of going to that one. */
+  /** `place` chooses an invoker. `hold` chooses whether to wait instead of going to any. */
   readonly kind: 'place' | 'hold';
-  /** A row for each candidate. For `hold`, the only candidate is the invoker that was drawn. */
+  /** A row for each candidate. For `hold`, the only candidate is the invoker with the best score. */
   readonly features: Float32Array;
   readonly candidates: number;
   /** For `place`, the index of the candidate that was drawn. For `hold`, 1 to wait and 0 to go. */
@@ -41,20 +41,22 @@ export class ExploringPolicy extends NetworkPolicy {
     const choice = rankTop(noisy, 1)[0]!;
     const candidates = scores.length;
     if (holding?.leftMs) {
-      const holdLogit = outputs[2 * choice + 1]!;
+      // As in service, the best invoker's row decides. If the drawn one's did, bad draws would end in
+      // waiting and go unpunished, and the network would come to prefer them.
+      const best = rankTop(scores, 1)[0]!;
+      const holdLogit = outputs[2 * best + 1]!;
       const hold = Math.log(this.random.uniform()) < -softplus(-holdLogit);
       const width = features.length / candidates;
       this.decisions.push({
         callId,
         atMs,
         kind: 'hold',
-        features: features.slice(choice * width, (choice + 1) * width),
+        features: features.slice(best * width, (best + 1) * width),
         candidates: 1,
         choice: hold ? 1 : 0,
         logProbability: -softplus(hold ? -holdLogit : holdLogit),
       });
-      // The draw of an invoker is not recorded for a call that waits. Such draws teach little, and
-      // would be most of the rows.
+      // The draw of an invoker has no effect on a call that waits, so it is not recorded.
       if (hold) return { scores: noisy, hold };
     }
     const logProbability = scores[choice]! - logSumExp(scores);

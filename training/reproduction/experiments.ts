@@ -85,7 +85,8 @@ async function trainNetwork(setup: Setup, experiment: Experiment): Promise<Polic
   );
   const budget = { episodes: workloads.length * episodesPerWorkload, durationMs: Infinity };
   const { onnx } = await runTraining(trainer, budget, { progressLabel: `training on ${name}` });
-  return networkDefinition(LEARNED, await modelOf(onnx), false);
+  // The paper's scheduler has no guard.
+  return { ...networkDefinition(LEARNED, await modelOf(onnx), false), isUnguarded: true };
 }
 
 /**

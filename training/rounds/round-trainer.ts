@@ -5,11 +5,18 @@ import { Ppo, type UpdateDiagnostics } from '../ppo/ppo';
 import type { Algorithm, Checkpoints, EpisodeReport, TrainedModel } from '../runner/algorithm';
 import type { TrainerState } from '../runner/checkpoint';
 import { Validation } from '../runner/validation';
-import { featureSetOf, networkOf, type RoundPreset } from './preset';
+import { Finds } from './finds';
+import { featureSetOf, networkOf, untrainedNetworkOf, type RoundPreset } from './preset';
+import { widened } from './widened-state';
 import type { Assignment, Worker } from './worker';
+
+/** Where `hiku` collapses, the size of the win is mostly luck, and would drown all other workloads. */
+const LEAST_RATIO = 0.25;
 
 interface RoundReport extends EpisodeReport {
   readonly update: UpdateDiagnostics & { readonly explainedVariance: number };
+  /** After a hunt, the share of its workloads on which the network trailed a rule. */
+  readonly trailedShare?: number;
 }
 
 /**
@@ -27,13 +34,15 @@ export class RoundTrainer implements Algorithm {
   };
   private readonly parameters: Float32Array;
   private readonly ppo: Ppo;
+  private readonly finds: Finds | undefined;
 
   constructor(
     private readonly preset: RoundPreset,
     private readonly worker: Worker,
     seed: number,
   ) {
-    this.parameters = networkOf(preset).randomise(new Random(seed, 'actor')).parameters;
+    this.parameters = untrainedNetworkOf(preset, new Random(seed, 'actor')).parameters;
+    this.finds = preset.hunt && new Finds(preset.hunt);
     this.ppo = new Ppo(preset.ppo, this.parameters);
     this.validation = new Validation(
       preset.validation,
@@ -41,7 +50,7 @@ export class RoundTrainer implements Algorithm {
         logField: 'validation',
         onTie: 'earlier',
         costOf: async (parameters, workloads) =>
-          geometricMean(await worker.validate(parameters, workloads)),
+          meanRatio(await worker.validate(parameters, workloads)),
       },
       this.parameters.slice(),
     );
@@ -51,9 +60,10 @@ export class RoundTrainer implements Algorithm {
     const { worker, parameters } = this;
     const { workloadsPerRound, runsPerWorkload, minibatches } = this.preset;
     const episodes = Math.min(episodesLeft, workloadsPerRound * runsPerWorkload);
+    const replays = this.finds?.nextReplays() ?? [];
     const assignments: Assignment[] = [];
     for (let left = episodes; left > 0; left -= runsPerWorkload) {
-      const workload = this.steps * workloadsPerRound + assignments.length;
+      const workload = replays.pop() ?? this.steps * workloadsPerRound + assignments.length;
       assignments.push({ workload, runs: Math.min(left, runsPerWorkload) });
     }
     const summaries = await worker.rollOut(parameters, assignments);
@@ -69,12 +79,16 @@ export class RoundTrainer implements Algorithm {
     this.validation.addToAverage(parameters, 1 + this.steps / 4);
     this.steps++;
     this.episodes += episodes;
+    const trailedShare = await this.finds?.huntAfter(this.steps, (workloads) =>
+      worker.contest(this.validation.averaged, workloads),
+    );
 
     const explainedVariance = mean(summaries.map((summary) => summary.explainedVariance));
     return {
       episode: this.episodes,
       meanFctMs: mean(summaries.map(({ meanFctMs }) => meanFctMs)),
       update: { ...diagnostics, explainedVariance },
+      trailedShare,
     };
   }
 
@@ -89,7 +103,8 @@ export class RoundTrainer implements Algorithm {
       episodes: this.episodes,
       facts: [
         `Inputs: \`${featureSet}\``,
-        `Network: ${[mlp.inputCount, ...hiddenUnits, mlp.outputCount].join('-')} with tanh`,
+        `Network: ${[mlp.inputCount, ...hiddenUnits, mlp.outputCount].join('-')} with tanh` +
+          (mlp.shortcut ? ', and a linear shortcut from the inputs to the outputs' : ''),
         `Update: PPO-clip, ${ppo.epochs} epochs, clip ${ppo.clip}, ` +
           `${runsPerWorkload} runs of each workload`,
         `Kept: the weights after ${best.episodes} episodes, whose validation ` +
@@ -106,10 +121,15 @@ export class RoundTrainer implements Algorithm {
       averaged: [...this.validation.averaged],
       optimiser: this.ppo.actorOptimiser.state(),
       best: this.validation.best,
+      finds: this.finds?.workloads,
     };
   }
 
-  private restore({ rounds, episodes, parameters, averaged, optimiser, best }: TrainerState): void {
+  private restore(saved: TrainerState): void {
+    const state = widened(saved, networkOf(this.preset));
+    this.validation.isBestOutdated = state !== saved;
+    const { rounds, episodes, parameters, averaged, optimiser, best, finds = [] } = state;
+    this.finds?.workloads.push(...finds);
     this.steps = rounds;
     this.episodes = episodes;
     this.parameters.set(parameters);
@@ -119,6 +139,6 @@ export class RoundTrainer implements Algorithm {
   }
 }
 
-function geometricMean(values: readonly number[]): number {
-  return Math.exp(mean(values.map(Math.log)));
+function meanRatio(ratios: readonly number[]): number {
+  return Math.exp(mean(ratios.map((ratio) => Math.log(Math.max(LEAST_RATIO, ratio)))));
 }

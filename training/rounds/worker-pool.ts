@@ -17,6 +17,10 @@ export class WorkerPool implements Worker {
     return this.distribute(workloads, (worker, own) => worker.validate(parameters, own));
   }
 
+  contest(parameters: Float32Array, workloads: number[]): Promise<number[]> {
+    return this.distribute(workloads, (worker, own) => worker.contest(parameters, own));
+  }
+
   private async distribute<Item, Result>(
     items: Item[],
     work: (worker: Worker, own: Item[]) => Promise<Result[]>,

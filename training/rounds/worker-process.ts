@@ -42,6 +42,10 @@ export class WorkerProcess implements Worker {
     return this.ask({ method: 'validate', values: [parameters, workloads] });
   }
 
+  contest(parameters: Float32Array, workloads: number[]): Promise<number[]> {
+    return this.ask({ method: 'contest', values: [parameters, workloads] });
+  }
+
   close(): void {
     this.child.kill();
   }

@@ -1,21 +1,27 @@
 import { meanFctMs, type CallResult } from '../../core/episodes/call-result';
-import type { Environment } from '../../core/episodes/environment';
+import type { Environment, EpisodeKey } from '../../core/episodes/environment';
 import { BatchingScorer } from '../../core/policies/batching-scorer';
-import { Hiku } from '../../core/policies/hiku';
 import { NetworkPolicy } from '../../core/policies/network';
-import type { PolicyDefinition } from '../../core/policies/policy';
+import { ruleNamed } from '../../core/registry/policies';
 import { Random } from '../../lib/random';
 import { mean } from '../../lib/statistics';
+import { TrainableNetwork } from '../network/trainable-network';
+import { relativeCost, metricsOf, type RunMetrics } from '../objective';
 import { shuffleIntoMinibatches, type Minibatch } from '../ppo/batch';
 import { ExploringPolicy, type SampledDecision } from '../ppo/exploring-policy';
 import { policyGradient, type PolicyGradient } from '../ppo/ppo';
-import { TrainableNetwork } from '../network/trainable-network';
-import { relativeCost, metricsOf, type RunMetrics } from '../objective';
 import { advantagesOf } from './advantages';
 import { objectiveCosts } from './objective-costs';
 import { featureSetOf, mayHold, networkOf, type RoundPreset } from './preset';
 
-const REFERENCE: PolicyDefinition = { name: 'hiku', create: (random) => new Hiku(random) };
+/** Most choices on a warm cluster are as good as certain, and have no gradient worth computing. */
+const CERTAIN_LOG_PROBABILITY = -0.002;
+const REFERENCE = ruleNamed('hiku')!;
+/** Between them, these are the best rule in nearly every scenario. */
+const RIVALS = {
+  placing: ['hashing', 'hiku', 'earliest-finish'].map((name) => ruleNamed(name)!),
+  holding: ['hashing', 'hiku-hold', 'earliest-finish-hold'].map((name) => ruleNamed(name)!),
+};
 
 export interface Assignment {
   readonly workload: number;
@@ -38,6 +44,8 @@ export interface Worker {
   gradients(parameters: Float32Array, minibatch: number): Promise<PolicyGradient[]>;
   /** Runs the workloads without exploring, and gives each one's cost as a multiple of Hiku's. */
   validate(parameters: Float32Array, workloads: number[]): Promise<number[]>;
+  /** The same, but gives each one's completion time as a multiple of the best rival's. */
+  contest(parameters: Float32Array, workloads: number[]): Promise<number[]>;
 }
 
 /** Runs its episodes side by side, with one call of the network for a decision of each. */
@@ -94,18 +102,39 @@ export class LocalWorker implements Worker {
     return gradients;
   }
 
-  async validate(parameters: Float32Array, workloads: number[]): Promise<number[]> {
+  validate(parameters: Float32Array, workloads: number[]): Promise<number[]> {
+    const { preset, environment, references } = this;
+    return this.playGreedily(parameters, workloads, async (calls, key) => {
+      if (!references.has(key.workload)) {
+        references.set(key.workload, metricsOf(await environment.runEpisode(REFERENCE, key)));
+      }
+      return relativeCost(calls, references.get(key.workload)!, preset.objective);
+    });
+  }
+
+  contest(parameters: Float32Array, workloads: number[]): Promise<number[]> {
+    return this.playGreedily(parameters, workloads, async (calls, key) => {
+      let leastMs = Infinity;
+      for (const rival of mayHold(this.preset, key.workload) ? RIVALS.holding : RIVALS.placing) {
+        leastMs = Math.min(leastMs, meanFctMs(await this.environment.runEpisode(rival, key)));
+      }
+      return meanFctMs(calls) / leastMs;
+    });
+  }
+
+  private playGreedily(
+    parameters: Float32Array,
+    workloads: number[],
+    costOf: (calls: CallResult[], key: EpisodeKey) => Promise<number>,
+  ): Promise<number[]> {
     this.actor.mlp.parameters.set(parameters);
-    const { preset, environment, scorer, references } = this;
+    const { preset, environment, scorer } = this;
     return scorer.runTogether(
       workloads.map((workload) => async () => {
         const key = { workload, attempt: 0 };
         const network = new NetworkPolicy(featureSetOf(preset), scorer, mayHold(preset, workload));
         const calls = await environment.runEpisode({ name: 'network', create: () => network }, key);
-        if (!references.has(workload)) {
-          references.set(workload, metricsOf(await environment.runEpisode(REFERENCE, key)));
-        }
-        return relativeCost(calls, references.get(workload)!, preset.objective);
+        return costOf(calls, key);
       }),
     );
   }
@@ -121,6 +150,7 @@ export class LocalWorker implements Worker {
       { name: 'exploring', create: (random) => new ExploringPolicy(network, random, decisions) },
       { workload, attempt },
     );
-    return { decisions, calls };
+    const open = decisions.filter(({ logProbability }) => logProbability < CERTAIN_LOG_PROBABILITY);
+    return { decisions: open, calls };
   }
 }

@@ -18,6 +18,8 @@ const trainerStateSchema = z.object({
   /** These two are the validation's. Without one, they are empty and null. */
   averaged: numbers,
   best: z.object({ validation: z.number(), episodes: z.int(), parameters: numbers }).nullable(),
+  /** The workloads on which the network was found to trail a rule, to be trained on again. */
+  finds: z.array(z.int()).optional(),
   /** What only the paper's preset has. */
   paper: z
     .object({

@@ -1,20 +1,30 @@
 import * as fs from 'node:fs';
 import { join, resolve } from 'node:path';
+import { z } from 'zod';
 import { lockOutput } from '../../adapters/files/output-lock';
 import { replaceFile } from '../../adapters/files/replace-file';
 import { changedInput, type InputDigests } from '../../core/episodes/input-digests';
 import { InputError, messageOf } from '../../lib/input-error';
 import { refuseLfsPointer } from '../../lib/lfs-pointer';
 import { parseJson } from '../../lib/parse-json';
-import { isModelCard, modelCard, type RunIdentity } from './model-card';
 import type { EpisodeReport, TrainedModel } from './algorithm';
 import {
   TRAINING_CHECKPOINT_VERSION,
   trainingCheckpointSchema,
   type TrainerState,
 } from './checkpoint';
+import { isModelCard, modelCard, type RunIdentity } from './model-card';
 
 const EPISODE_LOG_VERSION = 1;
+const CHECKPOINT_FILE = 'checkpoint.json';
+
+/** The `start` of the run in a folder, if it has one. `claim` reports a checkpoint that is unusable. */
+export function savedStartIn(directory: string): string | undefined {
+  const path = join(directory, CHECKPOINT_FILE);
+  if (!fs.existsSync(path)) return undefined;
+  const checkpoint = parseJson(trainingCheckpointSchema, fs.readFileSync(path, 'utf8'));
+  return checkpoint && parseJson(z.object({ start: z.string() }), checkpoint.run)?.start;
+}
 
 /** Where a training run keeps its model, the model's card, its log and its checkpoint. */
 export class RunFolder {
@@ -33,7 +43,7 @@ export class RunFolder {
     this.modelPath = resolve(directory, 'model.onnx');
     this.cardPath = resolve(directory, 'model.md');
     this.logPath = resolve(directory, 'episodes.jsonl');
-    this.checkpointPath = join(directory, 'checkpoint.json');
+    this.checkpointPath = join(directory, CHECKPOINT_FILE);
   }
 
   /**

@@ -9,6 +9,14 @@ export function trainingSeedOf(userSeed: number): number {
   return -1 - userSeed;
 }
 
+/** Far beyond the workloads that rounds draw for themselves. */
+const FIRST_HUNTED_WORKLOAD = 2 ** 30;
+
+/** New ones for each hunt. */
+export function huntedWorkloads(hunt: number, count: number): number[] {
+  return Array.from({ length: count }, (_, index) => FIRST_HUNTED_WORKLOAD + hunt * count + index);
+}
+
 /** Training numbers its workloads from 0 upwards, so validation takes the negative numbers. */
 export function validationWorkloads(count: number): number[] {
   return Array.from({ length: count }, (_, index) => -1 - index);

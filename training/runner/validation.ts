@@ -25,6 +25,8 @@ export interface ValidationMetric {
  */
 export class Validation {
   best: TrainerState['best'] = null;
+  /** Its cost was measured on other workloads, so it is measured again before it is compared. */
+  isBestOutdated = false;
 
   constructor(
     readonly settings: ValidationSettings,
@@ -44,7 +46,12 @@ export class Validation {
   /** Returns the cost of the present average, and keeps that average if it is the best so far. */
   async run(episodesTrained: number): Promise<number> {
     const { averaged, best, metric, settings } = this;
-    const cost = await metric.costOf(averaged, validationWorkloads(settings.episodes));
+    const workloads = validationWorkloads(settings.episodes);
+    if (best && this.isBestOutdated) {
+      best.validation = await metric.costOf(Float32Array.from(best.parameters), workloads);
+      this.isBestOutdated = false;
+    }
+    const cost = await metric.costOf(averaged, workloads);
     if (!best || cost < best.validation || (cost === best.validation && metric.onTie === 'later')) {
       this.best = { validation: cost, episodes: episodesTrained, parameters: [...averaged] };
     }

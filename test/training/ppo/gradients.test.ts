@@ -1,9 +1,9 @@
 import { Random } from '../../../lib/random';
-import { batchOf } from '../../../training/ppo/batch';
-import { policyLoss, valueLoss } from '../../../training/ppo/ppo';
+import { logSumExp } from '../../../lib/softmax';
 import { Mlp } from '../../../training/network/mlp';
 import { TrainableNetwork } from '../../../training/network/trainable-network';
-import { logSumExp } from '../../../lib/softmax';
+import { batchOf } from '../../../training/ppo/batch';
+import { policyLoss, valueLoss } from '../../../training/ppo/ppo';
 
 const SIZES = [26, 32, 16, 1];
 const STEP = 1e-6;
@@ -82,8 +82,8 @@ test.each([
   expect(Math.max(...errors)).toBeLessThan(1e-5);
 });
 
-test('with a second output, the gradient of placing and of holding matches central differences', async () => {
-  const twin = new Mlp(3, [4], 2);
+test('with a second output and a shortcut, the gradient of placing and of holding matches central differences', async () => {
+  const twin = new Mlp(3, [4], 2, { hasShortcut: true });
   twin.parameters.set(twin.parameters.map(() => random.normal()));
   const network = await TrainableNetwork.create(twin);
   const decision = (kind, candidates, choice) => {

@@ -30,3 +30,16 @@ test('it keeps the weights that validated best, although later rounds have moved
   const { onnx: kept } = await runTraining(trainer, { episodes: 3 * 64, durationMs: Infinity });
   expect(validated.map((onnx) => onnx.equals(kept))).toEqual([false, true, false]);
 });
+
+test('the best weights of a narrower network are validated again before they are compared', async () => {
+  const costs = [0.9, 0.8];
+  const trainer = new RoundTrainer(PRESET, { validate: async () => [costs.shift()] }, 1);
+  const narrow = Array(3386).fill(0);
+  trainer.checkpoints.restore({
+    ...{ rounds: 1, episodes: 64, parameters: narrow, averaged: narrow },
+    optimiser: { steps: 1, firstMoment: narrow, secondMoment: narrow },
+    best: { validation: 0.5, episodes: 64, parameters: narrow },
+  });
+  await trainer.validation.run(128);
+  expect(trainer.validation.best).toMatchObject({ validation: 0.8, episodes: 128 });
+});

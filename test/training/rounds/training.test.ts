@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { openTraining } from '../../../training/open-training';
 import { WHISKRANK_PRESET } from '../../../training/presets';
 import { RoundTrainer } from '../../../training/rounds/round-trainer';
-import { runTraining } from '../../../training/runner/runner';
 import { LocalWorker } from '../../../training/rounds/worker';
 import { WorkerPool } from '../../../training/rounds/worker-pool';
 import { RunFolder } from '../../../training/runner/run-folder';
+import { runTraining } from '../../../training/runner/runner';
 import { scratchFolder } from '../../support/cli';
 
 const scratch = scratchFolder();
@@ -15,6 +15,8 @@ const PRESET = {
   ...WHISKRANK_PRESET,
   workloadsPerRound: 2,
   runsPerWorkload: 2,
+  // With this tolerance every hunted workload is a find, so a resumed run needs the saved ones.
+  hunt: { intervalSteps: 2, workloads: 2, tolerance: -1, replaysPerRound: 1 },
   validation: { ...WHISKRANK_PRESET.validation, episodes: 2, intervalSteps: 2 },
 };
 
@@ -48,7 +50,7 @@ test('a run that was cut off and resumed ends as one that was not', async () => 
   const lines = logOf('whole').trimEnd().split('\n');
   const best = Math.min(...lines.flatMap((line) => JSON.parse(line).validation ?? []));
   expect(whole.facts.at(-1)).toContain(best.toFixed(3));
-  // A network that had learned nothing would be about half as slow again as Hiku.
+  // Random weights would be about half as slow again as Hiku.
   expect(best).toBeLessThan(1.15);
 });
 
