@@ -5,6 +5,7 @@ import { format, resolveConfig } from 'prettier';
 import { Evaluator } from './results/evaluator';
 import { headlineTable, readHeadline } from './results/headline';
 import { headlineChart } from './results/headline-chart';
+import { huntTable } from './results/hunt';
 import { inServiceTable, readInService } from './results/in-service';
 import { replaceTable } from './results/marked-tables';
 import { objectivesTable, workflowTable } from './results/objectives';
@@ -22,6 +23,7 @@ const USAGE = `usage: npm run results -- TRAINING_TRACE HELD_OUT_TRACE FOLDER_FO
        npm run results -- readme`;
 /** They read runs of `compare`, so they are written only when they are named. */
 const NEED_TESTBED = ['real', 'steady'];
+const NEED_HUAWEI = ['service', 'hunt', 'seeds', 'ingredients'];
 /** It is made from the other tables as they then stand, so it is always written, and last. */
 const DERIVED = 'readme';
 
@@ -46,8 +48,9 @@ async function writeResultsPage(
   huawei: string | undefined,
 ): Promise<void> {
   if (!trace || !heldOutTrace || !folder) throw new Error(USAGE);
-  const evaluator = new Evaluator(heldOutTrace);
+  const evaluator = new Evaluator(heldOutTrace, folder);
   const sections = new Sections(evaluator);
+  const training = (): string[] => [trace, join(huawei!, 'train')];
   const tables = new Map<string, () => Promise<string>>([
     [
       'service',
@@ -57,12 +60,13 @@ async function writeResultsPage(
           Huawei: { training: join(huawei!, 'train'), heldOut: join(huawei!, 'test') },
         }),
     ],
+    ['hunt', () => huntTable(evaluator, [heldOutTrace, join(huawei!, 'test')])],
     ['scenarios', () => sections.scenarios()],
     ['paper', () => sections.paper()],
     ['storm', () => sections.storm()],
     ['sampling', () => samplingTable(heldOutTrace)],
-    ['seeds', async () => sections.seeds(await trainSeeds(folder, trace), trace)],
-    ['ingredients', async () => sections.ingredients(await trainAblations(folder, trace))],
+    ['seeds', async () => sections.seeds(await trainSeeds(folder, training()), trace)],
+    ['ingredients', async () => sections.ingredients(await trainAblations(folder, training()))],
     ['herofake', () => objectivesTable(evaluator, 'herofake', { episodes: 5 })],
     ['darly', () => workflowTable(evaluator)],
     ['real', () => realTable(folder)],
@@ -73,8 +77,9 @@ async function writeResultsPage(
   }
   const isWanted = (name: string): boolean =>
     names.length === 0 ? !NEED_TESTBED.includes(name) : names.includes(name);
-  if (isWanted('service') && !huawei)
-    throw new Error(`${USAGE}\nThe table service needs --huawei, a folder with train/ and test/.`);
+  const needy = NEED_HUAWEI.find(isWanted);
+  if (needy && !huawei)
+    throw new Error(`${USAGE}\nThe table ${needy} needs --huawei, a folder with train/ and test/.`);
   mkdirSync(folder, { recursive: true });
   for (const [name, make] of tables) {
     if (isWanted(name)) await writeTable(PAGE, name, await make());

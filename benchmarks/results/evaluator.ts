@@ -1,8 +1,13 @@
 import { execFile } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { replaceFile } from '../../adapters/files/replace-file';
 import { HEURISTICS } from '../../core/registry/policies';
 import type { Comparison, PolicySummary } from '../../evaluation/comparison';
+import type { Hunt } from '../../evaluation/hunt';
 
 const TIMEOUT_MS = 3_600_000;
 const MAX_OUTPUT_BYTES = 2 ** 26;
@@ -25,14 +30,18 @@ export interface Trial {
   readonly isSynthetic?: boolean;
 }
 
-/** Runs the built `whiskrank evaluate`, a process to a core. The first policy is the reference. */
+/** Runs the built `whiskrank`, a process to a core. The first policy is the reference. */
 export class Evaluator {
   private freeCores = availableParallelism();
   private readonly waiting: (() => void)[] = [];
 
-  constructor(private readonly heldOutTrace: string) {}
+  /** A result that `folder` already holds is not worked out again. */
+  constructor(
+    private readonly heldOutTrace: string,
+    private readonly folder: string,
+  ) {}
 
-  async compare({
+  compare({
     scenario,
     policies,
     episodes,
@@ -42,23 +51,18 @@ export class Evaluator {
     isSynthetic,
   }: Trial): Promise<Comparison> {
     const args = [
-      ...['dist/cli/main.js', 'evaluate', '--json', '--scenario', scenario],
+      ...['evaluate', '--scenario', scenario],
       ...(isSynthetic ? [] : ['--trace', trace]),
       ...overrides.flatMap((override) => ['--set', override]),
       ...['--episodes', `${episodes}`, '--reference', policies[0]!],
       ...policies.flatMap((policy) => ['--policy', policy]),
       ...(exclude ? ['--exclude', exclude] : []),
     ];
-    if (--this.freeCores < 0) await new Promise<void>((resolve) => this.waiting.push(resolve));
-    try {
-      const limits = { timeout: TIMEOUT_MS, maxBuffer: MAX_OUTPUT_BYTES };
-      const { stdout } = await promisify(execFile)(process.execPath, args, limits);
-      console.error(`${scenario}: ${policies.length} policies`);
-      return JSON.parse(stdout) as Comparison;
-    } finally {
-      this.freeCores++;
-      this.waiting.shift()?.();
-    }
+    return this.run(args);
+  }
+
+  hunt(args: readonly string[]): Promise<Hunt> {
+    return this.run(['hunt', ...args]);
   }
 
   /**
@@ -75,6 +79,24 @@ export class Evaluator {
       ranked = final.policies.toSorted(byMean);
     }
     return ranked[0]!.policy;
+  }
+
+  private async run<Result>(args: readonly string[]): Promise<Result> {
+    const name = createHash('sha256').update(args.join('\n')).digest('hex').slice(0, 16);
+    const path = join(this.folder, `${args[0]}-${name}.json`);
+    if (existsSync(path)) return JSON.parse(readFileSync(path, 'utf8')) as Result;
+    if (--this.freeCores < 0) await new Promise<void>((resolve) => this.waiting.push(resolve));
+    try {
+      const limits = { timeout: TIMEOUT_MS, maxBuffer: MAX_OUTPUT_BYTES };
+      const command = ['dist/cli/main.js', ...args, '--json'];
+      const { stdout } = await promisify(execFile)(process.execPath, command, limits);
+      console.error(args.join(' '));
+      replaceFile(path, stdout);
+      return JSON.parse(stdout) as Result;
+    } finally {
+      this.freeCores++;
+      this.waiting.shift()?.();
+    }
   }
 }
 
