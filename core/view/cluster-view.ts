@@ -10,6 +10,7 @@ import { InvokerRegistry } from './invoker-registry';
 import { InvokerView } from './invoker-view';
 import { wasColdByAck } from './observed-times';
 import { Reads } from './reads';
+import { fillInForCollectors } from './silent-collectors';
 import { StreamPositions } from './stream-positions';
 import { TrackedCall } from './tracked-call';
 import { byHook, type ViewObserver } from './view-observer';
@@ -239,21 +240,7 @@ export class ClusterView {
     for (const observer of this.hooks.onTimer) observer.onTimer(nowMs);
     for (const invoker of this.invokers.all()) invoker.passTime(nowMs);
     this.invokers.passTime(nowMs);
-    if (this.reads >= Reads.Work) this.replaceStaleSamples(nowMs);
-  }
-
-  /** An invoker whose collector has gone silent is taken to be like the rest, idle or busy. */
-  private replaceStaleSamples(nowMs: number): void {
-    const stale: InvokerView[] = [];
-    let outsideThreads = 0;
-    let cores = 0;
-    for (const invoker of this.invokers.all()) {
-      if (invoker.freshSample(nowMs)) {
-        outsideThreads += invoker.work.host.outsideThreads;
-        cores += invoker.work.host.cores;
-      } else if (invoker.sampledAtMs !== undefined) stale.push(invoker);
-    }
-    for (const invoker of stale) invoker.assumeOutsideLoad(outsideThreads / cores || 0);
+    if (this.reads >= Reads.Work) fillInForCollectors(this.invokers.all(), nowMs);
   }
 
   private settle(call: TrackedCall): void {

@@ -1,12 +1,13 @@
 /** Variances of logarithms: of pace between invokers, of its drift with each call, of a call. */
-const VARIANCE = { first: 0.3 ** 2, drift: 0.01 ** 2, ofCall: 0.25 ** 2 };
+export const PACE_VARIANCE = { first: 0.3 ** 2, drift: 0.01 ** 2, ofCall: 0.25 ** 2 };
 /** A standard deviation is about this many mean absolute deviations. */
 const DEVIATION_PER_SPREAD = 1.3;
 const FIRST_SPREAD = 0.3;
 /** So that one call that is far out does not stand for all. Both are shares of the mean. */
 const MAX_SURPRISE = 2;
 const MAX_DISTANCE = 4;
-const MEMORY_CALLS = 20;
+/** A function's mean times follow about this many of its latest calls. */
+export const MEMORY_CALLS = 20;
 
 /** A function's run or start-up times, as a measure of the invokers that it runs on. */
 export class Yardstick {
@@ -35,7 +36,8 @@ export class Yardstick {
     this.lastInvoker = invoker;
   }
 
-  restore(count: number, meanMs: number): void {
+  restore(count: number, meanMs: number, spread = this.spread): void {
+    this.spread = spread;
     this.count = count;
     this.meanMs = meanMs;
   }
@@ -49,7 +51,7 @@ export class Yardstick {
 export class ConfirmedPace {
   /** Of the logarithm of the pace. */
   mean = 0;
-  variance = VARIANCE.first;
+  variance = PACE_VARIANCE.first;
 
   /** A Kalman step, for a call that took `tookMs` here without contention. */
   observe(yardstick: Yardstick, tookMs: number, varianceOfOutsideLoad: number): void {
@@ -58,12 +60,12 @@ export class ConfirmedPace {
       // Most calls of a function with a long tail take less than its mean, so the logarithm of this
       // ratio would make their invoker seem fast.
       const surprise = Math.min(tookMs / Math.exp(this.mean) / meanMs - 1, MAX_SURPRISE);
-      const ofCall = Math.max(VARIANCE.ofCall, (DEVIATION_PER_SPREAD * spread) ** 2);
-      const noise = ofCall + VARIANCE.first / count + varianceOfOutsideLoad;
+      const ofCall = Math.max(PACE_VARIANCE.ofCall, (DEVIATION_PER_SPREAD * spread) ** 2);
+      const noise = ofCall + PACE_VARIANCE.first / count + varianceOfOutsideLoad;
       // A function that has lately run only here cannot tell this machine from the others.
       const relevance = yardstick.shareFromOthersThan(this) ** 2;
       const gain = (relevance * this.variance) / (relevance * this.variance + noise);
-      const drift = (VARIANCE.drift * relevance * VARIANCE.ofCall) / ofCall;
+      const drift = (PACE_VARIANCE.drift * relevance * PACE_VARIANCE.ofCall) / ofCall;
       this.mean += gain * surprise;
       this.variance += drift - gain * this.variance;
     }

@@ -3,11 +3,10 @@ import { RecentMap } from '../../lib/recent-map';
 import { containerKeyOf } from '../openwhisk/container-pool';
 import type { Action } from '../protocol/controller-messages';
 import { CallPattern } from './call-pattern';
-import { Yardstick } from './confirmed-pace';
+import { MEMORY_CALLS, Yardstick } from './confirmed-pace';
 
 /** A function that has been dropped is learned again from its next calls. */
 export const MAX_FUNCTIONS = 40_000;
-const MEMORY_CALLS = 20;
 /** What a function is taken to need before the cluster has run any. */
 const FIRST_GUESS = { runMs: 1000, startMs: 1500, threads: 2 };
 /** How fast the typical function follows the real ones. */
@@ -20,7 +19,11 @@ const THREADS_DRIFT = 0.02;
 /** A sample that is off by this many variances makes nothing surer. */
 const SURPRISING_VARIANCES = 4;
 
-const estimateSchema = z.object({ count: z.int().nonnegative(), value: z.number().positive() });
+const estimateSchema = z.object({
+  count: z.int().nonnegative(),
+  value: z.number().positive(),
+  spread: z.number().nonnegative().optional(),
+});
 
 export const learnedDemandsSchema = z.object({
   typical: z.object({
@@ -59,10 +62,14 @@ export class Estimate {
     this.typical.value *= (value / this.typical.value) ** TYPICAL_GAIN;
   }
 
-  restore({ count, value }: z.infer<typeof estimateSchema>): void {
+  learned(): z.infer<typeof estimateSchema> {
+    return { count: this.count, value: this.value, spread: this.yardstick.spread };
+  }
+
+  restore({ count, value, spread }: z.infer<typeof estimateSchema>): void {
     this.count = count;
     this.own = value;
-    this.yardstick.restore(count, value);
+    this.yardstick.restore(count, value, spread);
   }
 }
 
@@ -214,9 +221,10 @@ export class FunctionDemands {
 
   countContainer(action: Action, invokerId: number, change: 1 | -1): void {
     this.of(action.name).countContainer(invokerId, change);
-    const count = this.containersOf(action) + change;
-    if (count > 0) this.containersByKey.set(containerKeyOf(action), count);
-    else this.containersByKey.delete(containerKeyOf(action));
+    const key = containerKeyOf(action);
+    const count = (this.containersByKey.get(key) ?? 0) + change;
+    if (count > 0) this.containersByKey.set(key, count);
+    else this.containersByKey.delete(key);
   }
 
   /** Those in the whole cluster that its calls could use, busy or idle. */
@@ -234,8 +242,8 @@ export class FunctionDemands {
         .filter(([, demand]) => demand.runMs.count + demand.startMs.count > 0)
         .map(([name, demand]) => ({
           name,
-          runMs: { count: demand.runMs.count, value: demand.runMs.value },
-          startMs: { count: demand.startMs.count, value: demand.startMs.value },
+          runMs: demand.runMs.learned(),
+          startMs: demand.startMs.learned(),
           threads: demand.threads,
           threadsVariance: demand.threadsVariance,
         })),

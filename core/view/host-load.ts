@@ -4,8 +4,6 @@ import type { Host } from './cpu-sharing';
 import type { FunctionDemand } from './function-demands';
 import type { RunningJob } from './running-job';
 
-/** Until a collector says otherwise. */
-const ASSUMED_CORES = 4;
 const SATURATED_SHARE = 0.95;
 const CONTENDED_SHARE = 0.1;
 /** A sample's error, as shares of the cores and of the threads that are expected. */
@@ -20,7 +18,9 @@ const SWING_MEMORY_MS = 600_000;
  * between outside load and each running function's threads, by how uncertain each is.
  */
 export class HostLoad implements Host {
-  cores = ASSUMED_CORES;
+  cores = 1;
+  /** Whether a collector has told the cores. Until then they are a guess. */
+  isSampled = false;
   outsideThreads = 0;
   /** A host's process weighs as much as containers that fill the invoker's memory. */
   outsideWeight = 1;
@@ -35,6 +35,7 @@ export class HostLoad implements Host {
   explain(sample: HostSample, jobs: readonly RunningJob[], startingThreads: number): void {
     const { intervalMs } = sample;
     this.cores = sample.cores;
+    this.isSampled = true;
     let expected = this.outsideThreads + startingThreads;
     let variance = 0;
     let mostOwnThreads = 0;

@@ -17,6 +17,11 @@ import type { TrackedCall } from './tracked-call';
 
 /** A sample older than this many of its own intervals no longer describes the invoker. */
 const SAMPLE_LIFETIME_INTERVALS = 3;
+/**
+ * Where no collector reports, each container of the default size is taken to have a core. Too few
+ * would have policies start containers to escape a contention that is not there.
+ */
+const AMPLE_CORES_PER_MB = 1 / 256;
 
 type SampleReader = (sample: HostSample) => readonly number[];
 
@@ -222,6 +227,14 @@ export class InvokerView implements InvokerState {
   resize(memoryMb: number): void {
     this.pool.resize(memoryMb);
     this.work.host.outsideWeight = Math.max(1, memoryMb);
+    this.guessCores(AMPLE_CORES_PER_MB);
+  }
+
+  guessCores(coresPerMb: number): void {
+    const { host } = this.work;
+    if (host.isSampled || this.memoryMb === 0) return;
+    host.cores = coresPerMb * this.memoryMb;
+    this.forecastAtMs = NaN;
   }
 
   /** Whether its calls have stopped completing, by what they are known to take. */

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { removeFrom } from '../../lib/arrays';
 import type { HostSample } from '../protocol/host-sample';
 import { DEFAULT_HARDWARE } from '../protocol/machine-facts';
-import { ConfirmedPace } from './confirmed-pace';
+import { ConfirmedPace, PACE_VARIANCE } from './confirmed-pace';
 import { rateAt, waterLevel } from './cpu-sharing';
 import type { Estimate, FunctionDemand, FunctionDemands } from './function-demands';
 import { HostLoad } from './host-load';
@@ -10,15 +10,16 @@ import { observedTimes } from './observed-times';
 import { RunningJob, UNSCALED, type TimeScale } from './running-job';
 import type { TrackedCall } from './tracked-call';
 
-/** Variances of logarithms: of pace between invokers, of its drift with each call, of a call. */
-const PACE_VARIANCE = { first: 0.3 ** 2, drift: 0.01 ** 2, ofCall: 0.25 ** 2 };
 const MAX_LOG_SURPRISE = Math.log(3);
 const MAX_LOG_PACE = Math.log(10);
 /** Only a sample empties the list of jobs, so without a collector it would grow for ever. */
 const MAX_JOBS_OF_SAMPLE = 256;
+/** What a checkpoint without `isSampled` has for an invoker that had no collector. */
+const STORED_GUESS_OF_CORES = 4;
 
 export const learnedWorkSchema = z.object({
   cores: z.number().positive(),
+  isSampled: z.boolean().optional(),
   pace: z.number().positive(),
   paceVariance: z.number().nonnegative(),
   swingThreads: z.number().nonnegative(),
@@ -116,6 +117,7 @@ export class InvokerWork {
     const confirmedPace = { ...this.confirmedPace };
     return {
       cores: host.cores,
+      isSampled: host.isSampled,
       pace,
       paceVariance,
       swingThreads: host.swingThreads,
@@ -127,7 +129,8 @@ export class InvokerWork {
     const { cores, pace, paceVariance, swingThreads, confirmedPace } = learned;
     Object.assign(this.confirmedPace, confirmedPace);
     Object.assign(this, { pace, paceVariance });
-    Object.assign(this.host, { cores, swingThreads });
+    const isSampled = learned.isSampled ?? cores !== STORED_GUESS_OF_CORES;
+    Object.assign(this.host, { swingThreads }, isSampled && { cores, isSampled });
   }
 
   /**

@@ -16,11 +16,15 @@ const MACHINES = [
 ];
 const HOLDING = { heldMs: 300, leftMs: 1700, ownCalls: 2, shorterCalls: 1, allCalls: 4 };
 
-/** Four unlike invokers, the last with no collector. Every call starts as the view expects. */
+/**
+ * Four unlike invokers, the last with no collector. The view need guess nothing: it knows that one's
+ * cores from before, and every call starts as it expects.
+ */
 class KnownCluster extends ScriptedCluster {
   constructor() {
     const sizes = [1024, 2048, 1280, 4096].map((memoryMb) => ({ memoryMb }));
     super(someInvokers(4, sizes), undefined, { reads: Reads.Work });
+    Object.assign(this.invoker(3).work.host, { cores: 4, isSampled: true });
     this.sample();
     this.run(0, SHORT, { initMs: 300, runMs: 400 });
     this.run(0, SHORT, { runMs: 440 });

@@ -13,6 +13,7 @@ const other = anAction('guest/other', { memoryMb: 128 });
 function clusterOf(policy, invokers) {
   const cluster = new ScriptedCluster(someInvokers(invokers.length), policy);
   invokers.forEach(([calls, isWarm], id) => {
+    cluster.view.apply(aSample(id), 0);
     if (isWarm) cluster.warm(id);
     for (let call = 0; call < calls; call++) cluster.place(id, other);
   });
