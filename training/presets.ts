@@ -8,7 +8,7 @@ import type { RoundPreset } from './rounds/preset';
 
 /** The length of each kind of run, unless the user gives one. */
 export const DEFAULT_EPISODES = {
-  whiskrank: 6400,
+  whiskrank: 5120,
   objective: 4800,
   paper: 1000,
   darly: 3500,
@@ -29,7 +29,7 @@ export const WHISKRANK_PRESET: RoundPreset = {
   name: 'whiskrank',
   featureSet: WHISKRANK_FEATURES.name,
   hiddenUnits: [48, 24],
-  holdingOfFour: 3,
+  holdingOfFour: 2,
   startingRule: [{ ahead_regret: -4 }, { hold_advantage: 3 }],
   hunt: { intervalSteps: 10, workloads: 32, replaysPerRound: 2, tolerance: 0.03 },
   workloadsPerRound: 16,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { PARALLEL_RUNS, PAUSE_GRACE_MS, RESUME_MS } from '../core/openwhisk/invoker-defaults';
 import { durationMs, MAX_DURATION_MS } from './durations';
 
 export const MAX_IDLE_TIMEOUT_MS = 24 * MAX_DURATION_MS;
@@ -34,18 +35,18 @@ export const platformSchema = z.strictObject({
   /** What asking the agent adds to a call. Stock OpenWhisk and FPC do not pay it. */
   pluginMs: durationMs.default(2.4),
   ackMs: durationMs.default(13),
-  resumeMs: durationMs.default(48),
+  resumeMs: durationMs.default(RESUME_MS),
   /** What the runtime adds to every function's own `initMs` and `runMs`. */
   initOverheadMs: durationMs.default(0),
   runOverheadMs: durationMs.default(0),
   removeMs: durationMs.default(300),
-  pauseGraceMs: durationMs.default(10_000),
+  pauseGraceMs: durationMs.default(PAUSE_GRACE_MS),
   idleTimeoutMs: z.number().min(0).max(MAX_IDLE_TIMEOUT_MS).default(600_000),
   /** The memory of each invoker that its stem cells keep from other containers. */
   stemCellMb: z.int().nonnegative().default(0),
   stemCells: z.array(stemCellSchema).max(16).default([]),
   managedFraction: z.number().positive().max(1).default(1),
-  parallelRuns: z.int().min(1).default(10),
+  parallelRuns: z.int().min(1).default(PARALLEL_RUNS),
   sampleIntervalMs: durationMs.min(10).default(1000),
   sampleDelayMs: durationMs.default(50),
   /** Whether the agent receives Kafka's `events` topic. */

@@ -1,5 +1,6 @@
 import { actionHash } from '../openwhisk/stock-hash';
 import { estimateWithBacklog } from '../policies/backlog-estimate';
+import { believedPaces } from '../policies/lookahead/believed-paces';
 import { costMsOn } from '../policies/placement-estimate';
 import type { PlacementRequest } from '../policies/policy';
 import type { Action } from '../protocol/controller-messages';
@@ -23,16 +24,29 @@ export function costRatioOf(
   extensions: readonly Extension[],
 ): number {
   const { action, demand, holding } = request;
+  // Stock's calls would wait too. The estimates leave out the start-ups that its choices cause later,
+  // so they would blame a policy that keeps each action's queue where its containers are.
+  const mayWait = isNearlyFull(group);
+  if (mayWait && chosen.wouldQueue(action)) return 1;
+  const stock = stockChoice(action, group);
   const wasHeld = holding !== undefined && holding.heldMs > 0;
-  // On a nearly full cluster stock's calls would wait too, in run buffers that the holds keep empty.
-  const heldMs = wasHeld && !isNearlyFull(group) ? holding.heldMs : 0;
+  const heldMs = wasHeld && !mayWait ? holding.heldMs : 0;
   // The container that a held call waited for was not free when the call came.
   const leastStockMs = wasHeld ? demand.startMs.value + demand.runMs.value : 0;
-  const stockMs = Math.max(leastStockMs, costMsOn(stockChoice(action, group), request));
-  const chosenMs = chosenCostMs(chosen, request);
+  const [stockMs, chosenMs] = [costMsOn(stock, request), chosenCostMs(chosen, request)];
+  const ratioAt = (ofChosen: number, ofStock: number): number =>
+    (heldMs + ofChosen * chosenMs + SLACK_MS) /
+    (Math.max(leastStockMs, ofStock * stockMs) + SLACK_MS);
+  // The paces in the estimates can wander far, so a choice is bad only if the confirmed ones agree.
+  const invokers = [chosen, stock];
+  const paces = invokers.map((invoker) => invoker.forecastAt(request.nowMs).pace);
+  const believed = believedPaces(invokers, paces, demand);
   const isGoodEnough = extensions.some((one) => one.isGoodEnough?.(request, chosenMs));
-  const worstRatio = isGoodEnough ? 1 : Infinity;
-  return Math.min(worstRatio, (heldMs + chosenMs + SLACK_MS) / (stockMs + SLACK_MS));
+  return Math.min(
+    isGoodEnough ? 1 : Infinity,
+    ratioAt(1, 1),
+    ratioAt(believed[0]! / paces[0]!, believed[1]! / paces[1]!),
+  );
 }
 
 /**
@@ -54,7 +68,7 @@ function isNearlyFull({ usable }: InvokerGroup): boolean {
   let freeMb = 0;
   for (const invoker of usable) {
     memoryMb += invoker.memoryMb;
-    freeMb += invoker.unreservedMb;
+    freeMb += Math.max(0, invoker.unreservedMb);
   }
   return memoryMb - freeMb >= NEARLY_FULL_SHARE * memoryMb;
 }

@@ -3,11 +3,10 @@ import { hunt } from '../../evaluation/hunt';
 const rival = ['hiku', 'hiku-hold', 'earliest-finish-hold'];
 const QUICK = { rival, scenarios: 16, first: 1, calls: 1000, seed: 1 };
 
-test('a quick hunt finds whiskrank-hold behind stock only without collectors, and seldom behind a rule', async () => {
-  const { policies, scenarios } = await hunt({ ...QUICK, policy: ['whiskrank-hold'] });
+test('a quick hunt finds whiskrank-hold never behind stock, and seldom behind a rule', async () => {
+  const { policies } = await hunt({ ...QUICK, policy: ['whiskrank-hold'] });
   const [losses] = policies;
-  const trailed = losses.againstStockWithPlugin.trailsIn.map((number) => scenarios[number - 1]);
-  expect(trailed.filter(({ description }) => !description.includes('no collectors'))).toEqual([]);
+  expect(losses.againstStockWithPlugin.trailsIn).toEqual([]);
   expect(losses.againstBestRival.trailsIn.length).toBeLessThanOrEqual(2);
   expect(losses.againstBestRival.meanDifference).toBeLessThan(0);
   expect(losses.guardTrips).toBe(0);

@@ -1,5 +1,5 @@
-import type { PlacementEstimate } from '../placement-estimate';
-import type { PlacementRequest } from '../policy';
+import type { FunctionDemand } from '../../view/function-demands';
+import type { InvokerState } from '../../view/invoker-view';
 
 /** This many standard deviations of a pace's distance from the mean are put down to chance. */
 const DEVIATIONS = 2;
@@ -9,12 +9,13 @@ const DEVIATIONS = 2;
  * far as that is confirmed, since an error of a tenth in a long run would outweigh a cold start.
  */
 export function believedPaces(
-  { candidates, demand }: PlacementRequest,
-  estimates: readonly PlacementEstimate[],
+  candidates: readonly InvokerState[],
+  forecastPaces: readonly number[],
+  demand: FunctionDemand,
 ): number[] {
   let [ofForecasts, confirmed] = [0, 0];
   candidates.forEach(({ work }, index) => {
-    ofForecasts += Math.log(estimates[index]!.forecast.pace) / candidates.length;
+    ofForecasts += Math.log(forecastPaces[index]!) / candidates.length;
     confirmed += work.confirmedPace.mean / candidates.length;
   });
   // A function that only waits is no quicker on a fast machine.

@@ -1,16 +1,14 @@
 import { DEFAULT_IDLE_LIFETIME_MS } from '../../openwhisk/container-pool';
+import { PARALLEL_RUNS, PAUSE_GRACE_MS, RESUME_MS } from '../../openwhisk/invoker-defaults';
 import type { InvokerState } from '../../view/invoker-view';
 import type { PlacementEstimate } from '../placement-estimate';
 import type { PlacementRequest } from '../policy';
 import { believedPaces } from './believed-paces';
 import { containerValueMs } from './container-value';
+import { memoryPressureOf } from './memory-pressure';
 import { turnoverMsOf } from './turnover';
 import { waitingCostMs } from './waiting-cost';
 
-/** OpenWhisk's defaults, and the measured time of a resume. */
-const PAUSE_GRACE_MS = 10_000;
-const PARALLEL_RUNS = 10;
-const RESUME_MS = 48;
 /** The most that the order of containers which are equally ready may count. */
 const ORDER_MS = 3;
 /** The doubt where no call contends. Differences of a few times this already decide. */
@@ -23,6 +21,10 @@ const CAUSED_WEIGHT = 3;
 const FIRST_CONTAINER_WEIGHT = 0.6;
 /** Of an eviction, for each held call per call in flight: memory is then what all are waiting for. */
 const BACKLOG_WEIGHT = 5;
+/** Of a start-up on a full cluster, where it takes memory from all the calls that queue behind it. */
+const PRESSURE_WEIGHT = 40;
+/** The share of a run, for each call in flight per guessed core. */
+const UNSEEN_CONTENTION = 0.3;
 /** These three are in start-up times. The first is for a cold start in place of a warm one. */
 const COLD_MARGIN = 1;
 const RUN_BUFFER_PENALTY = 4;
@@ -64,6 +66,7 @@ interface Situation {
   readonly horizonMs: number;
   /** The other held calls, for each call in flight. */
   readonly backlog: number;
+  readonly pressure: number;
   readonly waitingMs: number;
 }
 
@@ -79,12 +82,14 @@ export function lookAhead(
     meanLogTurnover += Math.log(turnoversMs[index]!) / candidates.length;
     callsInFlight += invoker.callsInFlight;
   });
-  const paces = believedPaces(request, estimates);
+  const forecastPaces = estimates.map(({ forecast }) => forecast.pace);
+  const paces = believedPaces(candidates, forecastPaces, request.demand);
   const situation = {
     request,
     ownContainers: demands.containersOf(action),
     horizonMs: Math.exp(meanLogTurnover),
     backlog: ((holding?.allCalls ?? 1) - 1) / (callsInFlight + 1),
+    pressure: memoryPressureOf(request),
     waitingMs: waitingCostMs(request, paces),
   };
   const prospects = candidates.map((invoker, index) => {
@@ -92,11 +97,22 @@ export function lookAhead(
     const { ownMs, causedMs, forecast, warm } = estimate;
     // Held calls wait for those that this one delays.
     const presentMs =
-      (ownMs * paces[index]!) / forecast.pace + CAUSED_WEIGHT * (1 + situation.backlog) * causedMs;
+      (ownMs * paces[index]!) / forecast.pace +
+      CAUSED_WEIGHT * (1 + situation.backlog) * causedMs +
+      unseenContentionMs(invoker, request);
     const candidate = { invoker, estimate, presentMs, turnoverMs: turnoversMs[index]! };
     return warm ? warmProspect(candidate, request) : coldProspect(candidate, situation);
   });
   return { prospects, doubtMs: doubtMsOf(request, estimates) };
+}
+
+/** Cores that no collector has told may be fewer than is guessed, so it is safer to spread the calls. */
+function unseenContentionMs(
+  { work: { host }, callsInFlight }: InvokerState,
+  { demand }: PlacementRequest,
+): number {
+  if (host.isSampled) return 0;
+  return (UNSEEN_CONTENTION * demand.runMs.value * callsInFlight) / host.cores;
 }
 
 function warmProspect(
@@ -118,10 +134,11 @@ function coldProspect(
   { invoker, estimate, presentMs, turnoverMs }: Candidate,
   situation: Situation,
 ): Prospect {
-  const { request, ownContainers, backlog, waitingMs } = situation;
+  const { request, ownContainers, backlog, pressure, waitingMs } = situation;
   const startMs = request.demand.startMs.value;
+  const coldChance = estimate.mustQueue ? 1 - estimate.ownShare : 1;
   const lossMs = estimate.mustQueue
-    ? RUN_BUFFER_PENALTY * startMs * (1 - estimate.ownShare)
+    ? RUN_BUFFER_PENALTY * startMs * coldChance
     : evictionLossMs(invoker, situation);
   const gainMs =
     (ownContainers > 0 ? 1 : FIRST_CONTAINER_WEIGHT) *
@@ -129,6 +146,7 @@ function coldProspect(
   const crowding = (estimate.forecast.startingCalls / PARALLEL_RUNS) ** 2;
   const costMs =
     presentMs +
+    PRESSURE_WEIGHT * pressure * coldChance * startMs +
     CROWDED_DOCKER_PENALTY * crowding * startMs +
     (1 + BACKLOG_WEIGHT * backlog) * lossMs -
     gainMs;

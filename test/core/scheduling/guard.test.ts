@@ -150,3 +150,44 @@ test("a burst that queues for an accelerator's slow start does not trip it", asy
   const definition = await resolvePolicy('whiskrank-deadline');
   expect(await trippedEpisodes(definition, 'herofake', overrides)).toBe(0);
 });
+
+/** Whether 100 choices of the invoker that is not the action's home trip the guard. */
+async function tripsAwayFromHome(prepare) {
+  const cluster = new ScriptedCluster(someInvokers(2), (await resolvePolicy('hashing')).create());
+  const [home] = (await cluster.ask()).ranked;
+  cluster.pass(2000);
+  for (const id of [0, 1]) cluster.warm(id);
+  cluster.view.demands.of('guest/hello').runMs.restore({ count: 20, value: 1000 });
+  prepare(cluster, cluster.invoker(1 - home));
+  const guard = new Guard(DEFAULT_GUARD_RATIO);
+  const score = () => ({ scores: [home, 1 - home] });
+  cluster.scheduler.usePolicy({ score }, { guard });
+  for (let call = 0; call < 100; call++) {
+    await cluster.ask();
+    cluster.pass(2000);
+  }
+  return guard.trips > 0;
+}
+
+test.each([
+  ['has only wandered', 0, false],
+  ['is confirmed', Math.log(8), true],
+])('choosing an invoker whose slow pace %s: %d trips it: %s', async (_, mean, trips) => {
+  const slowDown = (cluster, { work }) => {
+    work.pace = 8;
+    Object.assign(work.confirmedPace, { mean, variance: 0.001 });
+  };
+  expect(await tripsAwayFromHome(slowDown)).toBe(trips);
+});
+
+test.each([
+  [3, true],
+  [4, false],
+])('with %i of 8 slots taken at home, a long queue elsewhere trips it: %s', async (busy, trips) => {
+  const fill = (cluster, away) => {
+    cluster.view.demands.of('guest/busy').runMs.restore({ count: 20, value: 1e6 });
+    for (let call = 0; call < busy; call++) cluster.place(1 - away.id, anAction('guest/busy'));
+    for (let call = 0; call < 200; call++) cluster.place(away.id, anAction('guest/busy'));
+  };
+  expect(await tripsAwayFromHome(fill)).toBe(trips);
+});

@@ -1,7 +1,7 @@
 import { lookAhead } from '../../../../core/policies/lookahead/lookahead';
 import { estimatePlacement } from '../../../../core/policies/placement-estimate';
 import { Reads } from '../../../../core/view/reads';
-import { anAction, ScriptedCluster, someInvokers } from '../../../support/cluster';
+import { anAction, aSample, ScriptedCluster, someInvokers } from '../../../support/cluster';
 
 const [OWN, TIMER, RARE] = ['own', 'timer', 'rare'].map((name) => anAction(`guest/${name}`));
 
@@ -81,6 +81,7 @@ test('the costs are in doubt only where calls contend for cores', async () => {
   const doubtMs = async (threads) => {
     const cluster = clusterOf({ runMs: 2000, threads });
     for (const invoker of [0, 1]) {
+      cluster.view.apply(aSample(invoker), 0);
       cluster.warm(invoker, RARE);
       cluster.place(invoker, RARE);
     }
@@ -89,4 +90,15 @@ test('the costs are in doubt only where calls contend for cores', async () => {
   };
   expect(await doubtMs(0.001)).toBeLessThan(1);
   expect(await doubtMs(4)).toBeGreaterThan(500);
+});
+
+test('without collectors, a call goes to the less busy of two warm containers', async () => {
+  const cluster = clusterOf({ runMs: 2000, threads: 1 });
+  call(cluster, 1, OWN);
+  cluster.nowMs += 1000;
+  call(cluster, 0, OWN);
+  cluster.place(0, RARE);
+  expect((await cluster.ask(OWN)).ranked[0]).toBe(1);
+  for (const invoker of [0, 1]) cluster.view.apply(aSample(invoker), cluster.nowMs);
+  expect((await cluster.ask(OWN)).ranked[0]).toBe(0);
 });
