@@ -35,7 +35,7 @@ export interface OpenedTraining {
 export async function openTraining(choice: TrainingChoice): Promise<OpenedTraining> {
   const { trace, otherTraces = [], seed, objective } = choice;
   if (choice.scenario === undefined) {
-    const source = await openTraces(trace === undefined ? [] : [trace, ...otherTraces]);
+    const source = await openTraces(trace === undefined ? [] : [trace, ...otherTraces], !objective);
     const draw = (index: number): ReturnType<typeof drawVaried> => {
       // `hunt` draws its scenarios under another label, so no choice of seeds makes the two meet.
       const random = new Random(seed, 'randomised', index);

@@ -8,6 +8,7 @@ import { readScenario, scenarioPathOf } from './load-scenario';
 import type { ScenarioChoice } from './open-scenario';
 import { serviceFilesOf } from './service/service-files';
 import { traceFilesOf } from './traces/read-trace';
+import { variedFilesOf } from './varied/traces';
 import { readYamlFile, SCENARIO_FILE } from './yaml-file';
 
 /** The fields of a scenario that change no workload. */
@@ -34,29 +35,37 @@ export async function workloadInputs(choice: WorkloadChoice): Promise<string[]> 
 
 /** Call it once the workloads have been opened, which checks the files and their sizes. */
 export async function digestsOf(choice: WorkloadChoice): Promise<InputDigests> {
-  const [played] = await tracesOf(choice);
-  const otherFiles = await Promise.all((choice.otherTraces ?? []).map(traceFilesOf));
+  const traces = await tracesOf(choice);
+  const played = choice.scenario === undefined ? traces : traces.slice(0, 1);
   return {
     ...(choice.scenario !== undefined && {
       scenario: await scenarioDigest(choice.scenario, choice.overrides),
     }),
-    ...(played && { trace: await traceDigest(played.files.concat(...otherFiles)) }),
+    ...(played.length > 0 && { trace: await traceDigest(played.flatMap(({ files }) => files)) }),
   };
 }
 
-/** The trace that was given, and then the scenario's own. The first of them is played. */
+/**
+ * The trace that was given, and then the scenario's own; the first of them is played. Without a
+ * scenario, all that were given are played, with the run times and memory beside them.
+ */
 async function tracesOf({
   scenario,
   trace,
+  otherTraces = [],
   overrides,
 }: WorkloadChoice): Promise<{ path: string; files: readonly string[] }[]> {
-  const read = scenario === undefined ? undefined : await readScenario(scenario, overrides);
-  if (read && 'service' in read) {
+  if (scenario === undefined) {
+    const given = trace === undefined ? [] : [trace, ...otherTraces];
+    return Promise.all(given.map(async (path) => ({ path, files: await variedFilesOf(path) })));
+  }
+  const read = await readScenario(scenario, overrides);
+  if ('service' in read) {
     if (trace === undefined) return [];
     const { csvPaths, imported } = await serviceFilesOf(trace);
     return [{ path: trace, files: imported ? [imported.path, ...csvPaths] : csvPaths }];
   }
-  const paths = [trace, read?.traffic.trace].filter((path) => path !== undefined);
+  const paths = [trace, read.traffic.trace].filter((path) => path !== undefined);
   return Promise.all(paths.map(async (path) => ({ path, files: await traceFilesOf(path) })));
 }
 

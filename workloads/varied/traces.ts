@@ -2,9 +2,10 @@ import { basename, resolve } from 'node:path';
 import { InputError } from '../../lib/input-error';
 import { RANDOMISED_SHAPE } from '../randomised';
 import { readServiceTrace } from '../service/read-service-trace';
+import { serviceFilesOf } from '../service/service-files';
 import type { ServiceTrace } from '../service/service-trace';
 import { syntheticTrace } from '../synthetic/generate-days';
-import { notifier } from '../traces/read-trace';
+import { notifier, traceFilesOf } from '../traces/read-trace';
 import type { TraceWindow } from '../window-pool';
 import type { WorkloadSource } from '../workload';
 import { openWindows } from '../workload-source';
@@ -20,10 +21,10 @@ export interface Traces extends Pick<WorkloadSource, 'description' | 'synthetic'
   readonly windows: readonly TraceWindow[];
 }
 
-/** With no path, the arrivals are synthetic. */
-export async function openTraces(paths: readonly string[]): Promise<Traces> {
+/** With no path, the arrivals are synthetic. Only scenarios in service need `services`. */
+export async function openTraces(paths: readonly string[], withServices = true): Promise<Traces> {
   if (paths.length === 0) {
-    const services = [syntheticTrace(SYNTHETIC_MINUTES, SAMPLE)];
+    const services = withServices ? [syntheticTrace(SYNTHETIC_MINUTES, SAMPLE)] : [];
     return { ...(await openWindows(RANDOMISED_SHAPE)), services };
   }
   const services: ServiceTrace[] = [];
@@ -33,6 +34,7 @@ export async function openTraces(paths: readonly string[]): Promise<Traces> {
     const opened = await openWindows(RANDOMISED_SHAPE, path);
     windows = windows.concat(opened.windows);
     notices.push(...opened.notices);
+    if (!withServices) continue;
     try {
       services.push(await readServiceTrace(path, SAMPLE, notifier(notices)));
     } catch (error) {
@@ -42,6 +44,16 @@ export async function openTraces(paths: readonly string[]): Promise<Traces> {
   }
   const description = paths.map((path) => nameAmong(paths, path)).join(', ');
   return { description, synthetic: false, notices: [...new Set(notices)], services, windows };
+}
+
+/** All that `openTraces` reads for one path. A trace that `service` refuses still gives its windows. */
+export async function variedFilesOf(path: string): Promise<readonly string[]> {
+  try {
+    return (await serviceFilesOf(path)).csvPaths;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return traceFilesOf(path);
+  }
 }
 
 /** Providers' folders are often named alike, such as `train`, and then need their parents' names. */

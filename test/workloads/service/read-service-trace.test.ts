@@ -105,9 +105,9 @@ describe('Azure 2019', () => {
     expect(await names(rows, 2)).not.toEqual(sample);
   });
 
-  test('companions count among the inputs, and in their digest', async () => {
+  test.each(['service', undefined])('companions count in the inputs of %s', async (scenario) => {
     const folder = folderOf({ 'invocations.csv': CALLS, 'memory.csv': MEMORY });
-    const choice = { scenario: 'service', trace: join(folder, 'invocations.csv') };
+    const choice = { scenario, trace: join(folder, 'invocations.csv') };
     const before = await digestsOf(choice);
     const memory = scratch.write(MEMORY.replace('300', '301'), `trace-${folders - 1}/memory.csv`);
     expect(await workloadInputs(choice)).toContain(memory);
