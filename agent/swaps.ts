@@ -7,6 +7,7 @@ import type { AgentReport } from '../core/protocol/reports';
 import { orderFor, swapOrderSchema, type SwapOrder } from '../core/protocol/swap';
 import { networkDefinition } from '../core/registry/networks';
 import { ruleNamed } from '../core/registry/policies';
+import { orderUnder } from '../core/registry/stored-swaps';
 import { messageOf } from '../lib/input-error';
 import { parseJson } from '../lib/parse-json';
 import type { Dispatcher } from './dispatcher';
@@ -65,13 +66,14 @@ export class Swaps {
   private async take(): Promise<void> {
     const [id, text] = await this.redis.hmget(this.key, 'id', 'order');
     if (typeof id !== 'string') return;
-    const order = parseJson(swapOrderSchema, text ?? '');
-    if (!order) return this.refuse(id, 'the order is malformed, or of another version');
-    if (order.replaces !== this.configured.name) {
+    const stored = parseJson(swapOrderSchema, text ?? '');
+    if (!stored) return this.refuse(id, 'the order is malformed, or of another version');
+    const order = orderUnder(this.configured.name, stored);
+    if (!order) {
       // The order was made under another WHISKRANK_POLICY. The operator has changed that since, so
       // it wins.
       this.refusedId = id;
-      return this.logger.info({ ignored: order.name }, 'WHISKRANK_POLICY overrides an older swap');
+      return this.logger.info({ ignored: stored.name }, 'WHISKRANK_POLICY overrides an older swap');
     }
     let policy: PolicyDefinition;
     try {

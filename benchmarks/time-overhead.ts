@@ -103,7 +103,7 @@ async function runRound(testbed: Testbed, round: number): Promise<Pair[]> {
 async function breakDown(testbed: Testbed, callers: Sides<Caller>): Promise<void> {
   const tell = (command: string): Promise<string> =>
     testbed.compose(['exec', '-T', 'agent', 'whiskrank', ...command.split(' ')]);
-  const commands = ['swap round-robin', 'rollout off', 'swap whiskrank'];
+  const commands = ['swap round-robin', 'rollout off', 'swap whiskrank-hold'];
   const pairs = new Map(commands.map((command) => [command, [] as Pair[]]));
   for (let turn = 0; turn < BREAKDOWN_TURNS; turn++) {
     for (const [command, own] of pairs) {

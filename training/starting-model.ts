@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { modelPathOf } from '../adapters/policies/resolve-policy';
 import { WHISKRANK_44_FEATURES } from '../core/features/whiskrank-features';
 import type { FeatureSet } from '../core/policies/feature-set';
-import { DEFAULT_POLICY } from '../core/registry/policies';
+import { DEFAULT_MODEL } from '../core/registry/policies';
 import { presentNameOf } from '../core/registry/stored-models';
 import { InputError } from '../lib/input-error';
 import { Random } from '../lib/random';
@@ -27,7 +27,7 @@ export interface StartingModel {
 
 /** Opens the model that `train --model` names. */
 export async function openStartingModel(
-  name = DEFAULT_POLICY,
+  name = DEFAULT_MODEL,
   seed: number,
 ): Promise<StartingModel> {
   if (name === 'untrained') {
@@ -44,7 +44,7 @@ export async function openStartingModel(
 
 /** For a run whose checkpoint describes its start so. A shipped model may have been renamed since. */
 export async function reopenStartingModel(
-  name = DEFAULT_POLICY,
+  name = DEFAULT_MODEL,
   seed: number,
   description = '',
 ): Promise<StartingModel> {

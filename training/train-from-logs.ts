@@ -1,6 +1,6 @@
 import { basename, resolve } from 'node:path';
 import { refuseSharedFiles } from '../adapters/files/output-paths';
-import { DEFAULT_POLICY } from '../core/registry/policies';
+import { DEFAULT_MODEL } from '../core/registry/policies';
 import { presentNameOf } from '../core/registry/stored-models';
 import { LogLearner } from './logs/log-learner';
 import { LogTrainer } from './logs/log-trainer';
@@ -38,7 +38,7 @@ export async function trainFromLogs(options: FromLogsOptions): Promise<TrainingR
 /** Logs teach only the weights that made them, which the default's name may no longer stand for. */
 async function defaultModelFor(files: readonly string[]): Promise<string> {
   for await (const record of readRecords(files.toReversed(), new Usage())) {
-    if (record.type === 'decision') return presentNameOf(DEFAULT_POLICY, record.model ?? undefined);
+    if (record.type === 'decision') return presentNameOf(DEFAULT_MODEL, record.model ?? undefined);
   }
-  return DEFAULT_POLICY;
+  return DEFAULT_MODEL;
 }

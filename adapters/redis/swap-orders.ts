@@ -5,6 +5,7 @@ import { parseJson } from '../../lib/parse-json';
 import type { RedisKeys } from '../../core/protocol/redis-keys';
 import type { AgentReport } from '../../core/protocol/reports';
 import { orderFor, swapOrderSchema, type SwapOrder } from '../../core/protocol/swap';
+import { orderUnder } from '../../core/registry/stored-swaps';
 import { pollUntil } from '../process/pause';
 import { replaceKey, unlessWrongType, type Redis } from './redis';
 import { readReports } from './reports';
@@ -26,9 +27,9 @@ export class SwapOrders {
 
   /** The order that would put back what `agent` has in service now. */
   async inService(agent: AgentReport): Promise<SwapOrder> {
-    const order = await this.read(this.redis.hget(this.keys.swap, 'order'));
-    const isFollowed = order?.replaces === agent.configured && order.name === agent.policy;
-    return isFollowed ? order : orderFor(agent.configured, agent.configured);
+    const stored = await this.read(this.redis.hget(this.keys.swap, 'order'));
+    const order = orderUnder(agent.configured, stored);
+    return order?.name === agent.policy ? order : orderFor(agent.configured, agent.configured);
   }
 
   /** Returns once the active agent has the policy in service. */
@@ -60,8 +61,7 @@ export class SwapOrders {
   /** What to go back to: the policy before the last swap, or before a trial that was cut short. */
   async previous(agent: AgentReport): Promise<SwapOrder | undefined> {
     if ((await this.inService(agent)).trial) return this.outsideTrial(agent);
-    const order = await this.read(this.redis.get(this.keys.previousSwap));
-    return order?.replaces === agent.configured ? order : undefined;
+    return orderUnder(agent.configured, await this.read(this.redis.get(this.keys.previousSwap)));
   }
 
   /** Returns the order that ends the trials. It is kept in Redis, to outlast a kill of the caller. */
@@ -76,7 +76,7 @@ export class SwapOrders {
     const order = await this.inService(agent);
     if (!order.trial) return order;
     const before = await this.read(this.redis.get(this.keys.beforeTrial));
-    return before?.replaces === order.replaces ? before : orderFor(order.replaces, order.replaces);
+    return orderUnder(order.replaces, before) ?? orderFor(order.replaces, order.replaces);
   }
 
   /** Returns the agent's refusal, if any. */

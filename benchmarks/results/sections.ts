@@ -14,7 +14,7 @@ const SCENARIOS: Record<string, { screening: number; episodes: number } | null> 
   'noisy-neighbours': null,
   churn: null,
   storm: null,
-  'many-functions': { screening: 5, episodes: EPISODES },
+  'many-functions': { screening: 3, episodes: 20 },
   large: { screening: 3, episodes: 30 },
   huge: { screening: 1, episodes: 5 },
 };

@@ -1,4 +1,5 @@
 import { Command, Option } from 'commander';
+import { networkUseOf } from '../../core/registry/policies';
 import type { PromotionRequest } from '../../operations/rollout/promote-policy';
 import { integerBetween, jsonOption, seedOption, traceOption } from '../options';
 
@@ -49,4 +50,7 @@ async function promote(nameOrPath: string, options: PromoteOptions): Promise<voi
       ? `${candidate} won, and is in service. \`whiskrank swap --back\` undoes that.`
       : `${incumbent} stays in service. ${candidate} has not won: ${objection}.`,
   );
+  if (!promoted && networkUseOf(incumbent).holds && /\.onnx$/i.test(candidate)) {
+    console.log(`Only ${incumbent} could hold calls. To let both, promote ${candidate}-hold.`);
+  }
 }

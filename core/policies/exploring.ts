@@ -6,7 +6,7 @@ import { PolicyWrapper } from './policy-wrapper';
 
 /**
  * Draws a share of a network's choices from the softmax of its scores, so that its log can be
- * learned from. A call that may be held is left alone: waiting would skew the draw's probability.
+ * learned from. Whether a call waits is settled before the draw, so waiting skews no probability.
  */
 export class Exploring extends PolicyWrapper {
   constructor(
@@ -20,7 +20,8 @@ export class Exploring extends PolicyWrapper {
   async score(request: PlacementRequest): Promise<Scoring> {
     const scoring = await this.inner.score(request);
     const isDrawable = areUsableScores(scoring.scores, request.candidates.length);
-    if (!isDrawable || !scoring.features || request.holding) return scoring;
+    const waits = scoring.hold && request.holding?.leftMs;
+    if (!isDrawable || !scoring.features || waits) return scoring;
     const { share, random } = this;
     const scores = Array.from(scoring.scores);
     const best = scoring.first ?? rankTop(scores, 1)[0]!;

@@ -3,6 +3,7 @@ import { BYTES_PER_MB } from '../../lib/units';
 import { PROTOCOL_VERSION } from './controller-messages';
 
 export const MAX_SWAPPED_MODEL_MB = 4;
+const ORDER_REVISION = 2;
 
 /** A run on a testbed. The agent publishes its trajectory records for as long as it lasts. */
 const trialSchema = z.object({ exploration: z.number().min(0).max(1), guarded: z.boolean() });
@@ -10,6 +11,8 @@ const trialSchema = z.object({ exploration: z.number().min(0).max(1), guarded: z
 /** The field `order` of the swap's hash. Its field `id` is all that agents poll. */
 export const swapOrderSchema = z.object({
   v: z.literal(PROTOCOL_VERSION),
+  /** Orders that lack it are from before `whiskrank-hold` was the default policy. */
+  revision: z.int().optional(),
   /** The `WHISKRANK_POLICY` of the agents that it is for. */
   replaces: z.string(),
   name: z.string().max(4096),
@@ -34,5 +37,5 @@ export function orderFor(
   name: string,
   network: SwapOrder['network'] = null,
 ): SwapOrder {
-  return { v: PROTOCOL_VERSION, replaces, name, network };
+  return { v: PROTOCOL_VERSION, revision: ORDER_REVISION, replaces, name, network };
 }

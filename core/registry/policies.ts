@@ -4,7 +4,8 @@ import { MAPPERS, type Mapper } from '../workflows/darly/moves';
 import * as rulesByExport from './rules';
 import { parseSettings } from './settings';
 
-export const DEFAULT_POLICY = 'whiskrank';
+export const DEFAULT_MODEL = 'whiskrank';
+export const DEFAULT_POLICY = `${DEFAULT_MODEL}-hold`;
 const SHIPPED_MODELS: readonly string[] = [
   'faasrank',
   'whiskrank',

@@ -63,7 +63,7 @@ test("only a trial's records are published, and it explores as its order says", 
   try {
     await controller.ask('before');
     const trial = { exploration: 0.25, guarded: false };
-    await orders.place({ ...orderFor('whiskrank', 'whiskrank'), trial });
+    await orders.place({ ...orderFor('whiskrank-hold', 'whiskrank-hold'), trial });
     const [invoker] = await controller.ask('during');
     await controller.place('during', invoker);
     await controller.complete('during', invoker);
@@ -79,11 +79,11 @@ test("only a trial's records are published, and it explores as its order says", 
 
 test('a trial that was cut short still knows the policy before it', async () => {
   const orders = new SwapOrders(controller.client, redisKeys('whiskrank'));
-  const usual = orderFor('whiskrank', 'hiku');
+  const usual = orderFor('whiskrank-hold', 'hiku');
   await orders.place(usual);
   await orders.beginTrials(await orders.activeAgent());
   await orders.place({
-    ...orderFor('whiskrank', 'random'),
+    ...orderFor('whiskrank-hold', 'random'),
     trial: { exploration: 0, guarded: false },
   });
   const onTrial = await orders.activeAgent();

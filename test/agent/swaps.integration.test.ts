@@ -62,7 +62,7 @@ test('every call is answered once while policies are swapped', async () => {
 
 test('a swap outlasts a flush and a restart, but not a change of WHISKRANK_POLICY', async () => {
   const { stdout } = await whiskrank(['swap', 'Hiku'], { WHISKRANK_REDIS_URL: server.url });
-  expect(stdout).toBe('hiku is in service, in place of whiskrank.\n');
+  expect(stdout).toBe('hiku is in service, in place of whiskrank-hold.\n');
   await controller.client.flushall();
   await eventually(async () => expect(await controller.client.exists('whiskrank:swap')).toBe(1));
   await restart();
@@ -82,7 +82,7 @@ test.each([
   await expect(swapPolicy(fileOf('bad.onnx', bytes()))).rejects.toThrow(reason);
 
   const network = { onnxBase64: Buffer.from(bytes()).toString('base64'), holds: false };
-  const order = JSON.stringify({ v: 1, replaces: 'whiskrank', name: 'bad', network });
+  const order = JSON.stringify({ v: 1, replaces: 'whiskrank-hold', name: 'bad', network });
   await controller.client.hset('whiskrank:swap', { id: 'by-hand', order });
   const verdict = { id: 'by-hand', refusal: expect.stringMatching(reason) };
   await eventually(() => expect(agent.swaps.verdict).toEqual(verdict));
@@ -101,10 +101,10 @@ test('a model that fails in service gives way to the configured one, on the stan
     await eventually(() => expect(agent.counters.samples).toBe(1));
     expect(await controller.ask('call')).toHaveLength(4);
     expect([inService(), agent.swaps.verdict.refusal]).toEqual([
-      'whiskrank',
+      'whiskrank-hold',
       expect.stringMatching(/real call/),
     ]);
-    await eventually(() => expect(standby.dispatcher.policy.name).toBe('whiskrank'));
+    await eventually(() => expect(standby.dispatcher.policy.name).toBe('whiskrank-hold'));
   } finally {
     await standby.stop();
   }
@@ -112,8 +112,8 @@ test('a model that fails in service gives way to the configured one, on the stan
 
 test('going back to the shipped model pins no weights', async () => {
   await swapPolicy('hiku');
-  await swapPolicy('whiskrank');
-  expect([inService(), (await storedOrder()).network]).toEqual(['whiskrank', null]);
+  await swapPolicy('whiskrank-hold');
+  expect([inService(), (await storedOrder()).network]).toEqual(['whiskrank-hold', null]);
 });
 
 test('a swap lifts the ban that the guard laid on a bad model', async () => {
@@ -131,7 +131,7 @@ test('a swap lifts the ban that the guard laid on a bad model', async () => {
     bannedNamespaces: { count: 1, names: ['guest'] },
   });
   expect(noticesOf(summaryOf(agent)).text).toContain('places the calls of guest for now');
-  await swapPolicy('whiskrank');
+  await swapPolicy('whiskrank-hold');
   expect(await controller.ask('after')).toHaveLength(4);
 });
 

@@ -1,5 +1,6 @@
 import { SwapOrders } from '../../adapters/redis/swap-orders';
 import { orderFor } from '../../core/protocol/swap';
+import { DEFAULT_POLICY } from '../../core/registry/policies';
 import { say } from '../../benchmarks/support/processes';
 import { linearModel } from '../support/linear-model';
 import type { Fault, Scene } from './fault';
@@ -10,7 +11,6 @@ import type { Row } from './table';
 import { INVOKERS } from './target';
 import { KEYS } from './wire';
 
-const DEFAULT_POLICY = 'whiskrank';
 /** It holds every call that would queue. The shipped model may rightly judge that none should wait. */
 const HOLDING_MODEL = linearModel(
   { must_queue: -10, warm: 1, calls_per_core: -1 },

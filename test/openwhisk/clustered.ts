@@ -144,7 +144,11 @@ export class ClusteredControllers {
       }
       expect(event!.fallback).toBeNull();
       const { policy, ranked, candidates } = decisions.get(callId)!;
-      expect([policy, ranked[0], [...candidates].sort()]).toEqual(['whiskrank', ran[index], pool]);
+      expect([policy, ranked[0], [...candidates].sort()]).toEqual([
+        'whiskrank-hold',
+        ran[index],
+        pool,
+      ]);
     });
     expect(timeouts).toBeLessThanOrEqual(Math.ceil(calls.length * MAX_TIMEOUT_SHARE));
 

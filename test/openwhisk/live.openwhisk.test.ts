@@ -76,7 +76,7 @@ test('ten live episodes run through a kill, a resume and the loss of the agent',
   expect(log.slice(0, 2)).toEqual(before);
   expect(log[9].logs.usable).toBeGreaterThan(40);
   expect((await resolvePolicy(join(trained, 'model.onnx'))).model).toBeDefined();
-  expect((await testbed.agentStatus()).policy).toBe('whiskrank');
+  expect((await testbed.agentStatus()).policy).toBe('whiskrank-hold');
 });
 
 test("a command of the user's own resets any other cluster", async () => {

@@ -107,7 +107,7 @@ describe('whiskrank rollout', () => {
     const callIds = await operator.invokeInTurn(5);
     expect(await operator.fallbacksOf(callIds)).toEqual(['shadow']);
     for (const decision of await decisionsOn(callIds)) {
-      expect(decision).toMatchObject({ shadow: true, policy: 'whiskrank' });
+      expect(decision).toMatchObject({ shadow: true, policy: 'whiskrank-hold' });
     }
   });
 
@@ -150,7 +150,7 @@ describe('whiskrank rollout', () => {
 describe('whiskrank swap', () => {
   it('loses no decision under load', async () => {
     const callIds = await operator.underLoad(LIGHT_LOAD, async (soFar) => {
-      for (const policy of ['hiku', 'copy.onnx', 'whiskrank']) {
+      for (const policy of ['hiku', 'copy.onnx', 'whiskrank-hold']) {
         await operator.whiskrank(`swap ${policy}`);
         await untilMoreCalls(soFar, 10);
       }
@@ -158,7 +158,7 @@ describe('whiskrank swap', () => {
     expect(await operator.fallbacksOf(callIds)).toEqual([null]);
     const decisions = (await decisionsOn(callIds)).sort((a, b) => a.atMs - b.atMs);
     const turns = decisions.map(({ policy }) => policy).filter((p, i, all) => p !== all[i - 1]);
-    expect(turns).toEqual(['whiskrank', 'hiku', 'copy.onnx', 'whiskrank']);
+    expect(turns).toEqual(['whiskrank-hold', 'hiku', 'copy.onnx', 'whiskrank-hold']);
   });
 
   it.each([
@@ -168,7 +168,7 @@ describe('whiskrank swap', () => {
     await expect(operator.whiskrank(`swap ${file}`)).rejects.toThrow(message);
     const callIds = await operator.invokeInTurn(5);
     expect(await operator.fallbacksOf(callIds)).toEqual([null]);
-    for (const { policy } of await decisionsOn(callIds)) expect(policy).toBe('whiskrank');
+    for (const { policy } of await decisionsOn(callIds)) expect(policy).toBe('whiskrank-hold');
   });
 });
 
@@ -196,7 +196,7 @@ describe('the guard', () => {
   });
 
   it('is lifted by a swap back', async () => {
-    await operator.whiskrank('swap whiskrank');
+    await operator.whiskrank('swap whiskrank-hold');
     await expectNoFallbackUnderHeavyLoad();
   });
 });

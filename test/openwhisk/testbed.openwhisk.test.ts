@@ -174,7 +174,7 @@ describe('the ONNX model', () => {
     say(`Placements: ${JSON.stringify(figures)}`);
     expect(byModel.length / ends.length).toBeGreaterThanOrEqual(0.99);
     await expectPlacedBy(
-      'whiskrank',
+      'whiskrank-hold',
       byModel.map(({ callId }) => callId),
     );
   });
@@ -237,8 +237,8 @@ describe('without the agent', () => {
     const placed = await placements(testbed);
     for (const id of callIds) expect(placed.get(id)?.fallback).toMatch(/^(timeout|breaker-open)$/);
 
-    await testbed.up({ WHISKRANK_POLICY: 'whiskrank' });
-    await expectPlacedBy('whiskrank', [await untilTheAgentPlaces()]);
+    await testbed.up({ WHISKRANK_POLICY: '' });
+    await expectPlacedBy('whiskrank-hold', [await untilTheAgentPlaces()]);
   });
 });
 
@@ -285,7 +285,7 @@ describe('a restart', () => {
       await operator.whiskrank('swap --back');
       await operator.whiskrank('rollout on');
     }
-    await expectPlacedBy('whiskrank', [await untilTheAgentPlaces()]);
+    await expectPlacedBy('whiskrank-hold', [await untilTheAgentPlaces()]);
   });
 });
 

@@ -61,7 +61,8 @@ test('the swapped model is in service, and the orders to go back to are known', 
   await eventually(() => expect(agent.dispatcher.policy.name).toBe('faasrank-26.onnx'));
   expect(agent.dispatcher.policy.model.sha256).toBe(reports.agents[0].model);
   const orders = new SwapOrders(redis, keys);
-  const report = reports.agents[0];
+  // The orders were made under the default of their release, which was another.
+  const report = { ...reports.agents[0], configured: 'whiskrank-hold' };
   expect(await orders.previous(report)).toMatchObject({ name: 'hiku', network: null });
 
   const swapped = await orders.inService(report);

@@ -1,5 +1,6 @@
 import { Redis } from 'ioredis';
 import { createLogger } from '../../adapters/process/logger';
+import { DEFAULT_POLICY } from '../../core/registry/policies';
 import { Agent } from '../../agent/agent';
 import { readAgentSettings } from '../../agent/settings';
 import { resolvePolicy } from '../../adapters/policies/resolve-policy';
@@ -15,7 +16,7 @@ export async function startAgent(
 ): Promise<Agent> {
   const base = { WHISKRANK_REDIS_URL: redisUrl, WHISKRANK_HTTP_PORT: '0' };
   const settings = readAgentSettings({ ...base, ...variables });
-  policy ??= await resolvePolicy(settings.WHISKRANK_POLICY ?? 'whiskrank');
+  policy ??= await resolvePolicy(settings.WHISKRANK_POLICY ?? DEFAULT_POLICY);
   return Agent.start(settings, policy, createLogger('test', 'silent'));
 }
 

@@ -109,7 +109,10 @@ test('behind a path prefix it updates by itself, explains, and asks for nothing 
 
     await page.fill('input', ' second ');
     await page.press('input', 'Enter');
-    await untilShown('.sentence', 'It went to invoker 2, the first choice of the policy whiskrank');
+    await untilShown(
+      '.sentence',
+      'It went to invoker 2, the first choice of the policy whiskrank-hold',
+    );
     await untilShown('#explanation', 'inputs that differ most');
     await cluster.finish('second', 2);
     await untilShown('.sentence', 'It started warm');

@@ -89,7 +89,9 @@ test("explains a network's choice by its ranking and its inputs", async () => {
   await cluster.place('a/b?', 2);
   await cluster.finish('a/b?', 2);
   const { decision, ending, explanation } = await untilExplained('a/b?', 'It started warm and');
-  expect(explanation).toContain('It went to invoker 2, the first choice of the policy whiskrank.');
+  expect(explanation).toContain(
+    'It went to invoker 2, the first choice of the policy whiskrank-hold.',
+  );
   expect(decision.ranked.map(({ warmSlots }) => warmSlots)).toEqual([1, 0, 0]);
   expect(decision.inputs).toContainEqual({ name: 'warm', winner: 1, runnerUp: 0 });
   expect(ending.timing).toEqual({ waitMs: 7, initMs: 0, runMs: 40, statusCode: 0 });

@@ -68,3 +68,16 @@ test('real runs decide too, if they are of the policy in service', async () => {
   expect(verdict).toMatchObject({ promoted: true, simulated: false, episodes: 6 });
   expect(inService()).toBe('whiskrank');
 });
+
+test('a model that loses to a policy that holds is told how to hold too', async () => {
+  await swapPolicy('whiskrank-hold');
+  const { code, stdout } = await whiskrank([
+    'promote',
+    bad,
+    '--scenario',
+    scenario,
+    '--episodes',
+    '5',
+  ]);
+  expect([code, stdout]).toEqual([2, expect.stringContaining(`promote ${bad}-hold`)]);
+});

@@ -39,7 +39,13 @@ test('the drawn invoker is ranked first and counted against, and the rest follow
   expect(firsts.map((_, id) => cluster.invoker(id).callsInFlight)).toEqual(firsts);
 });
 
-test('a call that may be held is not explored', async () => {
-  const scoring = await new Exploring(network, 1, new Random(1)).score({ ...request, holding: {} });
-  expect(scoring.draw).toBeUndefined();
+test.each([
+  ['goes on waiting', true, 1000, false],
+  ['could wait, but goes now', false, 1000, true],
+  ['may wait no longer', true, 0, true],
+])('a call that %s (%s, %i ms left) is explored: %s', async (_, hold, leftMs, isExplored) => {
+  const holder = { ...network, score: () => ({ ...network.score(), hold }) };
+  const policy = new Exploring(holder, 1, new Random(1));
+  const scoring = await policy.score({ ...request, holding: { leftMs } });
+  expect([scoring.hold, scoring.draw !== undefined]).toEqual([hold, isExplored]);
 });
