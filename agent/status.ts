@@ -2,6 +2,7 @@ import { VERSION } from '../adapters/process/version';
 import type { PolicyDefinition } from '../core/policies/policy';
 import { PROTOCOL_VERSION, type InvokerInfo } from '../core/protocol/controller-messages';
 import { someNamespacesOf, someOf, type AgentReport } from '../core/protocol/reports';
+import { ORDER_REVISION } from '../core/protocol/swap';
 import type { ClusterView } from '../core/view/cluster-view';
 import type { AgentCounters } from './counters';
 import type { Dispatcher } from './dispatcher';
@@ -105,6 +106,7 @@ export function reportOf(state: AgentState, redisNowMs: number): AgentReport {
     atMs: redisNowMs,
     ...summaryOf(state),
     configured: state.swaps.configured.name,
+    orderRevision: ORDER_REVISION,
     configuredModel: state.swaps.configured.model?.sha256 ?? null,
     swap: state.swaps.verdict,
     callsWithoutTiming: state.counters.callsWithoutTiming,

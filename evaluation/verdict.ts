@@ -1,5 +1,5 @@
 import { STOCK, FPC, FPC_TUNED } from '../core/registry/openwhisk-schedulers';
-import { DEFAULT_POLICY } from '../core/registry/policies';
+import { DEFAULT_MODEL, DEFAULT_POLICY } from '../core/registry/policies';
 import {
   differenceInterval,
   pooledMean,
@@ -30,7 +30,7 @@ export interface Verdict {
   readonly stock: string | null;
   /** Of the FPCs that ran, the one with the least added delay. */
   readonly fpc: string | null;
-  /** The default policy if it ran, and then the policy with the least added delay, if another. */
+  /** The shipped model if it ran, and then the policy with the least added delay, if another. */
   readonly judged: readonly string[];
   /** Of every other policy against `stock`, and against `fpc`. */
   readonly contrasts: readonly Contrast[];
@@ -68,7 +68,8 @@ export function verdictOf(totals: ReadonlyMap<string, PolicyTotals>): Verdict | 
         };
       }),
   );
-  const judged = [...new Set([DEFAULT_POLICY, best])].filter((name) => totals.has(name));
+  const shipped = [DEFAULT_POLICY, DEFAULT_MODEL].find((name) => totals.has(name));
+  const judged = [...new Set([shipped ?? best, best])];
   return { stock, fpc, judged, contrasts };
 }
 

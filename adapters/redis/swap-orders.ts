@@ -47,11 +47,11 @@ export class SwapOrders {
     ]);
     const remember = (previous: SwapOrder | undefined): Promise<unknown> =>
       previous
-        ? replaceKey(redis, keys.previousSwap, 'set', JSON.stringify(previous))
+        ? replaceKey(redis, keys.previousSwap, 'set', textFor(agent, previous))
         : redis.del(keys.previousSwap);
     // The previous policy is stored first, since an order stays in force even if no agent confirms
     // it.
-    if (!isDeepStrictEqual(before, order)) await remember(before);
+    if (!isDeepStrictEqual({ ...before, revision: order.revision }, order)) await remember(before);
     const refusal = await this.send(order);
     if (!refusal) return;
     await remember(earlier);
@@ -67,7 +67,7 @@ export class SwapOrders {
   /** Returns the order that ends the trials. It is kept in Redis, to outlast a kill of the caller. */
   async beginTrials(agent: AgentReport): Promise<SwapOrder> {
     const order = await this.outsideTrial(agent);
-    await this.redis.set(this.keys.beforeTrial, JSON.stringify(order));
+    await this.redis.set(this.keys.beforeTrial, textFor(agent, order));
     return order;
   }
 
@@ -83,7 +83,8 @@ export class SwapOrders {
   private async send(order: SwapOrder): Promise<InputError | undefined> {
     const { redis, keys } = this;
     const id = randomUUID();
-    await replaceKey(redis, keys.swap, 'hset', 'id', id, 'order', JSON.stringify(order));
+    const text = textFor(await this.leaseHolder(), order);
+    await replaceKey(redis, keys.swap, 'hset', 'id', id, 'order', text);
     const hasSeenIt = (agent?: AgentReport): boolean => agent?.swap?.id === id;
     const agent = await pollUntil(() => this.leaseHolder(), hasSeenIt, CONFIRM_TIMEOUT_MS);
     if (!hasSeenIt(agent)) {
@@ -103,4 +104,9 @@ export class SwapOrders {
     const [{ agents }, id] = await Promise.all([readReports(redis, keys), redis.get(keys.lease)]);
     return agents.find((agent) => agent.id === id);
   }
+}
+
+/** `replaces` is the agent's own word for its policy, so the order is of that agent's revision. */
+function textFor(agent: AgentReport | undefined, order: SwapOrder): string {
+  return JSON.stringify(agent ? { ...order, revision: agent.orderRevision } : order);
 }

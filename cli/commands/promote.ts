@@ -1,5 +1,4 @@
 import { Command, Option } from 'commander';
-import { networkUseOf } from '../../core/registry/policies';
 import type { PromotionRequest } from '../../operations/rollout/promote-policy';
 import { integerBetween, jsonOption, seedOption, traceOption } from '../options';
 
@@ -34,7 +33,7 @@ async function promote(nameOrPath: string, options: PromoteOptions): Promise<voi
   const { comparisonJson } = await import('../../evaluation/comparison.js');
   const { promotePolicy } = await import('../../operations/rollout/promote-policy.js');
   const { printComparison } = await import('../print/comparison.js');
-  const { candidate, incumbent, objection, run, comparison } = await promotePolicy(
+  const { candidate, incumbent, objection, couldHoldToo, run, comparison } = await promotePolicy(
     nameOrPath,
     options,
   );
@@ -50,7 +49,7 @@ async function promote(nameOrPath: string, options: PromoteOptions): Promise<voi
       ? `${candidate} won, and is in service. \`whiskrank swap --back\` undoes that.`
       : `${incumbent} stays in service. ${candidate} has not won: ${objection}.`,
   );
-  if (!promoted && networkUseOf(incumbent).holds && /\.onnx$/i.test(candidate)) {
+  if (!promoted && couldHoldToo) {
     console.log(`Only ${incumbent} could hold calls. To let both, promote ${candidate}-hold.`);
   }
 }

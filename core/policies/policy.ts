@@ -101,6 +101,8 @@ export interface PolicyDefinition {
   readonly name: string;
   /** For a network: its file's hash and the name of its inputs. */
   readonly model?: { readonly sha256: string; readonly featureSet: string };
+  /** Whether it is a network with an output for holding, used or not. */
+  readonly canHold?: boolean;
   /** The simulator guards a network as the agent would, unless this is set. */
   readonly isUnguarded?: boolean;
   create(random: Random): Policy;

@@ -57,6 +57,8 @@ export const agentReportSchema = report.extend({
   ready: z.boolean(),
   /** Its `WHISKRANK_POLICY`, which a swap may have replaced with `policy`. */
   configured: z.string(),
+  /** The `revision` of the swap orders that it writes. An earlier agent has none. */
+  orderRevision: z.int().optional(),
   configuredModel: z.string().nullable().default(null),
   policy: z.string(),
   model: z.string().nullable(),

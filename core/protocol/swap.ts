@@ -3,7 +3,7 @@ import { BYTES_PER_MB } from '../../lib/units';
 import { PROTOCOL_VERSION } from './controller-messages';
 
 export const MAX_SWAPPED_MODEL_MB = 4;
-const ORDER_REVISION = 2;
+export const ORDER_REVISION = 2;
 
 /** A run on a testbed. The agent publishes its trajectory records for as long as it lasts. */
 const trialSchema = z.object({ exploration: z.number().min(0).max(1), guarded: z.boolean() });

@@ -41,5 +41,5 @@ export function networkDefinition(
     const network = new NetworkPolicy(featureSet, scorer, holds);
     return featureSet.prefersHome ? new PreferringHome(network) : network;
   };
-  return { name, model: { sha256, featureSet: featureSet.name }, create };
+  return { name, model: { sha256, featureSet: featureSet.name }, canHold, create };
 }

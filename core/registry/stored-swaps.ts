@@ -12,7 +12,9 @@ export function orderUnder(configured: string, order?: SwapOrder): SwapOrder | u
   if (!order || order.replaces === configured) return order;
   const wasOfDefault = order.revision === undefined && order.replaces === FIRST_DEFAULT_POLICY;
   if (!wasOfDefault || configured !== DEFAULT_POLICY) return undefined;
-  const isOwnPolicy = order.name === order.replaces && !order.network;
-  const name = isOwnPolicy ? configured : order.name;
+  // An order that names today's default carries that release's weights, which have another name now.
+  const ofNetwork = order.name === DEFAULT_POLICY ? 'whiskrank-44-hold' : order.name;
+  const ofRule = order.name === order.replaces ? configured : order.name;
+  const name = order.network ? ofNetwork : ofRule;
   return { ...order, ...orderFor(configured, name, order.network) };
 }

@@ -2,6 +2,7 @@ import { resolvePolicy } from '../../adapters/policies/resolve-policy';
 import { SwapOrders } from '../../adapters/redis/swap-orders';
 import { withRedis } from '../../adapters/redis/with-redis';
 import type { SwapOrder } from '../../core/protocol/swap';
+import { networkUseOf } from '../../core/registry/policies';
 import type { Entrant } from '../../evaluation/comparison';
 import { objectionTo } from '../../evaluation/gate';
 import { InputError } from '../../lib/input-error';
@@ -29,6 +30,8 @@ export interface Promotion extends Contest {
   readonly incumbent: string;
   /** Why the candidate has not won; null if it has, and is now in service. */
   readonly objection: string | null;
+  /** Only the incumbent held calls, though the candidate has an output for that. */
+  readonly couldHoldToo: boolean;
 }
 
 /** Compares a policy with the one in service, and puts it in service if it wins. */
@@ -57,7 +60,17 @@ export async function promotePolicy(
   const objection =
     objectionTo(contest.comparison, contest.run.episodes, contest.extraFailures) ?? null;
   if (objection === null) await replaceIncumbent(incumbent, order);
-  return { ...contest, candidate: candidate.name, incumbent: incumbent.name, objection };
+  const couldHoldToo =
+    !!candidate.canHold &&
+    networkUseOf(incumbent.name).holds &&
+    !networkUseOf(candidate.name).holds;
+  return {
+    ...contest,
+    candidate: candidate.name,
+    incumbent: incumbent.name,
+    objection,
+    couldHoldToo,
+  };
 }
 
 function replaceIncumbent(incumbent: Entrant, order: SwapOrder): Promise<void> {

@@ -3,8 +3,8 @@ import { emptyFigures, decay, learn, type SelectionContext, type Figures } from 
 import type { Feedback } from './messages';
 import type { Variant } from './variant';
 
-/** How long a selection counts as load without showing in the event stream. */
-const PENDING_LIFETIME_MS = 2000;
+/** How long a selection counts as load without being placed. By default a call may be held for 5 s. */
+const PENDING_LIFETIME_MS = 6000;
 /** A variant's figures have half their weight once it has been passed over this many times. */
 const HALF_LIFE_SELECTIONS = 500;
 /** Each failure doubles the number of selections that a variant sits out, up to these limits. */

@@ -87,7 +87,7 @@ export async function expectEachDispatchedOnce(rig: Rig, calls: Call[]): Promise
  * By the plugin's `placed` event where Redis got one, else by the dispatch, and else by the reply.
  * OpenWhisk replies only after Kafka has, which takes seconds on a host busy with cold starts.
  */
-export async function waitsOf(rig: Rig, calls: Call[], holding: boolean): Promise<Waits> {
+export async function waitsOf(rig: Rig, calls: Call[]): Promise<Waits> {
   const dispatches = new Map((await rig.target.dispatches()).map((one) => [one.activationId, one]));
   const waits: Waits = { held: [], unheld: [] };
   for (const { callId, sentAtMs, repliedAtMs } of calls) {
@@ -96,7 +96,7 @@ export async function waitsOf(rig: Rig, calls: Call[], holding: boolean): Promis
     const placed = rig.wire.placements.get(callId);
     const ms = Math.round(placed?.waitedMs ?? whole.ms);
     const wait = { ms, stalledMs: Math.min(ms, whole.stalledMs) };
-    const mayBeUnheardHold = holding && rig.wire.wasDeafAt(sentAtMs) && placed?.fallback === null;
+    const mayBeUnheardHold = rig.wire.wasDeafAt(sentAtMs) && placed?.fallback === null;
     waits[rig.wire.holds.has(callId) || mayBeUnheardHold ? 'held' : 'unheld'].push(wait);
   }
   return waits;

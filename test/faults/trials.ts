@@ -90,7 +90,7 @@ export class Trials {
     await invariants.expectAgentsIdle(rig);
 
     const calls = rig.load.sentSince(startedAtMs);
-    const waits = await invariants.waitsOf(rig, calls, holding);
+    const waits = await invariants.waitsOf(rig, calls);
     this.rows.push({ ...row, name, calls: calls.length, recovery, waits });
     const isExcused = (call: Call) =>
       fault.stopsController && call.repliedAtMs! >= faultAtMs && call.sentAtMs < repairedAtMs;

@@ -7,6 +7,7 @@ import { SwapOrders } from '../../adapters/redis/swap-orders';
 import { eventually } from '../../benchmarks/support/eventually';
 import { parseTally } from '../../core/protocol/experiment';
 import { redisKeys } from '../../core/protocol/redis-keys';
+import { orderUnder } from '../../core/registry/stored-swaps';
 import { applyWorkflow, listWorkflows } from '../../operations/workflows/declare-workflows';
 import { FigureStore } from '../../selection/service/figure-store';
 import { startAgent } from '../support/played-controller';
@@ -69,6 +70,14 @@ test('the swapped model is in service, and the orders to go back to are known', 
   const trial = { exploration: 0, guarded: false };
   await orders.place({ ...swapped, name: 'random', network: null, trial });
   expect(await orders.previous({ ...report, policy: 'random' })).toEqual(swapped);
+});
+
+test('an order that is made for an agent of that release outlasts its upgrade', async () => {
+  const orders = new SwapOrders(redis, keys);
+  await orders.beginTrials(reports.agents[0]);
+  const order = JSON.parse(await redis.get(keys.beforeTrial));
+  expect(order.replaces).toBe('whiskrank');
+  expect(orderUnder('whiskrank-hold', order)).toMatchObject({ replaces: 'whiskrank-hold' });
 });
 
 test('the roll-out and its experiment keep their values', async () => {

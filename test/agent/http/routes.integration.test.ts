@@ -65,7 +65,9 @@ test('the metrics count what happened, and a scrape changes none of it', async (
   });
   const text = await textOf('/metrics');
   expect(text).toContain('\nwhiskrank_answers_total 1\n');
-  expect(text).toMatch(/^whiskrank_agent_info\{.*policy="whiskrank",model="[0-9a-f]{64}"\} 1$/m);
+  expect(text).toMatch(
+    /^whiskrank_agent_info\{.*policy="whiskrank-hold",model="[0-9a-f]{64}"\} 1$/m,
+  );
   expect(text).not.toContain('guest/hello');
 });
 

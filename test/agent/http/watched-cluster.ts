@@ -25,7 +25,7 @@ export class WatchedCluster {
   }
 
   /** Returns its address, once it is ready. */
-  async addAgent({ policy = 'whiskrank', name = undefined, port = 0 } = {}) {
+  async addAgent({ policy = 'whiskrank-hold', name = undefined, port = 0 } = {}) {
     const variables = { WHISKRANK_REDIS_URL: this.redis.url, WHISKRANK_HTTP_PORT: `${port}` };
     const definition = await resolvePolicy(policy);
     const agent = await Agent.start(

@@ -71,6 +71,7 @@ test('real runs decide too, if they are of the policy in service', async () => {
 
 test('a model that loses to a policy that holds is told how to hold too', async () => {
   await swapPolicy('whiskrank-hold');
+  writeFileSync(bad, linearModel({ regret: 1 }, { bias: -1 }));
   const { code, stdout } = await whiskrank([
     'promote',
     bad,

@@ -27,3 +27,10 @@ test.each([
 ])('a change of the variable to %s ends a swap', (configured, order) => {
   expect(orderUnder(configured, order)).toBeUndefined();
 });
+
+test("the earlier weights with holding do not pass for today's default", () => {
+  const network = { onnxBase64: 'AAAA', holds: true };
+  expect(orderUnder('whiskrank-hold', stored('whiskrank', 'whiskrank-hold', network))).toEqual(
+    orderFor('whiskrank-hold', 'whiskrank-44-hold', network),
+  );
+});

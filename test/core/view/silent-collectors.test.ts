@@ -13,7 +13,8 @@ test('with no collector at all, an invoker has a core for each container of 256 
 
 test('beside one that reports, it has as many cores for its memory as that one', () => {
   const cluster = newCluster();
-  cluster.view.apply(aSample(0), 0);
+  // No controller lists the invoker 9, so its memory is not known.
+  for (const id of [0, 9]) cluster.view.apply(aSample(id), 0);
   cluster.pass(1000);
   expect(coresOf(cluster)).toEqual([4, 8]);
 });

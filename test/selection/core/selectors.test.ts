@@ -54,7 +54,7 @@ describe('whiskrank', () => {
   test('forgets selections that were never invoked', () => {
     const scripted = taught();
     for (let call = 0; call < 20; call++) scripted.select(QUICK);
-    scripted.nowMs += 2000;
+    scripted.nowMs += 6000;
     expect(scripted.select(QUICK)).toMatchObject({ load: 0 });
   });
 
