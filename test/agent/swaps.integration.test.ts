@@ -118,6 +118,7 @@ test('going back to the shipped model pins no weights', async () => {
 
 test('a swap lifts the ban that the guard laid on a bad model', async () => {
   await swapPolicy(fileOf('herding.onnx', bad.herdingModel()));
+  for (let call = 0; call < 60; call++) await controller.place(`herded-${call}`, 0);
   let calls = 0;
   const load = setInterval(() => void controller.arrive(`${calls++}`), 15);
   await eventually(() =>

@@ -12,7 +12,7 @@ test('the report opens with the verdict, and hides no column at any width', asyn
     const page = await browser.newPage();
     await page.goto(pathToFileURL(report).href);
     expect(await page.textContent('h2')).toBe('Should I install this?');
-    expect(await page.textContent('.answer')).toMatch(/whiskrank .* stock.* FPC/);
+    expect(await page.textContent('.answer')).toMatch(/whiskrank-hold .* stock.* FPC/);
     expect(await page.locator('.upright thead').first().textContent()).toContain('whiskrank-hold');
     for (const width of [1400, 1141, 1000, 761, 360]) {
       await page.setViewportSize({ width, height: 800 });
