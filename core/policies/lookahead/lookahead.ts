@@ -23,6 +23,7 @@ const FIRST_CONTAINER_WEIGHT = 0.6;
 const BACKLOG_WEIGHT = 5;
 /** Of a start-up on a full cluster, where it takes memory from all the calls that queue behind it. */
 const PRESSURE_WEIGHT = 40;
+const DOMINANT_SHARE = 0.75;
 /** The share of a run, for each call in flight per guessed core. */
 const UNSEEN_CONTENTION = 0.3;
 /** These three are in start-up times. The first is for a cold start in place of a warm one. */
@@ -77,10 +78,11 @@ export function lookAhead(
 ): Lookahead {
   const { candidates, action, demands, holding, nowMs } = request;
   const turnoversMs = candidates.map((invoker) => turnoverMsOf(invoker, nowMs));
-  let [meanLogTurnover, callsInFlight] = [0, 0];
+  let [meanLogTurnover, callsInFlight, ownCalls] = [0, 0, 0];
   candidates.forEach((invoker, index) => {
     meanLogTurnover += Math.log(turnoversMs[index]!) / candidates.length;
     callsInFlight += invoker.callsInFlight;
+    ownCalls += estimates[index]!.ownShare * invoker.callsInFlight;
   });
   const forecastPaces = estimates.map(({ forecast }) => forecast.pace);
   const paces = believedPaces(candidates, forecastPaces, request.demand);
@@ -89,7 +91,8 @@ export function lookAhead(
     ownContainers: demands.containersOf(action),
     horizonMs: Math.exp(meanLogTurnover),
     backlog: ((holding?.allCalls ?? 1) - 1) / (callsInFlight + 1),
-    pressure: memoryPressureOf(request),
+    // Where one function fills the cluster, its new container serves the very calls that would queue.
+    pressure: ownCalls >= DOMINANT_SHARE * callsInFlight ? 0 : memoryPressureOf(request),
     waitingMs: waitingCostMs(request, paces),
   };
   const prospects = candidates.map((invoker, index) => {

@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { resolvePolicy } from '../../../adapters/policies/resolve-policy';
+import { meanFctMs } from '../../../core/episodes/call-result';
+import { openSimulation } from '../../../evaluation/open-simulation';
 import { anAction, aSample, ScriptedCluster, someInvokers } from '../../support/cluster';
 
 const IDLE = {};
@@ -70,4 +72,16 @@ test('only invokers that are up are ever ranked, whatever gaps their ids have', 
     expect(ranked).toHaveLength(Math.min(8, up.length));
   });
   await fc.assert(property, { seed: 1, numRuns: 40 });
+});
+
+test('one hot action that fills most of a cluster gets its containers, as under stock', async () => {
+  const overrides = [
+    'invokers=[{count: 4, cores: 8, memoryMb: 2048}]',
+    'functions=[{name: hot, memoryMb: 256, runMs: 250, createMs: 500, initMs: 100, threads: 1}]',
+    'traffic={steady: true, windowMinutes: 1, msPerMinute: 30000, calls: {min: 2100, max: 2100}}',
+  ];
+  const { environment } = await openSimulation({ scenario: 'paper', overrides, seed: 1 });
+  const meanMsOf = async (name) =>
+    meanFctMs(await environment.runEpisode(await resolvePolicy(name), { workload: 0, attempt: 0 }));
+  expect(await meanMsOf('whiskrank-hold')).toBeLessThan(1.08 * (await meanMsOf('hashing')));
 });
