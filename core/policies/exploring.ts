@@ -1,7 +1,7 @@
 import type { Random } from '../../lib/random';
 import { areUsableScores, rankTop } from '../../lib/ranking';
 import { logSumExp, withGumbelNoise } from '../../lib/softmax';
-import type { PlacementRequest, Policy, Scoring } from './policy';
+import { waits, type PlacementRequest, type Policy, type Scoring } from './policy';
 import { PolicyWrapper } from './policy-wrapper';
 
 /**
@@ -20,8 +20,7 @@ export class Exploring extends PolicyWrapper {
   async score(request: PlacementRequest): Promise<Scoring> {
     const scoring = await this.inner.score(request);
     const isDrawable = areUsableScores(scoring.scores, request.candidates.length);
-    const waits = scoring.hold && request.holding?.leftMs;
-    if (!isDrawable || !scoring.features || waits) return scoring;
+    if (!isDrawable || !scoring.features || waits(scoring, request)) return scoring;
     const { share, random } = this;
     const scores = Array.from(scoring.scores);
     const best = scoring.first ?? rankTop(scores, 1)[0]!;

@@ -7,6 +7,7 @@ import type { PlacementRequest } from './policy';
 export interface PlacementEstimate {
   readonly warm: boolean;
   readonly mustQueue: boolean;
+  readonly coldChance: number;
   /** In the run buffer. */
   readonly waitMs: number;
   /** Until its result: waiting, start-up and run, as slowed by the calls already there. */
@@ -40,7 +41,8 @@ export function estimatePlacement(
   const busyMs = pace * model.finishMs[jobs.length]!;
   const waitMs = mustQueue ? runBufferWaitMs(invoker, forecast) : 0;
   const causedMs = Math.max(0, withItMs - busyMs - totalMs);
-  return { warm, mustQueue, waitMs, ownMs: waitMs + busyMs, causedMs, ownShare, forecast };
+  const ownMs = waitMs + busyMs;
+  return { warm, mustQueue, coldChance, waitMs, ownMs, causedMs, ownShare, forecast };
 }
 
 /** The call's own time there, plus the delay that it would cause. */

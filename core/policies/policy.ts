@@ -54,6 +54,10 @@ export interface Scoring {
   readonly draw?: { readonly probability: number; readonly share: number };
 }
 
+export function waits({ hold }: Scoring, { holding }: PlacementRequest): boolean {
+  return !!hold && !!holding?.leftMs;
+}
+
 /** The oldest call of one queue of held calls. */
 export interface QueueHead {
   readonly action: Action;
@@ -70,6 +74,8 @@ export interface ReleaseOrder {
   classOf(action: Action): string;
   /** The queue with the lowest goes first. */
   priorityOf(head: QueueHead): number;
+  /** The longest hold that the call can afford, where the policy does not see to that itself. */
+  holdLimitMsOf?(action: Action, demand: FunctionDemand): number;
   /**
    * Whether the order outranks warm containers: the first queues are then asked before those that
    * have one, and a function whose first queue waits is not asked about its others.

@@ -6,6 +6,7 @@ import type { PlacementRequest } from '../policies/policy';
 import type { Action } from '../protocol/controller-messages';
 import type { InvokerGroup } from '../view/invoker-registry';
 import type { InvokerState } from '../view/invoker-view';
+import { reservedShareOf } from '../view/reserved-memory';
 import type { Extension } from './extension';
 
 /** Added to both sides, so that a few milliseconds on a short call count for nothing. */
@@ -24,12 +25,13 @@ export function costRatioOf(
   extensions: readonly Extension[],
 ): number {
   const { action, demand, holding } = request;
+  const queues = chosen.wouldQueue(action);
+  const wasHeld = holding !== undefined && holding.heldMs > 0;
   // Stock's calls would wait too. The estimates leave out the start-ups that its choices cause later,
   // so they would blame a policy that keeps each action's queue where its containers are.
-  const mayWait = isNearlyFull(group);
-  if (mayWait && chosen.wouldQueue(action)) return 1;
+  const mayWait = (queues || wasHeld) && reservedShareOf(group.usable) >= NEARLY_FULL_SHARE;
+  if (mayWait && queues) return 1;
   const stock = stockChoice(action, group);
-  const wasHeld = holding !== undefined && holding.heldMs > 0;
   const heldMs = wasHeld && !mayWait ? holding.heldMs : 0;
   // The container that a held call waited for was not free when the call came.
   const leastStockMs = wasHeld ? demand.startMs.value + demand.runMs.value : 0;
@@ -61,16 +63,6 @@ function chosenCostMs(chosen: InvokerState, request: PlacementRequest): number {
   const awaitsOwnStart = jobs.every((job) => job.demand === demand && job.startLeftMs > 0);
   const { ownMs } = estimateWithBacklog(chosen, request);
   return Math.min(costMs, awaitsOwnStart ? ownMs - firstMs : ownMs);
-}
-
-function isNearlyFull({ usable }: InvokerGroup): boolean {
-  let memoryMb = 0;
-  let freeMb = 0;
-  for (const invoker of usable) {
-    memoryMb += invoker.memoryMb;
-    freeMb += Math.max(0, invoker.unreservedMb);
-  }
-  return memoryMb - freeMb >= NEARLY_FULL_SHARE * memoryMb;
 }
 
 /** The stock balancer's choice if its first probes find room; else an invoker that is as full. */

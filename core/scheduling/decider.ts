@@ -3,7 +3,13 @@ import { having } from '../../lib/hooks';
 import { messageOf } from '../../lib/input-error';
 import { Random } from '../../lib/random';
 import { areUsableScores, rankTop } from '../../lib/ranking';
-import type { Holding, PlacementRequest, Policy, Scoring } from '../policies/policy';
+import {
+  waits,
+  type Holding,
+  type PlacementRequest,
+  type Policy,
+  type Scoring,
+} from '../policies/policy';
 import type { Action } from '../protocol/controller-messages';
 import type { EventOf } from '../protocol/events';
 import type { ClusterView } from '../view/cluster-view';
@@ -97,7 +103,7 @@ export class Decider {
   }
 
   private select(arrival: EventOf<'arrived'>, request: PlacementRequest, scoring: Scoring): Answer {
-    const { action, candidates, holding, nowMs } = request;
+    const { action, candidates, nowMs } = request;
     const { scores } = scoring;
     if (!areUsableScores(scores, candidates.length)) {
       return decline(arrival, 'bad-scores', 'expected one finite score for each invoker');
@@ -106,7 +112,7 @@ export class Decider {
     const top = rankTop(scores, maxRanked);
     const best = scoring.first === undefined ? top : withFirst(scoring.first, top);
     const ranked = best.map((index) => candidates[index]!.id);
-    if (scoring.hold && holding?.leftMs) return { type: 'hold', arrival, ranked };
+    if (waits(scoring, request)) return { type: 'hold', arrival, ranked };
     const snapshots = explains
       ? best.map((index) => snapshotOf(candidates[index]!, action, scores[index]!))
       : undefined;

@@ -1,19 +1,14 @@
 import { removeFrom } from '../../lib/arrays';
-import type { Holding, QueueHead, ReleaseOrder } from '../policies/policy';
+import type { Holding, QueueHead } from '../policies/policy';
 import type { EventOf } from '../protocol/events';
 import type { FunctionDemand } from '../view/function-demands';
 import { HoldQuota } from './hold-quota';
+import { SHORTEST_RUN_FIRST } from './shortest-run-first';
 
 /** The cap for all controllers together. Each plugin has a lower limit of its own. */
 const MAX_HELD_CALLS = 10_000;
 /** A call is released this long before the plugin would place it itself. */
 const RELEASE_MARGIN_MS = 100;
-
-export const SHORTEST_RUN_FIRST: ReleaseOrder = {
-  isStrict: false,
-  classOf: () => '',
-  priorityOf: ({ demand }) => demand.runMs.value,
-};
 
 export interface HeldCall extends QueueHead {
   readonly arrival: EventOf<'arrived'>;
@@ -50,7 +45,8 @@ export class HeldCalls {
     if (!this.quota.hasRoomFor(caller) || this.byCallId.has(callId)) return undefined;
     const key = `${controller}\n${name}\n${revision}\n${caller}\n${this.order.classOf(action)}`;
     const queue = this.queuesByKey.get(key) ?? { key, demand, calls: [], askedAtMs: nowMs };
-    const releaseByMs = nowMs + holdWithinMs - RELEASE_MARGIN_MS;
+    const limitMs = this.order.holdLimitMsOf?.(action, queue.demand) ?? Infinity;
+    const releaseByMs = nowMs + Math.min(limitMs, holdWithinMs - RELEASE_MARGIN_MS);
     const { worstRunMs } = queue.demand;
     const call = {
       arrival,

@@ -7,7 +7,8 @@ import type { Answer, Command } from './commands';
 import { Decider, type DeciderOptions } from './decider';
 import type { Extension } from './extension';
 import { HeldCallReleaser } from './held-call-releaser';
-import { HeldCalls, SHORTEST_RUN_FIRST } from './held-calls';
+import { HeldCalls } from './held-calls';
+import { SHORTEST_RUN_FIRST } from './shortest-run-first';
 
 const NO_COMMANDS: readonly Command[] = [];
 

@@ -1,4 +1,5 @@
 import { MINUTE_MS, say } from '../../benchmarks/support/processes';
+import { DEFAULT_POLICY } from '../../core/registry/policies';
 import type { Fault } from './fault';
 import { expectControllerIdle } from './invariants';
 import { ANSWER_FAULTS, STREAM_FAULTS } from './message-faults';
@@ -13,7 +14,7 @@ import {
 import { Rig } from './rig';
 import { tableOf, type Row } from './table';
 import type { Target } from './target';
-import { Trials } from './trials';
+import { HOLDING_POLICY, RULE_POLICY, Trials } from './trials';
 
 const SETUP_TIMEOUT_MS = 30 * MINUTE_MS;
 const FAULT_TIMEOUT_MS = 10 * MINUTE_MS;
@@ -46,16 +47,22 @@ export function describeFaults(startTarget: () => Promise<Target>, ownFaults: Fa
     await Promise.all([rig?.close(), target?.destroy()]);
   }, SETUP_TIMEOUT_MS);
 
+  function testOne(name: string, fault: Fault, policy: string): void {
+    test(name, () => trials.run(name, fault, policy), FAULT_TIMEOUT_MS);
+  }
+
   function testEach(faults: Fault[], holding: boolean): void {
     for (const fault of faults.filter(({ concernsHolding }) => concernsHolding || !holding)) {
       const name = holding ? `${fault.name}, with calls held` : fault.name;
-      test(name, () => trials.run(name, fault, holding), FAULT_TIMEOUT_MS);
+      testOne(name, fault, holding ? HOLDING_POLICY : DEFAULT_POLICY);
     }
   }
 
   // A leak in the controller lasts until its restart, so slow gauges need not be read each time.
   const testBooks = (name: string) => test(name, () => expectControllerIdle(rig), FAULT_TIMEOUT_MS);
 
+  const frozen = AGENT_FAULTS.find(({ name }) => name === 'agent frozen')!;
+  testOne('agent frozen, under a rule that never holds', frozen, RULE_POLICY);
   testEach([...WITH_CONTROLLER_UP, ...ownFaults], false);
   testEach(WITH_CONTROLLER_UP, true);
   testBooks("the controller's slots are free before its restarts");

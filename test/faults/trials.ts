@@ -16,7 +16,9 @@ const HOLDING_MODEL = linearModel(
   { must_queue: -10, warm: 1, calls_per_core: -1 },
   { must_queue: 1, bias: -0.5 },
 );
-const HOLDING_POLICY = 'patient.onnx-hold';
+export const HOLDING_POLICY = 'patient.onnx-hold';
+/** It never holds. */
+export const RULE_POLICY = 'hiku';
 /** The guard would rightly ban a network that holds a call of 20 ms for seconds. */
 const UNGUARDED = { exploration: 0, guarded: false };
 const MIN_HELD_CALLS = 2;
@@ -42,9 +44,9 @@ export class Trials {
     }
   }
 
-  async run(name: string, fault: Fault, holding: boolean): Promise<void> {
+  async run(name: string, fault: Fault, policy: string): Promise<void> {
     try {
-      await this.attempt(name, fault, holding);
+      await this.attempt(name, fault, policy);
     } catch (error) {
       say(`${name} failed.\n${await this.rig.target.logs()}`);
       throw error;
@@ -53,9 +55,9 @@ export class Trials {
     }
   }
 
-  private async attempt(name: string, fault: Fault, holding: boolean): Promise<void> {
+  private async attempt(name: string, fault: Fault, policy: string): Promise<void> {
     const { rig } = this;
-    const policy = holding ? HOLDING_POLICY : DEFAULT_POLICY;
+    const holding = policy === HOLDING_POLICY;
     await rig.reset(fault.hasStandby ?? false);
     const agent = await rig.activeAgent();
     if ((await rig.status(agent)).policy !== policy) await this.swapTo(policy);
@@ -101,6 +103,7 @@ export class Trials {
     if (holding) await this.expectHeldThrough(held, calls, faultAtMs);
     if (rig.target.gaugeAgeMs === 0) await invariants.expectControllerIdle(rig);
     expect((await rig.status(await rig.activeAgent())).policy).toBe(policy);
+    if (policy === RULE_POLICY) expect(waits.held).toEqual([]);
     invariants.expectBoundedWaits(rig, waits);
     invariants.expectWithin('the recovery', recovery, invariants.RECOVERY_BOUND_MS);
     if (row.takeover) {
@@ -110,7 +113,7 @@ export class Trials {
 
   private async swapTo(policy: string): Promise<void> {
     const orders = new SwapOrders(this.rig.wire.redis, KEYS);
-    if (policy === DEFAULT_POLICY) return orders.place(orderFor(DEFAULT_POLICY, DEFAULT_POLICY));
+    if (policy !== HOLDING_POLICY) return orders.place(orderFor(DEFAULT_POLICY, policy));
     const network = { onnxBase64: Buffer.from(HOLDING_MODEL).toString('base64'), holds: true };
     await orders.place({ ...orderFor(DEFAULT_POLICY, policy, network), trial: UNGUARDED });
   }

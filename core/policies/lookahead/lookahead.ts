@@ -23,7 +23,6 @@ const FIRST_CONTAINER_WEIGHT = 0.6;
 const BACKLOG_WEIGHT = 5;
 /** Of a start-up on a full cluster, where it takes memory from all the calls that queue behind it. */
 const PRESSURE_WEIGHT = 40;
-const DOMINANT_SHARE = 0.75;
 /** The share of a run, for each call in flight per guessed core. */
 const UNSEEN_CONTENTION = 0.3;
 /** These three are in start-up times. The first is for a cold start in place of a warm one. */
@@ -91,8 +90,7 @@ export function lookAhead(
     ownContainers: demands.containersOf(action),
     horizonMs: Math.exp(meanLogTurnover),
     backlog: ((holding?.allCalls ?? 1) - 1) / (callsInFlight + 1),
-    // Where one function fills the cluster, its new container serves the very calls that would queue.
-    pressure: ownCalls >= DOMINANT_SHARE * callsInFlight ? 0 : memoryPressureOf(request),
+    pressure: memoryPressureOf(request, ownCalls / Math.max(1, callsInFlight)),
     waitingMs: waitingCostMs(request, paces),
   };
   const prospects = candidates.map((invoker, index) => {
@@ -139,8 +137,8 @@ function coldProspect(
 ): Prospect {
   const { request, ownContainers, backlog, pressure, waitingMs } = situation;
   const startMs = request.demand.startMs.value;
-  const coldChance = estimate.mustQueue ? 1 - estimate.ownShare : 1;
-  const lossMs = estimate.mustQueue
+  const { coldChance, mustQueue } = estimate;
+  const lossMs = mustQueue
     ? RUN_BUFFER_PENALTY * startMs * coldChance
     : evictionLossMs(invoker, situation);
   const gainMs =

@@ -46,6 +46,20 @@ test('a call with a shorter limit goes in time, and takes those ahead of it alon
   expect(brief(commands)).toEqual(['place a', 'place b', 'wake 5400']);
 });
 
+test.each([
+  ['for half of what a cold start would leave', 2000, 700],
+  ['for the usual time if it is far off', 60_000, 4900],
+  ['for the usual time if only a warm container could meet it', 300, 4900],
+])('a call with a deadline is held %s', async (_, deadlineMs, heldMs) => {
+  const cluster = holdingCluster(() => true);
+  const typical = { runMs: 100, startMs: 500, threads: 1 };
+  cluster.view.demands.restore({ typical, functions: [] });
+  const action = anAction('guest/hello', { wishes: { deadlineMs } });
+  const [, wake] = await arrive(cluster, 'a', action);
+  expect(wake.atMs).toBeCloseTo(heldMs);
+  expect(brief(await cluster.scheduler.handle(WAKE, wake.atMs))).toEqual(['place a']);
+});
+
 test('a call that its plugin cannot hold is placed at once', async () => {
   const cluster = holdingCluster(() => true);
   expect(brief(await arrive(cluster, 'a', anAction(), 0))).toEqual(['place a']);
