@@ -34,6 +34,8 @@ export class Swaps {
   readonly configured: PolicyDefinition;
   /** Undefined until there has been an order. */
   private inService: StoredOrder | undefined = undefined;
+  /** Redis still has the order in service as an earlier release wrote it. */
+  private isMigrated = false;
   private refusedId: string | undefined = undefined;
 
   constructor(
@@ -47,10 +49,11 @@ export class Swaps {
 
   async follow(): Promise<void> {
     const id = await this.redis.hget(this.key, 'id');
-    if (id === (this.inService?.id ?? null)) return;
-    if (id !== null && id !== this.refusedId) return this.take();
+    if (id === (this.inService?.id ?? null)) {
+      if (!this.isMigrated) return;
+    } else if (id !== null && id !== this.refusedId) return this.take();
     // After a refusal or a flush, the order in service is written back, so that the other agents
-    // follow it.
+    // follow it. So is a migrated one, or a later change of WHISKRANK_POLICY might not end it.
     if (!this.dispatcher.isActive) return;
     this.inService ??= this.orderForConfigured();
     await this.redis.eval(
@@ -61,6 +64,7 @@ export class Swaps {
       this.inService.id,
       this.inService.text,
     );
+    this.isMigrated = false;
   }
 
   private async take(): Promise<void> {
@@ -88,7 +92,8 @@ export class Swaps {
     }
     // The new policy may already have failed at a call, and its refusal must stand.
     if (this.refusedId === id) return;
-    this.inService = { id, text: text! };
+    this.inService = { id, text: JSON.stringify(order) };
+    this.isMigrated = order !== stored;
     this.verdict = { id, refusal: null };
     this.logger.info({ policy: policy.name, model: policy.model?.sha256 }, 'swapped');
   }

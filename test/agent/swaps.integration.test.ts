@@ -72,6 +72,16 @@ test('a swap outlasts a flush and a restart, but not a change of WHISKRANK_POLIC
   expect(inService()).toBe('round-robin');
 });
 
+test('a swap from under the earlier default holds, until WHISKRANK_POLICY names that default', async () => {
+  const order = { v: 1, replaces: 'whiskrank', name: 'hiku-hold', network: null };
+  await controller.client.hset('whiskrank:swap', 'id', 'old', 'order', JSON.stringify(order));
+  await eventually(async () => expect((await storedOrder()).replaces).toBe('whiskrank-hold'));
+  expect(inService()).toBe('hiku-hold');
+  await restart({ WHISKRANK_POLICY: 'whiskrank' });
+  await eventually(async () => expect(await storedOrder()).toMatchObject({ name: 'whiskrank' }));
+  expect(inService()).toBe('whiskrank');
+});
+
 test.each([
   ['corrupt', () => readFileSync(modelPathOf('whiskrank')).subarray(0, 999), /not an ONNX file/],
   ['of the wrong shape', bad.threeOutputModel, /gave 3 scores for 1 rows/],

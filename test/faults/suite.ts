@@ -47,14 +47,14 @@ export function describeFaults(startTarget: () => Promise<Target>, ownFaults: Fa
     await Promise.all([rig?.close(), target?.destroy()]);
   }, SETUP_TIMEOUT_MS);
 
-  function testOne(name: string, fault: Fault, policy: string): void {
-    test(name, () => trials.run(name, fault, policy), FAULT_TIMEOUT_MS);
+  function testOne(name: string, fault: Fault, policy: string, holding: boolean): void {
+    test(name, () => trials.run(name, fault, policy, holding), FAULT_TIMEOUT_MS);
   }
 
   function testEach(faults: Fault[], holding: boolean): void {
     for (const fault of faults.filter(({ concernsHolding }) => concernsHolding || !holding)) {
       const name = holding ? `${fault.name}, with calls held` : fault.name;
-      testOne(name, fault, holding ? HOLDING_POLICY : DEFAULT_POLICY);
+      testOne(name, fault, holding ? HOLDING_POLICY : DEFAULT_POLICY, holding);
     }
   }
 
@@ -62,7 +62,8 @@ export function describeFaults(startTarget: () => Promise<Target>, ownFaults: Fa
   const testBooks = (name: string) => test(name, () => expectControllerIdle(rig), FAULT_TIMEOUT_MS);
 
   const frozen = AGENT_FAULTS.find(({ name }) => name === 'agent frozen')!;
-  testOne('agent frozen, under a rule that never holds', frozen, RULE_POLICY);
+  testOne('agent frozen, under a rule that never holds', frozen, RULE_POLICY, false);
+  testOne('agent frozen, with calls held by the default', frozen, DEFAULT_POLICY, true);
   testEach([...WITH_CONTROLLER_UP, ...ownFaults], false);
   testEach(WITH_CONTROLLER_UP, true);
   testBooks("the controller's slots are free before its restarts");

@@ -44,9 +44,9 @@ export class Trials {
     }
   }
 
-  async run(name: string, fault: Fault, policy: string): Promise<void> {
+  async run(name: string, fault: Fault, policy: string, holding: boolean): Promise<void> {
     try {
-      await this.attempt(name, fault, policy);
+      await this.attempt(name, fault, policy, holding);
     } catch (error) {
       say(`${name} failed.\n${await this.rig.target.logs()}`);
       throw error;
@@ -55,9 +55,13 @@ export class Trials {
     }
   }
 
-  private async attempt(name: string, fault: Fault, policy: string): Promise<void> {
+  private async attempt(
+    name: string,
+    fault: Fault,
+    policy: string,
+    holding: boolean,
+  ): Promise<void> {
     const { rig } = this;
-    const holding = policy === HOLDING_POLICY;
     await rig.reset(fault.hasStandby ?? false);
     const agent = await rig.activeAgent();
     if ((await rig.status(agent)).policy !== policy) await this.swapTo(policy);

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { HikuHold } from '../../../core/policies/hiku-hold';
 import { WAKE } from '../../../core/protocol/events';
 import { Reads } from '../../../core/view/reads';
+import { startFromProfiles } from '../../../core/view/starting-profiles';
 import { Random } from '../../../lib/random';
 import { anAction, ScriptedCluster, someInvokers } from '../../support/cluster';
 
@@ -58,6 +59,15 @@ test.each([
   const [, wake] = await arrive(cluster, 'a', action);
   expect(wake.atMs).toBeCloseTo(heldMs);
   expect(brief(await cluster.scheduler.handle(WAKE, wake.atMs))).toEqual(['place a']);
+});
+
+test('a deadline that only quick hardware can meet still shortens the hold', async () => {
+  const cluster = holdingCluster(() => true);
+  const hardware = { gpu: { runMs: 100, startMs: 500 }, cpu: { runMs: 6000, startMs: 500 } };
+  const profile = { runMs: 3000, runCalls: 9, startMs: 500, startCalls: 9, hardware };
+  startFromProfiles(cluster.view, { functions: [{ action: 'guest/hello', ...profile }] });
+  const action = anAction('guest/hello', { wishes: { deadlineMs: 5000 } });
+  expect((await arrive(cluster, 'a', action))[1].atMs).toBeCloseTo(2200);
 });
 
 test('a call that its plugin cannot hold is placed at once', async () => {
