@@ -11,7 +11,7 @@ import type { Extension } from './extension';
 
 /** Added to both sides, so that a few milliseconds on a short call count for nothing. */
 const SLACK_MS = 100;
-/** With more of its memory than this reserved by calls in flight, a cluster is nearly full. */
+/** With more of its memory or its cores than this taken by calls in flight, a cluster is nearly full. */
 const NEARLY_FULL_SHARE = 0.75;
 
 /**
@@ -32,7 +32,9 @@ export function costRatioOf(
   const mayWait = (queues || wasHeld) && reservedShareOf(group.usable) >= NEARLY_FULL_SHARE;
   if (mayWait && queues) return 1;
   const stock = stockChoice(action, group);
-  const heldMs = wasHeld && !mayWait ? holding.heldMs : 0;
+  // With no core to spare, stock's calls would lose that time in sharing the cores.
+  const isHoldExcused = !wasHeld || mayWait || busyShareOf(request) >= NEARLY_FULL_SHARE;
+  const heldMs = isHoldExcused ? 0 : holding.heldMs;
   // The container that a held call waited for was not free when the call came.
   const leastStockMs = wasHeld ? demand.startMs.value + demand.runMs.value : 0;
   const [stockMs, chosenMs] = [costMsOn(stock, request), chosenCostMs(chosen, request)];
@@ -63,6 +65,17 @@ function chosenCostMs(chosen: InvokerState, request: PlacementRequest): number {
   const awaitsOwnStart = jobs.every((job) => job.demand === demand && job.startLeftMs > 0);
   const { ownMs } = estimateWithBacklog(chosen, request);
   return Math.min(costMs, awaitsOwnStart ? ownMs - firstMs : ownMs);
+}
+
+/** The share of the cores that runs and start-ups keep busy. */
+function busyShareOf({ peers, nowMs }: PlacementRequest): number {
+  let [allCores, busyCores] = [0, 0];
+  for (const invoker of peers) {
+    const { cores, wantedCores, outsideThreads } = invoker.forecastAt(nowMs);
+    allCores += cores;
+    busyCores += Math.min(cores, wantedCores + outsideThreads);
+  }
+  return busyCores / allCores;
 }
 
 /** The stock balancer's choice if its first probes find room; else an invoker that is as full. */

@@ -127,23 +127,30 @@ describe('among tenants', () => {
 });
 
 test.each([
-  [5, true],
-  [6, false],
-])('with %i of 8 slots taken, long holds trip it: %s', async (busySlots, trips) => {
-  const score = () => ({ scores: [0], hold: true });
-  const cluster = new ScriptedCluster(someInvokers(1));
-  const guard = new Guard(DEFAULT_GUARD_RATIO);
-  cluster.scheduler.usePolicy({ holds: true, score }, { guard });
-  for (let slot = 0; slot < busySlots; slot++) cluster.place(0, anAction('guest/busy'));
-  for (let call = 0; call < 100 && guard.trips === 0; call++) {
-    const arrival = { callId: `${call}`, action: anAction(), answerWithinMs: 50 };
-    await cluster.send('arrived', { ...arrival, holdWithinMs: 30_000 });
-    cluster.nowMs += 30_000;
-    await cluster.scheduler.handle({ type: 'wake' }, cluster.nowMs);
-    cluster.complete(cluster.place(0, anAction(), { callId: arrival.callId }));
-  }
-  expect(guard.trips > 0).toBe(trips);
-});
+  [5, 1, true],
+  [6, 1, false],
+  [2, 2, true],
+  [2, 3, false],
+])(
+  'with %i of 8 slots taken, each by %i of 8 cores, long holds trip it: %s',
+  async (busySlots, threads, trips) => {
+    const score = () => ({ scores: [0], hold: true });
+    const cluster = new ScriptedCluster(someInvokers(1));
+    const guard = new Guard(DEFAULT_GUARD_RATIO);
+    cluster.scheduler.usePolicy({ holds: true, score }, { guard });
+    const typical = { runMs: 100, startMs: 500, threads };
+    cluster.view.demands.restore({ typical, functions: [] });
+    for (let slot = 0; slot < busySlots; slot++) cluster.place(0, anAction('guest/busy'));
+    for (let call = 0; call < 100 && guard.trips === 0; call++) {
+      const arrival = { callId: `${call}`, action: anAction(), answerWithinMs: 50 };
+      await cluster.send('arrived', { ...arrival, holdWithinMs: 30_000 });
+      cluster.nowMs += 30_000;
+      await cluster.scheduler.handle({ type: 'wake' }, cluster.nowMs);
+      cluster.complete(cluster.place(0, anAction(), { callId: arrival.callId }));
+    }
+    expect(guard.trips > 0).toBe(trips);
+  },
+);
 
 test("a burst that queues for an accelerator's slow start does not trip it", async () => {
   const overrides = ['traffic.windowMinutes=3', 'traffic.calls.min=2500', 'traffic.calls.max=2500'];
