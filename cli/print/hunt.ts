@@ -8,13 +8,16 @@ const MAX_LISTED = 10;
 export function printHunt({ arrivals, seed, policies, scenarios }: Hunt): void {
   const count = `${scenarios.length} simulated scenario${scenarios.length === 1 ? '' : 's'}`;
   console.log(wrapped(`Mean completion time in ${count}, seed ${seed}. Arrivals: ${arrivals}.`));
-  const head = ['policy', 'against', 'on average', 'at worst', 'trails by over', 'in scenarios'];
+  const head = ['policy', 'against', 'on average', 'at worst', 'trails by over', 'in how many'];
   console.log(terminalTable({ head, rows: policies.flatMap(rowsOf) }));
   policies.forEach(({ policy, againstStock, againstBestRival, guardTrips }, index) => {
     if (guardTrips > 0) console.log(wrapped(`Trips of the guard under ${policy}: ${guardTrips}`));
     const trailed = againstBestRival.trailsIn.concat(againstStock.trailsIn);
     const numbers = [...new Set(trailed)].slice(0, MAX_LISTED);
-    if (numbers.length > 0) console.log(wrapped(`Where ${policy} trails most:`));
+    if (numbers.length > 0)
+      console.log(
+        wrapped(`Where ${policy} trails most (--first N --scenarios 1 plays one again):`),
+      );
     for (const number of numbers) {
       console.log(wrapped(lineOf(scenarios[number - scenarios[0]!.number]!, index)));
     }

@@ -15,7 +15,7 @@ export const SHORTEST_RUN_FIRST: ReleaseOrder = {
     if (deadlineMs === Infinity) return Infinity;
     const slacksMs = coldTimesMsOf(demand).map((coldMs) => deadlineMs - coldMs);
     // If every cold start would be too late, a busy container is the call's only chance, and no limit is set.
-    return SHARE_OF_SLACK * Math.min(...slacksMs.filter((slackMs) => slackMs >= 0));
+    return Math.round(SHARE_OF_SLACK * Math.min(...slacksMs.filter((slackMs) => slackMs >= 0)));
   },
 };
 
