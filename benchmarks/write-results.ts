@@ -9,6 +9,7 @@ import { huntTable } from './results/hunt';
 import { inServiceTable, readInService } from './results/in-service';
 import { replaceTable } from './results/marked-tables';
 import { objectivesTable, workflowTable } from './results/objectives';
+import { pairsTable } from './results/pairs';
 import { realTable } from './results/real';
 import { trainAblations, trainSeeds } from './results/runs';
 import { samplingTable } from './results/sampling';
@@ -22,7 +23,7 @@ const CHART = 'docs/images/results.svg';
 const USAGE = `usage: npm run results -- TRAINING_TRACE HELD_OUT_TRACE FOLDER_FOR_RUNS [TABLE...] [--huawei FOLDER]
        npm run results -- readme`;
 /** They read runs of `compare`, so they are written only when they are named. */
-const NEED_TESTBED = ['real', 'steady'];
+const NEED_TESTBED = ['real', 'steady', 'pairs'];
 const NEED_HUAWEI = ['service', 'hunt', 'seeds', 'ingredients'];
 /** It is made from the other tables as they then stand, so it is always written, and last. */
 const DERIVED = 'readme';
@@ -71,6 +72,7 @@ async function writeResultsPage(
     ['darly', () => workflowTable(evaluator)],
     ['real', () => realTable(folder)],
     ['steady', () => steadyTable(folder)],
+    ['pairs', () => pairsTable(folder)],
   ]);
   if (!names.every((name) => tables.has(name) || name === DERIVED)) {
     throw new Error(`${USAGE}\nThe tables are ${[...tables.keys(), DERIVED].join(', ')}.`);

@@ -6,12 +6,12 @@ import { readRealRuns } from '../../live/compare/real-runs-file';
 import { code, delayDifference, milliseconds, percent, share, table } from './markdown';
 import { notesOn } from './real';
 
-const CASES = ['tight', 'roomy'];
+export const STEADY_CASES = ['tight', 'roomy'];
 
 /** From the folders of `compare`. Only those under steady/training are calibrated on. */
 export async function steadyTable(folder: string): Promise<string> {
   const read = (part: string): Promise<RealRuns[]> =>
-    Promise.all(CASES.map((name) => readRealRuns(join(folder, 'steady', part, name))));
+    Promise.all(STEADY_CASES.map((name) => readRealRuns(join(folder, 'steady', part, name))));
   const heldOut = await read('held-out');
   const calibration = await calibrate(await read('training'), heldOut);
   const rows = await Promise.all(heldOut.map((real) => rowsOf(real, calibration)));
