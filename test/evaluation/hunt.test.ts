@@ -13,7 +13,7 @@ test('a quick hunt finds whiskrank-hold never behind stock, and seldom behind a 
 }, 180_000);
 
 test('it finds where a poor policy loses, and a find can be played again by its number', async () => {
-  const request = { ...QUICK, policy: ['random'], rival: ['hiku'], scenarios: 3 };
+  const request = { ...QUICK, policy: ['random'], rival: ['hiku'], scenarios: 3, calls: 300 };
   const { policies, scenarios } = await hunt(request);
   const [worst] = policies[0].againstStock.trailsIn;
   const again = await hunt({ ...request, first: worst, scenarios: 1 });

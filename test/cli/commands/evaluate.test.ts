@@ -32,8 +32,7 @@ describeWithSharedData('evaluate on the held-out trace', () => {
   test("gives the paper's order", async () => {
     const result = await evaluate(
       ...PAPERS_POLICIES,
-      '--trace',
-      sharedData('test', 'invocations.csv'),
+      ...['--episodes', '30', '--trace', sharedData('test', 'invocations.csv')],
     );
     expect(result.synthetic).toBe(false);
     expectPapersOrder(result);
