@@ -17,6 +17,7 @@ const shared = {
 };
 
 export default {
+  globalSetup: '<rootDir>/test/support/compile.cjs',
   testTimeout: 60_000,
   projects: [
     {

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { Redis } from 'ioredis';
 import { hostSampleSchema } from '../../core/protocol/host-sample';
+import { CLI_ARGUMENTS } from '../support/cli';
 import { startRedis } from '../support/servers/redis';
 
 const PASSWORD = 'not-for-the-log';
@@ -20,7 +21,7 @@ async function nextSample(url: string) {
 
 it('publishes samples, counts those that an outage drops, and ends on SIGTERM', async () => {
   let server = await startRedis({ password: PASSWORD });
-  const collector = spawn(process.execPath, ['--import', 'tsx', 'cli/main.ts', 'collector'], {
+  const collector = spawn(process.execPath, [...CLI_ARGUMENTS, 'collector'], {
     env: {
       WHISKRANK_REDIS_URL: server.url,
       WHISKRANK_REDIS_PREFIX: 'lab',

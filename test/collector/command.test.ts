@@ -1,8 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { HOST_METRIC_NAMES, hostSampleSchema } from '../../core/protocol/host-sample';
+import { CLI_ARGUMENTS } from '../support/cli';
 
 function collector(...args: string[]) {
-  return spawnSync(process.execPath, ['--import', 'tsx', 'cli/main.ts', 'collector', ...args], {
+  return spawnSync(process.execPath, [...CLI_ARGUMENTS, 'collector', ...args], {
     env: { PATH: process.env.PATH, WHISKRANK_SAMPLE_INTERVAL_MS: '250' },
     encoding: 'utf8',
     timeout: 50_000,

@@ -2,7 +2,7 @@ import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { percentile } from '../../lib/statistics';
 import { SelectorClient } from '../../selection/client/client';
-import { scratchFolder } from '../support/cli';
+import { CLI_ARGUMENTS, scratchFolder } from '../support/cli';
 import { eventually } from '../../benchmarks/support/eventually';
 import { redisTrafficDuring } from '../../benchmarks/support/testbed/observers';
 import { MINUTE_MS, run, say } from '../../benchmarks/support/processes';
@@ -90,7 +90,7 @@ test("the command needs only wsk's properties, and no key reaches Redis or the l
   };
   const ask = ['ask', TASK, '--accuracy', '1', '--file', `image=${photo}`, '--json'];
   const traffic = await redisTrafficDuring(testbed, async () => {
-    const args = ['--import', 'tsx', 'cli/main.ts', ...ask];
+    const args = [...CLI_ARGUMENTS, ...ask];
     expect(JSON.parse(await run(process.execPath, args, { environment })).action).toBe(LARGE);
     await testbed.compose(['restart', 'selector']);
   });

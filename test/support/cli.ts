@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 
 export const REPOSITORY = resolve(__dirname, '..', '..');
-export const CLI_ARGUMENTS = ['--import', 'tsx', 'cli/main.ts'];
+export const CLI_ARGUMENTS = ['.cache/compiled/cli/main.js'];
 
 /** Runs the real program to its end. */
 export function whiskrank(args: string[], env = {}) {

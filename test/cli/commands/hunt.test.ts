@@ -6,7 +6,8 @@ test('it prints how the policy stands, and describes the scenarios where it trai
   const { code, stdout } = await whiskrank(['hunt', ...QUICK]);
   expect(code).toBe(0);
   expect(stdout).toMatch(/3 simulated scenarios.*synthetic/s);
-  expect(stdout).toMatch(/Where random trails most .*:\n- scenario \d: .*\(stock .*cluster of/s);
+  expect(stdout).toContain('Where random trails most (--first N --scenarios 1 plays one again):');
+  expect(stdout).toMatch(/:\n- scenario \d: .*\(stock .*cluster of/s);
 });
 
 test('a trace that is missing is named', async () => {

@@ -7,6 +7,7 @@ import {
   createDatabase,
 } from '../../../benchmarks/support/servers/activations-database';
 import { startCouchDb, type CouchDbServer } from '../../../benchmarks/support/servers/couchdb';
+import { CLI_ARGUMENTS } from '../../support/cli';
 import { startFakeController, type FakeController } from '../../support/servers/fake-controller';
 import { scratchFiles, smallScenario } from '../../workloads/fixtures';
 
@@ -51,7 +52,7 @@ function runReplay(args: string[], variables: NodeJS.ProcessEnv = {}) {
     ...variables,
   };
   const command = [
-    ...['--import', 'tsx', 'cli/main.ts', 'replay', '--time-scale', '0.01'],
+    ...[...CLI_ARGUMENTS, 'replay', '--time-scale', '0.01'],
     ...['--scenario', folder.write(stringify(scenario), 'small.yaml'), ...args],
   ];
   return new Promise<{ code: unknown; stdout: string; stderr: string }>((resolve) => {
