@@ -1,17 +1,14 @@
-import { join } from 'node:path';
 import type { RealCall } from '../../core/episodes/real-run';
 import { compareRealRuns, type RealRuns } from '../../evaluation/real-comparison';
-import { readRealRuns } from '../../live/compare/real-runs-file';
 import { code, delayDifference, milliseconds, table } from './markdown';
-import { STEADY_CASES } from './steady';
+import { caseLabel } from './real';
+import { readSteadyRuns } from './steady';
 
 const RIVAL = 'hiku';
 
 /** From the folders of `compare` under steady/pairs. */
 export async function pairsTable(folder: string): Promise<string> {
-  const rows = STEADY_CASES.map(async (name) =>
-    rowsOf(await readRealRuns(join(folder, 'steady', 'pairs', name))),
-  );
+  const rows = (await readSteadyRuns(folder, 'pairs')).map(rowsOf);
   const head = [
     'Case',
     'Policy',
@@ -30,7 +27,7 @@ async function rowsOf(real: RealRuns): Promise<string[][]> {
       .sort((a, b) => a.episode - b.episode);
     const played = runs.flatMap(({ calls, warmUpCalls = [] }) => [...warmUpCalls, ...calls]);
     return [
-      index === 0 ? `${code(real.scenario.name.replace('testbed-', ''))}, ${row.calls} calls` : '',
+      index === 0 ? caseLabel(real, row.calls) : '',
       code(row.policy),
       runs.map(({ calls }) => calls.filter(({ cold }) => cold).length).join(', '),
       milliseconds(row.meanDelayMs!),

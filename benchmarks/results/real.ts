@@ -47,7 +47,7 @@ async function rowsOf(real: RealRuns, calibration: Calibration): Promise<string[
       ({ scenario, policy }) => scenario === real.scenario.name && policy === row.policy,
     )!;
     return [
-      index === 0 ? `${code(real.scenario.name.replace('testbed-', ''))}, ${row.calls} calls` : '',
+      index === 0 ? caseLabel(real, row.calls) : '',
       code(row.policy),
       `${seconds(row.meanFctMs)} (${[low, high].map((ms) => (ms / 1000).toFixed(2)).join(' to ')})`,
       againstStock.get(row.policy) ?? '',
@@ -57,6 +57,10 @@ async function rowsOf(real: RealRuns, calibration: Calibration): Promise<string[
       percent(error),
     ];
   });
+}
+
+export function caseLabel({ scenario }: RealRuns, calls: number): string {
+  return `${code(scenario.name.replace('testbed-', ''))}, ${calls} calls`;
 }
 
 /** Each other policy's difference from it; none if it did not run. */
