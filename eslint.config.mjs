@@ -39,7 +39,7 @@ const coreLayers = [
   ['openwhisk'],
   ['view'],
   ['policies'],
-  ['features', 'scheduling'],
+  ['features', 'scheduling', 'containers'],
   ['deadlines', 'workflows'],
   ['episodes', 'registry'],
 ];

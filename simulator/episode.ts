@@ -1,3 +1,5 @@
+import type { KeeperDefinition } from '../core/containers/keeper';
+import { Pools } from '../core/containers/pools';
 import type { CallResult } from '../core/episodes/call-result';
 import type { ClusterUsage, Pause } from '../core/episodes/environment';
 import { Hashing } from '../core/policies/hashing';
@@ -14,7 +16,7 @@ import type { StreamedWorkload } from '../workloads/workload';
 import { offlineProfiles } from './cluster/hardware';
 import { PushController, type PushOptions } from './dispatch/push/controller';
 import { StockFallback } from './dispatch/push/stock-fallback';
-import { Simulation, type SimulationParts } from './simulation';
+import { Simulation } from './simulation';
 import { CallSource } from './traffic/call-source';
 import { IndependentCalls } from './traffic/independent-calls';
 import { actionNameOf } from './traffic/simulated-call';
@@ -23,11 +25,12 @@ import { WorkflowRuns } from './traffic/workflow-runs';
 
 const DEFAULT_PACKAGE = 'app';
 
-export interface EpisodeOptions
-  extends Pick<SimulationParts, 'keepAlive'>, Pick<PushOptions, 'onEvent'> {
+export interface EpisodeOptions extends Pick<PushOptions, 'onEvent'> {
   readonly cluster: Pick<Scenario, 'invokers' | 'platform' | 'workflow'>;
   readonly workload: StreamedWorkload;
   readonly policy: Policy;
+  /** Without one, OpenWhisk's own rules keep the containers. */
+  readonly keeper?: KeeperDefinition;
   /** While it has tripped, OpenWhisk's own algorithm places the calls. */
   readonly guard?: Guard;
   /** Decides the calls' times and the collectors' phases. The policy has randomness of its own. */
@@ -53,14 +56,14 @@ export class Episode {
       policy,
       guard,
       random,
-      keepAlive,
+      keeper,
       onEvent,
       packageName = DEFAULT_PACKAGE,
     } = options;
     const { workflow } = cluster;
-    // The guard takes estimates of work under every policy, and so does keeping a workflow's
-    // stages near their inputs.
-    const reads = workflow || guard ? Reads.Work : policy.reads;
+    // The guard and a keeper take estimates of work under every policy, and so does keeping a
+    // workflow's stages near their inputs.
+    const reads = workflow || guard || keeper ? Reads.Work : policy.reads;
     this.guard = guard;
     this.view = startingView(options, reads);
     // No invoker fails between an answer and its use, so the runners-up are not needed.
@@ -69,18 +72,24 @@ export class Episode {
     this.simulation = new Simulation({
       cluster,
       random,
-      keepAlive,
+      // A kept pool ends its containers' lives itself.
+      idleLifetimeMs: keeper && Infinity,
       functions: workload.functions,
       warmUpMs: workload.warmUpMs,
-      dispatcherFor: (simulated) =>
-        new PushController(simulated, {
+      dispatcherFor: (simulated) => {
+        const controller = new PushController(simulated, {
           scheduler: options.scheduler ?? scheduler,
           fallback: new StockFallback(simulated, this.view.invokers),
           sendsSamples: reads >= Reads.Samples,
-          // OpenWhisk's own rule stands for a controller without the plugin.
-          pluginMs: policy instanceof Hashing ? 0 : cluster.platform.pluginMs,
+          // OpenWhisk's own rule stands for a controller without the plugin, which a keeper needs.
+          pluginMs: policy instanceof Hashing && !keeper ? 0 : cluster.platform.pluginMs,
+          keeper,
           onEvent,
-        }),
+        });
+        const pools = new Pools(this.view, (id, command) => controller.command(id, command));
+        if (keeper) this.view.addObserver(keeper.create(pools));
+        return controller;
+      },
       trafficFor(simulated) {
         const { queue } = simulated;
         if (!workflow) return new IndependentCalls(new CallSource(workload, setting), queue);

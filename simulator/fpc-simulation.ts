@@ -1,4 +1,3 @@
-import { StockKeepAlive } from '../core/openwhisk/container-pool';
 import type { FpcSettings } from '../core/openwhisk/fpc-settings';
 import { InputError } from '../lib/input-error';
 import type { Random } from '../lib/random';
@@ -18,14 +17,13 @@ export function fpcSimulation(
 ): Simulation {
   if (cluster.workflow) throw new InputError('FPC is not simulated with a workflow');
   // To the pool a container is in use until it is paused, so its lifetime leaves out the grace.
-  const keepAlive = new StockKeepAlive(cluster.platform.idleTimeoutMs);
   const setting = { packageName, invokers: cluster.invokers, random };
   return new Simulation({
     cluster,
     random,
     functions: workload.functions,
     warmUpMs: workload.warmUpMs,
-    keepAlive: () => keepAlive,
+    idleLifetimeMs: cluster.platform.idleTimeoutMs,
     dispatcherFor: (simulated) => new FpcScheduler(simulated, settings, ownRandom),
     trafficFor: ({ queue }) => new IndependentCalls(new CallSource(workload, setting), queue),
   });

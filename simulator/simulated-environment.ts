@@ -69,13 +69,14 @@ export function environmentOf(
     const options = { cluster, workload, random, packageName };
     if ('fpc' in definition)
       return (sink, pause) => fpcSimulation(options, definition.fpc, ownRandom).run(sink, pause);
+    const { keeper } = definition;
     const policy = definition.create(ownRandom);
     // A model file runs as it would in service. A rule is a baseline and a network in training must
     // meet the results of its own choices, so neither is guarded.
     const guard =
       definition.model && !definition.isUnguarded ? new Guard(DEFAULT_GUARD_RATIO) : undefined;
     let knowledge: Knowledge | undefined;
-    if (cluster.platform.startingProfiles && policy.reads >= Reads.Profiles) {
+    if (cluster.platform.startingProfiles && (keeper || policy.reads >= Reads.Profiles)) {
       knowledge = await (setup.knowledge ??= rehearse(
         { ...cluster, functions: [...workload.functions] },
         packageName,
@@ -83,7 +84,7 @@ export function environmentOf(
       ));
     }
     return (sink, pause) =>
-      new Episode({ ...options, policy, guard, knowledge }).stream(sink, pause);
+      new Episode({ ...options, policy, keeper, guard, knowledge }).stream(sink, pause);
   }
 
   const streamEpisode: SimulatedEnvironment['streamEpisode'] = async (

@@ -13,7 +13,7 @@ const PAUSE_INTERVAL_MS = 10_000;
 
 export interface SimulationParts extends Pick<
   ClusterOptions,
-  'cluster' | 'functions' | 'keepAlive'
+  'cluster' | 'functions' | 'idleLifetimeMs'
 > {
   /** Calls that arrive before this are played and not counted. */
   readonly warmUpMs?: number;

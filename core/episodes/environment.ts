@@ -1,3 +1,4 @@
+import type { KeeperDefinition } from '../containers/keeper';
 import type { FpcDefinition } from '../openwhisk/fpc-settings';
 import type { PolicyDefinition } from '../policies/policy';
 import type { CallResult } from './call-result';
@@ -14,14 +15,22 @@ export interface Environment {
   runEpisode(policy: PolicyDefinition, key: EpisodeKey): Promise<CallResult[]>;
 }
 
+/** Without a keeper, OpenWhisk's own rules keep the containers. */
+export interface KeptPolicy extends PolicyDefinition {
+  readonly keeper?: KeeperDefinition;
+}
+
 /** What can schedule a simulated cluster: a policy of the agent's, or OpenWhisk's own FPC. */
-export type SchedulerDefinition = PolicyDefinition | FpcDefinition;
+export type SchedulerDefinition = KeptPolicy | FpcDefinition;
 
 /** What an episode took of its cluster, from the end of the warm-up to its last call's end. */
 export interface ClusterUsage {
   readonly durationMs: number;
   /** Every `docker run`, also of stem cells and of containers that never got a call. */
   readonly containerStarts: number;
+  /** The containers that a keeper started for an action, and those that were gone before any call. */
+  readonly preparations: number;
+  readonly unusedPreparations: number;
   /** Of all containers, busy or not, averaged over time. */
   readonly meanMemoryHeldMb: number;
   /** The sum of the invokers' `user-memory`. */

@@ -1,4 +1,5 @@
 import { removeAt } from '../../lib/arrays';
+import type { KeepTerms, Loss } from '../protocol/containers';
 import type { Action } from '../protocol/controller-messages';
 
 /** OpenWhisk's `pause-grace` plus `idle-container`. */
@@ -27,33 +28,10 @@ export interface Container {
   /** When its last call was dispatched, not when that ended. OpenWhisk evicts by this. */
   lastUsedMs: number;
   idleSinceMs: number;
+  /** These two only on an invoker that follows a keeper. The id is that invoker's own. */
+  id?: number;
+  terms?: KeepTerms;
 }
-
-/** Decides which idle containers a pool gives up, and when. */
-export interface KeepAliveRule {
-  /** When room is needed, the idle container with the lowest priority is evicted first. */
-  priorityOf(container: Container): number;
-  /** How long the container may stay idle. */
-  lifetimeMsOf(container: Container): number;
-  /** No container's lifetime is shorter. It saves the pool from asking about each at every call. */
-  readonly shortestLifetimeMs: number;
-}
-
-/** OpenWhisk's own rule: the least recently used is evicted first, and all have one lifetime. */
-export class StockKeepAlive implements KeepAliveRule {
-  constructor(public shortestLifetimeMs: number = DEFAULT_IDLE_LIFETIME_MS) {}
-
-  priorityOf(container: Container): number {
-    return container.lastUsedMs;
-  }
-
-  lifetimeMsOf(): number {
-    return this.shortestLifetimeMs;
-  }
-}
-
-/** Why a pool gave up a container. */
-export type Loss = 'evicted' | 'expired' | 'destroyed';
 
 /** Hears of each container that joins a pool, and of each that leaves it with the reason. */
 export type PoolListener = (container: Container, loss?: Loss) => void;
@@ -120,7 +98,7 @@ export class ContainerPool {
 
   constructor(
     public capacityMb: number,
-    private readonly rule: KeepAliveRule = new StockKeepAlive(),
+    public idleLifetimeMs = DEFAULT_IDLE_LIFETIME_MS,
     private readonly onChange?: PoolListener,
   ) {}
 
@@ -168,7 +146,10 @@ export class ContainerPool {
   /** Gives the call to one of the action's containers, if any has a slot. */
   reuse(action: Action, nowMs: number): Container | undefined {
     const container = this.nextFor(action);
-    if (!container) return undefined;
+    return container && this.use(container, nowMs);
+  }
+
+  use(container: Container, nowMs: number): Container {
     container.activeCalls++;
     container.lastUsedMs = nowMs;
     return container;
@@ -183,6 +164,20 @@ export class ContainerPool {
       if (hasCapacity(container) && sharesContainers(container.action, action)) return container;
     }
     return undefined;
+  }
+
+  /** Of the action's containers that have a slot, the one that was last used. */
+  latestFor(action: Action): Container | undefined {
+    const tag = tagOf(action);
+    if (this.membersByBucket[bucketOf(tag)] === 0) return undefined;
+    let latest: Container | undefined;
+    for (let index = 0; index < this.tags.length; index++) {
+      if (this.tags[index] !== tag) continue;
+      const container = this.members[index]!;
+      if (!hasCapacity(container) || !sharesContainers(container.action, action)) continue;
+      if (!latest || container.lastUsedMs > latest.lastUsedMs) latest = container;
+    }
+    return latest;
   }
 
   /** A new container for one call, or undefined if no room can be made. */
@@ -229,16 +224,16 @@ export class ContainerPool {
 
   /** No container that is there now, or comes later, expires sooner. */
   earliestExpiryMs(nowMs: number): number {
-    return Math.min(nowMs, this.idleSinceMs) + this.rule.shortestLifetimeMs;
+    return Math.min(nowMs, this.idleSinceMs) + this.idleLifetimeMs;
   }
 
   removeExpired(nowMs: number): readonly Container[] {
-    return nowMs - this.idleSinceMs < this.rule.shortestLifetimeMs ? NONE : this.expire(nowMs);
+    return nowMs - this.idleSinceMs < this.idleLifetimeMs ? NONE : this.expire(nowMs);
   }
 
   private expire(nowMs: number): Container[] {
     const removed = this.removeIdle(
-      (idle) => idle.idleSinceMs <= nowMs - this.rule.lifetimeMsOf(idle),
+      (idle) => idle.idleSinceMs <= nowMs - this.idleLifetimeMs,
       'expired',
     );
     this.idleSinceMs = Math.min(...this.members.map(({ idleSinceMs }) => idleSinceMs));
@@ -278,11 +273,10 @@ export class ContainerPool {
   }
 
   private nextVictim(taken: readonly Container[]): Container | undefined {
-    const { rule } = this;
     let victim: Container | undefined;
     for (const container of this.members) {
       if (container.activeCalls > 0 || taken.includes(container)) continue;
-      if (!victim || rule.priorityOf(container) < rule.priorityOf(victim)) victim = container;
+      if (!victim || container.lastUsedMs < victim.lastUsedMs) victim = container;
     }
     return victim;
   }

@@ -1,3 +1,4 @@
+import type { PoolReport } from './containers';
 import type { ControllerMessage } from './controller-messages';
 import type { HostSample } from './host-sample';
 import type { TimingRecord } from './timing-record';
@@ -13,7 +14,8 @@ export interface WakeEvent {
 }
 
 /** All that the core ever learns, from the agent and from the simulator alike. */
-export type ClusterEvent = ControllerMessage | HostSample | TimingRecord | TimerEvent | WakeEvent;
+export type ClusterEvent =
+  ControllerMessage | HostSample | TimingRecord | PoolReport | TimerEvent | WakeEvent;
 
 export type EventOf<Type extends ClusterEvent['type']> = Extract<ClusterEvent, { type: Type }>;
 
@@ -22,6 +24,5 @@ export const WAKE: WakeEvent = { type: 'wake' };
 export const TIMER_INTERVAL_MS = 1000;
 
 export function isFromController(event: ClusterEvent): event is ControllerMessage {
-  const { type } = event;
-  return type !== 'sample' && type !== 'timing' && type !== 'timer' && type !== 'wake';
+  return 'controller' in event;
 }

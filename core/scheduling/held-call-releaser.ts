@@ -1,4 +1,3 @@
-import type { EventOf } from '../protocol/events';
 import type { ClusterView } from '../view/cluster-view';
 import type { Answer, Command } from './commands';
 import type { Decider } from './decider';
@@ -31,8 +30,9 @@ export class HeldCallReleaser {
     return this.withWakeUp(commands, nowMs);
   }
 
-  afterCompletion({ invoker }: EventOf<'completed'>, nowMs: number): Promise<Command[]> {
-    return this.offer(this.queuesFor(invoker), MAX_REFUSALS, nowMs);
+  /** A call on the invoker has completed, or a container there has been prepared. */
+  afterFreeing(invokerId: number, nowMs: number): Promise<Command[]> {
+    return this.offer(this.queuesFor(invokerId), MAX_REFUSALS, nowMs);
   }
 
   /**
@@ -86,7 +86,7 @@ export class HeldCallReleaser {
   }
 
   /**
-   * The queues that may use an invoker on which a call has just completed. Those with a warm container
+   * The queues that may use an invoker on which a container has just come free. Those with a warm container
    * there come first, before another's cold start can evict it. In a strict order the first few come
    * before even those, but never so many that their refusals would leave the warm ones no turn.
    */

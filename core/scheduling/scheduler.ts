@@ -94,7 +94,11 @@ export class Scheduler {
         if (held.size > 0) held.remove(event.callId);
         return NO_COMMANDS;
       case 'completed':
-        return held.size > 0 ? releaser.afterCompletion(event, nowMs) : NO_COMMANDS;
+        return held.size > 0 ? releaser.afterFreeing(event.invoker, nowMs) : NO_COMMANDS;
+      case 'pool':
+        return held.size > 0 && event.change.is === 'ready'
+          ? releaser.afterFreeing(event.invoker, nowMs)
+          : NO_COMMANDS;
       case 'timer':
         policy.planner?.revise?.(this.view, held.countsByAction(), nowMs);
         return held.size > 0

@@ -62,6 +62,8 @@ export class ClusterView {
   private readonly calls = new ChurningMap<TrackedCall>();
   private readonly observers: ViewObserver[] = [];
   private hooks = byHook([]);
+  /** The time of the latest event, since what a reported pool would evict depends on it. */
+  private readonly clock = { nowMs: -Infinity };
   private mistimedUntilMs = -Infinity;
   private readonly reads: Reads;
 
@@ -89,9 +91,11 @@ export class ClusterView {
       this.counters.repeatedEvents++;
       return false;
     }
+    this.clock.nowMs = nowMs;
     switch (event.type) {
       case 'arrived':
         if (this.reads >= Reads.Work) this.demands.noteArrival(event.action, nowMs);
+        for (const observer of this.hooks.onArrived) observer.onArrived(event, nowMs);
         break;
       case 'placed':
         this.onPlaced(event, nowMs);
@@ -113,6 +117,9 @@ export class ClusterView {
         break;
       case 'timing':
         this.onTiming(event);
+        break;
+      case 'pool':
+        this.onPoolReport(event, nowMs);
         break;
       case 'timer':
         this.expire(nowMs);
@@ -204,7 +211,19 @@ export class ClusterView {
     call.acknowledgement = outcome;
     call.completedAtMs = nowMs;
     call.expiresAtMs = nowMs + TIMING_WAIT_MS;
+    for (const observer of this.hooks.onCompleted) observer.onCompleted(call, nowMs);
     if (call.timing || this.options.lacksTimings) this.settle(call);
+  }
+
+  private onPoolReport(report: EventOf<'pool'>, nowMs: number): void {
+    const { change } = report;
+    const invoker = this.invokers.get(report.invoker);
+    const call = change.is === 'started' ? this.calls.get(change.callId) : undefined;
+    const running = call?.stage === 'running' ? call : undefined;
+    const container = invoker.applyReport(report, this.clock, running);
+    for (const observer of container ? this.hooks.onPoolChange : []) {
+      observer.onPoolChange(change, invoker, container!, nowMs);
+    }
   }
 
   /** The record and the ack take different routes, so either can come first. */
@@ -246,13 +265,17 @@ export class ClusterView {
   private settle(call: TrackedCall): void {
     this.calls.delete(call.callId);
     const invoker = this.invokers.get(call.invokerId);
-    if (call.timing) invoker.pool.correct(call, call.timing);
-    else if (!call.isMistimed) {
-      invoker.pool.correctByAck(call, wasColdByAck(call, this.profiles.get(call.action.name)));
-    }
+    if (!invoker.reported) this.correctGuess(call, invoker);
     if (call.isMistimed) this.counters.mistimedCalls++;
     else this.learnTimes(call, invoker);
     for (const observer of this.hooks.onSettled) observer.onSettled(call);
+  }
+
+  private correctGuess(call: TrackedCall, { pool }: InvokerView): void {
+    if (call.timing) pool.correct(call, call.timing);
+    else if (!call.isMistimed) {
+      pool.correctByAck(call, wasColdByAck(call, this.profiles.get(call.action.name)));
+    }
   }
 
   private learnTimes(call: TrackedCall, invoker: InvokerView): void {

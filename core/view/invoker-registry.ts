@@ -176,6 +176,7 @@ export class InvokerRegistry {
     const wasHeard = before !== undefined && isHeard(before);
     if (wasHeard && !isHeard(info)) {
       pool.fallSilent(nowMs);
+      invoker.reported?.clear();
       responsiveness.fallSilent(nowMs);
     } else if (isHeard(info) && responsiveness.isSilent) {
       pool.loseSight(nowMs);

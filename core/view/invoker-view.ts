@@ -1,6 +1,7 @@
 import { removeFrom } from '../../lib/arrays';
-import { sharesContainers, type Container } from '../openwhisk/container-pool';
+import { sharesContainers, type Container, type PoolListener } from '../openwhisk/container-pool';
 import { SlotLedger } from '../openwhisk/slot-ledger';
+import type { PoolReport } from '../protocol/containers';
 import type { Action } from '../protocol/controller-messages';
 import type { HostSample } from '../protocol/host-sample';
 import type { MachineFacts } from '../protocol/machine-facts';
@@ -10,10 +11,12 @@ import type { FunctionDemand, FunctionDemands } from './function-demands';
 import { IdleLifetime, type LifetimeCeiling } from './idle-lifetime';
 import { InvokerForecast } from './invoker-forecast';
 import { InvokerWork } from './invoker-work';
+import { ReportedPool } from './reported-pool';
 import { Responsiveness } from './responsiveness';
 import { RunningJob } from './running-job';
 import { ShadowPool } from './shadow-pool';
 import type { TrackedCall } from './tracked-call';
+import type { ViewedPool } from './viewed-pool';
 
 /** A sample older than this many of its own intervals no longer describes the invoker. */
 const SAMPLE_LIFETIME_INTERVALS = 3;
@@ -77,8 +80,8 @@ export interface InvokerState {
 }
 
 /**
- * One invoker: the controller's exact count of its memory, and an inferred copy of its container
- * pool.
+ * One invoker: the controller's exact count of its memory, and a copy of its container pool, which is
+ * inferred unless the invoker reports it.
  */
 export class InvokerView implements InvokerState {
   callsInFlight = 0;
@@ -100,6 +103,9 @@ export class InvokerView implements InvokerState {
   private forecastAtMs = NaN;
 
   readonly pool: ShadowPool;
+  /** From the invoker's first report on, it takes the place of `pool`. */
+  reported: ReportedPool | undefined = undefined;
+  private viewed: ViewedPool;
   readonly responsiveness = new Responsiveness();
   readonly work: InvokerWork;
   readonly backlog: Backlog;
@@ -114,13 +120,11 @@ export class InvokerView implements InvokerState {
     this.forecast = new InvokerForecast(cpuModel);
     this.work = new InvokerWork(demands);
     this.backlog = new Backlog(this.work);
-    this.pool = new ShadowPool(new IdleLifetime(lifetimeCeiling), (action, change) => {
-      if (tracksWork) demands.countContainer(action, id, change);
-    });
+    this.viewed = this.pool = new ShadowPool(new IdleLifetime(lifetimeCeiling), this.count);
   }
 
   get containers(): readonly Container[] {
-    return this.pool.containers;
+    return this.viewed.containers;
   }
 
   get memoryMb(): number {
@@ -128,7 +132,7 @@ export class InvokerView implements InvokerState {
   }
 
   get poolMb(): number {
-    return this.pool.memoryMb - this.pool.stemCellMb;
+    return this.pool.memoryMb - this.viewed.stemCellMb;
   }
 
   get unreservedMb(): number {
@@ -143,7 +147,7 @@ export class InvokerView implements InvokerState {
   }
 
   get idleContainers(): Container[] {
-    return this.pool.containers.filter((container) => container.activeCalls === 0);
+    return this.viewed.containers.filter((container) => container.activeCalls === 0);
   }
 
   slotsFor({ memoryMb, maxConcurrent }: Action): number {
@@ -156,7 +160,7 @@ export class InvokerView implements InvokerState {
   }
 
   warmSlots(action: Action): number {
-    let slots = this.pool.warmSlots(action);
+    let slots = this.viewed.warmSlots(action);
     for (const call of this.provisional) {
       if (sharesContainers(call.action, action)) slots--;
     }
@@ -164,25 +168,25 @@ export class InvokerView implements InvokerState {
   }
 
   idleMsOf(action: Action, nowMs: number): number {
-    const container = this.pool.nextFor(action);
+    const container = this.viewed.nextFor(action);
     return container?.activeCalls === 0 ? Math.max(0, nowMs - container.idleSinceMs) : 0;
   }
 
   victimsFor(action: Action): readonly Container[] {
-    return this.pool.victimsFor(action);
+    return this.viewed.victimsFor(action);
   }
 
   mayStillHave(action: Action): boolean {
-    return this.pool.mayStillHave(action);
+    return this.viewed.mayStillHave(action);
   }
 
   wouldQueue(action: Action): boolean {
     if (this.runBuffer.size > 0) return true;
     const costMb = this.ledger.costMb(action);
     // The controller does not count stem cells, but the invoker does.
-    const fits = costMb === 0 || costMb <= this.unreservedMb - this.pool.stemCellMb;
+    const fits = costMb === 0 || costMb <= this.unreservedMb - this.viewed.stemCellMb;
     if (fits || this.warmSlots(action) > 0) return false;
-    return this.provisional.length > 0 || this.pool.victimsFor(action).length === 0;
+    return this.provisional.length > 0 || this.viewed.victimsFor(action).length === 0;
   }
 
   mayBeRunning(demand: FunctionDemand): boolean {
@@ -279,17 +283,37 @@ export class InvokerView implements InvokerState {
     const wasQueued = call.stage === 'queued' && this.dequeue(call);
     if (wasQueued && containerKept) this.tryStart(call, call.placedAtMs);
     if (call.job) this.work.finish(call.job, nowMs);
-    if (call.container) this.pool.release(call.container, nowMs, containerKept);
-    if (this.runBuffer.size === 0 && !wasQueued) return;
+    if (call.container) this.viewed.release(call, nowMs, containerKept);
+    if (this.runBuffer.size > 0 || wasQueued) this.drainRunBuffer(nowMs);
+  }
+
+  /** As `ReportedPool.apply`. */
+  applyReport(
+    report: PoolReport,
+    clock: { readonly nowMs: number },
+    call: TrackedCall | undefined,
+  ): Container | undefined {
+    if (!this.reported) this.pool.forgetContainers();
+    this.viewed = this.reported ??= new ReportedPool(clock, this.count);
+    const container = this.reported.apply(report, this.memoryMb, call);
+    if (this.runBuffer.size > 0) this.drainRunBuffer(clock.nowMs);
+    return container;
+  }
+
+  passTime(nowMs: number): void {
+    this.pool.passTime(nowMs);
+  }
+
+  private readonly count: PoolListener = ({ action }, loss) => {
+    if (this.tracksWork) this.demands.countContainer(action, this.id, loss ? -1 : 1);
+  };
+
+  private drainRunBuffer(nowMs: number): void {
     for (const waiting of this.runBuffer) {
       if (!this.tryStart(waiting, nowMs)) break;
       this.dequeue(waiting);
     }
     this.noteQueue();
-  }
-
-  passTime(nowMs: number): void {
-    this.pool.passTime(nowMs);
   }
 
   private reserve(call: TrackedCall): void {
@@ -300,7 +324,7 @@ export class InvokerView implements InvokerState {
 
   private provisionalJobs(): RunningJob[] {
     return this.provisional.slice(0, MAX_JOBS_PLAYED).map(({ action }) => {
-      const cold = this.pool.warmSlots(action) === 0;
+      const cold = this.viewed.warmSlots(action) === 0;
       const demand = this.demands.of(action.name);
       return new RunningJob(demand, action.memoryMb, cold, this.work.scaleOf(demand));
     });
@@ -330,7 +354,7 @@ export class InvokerView implements InvokerState {
   }
 
   private tryStart(call: TrackedCall, nowMs: number): boolean {
-    if (!this.pool.start(call, nowMs)) return false;
+    if (!this.viewed.start(call, nowMs)) return false;
     call.stage = 'running';
     call.startedAtMs = nowMs;
     if (this.tracksWork) this.work.start(call, nowMs);

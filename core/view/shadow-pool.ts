@@ -4,14 +4,15 @@ import {
   HEALTH_TEST_ACTION,
   MIN_ACTION_MEMORY_MB,
   sharesContainers,
-  StockKeepAlive,
   type Container,
+  type PoolListener,
 } from '../openwhisk/container-pool';
 import type { Action } from '../protocol/controller-messages';
 import { FIRST_FATAL_STATUS, type TimingRecord } from '../protocol/timing-record';
 import { DepartedContainers, type Departure, type GuessBasis } from './departed-containers';
 import type { IdleLifetime } from './idle-lifetime';
 import type { TrackedCall } from './tracked-call';
+import type { ViewedPool } from './viewed-pool';
 
 /** Stem cells are taken to hold no more of an invoker's memory than this share, or this much. */
 const MAX_STEM_CELLS = { share: 0.5, memoryMb: 4096 };
@@ -25,13 +26,12 @@ const RACE_MS = 100;
  * and each timing record then tests the guess that was made for its call. A wrong guess is traced
  * to its cause, which is a restart, the idle timeout or the memory of stem cells, and mends that.
  */
-export class ShadowPool {
+export class ShadowPool implements ViewedPool {
   /** The invoker's whole `user-memory`. */
   memoryMb = 0;
   /** The part of it that is not to be had for the containers that we know of. */
   stemCellMb = 0;
   private readonly pool: ContainerPool;
-  private readonly keepAlive = new StockKeepAlive();
   private readonly departed = new DepartedContainers();
   private createdAtMs = -Infinity;
   /** Until then we missed events, or the invoker was silent, so it may have restarted. */
@@ -42,11 +42,9 @@ export class ShadowPool {
 
   constructor(
     readonly lifetime: IdleLifetime,
-    onChange: (action: Action, change: 1 | -1) => void,
+    onChange: PoolListener,
   ) {
-    this.pool = new ContainerPool(0, this.keepAlive, ({ action }, loss) =>
-      onChange(action, loss ? -1 : 1),
-    );
+    this.pool = new ContainerPool(0, DEFAULT_IDLE_LIFETIME_MS, onChange);
   }
 
   get containers(): readonly Container[] {
@@ -79,7 +77,6 @@ export class ShadowPool {
     this.pool.capacityMb = memoryMb - this.stemCellMb;
   }
 
-  /** Gives the call a container. Returns false if it must wait in the run buffer. */
   start(call: TrackedCall, nowMs: number): boolean {
     const basis = this.basisFor(call.action);
     // Stem cells are never evicted. If an action fits only without them, their estimate is too
@@ -98,8 +95,8 @@ export class ShadowPool {
     return true;
   }
 
-  /** `isKept` is false when the call ended without a clean ack. */
-  release(container: Container, nowMs: number, isKept: boolean): void {
+  release(call: TrackedCall, nowMs: number, isKept: boolean): void {
+    const container = call.container!;
     this.pool.release(container, nowMs);
     if (!isKept) this.discard(container);
     else if (this.setAside.delete(container)) this.pool.add(container);
@@ -131,7 +128,7 @@ export class ShadowPool {
   }
 
   passTime(nowMs: number): void {
-    this.keepAlive.shortestLifetimeMs = this.lifetime.ms;
+    this.pool.idleLifetimeMs = this.lifetime.ms;
     for (const container of this.pool.removeExpired(nowMs)) {
       this.departed.add(container, 'expired', this.memoryMb);
     }
@@ -145,6 +142,11 @@ export class ShadowPool {
       this.pool.remove(container);
       this.setAside.add(container);
     }
+  }
+
+  /** For an invoker that has begun to report its pool. */
+  forgetContainers(): void {
+    for (const container of [...this.pool.containers]) this.pool.remove(container);
   }
 
   /** What happened until now is not fully known, so nothing is learned from a container of then. */

@@ -1,5 +1,8 @@
 import { having } from '../../lib/hooks';
+import type { Container } from '../openwhisk/container-pool';
+import type { PoolChange } from '../protocol/containers';
 import type { EventOf } from '../protocol/events';
+import type { InvokerView } from './invoker-view';
 import type { TrackedCall } from './tracked-call';
 
 /**
@@ -7,14 +10,24 @@ import type { TrackedCall } from './tracked-call';
  * quick.
  */
 export interface ViewObserver {
+  onArrived?(event: EventOf<'arrived'>, nowMs: number): void;
   /** The call is about to be counted against its invoker, whether it is new or restored. */
   onAdmitting?(call: TrackedCall): void;
   /** A controller has said where a call went. */
   onPlaced?(call: Readonly<TrackedCall>, event: EventOf<'placed'>): void;
+  /** A call has given its container back. */
+  onCompleted?(call: Readonly<TrackedCall>, nowMs: number): void;
   /** The view is about to learn its function's times from a completed call. */
   onLearning?(call: Readonly<TrackedCall>): void;
   /** A call has completed, and its timing record has come or been given up. */
   onSettled?(call: Readonly<TrackedCall>): void;
+  /** An invoker has reported on one of its containers. */
+  onPoolChange?(
+    change: PoolChange,
+    invoker: InvokerView,
+    container: Container,
+    nowMs: number,
+  ): void;
   /** About once a second. */
   onTimer?(nowMs: number): void;
 }
@@ -25,10 +38,13 @@ export type ObserversByHook = {
 
 export function byHook(observers: readonly ViewObserver[]): ObserversByHook {
   return {
+    onArrived: having(observers, 'onArrived'),
     onAdmitting: having(observers, 'onAdmitting'),
     onPlaced: having(observers, 'onPlaced'),
+    onCompleted: having(observers, 'onCompleted'),
     onLearning: having(observers, 'onLearning'),
     onSettled: having(observers, 'onSettled'),
+    onPoolChange: having(observers, 'onPoolChange'),
     onTimer: having(observers, 'onTimer'),
   };
 }

@@ -1,5 +1,6 @@
 import type { ColdCause } from '../../core/episodes/call-result';
-import { containerKeyOf, type Container, type Loss } from '../../core/openwhisk/container-pool';
+import { containerKeyOf, type Container } from '../../core/openwhisk/container-pool';
+import type { Loss } from '../../core/protocol/containers';
 import type { Action } from '../../core/protocol/controller-messages';
 import { removeAt } from '../../lib/arrays';
 

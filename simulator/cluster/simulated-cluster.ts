@@ -5,7 +5,6 @@ import {
   type ClusterNode,
   type Failure,
 } from '../../core/episodes/call-result';
-import { StockKeepAlive, type KeepAliveRule } from '../../core/openwhisk/container-pool';
 import type { TimingRecord } from '../../core/protocol/timing-record';
 import type { Awaitable } from '../../lib/awaitable';
 import { sum } from '../../lib/statistics';
@@ -32,10 +31,8 @@ export interface ClusterOptions {
   readonly queue: EventQueue;
   /** Its usage is counted from then on. */
   readonly warmUpMs: number;
-  /**
-   * Gives each invoker its rule. By default that is OpenWhisk's own, with the scenario's timeout.
-   */
-  readonly keepAlive?: (invokerId: number) => KeepAliveRule;
+  /** How long a container may stay idle. By default, the scenario's pause grace and timeout. */
+  readonly idleLifetimeMs?: number;
   readonly onFinished: (call: SimulatedCall, timing: TimingRecord) => void;
   /** For a call that ends with no word from an invoker. Its `failure` says how. */
   readonly onFailed: (call: SimulatedCall, invoker: number) => Awaitable<void>;
@@ -54,7 +51,7 @@ export class SimulatedCluster {
   private readonly onFailed: ClusterOptions['onFailed'];
 
   constructor(options: ClusterOptions) {
-    const { cluster, functions, queue, warmUpMs, keepAlive, onFinished } = options;
+    const { cluster, functions, queue, warmUpMs, onFinished } = options;
     const { platform } = cluster;
     this.platform = platform;
     this.functions = functions;
@@ -64,19 +61,16 @@ export class SimulatedCluster {
     this.onFailed = options.onFailed;
     const memoryMb = sum(cluster.invokers.map((group) => group.count * group.memoryMb));
     this.meter = new UsageMeter(queue, warmUpMs, memoryMb);
-    const stock = new StockKeepAlive(platform.pauseGraceMs + platform.idleTimeoutMs);
+    const { idleLifetimeMs = platform.pauseGraceMs + platform.idleTimeoutMs } = options;
     const { census, meter } = this;
     const onLost = (call: SimulatedCall, invoker: number): void => this.onLost(call, invoker);
-    const shared = { platform, queue, census, meter, onFinished, onLost };
+    const shared = { platform, queue, idleLifetimeMs, census, meter, onFinished, onLost };
     this.invokers = cluster.invokers
       .flatMap((hardware) => {
         const machine = machineOf(hardware, queue);
         return Array.from({ length: hardware.count }, () => ({ hardware, machine }));
       })
-      .map(
-        (own, id) =>
-          new SimulatedInvoker({ ...shared, ...own, id, keepAlive: keepAlive?.(id) ?? stock }),
-      );
+      .map((own, id) => new SimulatedInvoker({ ...shared, ...own, id }));
   }
 
   /**

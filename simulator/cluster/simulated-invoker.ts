@@ -2,9 +2,8 @@ import {
   ContainerPool,
   HEALTH_TEST_ACTION,
   type Container,
-  type KeepAliveRule,
-  type Loss,
 } from '../../core/openwhisk/container-pool';
+import type { Loss } from '../../core/protocol/containers';
 import type { InvokerInfo } from '../../core/protocol/controller-messages';
 import type { TimingRecord } from '../../core/protocol/timing-record';
 import type { InvokerSpec, Platform } from '../../workloads/scenario';
@@ -34,7 +33,7 @@ export interface InvokerOptions {
   readonly machine: Machine | undefined;
   readonly platform: Platform;
   readonly queue: EventQueue;
-  readonly keepAlive: KeepAliveRule;
+  readonly idleLifetimeMs: number;
   readonly census: ContainerCensus;
   readonly meter: UsageMeter;
   readonly onFinished: (call: SimulatedCall, timing: TimingRecord) => void;
@@ -43,10 +42,14 @@ export interface InvokerOptions {
 
 /** What the part that chooses an invoker's containers must hear of. */
 export interface InvokerListener {
+  /** A container has left the pool. */
+  onGone?(container: Container, loss: Loss): void;
   /** Docker has removed a container. */
   onRemoved(): void;
   /** An outage has begun, in which it finishes its calls and must take no new ones. */
   onDown?(): void;
+  /** An outage has ended. */
+  onUp?(): void;
   /** All its containers are gone, and so are the calls that it had accepted. */
   onKilled(): void;
   onRestarted(): void;
@@ -84,8 +87,9 @@ export class SimulatedInvoker {
     this.docker = this.newDocker();
     this.health = hardware.joinsAtMs > 0 ? 'down' : 'up';
     this.accepted = hardware.restarts && new Set();
-    this.pool = new ContainerPool(hardware.memoryMb, options.keepAlive, (container, loss) => {
+    this.pool = new ContainerPool(hardware.memoryMb, options.idleLifetimeMs, (container, loss) => {
       meter.hold(loss ? -container.action.memoryMb : container.action.memoryMb);
+      if (loss) this.listener?.onGone?.(container, loss);
       if (container.action === HEALTH_TEST_ACTION) return;
       if (loss) census.remove(container, loss);
       else census.add(container, id);
@@ -104,6 +108,7 @@ export class SimulatedInvoker {
     if (status === 'up' && this.health === 'down' && this.isRunning) {
       this.removeFromDocker(this.pool.removeIdle(() => true).length);
       this.pool.addIdle(HEALTH_TEST_ACTION, this.queue.nowMs);
+      this.listener?.onUp?.();
     }
     this.health = status;
     if (status === 'down') this.listener?.onDown?.();
@@ -139,7 +144,7 @@ export class SimulatedInvoker {
   }
 
   createContainer(creation: Creation, memoryMb: number, onCreated: () => void): void {
-    this.meter.countStart();
+    this.meter.count('containerStarts');
     this.docker.create(creation, this.sharesOf(memoryMb), this.unlessKilled(onCreated));
   }
 

@@ -48,14 +48,18 @@ export class StemCells {
       invoker.queue.every(CHECK_INTERVAL_MS, CHECK_INTERVAL_MS, () => this.check());
   }
 
+  has({ memoryMb, blackbox }: Action): boolean {
+    return !blackbox && !!this.stockOf(memoryMb)?.readySinceMs.length;
+  }
+
   /**
    * Returns whether there was one. The caller adds the container to its pool and then calls
    * `replace`, so that the replacement is weighed against a pool that holds it.
    */
-  take({ memoryMb, blackbox }: Action): boolean {
-    const stock = blackbox ? undefined : this.stockOf(memoryMb);
-    if (stock?.readySinceMs.shift() === undefined) return false;
-    this.hold(-memoryMb);
+  take(action: Action): boolean {
+    if (!this.has(action)) return false;
+    this.stockOf(action.memoryMb)!.readySinceMs.shift();
+    this.hold(-action.memoryMb);
     return true;
   }
 
@@ -85,7 +89,7 @@ export class StemCells {
     for (const { spec, readySinceMs } of this.stocks) {
       while (readySinceMs.length < spec.count && this.hasRoomFor(spec)) {
         readySinceMs.push(this.invoker.queue.nowMs);
-        this.invoker.meter.countStart();
+        this.invoker.meter.count('containerStarts');
         this.hold(spec.memoryMb);
       }
     }
@@ -140,7 +144,7 @@ export class StemCells {
 }
 
 /** A stem cell takes as long to create as the containers that it stands in for. */
-function meanCreateMs(functions: readonly FunctionSpec[], memoryMb: number): number {
+export function meanCreateMs(functions: readonly FunctionSpec[], memoryMb: number): number {
   const alike = functions.filter((spec) => spec.memoryMb === memoryMb && !spec.blackbox);
   return mean((alike.length > 0 ? alike : functions).map(({ createMs }) => createMs));
 }

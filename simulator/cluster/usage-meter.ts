@@ -3,7 +3,7 @@ import type { EventQueue } from '../engine/event-queue';
 
 /** Counts the containers that a cluster starts and the memory that they hold, from `fromMs` on. */
 export class UsageMeter {
-  private containerStarts = 0;
+  private readonly counts = { containerStarts: 0, preparations: 0, unusedPreparations: 0 };
   private heldMb = 0;
   private heldMbMs = 0;
   private countedToMs: number;
@@ -16,8 +16,11 @@ export class UsageMeter {
     this.countedToMs = fromMs;
   }
 
-  countStart(): void {
-    if (this.queue.nowMs >= this.fromMs) this.containerStarts++;
+  /** Returns false in the warm-up, when nothing is counted. */
+  count(what: keyof UsageMeter['counts']): boolean {
+    const isCounted = this.queue.nowMs >= this.fromMs;
+    if (isCounted) this.counts[what]++;
+    return isCounted;
   }
 
   /** A negative amount is given back. */
@@ -28,10 +31,10 @@ export class UsageMeter {
 
   usage(): ClusterUsage {
     this.advance();
-    const { containerStarts, memoryMb } = this;
+    const { counts, memoryMb } = this;
     const durationMs = this.countedToMs - this.fromMs;
     const meanMemoryHeldMb = durationMs > 0 ? this.heldMbMs / durationMs : this.heldMb;
-    return { durationMs, containerStarts, meanMemoryHeldMb, memoryMb };
+    return { durationMs, ...counts, meanMemoryHeldMb, memoryMb };
   }
 
   private advance(): void {

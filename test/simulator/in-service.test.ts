@@ -13,6 +13,8 @@ describe.each(['stock', 'fpc'])('under %s', (scheduler) => {
     expect(usage).toEqual({
       durationMs: 2000,
       containerStarts: 0,
+      preparations: 0,
+      unusedPreparations: 0,
       meanMemoryHeldMb: 384,
       memoryMb: 2048,
     });

@@ -61,29 +61,6 @@ test('the cluster runs under a dispatcher that has no view and no topics', async
   ]);
 });
 
-test.each([
-  ["OpenWhisk's rule evicts the least recently used", undefined, true],
-  [
-    'a rule can evict another',
-    { priorityOf: ({ lastUsedMs }) => (lastUsedMs ? -lastUsedMs : 1) },
-    false,
-  ],
-  ['a rule can end a container sooner', { lifetimeMsOf: () => 1000 }, true],
-])('%s', async (_, rule, isLastCold) => {
-  const lasting = {
-    priorityOf: ({ lastUsedMs }) => (lastUsedMs ? -lastUsedMs : 1),
-    lifetimeMsOf: () => Infinity,
-  };
-  const keepAlive = rule && (() => ({ shortestLifetimeMs: 0, ...lasting, ...rule }));
-  const options = optionsOf(aCluster({ count: 1, memoryMb: 640 }), [0, 1, 2, 0], 5000);
-  const results = await new Episode({
-    ...options,
-    keepAlive,
-    policy: new LeastConnections(),
-  }).run();
-  expect(results.at(-1).cold).toBe(isLastCold);
-});
-
 test('arrivals are read as they are needed, and results are handed over as they come', async () => {
   const cluster = aCluster({ count: 2, memoryMb: 1024 });
   let made = 0;

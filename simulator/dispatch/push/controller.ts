@@ -1,4 +1,6 @@
+import type { KeeperDefinition } from '../../../core/containers/keeper';
 import { poolSizes } from '../../../core/openwhisk/invoker-pools';
+import type { PoolCommand } from '../../../core/protocol/containers';
 import { PROTOCOL_VERSION } from '../../../core/protocol/controller-messages';
 import {
   TIMER,
@@ -17,6 +19,8 @@ import { SimulatedCollector } from '../../cluster/simulated-collector';
 import type { SimulatedCall } from '../../traffic/simulated-call';
 import type { Dispatcher } from '../dispatcher';
 import { KafkaIntake } from './kafka-intake';
+import type { KeeperLink } from './kept-pool';
+import { StartUps } from './start-ups';
 import type { StockFallback } from './stock-fallback';
 import { UnplacedCalls } from './unplaced-calls';
 
@@ -34,6 +38,8 @@ export interface PushOptions {
   readonly sendsSamples: boolean;
   /** What asking the scheduler adds to each call. */
   readonly pluginMs: number;
+  /** With one, every invoker reports its pool and takes commands. */
+  readonly keeper?: Pick<KeeperDefinition, 'makesStemCells'>;
   /** Hears every event before the scheduler does. */
   readonly onEvent?: (event: ClusterEvent, atMs: number) => void;
 }
@@ -45,6 +51,7 @@ export interface PushOptions {
 export class PushController implements Dispatcher {
   private readonly intakes: readonly KafkaIntake[];
   private readonly unplaced: UnplacedCalls;
+  private readonly startUps: StartUps | undefined;
   private seq = 0;
   private wakeAtMs = NaN;
 
@@ -54,8 +61,15 @@ export class PushController implements Dispatcher {
   ) {
     this.unplaced = new UnplacedCalls(cluster.platform.maxHeld);
     const concurrencyLimit = Math.max(...cluster.functions.map((spec) => spec.concurrency ?? 1));
+    const { keeper } = options;
+    this.startUps = keeper && new StartUps();
+    const link: KeeperLink | undefined = keeper && {
+      makesStemCells: keeper.makesStemCells ?? false,
+      report: (report) => cluster.queue.after(cluster.platform.ackMs, () => this.ask(report)),
+      startUpOf: (action) => this.startUps!.drawFor(action),
+    };
     this.intakes = cluster.invokers.map(
-      (invoker) => new KafkaIntake(invoker, cluster, concurrencyLimit),
+      (invoker) => new KafkaIntake(invoker, cluster, concurrencyLimit, link),
     );
   }
 
@@ -72,6 +86,7 @@ export class PushController implements Dispatcher {
   submit(call: SimulatedCall): Awaitable<void> {
     const holdWithinMs = this.unplaced.canHold(call) ? this.cluster.platform.maxHoldMs : 0;
     this.unplaced.add(call);
+    this.startUps?.remember(call);
     return this.ask({
       v,
       type: 'arrived',
@@ -93,6 +108,12 @@ export class PushController implements Dispatcher {
 
   giveUp(callId: string, invoker: number): Awaitable<void> {
     return this.complete(callId, invoker, 'forced');
+  }
+
+  /** A command takes as long to reach its invoker as a call does, and a report as an ack does. */
+  command(invoker: number, command: PoolCommand): void {
+    const { queue, platform } = this.cluster;
+    queue.after(platform.dispatchMs, () => this.intakes[invoker]!.obey(command));
   }
 
   onStatusChange(): void {

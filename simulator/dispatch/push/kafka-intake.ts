@@ -1,8 +1,10 @@
-import { MIN_ACTION_MEMORY_MB } from '../../../core/openwhisk/container-pool';
+import { MIN_ACTION_MEMORY_MB, type Container } from '../../../core/openwhisk/container-pool';
+import type { Loss, PoolCommand } from '../../../core/protocol/containers';
 import { Fifo } from '../../../lib/fifo';
 import type { SimulatedCluster } from '../../cluster/simulated-cluster';
 import type { InvokerListener, SimulatedInvoker } from '../../cluster/simulated-invoker';
 import type { SimulatedCall } from '../../traffic/simulated-call';
+import { KeptPool, type KeeperLink } from './kept-pool';
 import { ReactivePool } from './reactive-pool';
 import { RunBuffer } from './run-buffer';
 
@@ -13,6 +15,8 @@ const PEEK_FACTOR = 0.5;
 export class KafkaIntake implements InvokerListener {
   private readonly topic = new Fifo<SimulatedCall>();
   private readonly pool: ReactivePool;
+  /** The same pool, if it follows a keeper. */
+  private readonly kept: KeptPool | undefined;
   private readonly runBuffer: RunBuffer;
   private readonly maxCredits: number;
   private credits: number;
@@ -22,8 +26,10 @@ export class KafkaIntake implements InvokerListener {
     private readonly invoker: SimulatedInvoker,
     cluster: SimulatedCluster,
     concurrencyLimit: number,
+    link?: KeeperLink,
   ) {
-    this.pool = new ReactivePool(invoker, cluster, () => this.onRoomFreed());
+    this.kept = link && new KeptPool(invoker, cluster, () => this.onRoomFreed(), link);
+    this.pool = this.kept ?? new ReactivePool(invoker, cluster, () => this.onRoomFreed());
     this.runBuffer = new RunBuffer(this.pool);
     const maxContainers = Math.floor(invoker.hardware.memoryMb / MIN_ACTION_MEMORY_MB);
     this.maxCredits = Math.floor(maxContainers * Math.max(1, concurrencyLimit * PEEK_FACTOR));
@@ -35,6 +41,18 @@ export class KafkaIntake implements InvokerListener {
     this.invoker.removeExpiredContainers();
     this.topic.push(call);
     this.takeFromTopic();
+  }
+
+  obey(command: PoolCommand): void {
+    this.kept?.obey(command, !this.runBuffer.isEmpty);
+  }
+
+  onGone(container: Container, loss: Loss): void {
+    this.kept?.onGone(container, loss);
+  }
+
+  onUp(): void {
+    this.kept?.list();
   }
 
   onRemoved(): void {
@@ -52,6 +70,7 @@ export class KafkaIntake implements InvokerListener {
   onRestarted(): void {
     this.credits = this.maxCredits;
     this.pool.stemCells.restock();
+    this.kept?.list();
     this.takeFromTopic();
   }
 

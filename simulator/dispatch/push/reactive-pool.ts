@@ -1,4 +1,5 @@
 import type { Container } from '../../../core/openwhisk/container-pool';
+import type { Action } from '../../../core/protocol/controller-messages';
 import type { SimulatedCluster } from '../../cluster/simulated-cluster';
 import type { SimulatedInvoker } from '../../cluster/simulated-invoker';
 import { StemCells } from '../../cluster/stem-cells';
@@ -12,9 +13,10 @@ export class ReactivePool {
 
   /** `onCallEnded` is called after the call's container has been released. */
   constructor(
-    private readonly invoker: SimulatedInvoker,
-    private readonly cluster: SimulatedCluster,
-    private readonly onCallEnded: () => void,
+    protected readonly invoker: SimulatedInvoker,
+    protected readonly cluster: SimulatedCluster,
+    protected readonly onCallEnded: () => void,
+    stemCellSpecs = cluster.platform.stemCells,
   ) {
     const { pool, hardware } = invoker;
     const { platform, functions, largestFunctionMb } = cluster;
@@ -22,7 +24,7 @@ export class ReactivePool {
     const leastPoolMb = Math.min(hardware.memoryMb, largestFunctionMb);
     const poolMb = Math.max(leastPoolMb, hardware.memoryMb - platform.stemCellMb);
     pool.capacityMb = poolMb;
-    this.stemCells = new StemCells(invoker, platform.stemCells, functions, {
+    this.stemCells = new StemCells(invoker, stemCellSpecs, functions, {
       hasRoomFor: (memoryMb) => Math.max(pool.usedMb, leastPoolMb) + memoryMb <= pool.capacityMb,
       onHeldChanged: (heldMb) => (pool.capacityMb = poolMb - heldMb),
     });
@@ -31,7 +33,7 @@ export class ReactivePool {
   /** Runs the call in a container that it reuses or creates. Returns false if there is no room. */
   tryStart(call: SimulatedCall): boolean {
     const { nowMs } = this.invoker.queue;
-    const container = this.invoker.pool.reuse(call.action, nowMs);
+    const container = this.reuse(call.action, nowMs);
     if (!container) return this.tryColdStart(call, nowMs);
     const idleMs = container.activeCalls === 1 ? nowMs - container.idleSinceMs : -Infinity;
     if (idleMs >= this.cluster.platform.pauseGraceMs) {
@@ -51,13 +53,15 @@ export class ReactivePool {
     this.stemCells.clear();
   }
 
-  private tryColdStart(call: SimulatedCall, nowMs: number): boolean {
+  protected reuse(action: Action, nowMs: number): Container | undefined {
+    return this.invoker.pool.reuse(action, nowMs);
+  }
+
+  protected tryColdStart(call: SimulatedCall, nowMs: number): boolean {
     const { invoker, stemCells } = this;
     const { action } = call;
     if (stemCells.take(action)) {
-      const container = invoker.pool.addBusy(action, nowMs);
-      this.beginColdStart(call, container);
-      this.initialise(call, container);
+      this.startInStemCell(call, nowMs);
       stemCells.replace(action);
       return true;
     }
@@ -71,7 +75,13 @@ export class ReactivePool {
     return true;
   }
 
-  private beginColdStart(call: SimulatedCall, container: Container): void {
+  protected startInStemCell(call: SimulatedCall, nowMs: number): void {
+    const container = this.invoker.pool.addBusy(call.action, nowMs);
+    this.beginColdStart(call, container);
+    this.initialise(call, container);
+  }
+
+  protected beginColdStart(call: SimulatedCall, container: Container): void {
     call.coldCause = this.cluster.census.causeOf(container);
     this.admitJoiners(container);
   }
@@ -85,7 +95,7 @@ export class ReactivePool {
   }
 
   /** Only the call that started the container has an `initTime`. To the others it was a wait. */
-  private onReady(call: SimulatedCall, container: Container, initMs: number): void {
+  protected onReady(call: SimulatedCall, container: Container, initMs: number): void {
     this.run(call, container, initMs);
     for (const joiner of this.joiners.get(container) ?? []) this.run(joiner, container, 0);
     this.joiners.delete(container);

@@ -10,6 +10,10 @@ export class RunBuffer {
 
   constructor(private readonly pool: ReactivePool) {}
 
+  get isEmpty(): boolean {
+    return this.calls.length === 0;
+  }
+
   /** Behind a waiting call it waits too, even if its own container is idle. */
   add(call: SimulatedCall): void {
     if (this.calls.length > 0 || !this.pool.tryStart(call)) this.calls.push(call);

@@ -1,0 +1,185 @@
+import {
+  ContainerPool,
+  sharesContainers,
+  type Container,
+  type PoolListener,
+} from '../openwhisk/container-pool';
+import { stemCellFor, victimsByTerms } from '../openwhisk/keep-terms';
+import type { ListedContainer, Loss, PoolReport } from '../protocol/containers';
+import type { Action } from '../protocol/controller-messages';
+import type { TrackedCall } from './tracked-call';
+import type { ViewedPool } from './viewed-pool';
+
+const NONE: readonly Container[] = [];
+
+/**
+ * The pool of an invoker that reports it. A call is placed before its invoker has seen it, so what
+ * the call will do there is still guessed, and the guess stands until a report says otherwise.
+ * A container has no `id` while it is only a guess, or once it is gone.
+ */
+export class ReportedPool implements ViewedPool {
+  stemCellMb = 0;
+  private readonly pool: ContainerPool;
+  /** Also those that a call is guessed to have evicted. */
+  private readonly byId = new Map<number, Container>();
+  private readonly unready = new Set<number>();
+
+  constructor(
+    private readonly clock: { readonly nowMs: number },
+    onChange: PoolListener,
+  ) {
+    this.pool = new ContainerPool(0, undefined, onChange);
+  }
+
+  get containers(): readonly Container[] {
+    return this.pool.containers;
+  }
+
+  /** How many containers are being prepared. */
+  get preparing(): number {
+    return this.unready.size;
+  }
+
+  warmSlots(action: Action): number {
+    return this.pool.warmSlots(action);
+  }
+
+  nextFor(action: Action): Container | undefined {
+    return this.pool.latestFor(action);
+  }
+
+  victimsFor(action: Action): readonly Container[] {
+    if (stemCellFor(this.pool, action)) return NONE;
+    return this.roomFor(action.memoryMb) ?? this.pool.victimsFor(action);
+  }
+
+  /** As `victimsByTerms`. */
+  roomFor(memoryMb: number, aboveCost?: number): Container[] | undefined {
+    return victimsByTerms(this.pool, memoryMb, this.clock.nowMs, aboveCost);
+  }
+
+  mayStillHave(): boolean {
+    return false;
+  }
+
+  start(call: TrackedCall, nowMs: number): boolean {
+    const { pool } = this;
+    const { action } = call;
+    const warm = pool.latestFor(action);
+    if (warm) {
+      call.container = pool.use(warm, nowMs);
+      return true;
+    }
+    const stemCell = stemCellFor(pool, action);
+    const victims = stemCell ? [stemCell] : this.victimsFor(action);
+    if (victims.length === 0 && pool.usedMb + action.memoryMb > pool.capacityMb) return false;
+    for (const victim of victims) pool.remove(victim, 'evicted');
+    call.container = pool.addBusy(action, nowMs);
+    call.guessedCold = true;
+    call.victims = victims;
+    return true;
+  }
+
+  release(call: TrackedCall, nowMs: number): void {
+    const container = call.container!;
+    this.pool.release(container, nowMs);
+    if (container.id !== undefined) return;
+    // No start was reported, so the call found a container after all.
+    if (container.activeCalls === 0) this.pool.remove(container);
+    this.spareVictimsOf(call);
+  }
+
+  /**
+   * `call` is the one that the report names, if the view has it. Returns the container that the
+   * report is about.
+   */
+  apply(
+    { change, poolMb }: PoolReport,
+    memoryMb: number,
+    call: TrackedCall | undefined,
+  ): Container | undefined {
+    this.pool.capacityMb = poolMb;
+    this.stemCellMb = Math.max(0, memoryMb - poolMb);
+    switch (change.is) {
+      case 'started':
+        return this.onStarted(change, call);
+      case 'preparing':
+        this.unready.add(change.container);
+        return this.add(change, change.action.maxConcurrent);
+      case 'ready': {
+        this.unready.delete(change.container);
+        const container = this.byId.get(change.container);
+        if (container) Object.assign(container, { activeCalls: 0, idleSinceMs: this.clock.nowMs });
+        return container;
+      }
+      case 'gone':
+        return this.drop(change.container, change.loss);
+      case 'listed':
+        this.clear();
+        for (const listed of change.containers) this.add(listed, 0);
+        return undefined;
+      case 'resized':
+        return undefined;
+    }
+  }
+
+  /** For an invoker that has fallen silent. It lists its containers when it is back. */
+  clear(): void {
+    for (const id of [...this.byId.keys()]) this.drop(id, 'destroyed');
+  }
+
+  private onStarted(listed: ListedContainer, call: TrackedCall | undefined): Container {
+    const unready = this.byId.get(listed.container);
+    if (unready) this.drop(listed.container, 'destroyed');
+    const guessed = call?.container;
+    if (!guessed) return this.add(listed, 0);
+    this.spareVictimsOf(call);
+    call.guessedCold = true;
+    if (guessed.id === undefined && this.pool.containers.includes(guessed)) {
+      guessed.id = listed.container;
+      this.byId.set(listed.container, guessed);
+      return guessed;
+    }
+    guessed.activeCalls--;
+    return (call.container = this.add(listed, 1));
+  }
+
+  /** An eviction is reported before the start that caused it, so the others did not happen. */
+  private spareVictimsOf(call: TrackedCall): void {
+    for (const victim of call.victims) {
+      if (victim.id !== undefined) this.pool.add(victim);
+    }
+    call.victims = NONE;
+  }
+
+  private add({ container: id, action, terms }: ListedContainer, activeCalls: number): Container {
+    const { nowMs } = this.clock;
+    const container = { action, activeCalls, lastUsedMs: nowMs, idleSinceMs: nowMs, id, terms };
+    this.byId.set(id, container);
+    this.pool.add(container);
+    return container;
+  }
+
+  private drop(id: number, loss: Loss): Container | undefined {
+    let container = this.byId.get(id);
+    if (!container) return undefined;
+    this.byId.delete(id);
+    this.unready.delete(id);
+    // Only idle containers are evicted or expire, so the call that it seems to have took its twin.
+    const twin = container.activeCalls > 0 && loss !== 'destroyed' && this.idleTwinOf(container);
+    if (twin) {
+      this.byId.set((container.id = twin.id!), container);
+      container.terms = twin.terms;
+      container = twin;
+    }
+    container.id = undefined;
+    this.pool.remove(container, loss);
+    return container;
+  }
+
+  private idleTwinOf({ action }: Container): Container | undefined {
+    return this.pool.containers.find(
+      (other) => other.activeCalls === 0 && sharesContainers(other.action, action),
+    );
+  }
+}

@@ -1,0 +1,133 @@
+import { keeperNamed } from '../../../core/registry/keepers';
+import { callsOf, causesOf, playKept } from '../../support/kept-calls';
+import { aFunction, every } from '../../support/played-calls';
+
+const MINUTE_MS = 60_000;
+const [F, G, H] = ['f', 'g', 'h'].map((name) => aFunction(name, { runMs: 100 }));
+const ROOM_FOR = (containers) => ({ invokers: [{ memoryMb: 256 * containers }] });
+const NO_CELLS = ':stemCellWorth=0';
+const coldOf = (name, played) => causesOf(name, played).filter((cause) => cause !== 'warm').length;
+
+test('names are read in any letter case, and a wrong one lists the right ones', () => {
+  expect(keeperNamed('Stock')).toBeUndefined();
+  expect(keeperNamed('KNative:window-ms=9000').name).toBe('knative:windowMs=9000');
+  expect(() => keeperNamed('lru')).toThrow(/unknown keeper.*"lru"; use stock, faascache/);
+  expect(() => keeperNamed('stock:x=1')).toThrow(/takes no settings/);
+});
+
+describe('whiskrank', () => {
+  test('keeps a container past ten minutes while there is room', async () => {
+    const arrivals = [0, 20 * MINUTE_MS];
+    expect((await playKept('stock', [F], arrivals)).causes).toEqual(['first', 'expired']);
+    expect((await playKept('whiskrank', [F], arrivals)).causes).toEqual(['first', 'warm']);
+  });
+
+  test("spares a timer's container, where stock evicts it just before each call", async () => {
+    const others = Array.from({ length: 20 }, (_, index) => aFunction(`once-${index}`));
+    const arrivals = [
+      ...callsOf(0, every(MINUTE_MS, 11)),
+      ...others.map((_, index) => [20_000 + 30_000 * index, index + 1]),
+    ];
+    const under = async (keeper) =>
+      coldOf('f', await playKept(keeper, [F, ...others], arrivals, ROOM_FOR(2)));
+    expect(await under('stock')).toBe(11);
+    expect(await under(`whiskrank${NO_CELLS}`)).toBeLessThanOrEqual(2);
+  });
+
+  test("resumes a timer's container in time, from its third call on", async () => {
+    const platform = { resumeMs: 50 };
+    const { delaysMs } = await playKept('whiskrank', [F], every(MINUTE_MS, 5), { platform });
+    expect(delaysMs).toEqual([1000, 50, 0, 0, 0]);
+  });
+
+  test('makes stem cells of a size that starts cold, which save `docker run`', async () => {
+    const functions = ['a', 'b', 'c'].map((name) => aFunction(name, { memoryMb: 512 }));
+    const arrivals = functions.map((_, index) => [20_000 * index, index]);
+    expect((await playKept('whiskrank', functions, arrivals)).delaysMs).toEqual([1000, 400, 400]);
+  });
+});
+
+describe('three timers with room for two', () => {
+  const arrivals = [0, 1, 2].flatMap((at) => callsOf(at, every(MINUTE_MS, 10), 20_000 * at));
+  const under = (keeper, options = {}) =>
+    playKept(keeper, [F, G, H], arrivals, { ...ROOM_FOR(2), warmUpMs: 2 * MINUTE_MS, ...options });
+
+  test('whiskrank prepares none', async () => {
+    const { causes, usage } = await under(`whiskrank${NO_CELLS}`);
+    expect(causes).toContain('evicted');
+    expect(usage.preparations).toBe(0);
+  });
+
+  test('whiskrank-prepare has each ready, and wastes none', async () => {
+    const { causes, usage } = await under(`whiskrank-prepare${NO_CELLS}`);
+    expect(causes).toEqual(Array(24).fill('warm'));
+    expect(usage.preparations).toBeGreaterThanOrEqual(11);
+    expect(usage.unusedPreparations).toBe(0);
+  });
+
+  test('it prepares none while calls want all the cores', async () => {
+    const hog = aFunction('hog', { runMs: 20 * MINUTE_MS });
+    const options = { invokers: [{ memoryMb: 768, cores: 1 }] };
+    const { usage, causes } = await playKept(
+      `whiskrank-prepare${NO_CELLS}`,
+      [F, G, H, hog],
+      [[0, 3], ...arrivals],
+      options,
+    );
+    expect(causes).toContain('evicted');
+    expect(usage.preparations).toBe(0);
+  });
+});
+
+describe('the published rules', () => {
+  test('faascache evicts the function that is quickest to start, and not the oldest', async () => {
+    const slow = aFunction('slow', { initMs: 5000 });
+    const arrivals = [0, 1, 2, 0].map((functionIndex, at) => [20_000 * at, functionIndex]);
+    const under = async (keeper) =>
+      (await playKept(keeper, [slow, G, H], arrivals, ROOM_FOR(2))).causes.at(-1);
+    expect([await under('stock'), await under('faascache')]).toEqual(['evicted', 'warm']);
+  });
+
+  test('histogram unloads a regular function, and reloads it before its call', async () => {
+    const keeper = 'histogram:leastCalls=2:head=0.05:margin=0.1';
+    const options = { warmUpMs: 20 * MINUTE_MS };
+    const { causes, usage } = await playKept(keeper, [F], every(5 * MINUTE_MS, 9), options);
+    expect(causes).toEqual(Array(5).fill('warm'));
+    expect(usage.preparations).toBe(4);
+    expect(usage.meanMemoryHeldMb).toBeLessThan(128);
+  });
+
+  test('knative adds a container to one that is nearly always busy, and later has none', async () => {
+    const arrivals = [...every(1100, 100), 10 * MINUTE_MS];
+    const keeper = 'knative:windowMs=60000:utilisation=0.7';
+    const { causes, usage } = await playKept(
+      keeper,
+      [aFunction('f', { initMs: 1, createMs: 1 })],
+      arrivals,
+    );
+    expect(usage.preparations).toBe(1);
+    expect(causes.at(-1)).toBe('expired');
+  });
+
+  test('cidre starts a container for held calls, and none of them waits for its start-up', async () => {
+    const slow = aFunction('slow', { runMs: 200, initMs: 4000, threads: 0 });
+    const arrivals = [0, ...every(150, 200).map((atMs) => 10_000 + atMs)];
+    const under = (keeper) => playKept(keeper, [slow], arrivals, { policy: 'hiku-hold' });
+    const [plain, kept] = [await under('faascache'), await under('cidre:waitWeight=0.8')];
+    expect([coldOf('slow', plain) > 1, coldOf('slow', kept)]).toEqual([true, 1]);
+    expect(kept.usage.preparations).toBeGreaterThan(0);
+  });
+});
+
+test('under hashing, which ignores warm containers, they soon get prepared at home', async () => {
+  const functions = Array.from({ length: 12 }, (_, index) =>
+    aFunction(`f${index}`, { runMs: 100 }),
+  );
+  const arrivals = functions.flatMap((_, at) => callsOf(at, every(MINUTE_MS, 30), 5000 * at));
+  const { causes, usage } = await playKept(`whiskrank-prepare${NO_CELLS}`, functions, arrivals, {
+    ...{ policy: 'hashing', warmUpMs: 20 * MINUTE_MS },
+    invokers: [{ count: 3, memoryMb: 512 }],
+  });
+  expect(usage.preparations).toBeGreaterThan(30);
+  expect(causes.filter((cause) => cause === 'elsewhere').length).toBeLessThan(5);
+});
