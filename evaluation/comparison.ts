@@ -23,12 +23,15 @@ import {
 export interface Entrant {
   readonly name: string;
   readonly model?: { readonly sha256: string };
+  readonly keeper?: { readonly name: string };
 }
 
 export interface PolicySummary extends PolicyFigures, DelayDifference {
   readonly policy: string;
   /** The SHA-256 of a network's file. */
   readonly model?: string;
+  /** Who kept its containers, if not OpenWhisk's own rules. */
+  readonly keeper?: string;
   /** The mean over the reference's mean, less 1: -0.25 is a quarter faster. */
   readonly relativeDifference: number;
   readonly relativeDifferenceInterval: Interval | null;
@@ -115,8 +118,9 @@ export function compareRuns<Policy extends Entrant>(
 
 export function chooseReference(names: readonly string[], wanted?: string): string {
   if (wanted === undefined) return stockAmong(names) ?? names[0]!;
+  if (names.includes(wanted)) return wanted;
   const spelt = (openWhiskSchedulerNamed(wanted) ?? parsePolicyName(wanted))?.name;
-  const found = [wanted, spelt ?? wanted.toLowerCase()].find((name) => names.includes(name));
+  const found = names.find((name) => name === (spelt ?? wanted.toLowerCase()));
   if (found !== undefined) return found;
   throw new InputError(
     `the reference "${wanted}" is not compared; add it to --policy, or use ${names.join(', ')}`,
@@ -153,11 +157,12 @@ async function compare<Policy extends Entrant>(
   }
   const totals = new Map(names.map((name, index) => [name, tallies[index]!.totals()]));
   const ofReference = totals.get(reference)!;
-  const policies = plan.policies.map(({ name, model }, index): PolicySummary => {
+  const policies = plan.policies.map(({ name, model, keeper }, index): PolicySummary => {
     const own = totals.get(name)!;
     return {
       policy: name,
       model: model?.sha256,
+      keeper: keeper?.name,
       ...tallies[index]!.figures(),
       relativeDifference: pooledMean(own.fctMs) / pooledMean(ofReference.fctMs) - 1,
       relativeDifferenceInterval: relativeDifferenceInterval(own.fctMs, ofReference.fctMs),

@@ -18,6 +18,7 @@ import { openOutputs, type OutputPaths, type Outputs } from './outputs';
 import { trainingLogOf } from './report/learning-curve';
 import { runsOf, type RunChoice, type Sweep } from './runs';
 import { stockAmong } from './verdict';
+import { withKeepers } from './with-keepers';
 
 const DEFAULT_EPISODES = 100;
 
@@ -26,6 +27,8 @@ export interface EvaluationRequest extends Omit<SimulationChoice, 'scenario'>, O
   readonly scenarios: readonly string[];
   readonly sweep?: Sweep;
   readonly policies?: readonly string[];
+  /** The keepers' names. By default OpenWhisk's own rules keep the containers. */
+  readonly containers?: readonly string[];
   readonly episodes?: number;
   readonly reference?: string;
   /** By default, only for a report on a scenario with a warm-up. */
@@ -52,7 +55,8 @@ export async function evaluatePolicies(
   for (const name of names) byName.set(name, await resolveScheduler(name));
   const policiesOf = (wanted: readonly string[]): SchedulerDefinition[] => {
     const resolved = wanted.map((name) => byName.get(name)!);
-    return [...new Map(resolved.map((policy) => [policy.name, policy])).values()];
+    const all = withKeepers(resolved, request.containers);
+    return [...new Map(all.map((policy) => [policy.name, policy])).values()];
   };
   for (const { policyNames = defaultPolicies() } of plans) {
     checkRivals(policiesOf(policyNames), request);

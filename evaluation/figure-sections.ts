@@ -71,6 +71,13 @@ export function clusterText({
   return `${counted(invokers, 'invoker')} with ${size}, ${counted(functions, 'function')}, ${start}`;
 }
 
+/** Undefined if OpenWhisk's own rules kept all containers. */
+export function keepersText({ policies }: Comparison): string | undefined {
+  const keepers = [...new Set(policies.flatMap(({ keeper }) => keeper ?? []))];
+  if (keepers.length === 0) return undefined;
+  return `Keepers of containers: ${keepers.join(', ')}. They run only in the simulator.`;
+}
+
 /** Leaves out the columns that no policy has a figure for. */
 export function tableOf(rows: readonly PolicySummary[], columns: readonly Column[]): TextTable {
   const known = columns.filter(([, cellOf]) => rows.some((row) => cellOf(row) !== null));
@@ -183,11 +190,14 @@ function failuresSection({ policies }: Comparison): Section | undefined {
 
 function resourcesSection(comparison: Comparison): Section | undefined {
   const { policies, matchingMemory } = comparison;
+  const hasPrepared = policies.some(({ preparations }) => preparations);
   const times = (slowdown: number): string => slowdown.toFixed(slowdown < 100 ? 2 : 0);
   const table = tableOf(policies, [
     ['slowdown', (row) => textOf(row.meanSlowdown, times)],
     ['its p99', (row) => textOf(row.p99Slowdown, times)],
     ['containers', (row) => textOf(row.containerStarts, String)],
+    ['prepared', (row) => (hasPrepared ? `${row.preparations}` : null)],
+    ['unused', (row) => (hasPrepared ? `${row.unusedPreparations}` : null)],
     ['memory held', (row) => textOf(row.meanMemoryHeldMb, gigabytes)],
     matchColumn(comparison),
   ]);
@@ -199,6 +209,7 @@ function resourcesSection(comparison: Comparison): Section | undefined {
     notes: [
       'Slowdown is completion time over run time.',
       ...(hasUsage ? ['"Containers" counts every one that was started.'] : []),
+      ...(hasPrepared ? ['"Unused" are the prepared ones that were gone before any call.'] : []),
       ...(matchingMemory ? [matchingNote(comparison)] : []),
     ],
   };

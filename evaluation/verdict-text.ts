@@ -83,7 +83,8 @@ class VerdictWriter {
     });
     const [first, second] = findings;
     let word = 'Not proven';
-    if (!first!.isTested) word = 'One episode cannot tell';
+    if (this.row(policy).keeper) word = 'Not with this keeper, which is only simulated';
+    else if (!first!.isTested) word = 'One episode cannot tell';
     else if (findings.every(({ wins }) => wins)) word = 'Yes, for a cluster like this one';
     else if (first!.wins && second!.loses) word = 'Only if you cannot run FPC';
     else if (first!.wins) word = 'Yes in place of stock, but not proven against FPC';
@@ -92,11 +93,11 @@ class VerdictWriter {
   }
 
   private paragraph(policy: string): string {
-    const { meanDelayMs, coldStartRate, failedCalls } = this.row(policy);
+    const { meanDelayMs, coldStartRate, failedCalls, keeper } = this.row(policy);
     const subject =
       policy === this.verdict.judged[0]
         ? policy
-        : `${policy}, the best of WhiskRank's policies here,`;
+        : `${policy}, the best ${keeper ? 'with a keeper' : "of WhiskRank's policies"} here,`;
     const failed = failedCalls === 0 ? 'no call' : counted(failedCalls, 'call');
     return [
       `${subject} adds ${duration(meanDelayMs!)} to a call on average, starts ` +

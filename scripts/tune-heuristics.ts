@@ -1,5 +1,6 @@
-import { resolveScheduler } from '../adapters/policies/resolve-policy';
-import type { SimulatedEnvironment } from '../core/episodes/environment';
+import { resolvePolicy, resolveScheduler } from '../adapters/policies/resolve-policy';
+import type { SchedulerDefinition, SimulatedEnvironment } from '../core/episodes/environment';
+import { KEEPER_NAMES, keeperNamed } from '../core/registry/keepers';
 import { openSimulation } from '../evaluation/open-simulation';
 import { mean } from '../lib/statistics';
 
@@ -9,8 +10,10 @@ const SHORT_SCENARIOS = ['paper', 'single-threaded', 'mixed-hardware', 'noisy-ne
 const SHORT_EPISODES = 25;
 /** Shorter than the scenario's own, so that many settings can be tried. */
 const SERVICE_LENGTH = ['warmUpMs=1200000', 'service.minutes=40'];
+/** The keepers are tuned under it, since it holds calls as the default does, and is far quicker. */
+const KEEPERS_POLICY = 'hiku-hold';
 
-/** The values to try, for each setting of each rule. The search starts from the first of each. */
+/** The values to try, for each setting of each rule or keeper. The search starts from the first of each. */
 const CHOICES: Record<string, Record<string, readonly number[]>> = {
   fpc: {
     pauseGraceMs: [5000, 1000, 3000, 7000, 10_000, 30_000],
@@ -28,6 +31,10 @@ const CHOICES: Record<string, Record<string, readonly number[]>> = {
     causedWeight: [4, 1, 8],
     coldPenalty: [16, 4, 64],
   },
+  faascache: { usesExponent: [0.5, 1, 0] },
+  cidre: { usesExponent: [0.5, 1], waitWeight: [0.2, 0.8, 3] },
+  histogram: { head: [0.05, 0], tail: [0, 0.01], margin: [5, 0.1, 0.5], leastCalls: [10, 3] },
+  knative: { windowMs: [3_600_000, 600_000, 60_000], utilisation: [0.3, 0.7, 0.1] },
 };
 
 interface Case {
@@ -49,8 +56,9 @@ async function main([azure, huawei, ...wanted]: string[]): Promise<void> {
   if (!azure || !huawei || wanted.some((rule) => !(rule in CHOICES))) throw new Error(USAGE);
   const cases = await openCases(azure, huawei);
   for (const rule of wanted.length > 0 ? wanted : Object.keys(CHOICES)) {
-    // FPC is a rival only in service, so it does not have to give anything up for the short runs.
-    const own = rule === 'fpc' ? cases.filter(({ isInService }) => isInService) : cases;
+    // FPC and the keepers are rivals only in service, so they give nothing up for the short runs.
+    const isOfService = rule === 'fpc' || isKeeper(rule);
+    const own = isOfService ? cases.filter(({ isInService }) => isInService) : cases;
     console.log(`${rule}: ms in short runs, in service, and in each case`);
     for (const { name, shortMs, serviceMs, eachMs } of await search(rule, own)) {
       const cells = [shortMs, serviceMs, ...eachMs].map((ms) => ms.toFixed(1).padStart(9));
@@ -98,8 +106,17 @@ async function search(rule: string, cases: readonly Case[]): Promise<Trial[]> {
   return [...trials.values()].sort((a, b) => lossOf(a) - lossOf(b));
 }
 
+function isKeeper(name: string): boolean {
+  return KEEPER_NAMES.includes(name.split(':')[0]!);
+}
+
+async function schedulerOf(name: string): Promise<SchedulerDefinition> {
+  if (!isKeeper(name)) return resolveScheduler(name);
+  return { ...(await resolvePolicy(KEEPERS_POLICY)), keeper: keeperNamed(name) };
+}
+
 async function tryOn(cases: readonly Case[], name: string): Promise<Trial> {
-  const scheduler = await resolveScheduler(name);
+  const scheduler = await schedulerOf(name);
   const eachMs: number[] = [];
   for (const { environment, isInService } of cases) {
     let [calls, totalMs] = [0, 0];

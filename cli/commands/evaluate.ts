@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { KEEPER_NAMES } from '../../core/registry/keepers';
 import type { EvaluationRequest } from '../../evaluation/evaluate-policies';
 import { InputError } from '../../lib/input-error';
 import { SELECTOR_NAMES } from '../../selection/core/selectors/registry';
@@ -18,6 +19,7 @@ const MAX_EPISODES = 100_000;
 const DEFAULT_SELECTION_EPISODES = 10;
 const PLACEMENT_FLAGS = {
   policy: '--policy',
+  containers: '--containers',
   trace: '--trace',
   exclude: '--exclude',
   fairness: '--fairness',
@@ -62,6 +64,12 @@ export function evaluateCommand(): Command {
       policiesOption(
         "policy names, .onnx files, .mjs modules, or OpenWhisk's own stock, fpc and fpc-tuned " +
           "(default: the scenario's, or all that aim at completion time)",
+      ),
+    )
+    .addOption(
+      namesOption(
+        'containers',
+        `who keeps the containers: ${KEEPER_NAMES.join(', ')} (default: stock)`,
       ),
     )
     .addOption(

@@ -1,4 +1,9 @@
-import { clusterText, figureSections, overviewSection } from '../../evaluation/figure-sections';
+import {
+  clusterText,
+  figureSections,
+  keepersText,
+  overviewSection,
+} from '../../evaluation/figure-sections';
 import { objectiveSections } from '../../evaluation/objective-tables';
 import { isInService, type Outcome } from '../../evaluation/outcome';
 import type { ReplayCheck } from '../../evaluation/replay-check';
@@ -53,6 +58,8 @@ function printOrigin(outcome: Outcome): void {
   const figure = isInService(outcome) ? 'added delay' : 'completion times';
   console.log(`${kind} ${figure} in scenario "${run.scenario}"`);
   if (run.overrides?.length) console.log(`Set: ${printable(run.overrides.join(', '))}`);
+  const keepers = keepersText(comparison);
+  if (keepers) console.log(wrapped(keepers));
   if (run.testbed) console.log(`Testbed: ${run.testbed}`);
   console.log(`Cluster: ${clusterText(run.cluster)}`);
   console.log(`Arrivals: ${run.arrivals}`);

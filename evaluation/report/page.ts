@@ -1,5 +1,5 @@
 import { markup as html, type Markup } from '../../lib/markup';
-import { clusterText, overviewSection } from '../figure-sections';
+import { clusterText, keepersText, overviewSection } from '../figure-sections';
 import { isInService, type Outcome } from '../outcome';
 import { verdictOn } from '../replay-section';
 import { VERDICT_TITLE, verdictText } from '../verdict-text';
@@ -69,9 +69,9 @@ function origin(outcome: Outcome): Markup {
   const overrides = run.overrides?.length ? `Set: ${run.overrides.join(', ')}.` : '';
   return html`<p class="notice">${provenance(outcome)}</p>
     <p>
-      Cluster: ${clusterText(run.cluster)}. ${overrides} Arrivals: ${run.arrivals}. Episodes:
-      ${run.episodes}, with ${comparison.policies[0]!.calls} calls in all, the same for every
-      policy; seed ${run.seed}. ${comparison.intervalNote}
+      Cluster: ${clusterText(run.cluster)}. ${overrides} ${keepersText(comparison) ?? ''} Arrivals:
+      ${run.arrivals}. Episodes: ${run.episodes}, with ${comparison.policies[0]!.calls} calls in
+      all, the same for every policy; seed ${run.seed}. ${comparison.intervalNote}
     </p>`;
 }
 

@@ -33,6 +33,9 @@ interface DelayFigures {
 /** Each is null on a real cluster. */
 interface UsageFigures {
   readonly containerStarts: number | null;
+  /** Those of them that a keeper prepared for an action, and those that never got a call. */
+  readonly preparations: number | null;
+  readonly unusedPreparations: number | null;
   /** By all containers, busy or not, averaged over time. */
   readonly meanMemoryHeldMb: number | null;
   readonly memoryHeldShare: number | null;
@@ -179,6 +182,8 @@ function usageFigures(usages: readonly ClusterUsage[]): UsageFigures {
   if (usages.length === 0) {
     return {
       containerStarts: null,
+      preparations: null,
+      unusedPreparations: null,
       meanMemoryHeldMb: null,
       memoryHeldShare: null,
       guardTrips: null,
@@ -189,6 +194,8 @@ function usageFigures(usages: readonly ClusterUsage[]): UsageFigures {
   const meanMemoryHeldMb = durationMs > 0 ? heldMbMs / durationMs : 0;
   return {
     containerStarts: sum(usages.map(({ containerStarts }) => containerStarts)),
+    preparations: sum(usages.map(({ preparations }) => preparations)),
+    unusedPreparations: sum(usages.map(({ unusedPreparations }) => unusedPreparations)),
     meanMemoryHeldMb,
     memoryHeldShare: meanMemoryHeldMb / usages[0]!.memoryMb,
     guardTrips: sum(usages.map(({ guardTrips = 0 }) => guardTrips)),

@@ -90,3 +90,24 @@ test.each([
   expect({ code, stdout }).toEqual({ code: 1, stdout: '' });
   expect(stderr.trimEnd().split('\n')).toEqual([expect.stringMatching(message)]);
 });
+
+test('the verdict does not recommend a keeper, which nobody can install', async () => {
+  const { stdout } = await whiskrank([
+    ...['evaluate', '--scenario', 'service-small', '--episodes', '2'],
+    ...['--policy', 'stock,hiku', '--containers', 'faascache'],
+  ]);
+  expect(stdout).toContain('Keepers of containers: faascache. They run only in the simulator.');
+  expect(stdout).toContain('Not with this keeper, which is only simulated: hiku');
+});
+
+test('--containers compares keepers on a cluster in service', async () => {
+  const { stdout } = await whiskrank([
+    ...['evaluate', '--json', '--scenario', 'service-small', '--set', 'service.memory=tight'],
+    ...['--episodes', '1', '--policy', 'hiku', '--containers', 'stock,whiskrank-prepare'],
+  ]);
+  const [plain, kept] = JSON.parse(stdout).policies;
+  expect([plain.policy, kept.policy]).toEqual(['hiku', 'hiku+whiskrank-prepare']);
+  expect([plain.keeper, kept.keeper]).toEqual([undefined, 'whiskrank-prepare']);
+  expect(kept.coldStarts).toBeLessThan(0.8 * plain.coldStarts);
+  expect([plain.preparations, kept.preparations > 0]).toEqual([0, true]);
+});

@@ -1,0 +1,26 @@
+import type { SchedulerDefinition } from '../core/episodes/environment';
+import { keeperNamed } from '../core/registry/keepers';
+import { openWhiskSchedulerNamed, STOCK } from '../core/registry/openwhisk-schedulers';
+
+/**
+ * Gives each policy each keeper. With several, an entrant is named `POLICY+KEEPER`, or `POLICY` alone
+ * under `stock`. OpenWhisk's own schedulers have no plugin, and so can have no keeper.
+ */
+export function withKeepers(
+  policies: readonly SchedulerDefinition[],
+  keeperNames: readonly string[] = [STOCK],
+): SchedulerDefinition[] {
+  const keepers = [
+    ...new Map(keeperNames.map(keeperNamed).map((one) => [one?.name, one])).values(),
+  ];
+  const entrants = policies.flatMap((policy) => {
+    if (openWhiskSchedulerNamed(policy.name)) return [policy];
+    return keepers.map((keeper) => {
+      const name = keeper && keepers.length > 1 ? `${policy.name}+${keeper.name}` : policy.name;
+      return keeper ? { ...policy, name, keeper } : policy;
+    });
+  });
+  // Under a keeper `hashing` no longer stands for stock, which the verdict is against.
+  const lacksStock = keepers.every(Boolean) && policies.some(({ name }) => name === 'hashing');
+  return lacksStock ? [openWhiskSchedulerNamed(STOCK)!, ...entrants] : entrants;
+}
