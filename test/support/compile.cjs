@@ -1,4 +1,5 @@
 const { execFileSync } = require('node:child_process');
+const { execPath } = require('node:process');
 
 /**
  * Compiles the program once for all the tests that start it, since each start from the source costs
@@ -7,5 +8,5 @@ const { execFileSync } = require('node:child_process');
 module.exports = ({ rootDir }) => {
   const output = ['--outDir', '.cache/compiled', '--tsBuildInfoFile', '.cache/compiled.json'];
   const args = [require.resolve('typescript/bin/tsc'), '--noCheck', '--incremental', ...output];
-  execFileSync(process.execPath, args, { cwd: rootDir, stdio: 'inherit', timeout: 300_000 });
+  execFileSync(execPath, args, { cwd: rootDir, stdio: 'inherit', timeout: 300_000 });
 };
