@@ -22,11 +22,12 @@ interface Queue {
 }
 
 /**
- * CIDRE (Liu and others, 2025). When a call finds its function's containers busy and waits have been
+ * CIDRE (ASPLOS 2025). When a call finds its function's containers busy and waits have been
  * long, one more is started, and a held call takes whichever is free first. So it needs a policy that
  * holds. It evicts as FaasCache does, but a function's priority is shared among its containers.
  */
 class Cidre extends FaasCache {
+  protected override readonly sharesWorth = true;
   private readonly queues = new ByAction((): Queue => ({ waitsMs: [], calls: 0 }));
 
   constructor(
@@ -49,10 +50,6 @@ class Cidre extends FaasCache {
     if (copies.length === 0 || copies.some(({ invoker }) => invoker.warmSlots(action) > 0)) return;
     const preparation = { action, terms: levelTerms(0, Infinity), displacesAbove: -Infinity };
     this.pools.prepare(this.pools.hostsFor(controller, action), preparation, nowMs);
-  }
-
-  protected override divisorOf(copies: number): number {
-    return copies;
   }
 }
 

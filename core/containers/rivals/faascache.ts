@@ -15,11 +15,13 @@ export const greedyDualSchema = z.strictObject({
 });
 
 /**
- * FaasCache's greedy-dual rule (Fuerst and Sharma, 2021). Each use gives a function's containers on that
+ * FaasCache's greedy-dual rule (ASPLOS 2021). Each use gives a function's containers on that
  * invoker the priority clock + uses x start-up / MB. The lowest is evicted first and sets the invoker's
  * clock, and none expires.
  */
 export class FaasCache implements Keeper {
+  /** Whether a function's term is divided among its containers on the invoker. */
+  protected readonly sharesWorth: boolean = false;
   private readonly clocks = new WeakMap<InvokerView, number>();
   private readonly uses = new WeakMap<Container, number>();
 
@@ -41,17 +43,13 @@ export class FaasCache implements Keeper {
     this.clocks.set(invoker, -container.terms.costs[0]!);
   }
 
-  /** What the function's term is divided by, when the invoker has so many of its containers. */
-  protected divisorOf(copies: number): number {
-    return Math.min(1, copies);
-  }
-
   private prioritise(invoker: InvokerView, action: Action): void {
     const copies = this.pools.copiesOf(action).filter((copy) => copy.invoker === invoker);
     const uses = copies.reduce((total, { container }) => total + this.usesOf(container), 0);
     const { startMs } = this.pools.demands.of(action.name);
     const worth = (uses ** this.settings.usesExponent * startMs.value) / action.memoryMb;
-    const priority = (this.clocks.get(invoker) ?? 0) + worth / this.divisorOf(copies.length);
+    const priority =
+      (this.clocks.get(invoker) ?? 0) + worth / (this.sharesWorth ? copies.length : 1);
     const terms = levelTerms(-priority, Infinity);
     for (const copy of copies) this.pools.keep(copy, terms);
   }

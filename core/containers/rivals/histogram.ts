@@ -37,7 +37,7 @@ interface IdleTimes {
 }
 
 /**
- * The hybrid histogram (Shahrad and others, 2020). Where a function's idle times show a pattern, its
+ * The hybrid histogram (ATC 2020). Where a function's idle times show a pattern, its
  * container is unloaded after a call, reloaded just before the shortest usual time, and kept until the
  * longest. Times beyond the range are not counted, where the paper forecasts them with ARIMA.
  */
