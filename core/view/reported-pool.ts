@@ -129,8 +129,8 @@ export class ReportedPool implements ViewedPool {
   }
 
   private onStarted(listed: ListedContainer, call: TrackedCall | undefined): Container {
-    const unready = this.byId.get(listed.container);
-    if (unready) this.drop(listed.container, 'destroyed');
+    // The call may have claimed a container that was being prepared.
+    this.drop(listed.container, 'destroyed');
     const guessed = call?.container;
     if (!guessed) return this.add(listed, 0);
     this.spareVictimsOf(call);

@@ -3,14 +3,13 @@ import { levelTerms, stemCellOf } from '../../protocol/containers';
 import type { Action } from '../../protocol/controller-messages';
 import type { InvokerView } from '../../view/invoker-view';
 import type { Pools } from '../pools';
+import { DISPLACEMENT_MARGIN } from './terms';
 
 /** Cold starts count less the longer ago they were, down to 1/e after this long. */
 const MEMORY_MS = 900_000;
 const REVIEW_INTERVAL_MS = 10_000;
 /** About what `docker run` takes, which is what a stem cell saves. */
 const CREATE_MS = 500;
-/** A new one must be this much cheaper than what it displaces, or the two would take turns. */
-const DISPLACEMENT_MARGIN = 2;
 /** One that would wait longer for its call is not made, and one that has is removed. */
 const LONGEST_WAIT_MS = 3_600_000;
 const MAX_SIZES = 16;

@@ -7,6 +7,8 @@ import type { Appointment } from './appointments';
 import type { Habits } from './habits';
 import { LONGEST_GAP_MS } from './next-call';
 
+/** A new container must be this much cheaper than what it displaces, or the two would take turns. */
+export const DISPLACEMENT_MARGIN = 2;
 /** A cold start counts for this much beside its own time, which stem cells can make very short. */
 const COLD_START_CHARGE_MS = 500;
 /** A timer of a second may be late by a second, and a start-up by as much as it takes. */
@@ -18,7 +20,7 @@ const RANDOM_GAPS = 2;
  * The memory and time that go into keeping a container, for each millisecond of delay that it saves.
  * All of the keeper's costs are in this unit, so containers and stem cells compete for the same room.
  */
-export function costOf({ memoryMb }: Action, demand: FunctionDemand, waitMs: number): number {
+function costOf({ memoryMb }: Action, demand: FunctionDemand, waitMs: number): number {
   return (memoryMb * waitMs) / (demand.startMs.value + COLD_START_CHARGE_MS);
 }
 

@@ -16,10 +16,8 @@ import { isSharp } from './next-call';
 import { PreparationBudget } from './preparation-budget';
 import { settingsSchema, type Settings } from './settings';
 import { StemCellStock } from './stem-cell-stock';
-import { leadMsOf, leadTermsOf, spareTermsOf } from './terms';
+import { DISPLACEMENT_MARGIN, leadMsOf, leadTermsOf, spareTermsOf } from './terms';
 
-/** A prepared container must be this much cheaper than what it displaces. */
-const DISPLACEMENT_MARGIN = 2;
 /** Before a call, so that the container is running by then and is not paused again. */
 const RESUME_LEAD_MS = 1500;
 
@@ -43,9 +41,8 @@ class WhiskRankKeeper implements Keeper {
   }
 
   onArrived({ action, controller }: EventOf<'arrived'>, nowMs: number): void {
-    const habits = this.habits.of(action);
-    habits.noteArrival(controller, nowMs);
-    this.budget.earn(action.caller);
+    this.habits.of(action).noteArrival(controller, nowMs);
+    if (this.prepares) this.budget.earn(action.caller);
   }
 
   onCompleted(call: Readonly<TrackedCall>, nowMs: number): void {
