@@ -239,7 +239,8 @@ services:
     environment:
       <<: [*invoker-settings, *openwhisk]
       WHISK_API_HOST_NAME: controller
-      CONFIG_whisk_spi_InvokerProvider: org.apache.openwhisk.core.invoker.InvokerReactive
+      WHISKRANK_INVOKER_PLUGIN: ${WHISKRANK_INVOKER_PLUGIN:-on}
+      WHISKRANK_REDIS_URL: *redis-url
       CONFIG_whisk_spi_InvokerServerProvider: org.apache.openwhisk.core.invoker.DefaultInvokerServer
     volumes: &invoker-volumes
       - *docker-socket
@@ -282,6 +283,7 @@ services:
     working_dir: /models
     environment:
       WHISKRANK_POLICY: ${WHISKRANK_POLICY:-}
+      WHISKRANK_CONTAINERS: ${WHISKRANK_CONTAINERS:-}
       WHISKRANK_EXPLORATION: ${WHISKRANK_EXPLORATION:-}
       WHISKRANK_PROFILES: ${WHISKRANK_PROFILES:-}
       WHISKRANK_REDIS_URL: *redis-url

@@ -14,8 +14,10 @@ import { steadyNowMs, type RedisClock } from '../adapters/redis/clock';
 import { SteadyStream } from '../adapters/redis/steady-stream';
 import { InputError, messageOf } from '../lib/input-error';
 import type { PolicyDefinition } from '../core/policies/policy';
-import type { AgentMessage } from '../core/protocol/controller-messages';
+import { isStemCell, type PoolCommand } from '../core/protocol/containers';
+import { PROTOCOL_VERSION, type AgentMessage } from '../core/protocol/controller-messages';
 import { redisKeys, type RedisKeys } from '../core/protocol/redis-keys';
+import { keeperNamed } from '../core/registry/keepers';
 import {
   MAX_PROFILES_MB,
   startFromProfiles,
@@ -26,6 +28,7 @@ import { AgentCounters } from './counters';
 import { Dispatcher } from './dispatcher';
 import { ExperimentTally } from './experiment-tally';
 import { serveHttp } from './http/server';
+import { KeeperWatch } from './keeper-watch';
 import type { AgentListener } from './listener';
 import { Monitor } from './monitoring/monitor';
 import type { AgentSettings } from './settings';
@@ -41,6 +44,7 @@ export class Agent implements AgentState {
   readonly counters: AgentCounters;
   readonly dispatcher: Dispatcher;
   readonly viewHealth: ViewHealth;
+  readonly keeper: KeeperWatch;
   private readonly stopping = new AbortController();
   private readonly monitor = new Monitor();
   private readonly keys: RedisKeys;
@@ -64,6 +68,8 @@ export class Agent implements AgentState {
     policy: PolicyDefinition,
     logger: Logger,
   ): Promise<Agent> {
+    // A wrong name must stop the agent before it has connections to close.
+    keeperNamed(settings.WHISKRANK_CONTAINERS);
     await tryOut(policy).catch((error: unknown) => {
       throw new InputError(`cannot use ${policy.name}: ${messageOf(error)}`);
     });
@@ -105,7 +111,7 @@ export class Agent implements AgentState {
     listeners.push(this.tally);
     listeners.push(
       new TrialFeed(
-        () => dispatcher.isOnTrial,
+        () => dispatcher.trial !== undefined,
         (line) => this.publish(control, keys.trialChannel, line, 'unsent-trial-record'),
       ),
     );
@@ -119,12 +125,20 @@ export class Agent implements AgentState {
       logger,
       nowMs: steadyNowMs,
       send: (controller, message) => this.send(controller, message),
+      command: (invokerId, command) => this.command(invokerId, command),
     }));
+    dispatcher.view.addObserver(this.monitor.containers);
+    this.keeper = new KeeperWatch({
+      ...{ redis: control, keys, dispatcher, logger },
+      configured: keeperNamed(settings.WHISKRANK_CONTAINERS),
+      redisNowMs: () => this.clock.nowMs(),
+    });
     const shared = { keys, dispatcher, counters, logger };
     this.loop = new StreamLoop({ ...shared, reader, writer: this.writer, control, stream });
     this.coordinator = new Coordinator({
       ...shared,
       redis: control,
+      keeper: this.keeper,
       isCaughtUp: () => this.loop.ready,
       report: () => reportOf(this, this.clock.nowMs()),
     });
@@ -180,9 +194,27 @@ export class Agent implements AgentState {
     this.publish(this.writer, channel, JSON.stringify(message), 'unsent-answer');
   }
 
+  /** An action's container needs its caller's key, so that command goes by way of a controller. */
+  private command(invoker: number, command: PoolCommand): void {
+    const v = PROTOCOL_VERSION;
+    const epoch = this.dispatcher.view.invokers.get(invoker).reported?.epoch;
+    const atMs = Math.round(this.clock.nowMs());
+    const text = JSON.stringify({ v, epoch, atMs, ...command }, withoutInfinity);
+    if (command.type !== 'prepare' || isStemCell(command.action)) {
+      return this.publish(this.writer, this.keys.commandChannel(invoker), text, 'unsent-command');
+    }
+    const { name, revision, caller } = command.action;
+    const action = { name, revision, caller };
+    this.send(command.controller, { v, type: 'prepare', invoker, action, command: text });
+  }
+
   private publish(redis: Redis, channel: string, text: string, failure: string): void {
     redis
       .publish(channel, text)
       .catch((error) => this.counters.dropped.add(failure, messageOf(error)));
   }
+}
+
+function withoutInfinity(_key: string, value: unknown): unknown {
+  return value === Infinity || value === -Infinity ? Math.sign(value) * Number.MAX_VALUE : value;
 }

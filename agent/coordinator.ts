@@ -11,6 +11,7 @@ import { REPORT_INTERVAL_MS, type AgentReport } from '../core/protocol/reports';
 import { messageOf } from '../lib/input-error';
 import type { AgentCounters } from './counters';
 import type { Dispatcher } from './dispatcher';
+import type { KeeperWatch } from './keeper-watch';
 import { RivalWatch } from './rival-watch';
 import { Swaps } from './swaps';
 
@@ -32,6 +33,7 @@ export interface CoordinatorOptions {
   readonly redis: Redis;
   readonly keys: RedisKeys;
   readonly dispatcher: Dispatcher;
+  readonly keeper: KeeperWatch;
   readonly counters: AgentCounters;
   readonly logger: Logger;
   readonly isCaughtUp: () => boolean;
@@ -70,7 +72,7 @@ export class Coordinator {
       this.repeat('swap-unread', LEASE_RENEWAL_MS, signal, () => this.followSwaps()),
       this.repeat('workflows-unread', WORKFLOWS_INTERVAL_MS, signal, () => this.followWorkflows()),
       this.repeat('report-unsent', REPORT_INTERVAL_MS, signal, () => this.sendReport()),
-      this.repeat('reports-unread', REPORT_INTERVAL_MS, signal, () => this.watchRivals()),
+      this.repeat('reports-unread', REPORT_INTERVAL_MS, signal, () => this.watchControllers()),
       this.repeat('reports-unpruned', PRUNE_INTERVAL_MS, signal, () => this.pruneReports()),
     ]);
   }
@@ -108,7 +110,7 @@ export class Coordinator {
     if (this.hasRole && isActive === dispatcher.isActive) return;
     await dispatcher.setActive(isActive);
     this.hasRole = true;
-    logger.info({ id: this.agentId }, isActive ? 'active' : 'snapshot by');
+    logger.info({ id: this.agentId }, isActive ? 'active' : 'standing by');
     await this.sendReport();
   }
 
@@ -116,7 +118,10 @@ export class Coordinator {
     const { verdict } = this.swaps;
     // A key that cannot be read must not keep every agent out of service.
     await this.swaps.follow().finally(() => (this.hasReadSwap = true));
-    if (this.swaps.verdict !== verdict) await this.sendReport();
+    if (this.swaps.verdict === verdict) return;
+    // A trial may name another keeper, which the report must already show.
+    await this.watchControllers();
+    await this.sendReport();
   }
 
   private async followWorkflows(): Promise<void> {
@@ -137,9 +142,11 @@ export class Coordinator {
     await redis.eval(REPORT, 1, keys.agents, this.agentId, JSON.stringify(report()));
   }
 
-  private async watchRivals(): Promise<void> {
-    const { redis, keys } = this.options;
-    this.rivals.read((await readReports(redis, keys)).controllers);
+  private async watchControllers(): Promise<void> {
+    const { redis, keys, keeper, isCaughtUp } = this.options;
+    const { controllers } = await readReports(redis, keys);
+    this.rivals.read(controllers);
+    await keeper.review(controllers, isCaughtUp());
   }
 
   private async pruneReports(): Promise<void> {

@@ -1,8 +1,12 @@
 import type { Logger } from '../adapters/process/logger';
 import { ReasonCounts } from '../adapters/process/reason-counts';
 import type { EventOf } from '../core/protocol/events';
+import type { PoolChange } from '../core/protocol/pool-reports';
 import { ROLLOUT_FALLBACKS } from '../core/protocol/rollout';
 import type { TrackedCall } from '../core/view/tracked-call';
+
+/** A pool changes while a command is on its way, so these refusals are no fault. */
+const RACES = ['gone', 'busy', 'enough', 'no-room', 'queue', 'not-following', 'outdated'];
 
 /** What has happened since this agent finished replaying the stream. */
 export class AgentCounters {
@@ -17,12 +21,17 @@ export class AgentCounters {
   rightWarmGuesses = 0;
   wrongWarmGuesses = 0;
   coldStarts = 0;
+  /** From the invokers that report their pools. Stem cells are no preparations. */
+  preparations = 0;
+  unusedPreparations = 0;
+  evictions = 0;
   /** The latest calls in a row that ended without a timing record. */
   callsWithoutTiming = 0;
   readonly fallbacks: ReasonCounts;
   readonly declined: ReasonCounts;
   readonly dropped: ReasonCounts;
   readonly ignoredAnnotations: ReasonCounts;
+  readonly refusedCommands: ReasonCounts;
 
   constructor(logger: Logger) {
     this.fallbacks = new ReasonCounts(
@@ -33,6 +42,7 @@ export class AgentCounters {
     this.declined = new ReasonCounts(logger, 'could not rank the invokers for a call');
     this.dropped = new ReasonCounts(logger, 'dropped a message');
     this.ignoredAnnotations = new ReasonCounts(logger, 'an action has a bad annotation');
+    this.refusedCommands = new ReasonCounts(logger, 'an invoker dropped a command', RACES);
   }
 
   countPlacement({ fallback, action }: EventOf<'placed'>): void {
@@ -41,10 +51,20 @@ export class AgentCounters {
     else this.fallbacks.add(fallback);
   }
 
-  countOutcome({ timing, guessedCold }: Readonly<TrackedCall>): void {
+  countPoolChange(change: PoolChange): void {
+    if (change.is === 'preparing' && change.reason !== 'stem-cell') this.preparations++;
+    if (change.is === 'gone' && change.unused) this.unusedPreparations++;
+    if (change.is === 'gone' && change.loss === 'evicted') this.evictions++;
+    const refusals = change.is === 'alive' ? change.refusals : undefined;
+    for (const [reason, count] of Object.entries(refusals ?? {})) {
+      this.refusedCommands.add(reason, undefined, count);
+    }
+  }
+
+  countOutcome({ timing, guessedCold, isReportedCold }: Readonly<TrackedCall>): void {
     this.callsWithoutTiming = timing ? 0 : this.callsWithoutTiming + 1;
     if (!timing) return;
-    const wasCold = timing.initMs > 0;
+    const wasCold = timing.initMs > 0 || isReportedCold;
     if (wasCold) this.coldStarts++;
     this[wasCold === guessedCold ? 'rightWarmGuesses' : 'wrongWarmGuesses']++;
   }

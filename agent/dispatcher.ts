@@ -1,12 +1,10 @@
 import type { Logger } from '../adapters/process/logger';
 import type { StreamEntry } from '../adapters/redis/event-stream';
+import { Keeping } from '../core/containers/keeping';
+import type { SendCommand } from '../core/containers/pools';
 import type { PolicyDefinition } from '../core/policies/policy';
-import {
-  PROTOCOL_VERSION,
-  type AgentMessage,
-  type ControllerMessage,
-} from '../core/protocol/controller-messages';
-import { TIMER, TIMER_INTERVAL_MS, WAKE } from '../core/protocol/events';
+import { PROTOCOL_VERSION, type AgentMessage } from '../core/protocol/controller-messages';
+import { TIMER, TIMER_INTERVAL_MS, WAKE, type StreamEvent } from '../core/protocol/events';
 import { hostSampleSchema } from '../core/protocol/host-sample';
 import type { Trial } from '../core/protocol/swap';
 import { timingFromUserEvent } from '../core/protocol/timing-record';
@@ -43,12 +41,14 @@ export interface DispatcherOptions extends SlotSettings {
   /** The steady clock, on which the stream's entries are dated too. */
   readonly nowMs: () => number;
   readonly send: (controller: string, message: AgentMessage) => void;
+  readonly command: SendCommand;
 }
 
 /** Turns messages into the core's events, and the core's commands into messages. */
 export class Dispatcher {
   readonly view: ClusterView;
   readonly workflows: Workflows;
+  readonly keeping: Keeping;
   /** A standby keeps its view and answers nothing. */
   isActive = false;
   private readonly scheduler: Scheduler;
@@ -63,7 +63,10 @@ export class Dispatcher {
     // It infers all that it can, since the next policy, and the guard, may read more than this one.
     this.view = new ClusterView({ lacksTimings: options.lacksTimings });
     this.slot = new PolicySlot(options.policy, options, () => this.usePolicy());
-    const { scheduler, workflows } = createScheduler(this.view, this.slot.policy);
+    const keeping = (this.keeping = new Keeping(this.view, options.command, (error) =>
+      options.counters.dropped.add('keeper-error', messageOf(error)),
+    ));
+    const { scheduler, workflows } = createScheduler(this.view, this.slot.policy, { keeping });
     this.scheduler = scheduler;
     this.workflows = workflows;
     this.view.addObserver({
@@ -86,8 +89,8 @@ export class Dispatcher {
     return this.slot.guard?.bannedNamespaces(this.options.nowMs()) ?? [];
   }
 
-  get isOnTrial(): boolean {
-    return this.slot.trial !== undefined;
+  get trial(): Trial | undefined {
+    return this.slot.trial;
   }
 
   get heldCalls(): number {
@@ -98,6 +101,7 @@ export class Dispatcher {
     await this.inTurn(() => {
       this.isActive = isActive;
       this.scheduler.held.clear();
+      if (!isActive) this.keeping.setInForce(false, this.options.nowMs());
       return [];
     });
     if (!isActive) return;
@@ -131,6 +135,7 @@ export class Dispatcher {
     const event = this.events.read(text);
     if (!event) return counters.dropped.add('bad-event', `not of protocol version ${v}`);
     if (event.type === 'placed') counters.countPlacement(event);
+    if (event.type === 'pool') counters.countPoolChange(event.change);
     return this.inTurn(() => this.handle(event, atMs));
   }
 
@@ -166,7 +171,7 @@ export class Dispatcher {
     this.scheduler.usePolicy(policy, { guard, explains: true });
   }
 
-  private handle(event: ControllerMessage, atMs: number): Commands {
+  private handle(event: StreamEvent, atMs: number): Commands {
     const { counters, nowMs } = this.options;
     // The plugin has given up on an expired arrival. Skipping those lets the agent catch up with a
     // backlog.
@@ -216,6 +221,8 @@ export class Dispatcher {
       case 'request-snapshot':
         counters.snapshotRequests++;
         return send(command.controller, { v, type: 'snapshot-request' });
+      case 'request-listing':
+        return this.options.command(command.invoker, { type: 'list' });
     }
   }
 

@@ -3,6 +3,7 @@ import { readEnvironment } from '../adapters/process/environment';
 import { kafkaVariables } from '../adapters/kafka/kafka';
 import { logLevelSchema } from '../adapters/process/logger';
 import { redisVariables } from '../adapters/redis/redis';
+import { DEFAULT_KEEPER } from '../core/registry/keepers';
 import { DEFAULT_GUARD_RATIO } from '../core/scheduling/guard';
 import { allowedHostsSchema } from './http/allowed-hosts';
 
@@ -11,6 +12,7 @@ const settingsSchema = z.object({
   ...redisVariables,
   ...kafkaVariables,
   WHISKRANK_POLICY: z.string().trim().optional(),
+  WHISKRANK_CONTAINERS: z.string().trim().default(DEFAULT_KEEPER),
   WHISKRANK_GUARD_RATIO: z.coerce
     .number()
     .refine((ratio) => ratio === 0 || ratio > 1, 'expected a number above 1, or 0 for no guard')

@@ -6,6 +6,7 @@ import { ORDER_REVISION } from '../core/protocol/swap';
 import type { ClusterView } from '../core/view/cluster-view';
 import type { AgentCounters } from './counters';
 import type { Dispatcher } from './dispatcher';
+import type { KeeperWatch } from './keeper-watch';
 import type { ViewHealth } from './view-health';
 
 const MAX_VERSIONS_REPORTED = 10;
@@ -21,6 +22,7 @@ export interface AgentState {
   readonly dispatcher: Dispatcher;
   readonly counters: AgentCounters;
   readonly viewHealth: ViewHealth;
+  readonly keeper: Pick<KeeperWatch, 'report'>;
   /** The steady clock, which all times in the view are on. */
   nowMs(): number;
 }
@@ -68,6 +70,7 @@ export function statusOf(state: AgentState): object {
   return {
     ...summaryOf(state),
     heldCalls,
+    containers: state.keeper.report(listedInvokers(view)),
     counters: { ...state.counters, ...view.counters, untrackedRuns: workflows.untrackedRuns },
     invokers: listedInvokers(view).map(({ id, status, memoryMb }) => {
       const invoker = view.invokers.get(id);
@@ -78,7 +81,8 @@ export function statusOf(state: AgentState): object {
         isAvoided: view.invokers.isAvoided(invoker),
         memoryMb,
         unreservedMb,
-        stemCellMb: pool.stemCellMb,
+        reportsPool: invoker.reported !== undefined,
+        stemCellMb: invoker.memoryMb - invoker.poolMb,
         callsInFlight,
         idleContainers: invoker.idleContainers.length,
         idleTimeoutMs: Math.round(pool.lifetime.ms),
@@ -113,6 +117,7 @@ export function reportOf(state: AgentState, redisNowMs: number): AgentReport {
     usableInvokers,
     unsampledInvokers: someOf(unsampled),
     view: state.viewHealth.report(),
+    containers: state.keeper.report(listedInvokers(view)),
     collectorVersions: [...versions].slice(0, MAX_VERSIONS_REPORTED),
   };
 }

@@ -5,6 +5,7 @@ import type { Redis } from '../adapters/redis/redis';
 import type { PolicyDefinition } from '../core/policies/policy';
 import type { AgentReport } from '../core/protocol/reports';
 import { orderFor, swapOrderSchema, type SwapOrder } from '../core/protocol/swap';
+import { keeperNamed } from '../core/registry/keepers';
 import { networkDefinition } from '../core/registry/networks';
 import { ruleNamed } from '../core/registry/policies';
 import { orderUnder } from '../core/registry/stored-swaps';
@@ -83,6 +84,7 @@ export class Swaps {
     try {
       policy = await this.policyOf(order);
       await tryOut(policy);
+      if (order.trial?.containers) keeperNamed(order.trial.containers);
       await this.dispatcher.swapTo(policy, order.trial, (reason) => {
         this.inService = this.orderForConfigured();
         this.refuse(id, reason);

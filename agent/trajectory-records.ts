@@ -45,6 +45,7 @@ export function outcomeLine(call: Readonly<TrackedCall>): string {
     completedAtMs: call.completedAtMs!,
     outcome: call.acknowledgement!,
     guessedCold: call.guessedCold,
+    reportedCold: call.isReportedCold || undefined,
     timing: timing
       ? {
           invoker: timing.invoker,

@@ -29,6 +29,7 @@ export async function tryOut(policy: PolicyDefinition): Promise<void> {
     listeners: [],
     nowMs: () => atMs,
     send: () => undefined,
+    command: () => undefined,
   });
   await dispatcher.setActive(true);
   let seq = 0;

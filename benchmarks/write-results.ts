@@ -7,6 +7,8 @@ import { headlineTable, readHeadline } from './results/headline';
 import { headlineChart } from './results/headline-chart';
 import { huntTable } from './results/hunt';
 import { inServiceTable, readInService } from './results/in-service';
+import { keepersTable, providersOf, timersTable, type Provider } from './results/keepers';
+import { leversTable } from './results/levers';
 import { replaceTable } from './results/marked-tables';
 import { objectivesTable, workflowTable } from './results/objectives';
 import { pairsTable } from './results/pairs';
@@ -24,7 +26,7 @@ const USAGE = `usage: npm run results -- TRAINING_TRACE HELD_OUT_TRACE FOLDER_FO
        npm run results -- readme`;
 /** They read runs of `compare`, so they are written only when they are named. */
 const NEED_TESTBED = ['real', 'steady', 'pairs'];
-const NEED_HUAWEI = ['service', 'hunt', 'seeds', 'ingredients'];
+const NEED_HUAWEI = ['service', 'levers', 'keepers', 'timers', 'hunt', 'seeds', 'ingredients'];
 /** It is made from the other tables as they then stand, so it is always written, and last. */
 const DERIVED = 'readme';
 
@@ -52,15 +54,16 @@ async function writeResultsPage(
   const evaluator = new Evaluator(heldOutTrace, folder);
   const sections = new Sections(evaluator);
   const training = (): string[] => [trace, join(huawei!, 'train')];
+  const providers = (): Provider[] =>
+    providersOf(
+      { training: trace, heldOut: heldOutTrace },
+      { training: join(huawei!, 'train'), heldOut: join(huawei!, 'test') },
+    );
   const tables = new Map<string, () => Promise<string>>([
-    [
-      'service',
-      () =>
-        serviceTable(evaluator, {
-          Azure: { training: trace, heldOut: heldOutTrace },
-          Huawei: { training: join(huawei!, 'train'), heldOut: join(huawei!, 'test') },
-        }),
-    ],
+    ['service', () => serviceTable(evaluator, providers())],
+    ['levers', () => leversTable(providers())],
+    ['keepers', () => keepersTable(evaluator, providers())],
+    ['timers', () => timersTable(evaluator, providers()[0]!)],
     ['hunt', () => huntTable(evaluator, [heldOutTrace, join(huawei!, 'test')])],
     ['scenarios', () => sections.scenarios()],
     ['paper', () => sections.paper()],

@@ -75,7 +75,7 @@ export function clusterText({
 export function keepersText({ policies }: Comparison): string | undefined {
   const keepers = [...new Set(policies.flatMap(({ keeper }) => keeper ?? []))];
   if (keepers.length === 0) return undefined;
-  return `Keepers of containers: ${keepers.join(', ')}. They run only in the simulator.`;
+  return `Keepers of containers: ${keepers.join(', ')}. They need the plugin in the invokers.`;
 }
 
 /** Leaves out the columns that no policy has a figure for. */

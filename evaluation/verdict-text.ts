@@ -83,8 +83,7 @@ class VerdictWriter {
     });
     const [first, second] = findings;
     let word = 'Not proven';
-    if (this.row(policy).keeper) word = 'Not with this keeper, which is only simulated';
-    else if (!first!.isTested) word = 'One episode cannot tell';
+    if (!first!.isTested) word = 'One episode cannot tell';
     else if (findings.every(({ wins }) => wins)) word = 'Yes, for a cluster like this one';
     else if (first!.wins && second!.loses) word = 'Only if you cannot run FPC';
     else if (first!.wins) word = 'Yes in place of stock, but not proven against FPC';

@@ -3,7 +3,7 @@ import { keeperNamed } from '../core/registry/keepers';
 import { openWhiskSchedulerNamed, STOCK } from '../core/registry/openwhisk-schedulers';
 
 /**
- * Gives each policy each keeper. With several, an entrant is named `POLICY+KEEPER`, or `POLICY` alone
+ * Gives each keeper to each policy that has none. With several, an entrant is named `POLICY+KEEPER`, or `POLICY` alone
  * under `stock`. OpenWhisk's own schedulers have no plugin, and so can have no keeper.
  */
 export function withKeepers(
@@ -14,7 +14,8 @@ export function withKeepers(
     ...new Map(keeperNames.map(keeperNamed).map((one) => [one?.name, one])).values(),
   ];
   const entrants = policies.flatMap((policy) => {
-    if (openWhiskSchedulerNamed(policy.name)) return [policy];
+    if (openWhiskSchedulerNamed(policy.name) || ('keeper' in policy && policy.keeper))
+      return [policy];
     return keepers.map((keeper) => {
       const name = keeper && keepers.length > 1 ? `${policy.name}+${keeper.name}` : policy.name;
       return keeper ? { ...policy, name, keeper } : policy;

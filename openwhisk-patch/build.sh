@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the plugin for one OpenWhisk controller; see docs/installing.md.
+# Builds the plugin for the controller and the invoker of one OpenWhisk; see docs/installing.md.
 set -euo pipefail
 shopt -s nullglob
 
@@ -12,6 +12,7 @@ Usage: build.sh IMAGE_OR_FOLDER [OUT_JAR]
   OUT_JAR          where to write the plugin (default: target/whiskrank-plugin.jar,
                    beside this script)
 
+The one jar serves that controller, and the invoker of the same version.
 Needs a JDK (11 or later) and Maven, and Docker for an image.
 TEXT
 }
@@ -43,14 +44,21 @@ find_jars() {
     fail "$target has no /controller/lib; name an OpenWhisk controller image"
 }
 
-# Sets era, scala and compiler from the name of the actor library's jar.
+# Sets era, scala and compiler from the name of the actor library's jar, and limits.
 detect_controller() {
   local controllers=("$lib"/openwhisk-controller*.jar)
   local actors=("$lib"/akka-actor_*.jar "$lib"/pekko-actor_*.jar)
   ((${#controllers[@]} > 0)) ||
     fail "$target has no openwhisk-controller jar; name a copy of /controller/lib"
+  local invokers=("$lib"/openwhisk-invoker*.jar)
+  ((${#invokers[@]} > 0)) ||
+    fail "$target has no openwhisk-invoker jar; name a copy of the whole /controller/lib"
   ((${#actors[@]} == 1)) ||
     fail "$target must have one akka-actor or pekko-actor jar, and has ${#actors[@]}"
+
+  # 2.0.0 renamed a class. A jar lists its files' names in plain text.
+  limits=plain
+  if grep -qs IntraConcurrencyLimitConfig "$lib"/openwhisk-common*.jar /dev/null; then limits=intra; fi
 
   local name=${actors[0]##*/}
   era=${name%%-*}
@@ -76,7 +84,7 @@ build() {
   done
   if ! mvn --batch-mode --no-transfer-progress --file "$work/pom.xml" package \
     "-Dcontroller.lib=$lib" "-Dcontroller.era=$era" "-Dscala.compiler.version=$compiler" \
-    "-Dplugin.builtFor=$era-$scala" >"$work/maven.log" 2>&1; then
+    "-Dcontroller.limits=$limits" "-Dplugin.builtFor=$era-$scala" >"$work/maven.log" 2>&1; then
     cat "$work/maven.log" >&2
     fail "Maven could not build the plugin for $target; its output is above"
   fi

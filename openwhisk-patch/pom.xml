@@ -9,7 +9,7 @@
   <artifactId>whiskrank-parent</artifactId>
   <version>0.1.0</version>
   <packaging>pom</packaging>
-  <description>WhiskRank's plugin for the OpenWhisk controller</description>
+  <description>WhiskRank's plugin for OpenWhisk's controller and invoker</description>
 
   <modules>
     <module>bridge</module>

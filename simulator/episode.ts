@@ -1,5 +1,5 @@
 import type { KeeperDefinition } from '../core/containers/keeper';
-import { Pools } from '../core/containers/pools';
+import { Keeping } from '../core/containers/keeping';
 import type { CallResult } from '../core/episodes/call-result';
 import type { ClusterUsage, Pause } from '../core/episodes/environment';
 import { Hashing } from '../core/policies/hashing';
@@ -66,8 +66,13 @@ export class Episode {
     const reads = workflow || guard || keeper ? Reads.Work : policy.reads;
     this.guard = guard;
     this.view = startingView(options, reads);
+    let controller: PushController;
+    const keeping = keeper && new Keeping(this.view, (id, order) => controller.command(id, order));
+    keeping?.use(keeper);
+    keeping?.setInForce(true, 0);
     // No invoker fails between an answer and its use, so the runners-up are not needed.
-    const { scheduler, workflows } = createScheduler(this.view, policy, { maxRanked: 1, guard });
+    const deciding = { maxRanked: 1, guard, keeping };
+    const { scheduler, workflows } = createScheduler(this.view, policy, deciding);
     const setting = { packageName, invokers: cluster.invokers, random };
     this.simulation = new Simulation({
       cluster,
@@ -76,8 +81,8 @@ export class Episode {
       idleLifetimeMs: keeper && Infinity,
       functions: workload.functions,
       warmUpMs: workload.warmUpMs,
-      dispatcherFor: (simulated) => {
-        const controller = new PushController(simulated, {
+      dispatcherFor: (simulated) =>
+        (controller = new PushController(simulated, {
           scheduler: options.scheduler ?? scheduler,
           fallback: new StockFallback(simulated, this.view.invokers),
           sendsSamples: reads >= Reads.Samples,
@@ -85,11 +90,7 @@ export class Episode {
           pluginMs: policy instanceof Hashing && !keeper ? 0 : cluster.platform.pluginMs,
           keeper,
           onEvent,
-        });
-        const pools = new Pools(this.view, (id, command) => controller.command(id, command));
-        if (keeper) this.view.addObserver(keeper.create(pools));
-        return controller;
-      },
+        })),
       trafficFor(simulated) {
         const { queue } = simulated;
         if (!workflow) return new IndependentCalls(new CallSource(workload, setting), queue);

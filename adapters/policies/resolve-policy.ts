@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { SchedulerDefinition } from '../../core/episodes/environment';
 import type { PolicyDefinition } from '../../core/policies/policy';
+import { keeperNamed, splitKeeper } from '../../core/registry/keepers';
 import { networkDefinition } from '../../core/registry/networks';
 import {
   STOCK,
@@ -29,16 +30,27 @@ export async function resolvePolicy(nameOrPath: string): Promise<PolicyDefinitio
   return networkDefinition(named.name, await loadModel(modelPathOf(nameOrPath)!));
 }
 
-/** Like `resolvePolicy`, but also takes OpenWhisk's own schedulers, which the simulator has. */
-export async function resolveScheduler(nameOrPath: string): Promise<SchedulerDefinition> {
+/**
+ * Like `resolvePolicy`, but also takes `POLICY+KEEPER`, and OpenWhisk's own schedulers, which the
+ * simulator has.
+ */
+export async function resolveScheduler(text: string): Promise<SchedulerDefinition> {
+  const { policy: nameOrPath, keeper: keeperName = STOCK } = splitKeeper(text);
+  const keeper = keeperNamed(keeperName);
   const own = openWhiskSchedulerNamed(nameOrPath);
-  if (own ?? parsePolicyName(nameOrPath)) return own ?? resolvePolicy(nameOrPath);
-  throw unknownPolicy(nameOrPath, [...ALL_POLICY_NAMES, STOCK, FPC, FPC_TUNED]);
+  if (own && keeper)
+    throw new InputError(`"${nameOrPath}" has no plugin, and so can have no keeper`);
+  if (own) return own;
+  if (!parsePolicyName(nameOrPath)) {
+    throw unknownPolicy(text, [...ALL_POLICY_NAMES, STOCK, FPC, FPC_TUNED]);
+  }
+  const policy = await resolvePolicy(nameOrPath);
+  return keeper ? { ...policy, name: `${policy.name}+${keeper.name}`, keeper } : policy;
 }
 
 /** Undefined for a policy that is no network. */
 export function modelPathOf(policyName: string): string | undefined {
-  const named = parsePolicyName(policyName);
+  const named = parsePolicyName(splitKeeper(policyName).policy);
   if (named?.kind === 'model-file') return named.path;
   if (named?.kind !== 'shipped-model') return undefined;
   return join(dirname(require.resolve('whiskrank/package.json')), 'models', `${named.model}.onnx`);

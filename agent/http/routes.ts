@@ -1,5 +1,6 @@
 import { unescape } from 'node:querystring';
 import { ACTIVATION_VERSION } from '../monitoring/activation';
+import { containerStatusOf } from '../monitoring/container-status';
 import { explain } from '../monitoring/explanation';
 import { METRICS_CONTENT_TYPE, metricsOf } from '../monitoring/metrics';
 import type { Monitor } from '../monitoring/monitor';
@@ -9,6 +10,7 @@ import { statusOf, type AgentState } from '../status';
 import { renderPage } from './page/page';
 
 const ACTIVATIONS = '/activations/';
+const CONTAINERS = /^\/containers(?:\/(\d{1,5}))?$/;
 const WORKFLOWS = '/workflows/';
 
 export interface Reply {
@@ -38,6 +40,12 @@ export async function route(
       ? jsonReply(200, workflowStatusOf(workflow))
       : jsonReply(404, { error: 'no workflow of that name is declared' });
   }
+  const ofContainers = CONTAINERS.exec(path);
+  if (ofContainers) {
+    const id = ofContainers[1] === undefined ? undefined : Number(ofContainers[1]);
+    const status = containerStatusOf(state.dispatcher.view, monitor.containers, id, state.nowMs());
+    return status ? jsonReply(200, status) : jsonReply(404, { error: 'no invoker has that id' });
+  }
   switch (path) {
     case '/': {
       const callId = new URLSearchParams(url.slice(path.length)).get('activation')?.trim() ?? '';
@@ -55,7 +63,7 @@ export async function route(
     default:
       return jsonReply(404, {
         error:
-          'the routes are /, /activations/ID, /health, /metrics, /ready, /status and /workflows/NAME',
+          'the routes are /, /activations/ID, /containers, /containers/INVOKER, /health, /metrics, /ready, /status and /workflows/NAME',
       });
   }
 }

@@ -3,7 +3,7 @@ import type { ReasonCounts } from '../../adapters/process/reason-counts';
 import type { DeclineReason } from '../../core/scheduling/commands';
 import type { WorkflowState } from '../../core/workflows/workflow-state';
 import { BYTES_PER_MB } from '../../lib/units';
-import { summaryOf, type AgentState } from '../status';
+import { listedInvokers, summaryOf, type AgentState } from '../status';
 import { ClusterTotals } from './cluster-totals';
 import { FALLBACK_WORDS } from './explanation';
 import type { Monitor } from './monitor';
@@ -59,6 +59,7 @@ export async function metricsOf(state: AgentState, monitor: Monitor): Promise<st
   addAgent(scrape, state);
   addCalls(scrape, state, monitor);
   addCluster(scrape, totals);
+  addContainers(scrape, state);
   addWorkflows(scrape, [...state.dispatcher.workflows.states.values()]);
   addProcess(scrape);
   for (const histogram of Object.values(monitor.durations.histograms)) {
@@ -114,7 +115,7 @@ function addCalls(scrape: Scrape, { counters, dispatcher }: AgentState, monitor:
     'result',
     monitor.recentCalls.shadow,
   ]);
-  count('cold_starts', 'Calls whose timing record shows a cold start.', counters.coldStarts);
+  count('cold_starts', 'Calls that are known to have started cold.', counters.coldStarts);
   count('warm_guesses', 'Guesses of warm or cold that a timing record judged.', [
     'result',
     { right: counters.rightWarmGuesses, wrong: counters.wrongWarmGuesses },
@@ -146,6 +147,31 @@ function addCluster(scrape: Scrape, totals: ClusterTotals): void {
     'oldest_sample_age_seconds',
     'The age of the oldest among the latest samples of healthy invokers.',
     oldestSampleAgeMs && oldestSampleAgeMs / 1000,
+  );
+}
+
+function addContainers(scrape: Scrape, { counters, dispatcher, keeper }: AgentState): void {
+  const count = (name: string, help: string, reading: Reading): void =>
+    scrape.counter(`whiskrank_${name}_total`, help, reading);
+  const { reportingInvokers } = keeper.report(listedInvokers(dispatcher.view));
+  const isInForce = Number(dispatcher.keeping.isInForce);
+  scrape.gauge('whiskrank_keeper_in_force', '1 while a keeper commands the pools.', isInForce);
+  scrape.gauge('whiskrank_reporting_invokers', 'Those that report their pools.', reportingInvokers);
+  count('evictions', 'Containers that they have evicted.', counters.evictions);
+  count(
+    'preparations',
+    'Containers that they have started ahead of a call.',
+    counters.preparations,
+  );
+  count(
+    'unused_preparations',
+    'Those that were gone before any call.',
+    counters.unusedPreparations,
+  );
+  count(
+    'refused_commands',
+    'Commands that they have dropped.',
+    byReason(counters.refusedCommands, []),
   );
 }
 

@@ -8,6 +8,7 @@ import { replaceFile } from '../../adapters/files/replace-file';
 import { HEURISTICS } from '../../core/registry/policies';
 import type { Comparison, PolicySummary } from '../../evaluation/comparison';
 import type { Hunt } from '../../evaluation/hunt';
+import type { Run } from '../../evaluation/outcome';
 
 const TIMEOUT_MS = 3_600_000;
 const MAX_OUTPUT_BYTES = 2 ** 26;
@@ -33,6 +34,7 @@ export interface Trial {
 /** Runs the built `whiskrank`, a process to a core. The first policy is the reference. */
 export class Evaluator {
   private freeCores = availableParallelism();
+  private readonly results = new Map<string, Promise<unknown>>();
   private readonly waiting: (() => void)[] = [];
 
   /** A result that `folder` already holds is not worked out again. */
@@ -49,7 +51,7 @@ export class Evaluator {
     trace = this.heldOutTrace,
     overrides = [],
     isSynthetic,
-  }: Trial): Promise<Comparison> {
+  }: Trial): Promise<Comparison & Run> {
     const args = [
       ...['evaluate', '--scenario', scenario],
       ...(isSynthetic ? [] : ['--trace', trace]),
@@ -81,9 +83,14 @@ export class Evaluator {
     return ranked[0]!.policy;
   }
 
-  private async run<Result>(args: readonly string[]): Promise<Result> {
+  private run<Result>(args: readonly string[]): Promise<Result> {
     const name = createHash('sha256').update(args.join('\n')).digest('hex').slice(0, 16);
     const path = join(this.folder, `${args[0]}-${name}.json`);
+    if (!this.results.has(path)) this.results.set(path, this.runInto(path, args));
+    return this.results.get(path) as Promise<Result>;
+  }
+
+  private async runInto<Result>(path: string, args: readonly string[]): Promise<Result> {
     if (existsSync(path)) return JSON.parse(readFileSync(path, 'utf8')) as Result;
     if (--this.freeCores < 0) await new Promise<void>((resolve) => this.waiting.push(resolve));
     try {

@@ -1,6 +1,7 @@
 import type { Comparison, PolicySummary } from '../../evaluation/comparison';
 import { MEMORY_SHARES } from '../../workloads/service/settings';
 import { HOLDING_RIVALS, RIVALS, rowOf, type Evaluator, type Trial } from './evaluator';
+import type { Provider } from './keepers';
 import { code, delayDifference, milliseconds, share, table } from './markdown';
 
 const STOCK = 'hashing';
@@ -13,18 +14,13 @@ const HEAD = ['Case', 'Policy', 'Added delay', 'Against stock', 'Against the bes
 
 const PAUSE_GRACES_MS = [3000, 10_000, 30_000, 60_000, 120_000, 300_000, 600_000];
 
-export interface ProviderTraces {
-  readonly training: string;
-  readonly heldOut: string;
-}
-
 type Setting = Omit<Trial, 'policies' | 'episodes'>;
 
 export async function serviceTable(
   evaluator: Evaluator,
-  byProvider: Record<string, ProviderTraces>,
+  providers: readonly Provider[],
 ): Promise<string> {
-  const cases = Object.entries(byProvider).flatMap(([provider, { training, heldOut }]) =>
+  const cases = providers.flatMap(({ name: provider, training, heldOut }) =>
     Object.keys(MEMORY_SHARES).map(async (memory) => {
       const setting = { scenario: 'service', overrides: [`service.memory=${memory}`] };
       const ownFpc = await fpcTunedFor(evaluator, { ...setting, trace: training });

@@ -39,6 +39,7 @@ export async function serveSimulated(options: {
       listeners: [log, { onDecision: (command) => commands.push(command) }],
       nowMs: () => nowMs,
       send: () => undefined,
+      command: () => undefined,
     });
     await dispatcher.setActive(true);
     const feed = (original: ClusterEvent, atMs: number): void | Promise<void> => {

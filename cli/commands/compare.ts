@@ -33,7 +33,10 @@ export function compareCommand(): Command {
     .requiredOption('--scenario <name-or-file>', 'sized for the testbed, as it is played unscaled')
     .addOption(traceOption())
     .addOption(
-      policiesOption('policy names, .onnx files, or the schedulers "stock" and "fpc"', POLICIES),
+      policiesOption(
+        'policy names or .onnx files, each with any +KEEPER, or the schedulers "stock" and "fpc"',
+        POLICIES,
+      ),
     )
     .option('--episodes <n>', 'workloads for each policy', integerBetween(1, 1000), 5)
     .addOption(seedOption())

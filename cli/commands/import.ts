@@ -64,6 +64,8 @@ async function runImport(file: string | undefined, options: ImportOptions): Prom
   }
   const { importHistory } = await import('../../operations/import/import-history.js');
   const { describeLeftOut } = await import('../../operations/import/read-history.js');
+  const { DEFAULT_KEEPER } = await import('../../core/registry/keepers.js');
+  const { DEFAULT_POLICY } = await import('../../core/registry/policies.js');
   const { printReplayCheck } = await import('../print/comparison.js');
   const report = await importHistory(file ?? (await couchDbOf(options)), options);
   const { count, cores, memoryMb } = report.cluster;
@@ -89,6 +91,11 @@ async function runImport(file: string | undefined, options: ImportOptions): Prom
   for (const line of describeLeftOut(report.leftOut)) console.log(`Left out: ${line}`);
   printReplayCheck(report.replay);
   console.log(`Trace: ${report.trace}\nProfiles: ${report.profiles}\nScenario: ${report.scenario}`);
+  if (report.replay.withheld) return;
+  console.log(
+    'To forecast the gain, and the memory that could be saved:\n' +
+      `  whiskrank evaluate --scenario SCENARIO --policy hashing,${DEFAULT_POLICY},${DEFAULT_POLICY}+${DEFAULT_KEEPER} --match-memory`,
+  );
 }
 
 /** A login is taken out of the URL, because error messages quote the URL. */

@@ -1,12 +1,22 @@
 import type { z } from 'zod';
-import type { ViewObserver } from '../view/view-observer';
+import type { Extension } from '../scheduling/extension';
 import type { Pools } from './pools';
 
 /**
  * Decides which containers are kept, released and prepared. It hears what the view learns and gives
  * its orders through `Pools`, off the path of any call. An instance serves one cluster or episode.
  */
-export type Keeper = ViewObserver;
+export type Keeper = Pick<
+  Extension,
+  | 'onArrived'
+  | 'onPlaced'
+  | 'onCompleted'
+  | 'onSettled'
+  | 'onPoolChange'
+  | 'onListed'
+  | 'onTimer'
+  | 'holdsInstead'
+>;
 
 export interface KeeperDefinition {
   readonly name: string;

@@ -1,11 +1,22 @@
-import { sharesContainers, type Container } from '../openwhisk/container-pool';
+import { removeFrom } from '../../lib/arrays';
+import { countCopies, sharesContainers, type Container } from '../openwhisk/container-pool';
 import { keepingCostOf } from '../openwhisk/keep-terms';
-import type { KeepTerms, PoolCommand, Preparation } from '../protocol/containers';
+import {
+  stemCellOf,
+  type KeepTerms,
+  type PoolCommand,
+  type Preparation,
+} from '../protocol/containers';
 import type { Action } from '../protocol/controller-messages';
 import type { ClusterView } from '../view/cluster-view';
 import type { FunctionDemands } from '../view/function-demands';
 import type { InvokerView } from '../view/invoker-view';
 import type { TrackedCall } from '../view/tracked-call';
+
+/** A preparation that has not been reported by then is taken to have been refused. */
+const REPORT_WAIT_MS = 500;
+
+export type SendCommand = (invokerId: number, command: PoolCommand) => void;
 
 /** One container of an action. */
 export interface Copy {
@@ -13,23 +24,36 @@ export interface Copy {
   readonly container: Container;
 }
 
-/** The pools of the invokers that report theirs, as a keeper sees and commands them. */
+export type Order = Omit<Preparation, 'copies' | 'takesStemCell'> & { takesStemCell?: boolean };
+
+interface Ordered extends Order {
+  readonly invoker: InvokerView;
+  readonly atMs: number;
+}
+
+/** The pools of the invokers that follow a keeper, as it sees and commands them. */
 export class Pools {
-  /** The preparations of one moment, which no report shows yet. They would all go to one host. */
-  private readonly ordered = new WeakMap<InvokerView, { atMs: number; actions: Action[] }>();
+  isInForce = false;
+  /** The preparations that no report shows yet. Without them, several would all go to one host. */
+  private ordered: Ordered[] = [];
 
   constructor(
     private readonly view: ClusterView,
-    private readonly send: (invokerId: number, command: PoolCommand) => void,
+    private readonly keeperName: string,
+    private readonly send: SendCommand,
   ) {}
 
   get demands(): FunctionDemands {
     return this.view.demands;
   }
 
-  /** Those that report their pools, and that a controller would send the action's calls to. */
+  obeys(invoker: InvokerView): boolean {
+    return this.isInForce && invoker.reported?.keeper === this.keeperName;
+  }
+
+  /** Those that obey, and that a controller would send the action's calls to. */
   hostsFor(controller: string, action: Action): InvokerView[] {
-    return this.view.invokers.groupFor(controller, action).usable.filter((one) => one.reported);
+    return this.view.invokers.groupFor(controller, action).usable.filter((one) => this.obeys(one));
   }
 
   /** The container that the call ran in, if that is now idle and can be commanded. */
@@ -38,11 +62,10 @@ export class Pools {
     return { invoker: this.view.invokers.get(invokerId), container };
   }
 
-  /** Those that can be commanded, busy or idle, the last used first. */
+  /** Those that have been reported, busy or idle, the last used first. */
   copiesOf(action: Action): Copy[] {
     const copies: Copy[] = [];
-    for (const id of this.demands.of(action.name).containersByInvoker.keys()) {
-      const invoker = this.view.invokers.get(id);
+    for (const invoker of this.holdersOf(action)) {
       for (const container of invoker.containers) {
         if (container.id === undefined || !sharesContainers(container.action, action)) continue;
         copies.push({ invoker, container });
@@ -51,74 +74,101 @@ export class Pools {
     return copies.sort((a, b) => b.container.lastUsedMs - a.container.lastUsedMs);
   }
 
+  /** How many of the action's containers have been ordered, and how many are being prepared. */
+  comingFor(action: Action): { ordered: number; preparing: number } {
+    let preparing = 0;
+    for (const { reported } of this.holdersOf(action)) {
+      preparing += reported?.preparingFor(action) ?? 0;
+    }
+    const { length } = this.ordered.filter((order) => sharesContainers(order.action, action));
+    return { ordered: length, preparing };
+  }
+
   /** Terms that the container already has are not sent again. */
-  keep({ invoker, container }: Copy, terms: KeepTerms): void {
-    if (container.terms === terms || container.id === undefined) return;
+  keep(copy: Copy, terms: KeepTerms): void {
+    const { invoker, container } = copy;
+    if (container.terms === terms || !this.canCommand(copy)) return;
     container.terms = terms;
-    this.send(invoker.id, { type: 'keep', container: container.id, terms });
+    this.send(invoker.id, { type: 'keep', container: container.id!, terms });
   }
 
-  release({ invoker, container }: Copy): void {
-    this.send(invoker.id, { type: 'release', container: container.id! });
-  }
-
-  resume({ invoker, container }: Copy, nowMs: number): void {
-    if (container.id === undefined) return;
-    container.idleSinceMs = nowMs;
-    this.send(invoker.id, { type: 'resume', container: container.id });
+  release(copy: Copy): void {
+    if (!this.canCommand(copy)) return;
+    this.send(copy.invoker.id, { type: 'release', container: copy.container.id! });
   }
 
   /** Starts one more container, on the host where room is cheapest. Returns whether any had room. */
   prepare(
-    hosts: readonly InvokerView[],
-    preparation: Omit<Preparation, 'copies'>,
+    order: Order,
     nowMs: number,
+    hosts = this.hostsFor(order.controller, order.action),
   ): boolean {
-    const { action, displacesAbove } = preparation;
+    const { action, takesStemCell = false } = order;
     let best: InvokerView | undefined;
     let leastLoss = Infinity;
-    for (const invoker of hosts) {
-      const neededMb = action.memoryMb + memoryMbOf(this.orderedFor(invoker, nowMs));
-      const victims = invoker.reported!.roomFor(neededMb, displacesAbove);
-      if (!victims || invoker.hasQueue) continue;
-      const loss = victims.length > 0 ? lossOf(victims, nowMs) : neededMb - freeMbOf(invoker);
-      if (!best || loss < leastLoss) [best, leastLoss] = [invoker, loss];
+    for (const invoker of action.wishes?.prepare === false ? [] : hosts) {
+      const loss = invoker.hasQueue ? Infinity : this.lossOn(invoker, order, nowMs);
+      if (loss < leastLoss) [best, leastLoss] = [invoker, loss];
     }
     if (!best) return false;
-    const ordered = [...this.orderedFor(best, nowMs), action];
-    this.ordered.set(best, { atMs: nowMs, actions: ordered });
-    const all = [...best.containers.map((container) => container.action), ...ordered];
-    const copies = all.filter((other) => sharesContainers(other, action)).length;
-    this.send(best.id, { type: 'prepare', ...preparation, copies });
+    this.ordered.push({ ...order, invoker: best, atMs: nowMs });
+    const { length } = this.orderedOn(best).filter((one) => sharesContainers(one.action, action));
+    const copies = countCopies(best.containers, action) + length;
+    this.send(best.id, { type: 'prepare', ...order, takesStemCell, copies });
     return true;
   }
 
   /** A start-up that takes a core from a call costs more than it could save. */
   hasCoreToSpare(invoker: InvokerView, nowMs: number): boolean {
     const { wantedCores, outsideThreads, cores } = invoker.forecastAt(nowMs);
-    const startUps = invoker.reported!.preparing + this.orderedFor(invoker, nowMs).length;
+    const startUps = invoker.reported!.preparing + this.orderedOn(invoker).length;
     return wantedCores + outsideThreads + startUps < Math.max(cores - 1, cores / 2);
   }
 
-  private orderedFor(invoker: InvokerView, nowMs: number): readonly Action[] {
-    const ordered = this.ordered.get(invoker);
-    return ordered?.atMs === nowMs ? ordered.actions : [];
+  /** For a container that its invoker has begun to prepare. */
+  confirm({ invoker, container }: Copy): void {
+    const order = this.orderedOn(invoker).find((one) =>
+      sharesContainers(one.action, container.action),
+    );
+    container.terms = order?.terms;
+    if (order) removeFrom(this.ordered, order);
+  }
+
+  passTime(nowMs: number): void {
+    this.ordered = this.ordered.filter(({ atMs }) => nowMs - atMs < REPORT_WAIT_MS);
+  }
+
+  private canCommand({ invoker, container }: Copy): boolean {
+    return container.id !== undefined && this.obeys(invoker);
+  }
+
+  private holdersOf({ name }: Action): InvokerView[] {
+    const ids = [...this.demands.of(name).containersByInvoker.keys()];
+    return ids.map((id) => this.view.invokers.get(id));
+  }
+
+  private orderedOn(invoker: InvokerView): Ordered[] {
+    return this.ordered.filter((order) => order.invoker === invoker);
+  }
+
+  /** It is negative where memory is free, and infinite where no room can be made. */
+  private lossOn(invoker: InvokerView, order: Order, nowMs: number): number {
+    const { action, displacesAbove, takesStemCell } = order;
+    const ordered = this.orderedOn(invoker);
+    const cells = takesStemCell && !action.blackbox ? invoker.warmSlots(stemCellOf(action)) : 0;
+    if (cells > ordered.length) return -Infinity;
+    const neededMb = action.memoryMb + memoryMbOf(ordered);
+    const victims = invoker.reported!.roomFor(neededMb, displacesAbove);
+    if (!victims) return Infinity;
+    if (victims.length === 0) return neededMb + memoryMbOf(invoker.containers) - invoker.poolMb;
+    // The cheaper a container is to keep, the more is lost with it.
+    return victims.reduce(
+      (loss, victim) => loss + victim.action.memoryMb / Math.max(1, keepingCostOf(victim, nowMs)),
+      0,
+    );
   }
 }
 
-/** The cheaper a container is to keep, the more is lost with it. */
-function lossOf(victims: readonly Container[], nowMs: number): number {
-  let loss = 0;
-  for (const victim of victims) {
-    loss += victim.action.memoryMb / Math.max(1, keepingCostOf(victim, nowMs));
-  }
-  return loss;
-}
-
-function freeMbOf({ poolMb, containers }: InvokerView): number {
-  return poolMb - memoryMbOf(containers.map(({ action }) => action));
-}
-
-function memoryMbOf(actions: readonly Action[]): number {
-  return actions.reduce((totalMb, { memoryMb }) => totalMb + memoryMb, 0);
+function memoryMbOf(holders: readonly { readonly action: Action }[]): number {
+  return holders.reduce((totalMb, { action }) => totalMb + action.memoryMb, 0);
 }

@@ -1,6 +1,7 @@
 import { removeAt } from '../../lib/arrays';
-import type { KeepTerms, Loss } from '../protocol/containers';
+import type { KeepTerms } from '../protocol/containers';
 import type { Action } from '../protocol/controller-messages';
+import type { Loss } from '../protocol/pool-reports';
 
 /** OpenWhisk's `pause-grace` plus `idle-container`. */
 export const DEFAULT_IDLE_LIFETIME_MS = 610_000;
@@ -48,6 +49,11 @@ const lastTagged = { action: HEALTH_TEST_ACTION, tag: tagOfName(HEALTH_TEST_ACTI
 
 export function sharesContainers(a: Action, b: Action): boolean {
   return a === b || (a.name === b.name && a.revision === b.revision && a.caller === b.caller);
+}
+
+/** How many of the containers are the action's. */
+export function countCopies(containers: readonly Readonly<Container>[], action: Action): number {
+  return containers.filter((container) => sharesContainers(container.action, action)).length;
 }
 
 /** Equal for the actions that share containers. */

@@ -19,6 +19,16 @@ export function costAt({ agesMs, costs, shiftMs }: KeepTerms, sinceUseMs: number
   return costs[low]! + share * (costs[high]! - costs[low]!);
 }
 
+/** When its terms last kept it running, or minus infinity. Its pause grace begins anew then. */
+export function keptRunningAtMs({ terms, lastUsedMs }: Readonly<Container>, nowMs: number): number {
+  const bornMs = lastUsedMs - (terms?.shiftMs ?? 0);
+  let atMs = -Infinity;
+  for (const [fromMs, toMs] of terms?.runningMs ?? []) {
+    if (bornMs + fromMs <= nowMs) atMs = Math.max(atMs, Math.min(nowMs, bornMs + toMs));
+  }
+  return atMs;
+}
+
 /** A container without terms goes last while they may be on their way, and first after that. */
 export function keepingCostOf(container: Readonly<Container>, nowMs: number): number {
   const { terms, lastUsedMs, idleSinceMs } = container;
@@ -28,7 +38,7 @@ export function keepingCostOf(container: Readonly<Container>, nowMs: number): nu
 
 /** The stem cell that a cold start of the action would take, of those that the keeper has made. */
 export function stemCellFor(pool: ContainerPool, action: Action): Container | undefined {
-  return action.blackbox ? undefined : pool.latestFor(stemCellOf(action.memoryMb));
+  return action.blackbox ? undefined : pool.latestFor(stemCellOf(action));
 }
 
 /**

@@ -1,7 +1,16 @@
 import type { Action } from './controller-messages';
 
-/** Why a pool gave up a container. */
-export type Loss = 'evicted' | 'expired' | 'destroyed';
+/** What the agent tells the invokers' plugins; see docs/formats.md. */
+
+/** For how long the keeper's key lives. The active agent writes it every second. */
+export const KEEPER_LEASE_MS = 3000;
+
+/** The value of that key. While it is there, the invokers take commands. */
+export interface KeeperLease {
+  readonly name: string;
+  /** Whether its stem cells take the place of those in OpenWhisk's manifest. */
+  readonly makesStemCells: boolean;
+}
 
 /**
  * How an invoker is to treat one idle container. Terms go by its age, which is the time since its last
@@ -16,69 +25,64 @@ export interface KeepTerms {
   readonly costs: readonly number[];
   /** The age at which it is removed. */
   readonly lifetimeMs: number;
+  /** The spans of age in which it is kept running, and resumed if it is paused. */
+  readonly runningMs?: readonly (readonly [from: number, to: number])[];
   /** It is added to the age, for a container whose own last use was not its action's last call. */
   readonly shiftMs: number;
 }
 
+export const PREPARATION_REASONS = [
+  'appointment',
+  'next-step',
+  'new-version',
+  'new-invoker',
+  'held-calls',
+  'stem-cell',
+  /** A published keeper's. */
+  'rule',
+] as const;
+
+export type PreparationReason = (typeof PREPARATION_REASONS)[number];
+
 export interface Preparation {
   /** It is run as far as `/init`. For a stem cell, only the runtime is started. */
   readonly action: Action;
+  readonly reason: PreparationReason;
   readonly terms: KeepTerms;
   /** It may evict only containers that cost more than this. */
   readonly displacesAbove: number;
+  /** Whether it takes a stem cell, if there is one, as a call would. */
+  readonly takesStemCell: boolean;
   /** Nothing is done if the invoker has this many already, so a repeated command is harmless. */
   readonly copies: number;
+  /** One that has had a call of the action. Only it can say how the container is to be started. */
+  readonly controller: string;
 }
 
 /** From the agent to one invoker, which drops any that its pool does not bear out. */
 export type PoolCommand =
   | { readonly type: 'keep'; readonly container: number; readonly terms: KeepTerms }
   | { readonly type: 'release'; readonly container: number }
-  | { readonly type: 'resume'; readonly container: number }
-  | ({ readonly type: 'prepare' } & Preparation);
+  | ({ readonly type: 'prepare' } & Preparation)
+  | { readonly type: 'list' };
 
-export interface ListedContainer {
-  readonly container: number;
-  readonly action: Action;
-  readonly terms?: KeepTerms;
-}
+const STEM_CELL_NAME = 'whisk.system/stem-cell:';
 
-export type PoolChange =
-  /** A call has started cold, in a new container or in one that was not yet ready. */
-  | ({ readonly is: 'started'; readonly callId: string } & ListedContainer)
-  | ({ readonly is: 'preparing' } & ListedContainer)
-  | { readonly is: 'ready'; readonly container: number }
-  | { readonly is: 'gone'; readonly container: number; readonly loss: Loss }
-  /** Only `poolMb` has changed. */
-  | { readonly is: 'resized' }
-  /** The whole pool of an invoker that has just come up. */
-  | { readonly is: 'listed'; readonly containers: readonly ListedContainer[] };
-
-/** From an invoker, for each container that comes or goes. Warm calls need no report. */
-export interface PoolReport {
-  readonly type: 'pool';
-  readonly invoker: number;
-  /** Its memory, less that of the stem cells which OpenWhisk itself keeps. */
-  readonly poolMb: number;
-  readonly change: PoolChange;
-}
-
-const STEM_CELL_NAME = 'whisk.system/stem-cell';
-
-/** Stands for the containers of one size that run a runtime and have no action yet. */
-export function stemCellOf(memoryMb: number): Action {
+/** Stands for the containers that run a runtime and have no action yet. No action's name has a colon. */
+export function stemCellOf({ memoryMb, kind }: Pick<Action, 'memoryMb' | 'kind'>): Action {
   return {
-    name: `${STEM_CELL_NAME}-${memoryMb}`,
-    revision: '',
+    name: `${STEM_CELL_NAME}${memoryMb}`,
+    revision: kind ?? '',
     caller: 'whisk.system',
     memoryMb,
     timeoutMs: 1,
     maxConcurrent: 1,
     blackbox: false,
+    kind,
   };
 }
 
-export function isStemCell({ name }: Action): boolean {
+export function isStemCell({ name }: Pick<Action, 'name'>): boolean {
   return name.startsWith(STEM_CELL_NAME);
 }
 

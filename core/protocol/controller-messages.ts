@@ -21,6 +21,8 @@ export const actionSchema = z.object({
   timeoutMs: z.int().positive(),
   maxConcurrent: z.int().positive(),
   blackbox: z.boolean(),
+  /** Its runtime, as in `nodejs:20`. A stem cell serves only its own. */
+  kind: z.string().max(256).optional(),
   wishes: wishesSchema.optional(),
 });
 
@@ -58,7 +60,7 @@ const envelope = z.object({
   seq: z.int().positive(),
 });
 
-const messageSchema = z.discriminatedUnion('type', [
+export const controllerMessageSchema = z.discriminatedUnion('type', [
   envelope.extend({
     type: z.literal('arrived'),
     callId: callIdSchema,
@@ -104,9 +106,6 @@ const messageSchema = z.discriminatedUnion('type', [
   }),
 ]);
 
-/** Compiled, because it is on the decision path. */
-export const controllerMessageSchema = z.compile(messageSchema);
-
 export type Action = z.infer<typeof actionSchema>;
 export type Lineage = z.infer<typeof lineageSchema>;
 export type InvokerInfo = z.infer<typeof invokerSchema>;
@@ -116,6 +115,13 @@ export type ControllerMessage = z.infer<typeof controllerMessageSchema>;
 export type AgentMessage = { v: typeof PROTOCOL_VERSION } & (
   | { type: 'answer'; callId: string; ranked: readonly number[]; hold?: true; guard?: true }
   | { type: 'heartbeat' }
+  /** The plugin adds a call's identity to the command, and passes it on through Kafka. */
+  | {
+      type: 'prepare';
+      invoker: number;
+      action: Pick<Action, 'name' | 'revision' | 'caller'>;
+      command: string;
+    }
   | { type: 'takeover' }
   | { type: 'snapshot-request' }
 );

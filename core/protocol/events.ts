@@ -1,7 +1,15 @@
-import type { PoolReport } from './containers';
-import type { ControllerMessage } from './controller-messages';
+import { z } from 'zod';
+import { controllerMessageSchema, type ControllerMessage } from './controller-messages';
 import type { HostSample } from './host-sample';
+import { poolReportSchema, type PoolReport } from './pool-reports';
 import type { TimingRecord } from './timing-record';
+
+/** An entry of the event stream. It is compiled, because it is on the decision path. */
+export const streamEventSchema = z.compile(
+  z.discriminatedUnion('type', [...controllerMessageSchema.options, poolReportSchema]),
+);
+
+export type StreamEvent = ControllerMessage | PoolReport;
 
 /** Lets time pass in a quiet cluster. Send one about every second. */
 export interface TimerEvent {
@@ -14,8 +22,7 @@ export interface WakeEvent {
 }
 
 /** All that the core ever learns, from the agent and from the simulator alike. */
-export type ClusterEvent =
-  ControllerMessage | HostSample | TimingRecord | PoolReport | TimerEvent | WakeEvent;
+export type ClusterEvent = StreamEvent | HostSample | TimingRecord | TimerEvent | WakeEvent;
 
 export type EventOf<Type extends ClusterEvent['type']> = Extract<ClusterEvent, { type: Type }>;
 

@@ -18,7 +18,9 @@ export interface RedisKeys {
   readonly workflows: string;
   readonly agents: string;
   readonly controllers: string;
+  readonly keeper: string;
   answerChannel(controller: string): string;
+  commandChannel(invoker: number): string;
   variantFigures(namespace: string): string;
 }
 
@@ -38,6 +40,8 @@ export function redisKeys(prefix: string): RedisKeys {
     workflows: `${prefix}:workflows`,
     agents: `${prefix}:agents`,
     controllers: `${prefix}:controllers`,
+    keeper: `${prefix}:keeper`,
+    commandChannel: (invoker) => `${prefix}:commands:${invoker}`,
     answerChannel: (controller) => `${prefix}:answers:${controller}`,
     variantFigures: (namespace) => `${prefix}:variants:${namespace}`,
   };

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { PROTOCOL_VERSION } from './controller-messages';
+import { KEEPER_PAUSES } from './keeper-pauses';
 
 /** What plugins and agents say of themselves in Redis; see docs/formats.md. */
 export const REPORT_INTERVAL_MS = 1000;
@@ -52,6 +53,17 @@ const viewReportSchema = z.object({
   invokersWithoutReuse: someInvokersSchema,
 });
 
+const containersReportSchema = z.object({
+  keeper: z.string(),
+  pause: z.enum(KEEPER_PAUSES).nullable(),
+  /** Of the usable invokers: how many report their pools, and which do not. */
+  reportingInvokers: z.int(),
+  unreportingInvokers: someInvokersSchema,
+  /** Those that report, and follow another keeper than is in force, or none. */
+  strayInvokers: someInvokersSchema,
+  pluginVersions: z.array(z.string()),
+});
+
 export const agentReportSchema = report.extend({
   role: z.enum(['active', 'standby']),
   ready: z.boolean(),
@@ -77,12 +89,14 @@ export const agentReportSchema = report.extend({
   unsampledInvokers: someInvokersSchema,
   /** How well the view knows the real containers. */
   view: viewReportSchema.optional(),
+  containers: containersReportSchema.optional(),
   /** The versions that collectors have lately reported. */
   collectorVersions: z.array(z.string()),
 });
 
 export type ControllerReport = z.infer<typeof controllerReportSchema>;
 export type AgentReport = z.infer<typeof agentReportSchema>;
+export type ContainersReport = z.infer<typeof containersReportSchema>;
 export type SomeInvokers = z.infer<typeof someInvokersSchema>;
 export type SomeNamespaces = z.infer<typeof someNamespacesSchema>;
 export type ViewReport = z.infer<typeof viewReportSchema>;

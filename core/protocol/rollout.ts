@@ -65,6 +65,14 @@ export function changeRollout(
   return { ...rollout, experiment: goesOn ? old.experiment : { sinceMs: nowMs, windowMs } };
 }
 
+/** The order of the windows is stock, model, model, stock, as the plugin has it. */
+export function isModelWindow(
+  { sinceMs, windowMs }: NonNullable<Rollout['experiment']>,
+  atMs: number,
+): boolean {
+  return [1, 2].includes(Math.floor((atMs - sinceMs) / windowMs) % 4);
+}
+
 export function follows(controller: InForce, rollout: Rollout): boolean {
   if (controller.mode !== rollout.mode) return false;
   const canCompare = controller.namespaces !== undefined && rollout.namespaces !== undefined;

@@ -6,7 +6,12 @@ export const MAX_SWAPPED_MODEL_MB = 4;
 export const ORDER_REVISION = 2;
 
 /** A run on a testbed. The agent publishes its trajectory records for as long as it lasts. */
-const trialSchema = z.object({ exploration: z.number().min(0).max(1), guarded: z.boolean() });
+const trialSchema = z.object({
+  exploration: z.number().min(0).max(1),
+  guarded: z.boolean(),
+  /** The keeper's name. Without it, the agent's own stays. */
+  containers: z.string().max(256).optional(),
+});
 
 /** The field `order` of the swap's hash. Its field `id` is all that agents poll. */
 export const swapOrderSchema = z.object({

@@ -39,6 +39,8 @@ const outcomeSchema = z.object({
   completedAtMs: z.number(),
   outcome: z.enum(['ok', 'system-error', 'forced']),
   guessedCold: z.boolean(),
+  /** Its invoker reported a cold start. After a wait for a prepared container, `initMs` is 0. */
+  reportedCold: z.literal(true).optional(),
   /** From Kafka's `events` topic, if its record came. */
   timing: z
     .object({

@@ -12,6 +12,7 @@ export const ANNOTATIONS = {
   isStrict: 'invoker-resources-strict-policy',
   prefers: 'whiskrank-prefer',
   dataZone: 'whiskrank-data-zone',
+  prepare: 'whiskrank-prepare',
 } as const;
 
 /** What a call asks of its placement. */
@@ -23,6 +24,8 @@ export const wishesSchema = z.object({
   requires: z.array(z.string()).optional(),
   prefers: z.array(z.string()).optional(),
   dataZone: z.string().optional(),
+  /** Whether its containers may be started ahead of a call. Without it, the keeper decides. */
+  prepare: z.boolean().optional(),
   /** The annotations and parameters that the plugin could not read. */
   ignored: z.array(z.string().max(64)).max(16).optional(),
 });

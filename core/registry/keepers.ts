@@ -13,6 +13,9 @@ const RULES: readonly KeeperRule[] = [
   ...[whiskrank, whiskrankPrepare],
 ];
 
+/** The agent's. The simulator's is `stock`, since a scenario's invokers need not have the plugin. */
+export const DEFAULT_KEEPER = whiskrank.name;
+
 export const KEEPER_NAMES: readonly string[] = [STOCK, ...RULES.map(({ name }) => name)];
 
 /** Reads `NAME[:SETTING=VALUE]...`. It gives undefined for `stock`, which is OpenWhisk's own pool. */
@@ -24,4 +27,12 @@ export function keeperNamed(text: string): KeeperDefinition | undefined {
   }
   const { name, settings } = parseSettings(owner, rule?.settings, pairs);
   return rule && { ...rule, name, create: (pools) => rule.create(pools, settings) };
+}
+
+/** Takes `POLICY+KEEPER` apart. A plus sign before anything else belongs to a file's name. */
+export function splitKeeper(text: string): { policy: string; keeper?: string } {
+  const [, policy, keeper, owner] = /^(.+)\+(([a-z-]+)(?::[^/\\]*)?)$/i.exec(text) ?? [];
+  return KEEPER_NAMES.includes(owner?.toLowerCase() ?? '')
+    ? { policy: policy!, keeper }
+    : { policy: text };
 }

@@ -1,3 +1,4 @@
+import type { Keeping } from '../containers/keeping';
 import { Deadlines } from '../deadlines/deadlines';
 import type { Policy } from '../policies/policy';
 import type { DeciderOptions } from '../scheduling/decider';
@@ -10,10 +11,10 @@ import type { Workflows } from '../workflows/workflows';
 export function createScheduler(
   view: ClusterView,
   policy: Policy,
-  options?: DeciderOptions,
+  { keeping, ...options }: DeciderOptions & { readonly keeping?: Keeping } = {},
 ): { scheduler: Scheduler; workflows: Workflows } {
   const ofWorkflows = new WorkflowExtension(view);
-  const extensions = [new Deadlines(view.demands), ofWorkflows];
+  const extensions = [new Deadlines(view.demands), ofWorkflows, ...(keeping ? [keeping] : [])];
   return {
     scheduler: new Scheduler(view, extensions, policy, options),
     workflows: ofWorkflows.workflows,

@@ -50,5 +50,10 @@ export interface RequestSnapshotCommand {
   readonly controller: string;
 }
 
+export interface RequestListingCommand {
+  readonly type: 'request-listing';
+  readonly invoker: number;
+}
+
 export type Answer = PlaceCommand | HoldCommand | DeclineCommand;
-export type Command = Answer | WakeCommand | RequestSnapshotCommand;
+export type Command = Answer | WakeCommand | RequestSnapshotCommand | RequestListingCommand;

@@ -30,6 +30,7 @@ export interface DeciderOptions {
 /** Decides one call: filter, score, select. */
 export class Decider {
   private readonly filters: readonly Required<Pick<Extension, 'narrow'>>[];
+  private readonly holders: readonly Required<Pick<Extension, 'holdsInstead'>>[];
   private readonly random = new Random('shortlist');
 
   constructor(
@@ -39,6 +40,7 @@ export class Decider {
     private readonly options: DeciderOptions = {},
   ) {
     this.filters = having(extensions, 'narrow');
+    this.holders = having(extensions, 'holdsInstead');
   }
 
   decide(arrival: EventOf<'arrived'>, nowMs: number, holding?: Holding): Awaitable<Answer> {
@@ -113,6 +115,10 @@ export class Decider {
     const best = scoring.first === undefined ? top : withFirst(scoring.first, top);
     const ranked = best.map((index) => candidates[index]!.id);
     if (waits(scoring, request)) return { type: 'hold', arrival, ranked };
+    for (const holder of request.holding?.leftMs ? this.holders : []) {
+      if (holder.holdsInstead(arrival, request, ranked[0]!))
+        return { type: 'hold', arrival, ranked };
+    }
     const snapshots = explains
       ? best.map((index) => snapshotOf(candidates[index]!, action, scores[index]!))
       : undefined;

@@ -111,8 +111,11 @@ export class Scheduler {
     }
   }
 
-  /** A gap in a controller's events calls for a snapshot of its state. */
+  /** A gap in a controller's events calls for a snapshot, and one in an invoker's for a listing. */
   private repairAfter(event: ClusterEvent, nowMs: number): Command | undefined {
+    if (event.type === 'pool' && this.view.invokers.get(event.invoker).claimListingRequest(nowMs)) {
+      return { type: 'request-listing', invoker: event.invoker };
+    }
     if (!isFromController(event)) return undefined;
     const { controller } = event;
     const isDue = this.view.positions.claimSnapshotRequest(controller, nowMs);

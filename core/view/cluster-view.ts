@@ -218,9 +218,16 @@ export class ClusterView {
   private onPoolReport(report: EventOf<'pool'>, nowMs: number): void {
     const { change } = report;
     const invoker = this.invokers.get(report.invoker);
+    if (change.is === 'listed') {
+      invoker.takeListing(report, change, this.clock);
+      for (const observer of this.hooks.onListed) observer.onListed(invoker, nowMs);
+      return;
+    }
+    if (!invoker.reported?.isNext(report)) return invoker.loseReports(nowMs);
     const call = change.is === 'started' ? this.calls.get(change.callId) : undefined;
-    const running = call?.stage === 'running' ? call : undefined;
-    const container = invoker.applyReport(report, this.clock, running);
+    if (call) call.isReportedCold = true;
+    const runsThere = call?.stage === 'running' && call.invokerId === invoker.id;
+    const container = invoker.applyReport(report, nowMs, runsThere ? call : undefined);
     for (const observer of container ? this.hooks.onPoolChange : []) {
       observer.onPoolChange(change, invoker, container!, nowMs);
     }

@@ -175,8 +175,8 @@ export class InvokerRegistry {
     }
     const wasHeard = before !== undefined && isHeard(before);
     if (wasHeard && !isHeard(info)) {
+      invoker.loseReports(nowMs);
       pool.fallSilent(nowMs);
-      invoker.reported?.clear();
       responsiveness.fallSilent(nowMs);
     } else if (isHeard(info) && responsiveness.isSilent) {
       pool.loseSight(nowMs);

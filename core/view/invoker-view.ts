@@ -1,10 +1,12 @@
 import { removeFrom } from '../../lib/arrays';
 import { sharesContainers, type Container, type PoolListener } from '../openwhisk/container-pool';
+import { PAUSE_GRACE_MS } from '../openwhisk/invoker-defaults';
+import { keptRunningAtMs } from '../openwhisk/keep-terms';
 import { SlotLedger } from '../openwhisk/slot-ledger';
-import type { PoolReport } from '../protocol/containers';
 import type { Action } from '../protocol/controller-messages';
 import type { HostSample } from '../protocol/host-sample';
 import type { MachineFacts } from '../protocol/machine-facts';
+import type { ChangeOf, PoolReport } from '../protocol/pool-reports';
 import { Backlog } from './backlog';
 import { MAX_JOBS_PLAYED, type CpuModel } from './cpu-sharing';
 import type { FunctionDemand, FunctionDemands } from './function-demands';
@@ -25,6 +27,8 @@ const SAMPLE_LIFETIME_INTERVALS = 3;
  * would have policies start containers to escape a contention that is not there.
  */
 const AMPLE_CORES_PER_MB = 1 / 256;
+
+const LISTING_RETRY_MS = 1000;
 
 type SampleReader = (sample: HostSample) => readonly number[];
 
@@ -59,7 +63,7 @@ export interface InvokerState {
   readonly containers: readonly Readonly<Container>[];
   /** The memory that they can have, which leaves out that of stem cells. */
   readonly poolMb: number;
-  /** How long the container that a warm call would get has been idle. */
+  /** How long the container that a warm call would get has been idle. It is under the pause grace if that is kept running. */
   idleMsOf(action: Action, nowMs: number): number;
   victimsFor(action: Action): readonly Readonly<Container>[];
   /** Whether a container of the action that is taken to be gone might well be there. */
@@ -103,9 +107,12 @@ export class InvokerView implements InvokerState {
   private forecastAtMs = NaN;
 
   readonly pool: ShadowPool;
-  /** From the invoker's first report on, it takes the place of `pool`. */
+  /** It takes the place of `pool` from the invoker's listing on, until a report is missed. */
   reported: ReportedPool | undefined = undefined;
   private viewed: ViewedPool;
+  /** The calls that have a container of `viewed`. */
+  private readonly running: TrackedCall[] = [];
+  private listingAskedAtMs = -Infinity;
   readonly responsiveness = new Responsiveness();
   readonly work: InvokerWork;
   readonly backlog: Backlog;
@@ -169,7 +176,10 @@ export class InvokerView implements InvokerState {
 
   idleMsOf(action: Action, nowMs: number): number {
     const container = this.viewed.nextFor(action);
-    return container?.activeCalls === 0 ? Math.max(0, nowMs - container.idleSinceMs) : 0;
+    if (container?.activeCalls !== 0) return 0;
+    const idleMs = Math.max(0, nowMs - container.idleSinceMs);
+    const isRunning = container.terms && nowMs - keptRunningAtMs(container, nowMs) < PAUSE_GRACE_MS;
+    return isRunning ? Math.min(idleMs, PAUSE_GRACE_MS - 1) : idleMs;
   }
 
   victimsFor(action: Action): readonly Container[] {
@@ -283,25 +293,55 @@ export class InvokerView implements InvokerState {
     const wasQueued = call.stage === 'queued' && this.dequeue(call);
     if (wasQueued && containerKept) this.tryStart(call, call.placedAtMs);
     if (call.job) this.work.finish(call.job, nowMs);
-    if (call.container) this.viewed.release(call, nowMs, containerKept);
+    if (removeFrom(this.running, call)) this.viewed.release(call, nowMs, containerKept);
     if (this.runBuffer.size > 0 || wasQueued) this.drainRunBuffer(nowMs);
   }
 
-  /** As `ReportedPool.apply`. */
-  applyReport(
+  takeListing(
     report: PoolReport,
+    listing: ChangeOf<'listed'>,
     clock: { readonly nowMs: number },
-    call: TrackedCall | undefined,
-  ): Container | undefined {
-    if (!this.reported) this.pool.forgetContainers();
-    this.viewed = this.reported ??= new ReportedPool(clock, this.count);
-    const container = this.reported.apply(report, this.memoryMb, call);
-    if (this.runBuffer.size > 0) this.drainRunBuffer(clock.nowMs);
+  ): void {
+    this.viewed.forgetContainers();
+    this.reported = new ReportedPool(clock, this.count, report, listing);
+    this.useViewed(this.reported);
+    this.applyReport(report, clock.nowMs);
+  }
+
+  /** As `ReportedPool.apply`. */
+  applyReport(report: PoolReport, nowMs: number, call?: TrackedCall): Container | undefined {
+    const container = this.reported!.apply(report, this.memoryMb, call);
+    if (this.runBuffer.size > 0) this.drainRunBuffer(nowMs);
     return container;
   }
 
+  /** Goes back to inferring the pool, from what was last reported. */
+  loseReports(nowMs: number): void {
+    if (!this.reported) return;
+    const { idleContainers } = this;
+    this.reported.forgetContainers();
+    this.reported = undefined;
+    this.pool.restoreIdle(idleContainers);
+    this.pool.loseSight(nowMs);
+    this.useViewed(this.pool);
+  }
+
+  /** For an invoker that has just reported. It is true at most once a second, while none is had. */
+  claimListingRequest(nowMs: number): boolean {
+    if (this.reported || nowMs - this.listingAskedAtMs < LISTING_RETRY_MS) return false;
+    this.listingAskedAtMs = nowMs;
+    return true;
+  }
+
   passTime(nowMs: number): void {
+    if (this.reported?.hasFallenSilent(nowMs)) this.loseReports(nowMs);
     this.pool.passTime(nowMs);
+  }
+
+  private useViewed(pool: ViewedPool): void {
+    this.viewed = pool;
+    for (const call of this.running)
+      pool.seat(Object.assign(call, { basis: undefined, victims: [] }));
   }
 
   private readonly count: PoolListener = ({ action }, loss) => {
@@ -356,6 +396,7 @@ export class InvokerView implements InvokerState {
   private tryStart(call: TrackedCall, nowMs: number): boolean {
     if (!this.viewed.start(call, nowMs)) return false;
     call.stage = 'running';
+    this.running.push(call);
     call.startedAtMs = nowMs;
     if (this.tracksWork) this.work.start(call, nowMs);
     return true;

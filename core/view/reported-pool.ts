@@ -5,12 +5,20 @@ import {
   type PoolListener,
 } from '../openwhisk/container-pool';
 import { stemCellFor, victimsByTerms } from '../openwhisk/keep-terms';
-import type { ListedContainer, Loss, PoolReport } from '../protocol/containers';
 import type { Action } from '../protocol/controller-messages';
+import {
+  POOL_REPORT_INTERVAL_MS,
+  type ChangeOf,
+  type Loss,
+  type PoolReport,
+} from '../protocol/pool-reports';
 import type { TrackedCall } from './tracked-call';
 import type { ViewedPool } from './viewed-pool';
 
 const NONE: readonly Container[] = [];
+const MAX_SILENCE_MS = 3 * POOL_REPORT_INTERVAL_MS;
+
+type Named = Pick<ChangeOf<'started'>, 'container' | 'action'>;
 
 /**
  * The pool of an invoker that reports it. A call is placed before its invoker has seen it, so what
@@ -23,21 +31,58 @@ export class ReportedPool implements ViewedPool {
   /** Also those that a call is guessed to have evicted. */
   private readonly byId = new Map<number, Container>();
   private readonly unready = new Set<number>();
+  /** The name of the keeper that it follows, or null under OpenWhisk's own rules. */
+  readonly keeper: string | null;
+  readonly version: string | undefined;
+  private last: PoolReport;
+  private heardAtMs: number;
 
+  /** `first` is the report that has the `listing`. */
   constructor(
     private readonly clock: { readonly nowMs: number },
     onChange: PoolListener,
+    first: PoolReport,
+    listing: ChangeOf<'listed'>,
   ) {
-    this.pool = new ContainerPool(0, undefined, onChange);
+    const { nowMs } = clock;
+    this.pool = new ContainerPool(first.poolMb, undefined, onChange);
+    ({ keeper: this.keeper, version: this.version } = listing);
+    this.last = first;
+    this.heardAtMs = nowMs;
+    for (const listed of listing.containers) {
+      const container = listed.isReady ? this.add(listed, 0) : this.addUnready(listed);
+      container.lastUsedMs = nowMs - listed.sinceUseMs;
+      container.idleSinceMs = nowMs - listed.idleMs;
+    }
   }
 
   get containers(): readonly Container[] {
     return this.pool.containers;
   }
 
+  get epoch(): number {
+    return this.last.epoch;
+  }
+
   /** How many containers are being prepared. */
   get preparing(): number {
     return this.unready.size;
+  }
+
+  /** How many of them are the action's. */
+  preparingFor(action: Action): number {
+    let count = 0;
+    for (const id of this.unready) if (sharesContainers(this.byId.get(id)!.action, action)) count++;
+    return count;
+  }
+
+  /** Whether no report was lost before this one. */
+  isNext({ epoch, seq }: PoolReport): boolean {
+    return epoch === this.last.epoch && seq === this.last.seq + 1;
+  }
+
+  hasFallenSilent(nowMs: number): boolean {
+    return nowMs - this.heardAtMs > MAX_SILENCE_MS;
   }
 
   warmSlots(action: Action): number {
@@ -49,6 +94,7 @@ export class ReportedPool implements ViewedPool {
   }
 
   victimsFor(action: Action): readonly Container[] {
+    if (this.keeper === null) return this.pool.victimsFor(action);
     if (stemCellFor(this.pool, action)) return NONE;
     return this.roomFor(action.memoryMb) ?? this.pool.victimsFor(action);
   }
@@ -80,6 +126,14 @@ export class ReportedPool implements ViewedPool {
     return true;
   }
 
+  seat(call: TrackedCall): void {
+    const { pool } = this;
+    const own = pool.latestFor(call.action);
+    call.container = own
+      ? pool.use(own, call.startedAtMs)
+      : pool.addBusy(call.action, call.startedAtMs);
+  }
+
   release(call: TrackedCall, nowMs: number): void {
     const container = call.container!;
     this.pool.release(container, nowMs);
@@ -93,42 +147,35 @@ export class ReportedPool implements ViewedPool {
    * `call` is the one that the report names, if the view has it. Returns the container that the
    * report is about.
    */
-  apply(
-    { change, poolMb }: PoolReport,
-    memoryMb: number,
-    call: TrackedCall | undefined,
-  ): Container | undefined {
+  apply(report: PoolReport, memoryMb: number, call?: TrackedCall): Container | undefined {
+    const { change, poolMb } = (this.last = report);
+    this.heardAtMs = this.clock.nowMs;
     this.pool.capacityMb = poolMb;
     this.stemCellMb = Math.max(0, memoryMb - poolMb);
     switch (change.is) {
       case 'started':
         return this.onStarted(change, call);
       case 'preparing':
-        this.unready.add(change.container);
-        return this.add(change, change.action.maxConcurrent);
+        return this.addUnready(change);
       case 'ready': {
-        this.unready.delete(change.container);
-        const container = this.byId.get(change.container);
-        if (container) Object.assign(container, { activeCalls: 0, idleSinceMs: this.clock.nowMs });
-        return container;
+        if (!this.unready.delete(change.container)) return undefined;
+        const container = this.byId.get(change.container)!;
+        return Object.assign(container, { activeCalls: 0, idleSinceMs: this.clock.nowMs });
       }
       case 'gone':
         return this.drop(change.container, change.loss);
       case 'listed':
-        this.clear();
-        for (const listed of change.containers) this.add(listed, 0);
-        return undefined;
-      case 'resized':
+      case 'alive':
         return undefined;
     }
   }
 
-  /** For an invoker that has fallen silent. It lists its containers when it is back. */
-  clear(): void {
-    for (const id of [...this.byId.keys()]) this.drop(id, 'destroyed');
+  forgetContainers(): void {
+    for (const container of [...this.pool.containers]) this.pool.remove(container);
+    for (const container of this.byId.values()) container.id = undefined;
   }
 
-  private onStarted(listed: ListedContainer, call: TrackedCall | undefined): Container {
+  private onStarted(listed: Named, call: TrackedCall | undefined): Container {
     // The call may have claimed a container that was being prepared.
     this.drop(listed.container, 'destroyed');
     const guessed = call?.container;
@@ -152,9 +199,16 @@ export class ReportedPool implements ViewedPool {
     call.victims = NONE;
   }
 
-  private add({ container: id, action, terms }: ListedContainer, activeCalls: number): Container {
+  /** It takes no call until it is ready, which is how a full container looks. */
+  private addUnready(named: Named): Container {
+    this.drop(named.container, 'destroyed');
+    this.unready.add(named.container);
+    return this.add(named, named.action.maxConcurrent);
+  }
+
+  private add({ container: id, action }: Named, activeCalls: number): Container {
     const { nowMs } = this.clock;
-    const container = { action, activeCalls, lastUsedMs: nowMs, idleSinceMs: nowMs, id, terms };
+    const container = { action, activeCalls, lastUsedMs: nowMs, idleSinceMs: nowMs, id };
     this.byId.set(id, container);
     this.pool.add(container);
     return container;

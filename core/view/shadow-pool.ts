@@ -7,6 +7,7 @@ import {
   type Container,
   type PoolListener,
 } from '../openwhisk/container-pool';
+import { isStemCell } from '../protocol/containers';
 import type { Action } from '../protocol/controller-messages';
 import { FIRST_FATAL_STATUS, type TimingRecord } from '../protocol/timing-record';
 import { DepartedContainers, type Departure, type GuessBasis } from './departed-containers';
@@ -95,6 +96,10 @@ export class ShadowPool implements ViewedPool {
     return true;
   }
 
+  seat(call: TrackedCall): void {
+    call.container = this.pool.addBusy(call.action, call.startedAtMs);
+  }
+
   release(call: TrackedCall, nowMs: number, isKept: boolean): void {
     const container = call.container!;
     this.pool.release(container, nowMs);
@@ -144,7 +149,6 @@ export class ShadowPool implements ViewedPool {
     }
   }
 
-  /** For an invoker that has begun to report its pool. */
   forgetContainers(): void {
     for (const container of [...this.pool.containers]) this.pool.remove(container);
   }
@@ -164,7 +168,7 @@ export class ShadowPool implements ViewedPool {
   restoreIdle(containers: readonly Omit<Container, 'activeCalls'>[]): void {
     this.pool.removeIdle(() => true);
     for (const { action, lastUsedMs, idleSinceMs } of containers) {
-      this.pool.addIdle(action, lastUsedMs, idleSinceMs);
+      if (!isStemCell(action)) this.pool.addIdle(action, lastUsedMs, idleSinceMs);
     }
   }
 

@@ -36,6 +36,8 @@ export class TrackedCall {
   acknowledgement: Acknowledgement | undefined = undefined;
   container: Container | undefined = undefined;
   guessedCold = false;
+  /** Its invoker has said so. One that waited for a container being prepared has no `initTime`. */
+  isReportedCold = false;
   /** Set only if it had no timing record, and its ack showed how it started. */
   wasColdByAck: boolean | undefined = undefined;
   basis: GuessBasis | undefined = undefined;

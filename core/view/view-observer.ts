@@ -1,7 +1,7 @@
 import { having } from '../../lib/hooks';
 import type { Container } from '../openwhisk/container-pool';
-import type { PoolChange } from '../protocol/containers';
 import type { EventOf } from '../protocol/events';
+import type { PoolChange } from '../protocol/pool-reports';
 import type { InvokerView } from './invoker-view';
 import type { TrackedCall } from './tracked-call';
 
@@ -28,6 +28,8 @@ export interface ViewObserver {
     container: Container,
     nowMs: number,
   ): void;
+  /** An invoker has listed its whole pool. The view's containers of it are new, and have no terms. */
+  onListed?(invoker: InvokerView, nowMs: number): void;
   /** About once a second. */
   onTimer?(nowMs: number): void;
 }
@@ -45,6 +47,7 @@ export function byHook(observers: readonly ViewObserver[]): ObserversByHook {
     onLearning: having(observers, 'onLearning'),
     onSettled: having(observers, 'onSettled'),
     onPoolChange: having(observers, 'onPoolChange'),
+    onListed: having(observers, 'onListed'),
     onTimer: having(observers, 'onTimer'),
   };
 }

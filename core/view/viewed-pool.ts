@@ -15,6 +15,10 @@ export interface ViewedPool {
   mayStillHave(action: Action): boolean;
   /** Gives the call a container. Returns false if it must wait in the run buffer. */
   start(call: TrackedCall, nowMs: number): boolean;
+  /** For a call that was already running when this pool took the other's place. */
+  seat(call: TrackedCall): void;
+  /** For a pool whose place the other takes. */
+  forgetContainers(): void;
   /** For a call that has a container. `isKept` is false when it ended without a clean ack. */
   release(call: TrackedCall, nowMs: number, isKept: boolean): void;
 }

@@ -73,6 +73,7 @@ export async function runLiveEpisode(
       functionName: spec.name,
       arrivedMs: record.arrivedMs - plan.warmUpMs,
       ...outcomes[index]!,
+      ...(seen?.reportedCold && { cold: true }),
       runFactor: factor,
       deadlineMs: trueDeadlineMs(spec, wishes),
       invoker: observer.invokers.get(callId) ?? NO_INVOKER,

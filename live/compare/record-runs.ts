@@ -1,8 +1,9 @@
 import { basename } from 'node:path';
-import { resolvePolicy } from '../../adapters/policies/resolve-policy';
+import { resolvePolicy, resolveScheduler } from '../../adapters/policies/resolve-policy';
 import { packNetwork } from '../../adapters/redis/pack-network';
 import { meanFctMs } from '../../core/episodes/call-result';
 import type { RealCall } from '../../core/episodes/real-run';
+import { keeperNamed, splitKeeper } from '../../core/registry/keepers';
 import { STOCK, FPC, openWhiskSchedulerNamed } from '../../core/registry/openwhisk-schedulers';
 import type { Entrant } from '../../evaluation/comparison';
 import { callsOf, turnsOf, type RealRuns } from '../../evaluation/real-comparison';
@@ -29,18 +30,28 @@ export interface RecordingRequest extends TestbedChoice {
 
 export type Entry = Entrant & { readonly contender: Contender };
 
-export async function entryOf(nameOrPath: string): Promise<Entry> {
-  const own = openWhiskSchedulerNamed(nameOrPath)?.name;
-  if (own === STOCK || own === FPC) return { name: own, contender: own };
-  if (own) throw new InputError(`${own}: the testbed has FPC only with its defaults, as "${FPC}"`);
+/** As in the simulator, a policy has OpenWhisk's own rules for containers unless it names a keeper. */
+export async function entryOf(text: string): Promise<Entry> {
+  const { policy: nameOrPath, keeper: keeperName = STOCK } = splitKeeper(text);
+  const { name } = await resolveScheduler(text);
+  if (name === STOCK || name === FPC) return { name, contender: name };
+  if (openWhiskSchedulerNamed(nameOrPath)) {
+    throw new InputError(`${name}: the testbed has FPC only with its defaults, as "${FPC}"`);
+  }
   const policy = await resolvePolicy(nameOrPath);
-  const { name, model } = policy;
+  const keeper = keeperNamed(keeperName);
   const contender = {
-    name: basename(name),
+    name: basename(policy.name),
     network: await packNetwork(policy),
-    trial: AS_IN_SERVICE,
+    trial: { ...AS_IN_SERVICE, containers: keeper?.name ?? STOCK },
   };
-  return { name, contender, ...(model && { model: { sha256: model.sha256 } }) };
+  const model = policy.model && { sha256: policy.model.sha256 };
+  return {
+    name,
+    contender,
+    ...(model && { model }),
+    ...(keeper && { keeper: { name: keeper.name } }),
+  };
 }
 
 /** Runs what the folder does not hold yet, and saves each run as it ends. */

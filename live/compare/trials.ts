@@ -4,8 +4,9 @@ import type { Redis } from '../../adapters/redis/redis';
 import { SwapOrders } from '../../adapters/redis/swap-orders';
 import type { RealRun } from '../../core/episodes/real-run';
 import type { RedisKeys } from '../../core/protocol/redis-keys';
+import type { AgentReport } from '../../core/protocol/reports';
 import { orderFor, type SwapOrder } from '../../core/protocol/swap';
-import { FPC } from '../../core/registry/openwhisk-schedulers';
+import { FPC, STOCK } from '../../core/registry/openwhisk-schedulers';
 import { InputError, messageOf } from '../../lib/input-error';
 import { sum } from '../../lib/statistics';
 import type { Scenario } from '../../workloads/scenario';
@@ -20,9 +21,14 @@ import type { OpenWhiskSchedulerName, Testbed } from './testbed';
 
 const MAX_ATTEMPTS = 4;
 const HEALTH_TIMEOUT_MS = 5 * 60_000;
+const KEEPER_TIMEOUT_MS = 20_000;
 
 export const AS_IN_SERVICE = { exploration: 0, guarded: true };
-const WARM_UP_RULE = { name: 'least-connections', network: null, trial: AS_IN_SERVICE };
+const WARM_UP_RULE = {
+  name: 'least-connections',
+  network: null,
+  trial: { ...AS_IN_SERVICE, containers: STOCK },
+};
 const JVM_WARM_UP_RULE = { ...WARM_UP_RULE, name: 'hashing' };
 
 export type Contender =
@@ -184,7 +190,7 @@ export class Trials {
   }
 
   private async reset(): Promise<void> {
-    const trial = { exploration: 0, guarded: false };
+    const trial = { exploration: 0, guarded: false, containers: STOCK };
     await this.place({ ...orderFor(this.beforeTrials.replaces, 'hashing'), trial });
     await this.testbed.reset(this.cluster);
     await this.awaitHealth();
@@ -207,6 +213,20 @@ export class Trials {
   private async place(order: SwapOrder): Promise<void> {
     if (this.isClosed) throw new InputError('interrupted');
     await this.orders.place(order);
+    if (order.trial?.containers) await this.awaitKeeper(order.trial.containers);
+  }
+
+  /** The invokers take a moment to begin or cease to follow one. */
+  private async awaitKeeper(name: string): Promise<void> {
+    const isSettled = ({ containers }: AgentReport): boolean =>
+      name === STOCK
+        ? !containers?.strayInvokers.count
+        : containers?.pause === null &&
+          containers.reportingInvokers > 0 &&
+          containers.strayInvokers.count === 0;
+    if (isSettled(await pollUntil(() => this.orders.activeAgent(), isSettled, KEEPER_TIMEOUT_MS)))
+      return;
+    throw new InputError(`the invokers do not follow the keeper ${name}; try \`whiskrank doctor\``);
   }
 
   private checkClocks({ outcomes }: RunObserver): void {

@@ -12,8 +12,9 @@
   </parent>
   <artifactId>whiskrank-adapter</artifactId>
   <description>
-    The load balancer, and the one jar that holds it all. build.sh sets controller.lib (a folder of
-    jars), controller.era (akka or pekko) and scala.compiler.version.
+    The load balancer, the invoker, and the one jar that holds it all. build.sh sets controller.lib
+    (a folder of jars), controller.era (akka or pekko), controller.limits (plain or intra) and
+    scala.compiler.version.
   </description>
 
   <dependencies>
@@ -53,6 +54,7 @@
                 <path id="sources">
                   <fileset dir="src/main/scala" includes="**/*.scala"/>
                   <fileset dir="src/main/scala-${controller.era}" includes="**/*.scala"/>
+                  <fileset dir="src/main/scala-${controller.limits}-limits" includes="**/*.scala"/>
                 </path>
                 <pathconvert property="sources" refid="sources" pathsep=" ">
                   <map from="${project.basedir}/" to=""/>

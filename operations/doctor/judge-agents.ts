@@ -1,12 +1,15 @@
 import type { Aged } from '../../adapters/redis/reports';
+import { describePause } from '../../core/protocol/keeper-pauses';
 import {
   hasManyWrongGuesses,
   namespacesText,
   RECENT_GUESSES,
   type AgentReport,
+  type ContainersReport,
   type SomeInvokers,
   type ViewReport,
 } from '../../core/protocol/reports';
+import { STOCK } from '../../core/registry/openwhisk-schedulers';
 import { note, problem, type Finding } from './facts';
 
 /** A few records may be lost in a restart or an outage. */
@@ -42,6 +45,14 @@ export function* judgeAgents(agents: readonly Aged<AgentReport>[]): Iterable<Fin
       'agents-differ',
       `The agents have different policies, so a take-over would change it: ${[...policies].join(', ')}.`,
       'Give them all the same WHISKRANK_POLICY and model file.',
+    );
+  }
+  const keepers = new Set(agents.flatMap(({ containers }) => containers?.keeper ?? []));
+  if (keepers.size > 1) {
+    yield problem(
+      'agents-differ',
+      `The agents have different keepers, so a take-over would change it: ${[...keepers].join(', ')}.`,
+      'Give them all the same WHISKRANK_CONTAINERS.',
     );
   }
   if (!agents.some(({ role }) => role === 'standby')) {
@@ -110,6 +121,32 @@ function* judgeActiveAgent(report: AgentReport): Iterable<Finding> {
     );
   }
   if (report.view) yield* judgeView(report.view);
+  if (report.containers) yield* judgeContainers(report.containers);
+}
+
+function* judgeContainers(report: ContainersReport): Iterable<Finding> {
+  const { keeper, pause, reportingInvokers, unreportingInvokers, strayInvokers } = report;
+  if (keeper === STOCK) return;
+  if (unreportingInvokers.count > 0) {
+    yield note(
+      'invoker-without-plugin',
+      `No pool is reported by ${named(unreportingInvokers)}, where OpenWhisk keeps the containers.`,
+      'Give the invoker the plugin and WHISKRANK_REDIS_URL, or read its log if it has them.',
+    );
+  }
+  if (pause && reportingInvokers > 0) {
+    yield note(
+      'keeper-paused',
+      `OpenWhisk's own rules keep the containers, and not ${keeper}, since ${describePause(pause)}.`,
+      'The keeper is in force while the agent places the calls of all namespaces.',
+    );
+  } else if (strayInvokers.count > 0) {
+    yield problem(
+      'keeper-not-followed',
+      `The keeper ${keeper} is in force, and is not followed by ${named(strayInvokers)}.`,
+      'A change takes a second or two. If it lasts, see that the agent may write the key PREFIX:keeper.',
+    );
+  }
 }
 
 function* judgeView({ wrongGuesses, invokersWithoutReuse }: ViewReport): Iterable<Finding> {

@@ -68,6 +68,9 @@ function* judgeVersions(
     { name: 'this command', version: own },
     ...agents.map(({ id, version }) => ({ name: `agent ${id}`, version })),
     ...controllers.map(({ id, version }) => ({ name: `plugin ${id}`, version })),
+    ...[...new Set(agents.flatMap((agent) => agent.containers?.pluginVersions ?? []))].map(
+      (version) => ({ name: "an invoker's plugin", version }),
+    ),
     ...[...new Set(agents.flatMap((agent) => agent.collectorVersions))].map((version) => ({
       name: 'collectors',
       version,

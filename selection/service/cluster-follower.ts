@@ -4,8 +4,8 @@ import { steadyNowMs } from '../../adapters/redis/clock';
 import { STREAM_START_ID } from '../../adapters/redis/event-stream';
 import { unlessWrongType, type Redis } from '../../adapters/redis/redis';
 import { SteadyStream } from '../../adapters/redis/steady-stream';
-import { controllerMessageSchema, type Action } from '../../core/protocol/controller-messages';
-import { TIMER, TIMER_INTERVAL_MS } from '../../core/protocol/events';
+import type { Action } from '../../core/protocol/controller-messages';
+import { streamEventSchema, TIMER, TIMER_INTERVAL_MS } from '../../core/protocol/events';
 import type { RedisKeys } from '../../core/protocol/redis-keys';
 import { checkpointSchema, restoreCheckpoint, type Checkpoint } from '../../core/view/checkpoint';
 import { ClusterView } from '../../core/view/cluster-view';
@@ -103,7 +103,7 @@ export class ClusterFollower {
       if (entries.length === 0) this.lastId = await stream.resumeAfter(this.lastId);
       for (const { id, text, atMs } of entries) {
         this.lastId = id;
-        const event = parseJson(controllerMessageSchema, text);
+        const event = parseJson(streamEventSchema, text);
         if (event) this.view.apply(event, atMs);
         else this.fallbacks.add('bad-event');
       }

@@ -1,6 +1,6 @@
 import type { ColdCause } from '../../core/episodes/call-result';
 import { containerKeyOf, type Container } from '../../core/openwhisk/container-pool';
-import type { Loss } from '../../core/protocol/containers';
+import type { Loss } from '../../core/protocol/pool-reports';
 import type { Action } from '../../core/protocol/controller-messages';
 import { removeAt } from '../../lib/arrays';
 

@@ -3,7 +3,7 @@ import {
   HEALTH_TEST_ACTION,
   type Container,
 } from '../../core/openwhisk/container-pool';
-import type { Loss } from '../../core/protocol/containers';
+import type { Loss } from '../../core/protocol/pool-reports';
 import type { InvokerInfo } from '../../core/protocol/controller-messages';
 import type { TimingRecord } from '../../core/protocol/timing-record';
 import type { InvokerSpec, Platform } from '../../workloads/scenario';

@@ -14,5 +14,22 @@ if [[ ! -d /containers/$container ]]; then
   install -m 755 /whiskrank/docker-without-files.sh /usr/bin/docker
 fi
 
+# The list has a word for each invoker, and its last holds for the rest. FPC's invokers get no list.
+IFS='; ' read -ra choices <<<"${WHISKRANK_INVOKER_PLUGIN-}"
+if ((${#choices[@]} > 0)); then
+  case ${choices[$1]:-${choices[-1]}} in
+    on)
+      install -D -m 644 /whiskrank/whiskrank-plugin.jar /invoker/ext-lib/whiskrank-plugin.jar
+      provider=WhiskRankInvoker
+      ;;
+    off) provider=InvokerReactive ;;
+    *)
+      echo "error: WHISKRANK_INVOKER_PLUGIN: expected on or off (got $WHISKRANK_INVOKER_PLUGIN)" >&2
+      exit 1
+      ;;
+  esac
+  export CONFIG_whisk_spi_InvokerProvider=org.apache.openwhisk.core.invoker.$provider
+fi
+
 # An invoker deletes the containers that carry its name, so testbeds must not share one.
 exec bash /whiskrank/start-openwhisk.sh --id "$1" --uniqueName "${WHISKRANK_PROJECT}_"

@@ -14,6 +14,7 @@ services:
       WHISK_API_HOST_NAME: &main ${WHISKRANK_MAIN_ADDRESS:?set it to the private IPv4 address of the main host}
       WHISK_API_HOST_PORT: ${WHISKRANK_API_PORT:-3233}
       KAFKA_HOSTS: ${WHISKRANK_MAIN_ADDRESS:-}:${WHISKRANK_KAFKA_PORT:-19092}
+      WHISKRANK_REDIS_URL: &redis-url redis://${WHISKRANK_MAIN_ADDRESS:-}:${WHISKRANK_REDIS_PORT:-16379}
       CONFIG_whisk_containerPool_userMemory: ${WHISKRANK_INVOKER_MEMORY_MB:-1024}m
       CONFIG_whisk_invoker_resource_tags: ${WHISKRANK_INVOKER_TAGS:-}
       CONFIG_whisk_couchdb_host: *main
@@ -46,7 +47,7 @@ services:
       WHISKRANK_PRICE: ${WHISKRANK_PRICE:-}
       WHISKRANK_IDLE_WATTS: ${WHISKRANK_IDLE_WATTS:-}
       WHISKRANK_BUSY_WATTS: ${WHISKRANK_BUSY_WATTS:-}
-      WHISKRANK_REDIS_URL: redis://${WHISKRANK_MAIN_ADDRESS:-}:${WHISKRANK_REDIS_PORT:-16379}
+      WHISKRANK_REDIS_URL: *redis-url
       WHISKRANK_LOG_LEVEL: ${WHISKRANK_LOG_LEVEL:-}
     volumes: !reset []
     # So that it never reports under an id that the invoker was refused.

@@ -80,6 +80,7 @@ remove() {
     spec: {template: {spec: {containers: [
       {name: whiskrank-collector, $patch: delete},
       {name: invoker, env: [
+        {name: WHISKRANK_REDIS_URL, $patch: delete},
         {name: CONFIG_whisk_userEvents_enabled, $patch: delete},
         {name: CONFIG_whisk_kubernetes_userPodNodeAffinity_enabled, $patch: delete},
         {name: CONFIG_whisk_kubernetes_userPodNodeAffinity_key, $patch: delete},

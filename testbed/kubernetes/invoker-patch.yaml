@@ -9,6 +9,10 @@ spec:
             # metrics.userMetricsEnabled would do it too, but also installs Prometheus and Grafana.
             - name: CONFIG_whisk_userEvents_enabled
               value: 'true'
+            # Only the image of invoker.Dockerfile reads it.
+            - name: WHISKRANK_REDIS_URL
+              valueFrom:
+                secretKeyRef: { name: whiskrank-redis, key: url, optional: true }
             # Keeps an invoker's actions on its node. Otherwise choosing an invoker chooses no CPU,
             # and the collector describes a machine that the actions may not be on.
             - name: CONFIG_whisk_kubernetes_userPodNodeAffinity_enabled

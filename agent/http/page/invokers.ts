@@ -1,10 +1,11 @@
 import { markup, type Content, type Markup } from '../../../lib/markup';
-import { HEALTH_TEST_ACTION } from '../../../core/openwhisk/container-pool';
+import { isHealthTest } from '../../../core/openwhisk/container-pool';
 import type { InvokerInfo } from '../../../core/protocol/controller-messages';
 import { rankTop } from '../../../lib/ranking';
 import type { ClusterView } from '../../../core/view/cluster-view';
 import type { InvokerView } from '../../../core/view/invoker-view';
 import type { ClusterTotals } from '../../monitoring/cluster-totals';
+import { labelOf } from '../../monitoring/container-history';
 import { formatCount, formatDuration } from '../../monitoring/wording';
 import { badge, table } from './parts';
 
@@ -67,9 +68,10 @@ function gauge(share: number): Content {
 function warmContainers({ idleContainers }: InvokerView): Content {
   const counts = new Map<string, number>();
   for (const { action } of idleContainers) {
-    counts.set(action.name, (counts.get(action.name) ?? 0) + 1);
+    if (isHealthTest(action.name)) continue;
+    const label = labelOf(action);
+    counts.set(label, (counts.get(label) ?? 0) + 1);
   }
-  counts.delete(HEALTH_TEST_ACTION.name);
   const chips = [...counts]
     .sort((a, b) => b[1] - a[1])
     .slice(0, ACTIONS_SHOWN)

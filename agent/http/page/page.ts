@@ -6,6 +6,7 @@ import type { Monitor } from '../../monitoring/monitor';
 import { summaryOf, type AgentState } from '../../status';
 import { explanationOf, recentActivations } from './activations';
 import { chart } from './chart';
+import { containersOf } from './containers';
 import { deadlinesOf } from './deadlines';
 import { invokersOf } from './invokers';
 import { figuresOf, headerOf, noticesOf } from './overview';
@@ -63,6 +64,7 @@ ${chart('Decision time', durations.timelines.decision.read(nowMs))}
 ${chart('Completion time', durations.timelines.completion.read(nowMs))}
 </div>
 <section id="invokers" data-live>${invokers}</section>
+<section id="containers" data-live>${containersOf(state, monitor.containers)}</section>
 <section id="deadlines" data-live>${deadlinesOf(monitor.compliance)}</section>
 <section id="workflows" data-live>${workflowsOf(state.dispatcher.workflows)}</section>
 <div class="columns">

@@ -2,16 +2,15 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { Redis } from 'ioredis';
 import { Kafka, logLevel } from 'kafkajs';
-import type { z } from 'zod';
 import { readReports, type Reports } from '../../../adapters/redis/reports';
-import { controllerMessageSchema } from '../../../core/protocol/controller-messages';
+import { streamEventSchema, type EventOf } from '../../../core/protocol/events';
 import { hostSampleSchema, type HostSample } from '../../../core/protocol/host-sample';
 import { DEFAULT_REDIS_PREFIX, redisKeys } from '../../../core/protocol/redis-keys';
 import { timingFromUserEvent } from '../../../core/protocol/timing-record';
 import { eventually } from '../eventually';
 import type { Testbed } from './testbed';
 
-type PlacedMessage = Extract<z.output<typeof controllerMessageSchema>, { type: 'placed' }>;
+type PlacedMessage = EventOf<'placed'>;
 
 const keys = redisKeys(DEFAULT_REDIS_PREFIX);
 
@@ -42,7 +41,10 @@ export async function invokersThatRan(testbed: Testbed, callIds: string[]): Prom
   }
 }
 
-async function withRedis<T>(testbed: Testbed, use: (redis: Redis) => Promise<T>): Promise<T> {
+export async function withRedis<T>(
+  testbed: Testbed,
+  use: (redis: Redis) => Promise<T>,
+): Promise<T> {
   const redis = new Redis(`redis://${testbed.address('REDIS')}`, { commandTimeout: 30_000 });
   try {
     return await use(redis);
@@ -54,7 +56,7 @@ async function withRedis<T>(testbed: Testbed, use: (redis: Redis) => Promise<T>)
 /** The plugin's `placed` events, by call. */
 export async function placements(testbed: Testbed): Promise<Map<string, PlacedMessage>> {
   const entries = await withRedis(testbed, (redis) => redis.xrange(keys.eventStream, '-', '+'));
-  const events = entries.map(([, fields]) => controllerMessageSchema.parse(JSON.parse(fields[1]!)));
+  const events = entries.map(([, fields]) => streamEventSchema.parse(JSON.parse(fields[1]!)));
   const placed = events.filter((event) => event.type === 'placed');
   return new Map(placed.map((event) => [event.callId, event]));
 }

@@ -48,8 +48,9 @@ class Cidre extends FaasCache {
     if (!(this.own.waitWeight * mean(queue.waitsMs) > runMs.value)) return;
     const copies = this.pools.copiesOf(action);
     if (copies.length === 0 || copies.some(({ invoker }) => invoker.warmSlots(action) > 0)) return;
-    const preparation = { action, terms: levelTerms(0, Infinity), displacesAbove: -Infinity };
-    this.pools.prepare(this.pools.hostsFor(controller, action), preparation, nowMs);
+    const terms = levelTerms(0, Infinity);
+    const order = { action, controller, terms, displacesAbove: -Infinity, takesStemCell: true };
+    this.pools.prepare({ ...order, reason: 'held-calls' }, nowMs);
   }
 }
 

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { Container } from '../../openwhisk/container-pool';
 import { numberSetting } from '../../policies/rule';
-import { levelTerms, type PoolChange } from '../../protocol/containers';
+import { levelTerms } from '../../protocol/containers';
 import type { Action } from '../../protocol/controller-messages';
+import type { PoolChange } from '../../protocol/pool-reports';
 import type { InvokerView } from '../../view/invoker-view';
 import type { TrackedCall } from '../../view/tracked-call';
 import { defineKeeper, type Keeper } from '../keeper';

@@ -71,7 +71,8 @@ class Histogram implements Keeper {
     if (!copy) return;
     const { reloadMs, keepMs } = this.windowOf(times);
     times.keepUntilMs = nowMs + keepMs;
-    if (reloadMs > 0 && this.reloads.set(times, nowMs + reloadMs)) this.pools.release(copy);
+    const mayUnload = reloadMs > 0 && call.action.wishes?.prepare !== false;
+    if (mayUnload && this.reloads.set(times, nowMs + reloadMs)) this.pools.release(copy);
     else this.pools.keep(copy, levelTerms(0, times.keepUntilMs - copy.container.lastUsedMs));
   }
 
@@ -80,9 +81,8 @@ class Histogram implements Keeper {
       const { action, controller, keepUntilMs } = times;
       if (this.pools.demands.containersOf(action) > 0 || nowMs >= keepUntilMs) continue;
       const terms = levelTerms(0, keepUntilMs - nowMs);
-      const hosts = this.pools.hostsFor(controller, action);
-      const preparation = { action, terms, displacesAbove: -Infinity };
-      if (!this.pools.prepare(hosts, preparation, nowMs)) this.reloads.set(times, nowMs);
+      const order = { action, controller, terms, displacesAbove: -Infinity };
+      if (!this.pools.prepare({ ...order, reason: 'rule' }, nowMs)) this.reloads.set(times, nowMs);
     }
   }
 

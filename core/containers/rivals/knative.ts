@@ -25,10 +25,12 @@ const settingsSchema = z.strictObject({
 class Concurrency {
   private readonly steps = new Fifo<{ endMs: number; busyMs: number }>();
   private busyMs = 0;
+  private firstMs: number | undefined = undefined;
 
   constructor(private readonly windowMs: number) {}
 
   add(busyMs: number, endMs: number): void {
+    this.firstMs ??= endMs - STEP_MS;
     this.steps.push({ endMs, busyMs });
     this.busyMs += busyMs;
   }
@@ -37,7 +39,8 @@ class Concurrency {
     while (this.steps.size > 0 && this.steps.at(0)!.endMs <= nowMs - this.windowMs) {
       this.busyMs -= this.steps.shift()!.busyMs;
     }
-    return this.steps.size > 0 ? this.busyMs / this.windowMs : 0;
+    // Knative too divides by less until the window has filled.
+    return this.steps.size > 0 ? this.busyMs / Math.min(this.windowMs, nowMs - this.firstMs!) : 0;
   }
 }
 
@@ -102,10 +105,9 @@ class Knative implements Keeper {
     const wanted = this.wantedBy(revision, have, nowMs);
     if (wanted === 0 && have === 0) this.active.delete(revision);
     if (wanted > have) {
-      const preparation = { action, terms: UNTIL_RELEASED, displacesAbove: Infinity };
-      const hosts = this.pools.hostsFor(controller, action);
+      const order = { action, controller, terms: UNTIL_RELEASED, displacesAbove: Infinity };
       for (let more = wanted - have; more > 0; more--) {
-        if (!this.pools.prepare(hosts, preparation, nowMs)) break;
+        if (!this.pools.prepare({ ...order, reason: 'rule' }, nowMs)) break;
       }
     } else if (wanted < have) {
       const idle = this.pools.copiesOf(action).filter((one) => one.container.activeCalls === 0);

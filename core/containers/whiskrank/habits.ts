@@ -23,6 +23,8 @@ export class Habits {
   prepared: Container | undefined = undefined;
   /** A call has passed such a container by, as under hashing, so only its usual invoker will do. */
   staysPut = false;
+  /** A later version of the action has had a call since. */
+  isRetired = false;
   /** These two are made from the forecast when they are first needed. */
   leadTerms: KeepTerms | undefined = undefined;
   spareTerms: KeepTerms | undefined = undefined;
@@ -35,6 +37,12 @@ export class Habits {
   get forecast(): NextCall {
     if (!this.nextCall) this.forecastAt = { ms: this.lastArrivalMs, gaps: this.gaps };
     return (this.nextCall ??= new NextCall(this.gapsMs));
+  }
+
+  /** From the action's earlier version. */
+  inherit(old: Habits): void {
+    this.gapsMs.push(...old.gapsMs);
+    ({ gaps: this.gaps, lastArrivalMs: this.lastArrivalMs, staysPut: this.staysPut } = old);
   }
 
   noteArrival(controller: string, nowMs: number): void {

@@ -17,6 +17,8 @@ const LEAST_BLUR = 0.2;
 const LOGISTIC_DEVIATION = Math.PI / Math.sqrt(3);
 /** In an appointment this short, the call is taken to come at the very end. */
 const SHARP_MS = 2000;
+/** An invoker looks at the terms twice a second, and a resume may wait for Docker. */
+const RESUME_LEAD_MS = 1500;
 
 /** When an action's next call will come, from the gaps between its latest. Ages count from its last. */
 export class NextCall {
@@ -76,6 +78,30 @@ export class NextCall {
     return { agesMs, waitsMs };
   }
 
+  /**
+   * The ages at which the container should be running: around each likely sharp appointment, and
+   * wherever other calls come at a rate of one in `waitMs` or more.
+   */
+  runningSpans(
+    isLikely: (appointment: Appointment) => boolean,
+    waitMs: number,
+  ): [number, number][] {
+    const sharp = this.appointments.filter(isSharp);
+    const spans: [number, number][] = [];
+    for (let at = 1; waitMs > 0 && at < AGES_MS.length; at++) {
+      const [fromMs, toMs] = [AGES_MS[at - 1]!, AGES_MS[at]!];
+      const later = this.laterGaps(fromMs);
+      let calls = later - this.laterGaps(toMs);
+      for (const one of sharp) calls -= laterIn(one, fromMs) - laterIn(one, toMs);
+      if (calls * waitMs < later * (toMs - fromMs)) continue;
+      if (spans.at(-1)?.[1] === fromMs) spans.at(-1)![1] = toMs;
+      else spans.push([fromMs, toMs]);
+    }
+    for (const { fromMs, toMs } of sharp.filter(isLikely))
+      spans.push([fromMs - RESUME_LEAD_MS, toMs]);
+    return spans;
+  }
+
   /** How many of the gaps last beyond the age. Each irregular one is a log-logistic blur. */
   private laterGaps(ageMs: number): number {
     let gaps = UNSEEN_GAPS / (1 + ageMs / this.typicalGapMs);
@@ -86,7 +112,7 @@ export class NextCall {
   }
 }
 
-export function isSharp({ fromMs, toMs }: Appointment): boolean {
+function isSharp({ fromMs, toMs }: Appointment): boolean {
   return toMs - fromMs <= SHARP_MS;
 }
 

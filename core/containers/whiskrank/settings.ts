@@ -9,6 +9,8 @@ export const settingsSchema = z.strictObject({
   stemCellWorth: numberSetting(0.25, 0, 100),
   /** What keeping a container is worth where it could be prepared again. Less means more starts. */
   preparedWorth: numberSetting(0.2, 0.001, 1),
+  /** A container that may be prepared is not paused while a call is expected within this long. */
+  runningWaitMs: numberSetting(300_000, 0, 3_600_000),
   /** The least chance of a call for which a container is prepared or resumed. */
   leastChance: numberSetting(0.3, 0, 1),
 });

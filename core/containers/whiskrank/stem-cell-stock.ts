@@ -1,4 +1,4 @@
-import { sharesContainers } from '../../openwhisk/container-pool';
+import { containerKeyOf, sharesContainers } from '../../openwhisk/container-pool';
 import { levelTerms, stemCellOf } from '../../protocol/containers';
 import type { Action } from '../../protocol/controller-messages';
 import type { InvokerView } from '../../view/invoker-view';
@@ -10,12 +10,12 @@ const MEMORY_MS = 900_000;
 const REVIEW_INTERVAL_MS = 10_000;
 /** About what `docker run` takes, which is what a stem cell saves. */
 const CREATE_MS = 500;
-/** One that would wait longer for its call is not made, and one that has is removed. */
+/** One that would wait longer for its call is not made. One that has is removed, if it is not the first. */
 const LONGEST_WAIT_MS = 3_600_000;
-const MAX_SIZES = 16;
+const MAX_SORTS = 32;
 const MAX_CELLS = 4;
 
-/** The cold starts of one size of container. */
+/** The cold starts of one runtime and size. */
 interface Demand {
   readonly cell: Action;
   controller: string;
@@ -23,9 +23,9 @@ interface Demand {
   countedAtMs: number;
 }
 
-/** Keeps stem cells of the sizes that cold starts have lately asked for, where they pay for their room. */
+/** Keeps stem cells of the runtimes and sizes that cold starts have lately asked for, where they pay for their room. */
 export class StemCellStock {
-  private readonly bySize = new Map<number, Demand>();
+  private readonly bySort = new Map<string, Demand>();
   private firstMs: number | undefined = undefined;
   private reviewedAtMs = -Infinity;
 
@@ -36,28 +36,28 @@ export class StemCellStock {
 
   /** The start may have taken one of the invoker's cells, which is then replaced at once. */
   noteColdStart(invoker: InvokerView, action: Action, controller: string, nowMs: number): void {
-    const { memoryMb, blackbox } = action;
-    if (blackbox || this.worth === 0) return;
+    if (action.blackbox || this.worth === 0) return;
     this.firstMs ??= nowMs;
-    let demand = this.bySize.get(memoryMb);
-    if (!demand && this.bySize.size >= MAX_SIZES) return;
-    demand ??= { cell: stemCellOf(memoryMb), controller, coldStarts: 0, countedAtMs: nowMs };
-    this.bySize.set(memoryMb, demand);
+    const cell = stemCellOf(action);
+    let demand = this.bySort.get(containerKeyOf(cell));
+    if (!demand && this.bySort.size >= MAX_SORTS) return;
+    demand ??= { cell, controller, coldStarts: 0, countedAtMs: nowMs };
+    this.bySort.set(containerKeyOf(cell), demand);
     demand.controller = controller;
     const gapMs = this.gapMsOf(demand, nowMs);
     demand.coldStarts++;
     const hosts = this.pools.hostsFor(controller, demand.cell);
-    if (hosts.includes(invoker)) this.fill(invoker, demand.cell, gapMs * hosts.length, nowMs);
+    if (hosts.includes(invoker)) this.fill(invoker, demand, gapMs * hosts.length, nowMs);
   }
 
   review(nowMs: number): void {
     if (nowMs - this.reviewedAtMs < REVIEW_INTERVAL_MS) return;
     this.reviewedAtMs = nowMs;
-    for (const demand of this.bySize.values()) {
+    for (const [key, demand] of this.bySort) {
       const gapMs = this.gapMsOf(demand, nowMs);
-      if (gapMs > LONGEST_WAIT_MS) this.bySize.delete(demand.cell.memoryMb);
+      if (gapMs > LONGEST_WAIT_MS) this.bySort.delete(key);
       const hosts = this.pools.hostsFor(demand.controller, demand.cell);
-      for (const invoker of hosts) this.fill(invoker, demand.cell, gapMs * hosts.length, nowMs);
+      for (const invoker of hosts) this.fill(invoker, demand, gapMs * hosts.length, nowMs);
     }
   }
 
@@ -70,15 +70,23 @@ export class StemCellStock {
   }
 
   /** `gapMs` is between this invoker's cold starts of the size. */
-  private fill(invoker: InvokerView, cell: Action, gapMs: number, nowMs: number): void {
-    const cells = invoker.containers.filter(({ action }) => sharesContainers(action, cell)).length;
+  private fill(invoker: InvokerView, demand: Demand, gapMs: number, nowMs: number): void {
+    const { pools } = this;
+    const { cell, controller } = demand;
+    const cells = invoker.containers.filter(({ action }) => sharesContainers(action, cell));
     // A further cell gets a call only while all the others are being replaced.
-    const waitMs = gapMs * (1 + gapMs / CREATE_MS) ** cells;
-    if (cells >= MAX_CELLS || waitMs > LONGEST_WAIT_MS) return;
-    if (!this.pools.hasCoreToSpare(invoker, nowMs)) return;
-    const cost = (cell.memoryMb * waitMs) / (this.worth * 2 * CREATE_MS);
-    const terms = levelTerms(cost, LONGEST_WAIT_MS);
-    const displacesAbove = DISPLACEMENT_MARGIN * cost;
-    this.pools.prepare([invoker], { action: cell, terms, displacesAbove }, nowMs);
+    const waitMsAfter = (others: number): number => gapMs * (1 + gapMs / CREATE_MS) ** others;
+    const costAfter = (others: number): number =>
+      (cell.memoryMb * waitMsAfter(others)) / (this.worth * 2 * CREATE_MS);
+    cells.forEach((container, others) => {
+      if (!container.terms)
+        pools.keep({ invoker, container }, levelTerms(costAfter(others), Infinity));
+    });
+    if (cells.length >= MAX_CELLS || waitMsAfter(cells.length) > LONGEST_WAIT_MS) return;
+    if (!pools.hasCoreToSpare(invoker, nowMs)) return;
+    const cost = costAfter(cells.length);
+    const terms = levelTerms(cost, cells.length === 0 ? Infinity : LONGEST_WAIT_MS);
+    const order = { action: cell, controller, terms, displacesAbove: DISPLACEMENT_MARGIN * cost };
+    pools.prepare({ ...order, reason: 'stem-cell' }, nowMs, [invoker]);
   }
 }

@@ -20,7 +20,7 @@ const RANDOM_GAPS = 2;
  * The memory and time that go into keeping a container, for each millisecond of delay that it saves.
  * All of the keeper's costs are in this unit, so containers and stem cells compete for the same room.
  */
-function costOf({ memoryMb }: Action, demand: FunctionDemand, waitMs: number): number {
+export function costOf({ memoryMb }: Action, demand: FunctionDemand, waitMs: number): number {
   return (memoryMb * waitMs) / (demand.startMs.value + COLD_START_CHARGE_MS);
 }
 
@@ -48,12 +48,24 @@ export function spareTermsOf(
   { action, gapsMs }: Habits,
   demand: FunctionDemand,
   worth: number,
+  runningWaitMs: number,
 ): KeepTerms {
   const busyMs = demand.runMs.value + TRAVEL_MS;
   const gapMs = mean(gapsMs) || LONGEST_GAP_MS;
   const overlaps =
     gapsMs.filter((ms) => ms < busyMs).length - RANDOM_GAPS * Math.expm1(-busyMs / gapMs);
   const waitMs = (gapMs * (gapsMs.length + RANDOM_GAPS)) / overlaps;
+  const runningMs = waitMs < runningWaitMs ? ([[0, runningWaitMs - waitMs]] as const) : undefined;
+  return { ...waitingTermsOf(action, demand, waitMs, worth), runningMs };
+}
+
+/** For a container whose call is expected after `waitMs`, and ever less the longer it has not come. */
+export function waitingTermsOf(
+  action: Action,
+  demand: FunctionDemand,
+  waitMs: number,
+  worth = 1,
+): KeepTerms {
   const agesMs = [0, LONGEST_GAP_MS];
   const costs = agesMs.map((ageMs) => costOf(action, demand, waitMs + ageMs) / worth);
   return { agesMs, costs, lifetimeMs: LONGEST_GAP_MS, shiftMs: 0 };

@@ -1,9 +1,9 @@
 import { Agenda } from '../../../lib/agenda';
-import type { Container } from '../../openwhisk/container-pool';
-import { PAUSE_GRACE_MS } from '../../openwhisk/invoker-defaults';
-import { costAt } from '../../openwhisk/keep-terms';
-import { isStemCell, type KeepTerms, type PoolChange } from '../../protocol/containers';
+import { isHealthTest, type Container } from '../../openwhisk/container-pool';
+import type { PlacementRequest } from '../../policies/policy';
+import { isStemCell, type KeepTerms } from '../../protocol/containers';
 import { TIMER_INTERVAL_MS, type EventOf } from '../../protocol/events';
+import type { PoolChange } from '../../protocol/pool-reports';
 import { MAX_FUNCTIONS, type FunctionDemand } from '../../view/function-demands';
 import type { InvokerView } from '../../view/invoker-view';
 import type { TrackedCall } from '../../view/tracked-call';
@@ -12,14 +12,14 @@ import { defineKeeper, type Keeper, type KeeperRule } from '../keeper';
 import type { Copy, Pools } from '../pools';
 import type { Appointment } from './appointments';
 import { Habits } from './habits';
-import { isSharp } from './next-call';
-import { PreparationBudget } from './preparation-budget';
+import { holdsForContainer } from './held-queues';
+import { NewInvokers } from './new-invokers';
+import { NextSteps } from './next-steps';
+import { Preparer } from './preparer';
 import { settingsSchema, type Settings } from './settings';
 import { StemCellStock } from './stem-cell-stock';
-import { DISPLACEMENT_MARGIN, leadMsOf, leadTermsOf, spareTermsOf } from './terms';
-
-/** Before a call, so that the container is running by then and is not paused again. */
-const RESUME_LEAD_MS = 1500;
+import { leadMsOf, leadTermsOf, spareTermsOf } from './terms';
+import { RETIRED_TERMS, Versions } from './versions';
 
 /**
  * Keeps the containers that save the most delay for their memory, by a forecast of each action's next
@@ -28,37 +28,58 @@ const RESUME_LEAD_MS = 1500;
 class WhiskRankKeeper implements Keeper {
   private readonly habits = new ByAction((action) => new Habits(action));
   private readonly preparations = new Agenda<Habits>(TIMER_INTERVAL_MS, MAX_FUNCTIONS);
-  private readonly resumptions = new Agenda<Habits>(TIMER_INTERVAL_MS, MAX_FUNCTIONS);
-  private readonly budget = new PreparationBudget();
+  private readonly preparer: Preparer;
   private readonly stemCells: StemCellStock;
+  private readonly nextSteps: NextSteps;
+  private readonly versions: Versions;
+  private readonly newInvokers: NewInvokers;
 
   constructor(
     private readonly pools: Pools,
     private readonly settings: Settings,
-    private readonly prepares: boolean,
+    preparesByDefault: boolean,
   ) {
+    const preparer = (this.preparer = new Preparer(pools, preparesByDefault));
     this.stemCells = new StemCellStock(pools, settings.stemCellWorth);
+    this.nextSteps = new NextSteps(pools.demands, preparer, settings.leastChance);
+    this.versions = new Versions(pools, preparer);
+    this.newInvokers = new NewInvokers(pools, preparer, (...of) => this.termsFrom(...of));
   }
 
   onArrived({ action, controller }: EventOf<'arrived'>, nowMs: number): void {
-    this.habits.of(action).noteArrival(controller, nowMs);
-    if (this.prepares) this.budget.earn(action.caller);
+    const habits = this.habits.of(action);
+    this.versions.noteArrival(habits, nowMs);
+    habits.noteArrival(controller, nowMs);
+    this.preparer.earn(action);
+  }
+
+  holdsInstead({ action }: EventOf<'arrived'>, request: PlacementRequest, id: number): boolean {
+    const { pools, preparer } = this;
+    if (!preparer.mayPrepare(action)) return false;
+    return holdsForContainer(this.habits.of(action), request, id, pools, preparer);
+  }
+
+  onPlaced({ action, placedAtMs }: Readonly<TrackedCall>, { lineage }: EventOf<'placed'>): void {
+    const habits = this.habits.of(action);
+    this.versions.notePlaced(habits, placedAtMs);
+    if (lineage) this.nextSteps.notePlaced(habits, lineage, placedAtMs);
   }
 
   onCompleted(call: Readonly<TrackedCall>, nowMs: number): void {
     const habits = this.habits.of(call.action);
     habits.prepared = undefined;
-    this.planResumption(habits, nowMs);
-    if (this.prepares) this.planPreparation(habits, nowMs);
+    this.planPreparation(habits, nowMs);
+    this.newInvokers.noteCompleted(habits);
     const copy = this.pools.leftIdleBy(call);
-    if (!copy) return;
-    const { lead } = habits;
-    if (lead && lead.container !== copy.container) {
-      if (lead.container.lastUsedMs > copy.container.lastUsedMs) return this.spare(habits, copy);
-      this.spare(habits, lead);
+    if (copy) this.setTerms(habits, copy);
+  }
+
+  onListed(invoker: InvokerView, nowMs: number): void {
+    this.newInvokers.noteListed(invoker, nowMs);
+    for (const container of invoker.containers) {
+      if (isStemCell(container.action) || isHealthTest(container.action.name)) continue;
+      this.setTerms(this.habits.of(container.action), { invoker, container }, container.lastUsedMs);
     }
-    habits.lead = copy;
-    this.pools.keep(copy, this.leadTermsOf(habits));
   }
 
   onPoolChange(
@@ -67,16 +88,20 @@ class WhiskRankKeeper implements Keeper {
     container: Container,
     nowMs: number,
   ): void {
-    if (isStemCell(container.action)) return;
+    if (isStemCell(container.action) || isHealthTest(container.action.name)) return;
     const habits = this.habits.of(container.action);
     if (change.is === 'started') {
       const { prepared } = habits;
       habits.staysPut ||= prepared?.id !== undefined && prepared.activeCalls === 0;
       this.stemCells.noteColdStart(invoker, container.action, habits.controller, nowMs);
     } else if (change.is === 'preparing') {
+      if (change.reason === 'held-calls') {
+        this.stemCells.noteColdStart(invoker, container.action, habits.controller, nowMs);
+      }
+      if (habits.lead?.container.id !== undefined) return;
       habits.lead = { invoker, container };
-      habits.prepared = container;
-    } else if (change.is === 'gone' && habits.lead?.container === container) {
+      if (change.reason === 'appointment') habits.prepared = container;
+    } else if (change.is === 'gone' && habits.lead?.container === container && !habits.isRetired) {
       const lead = (habits.lead = this.pools.copiesOf(container.action)[0]);
       if (lead) this.pools.keep(lead, this.termsFrom(habits, lead.container.lastUsedMs));
     }
@@ -87,73 +112,70 @@ class WhiskRankKeeper implements Keeper {
       this.prepare(habits, nowMs);
       this.planPreparation(habits, nowMs + TIMER_INTERVAL_MS);
     }
-    for (const habits of this.resumptions.takeDue(nowMs)) {
-      this.resume(habits, nowMs);
-      this.planResumption(habits, nowMs + TIMER_INTERVAL_MS);
-    }
+    this.newInvokers.fill(nowMs);
     this.stemCells.review(nowMs);
   }
 
+  /** `lastUsedMs` is given where the container's last call need not be the action's. */
+  private setTerms(habits: Habits, copy: Copy, lastUsedMs?: number): void {
+    if (habits.isRetired) return this.pools.keep(copy, RETIRED_TERMS);
+    const { lead } = habits;
+    if (lead?.container.id !== undefined && lead.container !== copy.container) {
+      if (lead.container.lastUsedMs > copy.container.lastUsedMs) return this.spare(habits, copy);
+      this.spare(habits, lead);
+    }
+    habits.lead = copy;
+    const terms =
+      lastUsedMs === undefined ? this.leadTermsOf(habits) : this.termsFrom(habits, lastUsedMs);
+    this.pools.keep(copy, terms);
+  }
+
   private prepare(habits: Habits, nowMs: number): void {
-    const { action, controller } = habits;
-    if (this.pools.demands.containersOf(action) > 0) return;
     // The agenda may be a tick early, and the terms are to hold from the start of the lead.
     const terms = this.termsFrom(habits, nowMs + TIMER_INTERVAL_MS / 2);
-    const displacesAbove = DISPLACEMENT_MARGIN * costAt(terms, TIMER_INTERVAL_MS);
-    const hosts = this.pools
-      .hostsFor(controller, action)
-      .filter(({ id }) => !habits.staysPut || id === this.demandOf(habits).lastInvokerId)
-      .filter((invoker) => this.pools.hasCoreToSpare(invoker, nowMs));
-    this.budget.spend(action.caller, () =>
-      this.pools.prepare(hosts, { action, terms, displacesAbove }, nowMs),
-    );
+    this.preparer.topUp(habits, 1, { reason: 'appointment', terms }, nowMs);
   }
 
-  private resume({ lead }: Habits, nowMs: number): void {
-    if (!lead || lead.container.activeCalls > 0) return;
-    const idleMs = nowMs - lead.container.idleSinceMs;
-    if (idleMs > PAUSE_GRACE_MS - 2 * RESUME_LEAD_MS) this.pools.resume(lead, nowMs);
-  }
-
+  /** Notes the first likely appointment whose start-up is still to come. */
   private planPreparation(habits: Habits, afterMs: number): void {
-    const leadMs = leadMsOf(this.demandOf(habits)) - TIMER_INTERVAL_MS;
-    this.plan(this.preparations, habits, afterMs, ({ fromMs }) => fromMs - leadMs);
-  }
-
-  private planResumption(habits: Habits, afterMs: number): void {
-    this.plan(this.resumptions, habits, afterMs, (appointment) =>
-      isSharp(appointment) ? appointment.fromMs - RESUME_LEAD_MS : -Infinity,
+    if (!this.preparer.mayPrepare(habits.action)) return;
+    const baseMs = habits.lastArrivalMs - leadMsOf(this.demandOf(habits)) + TIMER_INTERVAL_MS;
+    const next = habits.forecast.appointments.find(
+      (one) => baseMs + one.fromMs >= afterMs && this.isLikely(habits, one),
     );
+    if (next) this.preparations.set(habits, baseMs + next.fromMs);
+    else this.preparations.delete(habits);
   }
 
-  /** Notes the first likely appointment whose step, at the age `dueAtMs`, is still to come. */
-  private plan(
-    agenda: Agenda<Habits>,
-    habits: Habits,
-    afterMs: number,
-    dueAtMs: (appointment: Appointment) => number,
-  ): void {
-    const { lastArrivalMs, forecast } = habits;
-    const next = forecast.appointments.find(
-      (one) => lastArrivalMs + dueAtMs(one) >= afterMs && this.isLikely(habits, one),
-    );
-    if (next) agenda.set(habits, lastArrivalMs + dueAtMs(next));
-    else agenda.delete(habits);
-  }
-
-  private isLikely({ forecast }: Habits, appointment: Appointment): boolean {
-    return forecast.chanceOf(appointment) >= this.settings.leastChance;
+  private isLikely({ forecast, isRetired }: Habits, appointment: Appointment): boolean {
+    return !isRetired && forecast.chanceOf(appointment) >= this.settings.leastChance;
   }
 
   private spare(habits: Habits, copy: Copy): void {
-    habits.spareTerms ??= spareTermsOf(habits, this.demandOf(habits), this.settings.spareWorth);
+    const { spareWorth } = this.settings;
+    habits.spareTerms ??= spareTermsOf(
+      habits,
+      this.demandOf(habits),
+      spareWorth,
+      this.runningWaitMsOf(habits),
+    );
     this.pools.keep(copy, habits.spareTerms);
   }
 
   private leadTermsOf(habits: Habits): KeepTerms {
-    return (habits.leadTerms ??= leadTermsOf(habits, this.demandOf(habits), (appointment) =>
-      this.prepares && this.isLikely(habits, appointment) ? this.settings.preparedWorth : 1,
-    ));
+    const mayPrepare = this.preparer.mayPrepare(habits.action);
+    const isLikely = (appointment: Appointment): boolean => this.isLikely(habits, appointment);
+    return (habits.leadTerms ??= {
+      ...leadTermsOf(habits, this.demandOf(habits), (appointment) =>
+        mayPrepare && isLikely(appointment) ? this.settings.preparedWorth : 1,
+      ),
+      runningMs: habits.forecast.runningSpans(isLikely, this.runningWaitMsOf(habits)),
+    });
+  }
+
+  /** A running container can run its action's code, so only one that may be prepared waits so. */
+  private runningWaitMsOf({ action }: Habits): number {
+    return this.preparer.mayPrepare(action) ? this.settings.runningWaitMs : 0;
   }
 
   /** For a container that was last used at another time than its action's last call. */

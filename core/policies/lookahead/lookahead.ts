@@ -147,6 +147,7 @@ function coldProspect(
   const crowding = (estimate.forecast.startingCalls / PARALLEL_RUNS) ** 2;
   const costMs =
     presentMs +
+    delayToHeldCallsMs(estimate, request) +
     PRESSURE_WEIGHT * pressure * coldChance * startMs +
     CROWDED_DOCKER_PENALTY * crowding * startMs +
     (1 + BACKLOG_WEIGHT * backlog) * lossMs -
@@ -154,6 +155,20 @@ function coldProspect(
   // Of many cold candidates, one always looks better than a warm one through errors in its estimates.
   const marginMs = COLD_MARGIN * startMs;
   return { costMs: costMs + marginMs, lossMs, gainMs, savedByWaitingMs: costMs - waitingMs };
+}
+
+/**
+ * On busy cores a start-up takes the CPU that the held calls are waiting for. Left out, each start
+ * lengthens the queue that calls for the next, and a cluster that could keep up never does.
+ */
+function delayToHeldCallsMs(
+  { coldChance, forecast: { wantedCores, outsideThreads, cores } }: PlacementEstimate,
+  { demand, holding, usableCount }: PlacementRequest,
+): number {
+  const takenCores = Math.min(1, wantedCores + outsideThreads + 1 - cores);
+  if (!holding || takenCores <= 0) return 0;
+  const extraMs = Math.max(0, demand.startMs.value - demand.runMs.value);
+  return (coldChance * takenCores * extraMs * (holding.allCalls - 1)) / (cores * usableCount);
 }
 
 function evictionLossMs(invoker: InvokerState, { request, horizonMs }: Situation): number {

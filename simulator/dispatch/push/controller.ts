@@ -39,7 +39,7 @@ export interface PushOptions {
   /** What asking the scheduler adds to each call. */
   readonly pluginMs: number;
   /** With one, every invoker reports its pool and takes commands. */
-  readonly keeper?: Pick<KeeperDefinition, 'makesStemCells'>;
+  readonly keeper?: Pick<KeeperDefinition, 'name' | 'makesStemCells'>;
   /** Hears every event before the scheduler does. */
   readonly onEvent?: (event: ClusterEvent, atMs: number) => void;
 }
@@ -64,7 +64,7 @@ export class PushController implements Dispatcher {
     const { keeper } = options;
     this.startUps = keeper && new StartUps();
     const link: KeeperLink | undefined = keeper && {
-      makesStemCells: keeper.makesStemCells ?? false,
+      keeper: { name: keeper.name, makesStemCells: keeper.makesStemCells ?? false },
       report: (report) => cluster.queue.after(cluster.platform.ackMs, () => this.ask(report)),
       startUpOf: (action) => this.startUps!.drawFor(action),
     };
@@ -158,6 +158,7 @@ export class PushController implements Dispatcher {
   private readonly obey = (commands: readonly Command[]): void => {
     for (const command of commands) {
       if (command.type === 'decline') this.fallBack(command);
+      if (command.type === 'request-listing') this.command(command.invoker, { type: 'list' });
       if (command.type === 'wake') this.wakeAt(command.atMs);
       if (command.type === 'hold') this.unplaced.hold(command.arrival.callId);
       if (command.type === 'place') this.place(command.arrival.callId, command.ranked);

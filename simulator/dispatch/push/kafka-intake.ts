@@ -1,5 +1,6 @@
 import { MIN_ACTION_MEMORY_MB, type Container } from '../../../core/openwhisk/container-pool';
-import type { Loss, PoolCommand } from '../../../core/protocol/containers';
+import type { PoolCommand } from '../../../core/protocol/containers';
+import type { Loss } from '../../../core/protocol/pool-reports';
 import { Fifo } from '../../../lib/fifo';
 import type { SimulatedCluster } from '../../cluster/simulated-cluster';
 import type { InvokerListener, SimulatedInvoker } from '../../cluster/simulated-invoker';
@@ -70,7 +71,7 @@ export class KafkaIntake implements InvokerListener {
   onRestarted(): void {
     this.credits = this.maxCredits;
     this.pool.stemCells.restock();
-    this.kept?.list();
+    this.kept?.start();
     this.takeFromTopic();
   }
 

@@ -1,14 +1,23 @@
-import { sharesContainers, type Container } from '../../../core/openwhisk/container-pool';
-import { stemCellFor, victimsByTerms } from '../../../core/openwhisk/keep-terms';
+import {
+  countCopies,
+  sharesContainers,
+  type Container,
+} from '../../../core/openwhisk/container-pool';
+import { keptRunningAtMs, stemCellFor, victimsByTerms } from '../../../core/openwhisk/keep-terms';
 import {
   isStemCell,
-  type Loss,
-  type PoolChange,
+  stemCellOf,
+  type KeeperLease,
   type PoolCommand,
-  type PoolReport,
   type Preparation,
 } from '../../../core/protocol/containers';
-import type { Action } from '../../../core/protocol/controller-messages';
+import { PROTOCOL_VERSION, type Action } from '../../../core/protocol/controller-messages';
+import {
+  POOL_REPORT_INTERVAL_MS,
+  type Loss,
+  type PoolChange,
+  type PoolReport,
+} from '../../../core/protocol/pool-reports';
 import { fitToHardware } from '../../cluster/hardware';
 import type { SimulatedCluster } from '../../cluster/simulated-cluster';
 import type { SimulatedInvoker } from '../../cluster/simulated-invoker';
@@ -16,12 +25,11 @@ import { meanCreateMs } from '../../cluster/stem-cells';
 import type { SimulatedCall } from '../../traffic/simulated-call';
 import { ReactivePool } from './reactive-pool';
 
-const EXPIRY_CHECK_INTERVAL_MS = 1000;
+const TICK_MS = 1000;
 
 /** What ties a pool to the keeper. */
 export interface KeeperLink {
-  /** Whether the keeper's stem cells take the place of the scenario's. */
-  readonly makesStemCells: boolean;
+  readonly keeper: KeeperLease;
   report(report: PoolReport): void;
   /** A start-up like that of the action's real calls. Undefined if it has had none. */
   startUpOf(action: Action): SimulatedCall | undefined;
@@ -37,7 +45,7 @@ export class KeptPool extends ReactivePool {
   private readonly unready = new Map<Container, SimulatedCall | undefined>();
   private readonly unused = new Set<Container>();
   private lastId = 0;
-  private reportedMb = 0;
+  private last = { seq: 0, poolMb: 0, atMs: 0 };
 
   constructor(
     invoker: SimulatedInvoker,
@@ -45,32 +53,50 @@ export class KeptPool extends ReactivePool {
     onCallEnded: () => void,
     private readonly link: KeeperLink,
   ) {
-    super(invoker, cluster, onCallEnded, link.makesStemCells ? [] : undefined);
-    invoker.queue.every(EXPIRY_CHECK_INTERVAL_MS, EXPIRY_CHECK_INTERVAL_MS, () => {
+    super(invoker, cluster, onCallEnded, link.keeper.makesStemCells ? [] : undefined);
+    invoker.queue.every(TICK_MS, TICK_MS, () => {
       this.expire();
+      this.keepRunning();
       this.reportSize();
     });
-    this.list();
+    this.start();
   }
 
   /** `hasQueue` says that calls wait in the run buffer, and then nothing is prepared. */
   obey(command: PoolCommand, hasQueue: boolean): void {
     if (!this.invoker.isRunning) return;
+    if (command.type === 'list') return this.list();
     if (command.type === 'prepare') return hasQueue ? undefined : this.prepare(command);
     const container = this.byId.get(command.container);
     if (!container) return;
     if (command.type === 'keep') container.terms = command.terms;
-    else if (container.activeCalls > 0) return;
-    else if (command.type === 'release') this.invoker.removeContainer(container, 'expired');
-    else this.resume(container);
+    else if (container.activeCalls === 0) this.invoker.removeContainer(container, 'expired');
   }
 
-  /** For an invoker that comes up. */
+  /** An invoker starts with its manifest's stem cells, which a keeper that makes its own takes over. */
+  start(): void {
+    const { invoker, cluster } = this;
+    const { pool, queue } = invoker;
+    const specs = this.link.keeper.makesStemCells ? cluster.platform.stemCells : [];
+    for (const { count, memoryMb } of specs) {
+      for (let cells = 0; cells < count && pool.usedMb + memoryMb <= pool.capacityMb; cells++) {
+        pool.addIdle(stemCellOf({ memoryMb }), queue.nowMs);
+        cluster.meter.count('containerStarts');
+      }
+    }
+    this.list();
+  }
+
   list(): void {
-    const containers = this.invoker.pool.containers.map((container) => {
-      return { container: this.idOf(container), action: container.action };
-    });
-    this.report({ is: 'listed', containers });
+    const { pool, queue } = this.invoker;
+    const containers = pool.containers.map((container) => ({
+      container: this.idOf(container),
+      action: container.action,
+      sinceUseMs: queue.nowMs - container.lastUsedMs,
+      idleMs: queue.nowMs - container.idleSinceMs,
+      isReady: !this.unready.has(container) || this.unready.get(container) !== undefined,
+    }));
+    this.report({ is: 'listed', containers, keeper: this.link.keeper.name });
   }
 
   onGone(container: Container, loss: Loss): void {
@@ -122,27 +148,37 @@ export class KeptPool extends ReactivePool {
     return false;
   }
 
-  private prepare({ action, terms, displacesAbove, copies }: Preparation): void {
+  private prepare(preparation: Preparation): void {
+    const { action, reason, terms, displacesAbove, takesStemCell, copies } = preparation;
     const { invoker, cluster } = this;
     const { pool, queue } = invoker;
-    const alike = pool.containers.filter((other) => sharesContainers(other.action, action));
-    const victims = victimsByTerms(pool, action.memoryMb, queue.nowMs, displacesAbove);
+    if (countCopies(pool.containers, action) >= copies) return;
+    const stemCell = takesStemCell ? stemCellFor(pool, action) : undefined;
+    const hasManifestCell = takesStemCell && this.stemCells.has(action);
+    const victims =
+      stemCell || hasManifestCell
+        ? []
+        : victimsByTerms(pool, action.memoryMb, queue.nowMs, displacesAbove);
     const startUp = isStemCell(action) ? undefined : this.link.startUpOf(action);
-    if (alike.length >= copies || !victims || !(startUp ?? isStemCell(action))) return;
+    if (!victims || !(startUp ?? isStemCell(action))) return;
+    if (stemCell) pool.remove(stemCell);
+    if (hasManifestCell) this.stemCells.take(action);
     this.evict(victims);
     const container = pool.addBusy(action, queue.nowMs);
+    if (hasManifestCell) this.stemCells.replace(action);
     Object.assign(container, { activeCalls: action.maxConcurrent, terms });
     this.unready.set(container, undefined);
-    this.report({ is: 'preparing', container: this.idOf(container), action, terms });
+    this.report({ is: 'preparing', container: this.idOf(container), action, reason });
     if (!startUp) {
       const cell = { createMs: meanCreateMs(cluster.functions, action.memoryMb), causedDelayMs: 0 };
       return invoker.createContainer(cell, action.memoryMb, () => this.onPrepared(container, 0));
     }
     if (cluster.meter.count('preparations')) this.unused.add(container);
     fitToHardware(startUp, invoker.hardware);
-    invoker.createContainer(startUp, action.memoryMb, () =>
-      invoker.initialise(startUp, (initMs) => this.onPrepared(container, initMs)),
-    );
+    const initialise = (): void =>
+      invoker.initialise(startUp, (initMs) => this.onPrepared(container, initMs));
+    if (stemCell || hasManifestCell) initialise();
+    else invoker.createContainer(startUp, action.memoryMb, initialise);
   }
 
   private onPrepared(container: Container, initMs: number): void {
@@ -158,23 +194,27 @@ export class KeptPool extends ReactivePool {
   }
 
   /** A running container only has its pause put off. */
-  private resume(container: Container): void {
-    const { queue } = this.invoker;
-    const restartGrace = (): void => {
-      if (container.activeCalls === 0) container.idleSinceMs = queue.nowMs;
-    };
-    if (queue.nowMs - container.idleSinceMs < this.cluster.platform.pauseGraceMs) restartGrace();
-    else this.invoker.resumeContainer(restartGrace);
+  private keepRunning(): void {
+    const { pool, queue } = this.invoker;
+    for (const container of pool.containers) {
+      if (container.activeCalls > 0 || keptRunningAtMs(container, queue.nowMs) < queue.nowMs)
+        continue;
+      const restartGrace = (): void => {
+        if (container.activeCalls === 0) container.idleSinceMs = queue.nowMs;
+      };
+      if (queue.nowMs - container.idleSinceMs < this.cluster.platform.pauseGraceMs) restartGrace();
+      else this.invoker.resumeContainer(restartGrace);
+    }
   }
 
-  /** A container without terms has OpenWhisk's own lifetime. */
+  /** A container without terms has OpenWhisk's own lifetime, which for a stem cell has no end. */
   private expire(): void {
     const { pool, queue } = this.invoker;
     const { pauseGraceMs, idleTimeoutMs } = this.cluster.platform;
-    const isDue = ({ terms, lastUsedMs, idleSinceMs }: Container): boolean =>
+    const isDue = ({ action, terms, lastUsedMs, idleSinceMs }: Container): boolean =>
       terms
         ? queue.nowMs - lastUsedMs + terms.shiftMs >= terms.lifetimeMs
-        : queue.nowMs - idleSinceMs >= pauseGraceMs + idleTimeoutMs;
+        : queue.nowMs - idleSinceMs >= pauseGraceMs + idleTimeoutMs && !isStemCell(action);
     this.invoker.removeFromDocker(pool.removeIdle(isDue, 'expired').length);
   }
 
@@ -189,13 +229,15 @@ export class KeptPool extends ReactivePool {
 
   /** The scenario's stem cells come and go, and take their memory from the pool. */
   private reportSize(): void {
-    const { pool, isRunning } = this.invoker;
-    if (isRunning && pool.capacityMb !== this.reportedMb) this.report({ is: 'resized' });
+    const { pool, queue, isRunning } = this.invoker;
+    const isDue = queue.nowMs - this.last.atMs >= POOL_REPORT_INTERVAL_MS;
+    if (isRunning && (isDue || pool.capacityMb !== this.last.poolMb)) this.report({ is: 'alive' });
   }
 
   private report(change: PoolChange): void {
-    const { id, pool } = this.invoker;
-    this.link.report({ type: 'pool', invoker: id, poolMb: pool.capacityMb, change });
-    this.reportedMb = pool.capacityMb;
+    const { id: invoker, pool, queue } = this.invoker;
+    const [seq, poolMb] = [this.last.seq + 1, pool.capacityMb];
+    this.link.report({ v: PROTOCOL_VERSION, type: 'pool', invoker, epoch: 0, seq, poolMb, change });
+    this.last = { seq, poolMb, atMs: queue.nowMs };
   }
 }

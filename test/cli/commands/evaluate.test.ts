@@ -91,13 +91,13 @@ test.each([
   expect(stderr.trimEnd().split('\n')).toEqual([expect.stringMatching(message)]);
 });
 
-test('the verdict does not recommend a keeper, which nobody can install', async () => {
+test('a policy can name its keeper, and the verdict gives the memory that it could save', async () => {
   const { stdout } = await whiskrank([
     ...['evaluate', '--scenario', 'service-small', '--episodes', '2'],
-    ...['--policy', 'stock,hiku', '--containers', 'faascache'],
+    ...['--policy', 'stock,HIKU+FaasCache', '--match-memory'],
   ]);
-  expect(stdout).toContain('Keepers of containers: faascache. They run only in the simulator.');
-  expect(stdout).toContain('Not with this keeper, which is only simulated: hiku');
+  expect(stdout).toContain('Keepers of containers: faascache. They need the plugin in the invokers.');
+  expect(stdout).toMatch(/hiku\+faascache adds[^]*match(es)?\s+stock's\s+delay/);
 });
 
 test('--containers compares keepers on a cluster in service', async () => {

@@ -6,12 +6,17 @@ const [A, B, C] = ['a', 'b', 'c'].map((name) => anAction(`guest/${name}`));
 /** One invoker that is full with two idle containers. The first is the dearer to keep. */
 function aFullInvoker(actions = [A, B]) {
   const cluster = new ScriptedCluster(someInvokers(1, [{ memoryMb: 512 }]));
+  let seq = 0;
   const tell = (change) =>
-    cluster.view.apply({ type: 'pool', invoker: 0, poolMb: 512, change }, cluster.nowMs);
+    cluster.view.apply(
+      { type: 'pool', invoker: 0, epoch: 0, seq: ++seq, poolMb: 512, change },
+      cluster.nowMs,
+    );
   const containers = actions.map((action, index) => {
-    return { container: index + 1, action, terms: levelTerms(-index, Infinity) };
+    return { container: index + 1, action, sinceUseMs: 0, idleMs: 0, isReady: true };
   });
-  tell({ is: 'listed', containers });
+  tell({ is: 'listed', containers, keeper: 'whiskrank' });
+  cluster.invoker(0).containers.forEach((one, index) => (one.terms = levelTerms(-index, Infinity)));
   const held = () =>
     cluster
       .invoker(0)

@@ -18,9 +18,9 @@ function scripted(orders) {
       return {
         onArrived: (event) => (action ??= event.action),
         onTimer(nowMs) {
-          const [hosts, [copy]] = [pools.hostsFor('0', action), pools.copiesOf(action)];
-          const prepare = () =>
-            pools.prepare(hosts, { action, terms: TERMS, displacesAbove: -Infinity }, nowMs);
+          const [copy] = pools.copiesOf(action);
+          const order = { action, controller: '0', terms: TERMS, displacesAbove: -Infinity };
+          const prepare = () => pools.prepare({ ...order, reason: 'rule' }, nowMs);
           orders[nowMs / 1000]?.({ release: () => pools.release(copy), prepare });
         },
       };

@@ -11,16 +11,19 @@ import java.util.function.Supplier;
 import whiskrank.bridge.peers.Installation;
 import whiskrank.bridge.placement.Decision;
 import whiskrank.bridge.placement.InvokerTracker;
+import whiskrank.bridge.placement.LastCalls;
 import whiskrank.bridge.placement.Outbox;
 import whiskrank.bridge.placement.Questions;
 import whiskrank.bridge.placement.WarmUp;
 import whiskrank.bridge.protocol.Action;
+import whiskrank.bridge.protocol.AgentMessage;
 import whiskrank.bridge.protocol.Call;
 import whiskrank.bridge.protocol.Invoker;
 import whiskrank.bridge.protocol.Lineage;
 import whiskrank.bridge.protocol.Outcome;
+import whiskrank.bridge.protocol.Relay;
 import whiskrank.bridge.redis.ControlPoller;
-import whiskrank.bridge.redis.RedisLink;
+import whiskrank.bridge.redis.ControllerLink;
 import whiskrank.bridge.settings.Settings;
 import whiskrank.bridge.telemetry.Counter;
 import whiskrank.bridge.telemetry.Counters;
@@ -47,7 +50,8 @@ public final class Bridge implements AutoCloseable {
   private final Outbox outbox;
   private final InvokerTracker tracker;
   private final Questions questions;
-  private final RedisLink link;
+  private final ControllerLink link;
+  private final LastCalls<Relay.Sender> lastCalls = new LastCalls<>();
 
   private Bridge(
       Settings settings, String controller, Installation installation, Telemetry telemetry) {
@@ -57,7 +61,9 @@ public final class Bridge implements AutoCloseable {
     ControlPoller control =
         new ControlPoller(
             settings, controller, installation, outbox, questions, counters, telemetry);
-    link = new RedisLink(settings, controller, outbox, questions, control, counters, telemetry);
+    link =
+        new ControllerLink(
+            settings, controller, outbox, questions, this::receive, control, counters, telemetry);
   }
 
   /** Starts a bridge that runs outside a controller. */
@@ -129,6 +135,18 @@ public final class Bridge implements AutoCloseable {
         });
   }
 
+  /**
+   * Notes how an action's container can be prepared, in place of what its last call left.
+   *
+   * @param sender holds the call's identity, which so stays out of Redis; must not block
+   * @param bytes roughly what it holds of the call's parameters
+   */
+  public void remember(Action action, Relay.Sender sender, int bytes) {
+    if (!action.wishes.forbidsPreparing()) {
+      counters.guard(() -> lastCalls.put(action.containerKey(), sender, bytes, System.nanoTime()));
+    }
+  }
+
   /** Counts a call that was refused because no invoker satisfies its hard rule. */
   public void refused() {
     counters.increment(Occurrence.UNSATISFIABLE);
@@ -175,6 +193,20 @@ public final class Bridge implements AutoCloseable {
     outbox.close();
     questions.disconnected();
     deadlines.shutdownNow();
+  }
+
+  private void receive(AgentMessage message) {
+    Relay relay = message.relay;
+    if (relay == null) {
+      questions.receive(message);
+      return;
+    }
+    Relay.Sender sender = lastCalls.get(relay.containerKey, System.nanoTime());
+    if (sender == null) {
+      counters.increment(Occurrence.UNKNOWN_ACTION);
+    } else {
+      sender.send(relay.invoker, relay.command);
+    }
   }
 
   /**

@@ -19,6 +19,8 @@ public final class Installation {
   private static final Gson GSON = new Gson();
   private static final Properties BUILD = readBuild();
 
+  public static final String VERSION = BUILD.getProperty("version");
+
   public final Supplier<String> clusterMark;
 
   private final String runningOn;
@@ -51,7 +53,7 @@ public final class Installation {
     JsonObject json = new JsonObject();
     json.addProperty("v", Event.PROTOCOL_VERSION);
     json.addProperty("atMs", atMs);
-    json.addProperty("version", BUILD.getProperty("version"));
+    json.addProperty("version", VERSION);
     json.addProperty("builtFor", BUILD.getProperty("builtFor"));
     json.addProperty("runningOn", runningOn);
     json.addProperty("entitlementProvider", entitlementProvider);

@@ -100,6 +100,8 @@ public final class Questions {
       case SNAPSHOT_REQUEST:
         outbox.requestSnapshot();
         break;
+      case PREPARE:
+        break;
       case BAD:
         counters.increment(Occurrence.BAD_MESSAGE);
         if (message.callId != null) {

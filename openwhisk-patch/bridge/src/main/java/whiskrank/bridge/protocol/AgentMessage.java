@@ -14,6 +14,7 @@ public final class AgentMessage {
     TAKEOVER,
     HEARTBEAT,
     SNAPSHOT_REQUEST,
+    PREPARE,
     BAD
   }
 
@@ -29,7 +30,15 @@ public final class AgentMessage {
 
   public final List<Integer> ranked;
 
+  /** Null unless the kind is PREPARE. */
+  public final Relay relay;
+
   private AgentMessage(Kind kind, String callId, List<Integer> ranked) {
+    this(kind, callId, ranked, null);
+  }
+
+  private AgentMessage(Kind kind, String callId, List<Integer> ranked, Relay relay) {
+    this.relay = relay;
     this.kind = kind;
     this.callId = callId;
     this.ranked = ranked;
@@ -48,6 +57,10 @@ public final class AgentMessage {
       }
       if ("takeover".equals(type)) {
         return new AgentMessage(Kind.TAKEOVER, null, List.of());
+      }
+      Relay relay = "prepare".equals(type) ? Relay.parse(json) : null;
+      if (relay != null) {
+        return new AgentMessage(Kind.PREPARE, null, List.of(), relay);
       }
       List<Integer> ranked = indexes(json.get("ranked"));
       Boolean hold = Json.flag(json.get("hold"));

@@ -4,9 +4,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.gson.stream.JsonWriter;
 import java.io.IOException;
-import java.io.StringWriter;
-import java.io.UncheckedIOException;
-import java.util.Collection;
 import java.util.List;
 import whiskrank.bridge.telemetry.Fallback;
 
@@ -14,14 +11,10 @@ import whiskrank.bridge.telemetry.Fallback;
 public final class Event {
   public static final int PROTOCOL_VERSION = 1;
 
-  private interface Fields {
-    void writeTo(JsonWriter json) throws IOException;
-  }
-
   private final String type;
-  private final Fields fields;
+  private final Json.Fields fields;
 
-  private Event(String type, Fields fields) {
+  private Event(String type, Json.Fields fields) {
     this.type = type;
     this.fields = fields;
   }
@@ -99,37 +92,20 @@ public final class Event {
   }
 
   public String toJson(String controller, long epoch, long seq) {
-    StringWriter text = new StringWriter(512);
-    try (JsonWriter json = new JsonWriter(text)) {
-      json.beginObject();
-      json.name("v").value(PROTOCOL_VERSION);
-      json.name("type").value(type);
-      json.name("controller").value(controller);
-      json.name("epoch").value(epoch);
-      json.name("seq").value(seq);
-      fields.writeTo(json);
-      json.endObject();
-    } catch (IOException error) {
-      throw new UncheckedIOException(error);
-    }
-    return text.toString();
+    return Json.text(
+        json -> {
+          json.name("v").value(PROTOCOL_VERSION);
+          json.name("type").value(type);
+          json.name("controller").value(controller);
+          json.name("epoch").value(epoch);
+          json.name("seq").value(seq);
+          fields.writeTo(json);
+        });
   }
 
   private static void writeCall(JsonWriter json, Call call) throws IOException {
-    Action action = call.action;
     json.name("callId").value(call.id);
-    json.name("action").beginObject();
-    json.name("name").value(action.name);
-    json.name("revision").value(action.revision);
-    json.name("caller").value(action.caller);
-    json.name("memoryMb").value(action.memoryMb);
-    json.name("timeoutMs").value(action.timeoutMs);
-    json.name("maxConcurrent").value(action.maxConcurrent);
-    json.name("blackbox").value(action.blackbox);
-    if (!action.wishes.isEmpty()) {
-      writeWishes(json.name("wishes"), action.wishes);
-    }
-    json.endObject();
+    call.action.writeTo(json.name("action"));
     if (call.lineage != null) {
       writeLineage(json.name("lineage"), call.lineage);
     }
@@ -144,34 +120,6 @@ public final class Event {
       json.name("cause").value(lineage.cause);
     }
     json.endObject();
-  }
-
-  private static void writeWishes(JsonWriter json, Wishes wishes) throws IOException {
-    json.beginObject();
-    if (wishes.deadlineMs != null) {
-      json.name("deadlineMs").value(wishes.deadlineMs);
-    }
-    if (wishes.deadlineFactor != null) {
-      json.name("deadlineFactor").value(wishes.deadlineFactor);
-    }
-    if (wishes.dataZone != null) {
-      json.name("dataZone").value(wishes.dataZone);
-    }
-    writeUnlessEmpty(json, "requires", wishes.requires);
-    writeUnlessEmpty(json, "prefers", wishes.prefers);
-    writeUnlessEmpty(json, "ignored", wishes.ignored);
-    json.endObject();
-  }
-
-  private static void writeUnlessEmpty(JsonWriter json, String name, Collection<String> texts)
-      throws IOException {
-    if (!texts.isEmpty()) {
-      json.name(name).beginArray();
-      for (String text : texts) {
-        json.value(text);
-      }
-      json.endArray();
-    }
   }
 
   private static void writeExperiment(JsonWriter json, Call call) throws IOException {
@@ -193,7 +141,7 @@ public final class Event {
       json.name("memoryMb").value(invoker.memoryMb);
       json.name("managed").value(invoker.managed);
       json.name("blackbox").value(invoker.blackbox);
-      writeUnlessEmpty(json, "tags", invoker.tags);
+      Json.writeUnlessEmpty(json, "tags", invoker.tags);
       if (invoker.silent) {
         json.name("silent").value(true);
       }

@@ -80,6 +80,10 @@ public final class Rollout {
     return begun && enrolls(call) ? experiment : null;
   }
 
+  public boolean placesNoCall() {
+    return mode == Mode.OFF || mode == Mode.SHADOW;
+  }
+
   public boolean asksAboutEveryCall() {
     return mode == Mode.ON && namespaces == null;
   }

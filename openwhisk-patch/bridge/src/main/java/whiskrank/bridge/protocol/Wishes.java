@@ -1,5 +1,7 @@
 package whiskrank.bridge.protocol;
 
+import com.google.gson.stream.JsonWriter;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -19,6 +21,7 @@ public final class Wishes {
   private static final String STRICT = "invoker-resources-strict-policy";
   private static final String PREFERS = "whiskrank-prefer";
   private static final String DATA_ZONE = "whiskrank-data-zone";
+  private static final String PREPARE = "whiskrank-prepare";
 
   private static final long MAX_DEADLINE_MS = 86_400_000;
   private static final int MAX_PREFERENCES = 16;
@@ -32,6 +35,9 @@ public final class Wishes {
   final List<String> requires;
   final List<String> prefers;
   final String dataZone;
+
+  /** Null leaves it to the keeper. */
+  private final Boolean prepare;
 
   /** The names of what could not be read. */
   public final Set<String> ignored = new LinkedHashSet<>();
@@ -66,6 +72,11 @@ public final class Wishes {
     requires = tags != null && strict ? tags : List.of();
     prefers = List.copyOf(wanted);
     dataZone = take(annotations, DATA_ZONE, Wishes::label);
+    prepare = take(annotations, PREPARE, Wishes::flag);
+  }
+
+  public boolean forbidsPreparing() {
+    return Boolean.FALSE.equals(prepare);
   }
 
   public boolean hasHardRule() {
@@ -89,9 +100,30 @@ public final class Wishes {
     return deadlineMs == null
         && deadlineFactor == null
         && dataZone == null
+        && prepare == null
         && requires.isEmpty()
         && prefers.isEmpty()
         && ignored.isEmpty();
+  }
+
+  void writeTo(JsonWriter json) throws IOException {
+    json.beginObject();
+    if (deadlineMs != null) {
+      json.name("deadlineMs").value(deadlineMs);
+    }
+    if (deadlineFactor != null) {
+      json.name("deadlineFactor").value(deadlineFactor);
+    }
+    if (dataZone != null) {
+      json.name("dataZone").value(dataZone);
+    }
+    if (prepare != null) {
+      json.name("prepare").value(prepare);
+    }
+    Json.writeUnlessEmpty(json, "requires", requires);
+    Json.writeUnlessEmpty(json, "prefers", prefers);
+    Json.writeUnlessEmpty(json, "ignored", ignored);
+    json.endObject();
   }
 
   /** Each reader gives null for a value that it cannot use. */

@@ -1,11 +1,7 @@
 package whiskrank.bridge.redis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import com.google.gson.JsonObject;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import redis.clients.jedis.Protocol.Command;
@@ -26,7 +22,6 @@ import whiskrank.bridge.telemetry.Telemetry;
 public final class ControlPoller {
   private static final long READ_PERIOD_MS = 250;
   private static final int READS_PER_REPORT = 4;
-  private static final String NOT_A_STRING = "WRONGTYPE";
 
   private final Settings settings;
   private final String controller;
@@ -108,13 +103,7 @@ public final class ControlPoller {
 
   /** Throws if the key may not be read, because the off switch would then not work. */
   private synchronized void readRollout(RedisConnection redis) {
-    long askedAtNanos = System.nanoTime();
-    redis.sendCommand(Command.TIME);
-    redis.sendCommand(Command.GET, rolloutKey);
-    List<Object> replies = redis.getMany(2);
-    questions.clock.observe(micros(replies.get(0)), askedAtNanos, System.nanoTime());
-
-    String text = value(replies.get(1));
+    String text = redis.readWithTime(questions.clock, rolloutKey).get(0);
     if (text == null && goodText != null) {
       write(redis, Command.SET, rolloutKey, goodText, "NX");
     } else if (text != null && !text.equals(lastText)) {
@@ -169,32 +158,5 @@ public final class ControlPoller {
 
   private void warn(String message) {
     counters.guard(() -> telemetry.warn(message));
-  }
-
-  /**
-   * Null if the key is gone. A key of another type gives text that will not parse as a roll-out.
-   */
-  private static String value(Object reply) {
-    if (reply instanceof JedisDataException
-        && ((JedisDataException) reply).getMessage().startsWith(NOT_A_STRING)) {
-      return NOT_A_STRING;
-    }
-    return reply == null ? null : text(accepted(reply));
-  }
-
-  private static long micros(Object reply) {
-    List<?> time = (List<?>) accepted(reply);
-    return SECONDS.toMicros(Long.parseLong(text(time.get(0)))) + Long.parseLong(text(time.get(1)));
-  }
-
-  private static Object accepted(Object reply) {
-    if (reply instanceof JedisDataException) {
-      throw (JedisDataException) reply;
-    }
-    return reply;
-  }
-
-  private static String text(Object bulk) {
-    return new String((byte[]) bulk, UTF_8);
   }
 }

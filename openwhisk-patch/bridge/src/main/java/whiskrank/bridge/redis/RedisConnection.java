@@ -1,10 +1,13 @@
 package whiskrank.bridge.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import redis.clients.jedis.ClientSetInfoConfig;
 import redis.clients.jedis.Connection;
@@ -15,12 +18,14 @@ import redis.clients.jedis.JedisClientConfig;
 import redis.clients.jedis.Protocol.Command;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisDataException;
+import whiskrank.bridge.placement.RedisClock;
 import whiskrank.bridge.settings.RedisAddress;
 import whiskrank.bridge.settings.Settings;
 
 /** A Jedis connection that lives for one socket and that any thread may abort. */
 final class RedisConnection extends Connection {
   private static final String READ_ONLY = "READONLY";
+  private static final String NOT_A_STRING = "WRONGTYPE";
 
   /**
    * The plain socket beneath any TLS. The methods of a TLS socket may wait for a thread that is
@@ -78,7 +83,7 @@ final class RedisConnection extends Connection {
   void requirePrimary() {
     try {
       sendCommand(Command.INFO, "replication");
-      if (new String((byte[]) getOne(), UTF_8).contains("role:slave")) {
+      if (text(getOne()).contains("role:slave")) {
         throw new JedisDataException(READ_ONLY + " this server is a replica");
       }
     } catch (JedisDataException error) {
@@ -86,6 +91,41 @@ final class RedisConnection extends Connection {
         throw error;
       }
     }
+  }
+
+  /**
+   * Sets the clock and reads the keys, in one round trip. A key that is gone gives null, and one of
+   * another type gives text that is no JSON. Throws if one may not be read.
+   */
+  List<String> readWithTime(RedisClock clock, String... keys) {
+    long askedAtNanos = System.nanoTime();
+    sendCommand(Command.TIME);
+    Stream.of(keys).forEach(key -> sendCommand(Command.GET, key));
+    List<Object> replies = getMany(keys.length + 1);
+    List<?> time = (List<?>) accepted(replies.get(0));
+    long micros =
+        SECONDS.toMicros(Long.parseLong(text(time.get(0)))) + Long.parseLong(text(time.get(1)));
+    clock.observe(micros, askedAtNanos, System.nanoTime());
+    return replies.stream().skip(1).map(RedisConnection::value).collect(Collectors.toList());
+  }
+
+  private static String value(Object reply) {
+    if (reply instanceof JedisDataException
+        && ((JedisDataException) reply).getMessage().startsWith(NOT_A_STRING)) {
+      return NOT_A_STRING;
+    }
+    return reply == null ? null : text(accepted(reply));
+  }
+
+  static Object accepted(Object reply) {
+    if (reply instanceof JedisDataException) {
+      throw (JedisDataException) reply;
+    }
+    return reply;
+  }
+
+  static String text(Object bulk) {
+    return new String((byte[]) bulk, UTF_8);
   }
 
   static boolean meansReplica(Throwable failure) {

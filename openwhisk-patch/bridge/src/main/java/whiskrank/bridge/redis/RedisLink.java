@@ -2,34 +2,26 @@ package whiskrank.bridge.redis;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import java.io.IOException;
 import java.net.InetAddress;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import whiskrank.bridge.placement.Inbox;
-import whiskrank.bridge.placement.Outbox;
-import whiskrank.bridge.placement.Questions;
-import whiskrank.bridge.protocol.AgentMessage;
 import whiskrank.bridge.settings.Settings;
-import whiskrank.bridge.telemetry.Counters;
-import whiskrank.bridge.telemetry.Occurrence;
-import whiskrank.bridge.telemetry.Telemetry;
+import whiskrank.bridge.telemetry.Log;
 import whiskrank.bridge.threads.Threads;
 
-/** The thread that keeps a session with Redis and sends the outbox through it. */
-public final class RedisLink implements AutoCloseable {
+/** The thread that keeps a session with Redis, and begins another whenever one fails. */
+public abstract class RedisLink implements AutoCloseable {
   private static final long FIRST_RETRY_MS = 50;
   private static final long MAX_RETRY_MS = 1000;
   private static final long CLOSE_WAIT_MS = 2000;
 
-  private final Settings settings;
-  private final String controller;
-  private final long epoch = System.currentTimeMillis();
-  private final Outbox outbox;
-  private final Questions questions;
-  private final ControlPoller control;
-  private final Counters counters;
-  private final Telemetry telemetry;
+  final Settings settings;
+  final long epoch = System.currentTimeMillis();
+  private final String channel;
+  private final Log log;
+  private final String meanwhile;
   private final HostLookup lookup;
   private final Thread thread = Threads.daemon("events", this::run);
 
@@ -40,22 +32,28 @@ public final class RedisLink implements AutoCloseable {
 
   private String loggedProblem;
 
-  public RedisLink(
-      Settings settings,
-      String controller,
-      Outbox outbox,
-      Questions questions,
-      ControlPoller control,
-      Counters counters,
-      Telemetry telemetry) {
+  /** {@code meanwhile} says in the log what happens without Redis. */
+  RedisLink(Settings settings, String channel, Log log, String meanwhile) {
     this.settings = settings;
-    this.controller = controller;
-    this.outbox = outbox;
-    this.questions = questions;
-    this.control = control;
-    this.counters = counters;
-    this.telemetry = telemetry;
+    this.channel = channel;
+    this.log = log;
+    this.meanwhile = meanwhile;
     this.lookup = new HostLookup(() -> InetAddress.getAllByName(settings.redis.host));
+  }
+
+  /** Takes each message of the channel. */
+  abstract void receive(String text);
+
+  /** Returns the step that is then repeated until the session fails. */
+  abstract Step begin(RedisSession session, Inbox inbox) throws IOException, InterruptedException;
+
+  /** Cuts short the step's wait for something to send. */
+  abstract void wake();
+
+  abstract void ended(boolean isClosed);
+
+  interface Step {
+    void run() throws InterruptedException;
   }
 
   public void start() {
@@ -103,9 +101,9 @@ public final class RedisLink implements AutoCloseable {
       if (NANOSECONDS.toMillis(System.nanoTime() - startedAtNanos) > MAX_RETRY_MS) {
         retryMs = FIRST_RETRY_MS;
       }
-      counters.guard(() -> logProblem(failure));
+      guard(() -> logProblem(failure));
       try {
-        // The jitter keeps several controllers from returning in step.
+        // The jitter keeps several plugins from returning in step.
         Thread.sleep(ThreadLocalRandom.current().nextLong(retryMs / 2, retryMs + 1));
       } catch (InterruptedException interrupted) {
         return;
@@ -118,54 +116,29 @@ public final class RedisLink implements AutoCloseable {
   private Throwable runSession() {
     RedisSession session;
     try {
-      session = new RedisSession(settings, lookup.addresses(), outbox::wake);
+      session = new RedisSession(settings, lookup.addresses(), this::wake);
     } catch (Throwable error) {
       return error;
     }
     try {
-      serve(session);
+      Inbox inbox = session.subscribe(channel, text -> guard(() -> receive(text)));
+      watched = session;
+      Step step = begin(session, inbox);
+      loggedProblem = null;
+      guard(() -> log.info("connected to Redis at " + settings.redis));
+      while (session.failure() == null) {
+        step.run();
+      }
     } catch (Throwable error) {
       session.fail(error);
     }
     watched = null;
-    if (questions.isConnected() && !closed) {
-      counters.increment(Occurrence.CONNECTION_LOSS);
-    }
-    outbox.close();
-    questions.disconnected();
+    ended(closed);
     return session.failure();
   }
 
-  private void serve(RedisSession session) throws InterruptedException {
-    Inbox inbox =
-        session.subscribe(
-            controller, text -> counters.guard(() -> questions.receive(AgentMessage.parse(text))));
-    watched = session;
-    session.startControl(control);
-    outbox.open();
-    // Ask nothing until the snapshot is in: a full or read-only Redis still accepts connections.
-    sendDue(session);
-    questions.connected(inbox);
-    loggedProblem = null;
-    counters.guard(() -> telemetry.info("connected to Redis at " + settings.redis));
-    while (session.failure() == null) {
-      sendDue(session);
-    }
-  }
-
-  private void sendDue(RedisSession session) throws InterruptedException {
-    List<Outbox.Entry> batch = outbox.take(watchPeriodMs());
-    if (batch.isEmpty()) {
-      session.keepAlive();
-      return;
-    }
-    try {
-      session.write(batch, controller, epoch);
-    } catch (RuntimeException error) {
-      counters.add(Occurrence.DROPPED_EVENT, batch.size());
-      throw error;
-    }
-  }
+  /** Runs a step whose failure must not end the thread. */
+  abstract void guard(Runnable step);
 
   /** Logs a problem once, however many attempts fail with it. */
   private void logProblem(Throwable failure) {
@@ -174,12 +147,14 @@ public final class RedisLink implements AutoCloseable {
         settings.redis.redact(cause.getClass().getSimpleName() + ": " + cause.getMessage());
     if (!problem.equals(loggedProblem)) {
       loggedProblem = problem;
-      telemetry.warn(
+      log.warn(
           "cannot use Redis at "
               + settings.redis
               + " ("
               + problem
-              + "); OpenWhisk's own algorithm places calls until it is back");
+              + "); "
+              + meanwhile
+              + " until it is back");
     }
   }
 }

@@ -1,6 +1,6 @@
 package whiskrank.bridge.redis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static whiskrank.bridge.redis.RedisConnection.text;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -10,9 +10,9 @@ import redis.clients.jedis.exceptions.JedisException;
 import whiskrank.bridge.placement.Inbox;
 
 /**
- * The answer channel. Redis replies in order, so the reply to a PING shows both that the connection
- * lives and that everything published before it has been read. Only one PING is out at a time, so
- * writing one cannot block on a full socket.
+ * The channel on which the agent writes. Redis replies in order, so the reply to a PING shows both
+ * that the connection lives and that everything published before it has been read. Only one PING is
+ * out at a time, so writing one cannot block on a full socket.
  */
 final class Subscription implements Inbox {
   private final RedisConnection connection;
@@ -94,9 +94,5 @@ final class Subscription implements Inbox {
     } catch (JedisException error) {
       onFailure.accept(error);
     }
-  }
-
-  private static String text(Object bulk) {
-    return new String((byte[]) bulk, UTF_8);
   }
 }

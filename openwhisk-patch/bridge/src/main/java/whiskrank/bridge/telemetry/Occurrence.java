@@ -16,6 +16,8 @@ public enum Occurrence implements Counter {
   LATE_ANSWER("late-answer"),
   /** A message from the agent was malformed or of another version. */
   BAD_MESSAGE("bad-message"),
+  /** A container was to be prepared for an action that has had no call here, or not lately. */
+  UNKNOWN_ACTION("unknown-action"),
   /** The roll-out's key took a malformed value. */
   BAD_ROLLOUT("bad-rollout"),
   /** Redis refused a report, or the roll-out that it had lost. */

@@ -48,7 +48,9 @@ public final class Reporter {
             + " ms"
             + (held > 0 ? ", and held " + held : "");
     if (trouble.length() > 0) {
-      telemetry.warn(summary + "; " + trouble + describe(counters.takeError()));
+      Throwable error = counters.takeError();
+      telemetry.warn(
+          summary + "; " + trouble + (error == null ? "" : "; first error: " + describe(error)));
       agentInCharge = false;
     } else if (byAgent > 0 && !agentInCharge) {
       telemetry.info(summary);
@@ -60,18 +62,15 @@ public final class Reporter {
     if (counter instanceof Fallback) {
       return !((Fallback) counter).isDeliberate();
     }
-    // These get a warning of their own, once.
-    return counter != Occurrence.BAD_ROLLOUT && counter != Occurrence.REFUSED_WRITE;
+    // The first two get a warning of their own, once. The last is usual after a restart.
+    return counter != Occurrence.BAD_ROLLOUT
+        && counter != Occurrence.REFUSED_WRITE
+        && counter != Occurrence.UNKNOWN_ACTION;
   }
 
   /** Leaves the message out, because OpenWhisk's exceptions can quote a call's parameters. */
-  private static String describe(Throwable error) {
-    if (error == null) {
-      return "";
-    }
+  public static String describe(Throwable error) {
     StackTraceElement[] frames = error.getStackTrace();
-    return "; first error: "
-        + error.getClass().getName()
-        + (frames.length > 0 ? " at " + frames[0] : "");
+    return error.getClass().getName() + (frames.length > 0 ? " at " + frames[0] : "");
   }
 }

@@ -110,7 +110,7 @@ class ProtocolVectorsTest {
   }
 
   private static Event arrivalWith(Wishes wishes) {
-    Action action = new Action("guest/detect", "1-a", "guest", 256, 60_000, 1, false, wishes);
+    Action action = new Action("guest/detect", "1-a", "guest", 256, 60_000, 1, false, null, wishes);
     return Event.arrived(new Call(RESIZE.id, action, null), 50, 5000);
   }
 

@@ -7,15 +7,14 @@ import scala.concurrent.{Future, Promise}
 import scala.util.Success
 
 import org.apache.openwhisk.common.{InvokerHealth, Logging, TransactionId}
-import org.apache.openwhisk.core.WhiskConfig
+import org.apache.openwhisk.core.{WhiskConfig, WhiskRankActions, WhiskRankSettings}
 import org.apache.openwhisk.core.connector.ActivationMessage
 import org.apache.openwhisk.core.controller.RejectRequest
 import org.apache.openwhisk.core.entity._
-import org.apache.openwhisk.core.loadBalancer.WhiskRankEra._
+import org.apache.openwhisk.core.WhiskRankEra._
 import whiskrank.bridge.Bridge
 import whiskrank.bridge.placement.{BlockingHoldLimit, Decision, WaitingCalls}
 import whiskrank.bridge.protocol.{Action, Lineage, Outcome, Wishes}
-import whiskrank.bridge.settings.{InvalidSettingsException, Settings}
 
 /**
  * Places each call where the agent says, and otherwise as the stock balancer does. Both routes use
@@ -52,7 +51,7 @@ class WhiskRankBalancer private (
   override def publish(action: ExecutableWhiskActionMetaData, msg: ActivationMessage)(implicit
     transid: TransactionId
   ): Published = {
-    val wishes = WhiskRankRules.wishesOf(action, msg)
+    val wishes = WhiskRankActions.wishesOf(action.annotations, msg.content)
     val satisfies = WhiskRankRules.satisfies(schedulingState, wishes) _
     if (!wishes.hasHardRule) ask(action, msg, wishes, isInPool(action, _))
     else if (!schedulingState.invokers.exists(satisfies)) refuse(wishes)
@@ -253,22 +252,25 @@ class WhiskRankBalancer private (
       msg.transid.meta.parent.map(_.id).orNull
     )
 
-  /** Picks fields one by one, because the message also holds the API key and the parameters. */
+  /** It also leaves the bridge what preparing a container of the action would take. */
   private def describe(
     action: ExecutableWhiskActionMetaData,
     msg: ActivationMessage,
     wishes: Wishes
-  ): Action =
-    new Action(
-      action.fullyQualifiedName(false).asString,
-      Option(msg.revision.asString).getOrElse(""),
-      msg.user.namespace.name.asString,
-      action.limits.memory.megabytes,
-      action.limits.timeout.duration.toMillis,
-      action.limits.concurrency.maxConcurrent,
+  ): Action = {
+    val described = WhiskRankActions.describe(
+      action.fullyQualifiedName(false),
+      msg.revision,
+      msg.user,
+      action.limits,
+      action.exec.kind,
       action.exec.pull,
       wishes
     )
+    val relay = new WhiskRankRelay(msg, schedulingState, messageProducer)
+    bridge.remember(described, relay, relay.bytes)
+    described
+  }
 }
 
 /** The value of `whisk.spi.LoadBalancerProvider`. */
@@ -282,7 +284,7 @@ object WhiskRankBalancer extends LoadBalancerProvider {
     logging: Logging
   ): LoadBalancer = {
     val telemetry = new WhiskRankTelemetry(logging)
-    val settings = settingsOrExit(system)
+    val settings = WhiskRankSettings.orExit(system)
     val installation = WhiskRankInstallation(config, system, telemetry)
     val bridge = Bridge.start(settings, controller.asString, installation, telemetry)
     system.registerOnTermination(bridge.close())
@@ -308,15 +310,4 @@ object WhiskRankBalancer extends LoadBalancerProvider {
     balancer
   }
 
-  /**
-   * Prints to stderr and exits on bad settings. An exception would leave a JVM that runs and serves
-   * nothing, and the controller's asynchronous log could lose the message.
-   */
-  private def settingsOrExit(system: ActorSystem): Settings =
-    try Settings.from(system.settings.config)
-    catch {
-      case invalid: InvalidSettingsException =>
-        System.err.println(s"WhiskRank cannot start: ${invalid.getMessage}")
-        sys.exit(1)
-    }
 }

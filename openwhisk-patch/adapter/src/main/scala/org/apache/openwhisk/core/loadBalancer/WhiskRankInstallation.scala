@@ -4,7 +4,7 @@ import scala.util.{Properties, Try}
 
 import org.apache.openwhisk.core.WhiskConfig
 import org.apache.openwhisk.core.entitlement.EntitlementSpiProvider
-import org.apache.openwhisk.core.loadBalancer.WhiskRankEra.ActorSystem
+import org.apache.openwhisk.core.WhiskRankEra.ActorSystem
 import org.apache.openwhisk.spi.TypesafeConfigClassResolver
 import whiskrank.bridge.peers.Installation
 import whiskrank.bridge.telemetry.Telemetry

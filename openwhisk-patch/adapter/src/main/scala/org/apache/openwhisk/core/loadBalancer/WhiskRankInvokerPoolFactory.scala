@@ -7,7 +7,7 @@ import org.apache.openwhisk.core.WhiskConfig
 import org.apache.openwhisk.core.connector._
 import org.apache.openwhisk.core.controller.Controller
 import org.apache.openwhisk.core.entity.{ControllerInstanceId, InvokerInstanceId, WhiskEntityStore}
-import org.apache.openwhisk.core.loadBalancer.WhiskRankEra._
+import org.apache.openwhisk.core.WhiskRankEra._
 import whiskrank.bridge.Bridge
 
 /** Starts OpenWhisk's own invoker supervision, with a relay in front of the balancer's monitor. */

@@ -5,7 +5,7 @@ import java.util.ArrayList
 import scala.concurrent.Future
 
 import org.apache.openwhisk.common.InvokerHealth
-import org.apache.openwhisk.core.loadBalancer.WhiskRankEra._
+import org.apache.openwhisk.core.WhiskRankEra._
 import whiskrank.bridge.Bridge
 import whiskrank.bridge.protocol.Invoker
 

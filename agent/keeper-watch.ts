@@ -1,0 +1,99 @@
+import type { Logger } from '../adapters/process/logger';
+import { steadyNowMs } from '../adapters/redis/clock';
+import type { Redis } from '../adapters/redis/redis';
+import type { Aged } from '../adapters/redis/reports';
+import { readRollout } from '../adapters/redis/rollout';
+import type { KeeperDefinition } from '../core/containers/keeper';
+import { KEEPER_LEASE_MS } from '../core/protocol/containers';
+import { PROTOCOL_VERSION, type InvokerInfo } from '../core/protocol/controller-messages';
+import type { KeeperPause } from '../core/protocol/keeper-pauses';
+import type { RedisKeys } from '../core/protocol/redis-keys';
+import { someOf, type ContainersReport, type ControllerReport } from '../core/protocol/reports';
+import { isModelWindow, type StoredRollout } from '../core/protocol/rollout';
+import { keeperNamed } from '../core/registry/keepers';
+import { STOCK } from '../core/registry/openwhisk-schedulers';
+import type { Dispatcher } from './dispatcher';
+
+const MAX_VERSIONS_REPORTED = 10;
+
+export interface KeeperWatchOptions {
+  readonly redis: Redis;
+  readonly keys: RedisKeys;
+  readonly dispatcher: Dispatcher;
+  readonly logger: Logger;
+  /** What `WHISKRANK_CONTAINERS` names. */
+  readonly configured: KeeperDefinition | undefined;
+  readonly redisNowMs: () => number;
+}
+
+/**
+ * Keeps the keeper in force while the agent places every call, by renewing the key that the invokers
+ * read. All namespaces share the pools, so a roll-out that leaves any out leaves the pools alone.
+ */
+export class KeeperWatch {
+  private pause: KeeperPause | null = 'standby';
+
+  constructor(private readonly options: KeeperWatchOptions) {
+    options.dispatcher.keeping.use(options.configured);
+  }
+
+  /** Call it about once a second. */
+  async review(controllers: readonly Aged<ControllerReport>[], isCaughtUp: boolean): Promise<void> {
+    const { redis, keys, dispatcher, logger, configured } = this.options;
+    const { keeping } = dispatcher;
+    const rollout = await readRollout(redis, keys);
+    const wasInForce = keeping.isInForce;
+    const onTrial = dispatcher.trial?.containers;
+    keeping.use(onTrial ? keeperNamed(onTrial) : configured);
+    const live = controllers.filter(({ isLive }) => isLive);
+    this.pause = dispatcher.isActive && isCaughtUp ? this.pauseUnder(rollout, live) : 'standby';
+    keeping.setInForce(this.pause === null, steadyNowMs());
+    const { name = STOCK, makesStemCells = false } = keeping.definition ?? {};
+    if (keeping.isInForce !== wasInForce) {
+      const state = keeping.isInForce ? 'in force' : 'not in force';
+      logger.info({ keeper: name, because: this.pause ?? undefined }, `the keeper is ${state}`);
+    }
+    if (keeping.isInForce) {
+      const lease = JSON.stringify({ v: PROTOCOL_VERSION, name, makesStemCells });
+      await redis.set(keys.keeper, lease, 'PX', KEEPER_LEASE_MS);
+    } else if (wasInForce && this.pause !== 'standby') await redis.del(keys.keeper);
+  }
+
+  report(listed: readonly InvokerInfo[]): ContainersReport {
+    const { view, keeping } = this.options.dispatcher;
+    const keeper = keeping.definition?.name ?? STOCK;
+    const usable = listed.filter(({ status }) => status === 'up');
+    const pools = usable.map(({ id }) => ({ id, reported: view.invokers.get(id).reported }));
+    const reporting = pools.filter(({ reported }) => reported);
+    const inForce = keeping.isInForce ? keeper : null;
+    const stray = reporting.filter(({ reported }) => reported!.keeper !== inForce);
+    const versions = new Set(reporting.flatMap(({ reported }) => reported!.version ?? []));
+    return {
+      keeper,
+      pause: this.pause,
+      reportingInvokers: reporting.length,
+      unreportingInvokers: someOf(pools.filter(({ reported }) => !reported).map(({ id }) => id)),
+      strayInvokers: someOf(this.pause === 'standby' ? [] : stray.map(({ id }) => id)),
+      pluginVersions: [...versions].slice(0, MAX_VERSIONS_REPORTED),
+    };
+  }
+
+  private pauseUnder(
+    rollout: StoredRollout,
+    live: readonly ControllerReport[],
+  ): KeeperPause | null {
+    const { dispatcher, redisNowMs } = this.options;
+    if (live.length === 0) return 'no-controller';
+    if (live.some(({ rival }) => rival)) return 'shared-prefix';
+    // A controller has the key's setting a moment later, or without the key a setting of its own.
+    const settings = typeof rollout === 'object' ? [rollout, ...live] : live;
+    for (const mode of ['off', 'shadow'] as const) {
+      if (settings.some((setting) => setting.mode === mode)) return mode;
+    }
+    if (settings.some(({ namespaces }) => namespaces)) return 'not-enrolled';
+    const experiment =
+      typeof rollout === 'object' && rollout.mode === 'experiment' && rollout.experiment;
+    if (experiment && !isModelWindow(experiment, redisNowMs())) return 'experiment';
+    return dispatcher.isGuardTripped && dispatcher.bannedNamespaces.length === 0 ? 'guard' : null;
+  }
+}
