@@ -1,5 +1,6 @@
-import { levelTerms } from '../../../core/protocol/containers';
+import { levelTerms, stemCellOf } from '../../../core/protocol/containers';
 import { anAction, ScriptedCluster, someInvokers } from '../../support/cluster';
+import { KeptCluster } from '../../support/kept-cluster';
 
 const [A, B, C] = ['a', 'b', 'c'].map((name) => anAction(`guest/${name}`));
 
@@ -85,4 +86,49 @@ test("a silent invoker's containers count for nothing", () => {
   expect(cluster.view.demands.containersOf(A)).toBe(1);
   cluster.send('invokers', { invokers: someInvokers(1, [{ status: 'down' }]) });
   expect(cluster.view.demands.containersOf(A)).toBe(0);
+});
+
+describe('between the inferred pool and the reported one', () => {
+  const listed = (container, action) => ({
+    container,
+    action,
+    sinceUseMs: 0,
+    idleMs: 0,
+    isReady: true,
+  });
+
+  test('a gap asks for a listing, and the view meanwhile infers from what it knew', () => {
+    const cluster = new KeptCluster();
+    cluster.call(0, A);
+    const running = cluster.begin(0, B);
+    const afterGap = { type: 'pool', invoker: 0, epoch: 0, seq: 99, change: { is: 'alive' } };
+    const commands = [0, 1].map(() => cluster.scheduler.handle(afterGap, cluster.nowMs));
+    expect(commands).toEqual([[{ type: 'request-listing', invoker: 0 }], []]);
+    const warmSlots = () => [A, B].map((action) => cluster.invoker(0).warmSlots(action));
+    expect([cluster.invoker(0).reported, warmSlots()]).toEqual([undefined, [1, 0]]);
+    cluster.list(0, [listed(2, B)]);
+    expect(warmSlots()).toEqual([0, 0]);
+    cluster.complete(running);
+    expect([warmSlots(), cluster.view.demands.containersOf(A)]).toEqual([[0, 1], 0]);
+  });
+
+  test('an invoker that stops reporting is inferred again, and takes no command', () => {
+    const cluster = new KeptCluster();
+    cluster.call(0, A);
+    cluster.pass(16_000);
+    cluster.commands.length = 0;
+    cluster.warm(0, B);
+    expect([cluster.invoker(0).warmSlots(A), cluster.commands]).toEqual([1, []]);
+  });
+
+  test('a stem cell serves only its own runtime', () => {
+    const cluster = new KeptCluster();
+    const cells = [1, 2, 3, 4, 5, 6, 7, 8].map((id) =>
+      listed(id, stemCellOf({ memoryMb: 256, kind: 'go:1' })),
+    );
+    cluster.list(0, cells);
+    cluster.wait(2);
+    const victimsOf = (kind) => cluster.invoker(0).victimsFor({ ...A, kind }).length;
+    expect([victimsOf('go:1'), victimsOf('nodejs:20')]).toEqual([0, 1]);
+  });
 });

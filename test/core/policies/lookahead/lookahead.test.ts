@@ -102,3 +102,27 @@ test('without collectors, a call goes to the less busy of two warm containers', 
   for (const invoker of [0, 1]) cluster.view.apply(aSample(invoker), cluster.nowMs);
   expect((await cluster.ask(OWN)).ranked[0]).toBe(0);
 });
+
+test('on busy cores, a start-up is charged for what it takes from each held call', () => {
+  const costsMs = (runningCalls) => {
+    const cluster = clusterOf({ memoryMb: 65_536, runMs: 100, threads: 1 });
+    for (const invoker of [0, 1]) cluster.view.apply(aSample(invoker), 0);
+    for (let count = 0; count < runningCalls; count++) cluster.place(count % 2, RARE);
+    const { demands } = cluster.view;
+    const candidates = [cluster.invoker(0), cluster.invoker(1)];
+    return [1, 101].map((allCalls) => {
+      const holding = { heldMs: 0, leftMs: 1000, ownCalls: 1, shorterCalls: 0, allCalls };
+      const request = { action: OWN, demand: demands.of(OWN.name), demands, holding, nowMs: 0 };
+      Object.assign(request, { candidates, peers: candidates, usableCount: 2 });
+      // With no delay to the calls in flight, nothing else depends on the held ones.
+      const estimates = candidates.map((one) => ({
+        ...estimatePlacement(one, request),
+        causedMs: 0,
+      }));
+      return lookAhead(request, estimates).prospects[0].costMs;
+    });
+  };
+  const [[calm, calmHeld], [busy, busyHeld]] = [costsMs(2), costsMs(8)];
+  expect(calmHeld - calm).toBe(0);
+  expect(busyHeld - busy).toBeCloseTo((900 * 100) / 8, -1);
+});
