@@ -72,10 +72,8 @@ class Foresight implements Keeper {
   /** An action's first call is beyond any keeper, since no controller can say how to start it. */
   onTimer(nowMs: number): void {
     const { arrivals } = this.future;
-    while (
-      this.levers.prepares &&
-      arrivals[this.prepared]?.atMs! < nowMs + LEAD_MS + TIMER_INTERVAL_MS
-    ) {
+    const untilMs = this.levers.prepares ? nowMs + LEAD_MS + TIMER_INTERVAL_MS : 0;
+    while (this.prepared < arrivals.length && arrivals[this.prepared]!.atMs < untilMs) {
       const { atMs, action, controller } = arrivals[this.prepared++]!;
       const has = this.pools.demands.containersOf(action) + this.pools.comingFor(action).ordered;
       if (this.nextUseMs(action, has) > atMs) continue;

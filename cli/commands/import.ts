@@ -92,9 +92,10 @@ async function runImport(file: string | undefined, options: ImportOptions): Prom
   printReplayCheck(report.replay);
   console.log(`Trace: ${report.trace}\nProfiles: ${report.profiles}\nScenario: ${report.scenario}`);
   if (report.replay.withheld) return;
+  const quoted = `'${report.scenario.replaceAll("'", "'\\''")}'`;
   console.log(
     'To forecast the gain, and the memory that could be saved:\n' +
-      `  whiskrank evaluate --scenario SCENARIO --policy hashing,${DEFAULT_POLICY},${DEFAULT_POLICY}+${DEFAULT_KEEPER} --match-memory`,
+      `  whiskrank evaluate --scenario ${quoted} --policy hashing,${DEFAULT_POLICY},${DEFAULT_POLICY}+${DEFAULT_KEEPER} --match-memory`,
   );
 }
 

@@ -1,22 +1,16 @@
 import type { z } from 'zod';
-import type { Extension } from '../scheduling/extension';
+import type { PlacementRequest } from '../policies/policy';
+import type { ViewObserver } from '../view/view-observer';
 import type { Pools } from './pools';
 
 /**
  * Decides which containers are kept, released and prepared. It hears what the view learns and gives
  * its orders through `Pools`, off the path of any call. An instance serves one cluster or episode.
  */
-export type Keeper = Pick<
-  Extension,
-  | 'onArrived'
-  | 'onPlaced'
-  | 'onCompleted'
-  | 'onSettled'
-  | 'onPoolChange'
-  | 'onListed'
-  | 'onTimer'
-  | 'holdsInstead'
->;
+export interface Keeper extends Omit<ViewObserver, 'onAdmitting' | 'onLearning'> {
+  /** Asked before a call that could be held is placed on that invoker. True holds it after all. */
+  holdsInstead?(request: PlacementRequest, invokerId: number): boolean;
+}
 
 export interface KeeperDefinition {
   readonly name: string;

@@ -2,21 +2,26 @@ import type { PlacementRequest } from '../policies/policy';
 import type { Container } from '../openwhisk/container-pool';
 import type { EventOf } from '../protocol/events';
 import type { PoolChange } from '../protocol/pool-reports';
-import type { Extension } from '../scheduling/extension';
 import type { ClusterView } from '../view/cluster-view';
 import type { InvokerView } from '../view/invoker-view';
 import type { TrackedCall } from '../view/tracked-call';
 import type { Keeper, KeeperDefinition } from './keeper';
 import { Pools, type SendCommand } from './pools';
 
+/** Giving all containers of a large cluster their terms at once would stall the calls' answers. */
+const LISTED_CONTAINERS_A_SECOND = 200;
+
 /**
  * Plugs a keeper into the scheduler. The keeper always hears what happens, so that it knows the calls'
  * habits by the time that it is in force. Until then its orders go nowhere.
  */
-export class Keeping implements Extension {
+export class Keeping implements Keeper {
   /** Undefined under OpenWhisk's own rules. */
   definition: KeeperDefinition | undefined = undefined;
   private current: { readonly keeper: Keeper; readonly pools: Pools } | undefined = undefined;
+  /** The invokers of whose listings the keeper has yet to hear. */
+  private readonly listed = new Set<InvokerView>();
+  private listedAllowance = LISTED_CONTAINERS_A_SECOND;
 
   /** Without `onError`, a keeper's error is thrown. */
   constructor(
@@ -71,17 +76,30 @@ export class Keeping implements Extension {
   }
 
   onListed(invoker: InvokerView, nowMs: number): void {
-    if (this.current?.pools.obeys(invoker)) this.ask((keeper) => keeper.onListed?.(invoker, nowMs));
+    this.listed.add(invoker);
+    this.tellListings(nowMs);
   }
 
   onTimer(nowMs: number): void {
     this.current?.pools.passTime(nowMs);
+    this.listedAllowance = LISTED_CONTAINERS_A_SECOND;
+    this.tellListings(nowMs);
     this.ask((keeper) => keeper.onTimer?.(nowMs));
   }
 
-  holdsInstead(arrival: EventOf<'arrived'>, request: PlacementRequest, invokerId: number): boolean {
+  holdsInstead(request: PlacementRequest, invokerId: number): boolean {
     if (!this.isInForce) return false;
-    return this.ask((keeper) => keeper.holdsInstead?.(arrival, request, invokerId)) ?? false;
+    return this.ask((keeper) => keeper.holdsInstead?.(request, invokerId)) ?? false;
+  }
+
+  private tellListings(nowMs: number): void {
+    for (const invoker of this.listed) {
+      if (this.listedAllowance <= 0) return;
+      this.listed.delete(invoker);
+      if (!this.current?.pools.obeys(invoker)) continue;
+      this.listedAllowance -= invoker.containers.length;
+      this.ask((keeper) => keeper.onListed?.(invoker, nowMs));
+    }
   }
 
   private ask<Result>(question: (keeper: Keeper) => Result): Result | undefined {

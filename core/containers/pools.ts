@@ -1,5 +1,9 @@
-import { removeFrom } from '../../lib/arrays';
-import { countCopies, sharesContainers, type Container } from '../openwhisk/container-pool';
+import {
+  containerKeyOf,
+  countCopies,
+  sharesContainers,
+  type Container,
+} from '../openwhisk/container-pool';
 import { keepingCostOf } from '../openwhisk/keep-terms';
 import {
   stemCellOf,
@@ -27,7 +31,6 @@ export interface Copy {
 export type Order = Omit<Preparation, 'copies' | 'takesStemCell'> & { takesStemCell?: boolean };
 
 interface Ordered extends Order {
-  readonly invoker: InvokerView;
   readonly atMs: number;
 }
 
@@ -35,7 +38,8 @@ interface Ordered extends Order {
 export class Pools {
   isInForce = false;
   /** The preparations that no report shows yet. Without them, several would all go to one host. */
-  private ordered: Ordered[] = [];
+  private readonly ordered = new Map<InvokerView, Ordered[]>();
+  private readonly orderedByKey = new Map<string, number>();
 
   constructor(
     private readonly view: ClusterView,
@@ -80,8 +84,7 @@ export class Pools {
     for (const { reported } of this.holdersOf(action)) {
       preparing += reported?.preparingFor(action) ?? 0;
     }
-    const { length } = this.ordered.filter((order) => sharesContainers(order.action, action));
-    return { ordered: length, preparing };
+    return { ordered: this.orderedByKey.get(containerKeyOf(action)) ?? 0, preparing };
   }
 
   /** Terms that the container already has are not sent again. */
@@ -111,7 +114,8 @@ export class Pools {
       if (loss < leastLoss) [best, leastLoss] = [invoker, loss];
     }
     if (!best) return false;
-    this.ordered.push({ ...order, invoker: best, atMs: nowMs });
+    this.ordered.set(best, [...this.orderedOn(best), { ...order, atMs: nowMs }]);
+    this.countOrder(action, 1);
     const { length } = this.orderedOn(best).filter((one) => sharesContainers(one.action, action));
     const copies = countCopies(best.containers, action) + length;
     this.send(best.id, { type: 'prepare', ...order, takesStemCell, copies });
@@ -131,11 +135,28 @@ export class Pools {
       sharesContainers(one.action, container.action),
     );
     container.terms = order?.terms;
-    if (order) removeFrom(this.ordered, order);
+    if (order) this.forget(invoker, order);
   }
 
   passTime(nowMs: number): void {
-    this.ordered = this.ordered.filter(({ atMs }) => nowMs - atMs < REPORT_WAIT_MS);
+    for (const [invoker, orders] of this.ordered) {
+      for (const order of orders)
+        if (nowMs - order.atMs >= REPORT_WAIT_MS) this.forget(invoker, order);
+    }
+  }
+
+  private forget(invoker: InvokerView, order: Ordered): void {
+    const others = this.orderedOn(invoker).filter((other) => other !== order);
+    if (others.length > 0) this.ordered.set(invoker, others);
+    else this.ordered.delete(invoker);
+    this.countOrder(order.action, -1);
+  }
+
+  private countOrder(action: Action, change: 1 | -1): void {
+    const key = containerKeyOf(action);
+    const count = (this.orderedByKey.get(key) ?? 0) + change;
+    if (count > 0) this.orderedByKey.set(key, count);
+    else this.orderedByKey.delete(key);
   }
 
   private canCommand({ invoker, container }: Copy): boolean {
@@ -147,8 +168,8 @@ export class Pools {
     return ids.map((id) => this.view.invokers.get(id));
   }
 
-  private orderedOn(invoker: InvokerView): Ordered[] {
-    return this.ordered.filter((order) => order.invoker === invoker);
+  private orderedOn(invoker: InvokerView): readonly Ordered[] {
+    return this.ordered.get(invoker) ?? [];
   }
 
   /** It is negative where memory is free, and infinite where no room can be made. */

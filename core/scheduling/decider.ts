@@ -116,8 +116,7 @@ export class Decider {
     const ranked = best.map((index) => candidates[index]!.id);
     if (waits(scoring, request)) return { type: 'hold', arrival, ranked };
     for (const holder of request.holding?.leftMs ? this.holders : []) {
-      if (holder.holdsInstead(arrival, request, ranked[0]!))
-        return { type: 'hold', arrival, ranked };
+      if (holder.holdsInstead(request, ranked[0]!)) return { type: 'hold', arrival, ranked };
     }
     const snapshots = explains
       ? best.map((index) => snapshotOf(candidates[index]!, action, scores[index]!))

@@ -14,7 +14,7 @@ export interface Extension extends ViewObserver {
   /** Whether a placement that costs this much serves the call as well as any other would. */
   isGoodEnough?(request: PlacementRequest, costMs: number): boolean;
   /** Asked before a call that could be held is placed. True holds it after all. */
-  holdsInstead?(arrival: EventOf<'arrived'>, request: PlacementRequest, invokerId: number): boolean;
+  holdsInstead?(request: PlacementRequest, invokerId: number): boolean;
   /** For work that must not delay an arrival's answer. It returns a promise only if it has any. */
   betweenDecisions?(nowMs: number): Promise<void> | undefined;
 }

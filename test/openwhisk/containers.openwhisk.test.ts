@@ -117,7 +117,7 @@ async function recordsOf(name) {
 }
 
 /** Calls it at a fixed rate, and does `between` after each call. */
-async function asTimer(name, gapMs, count, between = async (_index) => {}) {
+async function asTimer(name, gapMs, count, between) {
   const firstMs = performance.now();
   const calls = [];
   for (let index = 0; index < count; index++) {
@@ -196,19 +196,24 @@ describe('the reported pool', () => {
 
 describe('a container', () => {
   it('outlives the idle timeout, until the roll-out is switched off', async () => {
-    await pools.create('lasting', { annotations: ON(1) });
+    await pools.create('lasting', { memory: 512, annotations: ON(1) });
     await pools.invoke('lasting');
     await sleep(STOCK_LIFETIME_MS + 3000);
     expect(await pools.invoke('lasting')).toMatchObject({ isCold: false, run: 2 });
+    // It takes the stem cell, so that the pool has no room for the manifest's until both expire.
+    await pools.create('filling', { memory: 256, annotations: ON(1) });
+    await pools.invoke('filling');
     await sleep(STOCK_LIFETIME_MS);
     await whiskrank('rollout off');
     await pools.untilKeptBy(1, null, 3000);
-    expect(await pools.untilTrue(1)).toMatchObject({ containers: [], stemCellMb: 256 });
+    await eventually(async () => {
+      expect(await pools.untilTrue(1)).toMatchObject({ containers: [], stemCellMb: 256 });
+    }, 5000);
     await whiskrank('rollout shadow');
     await pools.invoke('lasting');
     expect(await pools.untilTrue(1)).toMatchObject({
       keeper: null,
-      containers: [{ memoryMb: 128 }],
+      containers: [{ memoryMb: 512 }],
     });
     await whiskrank('rollout on');
     await pools.untilKeptBy(1, 'whiskrank', 5000);

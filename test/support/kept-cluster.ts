@@ -7,6 +7,7 @@ export class KeptCluster extends ScriptedCluster {
   commands = [];
   keeping;
   private readonly seqs = new Map();
+  private readonly epochs = new Map();
   private lastContainer = 0;
 
   constructor(keeper = 'whiskrank-prepare:stemCellWorth=0', count = 2) {
@@ -28,7 +29,7 @@ export class KeptCluster extends ScriptedCluster {
       v: 1,
       type: 'pool',
       invoker,
-      epoch: 0,
+      epoch: this.epochs.get(invoker) ?? 0,
       seq: this.seqs.get(invoker),
       poolMb: 2048,
     };
@@ -37,6 +38,11 @@ export class KeptCluster extends ScriptedCluster {
 
   list(invoker, containers = []) {
     return this.tell(invoker, { is: 'listed', containers, keeper: this.keeping.definition.name });
+  }
+
+  restart(invoker) {
+    this.epochs.set(invoker, this.nowMs);
+    this.list(invoker);
   }
 
   /** The invokers go on reporting meanwhile. */

@@ -12,6 +12,7 @@ import { costOf } from './terms';
 /** It takes a restarted invoker some of this to become healthy. */
 const NEW_FOR_MS = 120_000;
 const MAX_ACTIONS = 1024;
+const MAX_ORDERS_A_SECOND = 16;
 /** An action whose next call is further off is left to start cold, or to its appointment. */
 const LONGEST_WAIT_MS = 120_000;
 
@@ -19,6 +20,9 @@ const LONGEST_WAIT_MS = 120_000;
 export class NewInvokers {
   private readonly newUntilMs = new Map<InvokerView, number>();
   private readonly lately = new RecentMap<Habits>(MAX_ACTIONS);
+  private readonly epochs = new WeakMap<InvokerView, number>();
+  /** One that failed would fail again, and use up its namespace's budget. */
+  private tried = new WeakSet<Habits>();
 
   constructor(
     private readonly pools: Pools,
@@ -35,7 +39,12 @@ export class NewInvokers {
     const isEmpty = invoker.containers.every(
       ({ action }) => isStemCell(action) || isHealthTest(action.name),
     );
-    if (isEmpty) this.newUntilMs.set(invoker, nowMs + NEW_FOR_MS);
+    const { epoch } = invoker.reported!;
+    const isNew = isEmpty && epoch !== this.epochs.get(invoker);
+    this.epochs.set(invoker, epoch);
+    if (!isNew) return;
+    this.newUntilMs.set(invoker, nowMs + NEW_FOR_MS);
+    this.tried = new WeakSet();
   }
 
   fill(nowMs: number): void {
@@ -45,9 +54,9 @@ export class NewInvokers {
     if (this.newUntilMs.size === 0) return;
     const isHost = (invoker: InvokerView): boolean =>
       this.newUntilMs.has(invoker) && this.pools.hasCoreToSpare(invoker, nowMs);
-    for (const { habits, terms } of this.homeless(nowMs)) {
+    for (const { habits, terms } of this.homeless(nowMs).slice(0, MAX_ORDERS_A_SECOND)) {
       const wanted = { reason: 'new-invoker', terms, displacesAbove: Infinity } as const;
-      this.preparer.prepare(habits, wanted, nowMs, isHost);
+      if (this.preparer.prepare(habits, wanted, nowMs, isHost)) this.tried.add(habits);
     }
   }
 
@@ -58,7 +67,7 @@ export class NewInvokers {
       const { action, lastArrivalMs } = habits;
       // A call that has only just arrived is about to start its own.
       const isQuiet = nowMs - lastArrivalMs >= TIMER_INTERVAL_MS;
-      if (!isQuiet || demands.containersOf(action) > 0) return [];
+      if (!isQuiet || this.tried.has(habits) || demands.containersOf(action) > 0) return [];
       const terms = this.termsOf(habits, nowMs);
       const cost = costAt(terms, 0);
       const isDue = cost < costOf(action, demands.of(action.name), LONGEST_WAIT_MS);

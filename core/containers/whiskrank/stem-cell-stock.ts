@@ -1,6 +1,7 @@
 import { containerKeyOf, sharesContainers } from '../../openwhisk/container-pool';
 import { levelTerms, stemCellOf } from '../../protocol/containers';
 import type { Action } from '../../protocol/controller-messages';
+import { TIMER_INTERVAL_MS } from '../../protocol/events';
 import type { InvokerView } from '../../view/invoker-view';
 import type { Pools } from '../pools';
 import { DISPLACEMENT_MARGIN } from './terms';
@@ -27,7 +28,7 @@ interface Demand {
 export class StemCellStock {
   private readonly bySort = new Map<string, Demand>();
   private firstMs: number | undefined = undefined;
-  private reviewedAtMs = -Infinity;
+  private reviews = 0;
 
   constructor(
     private readonly pools: Pools,
@@ -50,14 +51,17 @@ export class StemCellStock {
     if (hosts.includes(invoker)) this.fill(invoker, demand, gapMs * hosts.length, nowMs);
   }
 
+  /** Call it every second. The invokers take turns, so that a large cluster causes no stall. */
   review(nowMs: number): void {
-    if (nowMs - this.reviewedAtMs < REVIEW_INTERVAL_MS) return;
-    this.reviewedAtMs = nowMs;
+    const turns = REVIEW_INTERVAL_MS / TIMER_INTERVAL_MS;
+    const turn = this.reviews++ % turns;
     for (const [key, demand] of this.bySort) {
       const gapMs = this.gapMsOf(demand, nowMs);
       if (gapMs > LONGEST_WAIT_MS) this.bySort.delete(key);
       const hosts = this.pools.hostsFor(demand.controller, demand.cell);
-      for (const invoker of hosts) this.fill(invoker, demand, gapMs * hosts.length, nowMs);
+      for (const invoker of hosts) {
+        if (invoker.id % turns === turn) this.fill(invoker, demand, gapMs * hosts.length, nowMs);
+      }
     }
   }
 

@@ -53,7 +53,8 @@ class WhiskRankKeeper implements Keeper {
     this.preparer.earn(action);
   }
 
-  holdsInstead({ action }: EventOf<'arrived'>, request: PlacementRequest, id: number): boolean {
+  holdsInstead(request: PlacementRequest, id: number): boolean {
+    const { action } = request;
     const { pools, preparer } = this;
     if (!preparer.mayPrepare(action)) return false;
     return holdsForContainer(this.habits.of(action), request, id, pools, preparer);
@@ -76,7 +77,7 @@ class WhiskRankKeeper implements Keeper {
 
   onListed(invoker: InvokerView, nowMs: number): void {
     this.newInvokers.noteListed(invoker, nowMs);
-    for (const container of invoker.containers) {
+    for (const container of invoker.containers.toSorted((a, b) => b.lastUsedMs - a.lastUsedMs)) {
       if (isStemCell(container.action) || isHealthTest(container.action.name)) continue;
       this.setTerms(this.habits.of(container.action), { invoker, container }, container.lastUsedMs);
     }

@@ -44,6 +44,7 @@ export class KeptPool extends ReactivePool {
   /** The containers that are being prepared, each with the call that has claimed it, if one has. */
   private readonly unready = new Map<Container, SimulatedCall | undefined>();
   private readonly unused = new Set<Container>();
+  private epoch = 0;
   private lastId = 0;
   private last = { seq: 0, poolMb: 0, atMs: 0 };
 
@@ -77,6 +78,7 @@ export class KeptPool extends ReactivePool {
   start(): void {
     const { invoker, cluster } = this;
     const { pool, queue } = invoker;
+    this.epoch++;
     const specs = this.link.keeper.makesStemCells ? cluster.platform.stemCells : [];
     for (const { count, memoryMb } of specs) {
       for (let cells = 0; cells < count && pool.usedMb + memoryMb <= pool.capacityMb; cells++) {
@@ -107,9 +109,12 @@ export class KeptPool extends ReactivePool {
   }
 
   protected override reuse(action: Action, nowMs: number): Container | undefined {
-    const container = this.invoker.pool.latestFor(action);
+    const { pool } = this.invoker;
+    const latest = pool.latestFor(action);
+    // A call joins a container that is starting only if no other has a slot.
+    const container = latest && this.isStarting(latest) ? pool.nextFor(action) : latest;
     if (container) this.unused.delete(container);
-    return container && this.invoker.pool.use(container, nowMs);
+    return container && pool.use(container, nowMs);
   }
 
   protected override tryColdStart(call: SimulatedCall, nowMs: number): boolean {
@@ -237,7 +242,15 @@ export class KeptPool extends ReactivePool {
   private report(change: PoolChange): void {
     const { id: invoker, pool, queue } = this.invoker;
     const [seq, poolMb] = [this.last.seq + 1, pool.capacityMb];
-    this.link.report({ v: PROTOCOL_VERSION, type: 'pool', invoker, epoch: 0, seq, poolMb, change });
+    this.link.report({
+      v: PROTOCOL_VERSION,
+      type: 'pool',
+      invoker,
+      epoch: this.epoch,
+      seq,
+      poolMb,
+      change,
+    });
     this.last = { seq, poolMb, atMs: queue.nowMs };
   }
 }

@@ -86,6 +86,10 @@ export class ReactivePool {
     this.admitJoiners(container);
   }
 
+  protected isStarting(container: Container): boolean {
+    return this.joiners.has(container);
+  }
+
   private admitJoiners(container: Container): void {
     if (container.action.maxConcurrent > 1) this.joiners.set(container, []);
   }

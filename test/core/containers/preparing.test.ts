@@ -74,7 +74,7 @@ test("a busy action's new version gets as many containers, and the old ones go f
   expect(victims.map(({ action }) => action.name)).toEqual([A.name, A.name]);
 });
 
-test('an invoker that is back is given the busy actions that it lost, and not the rare ones', () => {
+test('an invoker that is back is given the busy actions that it lost, once, and not the rare ones', () => {
   const cluster = aSettledCluster();
   for (const seconds of [200, 700]) {
     cluster.call(0, B);
@@ -84,8 +84,9 @@ test('an invoker that is back is given the busy actions that it lost, and not th
     cluster.call(0, A);
     cluster.wait(seconds);
   }
-  cluster.list(0);
-  cluster.wait(1);
+  cluster.restart(0);
+  // No invoker confirms the order, as when the action has been deleted.
+  cluster.wait(10);
   expect(cluster.commands.at(-1).invoker).toBe(0);
   expect(cluster.preparations()).toEqual(['new-invoker a']);
 });
@@ -96,9 +97,10 @@ test('a namespace gets no more preparations than it has made calls', () => {
     cluster.call(0, A);
     cluster.wait(seconds);
   }
-  cluster.list(0);
-  // No invoker confirms an order, so each second brings another.
-  cluster.wait(10);
+  for (let restarts = 0; restarts < 5; restarts++) {
+    cluster.restart(0);
+    cluster.wait(2);
+  }
   expect(cluster.preparations()).toHaveLength(3);
 });
 
@@ -109,6 +111,18 @@ test('a keeper that is not in force gives no command, and gives terms as soon as
   expect(cluster.commands).toEqual([]);
   cluster.keeping.setInForce(true, cluster.nowMs);
   expect(cluster.commands).toMatchObject([{ type: 'keep', invoker: 0, container: 1 }]);
+});
+
+test("a large cluster's containers get their terms over several seconds", () => {
+  const cluster = new KeptCluster(PLAIN, 100);
+  const containers = [1, 2, 3, 4, 5].map((container) => {
+    return { container, action: A, sinceUseMs: 0, idleMs: 0, isReady: true };
+  });
+  for (let id = 0; id < 100; id++) cluster.list(id, containers);
+  const withTerms = () => new Set(cluster.commands.map(({ invoker }) => invoker)).size;
+  expect(withTerms()).toBe(40);
+  cluster.wait(2);
+  expect(withTerms()).toBe(100);
 });
 
 describe('a call that its policy would start cold beside a busy container', () => {

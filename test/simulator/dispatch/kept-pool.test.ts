@@ -119,3 +119,9 @@ test('the preparations of one moment are spread over the hosts that have room', 
   const { causes } = await playKept(scripted({ 3: release, 4: thrice }), F, arrivals, options);
   expect(causes).toEqual(['first', 'warm', 'warm', 'warm']);
 });
+
+test('at concurrency above 1, a call takes a free container and not one that is starting', async () => {
+  const shared = [aFunction('f', { concurrency: 2, runMs: 300, threads: 0 })];
+  const arrivals = [0, 5000, 5000, 5010, 5500];
+  expect((await playKept(scripted({}), shared, arrivals)).delaysMs.slice(3)).toEqual([1000, 0]);
+});

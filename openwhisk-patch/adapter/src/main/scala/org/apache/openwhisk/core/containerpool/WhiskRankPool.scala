@@ -76,11 +76,13 @@ private[containerpool] class WhiskRankPool(
       stock(message)
       takeClaims(sender()).foreach(self ! _)
 
-    case WhiskRankProxy.HasPaused              => guarded(ledger.paused(sender()))
-    case Obey(command)                         => guarded(follower.obey(command))
-    case Prepare(command, job)                 => guarded(prepare(command, job))
-    case Refuse(refusal)                       => follower.refuse(refusal)
-    case Tick                                  => guarded(follower.tick())
+    case WhiskRankProxy.HasPaused => guarded(ledger.paused(sender()))
+    case Obey(command)            => guarded(follower.obey(command))
+    case Prepare(command, job)    => guarded(prepare(command, job))
+    case Refuse(refusal)          => follower.refuse(refusal)
+    case Tick =>
+      guarded(follower.tick())
+      guarded(makeUpStemCells())
     case Watch                                 => guarded(link.watch())
     case message if stock.isDefinedAt(message) => stock(message)
   }
@@ -146,15 +148,19 @@ private[containerpool] class WhiskRankPool(
     }
   }
 
-  /** Under a keeper it is the one that was last used, so that the others can age. */
+  /**
+   * Under a keeper it is the one that was last used, so that the others can age. As in the
+   * superclass, a call joins a container that is starting only if no other has a slot.
+   */
   private def warmFor(run: Run): Option[ActorRef] = {
     def among(pool: Map[ActorRef, ContainerData]): Option[ActorRef] =
       ContainerPool.schedule(run.action, run.msg.user.namespace.name, pool).map(_._1)
-    val copies = placing
+    def isWarm(copy: ActorRef): Boolean = freePool.get(copy).exists { data =>
+      data.isInstanceOf[WarmedData] && among(Map(copy -> data)).isDefined
+    }
+    placing
       .filter(_ => follower.isFollowing)
-      .map(ledger.copiesOf(_).toArray(Array.empty[ActorRef]))
-    copies
-      .flatMap(_.find(copy => among(freePool.get(copy).map(copy -> _).toMap).isDefined))
+      .flatMap(ledger.copiesOf(_).toArray(Array.empty[ActorRef]).find(isWarm))
       .orElse(among(freePool))
   }
 

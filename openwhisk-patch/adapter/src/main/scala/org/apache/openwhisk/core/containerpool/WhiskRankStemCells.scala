@@ -27,6 +27,9 @@ private[containerpool] abstract class WhiskRankStemCells(
   /** It is null while the superclass's constructor makes the first stem cells. */
   protected val follower: Follower[ActorRef]
 
+  /** The manifest's entries that have not been made up since a keeper left. */
+  private var owed = List.empty[PrewarmingConfig]
+
   override def poolMb: Int = {
     val manifestMb = cells.collect {
       case (cell, (_, memory)) if !follower.ledger.has(cell) => memory.toMB
@@ -52,8 +55,22 @@ private[containerpool] abstract class WhiskRankStemCells(
     else {
       for (config <- parts.stemCells)
         cellsOf(sortOf(config)).take(config.initialCount).foreach(follower.ledger.disown)
-      adjustPrewarmedContainer(true, false)
+      owed = parts.stemCells
     }
+
+  /** A keeper leaves a full pool, and the superclass does not notice when room comes free. */
+  protected def makeUpStemCells(): Unit = {
+    owed = owed.filter(config => !isKeepers && cellsOf(sortOf(config)).size < config.initialCount)
+    for (config <- owed)
+      if (
+        hasPoolSpaceFor(
+          busyPool ++ freePool ++ prewarmedPool,
+          prewarmStartingPool,
+          config.memoryLimit
+        )
+      )
+        prewarmContainer(config.exec, config.memoryLimit, config.reactive.map(_.ttl))
+  }
 
   /** The superclass replaces any stem cell that is taken, even one that a keeper has left. */
   override def prewarmContainer(
