@@ -28,7 +28,7 @@ export function containersOf(state: AgentState, history: ContainerHistory): Cont
   const rows = history
     .latest(EVENTS_SHOWN)
     .map((event) => ({ cells: cellsOf(event, state.nowMs()) }));
-  const kinds = ['number wide-only', 'number', 'name', '', 'number wide-only', 'name'];
+  const kinds = ['number wide-only', 'number', 'name', '', 'number wide-only', 'name why'];
   const headings = ['Ago', 'Invoker', 'Action', 'What', 'Idle for', 'Why'];
   return markup`<h2>Containers <small>${notes.join(' · ')}</small></h2><p class="note">${who}</p>${
     rows.length > 0 && table(kinds, headings, rows)

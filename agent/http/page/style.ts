@@ -41,7 +41,7 @@ section { overflow-x: auto; }
 .badge b { color: var(--text); font-weight: 600; }
 header .badge { padding: 3px 10px; border-radius: 13px; overflow-wrap: anywhere; }
 .notice { margin: 0; padding: 12px 16px; border: 1px solid; border-radius: 10px; }
-#notices:empty, #deadlines:empty, #workflows:empty { display: none; }
+#notices:empty, #containers:empty, #deadlines:empty, #workflows:empty { display: none; }
 #lost {
   position: sticky; top: 0; z-index: 1; margin: 0; padding: 12px 20px;
   background: var(--bad); color: var(--card); font-weight: 600; text-align: center;
@@ -116,5 +116,9 @@ button { font: inherit; background: var(--accent); color: var(--card); cursor: p
   #invokers tr > * { min-width: 0; padding: 5px 2px; }
   #invokers td.chips { grid-column: 1 / -1; padding-top: 0; }
   #invokers .gauge { text-align: right; }
+  #containers tr { display: grid; grid-template-columns: 56px 1fr 80px; align-items: baseline; }
+  #containers tr > .number { text-align: left; }
+  #containers th.why { display: none; }
+  #containers td.why { grid-column: 1 / -1; padding-top: 0; color: var(--faint); }
 }
 `;

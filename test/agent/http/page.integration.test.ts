@@ -3,6 +3,8 @@ import { createServer, get } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Browser, Page } from 'playwright-core';
 import { anAction } from '../../support/cluster';
+import { anIdleContainer, PlayedInvoker } from '../../support/played-invoker';
+import { reportAsPlugin } from '../../support/reports';
 import { startChromium } from '../../support/servers/chromium';
 import { WatchedCluster } from './watched-cluster';
 
@@ -80,6 +82,36 @@ test("each action's deadlines and bad annotations are on the page and in the met
     'whiskrank_deadlines_missed_total{action="guest/<b>detect</b>"} 1',
     'whiskrank_ignored_annotations_total{annotation="whiskrank-qos"} 1',
   ]);
+});
+
+test("containers are shown once an invoker reports, fit a phone, and an action's markup stays text", async () => {
+  const url = await cluster.addAgent({ policy: 'greedy' });
+  await openPage({ bypassCSP: true, viewport: { width: 360, height: 800 } });
+  await page.goto(url);
+  expect(await page.isVisible('#containers')).toBe(false);
+  const [old, next] = ['old', 'next'].map((mark) =>
+    anAction(`guest/<img src=x onerror="ran='${mark}'">`),
+  );
+  const invoker = new PlayedInvoker(cluster.redis.url, 1);
+  const stopReporting = reportAsPlugin(cluster.client, '0');
+  try {
+    await invoker.list('whiskrank', [anIdleContainer(1, old)]);
+    await invoker.report('gone', { container: 1, loss: 'evicted', evictedFor: next.name });
+    await invoker.report('preparing', { container: 2, action: next, reason: 'next-step' });
+    await untilShown('#containers', '1 of 3 invokers report · 1 evicted · 1 prepared, 0 of them');
+    await untilShown('#containers', 'whiskrank keeps them');
+    const row = page.locator('#containers tr', { hasText: old.name });
+    expect(await row.innerText()).toContain(`${next.name} needed room`);
+    expect(await page.locator('img').count()).toBe(0);
+    const overflow = 'containers.scrollWidth - containers.clientWidth';
+    expect(await page.evaluate(`[typeof ran, ${overflow}]`)).toEqual(['undefined', 0]);
+
+    await cluster.client.set('whiskrank:rollout', '{"v":1,"mode":"off"}');
+    await untilShown('#containers', "OpenWhisk's own rules keep them, since the roll-out is off.");
+  } finally {
+    stopReporting();
+    invoker.close();
+  }
 });
 
 test('behind a path prefix it updates by itself, explains, and asks for nothing else', async () => {

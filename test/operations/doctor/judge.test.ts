@@ -47,6 +47,19 @@ const inRedis = (fields) => ({
 const server = (fields) => inRedis({ server: { ...SERVER, ...fields } });
 const active = (fields) => inRedis({ agents: [agent(fields), standby] });
 const loaded = (fields) => inRedis({ controllers: [plugin(fields)] });
+const some = (...ids) => ({ count: ids.length, ids });
+const keeping = (fields) => ({
+  containers: {
+    keeper: 'whiskrank',
+    pause: null,
+    reportingInvokers: 4,
+    unreportingInvokers: some(),
+    strayInvokers: some(),
+    pluginVersions: ['1.0.0'],
+    ...fields,
+  },
+});
+const kept = (fields) => active(keeping(fields));
 const placed = (counts) =>
   inRedis({
     placements: Object.entries(counts).flatMap(([reason, count]) =>
@@ -71,6 +84,17 @@ test.each([
   ['a small share of timeouts', placed({ agent: 300, timeout: 6 })],
   ["the roll-out's own fallbacks", placed({ agent: 5, 'not-enrolled': 90, experiment: 50 })],
   ['an experiment', loaded({ mode: 'experiment' })],
+  [
+    "a keeper in force, and the standby's pause",
+    inRedis({
+      agents: [agent(keeping({})), agent({ role: 'standby', ...keeping({ pause: 'standby' }) })],
+    }),
+  ],
+  [
+    'invokers without the plugin under stock',
+    kept({ keeper: 'stock', unreportingInvokers: some(1) }),
+  ],
+  ['a pause that no invoker could notice', kept({ pause: 'guard', reportingInvokers: 0 })],
   [
     'old reports of agents, and that of one just replaced',
     inRedis({
@@ -148,6 +172,23 @@ test.each([
     'whiskrank out of service, so OpenWhisk places the calls of blog, shop and 1 more',
   ],
   ['problem', 'agents-differ', active({ policy: 'hiku' }), 'hiku, whiskrank'],
+  [
+    'problem',
+    'agents-differ',
+    inRedis({
+      agents: [agent(keeping({})), agent({ role: 'standby', ...keeping({ keeper: 'cidre' }) })],
+    }),
+    'whiskrank, cidre',
+  ],
+  ['note', 'invoker-without-plugin', kept({ unreportingInvokers: some(1, 3) }), 'invokers 1, 3'],
+  ['note', 'keeper-paused', kept({ pause: 'off', strayInvokers: some(2) }), 'the roll-out is off'],
+  ['problem', 'keeper-not-followed', kept({ strayInvokers: some(2) }), 'by invoker 2'],
+  [
+    'problem',
+    'versions-differ',
+    kept({ pluginVersions: ['2.0.0'] }),
+    "2.0.0 (an invoker's plugin)",
+  ],
   ['problem', 'swap-refused', active({ swap: { id: 'b', refusal: 'gives NaN' } }), 'gives NaN'],
   ['problem', 'versions-differ', { version: '2.0.0' }, '2.0.0 (this command)'],
   ['problem', 'versions-differ', active({ version: '2.0.0' }), '2.0.0 (agent a)'],

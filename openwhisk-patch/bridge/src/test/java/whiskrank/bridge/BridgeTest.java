@@ -9,8 +9,10 @@ import static whiskrank.bridge.support.Fixtures.eventually;
 import static whiskrank.bridge.support.Fixtures.verdict;
 
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -18,8 +20,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import redis.clients.jedis.Jedis;
 import whiskrank.bridge.placement.Decision;
+import whiskrank.bridge.protocol.Action;
 import whiskrank.bridge.protocol.Invoker;
 import whiskrank.bridge.protocol.Outcome;
+import whiskrank.bridge.protocol.Wishes;
 import whiskrank.bridge.support.BridgeHarness;
 import whiskrank.bridge.support.Fixtures;
 import whiskrank.bridge.telemetry.Fallback;
@@ -79,6 +83,31 @@ class BridgeTest extends BridgeHarness {
     eventually(
         () -> assertThat(values(events("placed"), "fallback")).containsExactly(reason.label()));
     eventually(() -> assertThat(telemetry.totals).containsEntry(reason, 1L));
+  }
+
+  @Test
+  void relaysAPreparationByItsActionsLastCallAndCountsAnyOther() throws Exception {
+    connect();
+    List<String> sent = new CopyOnWriteArrayList<>();
+    Wishes forbidding =
+        Wishes.read(Map.<String, Object>of("whiskrank-prepare", false)::get, name -> null);
+    bridge.remember(ACTION, (invoker, command) -> sent.add("by the earlier call"), 0);
+    bridge.remember(ACTION, (invoker, command) -> sent.add(command + " to " + invoker), 0);
+    bridge.remember(
+        new Action("guest/shy", "1-a", "guest", 256, 1, 1, false, null, forbidding),
+        (invoker, command) -> sent.add("though forbidden"),
+        0);
+    String relay =
+        "{'v':1,'type':'prepare','invoker':3,'command':'text',"
+            + "'action':{'name':'%s','revision':'%s','caller':'%s'}}";
+    relay = relay.replace('\'', '"');
+    publish(String.format(relay, "guest/hello", "2-b", "guest"));
+    publish(String.format(relay, "guest/hello", "1-a", "other"));
+    publish(String.format(relay, "guest/shy", "1-a", "guest"));
+    publish(String.format(relay, "guest/hello", "1-a", "guest"));
+
+    eventually(() -> assertThat(sent).containsExactly("text to 3"));
+    assertThat(bridge.total(Occurrence.UNKNOWN_ACTION)).isEqualTo(3);
   }
 
   @Test

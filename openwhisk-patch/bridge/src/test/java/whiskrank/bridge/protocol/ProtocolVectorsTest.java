@@ -8,10 +8,6 @@ import static whiskrank.bridge.support.Fixtures.answer;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -19,11 +15,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import whiskrank.bridge.support.Fixtures;
+import whiskrank.bridge.support.Vectors;
 import whiskrank.bridge.telemetry.Fallback;
 
 /** The vectors that the agent's tests use too. */
 class ProtocolVectorsTest {
-  private static final JsonObject VECTORS = read();
+  private static final JsonObject VECTORS = Vectors.at();
   private static final Call RESIZE =
       new Call(
           "5f0c2b1e9d7a4c3b8e6f1a2d3c4b5a69",
@@ -205,14 +202,5 @@ class ProtocolVectorsTest {
   private static Stream<JsonObject> group(String name) {
     return VECTORS.getAsJsonObject(name).asMap().values().stream()
         .map(JsonElement::getAsJsonObject);
-  }
-
-  private static JsonObject read() {
-    try {
-      Path file = Fixtures.REPOSITORY.resolve("test/vectors/protocol.json");
-      return JsonParser.parseString(Files.readString(file)).getAsJsonObject();
-    } catch (IOException error) {
-      throw new UncheckedIOException(error);
-    }
   }
 }
