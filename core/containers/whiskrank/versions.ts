@@ -6,8 +6,8 @@ import type { Habits } from './habits';
 import type { Preparer } from './preparer';
 import { waitingTermsOf } from './terms';
 
-/** Another controller may still send the old version's calls for a moment. */
-export const RETIRED_TERMS = levelTerms(Number.MAX_VALUE, 60_000);
+/** Another controller may still send the old version's calls for a moment. The cost is above any forecast's. */
+export const RETIRED_TERMS = levelTerms(1e300, 60_000);
 /** The old version's containers that had a call this lately are replaced. */
 const IN_USE_MS = 5000;
 

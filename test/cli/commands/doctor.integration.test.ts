@@ -79,7 +79,12 @@ test('a sound installation passes, with notes', async () => {
   await startAgent([0, 1]);
   const { code, stdout } = await doctor(['--json']);
   const codes = JSON.parse(stdout).findings.map((finding) => finding.code);
-  expect(codes).toEqual(['controller-not-checked', 'kafka-off', 'no-standby']);
+  expect(codes).toEqual([
+    'controller-not-checked',
+    'kafka-off',
+    'invoker-without-plugin',
+    'no-standby',
+  ]);
   expect(code).toBe(0);
 });
 
@@ -108,7 +113,7 @@ test('an ailing one has each of its faults named', async () => {
   const { code, codes, stdout } = await doctor([], { WSK_CONFIG_FILE: properties });
   expect(codes).toEqual([
     ...['redis-forgets', 'redis-evicts', 'plugin-not-loaded', 'default-throttles'],
-    ...['collector-stale', 'many-fallbacks', 'kafka-off', 'no-standby'],
+    ...['collector-stale', 'many-fallbacks', 'kafka-off', 'invoker-without-plugin', 'no-standby'],
   ]);
   expect(stdout).toContain('for invoker 1.');
   expect(code).toBe(1);
