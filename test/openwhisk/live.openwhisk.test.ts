@@ -21,12 +21,13 @@ const SCENARIO = ['--scenario', 'test/openwhisk/live.yaml'];
 const scratch = scratchFolder();
 const [trained, compared] = [join(scratch, 'trained'), join(scratch, 'compared')];
 const TRAIN = ['train', '--live', ...SCENARIO, '--model', 'untrained', '--out', trained];
+const KEPT = 'whiskrank-hold+whiskrank-prepare';
 const COMPARE = [
   'compare',
   '--compose',
   ...SCENARIO,
   '--policy',
-  'stock,whiskrank-hold',
+  `stock,${KEPT}`,
   '--out',
   compared,
 ];
@@ -115,12 +116,9 @@ test('a comparison runs stock without the plugin, from cold, and can be extended
   expect(readFileSync(result.report, 'utf8')).toContain('Measured on real OpenWhisk');
 
   const { runs } = JSON.parse(readFileSync(join(compared, 'runs.json'), 'utf8'));
-  expect(runs.map(({ policy }) => policy)).toEqual([
-    'stock',
-    'whiskrank-hold',
-    'whiskrank-hold',
-    'stock',
-  ]);
+  expect(runs.map(({ policy }) => policy)).toEqual(['stock', KEPT, KEPT, 'stock']);
+  const log = await testbed.compose(['logs', 'invoker']);
+  expect(log).toContain('the keeper whiskrank-prepare keeps the containers');
   const work = ({ calls }) =>
     calls.map((call) => [call.functionName, call.arrivedMs, call.runFactor]);
   expect(work(runs[0])).toEqual(work(runs[1]));
