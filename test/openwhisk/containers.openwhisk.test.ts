@@ -41,6 +41,11 @@ beforeAll(async () => {
   await testbed.compose(['build']);
   await testbed.up();
   pools = await KeptPools.connect(testbed);
+  for (const id of [0, 1]) {
+    for (const index of [0, 1, 2, 3]) {
+      await pools.create(`load${id}x${index}`, { memory: 256, annotations: PREPARED_ON(id) });
+    }
+  }
 });
 
 afterAll(() => testbed?.destroy());
@@ -350,14 +355,6 @@ describe('preparing', () => {
 });
 
 describe('under load, no call is lost and no container is orphaned', () => {
-  beforeAll(async () => {
-    for (const id of [0, 1]) {
-      for (const index of [0, 1, 2, 3]) {
-        await pools.create(`load${id}x${index}`, { memory: 256, annotations: PREPARED_ON(id) });
-      }
-    }
-  });
-
   afterEach(async () => {
     await eventually(async () => {
       const { ready, containers } = await pools.agent('/status');
