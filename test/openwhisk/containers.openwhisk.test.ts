@@ -260,7 +260,7 @@ describe('a container', () => {
   });
 });
 
-function testPreparing(name) {
+function testPreparing(name, reasons) {
   it('makes the first call warm, runs nothing, records nothing, and shows Redis no secret', async () => {
     const secret = randomUUID();
     const parameters = [{ key: 'SECRET', value: secret, init: true }];
@@ -272,14 +272,16 @@ function testPreparing(name) {
     expect(calls.at(-1)).toMatchObject({ isCold: false, run: 1, secret });
     expect(calls.at(-1).container).not.toBe(calls[0].container);
     expect(await recordsOf(name)).toBe(4);
-    expect(traffic).toContain('"reason":"appointment"');
+    expect(reasons).toContain(
+      /"is":"preparing"[^\n]*\/timed[^\n]*"reason":"([a-z-]+)"/.exec(traffic)[1],
+    );
     for (const hidden of [secret, pools.auth.split(':')[1]]) expect(traffic).not.toContain(hidden);
     await pools.untilTrue(1);
   });
 }
 
 describe('preparing', () => {
-  testPreparing('timed');
+  testPreparing('timed', ['appointment']);
 
   it('keeps a container running while a call is likely', async () => {
     await pools.create('awake', { annotations: PREPARED_ON(0) });
@@ -452,7 +454,8 @@ describe('Pekko-era images', () => {
     await pools.untilKeptBy(1, 'whiskrank');
   });
 
-  testPreparing('timedAgain');
+  // The invokers have just come up, so the action need not wait for its appointment.
+  testPreparing('timedAgain', ['new-invoker', 'appointment']);
 
   it('report the true pool through evictions', async () => {
     await underLoad(() => sleep(10_000));
