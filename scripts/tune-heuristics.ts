@@ -34,7 +34,7 @@ const CHOICES: Record<string, Record<string, readonly number[]>> = {
   faascache: { usesExponent: [0.5, 1, 0] },
   cidre: { usesExponent: [0.5, 1], waitWeight: [0.2, 0.8, 3] },
   histogram: { head: [0.05, 0], tail: [0, 0.01], margin: [5, 0.1, 0.5], leastCalls: [10, 3] },
-  knative: { windowMs: [3_600_000, 600_000, 60_000], utilisation: [0.3, 0.7, 0.1] },
+  knative: { windowMs: [3_600_000, 600_000, 60_000], utilisation: [0.3, 0.7, 0.1, 0.03] },
 };
 
 interface Case {

@@ -53,7 +53,7 @@ export async function keepersTable(
 
 /** Only Azure's trace has timers. */
 export async function timersTable(evaluator: Evaluator, azure: Provider): Promise<string> {
-  const cases = ['tight', 'medium'].flatMap((memory) =>
+  const cases = Object.keys(MEMORY_SHARES).flatMap((memory) =>
     ['own', 'zero', 'random'].map(async (timers) => {
       const own = timers === 'own' ? [] : [`service.timers=${timers}`];
       const setting = settingOf(azure, azure.heldOut, memory, ...own);
