@@ -1,5 +1,5 @@
 import type { SchedulerDefinition } from '../core/episodes/environment';
-import { keeperNamed } from '../core/registry/keepers';
+import { keeperNamed, keptNameOf } from '../core/registry/keepers';
 import { openWhiskSchedulerNamed, STOCK } from '../core/registry/openwhisk-schedulers';
 
 /**
@@ -17,7 +17,8 @@ export function withKeepers(
     if (openWhiskSchedulerNamed(policy.name) || ('keeper' in policy && policy.keeper))
       return [policy];
     return keepers.map((keeper) => {
-      const name = keeper && keepers.length > 1 ? `${policy.name}+${keeper.name}` : policy.name;
+      const name =
+        keeper && keepers.length > 1 ? keptNameOf(policy.name, keeper.name) : policy.name;
       return keeper ? { ...policy, name, keeper } : policy;
     });
   });

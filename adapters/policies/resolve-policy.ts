@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { SchedulerDefinition } from '../../core/episodes/environment';
 import type { PolicyDefinition } from '../../core/policies/policy';
-import { keeperNamed, splitKeeper } from '../../core/registry/keepers';
+import { keeperNamed, keptNameOf, splitKeeper } from '../../core/registry/keepers';
 import { networkDefinition } from '../../core/registry/networks';
 import {
   STOCK,
@@ -36,16 +36,16 @@ export async function resolvePolicy(nameOrPath: string): Promise<PolicyDefinitio
  */
 export async function resolveScheduler(text: string): Promise<SchedulerDefinition> {
   const { policy: nameOrPath, keeper: keeperName = STOCK } = splitKeeper(text);
-  const keeper = keeperNamed(keeperName);
   const own = openWhiskSchedulerNamed(nameOrPath);
+  if (!own && !parsePolicyName(nameOrPath)) {
+    throw unknownPolicy(text, [...ALL_POLICY_NAMES, STOCK, FPC, FPC_TUNED]);
+  }
+  const keeper = keeperNamed(keeperName);
   if (own && keeper)
     throw new InputError(`"${nameOrPath}" has no plugin, and so can have no keeper`);
   if (own) return own;
-  if (!parsePolicyName(nameOrPath)) {
-    throw unknownPolicy(text, [...ALL_POLICY_NAMES, STOCK, FPC, FPC_TUNED]);
-  }
   const policy = await resolvePolicy(nameOrPath);
-  return keeper ? { ...policy, name: `${policy.name}+${keeper.name}`, keeper } : policy;
+  return keeper ? { ...policy, name: keptNameOf(policy.name, keeper.name), keeper } : policy;
 }
 
 /** Undefined for a policy that is no network. */

@@ -6,6 +6,7 @@ import { histogram } from '../containers/rivals/histogram';
 import { knative } from '../containers/rivals/knative';
 import { whiskrank, whiskrankPrepare } from '../containers/whiskrank/whiskrank-keeper';
 import { STOCK } from './openwhisk-schedulers';
+import { ALL_POLICY_NAMES } from './policies';
 import { parseSettings } from './settings';
 
 const RULES: readonly KeeperRule[] = [
@@ -29,10 +30,19 @@ export function keeperNamed(text: string): KeeperDefinition | undefined {
   return rule && { ...rule, name, create: (pools) => rule.create(pools, settings) };
 }
 
-/** Takes `POLICY+KEEPER` apart. A plus sign before anything else belongs to a file's name. */
+/** Some policies have a plus sign of their own, as `herofake+knative` has. Two then mean a keeper. */
+export function keptNameOf(policy: string, keeper: string): string {
+  return `${policy}${isPolicyName(`${policy}+${keeper}`) ? '++' : '+'}${keeper}`;
+}
+
+/** The reverse of `keptNameOf`. The keeper is not checked, so that a wrong one gets its own error. */
 export function splitKeeper(text: string): { policy: string; keeper?: string } {
-  const [, policy, keeper, owner] = /^(.+)\+(([a-z-]+)(?::[^/\\]*)?)$/i.exec(text) ?? [];
-  return KEEPER_NAMES.includes(owner?.toLowerCase() ?? '')
-    ? { policy: policy!, keeper }
-    : { policy: text };
+  const [, policy, keeper] = /^(.*[^+])\+{1,2}([a-z-]+(?::[^/\\]*)?)$/i.exec(text) ?? [];
+  return policy === undefined || isPolicyName(text) ? { policy: text } : { policy, keeper };
+}
+
+/** A keeper may follow a rule's settings, so those are not looked at. */
+function isPolicyName(text: string): boolean {
+  const [name, ...pairs] = text.toLowerCase().split(':');
+  return ALL_POLICY_NAMES.includes(name!) && !pairs.some((pair) => /\+[a-z]/.test(pair));
 }

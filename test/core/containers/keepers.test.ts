@@ -1,4 +1,5 @@
-import { keeperNamed } from '../../../core/registry/keepers';
+import { keeperNamed, keptNameOf, splitKeeper } from '../../../core/registry/keepers';
+import { ALL_POLICY_NAMES } from '../../../core/registry/policies';
 import { callsOf, causesOf, playKept } from '../../support/kept-calls';
 import { aFunction, every } from '../../support/played-calls';
 
@@ -13,6 +14,17 @@ test('names are read in any letter case, and a wrong one lists the right ones', 
   expect(keeperNamed('KNative:window-ms=9000').name).toBe('knative:windowMs=9000');
   expect(() => keeperNamed('lru')).toThrow(/unknown keeper.*"lru"; use stock, faascache/);
   expect(() => keeperNamed('stock:x=1')).toThrow(/takes no settings/);
+});
+
+test("no policy's name is taken for one with a keeper, and each can have any keeper", () => {
+  const files = ['a+b.onnx', 'runs/a+knative/m.onnx-hold', 'a+knative.mjs'];
+  for (const policy of [...ALL_POLICY_NAMES, ...files, 'hermod:callsPerCore=1e+1']) {
+    expect(splitKeeper(policy)).toEqual({ policy });
+    for (const keeper of ['knative', 'knative:windowMs=9000', 'whiskrank-prepare']) {
+      expect(splitKeeper(keptNameOf(policy, keeper))).toEqual({ policy, keeper });
+    }
+  }
+  expect(keptNameOf('herofake', 'knative')).toBe('herofake++knative');
 });
 
 describe('whiskrank', () => {

@@ -14,5 +14,5 @@ test("a policy has OpenWhisk's own rules for containers, unless it names a keepe
     contender: { name: 'hiku', trial: { containers: 'knative:windowMs=9000' } },
   });
   await expect(entryOf('stock+whiskrank')).rejects.toThrow('can have no keeper');
-  await expect(entryOf('hiku+lru')).rejects.toThrow('unknown policy "hiku+lru"');
+  await expect(entryOf('hiku+lru')).rejects.toThrow('unknown keeper of containers "lru"');
 });

@@ -46,6 +46,20 @@ describeWithTools('the official chart with values.yaml', CHART_NEEDS, () => {
     expect(variables.LIMITS_ACTIONS_INVOKES_CONCURRENT).toBe('5000');
   });
 
+  test("lets the invoker's image select the plugin", () => {
+    const args = [
+      'template',
+      ...RELEASE,
+      '--set',
+      'invoker.imageName=own,invoker.imageTag=ef725a6',
+    ];
+    const text = execFileSync('helm', args, { encoding: 'utf8', env: process.env });
+    const invoker = containerIn(parseManifests(text), 'invoker');
+    expect(invoker.image).toBe('own:ef725a6');
+    // A variable of the pod would replace the image's.
+    expect(variablesOf(invoker)).not.toHaveProperty('CONFIG_whisk_spi_InvokerProvider');
+  });
+
   test('leaves user events on the topic that the agent follows', () => {
     const variables = variablesOf(containerIn(chart, 'invoker'));
     // The chart's prefix is for OpenWhisk's other topics.
@@ -180,6 +194,7 @@ describeWithTools('deploy.sh on a real API server', { ...CHART_NEEDS, ...SERVER_
         });
         expect(variablesOf(containerIn(pods, 'invoker'), references)).toMatchObject({
           CONFIG_whisk_kubernetes_userPodNodeAffinity_value: 'the node',
+          WHISKRANK_REDIS_URL: 'the URL',
           PORT: '8080',
         });
         expect(containerIn(pods, 'whiskrank-collector')).toMatchObject(

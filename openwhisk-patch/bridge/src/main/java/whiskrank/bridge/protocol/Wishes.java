@@ -72,7 +72,9 @@ public final class Wishes {
     requires = tags != null && strict ? tags : List.of();
     prefers = List.copyOf(wanted);
     dataZone = take(annotations, DATA_ZONE, Wishes::label);
-    prepare = take(annotations, PREPARE, Wishes::flag);
+    Boolean allowed = take(annotations, PREPARE, Wishes::flag);
+    // A mistyped refusal must not have the action's code run.
+    prepare = ignored.contains(PREPARE) ? Boolean.FALSE : allowed;
   }
 
   public boolean forbidsPreparing() {

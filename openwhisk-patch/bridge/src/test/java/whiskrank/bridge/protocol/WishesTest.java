@@ -61,6 +61,16 @@ class WishesTest {
     assertThat(wishes.refusal()).hasSizeLessThan(400);
   }
 
+  @Test
+  void takesAMistypedAnnotationToForbidPreparing() {
+    String name = "whiskrank-prepare";
+    assertThat(Stream.of(true, false, "False", "true", 0))
+        .extracting(value -> of(Map.of(name, value)).forbidsPreparing())
+        .containsExactly(false, true, true, true, true);
+    assertThat(of(Map.of(name, "False")).ignored).containsExactly(name);
+    assertThat(Wishes.NONE.forbidsPreparing()).isFalse();
+  }
+
   @ParameterizedTest
   @MethodSource("badAnnotations")
   void namesAndIgnoresABadAnnotation(String name, Object value) {
