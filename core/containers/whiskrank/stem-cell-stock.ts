@@ -15,6 +15,11 @@ const CREATE_MS = 500;
 const LONGEST_WAIT_MS = 3_600_000;
 const MAX_SORTS = 32;
 const MAX_CELLS = 4;
+/**
+ * More cold starts than this for each invoker, within about this time, are a storm. A cell then only
+ * adds a start-up, and makes the policy take starting for cheap.
+ */
+const STORM = { coldStarts: 2, withinMs: 3000 };
 
 /** The cold starts of one runtime and size. */
 interface Demand {
@@ -29,6 +34,7 @@ export class StemCellStock {
   private readonly bySort = new Map<string, Demand>();
   private firstMs: number | undefined = undefined;
   private reviews = 0;
+  private lately = { coldStarts: 0, atMs: 0 };
 
   constructor(
     private readonly pools: Pools,
@@ -39,6 +45,7 @@ export class StemCellStock {
   noteColdStart(invoker: InvokerView, action: Action, controller: string, nowMs: number): void {
     if (action.blackbox || this.worth === 0) return;
     this.firstMs ??= nowMs;
+    this.lately = { coldStarts: this.lateColdStarts(nowMs) + 1, atMs: nowMs };
     const cell = stemCellOf(action);
     let demand = this.bySort.get(containerKeyOf(cell));
     if (!demand && this.bySort.size >= MAX_SORTS) return;
@@ -48,7 +55,8 @@ export class StemCellStock {
     const gapMs = this.gapMsOf(demand, nowMs);
     demand.coldStarts++;
     const hosts = this.pools.hostsFor(controller, demand.cell);
-    if (hosts.includes(invoker)) this.fill(invoker, demand, gapMs * hosts.length, nowMs);
+    if (!hosts.includes(invoker) || this.mayBeStorm(hosts.length, nowMs)) return;
+    this.fill(invoker, demand, gapMs * hosts.length, nowMs);
   }
 
   /** Call it every second. The invokers take turns, so that a large cluster causes no stall. */
@@ -59,10 +67,20 @@ export class StemCellStock {
       const gapMs = this.gapMsOf(demand, nowMs);
       if (gapMs > LONGEST_WAIT_MS) this.bySort.delete(key);
       const hosts = this.pools.hostsFor(demand.controller, demand.cell);
-      for (const invoker of hosts) {
+      for (const invoker of this.mayBeStorm(hosts.length, nowMs) ? [] : hosts) {
         if (invoker.id % turns === turn) this.fill(invoker, demand, gapMs * hosts.length, nowMs);
       }
     }
+  }
+
+  /** The first cold starts of all may be the beginning of one. */
+  private mayBeStorm(hosts: number, nowMs: number): boolean {
+    const isStorm = this.lateColdStarts(nowMs) > STORM.coldStarts * hosts + 1;
+    return isStorm || nowMs - this.firstMs! < STORM.withinMs;
+  }
+
+  private lateColdStarts(nowMs: number): number {
+    return this.lately.coldStarts * Math.exp((this.lately.atMs - nowMs) / STORM.withinMs);
   }
 
   /** The mean time between two cold starts of the size in the whole cluster. It ages their count. */

@@ -1,6 +1,8 @@
 import { keeperNamed, keptNameOf, splitKeeper } from '../../../core/registry/keepers';
 import { ALL_POLICY_NAMES } from '../../../core/registry/policies';
+import { anAction } from '../../support/cluster';
 import { callsOf, causesOf, playKept } from '../../support/kept-calls';
+import { KeptCluster } from '../../support/kept-cluster';
 import { aFunction, every } from '../../support/played-calls';
 
 const MINUTE_MS = 60_000;
@@ -57,6 +59,20 @@ describe('whiskrank', () => {
     const arrivals = functions.map((_, index) => [20_000 * index, index]);
     expect((await playKept('whiskrank', functions, arrivals)).delaysMs).toEqual([1000, 400, 400]);
   });
+});
+
+test('whiskrank makes no stem cell in a storm of cold starts, and does once that is over', () => {
+  const cluster = new KeptCluster('whiskrank');
+  const startCold = (index) =>
+    cluster.call(index % 2, anAction(`guest/f${index}`, { memoryMb: 128 }));
+  startCold(0);
+  cluster.nowMs += 60_000;
+  for (let index = 1; index < 6; index++) startCold(index);
+  expect(cluster.preparations()).not.toEqual([]);
+  for (let index = 6; index < 16; index++) startCold(index);
+  expect(cluster.preparations()).toEqual([]);
+  cluster.wait(15);
+  expect(cluster.preparations()).not.toEqual([]);
 });
 
 describe('three timers with room for two', () => {
