@@ -4,7 +4,7 @@ import type { Action } from '../../protocol/controller-messages';
 import { TIMER_INTERVAL_MS } from '../../protocol/events';
 import type { InvokerView } from '../../view/invoker-view';
 import type { Pools } from '../pools';
-import { DISPLACEMENT_MARGIN } from './terms';
+import { ABOVE_ANY_COST, DISPLACEMENT_MARGIN } from './terms';
 
 /** Cold starts count less the longer ago they were, down to 1/e after this long. */
 const MEMORY_MS = 900_000;
@@ -13,6 +13,8 @@ const REVIEW_INTERVAL_MS = 10_000;
 const CREATE_MS = 500;
 /** One that would wait longer for its call is not made. One that has is removed, if it is not the first. */
 const LONGEST_WAIT_MS = 3_600_000;
+/** A cell whose cold starts have ceased stays only while there is room. */
+const UNWANTED_TERMS = levelTerms(ABOVE_ANY_COST, Infinity);
 const MAX_SORTS = 32;
 const MAX_CELLS = 4;
 /**
@@ -65,7 +67,11 @@ export class StemCellStock {
     const turn = this.reviews++ % turns;
     for (const [key, demand] of this.bySort) {
       const gapMs = this.gapMsOf(demand, nowMs);
-      if (gapMs > LONGEST_WAIT_MS) this.bySort.delete(key);
+      if (gapMs > LONGEST_WAIT_MS) {
+        this.bySort.delete(key);
+        for (const copy of this.pools.copiesOf(demand.cell)) this.pools.keep(copy, UNWANTED_TERMS);
+        continue;
+      }
       const hosts = this.pools.hostsFor(demand.controller, demand.cell);
       for (const invoker of this.mayBeStorm(hosts.length, nowMs) ? [] : hosts) {
         if (invoker.id % turns === turn) this.fill(invoker, demand, gapMs * hosts.length, nowMs);

@@ -9,6 +9,8 @@ import { LONGEST_GAP_MS } from './next-call';
 
 /** A new container must be this much cheaper than what it displaces, or the two would take turns. */
 export const DISPLACEMENT_MARGIN = 2;
+/** Only a container without terms goes sooner. */
+export const ABOVE_ANY_COST = 1e300;
 /** A cold start counts for this much beside its own time, which stem cells can make very short. */
 const COLD_START_CHARGE_MS = 500;
 /** A timer of a second may be late by a second, and a start-up by as much as it takes. */

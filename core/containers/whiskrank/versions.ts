@@ -4,10 +4,10 @@ import { MAX_FUNCTIONS } from '../../view/function-demands';
 import type { Pools } from '../pools';
 import type { Habits } from './habits';
 import type { Preparer } from './preparer';
-import { waitingTermsOf } from './terms';
+import { ABOVE_ANY_COST, waitingTermsOf } from './terms';
 
-/** Another controller may still send the old version's calls for a moment. The cost is above any forecast's. */
-export const RETIRED_TERMS = levelTerms(1e300, 60_000);
+/** Another controller may still send the old version's calls for a moment. */
+export const RETIRED_TERMS = levelTerms(ABOVE_ANY_COST, 60_000);
 /** The old version's containers that had a call this lately are replaced. */
 const IN_USE_MS = 5000;
 

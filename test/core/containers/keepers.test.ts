@@ -75,6 +75,21 @@ test('whiskrank makes no stem cell in a storm of cold starts, and does once that
   expect(cluster.preparations()).not.toEqual([]);
 });
 
+test('a stem cell whose cold starts have ceased goes before any container', () => {
+  const cluster = new KeptCluster('whiskrank', 1);
+  const action = anAction('guest/f');
+  cluster.call(0, action);
+  cluster.wait(11);
+  const { action: cell } = cluster.commands.find(({ reason }) => reason === 'stem-cell');
+  cluster.tell(0, { is: 'preparing', container: 9, action: cell, reason: 'stem-cell' });
+  cluster.tell(0, { is: 'ready', container: 9 });
+  const victim = () => cluster.invoker(0).reported.roomFor(2048 - 256)[0].action;
+  cluster.wait(600);
+  expect(victim()).toBe(action);
+  cluster.wait(1800);
+  expect(victim()).toBe(cell);
+});
+
 describe('three timers with room for two', () => {
   const arrivals = [0, 1, 2].flatMap((at) => callsOf(at, every(MINUTE_MS, 10), 20_000 * at));
   const under = (keeper, options = {}) =>
