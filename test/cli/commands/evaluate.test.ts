@@ -96,7 +96,9 @@ test('a policy can name its keeper, and the verdict gives the memory that it cou
     ...['evaluate', '--scenario', 'service-small', '--episodes', '2'],
     ...['--policy', 'stock,HIKU+FaasCache', '--match-memory'],
   ]);
-  expect(stdout).toContain('Keepers of containers: faascache. They need the plugin in the invokers.');
+  expect(stdout).toContain(
+    'Keepers of containers: faascache. They need the plugin in the invokers.',
+  );
   expect(stdout).toMatch(/hiku\+faascache adds[^]*match(es)?\s+stock's\s+delay/);
 });
 
