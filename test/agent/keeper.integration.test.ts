@@ -193,9 +193,11 @@ test("with the documented rights it keeps, and has an action's container prepare
       command: expect.stringContaining('"reason":"new-version"'),
     }),
   );
-  await invoker.catchUp();
-  const prepared = invoker.commands.filter(({ type }) => type === 'prepare');
-  expect(new Set(prepared.map(({ reason }) => reason))).toEqual(new Set(['stem-cell']));
+  // The first cold starts may begin a storm, so a stem cell waits for the invoker's next review.
+  await eventually(() => {
+    const prepared = invoker.commands.filter(({ type }) => type === 'prepare');
+    expect(new Set(prepared.map(({ reason }) => reason))).toEqual(new Set(['stem-cell']));
+  }, 20_000);
   expect(JSON.stringify([invoker.commands, controller.messages])).not.toContain('null');
 
   ownReport = { mode: 'off' };
