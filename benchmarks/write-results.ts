@@ -11,13 +11,14 @@ import { keepersTable, providersOf, timersTable, type Provider } from './results
 import { leversTable } from './results/levers';
 import { replaceTable } from './results/marked-tables';
 import { objectivesTable, workflowTable } from './results/objectives';
+import { pairedHeadlineTable } from './results/paired-headline';
 import { pairsTable } from './results/pairs';
 import { realTable } from './results/real';
 import { trainAblations, trainSeeds } from './results/runs';
 import { samplingTable } from './results/sampling';
 import { Sections } from './results/sections';
 import { serviceTable } from './results/service';
-import { steadyTable } from './results/steady';
+import { readSteadyRuns, STEADY_CASES, steadyTable } from './results/steady';
 
 const PAGE = 'docs/results.md';
 const README = 'README.md';
@@ -25,7 +26,7 @@ const CHART = 'docs/images/results.svg';
 const USAGE = `usage: npm run results -- TRAINING_TRACE HELD_OUT_TRACE FOLDER_FOR_RUNS [TABLE...] [--huawei FOLDER]
        npm run results -- readme`;
 /** They read runs of `compare`, so they are written only when they are named. */
-const NEED_TESTBED = ['real', 'steady', 'pairs'];
+const NEED_TESTBED = ['real', 'steady', ...STEADY_CASES.map((name) => `pairs-${name}`)];
 const NEED_HUAWEI = ['service', 'levers', 'keepers', 'timers', 'hunt', 'seeds', 'ingredients'];
 /** It is made from the other tables as they then stand, so it is always written, and last. */
 const DERIVED = 'readme';
@@ -39,6 +40,7 @@ async function main(): Promise<void> {
   if (positionals.join(' ') !== DERIVED) await writeResultsPage(positionals, values.huawei);
   const page = readFileSync(PAGE, 'utf8');
   const cases = readInService(page);
+  await writeTable(README, 'pairs', pairedHeadlineTable(page));
   await writeTable(README, 'in-service', inServiceTable(cases));
   await writeTable(README, 'headline', headlineTable(readHeadline(page)));
   mkdirSync(dirname(CHART), { recursive: true });
@@ -75,8 +77,12 @@ async function writeResultsPage(
     ['darly', () => workflowTable(evaluator)],
     ['real', () => realTable(folder)],
     ['steady', () => steadyTable(folder)],
-    ['pairs', () => pairsTable(folder)],
   ]);
+  for (const name of STEADY_CASES) {
+    tables.set(`pairs-${name}`, async () =>
+      pairsTable(await readSteadyRuns(folder, 'pairs', name)),
+    );
+  }
   if (!names.every((name) => tables.has(name) || name === DERIVED)) {
     throw new Error(`${USAGE}\nThe tables are ${[...tables.keys(), DERIVED].join(', ')}.`);
   }

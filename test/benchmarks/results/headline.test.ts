@@ -4,6 +4,7 @@ import { headlineTable, readHeadline } from '../../../benchmarks/results/headlin
 import { headlineChart } from '../../../benchmarks/results/headline-chart';
 import { inServiceTable, readInService } from '../../../benchmarks/results/in-service';
 import { readTable, replaceTable } from '../../../benchmarks/results/marked-tables';
+import { pairedHeadlineTable } from '../../../benchmarks/results/paired-headline';
 import { REPOSITORY } from '../../support/cli';
 
 const read = (path) => readFileSync(join(REPOSITORY, path), 'utf8');
@@ -12,6 +13,7 @@ describe('`npm run results -- readme` would not change', () => {
   const page = read('docs/results.md');
 
   test.each([
+    ['pairs', () => pairedHeadlineTable(page)],
     ['in-service', () => inServiceTable(readInService(page))],
     ['headline', () => headlineTable(readHeadline(page))],
   ])("the README's table %s", (name, make) => {
