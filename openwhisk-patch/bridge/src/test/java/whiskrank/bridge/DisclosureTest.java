@@ -8,8 +8,8 @@ import static whiskrank.bridge.support.Fixtures.verdict;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import java.lang.reflect.Modifier;
 import java.nio.file.Files;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import whiskrank.bridge.peers.Installation;
 import whiskrank.bridge.protocol.Action;
@@ -75,7 +75,9 @@ class DisclosureTest extends BridgeHarness {
   /** The adapter can hand over no more of a call than this, so a new field needs a second look. */
   @Test
   void knowsOnlyTheseFieldsOfAnAction() {
-    assertThat(Stream.of(Action.class.getDeclaredFields()).map(field -> field.getName()))
+    assertThat(Action.class.getDeclaredFields())
+        .filteredOn(field -> !Modifier.isStatic(field.getModifiers()))
+        .extracting(field -> field.getName())
         .containsExactlyInAnyOrder(
             "name",
             "revision",
@@ -84,6 +86,7 @@ class DisclosureTest extends BridgeHarness {
             "timeoutMs",
             "maxConcurrent",
             "blackbox",
+            "kind",
             "wishes");
   }
 
