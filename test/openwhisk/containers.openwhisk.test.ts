@@ -203,11 +203,14 @@ describe('the reported pool', () => {
 
 describe('a container', () => {
   it('outlives the idle timeout, until the roll-out is switched off', async () => {
-    await pools.create('lasting', { memory: 512, annotations: ON(1) });
+    // A large one with a single call would lose its room to the stem cells that the tests above ask for.
+    await pools.create('lasting', { memory: 128, annotations: ON(1) });
     await pools.invoke('lasting');
     await sleep(STOCK_LIFETIME_MS + 3000);
     expect(await pools.invoke('lasting')).toMatchObject({ isCold: false, run: 2 });
-    // It takes the stem cell, so that the pool has no room for the manifest's until both expire.
+    // These fill the pool, so that it has no room for the manifest's stem cell until they expire.
+    await pools.create('large', { memory: 512, annotations: ON(1) });
+    await pools.invoke('large');
     await pools.create('filling', { memory: 256, annotations: ON(1) });
     await pools.invoke('filling');
     await sleep(STOCK_LIFETIME_MS);
@@ -217,7 +220,7 @@ describe('a container', () => {
       expect(await pools.untilTrue(1)).toMatchObject({ containers: [], stemCellMb: 256 });
     }, 5000);
     await whiskrank('rollout shadow');
-    await pools.invoke('lasting');
+    await pools.invoke('large');
     expect(await pools.untilTrue(1)).toMatchObject({
       keeper: null,
       containers: [{ memoryMb: 512 }],
