@@ -8,7 +8,6 @@ const LABELS: Record<string, string> = {
   stock: 'stock',
   fpc: 'FPC',
   hiku: "Hiku's rule",
-  [`${DEFAULT_POLICY}+whiskrank`]: '**WhiskRank**',
   [`${DEFAULT_POLICY}+whiskrank-prepare`]: '**WhiskRank, preparing**',
 };
 
