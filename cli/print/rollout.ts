@@ -1,3 +1,4 @@
+import { describePause } from '../../core/protocol/keeper-pauses';
 import type { Namespaces, StoredRollout } from '../../core/protocol/rollout';
 import { printable } from '../../lib/printable';
 import type { RolloutState } from '../../operations/rollout/run-rollout';
@@ -9,6 +10,9 @@ export function formatRollout({ rollout, controllers, redisFull }: RolloutState)
       (isLive ? '' : ` (silent for ${Math.round(ageMs / 1000)} s)`),
   );
   if (lines.length === 0) lines.push('No controller has reported.');
+  if (typeof rollout === 'object' && rollout.namespaces && rollout.mode !== 'off') {
+    lines.push(`No keeper of containers is in force, since ${describePause('not-enrolled')}.`);
+  }
   if (redisFull) {
     lines.push(
       `Redis is full (${redisFull}). Until it has room, controllers cannot report, ` +

@@ -41,6 +41,12 @@ test("a change keeps the plugin's own list, and is confirmed", async () => {
   expect(code).toBe(0);
 });
 
+test('a list of namespaces is said to pause the keeper', async () => {
+  await startPlugin('0');
+  expect((await rollout('on', '--namespaces', 'staging')).stdout).toContain('No keeper');
+  expect((await rollout('on', '--all-namespaces')).stdout).not.toContain('No keeper');
+});
+
 test('namespaces are stored as controllers know them, however wsk spells them', async () => {
   await startPlugin('0');
   const controller = await startFakeController();
