@@ -25,9 +25,10 @@ const allowedImports = {
   live: ['core', 'adapters', 'workloads', 'simulator', 'evaluation'],
   operations: ['core', 'adapters', 'workloads', 'simulator', 'evaluation', 'live'],
   training: ['core', 'adapters', 'workloads', 'simulator', 'evaluation', 'live'],
+  library: ['core', 'adapters', 'workloads', 'simulator', 'evaluation'],
   cli: belowCli.filter((folder) => folder !== 'simulator'),
   benchmarks: [...belowCli, 'cli'],
-  scripts: ['core', 'adapters', 'workloads', 'simulator', 'evaluation', 'live', 'cli'],
+  scripts: ['core', 'adapters', 'workloads', 'simulator', 'evaluation', 'live', 'training', 'cli'],
 };
 const folders = [...Object.keys(allowedImports), 'test'];
 const topFolders = folders.filter((folder) => !folder.includes('/'));

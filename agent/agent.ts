@@ -2,6 +2,7 @@ import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { readJsonFile } from '../adapters/files/json-file';
 import { topicFollower, type TopicFollower } from '../adapters/kafka/kafka';
+import { resolveKeeper } from '../adapters/policies/resolve-policy';
 import type { Logger } from '../adapters/process/logger';
 import {
   connectRedis,
@@ -13,11 +14,11 @@ import {
 import { steadyNowMs, type RedisClock } from '../adapters/redis/clock';
 import { SteadyStream } from '../adapters/redis/steady-stream';
 import { InputError, messageOf } from '../lib/input-error';
+import type { KeeperDefinition } from '../core/containers/keeper';
 import type { PolicyDefinition } from '../core/policies/policy';
 import { isStemCell, type PoolCommand } from '../core/protocol/containers';
 import { PROTOCOL_VERSION, type AgentMessage } from '../core/protocol/controller-messages';
 import { redisKeys, type RedisKeys } from '../core/protocol/redis-keys';
-import { keeperNamed } from '../core/registry/keepers';
 import {
   MAX_PROFILES_MB,
   startFromProfiles,
@@ -28,7 +29,7 @@ import { AgentCounters } from './counters';
 import { Dispatcher } from './dispatcher';
 import { ExperimentTally } from './experiment-tally';
 import { serveHttp } from './http/server';
-import { KeeperWatch } from './keeper-watch';
+import { KeeperWatch, leaseNameOf } from './keeper-watch';
 import type { AgentListener } from './listener';
 import { Monitor } from './monitoring/monitor';
 import type { AgentSettings } from './settings';
@@ -69,13 +70,13 @@ export class Agent implements AgentState {
     logger: Logger,
   ): Promise<Agent> {
     // A wrong name must stop the agent before it has connections to close.
-    keeperNamed(settings.WHISKRANK_CONTAINERS);
+    const keeper = await resolveKeeper(settings.WHISKRANK_CONTAINERS);
     await tryOut(policy).catch((error: unknown) => {
       throw new InputError(`cannot use ${policy.name}: ${messageOf(error)}`);
     });
     const path = settings.WHISKRANK_PROFILES;
     const profiles = path && (await readJsonFile(startingProfilesSchema, path, MAX_PROFILES_MB));
-    const agent = new Agent(settings, policy, logger);
+    const agent = new Agent(settings, policy, keeper, logger);
     // This runs before Redis can answer, so a checkpoint's figures for a function replace the
     // profile's.
     if (profiles) startFromProfiles(agent.dispatcher.view, profiles);
@@ -89,7 +90,7 @@ export class Agent implements AgentState {
     return agent;
   }
 
-  private constructor(settings: AgentSettings, policy: PolicyDefinition, logger: Logger) {
+  private constructor(settings: AgentSettings, policy: PolicyDefinition, keeper: KeeperDefinition | undefined, logger: Logger) {
     const keys = (this.keys = redisKeys(settings.WHISKRANK_REDIS_PREFIX));
     const counters = (this.counters = new AgentCounters(logger));
     this.viewHealth = new ViewHealth(() => dispatcher.view, logger);
@@ -130,7 +131,7 @@ export class Agent implements AgentState {
     dispatcher.view.addObserver(this.monitor.containers);
     this.keeper = new KeeperWatch({
       ...{ redis: control, keys, dispatcher, logger },
-      configured: keeperNamed(settings.WHISKRANK_CONTAINERS),
+      configured: keeper && { ...keeper, name: leaseNameOf(keeper.name) },
       redisNowMs: () => this.clock.nowMs(),
     });
     const shared = { keys, dispatcher, counters, logger };

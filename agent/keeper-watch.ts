@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Logger } from '../adapters/process/logger';
 import { steadyNowMs } from '../adapters/redis/clock';
 import type { Redis } from '../adapters/redis/redis';
@@ -15,6 +16,12 @@ import { STOCK } from '../core/registry/openwhisk-schedulers';
 import type { Dispatcher } from './dispatcher';
 
 const MAX_VERSIONS_REPORTED = 10;
+const MAX_NAME_CHARACTERS = 256;
+
+/** An invoker follows only a keeper whose name is short and in ASCII, which a module's path may not be. */
+export function leaseNameOf(keeperName: string): string {
+  return encodeURI(basename(keeperName)).slice(0, MAX_NAME_CHARACTERS);
+}
 
 export interface KeeperWatchOptions {
   readonly redis: Redis;

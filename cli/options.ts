@@ -32,6 +32,23 @@ export function scenarioOption(): Option {
   );
 }
 
+export function scenariosOption(): Option {
+  const defaults = ['paper'];
+  return new Option(
+    '--scenario <name-or-file>',
+    'a built-in scenario or a YAML file; repeat it for several',
+  )
+    .default(defaults, 'paper')
+    .argParser(repeated(defaults));
+}
+
+export function setOption(): Option {
+  return new Option(
+    '--set <path=value>',
+    'change a field of the scenario; can be repeated',
+  ).argParser(repeated());
+}
+
 export function traceOption(): Option {
   return new Option(
     '--trace <file>',

@@ -19,6 +19,7 @@ import { rolloutCommand } from './commands/rollout';
 import { selectorCommand } from './commands/selector';
 import { swapCommand } from './commands/swap';
 import { trainCommand } from './commands/train';
+import { tuneCommand } from './commands/tune';
 import { variantsCommand } from './commands/variants';
 import { workflowCommand } from './commands/workflow';
 
@@ -32,6 +33,7 @@ export function createProgram(): Command {
     .version(VERSION)
     .addCommand(evaluateCommand())
     .addCommand(trainCommand())
+    .addCommand(tuneCommand())
     .addCommand(huntCommand())
     .addCommand(importCommand())
     .addCommand(profileCommand())

@@ -1,8 +1,8 @@
 import { reserveOutputs } from '../adapters/files/output-paths';
-import { modelPathOf, resolveScheduler } from '../adapters/policies/resolve-policy';
+import { modelPathOf, modulePathsOf, resolveKeeper, resolveScheduler } from '../adapters/policies/resolve-policy';
 import { printNotices } from '../adapters/process/notices';
 import type { SchedulerDefinition } from '../core/episodes/environment';
-import { FPC, FPC_TUNED, openWhiskSchedulerNamed } from '../core/registry/openwhisk-schedulers';
+import { FPC, FPC_TUNED, openWhiskSchedulerNamed, STOCK } from '../core/registry/openwhisk-schedulers';
 import { isBuiltIn, POLICY_NAMES } from '../core/registry/policies';
 import { InputError } from '../lib/input-error';
 import { loadEvaluation } from '../workloads/load-scenario';
@@ -15,6 +15,7 @@ import { MemorySearch } from './matching-memory';
 import { openSimulation, type SimulationChoice } from './open-simulation';
 import type { Outcome } from './outcome';
 import { openOutputs, type OutputPaths, type Outputs } from './outputs';
+import { provenanceOf } from './provenance';
 import { trainingLogOf } from './report/learning-curve';
 import { runsOf, type RunChoice, type Sweep } from './runs';
 import { stockAmong } from './verdict';
@@ -53,9 +54,10 @@ export async function evaluatePolicies(
   if (report ?? callsOut) reserveOutputs(await inputsOf(request, plans, names), [report, callsOut]);
   const byName = new Map<string, SchedulerDefinition>();
   for (const name of names) byName.set(name, await resolveScheduler(name));
+  const keepers = await Promise.all((request.containers ?? [STOCK]).map(resolveKeeper));
   const policiesOf = (wanted: readonly string[]): SchedulerDefinition[] => {
     const resolved = wanted.map((name) => byName.get(name)!);
-    const all = withKeepers(resolved, request.containers);
+    const all = withKeepers(resolved, keepers);
     return [...new Map(all.map((policy) => [policy.name, policy])).values()];
   };
   for (const { policyNames = defaultPolicies() } of plans) {
@@ -74,10 +76,9 @@ export async function evaluatePolicies(
     printNotices({ notices: notices.filter((notice) => !told.includes(notice)) });
     outputs ??= await openOutputs(request, modelPaths([...byName.values()]));
     const policies = policiesOf(plan.policyNames ?? defaultPolicies(opened.scenario));
-    outcomes.push({
-      ...(await evaluateRun(opened, { ...plan, policies }, request, outputs)),
-      notices,
-    });
+    const provenance = await provenanceOf({ ...request, ...plan }, opened.scenario);
+    const { run, comparison } = await evaluateRun(opened, { ...plan, policies }, request, outputs);
+    outcomes.push({ run: { ...run, ...provenance }, comparison, notices });
   }
   return { outcomes, written: await outputs!.finish(...outcomes) };
 }
@@ -147,17 +148,17 @@ function opensNoFile(name: string): boolean {
 
 /** The files that the evaluation reads, which no output may replace. */
 async function inputsOf(
-  { trace, exclude }: EvaluationRequest,
+  { trace, exclude, containers = [] }: EvaluationRequest,
   runs: readonly RunChoice[],
   policyNames: readonly string[],
 ): Promise<string[]> {
   const ofPolicies = policyNames.flatMap((name) => {
     const model = modelPathOf(name);
-    if (model) return [model, trainingLogOf(model)];
-    return opensNoFile(name) ? [] : [name];
+    return model ? [model, trainingLogOf(model)] : [];
   });
+  const modules = [...policyNames, ...containers].flatMap(modulePathsOf);
   const ofRuns = await Promise.all(runs.map((run) => workloadInputs({ ...run, trace, exclude })));
-  return [...new Set([...ofRuns.flat(), ...ofPolicies])];
+  return [...new Set([...ofRuns.flat(), ...ofPolicies, ...modules])];
 }
 
 function modelPaths(policies: readonly SchedulerDefinition[]): Map<string, string> {

@@ -1,6 +1,7 @@
 import { sum } from '../lib/statistics';
 import type { Published, Scenario } from '../workloads/scenario';
 import type { Comparison } from './comparison';
+import type { Provenance } from './provenance';
 
 /** Cores and memory are those of all invokers together. */
 export interface ClusterFacts {
@@ -12,7 +13,7 @@ export interface ClusterFacts {
 }
 
 /** What the policies of a comparison were run on. */
-export interface Run {
+export interface Run extends Partial<Provenance> {
   /** What tells it from the other runs of its command. A single run has none. */
   readonly label?: string;
   readonly simulated: boolean;

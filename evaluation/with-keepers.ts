@@ -1,18 +1,17 @@
+import type { KeeperDefinition } from '../core/containers/keeper';
 import type { SchedulerDefinition } from '../core/episodes/environment';
-import { keeperNamed, keptNameOf } from '../core/registry/keepers';
+import { keptNameOf } from '../core/registry/keepers';
 import { openWhiskSchedulerNamed, STOCK } from '../core/registry/openwhisk-schedulers';
 
 /**
  * Gives each keeper to each policy that has none. With several, an entrant is named `POLICY+KEEPER`, or `POLICY` alone
- * under `stock`. OpenWhisk's own schedulers have no plugin, and so can have no keeper.
+ * under `stock`, which is undefined. OpenWhisk's own schedulers have no plugin, and so can have no keeper.
  */
 export function withKeepers(
   policies: readonly SchedulerDefinition[],
-  keeperNames: readonly string[] = [STOCK],
+  wanted: readonly (KeeperDefinition | undefined)[],
 ): SchedulerDefinition[] {
-  const keepers = [
-    ...new Map(keeperNames.map(keeperNamed).map((one) => [one?.name, one])).values(),
-  ];
+  const keepers = [...new Map(wanted.map((one) => [one?.name, one])).values()];
   const entrants = policies.flatMap((policy) => {
     if (openWhiskSchedulerNamed(policy.name) || ('keeper' in policy && policy.keeper))
       return [policy];

@@ -1,8 +1,10 @@
 import { resolvePolicy, resolveScheduler } from '../adapters/policies/resolve-policy';
-import type { SchedulerDefinition, SimulatedEnvironment } from '../core/episodes/environment';
+import type { SchedulerDefinition } from '../core/episodes/environment';
 import { KEEPER_NAMES, keeperNamed } from '../core/registry/keepers';
 import { openSimulation } from '../evaluation/open-simulation';
 import { mean } from '../lib/statistics';
+import { searchSettings } from '../training/tuning/search';
+import { playCases, type OpenCase } from '../training/tuning/tune';
 
 const USAGE = 'usage: tsx scripts/tune-heuristics.ts AZURE_TRAINING HUAWEI_TRAINING [RULE...]';
 const SEED = -1_000_000;
@@ -37,11 +39,7 @@ const CHOICES: Record<string, Record<string, readonly number[]>> = {
   knative: { windowMs: [3_600_000, 600_000, 60_000], utilisation: [0.3, 0.7, 0.1, 0.03] },
 };
 
-interface Case {
-  readonly environment: SimulatedEnvironment;
-  /** Short runs are judged by completion time, and a cluster in service by added delay. */
-  readonly isInService: boolean;
-}
+type Case = Omit<OpenCase, 'scenario' | 'arrivals'>;
 
 interface Trial {
   readonly name: string;
@@ -49,6 +47,8 @@ interface Trial {
   readonly shortMs: number;
   readonly serviceMs: number;
   readonly eachMs: readonly number[];
+  /** Both kinds of case weigh the same. */
+  readonly loss: number;
 }
 
 /** Prints every setting that it tried, the best of each rule first. */
@@ -71,39 +71,23 @@ async function openCases(azure: string, huawei: string): Promise<Case[]> {
   const cases: Case[] = [];
   for (const scenario of SHORT_SCENARIOS) {
     const { environment } = await openSimulation({ scenario, trace: azure, seed: SEED });
-    cases.push({ environment, isInService: false });
+    cases.push({ environment, episodes: SHORT_EPISODES, isInService: false });
   }
   for (const trace of [azure, huawei]) {
     for (const memory of ['tight', 'medium', 'roomy']) {
       const overrides = [...SERVICE_LENGTH, `service.memory=${memory}`];
       const choice = { scenario: 'service', trace, seed: SEED, overrides };
-      cases.push({ environment: (await openSimulation(choice)).environment, isInService: true });
+      const { environment } = await openSimulation(choice);
+      cases.push({ environment, episodes: 1, isInService: true });
     }
   }
   return cases;
 }
 
-/** Changes one setting at a time, until no change helps. Both kinds of case weigh the same. */
-async function search(rule: string, cases: readonly Case[]): Promise<Trial[]> {
-  const choices = Object.entries(CHOICES[rule]!);
-  const trials = new Map<string, Trial>();
-  const lossOf = ({ shortMs, serviceMs }: Trial): number => (shortMs || 1) * serviceMs;
-  const lossWith = async (values: readonly number[]): Promise<number> => {
-    const name = [rule, ...choices.map(([setting], at) => `${setting}=${values[at]}`)].join(':');
-    if (!trials.has(name)) trials.set(name, await tryOn(cases, name));
-    return lossOf(trials.get(name)!);
-  };
-  let best = choices.map(([, values]) => values[0]!);
-  for (let before: number[] | undefined; before !== best;) {
-    before = best;
-    for (const [at, [, values]] of choices.entries()) {
-      for (const value of values) {
-        const other = best.with(at, value);
-        if ((await lossWith(other)) < (await lossWith(best))) best = other;
-      }
-    }
-  }
-  return [...trials.values()].sort((a, b) => lossOf(a) - lossOf(b));
+function search(rule: string, cases: readonly Case[]): Promise<Trial[]> {
+  const choices = CHOICES[rule]!;
+  const firsts = Object.entries(choices).map(([setting, values]) => [setting, values[0]!] as const);
+  return searchSettings(rule, choices, (name) => tryOn(cases, name), Object.fromEntries(firsts));
 }
 
 function isKeeper(name: string): boolean {
@@ -116,21 +100,11 @@ async function schedulerOf(name: string): Promise<SchedulerDefinition> {
 }
 
 async function tryOn(cases: readonly Case[], name: string): Promise<Trial> {
-  const scheduler = await schedulerOf(name);
-  const eachMs: number[] = [];
-  for (const { environment, isInService } of cases) {
-    let [calls, totalMs] = [0, 0];
-    for (let workload = 0; workload < (isInService ? 1 : SHORT_EPISODES); workload++) {
-      await environment.streamEpisode(scheduler, { workload, attempt: 0 }, (call) => {
-        calls++;
-        totalMs += call.fctMs - (isInService ? call.warmRunMs! : 0);
-      });
-    }
-    eachMs.push(totalMs / calls);
-  }
+  const eachMs = await playCases(cases, await schedulerOf(name));
   const meanOf = (isInService: boolean): number =>
     Math.exp(mean(eachMs.filter((_, at) => cases[at]!.isInService === isInService).map(Math.log)));
-  return { name, eachMs, shortMs: meanOf(false), serviceMs: meanOf(true) };
+  const [shortMs, serviceMs] = [meanOf(false), meanOf(true)];
+  return { name, eachMs, shortMs, serviceMs, loss: (shortMs || 1) * serviceMs };
 }
 
 void main(process.argv.slice(2));

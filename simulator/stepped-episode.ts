@@ -1,6 +1,7 @@
 import type { CallResult } from '../core/episodes/call-result';
+import type { ClusterUsage } from '../core/episodes/environment';
 import type { PlacementRequest, Policy, Scoring } from '../core/policies/policy';
-import { Episode, type EpisodeOptions } from './episode';
+import type { ResultSink } from './traffic/traffic';
 
 /** Where an episode has stopped. */
 export interface EpisodeStep {
@@ -10,6 +11,8 @@ export interface EpisodeStep {
   readonly request: PlacementRequest | undefined;
   /** The calls that have been acknowledged since the step before. */
   readonly results: readonly CallResult[];
+  /** Only once the episode is over. */
+  readonly usage?: ClusterUsage;
 }
 
 /**
@@ -17,36 +20,25 @@ export interface EpisodeStep {
  * made.
  */
 export class SteppedEpisode {
-  private readonly episode: Episode;
   private results: CallResult[] = [];
   private waiter!: { resolve: (step: EpisodeStep) => void; reject: (error: unknown) => void };
   private answer: ((scoring: Scoring) => void) | undefined = undefined;
-  private hasBegun = false;
 
   /** `traits` say what the caller reads of the view, and whether it may hold calls. */
-  constructor(
-    options: Omit<EpisodeOptions, 'policy' | 'scheduler'>,
-    traits: Omit<Policy, 'score'>,
-  ) {
+  constructor(private readonly traits: Omit<Policy, 'score'>) {}
+
+  /** Runs to the first decision. `play` runs the whole episode under the policy that it is given. */
+  begin(play: (policy: Policy, sink: ResultSink) => Promise<ClusterUsage>): Promise<EpisodeStep> {
     const score = (request: PlacementRequest): Promise<Scoring> =>
       new Promise((resolve) => {
         this.answer = resolve;
         this.stopAt(request);
       });
-    this.episode = new Episode({ ...options, policy: { ...traits, score } });
-  }
-
-  /** Runs to the first decision. */
-  begin(): Promise<EpisodeStep> {
-    if (this.hasBegun) throw new Error('this episode has already begun');
-    this.hasBegun = true;
     const step = this.nextStop();
-    this.episode
-      .stream((result) => this.results.push(result))
-      .then(
-        () => this.stopAt(undefined),
-        (error: unknown) => this.waiter.reject(error),
-      );
+    play({ ...this.traits, score }, (result) => this.results.push(result)).then(
+      (usage) => this.stopAt(undefined, usage),
+      (error: unknown) => this.waiter.reject(error),
+    );
     return step;
   }
 
@@ -63,8 +55,8 @@ export class SteppedEpisode {
     return new Promise((resolve, reject) => (this.waiter = { resolve, reject }));
   }
 
-  private stopAt(request: PlacementRequest | undefined): void {
-    this.waiter.resolve({ request, results: this.results });
+  private stopAt(request: PlacementRequest | undefined, usage?: ClusterUsage): void {
+    this.waiter.resolve({ request, results: this.results, usage });
     this.results = [];
   }
 }

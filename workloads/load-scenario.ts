@@ -48,7 +48,7 @@ export async function loadScenario(
   const scenario = await readScenario(nameOrFile, overrides);
   if (!('service' in scenario)) return scenario;
   throw new InputError(
-    `${nameOrFile} is a cluster in service, which only evaluate, promote and compare take`,
+    `${nameOrFile} is a cluster in service, which this command does not take`,
   );
 }
 

@@ -1,7 +1,9 @@
 import { dirname, join } from 'node:path';
+import type { KeeperDefinition } from '../../core/containers/keeper';
 import type { SchedulerDefinition } from '../../core/episodes/environment';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import { keeperNamed, keptNameOf, splitKeeper } from '../../core/registry/keepers';
+import { parseModuleName } from '../../core/registry/module-names';
 import { networkDefinition } from '../../core/registry/networks';
 import {
   STOCK,
@@ -23,11 +25,18 @@ export async function resolvePolicy(nameOrPath: string): Promise<PolicyDefinitio
   if (!named) throw unknownPolicy(nameOrPath, ALL_POLICY_NAMES);
   if (named.kind === 'rule') return named;
   if (named.kind === 'module') {
-    const { loadPolicyModule } = await import('./policy-module.js');
-    return loadPolicyModule(named.path);
+    const { loadPolicyModule } = await import('../modules/load-module.js');
+    return loadPolicyModule(named);
   }
   const { loadModel } = await import('../onnx/model-file.js');
   return networkDefinition(named.name, await loadModel(modelPathOf(nameOrPath)!));
+}
+
+/** Undefined for `stock`, which is OpenWhisk's own pool. */
+export async function resolveKeeper(nameOrPath: string): Promise<KeeperDefinition | undefined> {
+  const ofModule = parseModuleName(nameOrPath);
+  if (!ofModule) return keeperNamed(nameOrPath);
+  return (await import('../modules/load-module.js')).loadKeeperModule(ofModule);
 }
 
 /**
@@ -40,7 +49,7 @@ export async function resolveScheduler(text: string): Promise<SchedulerDefinitio
   if (!own && !parsePolicyName(nameOrPath)) {
     throw unknownPolicy(text, [...ALL_POLICY_NAMES, STOCK, FPC, FPC_TUNED]);
   }
-  const keeper = keeperNamed(keeperName);
+  const keeper = await resolveKeeper(keeperName);
   if (own && keeper)
     throw new InputError(`"${nameOrPath}" has no plugin, and so can have no keeper`);
   if (own) return own;
@@ -56,8 +65,14 @@ export function modelPathOf(policyName: string): string | undefined {
   return join(dirname(require.resolve('whiskrank/package.json')), 'models', `${named.model}.onnx`);
 }
 
+/** The modules that a policy's or a keeper's name stands for. */
+export function modulePathsOf(text: string): string[] {
+  const { policy, keeper = STOCK } = splitKeeper(text);
+  return [policy, keeper].flatMap((name) => parseModuleName(name)?.path ?? []);
+}
+
 function unknownPolicy(text: string, known: readonly string[]): InputError {
   return new InputError(
-    `unknown policy "${text}"; use ${known.join(', ')} or the path of an .onnx or .mjs file`,
+    `unknown policy "${text}"; use ${known.join(', ')} or the path of an .onnx file or a module`,
   );
 }

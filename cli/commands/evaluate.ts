@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, InvalidArgumentError } from 'commander';
 import { KEEPER_NAMES } from '../../core/registry/keepers';
 import type { EvaluationRequest } from '../../evaluation/evaluate-policies';
 import { InputError } from '../../lib/input-error';
@@ -9,12 +9,12 @@ import {
   jsonOption,
   namesOption,
   policiesOption,
-  repeated,
+  scenariosOption,
   seedOption,
+  setOption,
   traceOption,
 } from '../options';
 
-const DEFAULT_SCENARIOS = ['paper'];
 const MAX_EPISODES = 100_000;
 const DEFAULT_SELECTION_EPISODES = 10;
 const PLACEMENT_FLAGS = {
@@ -45,15 +45,8 @@ type IsGiven = (option: string) => boolean;
 export function evaluateCommand(): Command {
   return new Command('evaluate')
     .description('compare policies on a simulated cluster')
-    .addOption(
-      new Option(
-        '--scenario <name-or-file>',
-        'a built-in scenario or a YAML file; repeat it for several',
-      )
-        .default(DEFAULT_SCENARIOS, 'paper')
-        .argParser(repeated(DEFAULT_SCENARIOS)),
-    )
-    .option('--set <path=value>', 'change a field of the scenario; can be repeated', repeated())
+    .addOption(scenariosOption())
+    .addOption(setOption())
     .option('--sweep <path=a,b>', 'compare once for each value of a field', onlyOnce)
     .addOption(traceOption())
     .option(
@@ -62,14 +55,14 @@ export function evaluateCommand(): Command {
     )
     .addOption(
       policiesOption(
-        "policy names, .onnx files, .mjs modules, or OpenWhisk's own stock, fpc and fpc-tuned " +
+        "policy names, .onnx files, modules, or OpenWhisk's own stock, fpc and fpc-tuned " +
           "(default: the scenario's, or all that aim at completion time)",
       ),
     )
     .addOption(
       namesOption(
         'containers',
-        `who keeps the containers: ${KEEPER_NAMES.join(', ')} (default: stock)`,
+        `who keeps the containers: ${KEEPER_NAMES.join(', ')} or a module (default: stock)`,
       ),
     )
     .addOption(

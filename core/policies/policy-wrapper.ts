@@ -9,6 +9,7 @@ export abstract class PolicyWrapper implements Policy {
   readonly releaseOrder: ReleaseOrder | undefined;
   readonly planner: Planner | undefined;
   readonly maxCandidates: number | undefined;
+  readonly observer: Policy['observer'];
 
   constructor(protected readonly inner: Policy) {
     this.reads = inner.reads;
@@ -16,6 +17,7 @@ export abstract class PolicyWrapper implements Policy {
     this.releaseOrder = inner.releaseOrder;
     this.planner = inner.planner;
     this.maxCandidates = inner.maxCandidates;
+    this.observer = inner.observer;
   }
 
   abstract score(request: PlacementRequest): Awaitable<Scoring>;

@@ -8,6 +8,7 @@ import type { FunctionProfile } from '../view/function-profiles';
 import type { InvokerGroup } from '../view/invoker-registry';
 import type { InvokerState } from '../view/invoker-view';
 import type { Reads } from '../view/reads';
+import type { ViewObserver } from '../view/view-observer';
 
 /** The state of a call that may wait in the plugin, and of the others that do. */
 export interface Holding {
@@ -100,6 +101,8 @@ export interface Policy {
   readonly planner?: Planner;
   /** With more usable invokers than this, it scores a shortlist. */
   readonly maxCandidates?: number;
+  /** Hears of every call while the policy is in service, whoever places it. */
+  readonly observer?: Pick<ViewObserver, 'onArrived' | 'onSettled'>;
   score(request: PlacementRequest): Awaitable<Scoring>;
 }
 

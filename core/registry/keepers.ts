@@ -5,8 +5,9 @@ import { faascache } from '../containers/rivals/faascache';
 import { histogram } from '../containers/rivals/histogram';
 import { knative } from '../containers/rivals/knative';
 import { whiskrank, whiskrankPrepare } from '../containers/whiskrank/whiskrank-keeper';
-import { STOCK } from './openwhisk-schedulers';
-import { ALL_POLICY_NAMES } from './policies';
+import { parseModuleName } from './module-names';
+import { openWhiskSchedulerNamed, STOCK } from './openwhisk-schedulers';
+import { ALL_POLICY_NAMES, parsePolicyName } from './policies';
 import { parseSettings } from './settings';
 
 const RULES: readonly KeeperRule[] = [
@@ -21,10 +22,15 @@ export const KEEPER_NAMES: readonly string[] = [STOCK, ...RULES.map(({ name }) =
 
 /** Reads `NAME[:SETTING=VALUE]...`. It gives undefined for `stock`, which is OpenWhisk's own pool. */
 export function keeperNamed(text: string): KeeperDefinition | undefined {
+  if (parseModuleName(text)) {
+    throw new InputError('a keeper module is code, so it takes WHISKRANK_CONTAINERS and a restart');
+  }
   const [owner, ...pairs] = text.toLowerCase().split(':') as [string, ...string[]];
   const rule = RULES.find(({ name }) => name === owner);
   if (!rule && owner !== STOCK) {
-    throw new InputError(`unknown keeper of containers "${text}"; use ${KEEPER_NAMES.join(', ')}`);
+    throw new InputError(
+      `unknown keeper of containers "${text}"; use ${KEEPER_NAMES.join(', ')} or a module's path`,
+    );
   }
   const { name, settings } = parseSettings(owner, rule?.settings, pairs);
   return rule && { ...rule, name, create: (pools) => rule.create(pools, settings) };
@@ -32,11 +38,17 @@ export function keeperNamed(text: string): KeeperDefinition | undefined {
 
 /** Some policies have a plus sign of their own, as `herofake+knative` has. Two then mean a keeper. */
 export function keptNameOf(policy: string, keeper: string): string {
-  return `${policy}${isPolicyName(`${policy}+${keeper}`) ? '++' : '+'}${keeper}`;
+  const named = parseModuleName(keeper) && !/^\.{0,2}\//.test(keeper) ? `./${keeper}` : keeper;
+  return `${policy}${isPolicyName(`${policy}+${named}`) ? '++' : '+'}${named}`;
 }
 
 /** The reverse of `keptNameOf`. The keeper is not checked, so that a wrong one gets its own error. */
 export function splitKeeper(text: string): { policy: string; keeper?: string } {
+  // A module's path must begin with a dot or a slash here, since a file's name may have a plus sign.
+  for (const { index, 0: signs } of text.matchAll(/\++(?=\.{0,2}\/)/g)) {
+    const [policy, keeper] = [text.slice(0, index), text.slice(index + signs.length)];
+    if (parseModuleName(keeper) && (parsePolicyName(policy) ?? openWhiskSchedulerNamed(policy))) return { policy, keeper };
+  }
   const [, policy, keeper] = /^(.*[^+])\+{1,2}([a-z-]+(?::[^/\\]*)?)$/i.exec(text) ?? [];
   return policy === undefined || isPolicyName(text) ? { policy: text } : { policy, keeper };
 }
@@ -44,5 +56,5 @@ export function splitKeeper(text: string): { policy: string; keeper?: string } {
 /** A keeper may follow a rule's settings, so those are not looked at. */
 function isPolicyName(text: string): boolean {
   const [name, ...pairs] = text.toLowerCase().split(':');
-  return ALL_POLICY_NAMES.includes(name!) && !pairs.some((pair) => /\+[a-z]/.test(pair));
+  return ALL_POLICY_NAMES.includes(name!) && !pairs.some((pair) => /\+(?:[a-z]|\.{0,2}\/)/.test(pair));
 }

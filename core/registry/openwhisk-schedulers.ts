@@ -18,7 +18,7 @@ const TUNED_SETTINGS = ['pauseGraceMs=5000', 'checkIntervalMs=20', 'fraction=1']
 export function openWhiskSchedulerNamed(
   text: string,
 ): PolicyDefinition | FpcDefinition | undefined {
-  if (/\.(onnx(-\w+)?|[mc]?js)$/i.test(text)) return undefined;
+  if (/\.(onnx(-\w+)?|[mc]?[jt]s)$/i.test(text)) return undefined;
   const [owner, ...pairs] = text.toLowerCase().split(':') as [string, ...string[]];
   if (owner === STOCK) {
     const { name } = parseSettings(owner, undefined, pairs);

@@ -1,6 +1,7 @@
 import type { PolicyDefinition } from '../policies/policy';
 import type { Rule } from '../policies/rule';
 import { MAPPERS, type Mapper } from '../workflows/darly/moves';
+import { parseModuleName, type ModuleName } from './module-names';
 import * as rulesByExport from './rules';
 import { parseSettings } from './settings';
 
@@ -54,14 +55,15 @@ export type NamedPolicy =
   | ({ readonly kind: 'rule' } & PolicyDefinition)
   | ({ readonly kind: 'shipped-model'; readonly name: string; readonly model: string } & NetworkUse)
   | ({ readonly kind: 'model-file'; readonly name: string; readonly path: string } & NetworkUse)
-  | { readonly kind: 'module'; readonly name: string; readonly path: string };
+  | ({ readonly kind: 'module'; readonly name: string } & ModuleName);
 
 /**
- * Reads `RULE[:SETTING=VALUE]...`, `MODEL[-SUFFIX]`, `PATH.onnx[-SUFFIX]` or `PATH.mjs`. Letter case
- * matters only in a path. It gives undefined for an unknown name, and throws for a bad setting.
+ * Reads `RULE[:SETTING=VALUE]...`, `MODEL[-SUFFIX]`, `PATH.onnx[-SUFFIX]` or a module's name. Letter case
+ * matters only in a path and in a module's settings. It gives undefined for an unknown name, and throws for a bad setting.
  */
 export function parsePolicyName(text: string): NamedPolicy | undefined {
-  if (/\.[mc]?js$/i.test(text)) return { kind: 'module', name: text, path: text };
+  const ofModule = parseModuleName(text);
+  if (ofModule) return { kind: 'module', name: text, ...ofModule };
   const name = text.toLowerCase();
   const suffix = NETWORK_SUFFIX.exec(name)?.[1];
   const use = { holds: suffix === 'hold', mapper: MAPPERS.find((mapper) => mapper === suffix) };

@@ -38,6 +38,10 @@ export class Scheduler {
     options?: DeciderOptions,
   ) {
     for (const extension of extensions) view.addObserver(extension);
+    view.addObserver({
+      onArrived: (event, nowMs) => this.policy.observer?.onArrived?.(event, nowMs),
+      onSettled: (call) => this.policy.observer?.onSettled?.(call),
+    });
     this.workers = having(extensions, 'betweenDecisions');
     this.releaser = new HeldCallReleaser(view, this.held, (arrival, nowMs, holding) =>
       this.decider.decide(arrival, nowMs, holding),

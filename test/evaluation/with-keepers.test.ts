@@ -1,11 +1,12 @@
 import { openWhiskSchedulerNamed } from '../../core/registry/openwhisk-schedulers';
 import { ruleNamed } from '../../core/registry/policies';
 import { chooseReference } from '../../evaluation/comparison';
+import { keeperNamed } from '../../core/registry/keepers';
 import { withKeepers } from '../../evaluation/with-keepers';
 
 function entrants(policies, keepers) {
   const resolved = policies.map((name) => openWhiskSchedulerNamed(name) ?? ruleNamed(name));
-  return withKeepers(resolved, keepers).map(({ name, keeper }) => [name, keeper?.name]);
+  return withKeepers(resolved, (keepers ?? ['stock']).map(keeperNamed)).map(({ name, keeper }) => [name, keeper?.name]);
 }
 
 test('one keeper leaves the names alone, and stock joins a `hashing` that it keeps', () => {

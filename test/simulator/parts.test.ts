@@ -82,12 +82,13 @@ test('arrivals are read as they are needed, and results are handed over as they 
 describe('a stepped episode', () => {
   const options = () =>
     optionsOf(aCluster({ count: 3, memoryMb: 512 }), [0, 1, 2, 0, 0, 1, 2, 2], 700);
+  const play = (policy, sink) => new Episode({ ...options(), policy }).stream(sink);
 
   test('stops at each decision, and ends as the same policy would', async () => {
     const policy = new LeastConnections();
-    const episode = new SteppedEpisode(options(), { reads: Reads.Slots });
+    const episode = new SteppedEpisode({ reads: Reads.Slots });
     const [stopsMs, results] = [[], []];
-    let step = await episode.begin();
+    let step = await episode.begin(play);
     for (; step.request; step = await episode.step(policy.score(step.request))) {
       stopsMs.push(step.request.nowMs);
       results.push(...step.results);
@@ -101,8 +102,8 @@ describe('a stepped episode', () => {
   });
 
   test('fails at scores that cannot be used', async () => {
-    const episode = new SteppedEpisode(options(), { reads: Reads.Slots });
-    await episode.begin();
+    const episode = new SteppedEpisode({ reads: Reads.Slots });
+    await episode.begin(play);
     await expect(episode.step({ scores: [NaN, 0, 0] })).rejects.toThrow(/finite score/);
   });
 });

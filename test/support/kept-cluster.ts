@@ -15,7 +15,7 @@ export class KeptCluster extends ScriptedCluster {
     this.keeping = new Keeping(this.view, (invoker, command) =>
       this.commands.push({ invoker, ...command }),
     );
-    this.keeping.use(keeperNamed(keeper));
+    this.keeping.use(typeof keeper === 'string' ? keeperNamed(keeper) : keeper);
     this.keeping.setInForce(true, 0);
     this.view.addObserver(this.keeping);
     const typical = { runMs: 100, startMs: 1000, threads: 0.001 };

@@ -1,5 +1,5 @@
 import type { FeatureSet } from '../../core/policies/feature-set';
-import { FEATURE_SETS } from '../../core/registry/feature-sets';
+import { featureSetNamed } from '../../core/registry/feature-sets';
 import type { Random } from '../../lib/random';
 import { Mlp } from '../network/mlp';
 import type { Objective } from '../objective';
@@ -34,7 +34,7 @@ export interface RoundPreset {
 }
 
 export function featureSetOf({ featureSet }: RoundPreset): FeatureSet {
-  return FEATURE_SETS.find(({ name }) => name === featureSet)!;
+  return featureSetNamed(featureSet);
 }
 
 export function networkOf(preset: RoundPreset): Mlp {

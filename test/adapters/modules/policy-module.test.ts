@@ -1,16 +1,9 @@
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { scratchFolder, whiskrank } from '../../support/cli';
+import { readFileSync } from 'node:fs';
+import { whiskrank } from '../../support/cli';
+import { moduleWriter } from '../../support/modules';
 
 // Jest's loader has no import(), so these go through the real program.
-const scratch = scratchFolder();
-let moduleCount = 0;
-
-function aModule(code, extension = 'mjs') {
-  const path = join(scratch, `policy #${moduleCount++}.${extension}`);
-  writeFileSync(path, code);
-  return path;
-}
+const aModule = moduleWriter();
 
 const scoringWith = (score) => `export const version = 1, createPolicy = () => ${score};`;
 const evaluate = (policy, episodes = '1', ...more) =>
@@ -30,6 +23,37 @@ test('a CommonJS module that restates least-connections gets its result', async 
   expect(policies[1].meanFctMs).toBe(policies[0].meanFctMs);
 });
 
+test('the TypeScript example beats hiku by holding', async () => {
+  const { stdout } = await evaluate('hiku,examples/patient.ts,examples/patient.ts:patience=0', '6');
+  const [, holding, hasty] = JSON.parse(stdout).policies;
+  expect(holding.relativeDifferenceInterval.high).toBeLessThan(0);
+  expect(holding.coldStarts).toBeLessThan(hasty.coldStarts);
+});
+
+test("a setting takes its default's type, and keeps its letter case", async () => {
+  const path = aModule(
+    `export const version: number = 1, settings = { size: 1, isOn: true, label: '', list: [1] };
+    export function createPolicy({ settings }: { settings: object }) {
+      throw new Error(JSON.stringify(settings));
+    }`,
+    'ts',
+  );
+  const failure = async (pairs) => (await evaluate(path + pairs)).stderr;
+  expect(await failure(':size=2:is-on=false:label=Up')).toContain(
+    '{"size":2,"isOn":false,"label":"Up","list":[1]}',
+  );
+  expect(await failure(':size=big')).toMatch(/size: .*expected number/);
+  expect(await failure(':list=2')).toMatch(/no setting "list"; use size, isOn, label/);
+});
+
+test('no report replaces a module', async () => {
+  const source = scoringWith('({ candidates }) => candidates.map(() => 0)');
+  const path = aModule(source);
+  const { stderr } = await evaluate(`${path}+faascache`, '1', '--report', path);
+  expect(stderr).toContain('named twice');
+  expect(readFileSync(path, 'utf8')).toBe(source);
+});
+
 test('a module is handed the documented data, with null for what is not known', async () => {
   const path = aModule(`
     const seen = [];
@@ -41,6 +65,8 @@ test('a module is handed the documented data, with null for what is not known', 
   const number = expect.any(Number);
   expect(first.profile).toEqual({ runMs: null, startMs: null });
   expect({ ...last, candidates: last.candidates[0] }).toEqual({
+    callId: expect.any(String),
+    holding: null,
     nowMs: number,
     action: {
       name: expect.any(String),
