@@ -7,6 +7,7 @@ import { calibrateCommand } from './commands/calibrate';
 import { collectorCommand } from './commands/collector';
 import { compareCommand } from './commands/compare';
 import { doctorCommand } from './commands/doctor';
+import { environmentCommand } from './commands/environment';
 import { evaluateCommand } from './commands/evaluate';
 import { experimentCommand } from './commands/experiment';
 import { huntCommand } from './commands/hunt';
@@ -34,6 +35,7 @@ export function createProgram(): Command {
     .addCommand(evaluateCommand())
     .addCommand(trainCommand())
     .addCommand(tuneCommand())
+    .addCommand(environmentCommand())
     .addCommand(huntCommand())
     .addCommand(importCommand())
     .addCommand(profileCommand())

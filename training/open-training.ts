@@ -1,5 +1,5 @@
 import { yielding } from '../adapters/process/yielding';
-import type { Environment } from '../core/episodes/environment';
+import type { SimulatedEnvironment } from '../core/episodes/environment';
 import { DEFAULT_HARDWARE } from '../core/protocol/machine-facts';
 import { InputError } from '../lib/input-error';
 import { Random } from '../lib/random';
@@ -28,7 +28,7 @@ export interface TrainingChoice {
 export interface OpenedTraining {
   readonly scenarioName: string;
   readonly source: Omit<WorkloadSource, 'draw'>;
-  readonly environment: Environment;
+  readonly environment: SimulatedEnvironment;
 }
 
 /** Builds the simulator to train in. Under any seed, its workloads differ from `evaluate`'s. */
@@ -46,16 +46,29 @@ export async function openTraining(choice: TrainingChoice): Promise<OpenedTraini
     return { scenarioName: 'randomised', source, environment: yielding(environmentOf(draw, seed)) };
   }
   const scenario = await loadScenario(choice.scenario);
-  const withContext = await openWorkloadSource(scenario, trace);
+  const source = await openWorkloadSource(scenario, trace);
   if (scenario.workflow) throw new InputError('a workflow takes --preset darly');
   if (objective) refuseUnmeasurable(objective, scenario);
-  // Training needs the outcome of every decision, and the calls of a context report none.
-  const source: WorkloadSource = {
-    ...withContext,
-    draw: (...key) => ({ ...withContext.draw(...key), context: undefined }),
-  };
-  const environment = yielding(simulatedEnvironment(scenario, source, trainingSeedOf(seed)));
+  const environment = trainingEnvironment(scenario, source, seed);
   return { scenarioName: scenario.name, source, environment };
+}
+
+/**
+ * Training needs the outcome of every decision, and the calls of a context or a warm-up report none.
+ * So a context is left out, and a warm-up counts as a part of the episode.
+ */
+export function trainingEnvironment(
+  scenario: Scenario,
+  source: WorkloadSource,
+  seed: number,
+): SimulatedEnvironment {
+  const uncounted = { context: undefined, warmUpMs: 0 };
+  const counted: WorkloadSource = {
+    ...source,
+    draw: (...key) => ({ ...source.draw(...key), ...uncounted }),
+    stream: source.stream && ((...key) => ({ ...source.stream!(...key), ...uncounted })),
+  };
+  return yielding(simulatedEnvironment(scenario, counted, trainingSeedOf(seed)));
 }
 
 /** A weight on something that the scenario does not describe would silently teach nothing. */
