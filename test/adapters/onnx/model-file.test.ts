@@ -9,11 +9,12 @@ const scratch = scratchFolder();
 const shippedPath = join(REPOSITORY, 'models', 'faasrank.onnx');
 const METADATA = { 'whiskrank.version': '1', 'whiskrank.features': 'faasrank-26' };
 
-function linearModel({ rows = 'rows', width = 26, outputs = 1, weight = 1, metadata = METADATA }) {
+function linearModel({ rows = 'rows', width = 26, outputs = 1, weight = 1, metadata = METADATA, input = 'features', acrossRows = false }) {
   const graph = new GraphBuilder('linear');
   const weights = graph.constant('weights', [width, outputs], Array(width * outputs).fill(weight));
-  const product = graph.op('MatMul', [graph.input('features', [rows, width]), weights]);
-  graph.output('scores', product, [rows, outputs]);
+  const product = graph.op('MatMul', [graph.input(input, [rows, width]), weights]);
+  const total = acrossRows && graph.op('ReduceSum', [product], { axes: [0] });
+  graph.output('scores', total ? graph.op('Div', [product, total]) : product, [rows, outputs]);
   return graph.encode(metadata);
 }
 
@@ -45,8 +46,10 @@ test.each([
     linearModel({ metadata: { ...METADATA, 'whiskrank.features': 'x' } }),
     /found x/,
   ],
-  ['the wrong width', linearModel({ width: 25 }), /invalid dimensions/],
-  ['a fixed number of rows', linearModel({ rows: 1 }), /invalid dimensions/],
+  ['the wrong width', linearModel({ width: 25 }), /takes 25 inputs a row, but faasrank-26 has 26/],
+  ['a fixed number of rows', linearModel({ rows: 1 }), /fixed at 1.*dynamic first axis/],
+  ['an input of another name', linearModel({ input: 'x' }), /input named "features" \(found x\)/],
+  ['rows that depend on each other', linearModel({ acrossRows: true }), /with the other rows/],
   ['three scores a row', linearModel({ outputs: 3 }), /3 scores for 1 rows/],
   ['NaN', linearModel({ weight: NaN }), /not finite/],
 ])('refuses %s', async (_, bytes, message) => {
