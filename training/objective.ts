@@ -1,16 +1,22 @@
 import { z } from 'zod';
 import { isLate, meanFctMs, nodesUsedShare, type CallResult } from '../core/episodes/call-result';
 import { InputError, parseInput } from '../lib/input-error';
-import { mean } from '../lib/statistics';
+import { mean, percentile } from '../lib/statistics';
 
-const weight = z.coerce.number().min(0).max(10).default(0);
+/** The tail is this share of the calls, the slowest. */
+export const TAIL_SHARE = 0.05;
+
+const givenWeight = z.coerce.number().min(0).max(10);
+const weight = givenWeight.default(0);
 
 /**
- * At equal weights these cost the same: 1 % more completion time, 1 % more energy, and one more in
- * a hundred of the calls late, or of the nodes in use.
+ * At equal weights these cost the same: 1 % more completion time, in all or in the tail, 1 % more
+ * energy, and one more in a hundred of the calls late or cold, or of the nodes in use.
  */
 const objectiveSchema = z
   .strictObject({ time: weight, deadlines: weight, energy: weight, nodes: weight })
+  // These have no default, since a checkpoint knows its run by the objective's text.
+  .extend({ tail: givenWeight.optional(), cold: givenWeight.optional() })
   .refine((weights) => Object.values(weights).some(Boolean), 'give one of them a weight above 0');
 
 export type Objective = z.output<typeof objectiveSchema>;
@@ -44,18 +50,30 @@ export function relativeCost(
   if (!objective) return own.fctMs / reference.fctMs;
   return Math.exp(
     objective.time * Math.log(own.fctMs / reference.fctMs) +
+      (objective.tail ?? 0) * Math.log(own.tailMs / reference.tailMs) +
+      (objective.cold ?? 0) * (own.coldShare - reference.coldShare) +
       objective.deadlines * (own.lateShare - reference.lateShare) +
       objective.energy * Math.log(own.joules / reference.joules || 1) +
       objective.nodes * (own.nodesShare - reference.nodesShare),
   );
 }
 
-/** Means over a run's calls, and the share of the nodes that it used. */
-export type RunMetrics = Record<'fctMs' | 'lateShare' | 'joules' | 'nodesShare', number>;
+/** Means over a run's calls and over its tail, where that begins, and the share of the nodes used. */
+export type RunMetrics = Record<'fctMs' | 'tailFromMs' | 'tailMs' | 'coldShare' | 'lateShare' | 'joules' | 'nodesShare', number>;
+
+/** A failed call counts, or refusing the cold calls would look like avoiding them. */
+export function countsAsCold({ cold, failure }: CallResult): boolean {
+  return cold || failure !== undefined;
+}
 
 export function metricsOf(calls: readonly CallResult[]): RunMetrics {
+  const fctsMs = calls.map(({ fctMs }) => fctMs);
+  const tailFromMs = percentile(fctsMs, 1 - TAIL_SHARE);
   return {
     fctMs: meanFctMs(calls),
+    tailFromMs,
+    tailMs: tailFromMs + mean(fctsMs.map((ms) => Math.max(0, ms - tailFromMs))) / TAIL_SHARE,
+    coldShare: calls.filter(countsAsCold).length / calls.length,
     lateShare: calls.filter(isLate).length / calls.length,
     joules: mean(calls.map(({ energyJoules = 0 }) => energyJoules)),
     nodesShare: nodesUsedShare(calls),

@@ -54,6 +54,13 @@ export const OBJECTIVE_PRESET: RoundPreset = {
   validation: { episodes: 100, intervalSteps: 15, averagedSteps: 10 },
 };
 
+/** What changes in a preset under `train --model`. Such a run is short, and starts near its end. */
+export const FINE_TUNING = {
+  learningRate: 0.001,
+  holdingOfFour: WHISKRANK_PRESET.holdingOfFour,
+  validation: { episodes: 100, intervalSteps: 10, averagedSteps: 10 },
+};
+
 /** The update of `train --from-logs` and `train --live`. */
 export const LOGS_PPO: PpoSettings = {
   epochs: 4,

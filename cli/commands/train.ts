@@ -21,13 +21,14 @@ const MIN_HOURS = 0.0001;
 const MAX_HOURS = 1000;
 const PRESETS = ['paper', 'whiskrank', 'darly'] as const;
 
-const SIMULATOR_OPTIONS = ['preset', 'objective', 'processes'];
+const SIMULATOR_OPTIONS = ['preset', 'objective', 'settings', 'processes'];
 const EPISODE_OPTIONS = ['scenario', 'trace', 'episodes', 'hours', 'resume', 'live'];
 
 interface TrainOptions extends LiveOptions {
   readonly otherTraces?: string[];
   readonly preset: (typeof PRESETS)[number];
   readonly objective?: string;
+  readonly settings?: string;
   readonly episodes?: number;
   readonly hours?: number;
   readonly processes: number;
@@ -48,9 +49,10 @@ export function trainCommand(): Command {
     .addOption(
       new Option(
         '--objective <weights>',
-        'weigh time, deadlines, energy and nodes, as in deadlines=1,energy=0.2',
+        'weigh time, tail, cold, deadlines, energy and nodes, as in deadlines=1,energy=0.2',
       ).conflicts('preset'),
     )
+    .option('--settings <file>', "a YAML file that changes the preset's rate, layers or validation")
     .option('--scenario <name-or-file>', 'default: randomised clusters; "paper" for that preset')
     .addOption(tracesOption())
     .option(
@@ -79,7 +81,7 @@ export function trainCommand(): Command {
     .addOption(new Option('--live', 'run the episodes on a testbed').conflicts(SIMULATOR_OPTIONS))
     .option(
       '--model <name-or-file>',
-      'what those two start from, or "untrained" (default: whiskrank)',
+      'the weights to start from, or "untrained" (default: whiskrank for those two, else none)',
     );
   return addTestbedOptions(command).action(trainAndPrint);
 }
@@ -122,8 +124,11 @@ async function train(options: TrainOptions): Promise<TrainingRun> {
     durationMs: (hours ?? Infinity) * 3_600_000,
   };
   if (live) return (await import('../../training/train-live.js')).trainLive(options, budget);
-  if (options.model) throw new InputError('--model needs --from-logs or --live');
+  if (options.model && (kind === 'paper' || kind === 'darly')) {
+    throw new InputError(`--model does not go with --preset ${kind}`);
+  }
   if (kind === 'darly') {
+    if (options.settings) throw new InputError('--settings does not go with --preset darly');
     return (await import('../../training/train-workflows.js')).trainWorkflows(options, budget);
   }
   return (await import('../../training/train-simulated.js')).trainSimulated(options, budget);

@@ -34,6 +34,19 @@ test.each([
   expect(entries[0].later).toBeCloseTo(costs[0] + costs[1] / 2 + costs[2] / 4);
 });
 
+test('the tail is the slowest twentieth, and only its calls and the cold ones pay for those', () => {
+  const calls = Array.from({ length: 40 }, (_, at) => {
+    return { ...call(`${at}`, 10 * (at + 1), 1, first), cold: at === 0 };
+  });
+  expect(metricsOf(calls)).toMatchObject({ tailMs: 395, coldShare: 1 / 40 });
+  const [costsOf] = objectiveCosts([calls], parseObjective('tail=2,cold=3'), 1);
+  const costs = calls.map(({ callId }) => costsOf({ callId, atMs: 0 }).own);
+  const ofTail = [10, 20].map((ms) => expect.closeTo((2 * ms) / (0.05 * 395)));
+  expect(costs).toEqual([3, ...Array(37).fill(0), ...ofTail]);
+  const reference = { ...metricsOf(calls), tailMs: 790, coldShare: 0 };
+  expect(relativeCost(calls, reference, parseObjective('tail,cold=10'))).toBeCloseTo(Math.exp(0.25) / 2);
+});
+
 test('a run is judged by its weighted differences from the reference', () => {
   const reference = { ...metricsOf(run), joules: 4, lateShare: 0 };
   expect(relativeCost(run, reference, parseObjective('energy'))).toBeCloseTo(0.5);

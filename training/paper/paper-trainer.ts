@@ -163,7 +163,9 @@ function factsOf(preset: PaperPreset, ignoredFeatures: readonly string[]): strin
   return [
     `Inputs: \`${featureSet.name}\``,
     `Networks: an actor and a critic, each ${layers} with tanh`,
-    `Schedule: ${episodesPerWorkload} episodes for each workload`,
+    episodesPerWorkload === Infinity
+      ? 'Schedule: one workload'
+      : `Schedule: ${episodesPerWorkload} episodes for each workload`,
     `Update: PPO-clip on centred returns after each episode but a workload's first, ${epochs} ` +
       `epochs, clip ${clip}; AdamW, learning rate ${learningRate}, weight decay ${weightDecay}`,
     `Inputs that were 0 throughout training, and that the model ignores: ${ignored}`,

@@ -1,6 +1,6 @@
 import { isLate, type CallResult, type ClusterNode } from '../../core/episodes/call-result';
 import { mean } from '../../lib/statistics';
-import { metricsOf, type Objective } from '../objective';
+import { countsAsCold, metricsOf, TAIL_SHARE, type Objective } from '../objective';
 import { CallsInFlight } from './calls-in-flight';
 import type { CostLookup } from './advantages';
 
@@ -13,6 +13,9 @@ export function objectiveCosts(
   const metrics = runs.map(metricsOf);
   const unitMs = mean(metrics.map(({ fctMs }) => fctMs));
   const unitJoules = mean(metrics.map(({ joules }) => joules)) || 1;
+  const tailFromMs = mean(metrics.map((run) => run.tailFromMs));
+  const tailUnitMs = TAIL_SHARE * mean(metrics.map(({ tailMs }) => tailMs));
+  const { tail = 0, cold = 0 } = objective;
   return runs.map((run) => {
     const calls = [...run].sort((a, b) => a.arrivedMs - b.arrivedMs);
     const usedNodes = new Set<ClusterNode | undefined>([undefined]);
@@ -22,6 +25,8 @@ export function objectiveCosts(
       usedNodes.add(call.node);
       return (
         (objective.time * (call.fctMs + call.causedDelayMs)) / unitMs +
+        (tail * Math.max(0, call.fctMs - tailFromMs)) / tailUnitMs +
+        (countsAsCold(call) ? cold : 0) +
         (isLate(call) ? objective.deadlines : 0) +
         (objective.energy * (call.energyJoules ?? 0)) / unitJoules +
         objective.nodes * nodesShare * calls.length

@@ -36,12 +36,14 @@ export class RoundTrainer implements Algorithm {
   private readonly ppo: Ppo;
   private readonly finds: Finds | undefined;
 
+  /** `firstParameters` are a model's, which the result is then never worse than by its validation. */
   constructor(
     private readonly preset: RoundPreset,
     private readonly worker: Worker,
     seed: number,
+    private readonly firstParameters?: Float32Array,
   ) {
-    this.parameters = untrainedNetworkOf(preset, new Random(seed, 'actor')).parameters;
+    this.parameters = firstParameters?.slice() ?? untrainedNetworkOf(preset, new Random(seed, 'actor')).parameters;
     this.finds = preset.hunt && new Finds(preset.hunt);
     this.ppo = new Ppo(preset.ppo, this.parameters);
     this.validation = new Validation(
@@ -58,6 +60,7 @@ export class RoundTrainer implements Algorithm {
 
   async step(episodesLeft: number): Promise<RoundReport> {
     const { worker, parameters } = this;
+    if (this.firstParameters && this.steps === 0) await this.validation.run(0);
     const { workloadsPerRound, runsPerWorkload, minibatches } = this.preset;
     const episodes = Math.min(episodesLeft, workloadsPerRound * runsPerWorkload);
     const replays = this.finds?.nextReplays() ?? [];
@@ -101,6 +104,7 @@ export class RoundTrainer implements Algorithm {
       onnx: exportModel(featureSetOf(this.preset), mlp),
       parameters: mlp.parameters.length,
       episodes: this.episodes,
+      keptEpisodes: best.episodes,
       facts: [
         `Inputs: \`${featureSet}\``,
         `Network: ${[mlp.inputCount, ...hiddenUnits, mlp.outputCount].join('-')} with tanh` +

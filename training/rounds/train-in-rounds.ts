@@ -15,6 +15,7 @@ export interface WorkerSettings {
 export interface RoundsOptions extends WorkerSettings {
   /** It must have been claimed. */
   readonly folder: RunFolder;
+  readonly firstParameters?: Float32Array;
   readonly budget: Budget;
   readonly processes: number;
 }
@@ -27,7 +28,7 @@ export async function trainInRounds(options: RoundsOptions): Promise<TrainedMode
   const workers = Array.from({ length }, () => new WorkerProcess(entryPath));
   try {
     await Promise.all(workers.map((worker) => worker.open({ preset, choice })));
-    const trainer = new RoundTrainer(preset, new WorkerPool(workers), choice.seed);
+    const trainer = new RoundTrainer(preset, new WorkerPool(workers), choice.seed, options.firstParameters);
     return await runTraining(trainer, budget, { folder, progressLabel: 'training' });
   } finally {
     for (const worker of workers) worker.close();

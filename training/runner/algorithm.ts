@@ -12,6 +12,8 @@ export interface TrainedModel {
   readonly onnx: Uint8Array;
   readonly parameters: number;
   readonly episodes: number;
+  /** Under a validation, after how many of those it had these weights. */
+  readonly keptEpisodes?: number;
   /** What the model card says of how the model was trained, a line each. */
   readonly facts: readonly string[];
 }

@@ -16,6 +16,8 @@ export interface RunIdentity {
   /** The model that it goes on from, if any. */
   readonly start?: string;
   readonly objective?: string;
+  /** What the user has changed of the preset. */
+  readonly settings?: object;
 }
 
 /** A Markdown page that says how a model was trained. */
@@ -28,6 +30,7 @@ export function modelCard(model: TrainedModel, run: RunIdentity): string {
     `Run: preset \`${run.preset}\`, ${model.episodes} episodes, seed ${run.seed}`,
     ...(run.start ? [`Started from: ${run.start}`] : []),
     ...(run.objective ? [`Objective: \`${run.objective}\``] : []),
+    ...(run.settings ? [`Settings: \`${JSON.stringify(run.settings)}\``] : []),
     ...model.facts,
   ];
   return `${HEADING}${facts.map((fact) => `- ${fact}\n`).join('')}`;

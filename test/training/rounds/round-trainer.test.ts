@@ -31,6 +31,21 @@ test('it keeps the weights that validated best, although later rounds have moved
   expect(validated.map((onnx) => onnx.equals(kept))).toEqual([false, true, false]);
 });
 
+test.each([
+  [[0.7, 0.9, 0.8], 0],
+  [[0.7, 0.6, 0.8], 64],
+])('from a model, with the validations %j, it keeps episode %i', async (costs, episode) => {
+  const first = networkOf(PRESET).parameters.fill(0.1);
+  const worker = {
+    rollOut: async () => [{ meanFctMs: 1000, explainedVariance: 0.5 }],
+    gradients: async () => [{ gradient: first, loss: 0, entropy: 0, divergence: 0, clippedShare: 0 }],
+    validate: async () => [costs.shift()],
+  };
+  const trainer = new RoundTrainer(PRESET, worker, 1, first);
+  const model = await runTraining(trainer, { episodes: 2 * 64, durationMs: Infinity });
+  expect([model.keptEpisodes, onnxOf(first).equals(model.onnx)]).toEqual([episode, episode === 0]);
+});
+
 test('the best weights of a narrower network are validated again before they are compared', async () => {
   const costs = [0.9, 0.8];
   const trainer = new RoundTrainer(PRESET, { validate: async () => [costs.shift()] }, 1);
