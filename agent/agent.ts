@@ -90,7 +90,12 @@ export class Agent implements AgentState {
     return agent;
   }
 
-  private constructor(settings: AgentSettings, policy: PolicyDefinition, keeper: KeeperDefinition | undefined, logger: Logger) {
+  private constructor(
+    settings: AgentSettings,
+    policy: PolicyDefinition,
+    keeper: KeeperDefinition | undefined,
+    logger: Logger,
+  ) {
     const keys = (this.keys = redisKeys(settings.WHISKRANK_REDIS_PREFIX));
     const counters = (this.counters = new AgentCounters(logger));
     this.viewHealth = new ViewHealth(() => dispatcher.view, logger);

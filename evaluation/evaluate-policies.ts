@@ -1,8 +1,18 @@
 import { reserveOutputs } from '../adapters/files/output-paths';
-import { modelPathOf, modulePathsOf, resolveKeeper, resolveScheduler } from '../adapters/policies/resolve-policy';
+import {
+  modelPathOf,
+  modulePathsOf,
+  resolveKeeper,
+  resolveScheduler,
+} from '../adapters/policies/resolve-policy';
 import { printNotices } from '../adapters/process/notices';
 import type { SchedulerDefinition } from '../core/episodes/environment';
-import { FPC, FPC_TUNED, openWhiskSchedulerNamed, STOCK } from '../core/registry/openwhisk-schedulers';
+import {
+  FPC,
+  FPC_TUNED,
+  openWhiskSchedulerNamed,
+  STOCK,
+} from '../core/registry/openwhisk-schedulers';
 import { isBuiltIn, POLICY_NAMES } from '../core/registry/policies';
 import { InputError } from '../lib/input-error';
 import { loadEvaluation } from '../workloads/load-scenario';

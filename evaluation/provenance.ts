@@ -12,7 +12,10 @@ export interface Provenance {
 }
 
 /** It takes the opened scenario, since opening checks the files and their sizes. */
-export async function provenanceOf(choice: ScenarioChoice, { workflow }: Scenario): Promise<Provenance> {
+export async function provenanceOf(
+  choice: ScenarioChoice,
+  { workflow }: Scenario,
+): Promise<Provenance> {
   // A workflow plays no trace.
   const [trace, exclude] = workflow ? [] : [choice.trace, choice.exclude];
   const inputs = await digestsOf({ ...choice, trace });

@@ -1,4 +1,4 @@
-// A policy that holds: whiskrank evaluate --policy hiku,examples/patient.ts:patience=2
+// A policy that holds: whiskrank evaluate --policy hiku,examples/patient.ts:patience=0.5
 import type { CreatePolicy } from 'whiskrank';
 
 export const version = 1;

@@ -2,7 +2,11 @@ import type { KeeperModule } from '../adapters/modules/keeper-contract';
 import { keeperOfModule } from '../adapters/modules/keeper-module';
 import type { PolicyModule } from '../adapters/modules/policy-contract';
 import { policyOfModule } from '../adapters/modules/policy-module';
-import { resolveKeeper, resolvePolicy, resolveScheduler } from '../adapters/policies/resolve-policy';
+import {
+  resolveKeeper,
+  resolvePolicy,
+  resolveScheduler,
+} from '../adapters/policies/resolve-policy';
 import type { KeeperDefinition } from '../core/containers/keeper';
 import type { SchedulerDefinition } from '../core/episodes/environment';
 import { STOCK } from '../core/registry/openwhisk-schedulers';

@@ -79,7 +79,10 @@ export async function loadScenario(
     },
     async compare(entrants, { episodes: wanted = DEFAULT_EPISODES, reference } = {}) {
       const policies = await Promise.all(entrants.map(schedulerOf));
-      if (policies.length === 0 || new Set(policies.map(({ name }) => name)).size < policies.length) {
+      if (
+        policies.length === 0 ||
+        new Set(policies.map(({ name }) => name)).size < policies.length
+      ) {
         throw new InputError('compare needs at least one entrant, and a name of its own for each');
       }
       const episodes = distinctEpisodes(source, wholeNumber('episodes', wanted, 1));

@@ -30,7 +30,8 @@ function writeManualsCode(project) {
     );
   }
   const examples = ['patient.ts', 'thrifty.ts'];
-  for (const name of examples) copyFileSync(join(REPOSITORY, 'examples', name), join(project, name));
+  for (const name of examples)
+    copyFileSync(join(REPOSITORY, 'examples', name), join(project, name));
   return [...Object.values(pages).flat(), ...examples];
 }
 
@@ -58,7 +59,13 @@ test.each([
     writeFileSync(join(project, 'use.mjs'), use);
     expect(await run(project, process.execPath, 'use.mjs')).toBe('function\n');
     const strictly = ['--noEmit', '--strict', '--checkJs', '--module', 'node20'];
-    await run(project, join(REPOSITORY, 'node_modules/.bin/tsc'), ...strictly, 'use.mjs', ...writeManualsCode(project));
+    await run(
+      project,
+      join(REPOSITORY, 'node_modules/.bin/tsc'),
+      ...strictly,
+      'use.mjs',
+      ...writeManualsCode(project),
+    );
     await run(project, join(REPOSITORY, 'node_modules/.bin/tsx'), 'compare.mts');
     expect(await run(project, join(REPOSITORY, 'node_modules/.bin/tsx'), 'step.mts')).toMatch(
       /^[1-9]\d* [1-9]\d*\n$/,

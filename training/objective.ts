@@ -59,7 +59,10 @@ export function relativeCost(
 }
 
 /** Means over a run's calls and over its tail, where that begins, and the share of the nodes used. */
-export type RunMetrics = Record<'fctMs' | 'tailFromMs' | 'tailMs' | 'coldShare' | 'lateShare' | 'joules' | 'nodesShare', number>;
+export type RunMetrics = Record<
+  'fctMs' | 'tailFromMs' | 'tailMs' | 'coldShare' | 'lateShare' | 'joules' | 'nodesShare',
+  number
+>;
 
 /** A failed call counts, or refusing the cold calls would look like avoiding them. */
 export function countsAsCold({ cold, failure }: CallResult): boolean {

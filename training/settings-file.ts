@@ -30,7 +30,11 @@ export type TrainingSettings = Omit<z.output<typeof settingsSchema>, 'version'>;
 export async function readTrainingSettings(path: string): Promise<TrainingSettings> {
   const document = await readYamlFile(path, SETTINGS_FILE);
   if (!document) throw new InputError(`--settings: ${path} is not a file`);
-  const { learningRate, hiddenUnits, validation, schedule } = parseInput(settingsSchema, document, path);
+  const { learningRate, hiddenUnits, validation, schedule } = parseInput(
+    settingsSchema,
+    document,
+    path,
+  );
   return { learningRate, hiddenUnits, validation, schedule };
 }
 

@@ -13,7 +13,12 @@ import { trainInRounds } from './rounds/train-in-rounds';
 import type { TrainedModel } from './runner/algorithm';
 import { RunFolder } from './runner/run-folder';
 import { runTraining, type Budget, type TrainingRun } from './runner/runner';
-import { paperPresetWith, readTrainingSettings, roundPresetWith, type TrainingSettings } from './settings-file';
+import {
+  paperPresetWith,
+  readTrainingSettings,
+  roundPresetWith,
+  type TrainingSettings,
+} from './settings-file';
 import { openStartingModel, type StartingModel } from './starting-model';
 
 export interface SimulatedOptions extends Omit<TrainingChoice, 'objective'> {
@@ -37,8 +42,10 @@ export async function trainSimulated(
   const { seed, trace, otherTraces, processes } = options;
   const objective = options.objective === undefined ? undefined : parseObjective(options.objective);
   const isPaper = !objective && options.preset === PAPER_PRESET.name;
-  const settings = options.settings === undefined ? undefined : await readTrainingSettings(options.settings);
-  const start = options.model === undefined ? undefined : await openStartingModel(options.model, seed);
+  const settings =
+    options.settings === undefined ? undefined : await readTrainingSettings(options.settings);
+  const start =
+    options.model === undefined ? undefined : await openStartingModel(options.model, seed);
   const preset = isPaper
     ? paperPresetWith(PAPER_PRESET, settings ?? {})
     : roundPresetOf(objective, start, settings);

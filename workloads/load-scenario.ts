@@ -47,9 +47,7 @@ export async function loadScenario(
 ): Promise<Scenario> {
   const scenario = await readScenario(nameOrFile, overrides);
   if (!('service' in scenario)) return scenario;
-  throw new InputError(
-    `${nameOrFile} is a cluster in service, which this command does not take`,
-  );
+  throw new InputError(`${nameOrFile} is a cluster in service, which this command does not take`);
 }
 
 /** Each of `overrides` is a `PATH=VALUE` that changes a field of the file. */

@@ -15,7 +15,9 @@ export function environmentCommand(): Command {
     .addOption(traceOption())
     .option('--features <name>', 'the inputs of each candidate', WHISKRANK_PRESET.featureSet)
     .addOption(
-      new Option('--reward <name>', "FaaSRank's or ours").choices(REWARD_NAMES).default('whiskrank'),
+      new Option('--reward <name>', "FaaSRank's or ours")
+        .choices(REWARD_NAMES)
+        .default('whiskrank'),
     )
     .option('--hold', 'add an action that holds the call')
     .option('--containers <name>', 'who keeps the containers', STOCK)

@@ -1,5 +1,13 @@
 import { Command } from 'commander';
-import { integerBetween, jsonOption, repeated, scenariosOption, seedOption, setOption, tracesOption } from '../options';
+import {
+  integerBetween,
+  jsonOption,
+  repeated,
+  scenariosOption,
+  seedOption,
+  setOption,
+  tracesOption,
+} from '../options';
 
 const MAX_EPISODES = 100_000;
 

@@ -4,7 +4,9 @@ import { terminalTable, wrapped } from './terminal-table';
 export function printTuning({ cases, start, trials }: Tuning): void {
   for (const { scenario, arrivals, episodes, isInService } of cases) {
     const measure = isInService ? 'added delay' : 'completion time';
-    console.log(wrapped(`Simulated: ${measure} in ${scenario}, on ${arrivals}; episodes: ${episodes}`));
+    console.log(
+      wrapped(`Simulated: ${measure} in ${scenario}, on ${arrivals}; episodes: ${episodes}`),
+    );
   }
   const startMs = trials.find(({ policy }) => policy === start)!.meanMs;
   const rows = trials.map(({ policy, meanMs }) => {

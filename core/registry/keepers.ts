@@ -47,7 +47,8 @@ export function splitKeeper(text: string): { policy: string; keeper?: string } {
   // A module's path must begin with a dot or a slash here, since a file's name may have a plus sign.
   for (const { index, 0: signs } of text.matchAll(/\++(?=\.{0,2}\/)/g)) {
     const [policy, keeper] = [text.slice(0, index), text.slice(index + signs.length)];
-    if (parseModuleName(keeper) && (parsePolicyName(policy) ?? openWhiskSchedulerNamed(policy))) return { policy, keeper };
+    if (parseModuleName(keeper) && (parsePolicyName(policy) ?? openWhiskSchedulerNamed(policy)))
+      return { policy, keeper };
   }
   const [, policy, keeper] = /^(.*[^+])\+{1,2}([a-z-]+(?::[^/\\]*)?)$/i.exec(text) ?? [];
   return policy === undefined || isPolicyName(text) ? { policy: text } : { policy, keeper };
@@ -56,5 +57,7 @@ export function splitKeeper(text: string): { policy: string; keeper?: string } {
 /** A keeper may follow a rule's settings, so those are not looked at. */
 function isPolicyName(text: string): boolean {
   const [name, ...pairs] = text.toLowerCase().split(':');
-  return ALL_POLICY_NAMES.includes(name!) && !pairs.some((pair) => /\+(?:[a-z]|\.{0,2}\/)/.test(pair));
+  return (
+    ALL_POLICY_NAMES.includes(name!) && !pairs.some((pair) => /\+(?:[a-z]|\.{0,2}\/)/.test(pair))
+  );
 }

@@ -6,7 +6,10 @@ import { withKeepers } from '../../evaluation/with-keepers';
 
 function entrants(policies, keepers) {
   const resolved = policies.map((name) => openWhiskSchedulerNamed(name) ?? ruleNamed(name));
-  return withKeepers(resolved, (keepers ?? ['stock']).map(keeperNamed)).map(({ name, keeper }) => [name, keeper?.name]);
+  return withKeepers(resolved, (keepers ?? ['stock']).map(keeperNamed)).map(({ name, keeper }) => [
+    name,
+    keeper?.name,
+  ]);
 }
 
 test('one keeper leaves the names alone, and stock joins a `hashing` that it keeps', () => {

@@ -20,18 +20,28 @@ async function train(args, out = join(scratch, `run-${count++}`)) {
   const common = ['--scenario', TINY, '--episodes', '8', '--processes', '1', '--json'];
   const { stdout, stderr } = await whiskrank(['train', ...common, '--out', out, ...args]);
   const log = () => readFileSync(join(out, 'episodes.jsonl'), 'utf8').trim().split('\n');
-  return { ...(stdout && JSON.parse(stdout)), stderr, log: () => log().map((line) => JSON.parse(line)) };
+  return {
+    ...(stdout && JSON.parse(stdout)),
+    stderr,
+    log: () => log().map((line) => JSON.parse(line)),
+  };
 }
 
-test.each(['whiskrank', 'faasrank'])('%s is kept as it is if no round improves it', async (name) => {
-  // So small a step changes no choice, and equal results keep the earlier weights.
-  const run = await train(['--model', name, ...settings(`${QUICK}\nlearningRate: 1e-12`)]);
-  const [tuned, shipped] = [await importModel(run.model), await importModel(`models/${name}.onnx`)];
-  expect(run.keptEpisodes).toBe(0);
-  expect(tuned.featureSet).toBe(shipped.featureSet);
-  expect(tuned.mlp.parameters).toEqual(shipped.mlp.parameters);
-  expect(readFileSync(run.card, 'utf8')).toContain(`Started from: ${name}.onnx`);
-});
+test.each(['whiskrank', 'faasrank'])(
+  '%s is kept as it is if no round improves it',
+  async (name) => {
+    // So small a step changes no choice, and equal results keep the earlier weights.
+    const run = await train(['--model', name, ...settings(`${QUICK}\nlearningRate: 1e-12`)]);
+    const [tuned, shipped] = [
+      await importModel(run.model),
+      await importModel(`models/${name}.onnx`),
+    ];
+    expect(run.keptEpisodes).toBe(0);
+    expect(tuned.featureSet).toBe(shipped.featureSet);
+    expect(tuned.mlp.parameters).toEqual(shipped.mlp.parameters);
+    expect(readFileSync(run.card, 'utf8')).toContain(`Started from: ${name}.onnx`);
+  },
+);
 
 test('a scenario with a warm-up trains to finite weights, in the layers that were asked for', async () => {
   const warm = aFile(`${readFileSync(TINY, 'utf8')}warmUpMs: 4000\n`);
@@ -51,7 +61,10 @@ test('a run is not resumed with other settings, nor written over its own start',
   const out = join(scratch, 'own');
   mkdirSync(out);
   copyFileSync('models/whiskrank.onnx', join(out, 'model.onnx'));
-  const own = await train(['--model', join(out, 'model.onnx'), '--overwrite', ...settings(QUICK)], out);
+  const own = await train(
+    ['--model', join(out, 'model.onnx'), '--overwrite', ...settings(QUICK)],
+    out,
+  );
   expect(own.stderr).toContain('named twice');
   expect(readdirSync(out)).toEqual(['model.onnx']);
 

@@ -44,7 +44,9 @@ test('the tail is the slowest twentieth, and only its calls and the cold ones pa
   const ofTail = [10, 20].map((ms) => expect.closeTo((2 * ms) / (0.05 * 395)));
   expect(costs).toEqual([3, ...Array(37).fill(0), ...ofTail]);
   const reference = { ...metricsOf(calls), tailMs: 790, coldShare: 0 };
-  expect(relativeCost(calls, reference, parseObjective('tail,cold=10'))).toBeCloseTo(Math.exp(0.25) / 2);
+  expect(relativeCost(calls, reference, parseObjective('tail,cold=10'))).toBeCloseTo(
+    Math.exp(0.25) / 2,
+  );
 });
 
 test('a run is judged by its weighted differences from the reference', () => {

@@ -5,8 +5,13 @@ import type { StartingModel } from '../starting-model';
 import type { RoundPreset } from './preset';
 
 /** The preset for going on from a model, whose inputs and layers it takes. */
-export function fineTuningPreset(preset: RoundPreset, { featureSet, mlp }: StartingModel): RoundPreset {
-  const unseen = (['deadlines', 'energy', 'nodes'] as const).find((term) => preset.objective?.[term]);
+export function fineTuningPreset(
+  preset: RoundPreset,
+  { featureSet, mlp }: StartingModel,
+): RoundPreset {
+  const unseen = (['deadlines', 'energy', 'nodes'] as const).find(
+    (term) => preset.objective?.[term],
+  );
   if (unseen && featureSet !== DEADLINE_FEATURES) {
     throw new InputError(
       `--objective weighs ${unseen}, which the inputs ${featureSet.name} do not show; ` +

@@ -43,7 +43,8 @@ export class RoundTrainer implements Algorithm {
     seed: number,
     private readonly firstParameters?: Float32Array,
   ) {
-    this.parameters = firstParameters?.slice() ?? untrainedNetworkOf(preset, new Random(seed, 'actor')).parameters;
+    this.parameters =
+      firstParameters?.slice() ?? untrainedNetworkOf(preset, new Random(seed, 'actor')).parameters;
     this.finds = preset.hunt && new Finds(preset.hunt);
     this.ppo = new Ppo(preset.ppo, this.parameters);
     this.validation = new Validation(

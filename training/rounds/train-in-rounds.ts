@@ -28,7 +28,12 @@ export async function trainInRounds(options: RoundsOptions): Promise<TrainedMode
   const workers = Array.from({ length }, () => new WorkerProcess(entryPath));
   try {
     await Promise.all(workers.map((worker) => worker.open({ preset, choice })));
-    const trainer = new RoundTrainer(preset, new WorkerPool(workers), choice.seed, options.firstParameters);
+    const trainer = new RoundTrainer(
+      preset,
+      new WorkerPool(workers),
+      choice.seed,
+      options.firstParameters,
+    );
     return await runTraining(trainer, budget, { folder, progressLabel: 'training' });
   } finally {
     for (const worker of workers) worker.close();

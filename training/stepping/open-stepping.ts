@@ -43,7 +43,9 @@ export async function openStepping(choice: SteppingChoice): Promise<Stepping> {
   if (scenario === undefined) {
     if (overrides) throw new InputError('--set needs --scenario');
     if (maxCandidates === Infinity) {
-      throw new InputError(`${featureSet.name} has a row for every invoker, so it needs --scenario`);
+      throw new InputError(
+        `${featureSet.name} has a row for every invoker, so it needs --scenario`,
+      );
     }
     const { source, environment } = await openTraining({ trace, seed: SEED });
     printNotices(source);

@@ -51,7 +51,9 @@ async function answerAll(
   for await (const line of linesOf(input)) {
     const orders = parseJson(requestSchema, line);
     if (!orders) {
-      throw new InputError(`a request is a JSON list of ${count}: an action, {"reset":N} or null each`);
+      throw new InputError(
+        `a request is a JSON list of ${count}: an action, {"reset":N} or null each`,
+      );
     }
     const reports: (StepReport | null)[] = [];
     for (const [at, order] of orders.entries()) {

@@ -67,7 +67,11 @@ export class SteppedEnvironment {
     return this.observe(await running.episode.step(scoring), running);
   }
 
-  private scoringOf(action: number, request: PlacementRequest, { stock, totals }: Running): Scoring {
+  private scoringOf(
+    action: number,
+    request: PlacementRequest,
+    { stock, totals }: Running,
+  ): Scoring {
     const { rows, holds } = this.stepping;
     const last = holds ? rows : rows - 1;
     if (action > last) throw new InputError(`an action is from 0 to ${last} (got ${action})`);

@@ -21,7 +21,7 @@ export async function searchSettings<Trial extends { readonly loss: number }>(
     return trials.get(full)!.loss;
   };
   let best = start;
-  for (let before: Chosen | undefined; before !== best; ) {
+  for (let before: Chosen | undefined; before !== best;) {
     before = best;
     for (const [setting, values] of Object.entries(choices)) {
       for (const value of values) {

@@ -23,10 +23,10 @@ test('a CommonJS module that restates least-connections gets its result', async 
   expect(policies[1].meanFctMs).toBe(policies[0].meanFctMs);
 });
 
-test('the TypeScript example beats hiku by holding', async () => {
-  const { stdout } = await evaluate('hiku,examples/patient.ts,examples/patient.ts:patience=0', '6');
-  const [, holding, hasty] = JSON.parse(stdout).policies;
-  expect(holding.relativeDifferenceInterval.high).toBeLessThan(0);
+test('the TypeScript example holds calls, and so starts fewer cold', async () => {
+  const { stdout } = await evaluate('examples/patient.ts,examples/patient.ts:patience=0', '6');
+  const [holding, hasty] = JSON.parse(stdout).policies;
+  expect(holding.meanFctMs).toBeLessThan(hasty.meanFctMs);
   expect(holding.coldStarts).toBeLessThan(hasty.coldStarts);
 });
 

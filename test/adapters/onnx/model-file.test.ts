@@ -9,7 +9,15 @@ const scratch = scratchFolder();
 const shippedPath = join(REPOSITORY, 'models', 'faasrank.onnx');
 const METADATA = { 'whiskrank.version': '1', 'whiskrank.features': 'faasrank-26' };
 
-function linearModel({ rows = 'rows', width = 26, outputs = 1, weight = 1, metadata = METADATA, input = 'features', acrossRows = false }) {
+function linearModel({
+  rows = 'rows',
+  width = 26,
+  outputs = 1,
+  weight = 1,
+  metadata = METADATA,
+  input = 'features',
+  acrossRows = false,
+}) {
   const graph = new GraphBuilder('linear');
   const weights = graph.constant('weights', [width, outputs], Array(width * outputs).fill(weight));
   const product = graph.op('MatMul', [graph.input(input, [rows, width]), weights]);

@@ -38,7 +38,9 @@ test.each([
   const first = networkOf(PRESET).parameters.fill(0.1);
   const worker = {
     rollOut: async () => [{ meanFctMs: 1000, explainedVariance: 0.5 }],
-    gradients: async () => [{ gradient: first, loss: 0, entropy: 0, divergence: 0, clippedShare: 0 }],
+    gradients: async () => [
+      { gradient: first, loss: 0, entropy: 0, divergence: 0, clippedShare: 0 },
+    ],
     validate: async () => [costs.shift()],
   };
   const trainer = new RoundTrainer(PRESET, worker, 1, first);

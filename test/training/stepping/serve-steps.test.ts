@@ -18,11 +18,14 @@ async function exchange(requests, choice = {}) {
   await serveSteps({ ...TINY, ...choice }, input, output).catch(() => undefined);
   output.end();
   const replies = [];
-  for (let rest = await sent; rest.length > 0; ) {
+  for (let rest = await sent; rest.length > 0;) {
     const start = rest.indexOf('\n') + 1;
     const json = JSON.parse(rest.subarray(0, start).toString());
     const length = Array.isArray(json) ? 2 * 2 * 26 : 0;
-    replies.push({ json, numbers: Array.from({ length }, (_, at) => rest.readFloatLE(start + 4 * at)) });
+    replies.push({
+      json,
+      numbers: Array.from({ length }, (_, at) => rest.readFloatLE(start + 4 * at)),
+    });
     rest = rest.subarray(start + 4 * length);
   }
   return replies;
