@@ -5,7 +5,7 @@ import type { PaperPreset } from './paper/paper-trainer';
 import type { RoundPreset } from './rounds/preset';
 
 const SETTINGS_FILE: YamlKind = {
-  noun: 'settings',
+  noun: 'preset',
   fields: 'version and some of learningRate, hiddenUnits, validation and schedule',
   maxMb: 1,
 };
