@@ -47,9 +47,11 @@ export async function startCouchDb(): Promise<CouchDbServer> {
   return { ...server, url, port, user: USER, password };
 }
 
+/** In conda-forge's build, the default compression gives back repeated text changed. */
 function settings(folder: string, port: number, password: string): string {
   return `[couchdb]
 single_node = true
+file_compression = none
 database_dir = ${folder}
 view_index_dir = ${folder}
 [cluster]
