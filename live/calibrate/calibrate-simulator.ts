@@ -1,10 +1,10 @@
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { modelPathOf, resolvePolicy } from '../../adapters/policies/resolve-policy';
 import { meanFctMs } from '../../core/episodes/call-result';
 import type { SchedulerDefinition } from '../../core/episodes/environment';
 import type { RealCall } from '../../core/episodes/real-run';
-import { openWhiskSchedulerNamed } from '../../core/registry/openwhisk-schedulers';
+import { keeperNamed, splitKeeper } from '../../core/registry/keepers';
+import { openWhiskSchedulerNamed, STOCK } from '../../core/registry/openwhisk-schedulers';
 import { isBuiltIn } from '../../core/registry/policies';
 import { presentNameOf } from '../../core/registry/stored-models';
 import { pairedEpisodes, type RealRuns } from '../../evaluation/real-comparison';
@@ -70,11 +70,7 @@ export async function calibrate(
     comparisons.map((real) => filterEpisodes(real, (episode) => episode % 2 === 1));
 
   const runs = (await Promise.all(fitted.map(observedRunsOf))).flat();
-  const overheads = await fitOverheads(runs, async (run, trial) => {
-    // ONNX Runtime's buffers are freed only between turns of the event loop.
-    await yieldToEventLoop();
-    return predicted(run, PACKAGE, trial);
-  });
+  const overheads = await fitOverheads(runs, (run, trial) => predicted(run, PACKAGE, trial));
   const policies: RemainingError[] = [];
   for (const real of checked) policies.push(...(await remainingErrors(real, overheads)));
   return {
@@ -194,15 +190,18 @@ function asDeployed(
   };
 }
 
-/** A file of runs is data, so it cannot name a policy module to run. */
+/** A file of runs is data, so it cannot name a module to run. */
 async function definitionOf({
-  name,
+  name: keptName,
   model,
 }: RealRuns['policies'][number]): Promise<SchedulerDefinition> {
-  const ofOpenWhisk = openWhiskSchedulerNamed(name);
+  const ofOpenWhisk = openWhiskSchedulerNamed(keptName);
   if (ofOpenWhisk) return ofOpenWhisk;
+  const { policy: name, keeper = STOCK } = splitKeeper(keptName);
   const isKnown = isBuiltIn(name) || modelPathOf(name) !== undefined;
   const policy = isKnown ? await resolvePolicy(presentNameOf(name, model?.sha256)) : undefined;
-  if (policy && policy.model?.sha256 === model?.sha256) return policy;
+  if (policy && policy.model?.sha256 === model?.sha256) {
+    return { ...policy, keeper: keeperNamed(keeper) };
+  }
   throw new InputError(`${name} is not the policy that ran under that name`);
 }

@@ -5,6 +5,7 @@ import { printNotices } from '../../adapters/process/notices';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import type { AgentReport } from '../../core/protocol/reports';
 import type { SwapOrder } from '../../core/protocol/swap';
+import { splitKeeper } from '../../core/registry/keepers';
 import { networkDefinition } from '../../core/registry/networks';
 import { isBuiltIn, networkUseOf } from '../../core/registry/policies';
 import { compareSimulated } from '../../evaluation/compare-simulated';
@@ -52,15 +53,32 @@ export async function realContest(
   folder: string,
 ): Promise<Contest> {
   const real = await readRealRuns(folder);
-  const policies = [entrantOf(agent), candidate].map((wanted) => {
-    const found = real.policies.find((ran) => isSamePolicy(ran, wanted));
-    if (found) return found;
-    throw new InputError(`${folder} holds no runs of ${wanted.name}, as it is now`);
-  });
+  const policies = pairIn(real.policies, [entrantOf(agent), candidate], folder);
   printNotices({ notices: noticesOf(real) });
   const comparison = await compareRealRuns(real, { policies, reference: policies[0]!.name });
   const [ofIncumbent, ofCandidate] = policies.map(({ name }) => failedAttemptsOf(real, name));
   return { run: runOf(real), comparison, extraFailures: ofCandidate! - ofIncumbent! };
+}
+
+/** The runs of two policies under one keeper, since a keeper's gain is not the policy's. */
+function pairIn<Ran extends Entrant>(
+  ran: readonly Ran[],
+  wanted: readonly [Entrant, Entrant],
+  folder: string,
+): [Ran, Ran] {
+  const [firsts, seconds] = wanted.map((one) => {
+    const found = ran.filter(({ name, model }) =>
+      isSamePolicy({ name: splitKeeper(name).policy, model }, one),
+    );
+    if (found.length > 0) return found;
+    throw new InputError(`${folder} holds no runs of ${one.name}, as it is now`);
+  });
+  for (const first of firsts!) {
+    const { keeper } = splitKeeper(first.name);
+    const second = seconds!.find(({ name }) => splitKeeper(name).keeper === keeper);
+    if (second) return [first, second];
+  }
+  throw new InputError(`in ${folder}, the two policies ran under different keepers`);
 }
 
 export function entrantOf({ policy, model }: AgentReport): Entrant {

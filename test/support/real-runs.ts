@@ -1,4 +1,4 @@
-import { resolvePolicy } from '../../adapters/policies/resolve-policy';
+import { resolveScheduler } from '../../adapters/policies/resolve-policy';
 import { Random } from '../../lib/random';
 import { realRunsSchema } from '../../evaluation/real-comparison';
 import { environmentOf } from '../../simulator/simulated-environment';
@@ -17,7 +17,7 @@ export const SMALL_TESTBED = scenarioSchema.parse({
 
 /** What `compare` would record of SMALL_TESTBED, if the cluster behaved as `truth` says. */
 export async function runsOn(truth, names: string[], episodes: number) {
-  const policies = await Promise.all(names.map(resolvePolicy));
+  const policies = await Promise.all(names.map(resolveScheduler));
   const runs = [];
   for (let episode = 0; episode < episodes; episode++) {
     const random = new Random('arrivals', episode);

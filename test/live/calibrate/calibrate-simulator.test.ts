@@ -105,3 +105,10 @@ test('a real call that is stopped at its time limit has that limit as its own ru
   const run = { scenario: { ...real.scenario, functions }, calls: [call] };
   expect(observed(run)).toMatchObject([{ delayMs: 40 }]);
 });
+
+test('a run that had a keeper is simulated with it', async () => {
+  const real = await runsOn(truth, ['hiku', 'hiku+knative'], 2);
+  const [plain, kept] = (await calibrate([real])).policies;
+  expect(kept.policy).toBe('hiku+knative');
+  expect(kept.simulatedMeanFctMs).not.toBe(plain.simulatedMeanFctMs);
+});
