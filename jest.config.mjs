@@ -12,7 +12,10 @@ const shared = {
   transform: { '\\.ts$': ['ts-jest', { diagnostics: false, tsconfig }] },
   // Reading a global through Jest's sandbox is slow enough to multiply a simulation's time.
   sandboxInjectedGlobals: ['Math', 'Number', 'Infinity', 'Array', 'Promise'],
-  moduleNameMapper: { '^(\\.\\.?/.*)\\.js$': ['$1.js', '$1'] },
+  moduleNameMapper: {
+    '^(\\.\\.?/.*)\\.js$': ['$1.js', '$1'],
+    '^onnxruntime-web$': '<rootDir>/test/support/onnx-runtime.cjs',
+  },
   modulePathIgnorePatterns: ['<rootDir>/dist', '<rootDir>/.cache'],
 };
 

@@ -1,33 +1,36 @@
 import { createHash } from 'node:crypto';
-import { readFile, stat } from 'node:fs/promises';
-import { MODEL_FORMAT } from '../../core/features/model-format';
 import type { LoadedModel } from '../../core/registry/networks';
 import { InputError, messageOf } from '../../lib/input-error';
-import { isLfsPointer, LFS_POINTER } from '../../lib/lfs-pointer';
-import { BYTES_PER_MB } from '../../lib/units';
-import { declaredInputsOf } from './model-header';
+import { readModelBytes } from './model-bytes';
+import { decodeModel, headerOf } from './model-header';
+import { inRuntimeVersions } from './model-versions';
 import { OnnxSession } from './onnx-runtime';
 import { tryModel } from './try-model';
 
-const MAX_MODEL_MB = 64;
+/** The runtime's messages begin with an error code, and may name a place in its own source. */
+const ERROR_CODE = /^.*ERROR_MESSAGE: /;
+const SOURCE_PLACE = /[\w/-]+\.(cc|h):\d+ (.*\) (const )?(?=[A-Z])|\S+ )/g;
 
 /** Loads a model and tries it, so that a bad file is refused before it places any call. */
 export async function loadModel(path: string): Promise<LoadedModel> {
   try {
-    const { size } = await stat(path);
-    if (size > MAX_MODEL_MB * BYTES_PER_MB) throw new Error(`it is larger than ${MAX_MODEL_MB} MB`);
-    return await modelOf(await readFile(path));
+    return await modelOf(await readModelBytes(path));
   } catch (error) {
     throw new InputError(`cannot use the model ${path}: ${messageOf(error).split('\n')[0]}`);
   }
 }
 
 export async function modelOf(bytes: Uint8Array): Promise<LoadedModel> {
-  if (isLfsPointer(bytes)) throw new Error(LFS_POINTER);
-  const featureSet = declaredInputsOf(bytes);
-  const session = await OnnxSession.load(bytes);
-  const scorer = session.scorer(MODEL_FORMAT.input, MODEL_FORMAT.scoresOutput);
-  const width = await tryModel(scorer, featureSet.featureNames.length);
+  const model = decodeModel(bytes);
+  const { featureSet, input, output } = headerOf(model);
+  const session = await OnnxSession.load(inRuntimeVersions(model, bytes)).catch(rethrowPlainly);
+  const scorer = session.scorer(input, output);
+  const width = await tryModel(scorer, featureSet.featureNames.length).catch(rethrowPlainly);
   const sha256 = createHash('sha256').update(bytes).digest('hex');
   return { featureSet, scorer, canHold: width === 2, sha256 };
+}
+
+function rethrowPlainly(error: unknown): never {
+  const reason = messageOf(error).replace(SOURCE_PLACE, '');
+  throw new Error(reason.replace(ERROR_CODE, 'ONNX Runtime refuses it: '));
 }

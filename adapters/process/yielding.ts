@@ -4,7 +4,7 @@ import type { SimulatedEnvironment } from '../../core/episodes/environment';
 
 /**
  * Gives the event loop a turn before each episode, and now and then within it. A simulated episode
- * never waits for I/O, so otherwise no timer would run, and ONNX Runtime's buffers would not be freed.
+ * never waits for I/O, so otherwise no timer would run, and no session of ONNX Runtime would be freed.
  */
 export function yielding(environment: SimulatedEnvironment): SimulatedEnvironment {
   const streamEpisode: SimulatedEnvironment['streamEpisode'] = async (scheduler, key, sink) => {

@@ -1,4 +1,3 @@
-import { readFile } from 'node:fs/promises';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import { MAX_SWAPPED_MODEL_MB, type SwapOrder } from '../../core/protocol/swap';
 import { isBuiltIn, networkUseOf } from '../../core/registry/policies';
@@ -12,7 +11,8 @@ export async function packNetwork(policy: PolicyDefinition): Promise<SwapOrder['
   if (!policy.model) {
     throw new InputError('a policy module is code, so it takes WHISKRANK_POLICY and a restart');
   }
-  const bytes = await readFile(modelPathOf(policy.name)!);
+  const { readModelBytes } = await import('../onnx/model-bytes.js');
+  const bytes = Buffer.from(await readModelBytes(modelPathOf(policy.name)!));
   if (bytes.length > MAX_SWAPPED_MODEL_MB * BYTES_PER_MB) {
     throw new InputError(
       `a model above ${MAX_SWAPPED_MODEL_MB} MB takes WHISKRANK_POLICY and a restart`,

@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { onnx } from 'onnx-proto';
 import { modelPathOf } from '../../adapters/policies/resolve-policy';
 import { noticesOf } from '../../agent/http/page/overview';
 import { summaryOf } from '../../agent/status';
@@ -169,4 +170,16 @@ test('a policy module is not sent, and no agent means a message', async () => {
   expect((await run('examples/warm-first.mjs')).stderr).toMatch(/module is code/);
   await agent.stop();
   await expect(swapPolicy('hiku')).rejects.toThrow(/no agent is active/);
+});
+
+test('a swap carries weights that are in a file beside the model', async () => {
+  const model = onnx.ModelProto.decode(bad.herdingModel());
+  const [weights] = model.graph.initializer;
+  fileOf('split.onnx.data', Float32Array.from(weights.floatData));
+  const externalData = [{ key: 'location', value: 'split.onnx.data' }];
+  Object.assign(weights, { floatData: [], dataLocation: 1, externalData });
+  const path = fileOf('split.onnx', onnx.ModelProto.encode(model).finish());
+  await swapPolicy(path);
+  expect(inService()).toBe(path);
+  expect(await controller.ask('after')).toHaveLength(4);
 });
