@@ -14,9 +14,11 @@ import {
   type TrainerState,
 } from './checkpoint';
 import { isModelCard, modelCard, type RunIdentity } from './model-card';
+import { curveRecordOf, CURVES_FILE } from './tensorboard';
 
 const EPISODE_LOG_VERSION = 1;
 const CHECKPOINT_FILE = 'checkpoint.json';
+const logLineSchema = z.looseObject({ episode: z.number() });
 
 /** The `start` of the run in a folder, if it has one. `claim` reports a checkpoint that is unusable. */
 export function savedStartIn(directory: string): string | undefined {
@@ -26,7 +28,7 @@ export function savedStartIn(directory: string): string | undefined {
   return checkpoint && parseJson(z.object({ start: z.string() }), checkpoint.run)?.start;
 }
 
-/** Where a training run keeps its model, the model's card, its log and its checkpoint. */
+/** Where a training run keeps its model, the model's card, its log, curves and checkpoint. */
 export class RunFolder {
   readonly modelPath: string;
   readonly cardPath: string;
@@ -34,6 +36,7 @@ export class RunFolder {
   /** What `claim` read from the checkpoint, if the run is resumed. */
   resumedState: TrainerState | undefined;
   private readonly checkpointPath: string;
+  private readonly curvesPath: string;
 
   constructor(
     private readonly directory: string,
@@ -44,6 +47,7 @@ export class RunFolder {
     this.cardPath = resolve(directory, 'model.md');
     this.logPath = resolve(directory, 'episodes.jsonl');
     this.checkpointPath = join(directory, CHECKPOINT_FILE);
+    this.curvesPath = join(directory, CURVES_FILE);
   }
 
   /**
@@ -62,10 +66,12 @@ export class RunFolder {
   dropEarlierRun(): void {
     fs.rmSync(this.checkpointPath, { force: true });
     replaceFile(this.logPath, '');
+    this.redrawCurves();
   }
 
   logEpisode(report: EpisodeReport): void {
     fs.appendFileSync(this.logPath, `${JSON.stringify({ v: EPISODE_LOG_VERSION, ...report })}\n`);
+    fs.appendFileSync(this.curvesPath, curveRecordOf(report, Date.now()));
   }
 
   saveCheckpoint(state: TrainerState): void {
@@ -133,6 +139,15 @@ export class RunFolder {
     }
     fs.appendFileSync(this.logPath, '');
     fs.truncateSync(this.logPath, Math.min(checkpoint.logBytes, fs.statSync(this.logPath).size));
+    this.redrawCurves();
     return checkpoint.state;
+  }
+
+  /** The curves are only another form of the log, which may have been cut back or never had any. */
+  private redrawCurves(): void {
+    const lines = fs.readFileSync(this.logPath, 'utf8').split('\n');
+    const reports = lines.flatMap((line) => parseJson(logLineSchema, line) ?? []);
+    const nowMs = Date.now();
+    replaceFile(this.curvesPath, Buffer.concat(reports.map((one) => curveRecordOf(one, nowMs))));
   }
 }
