@@ -4,15 +4,19 @@ import { DEFAULT_HARDWARE } from '../core/protocol/machine-facts';
 import { InputError } from '../lib/input-error';
 import { Random } from '../lib/random';
 import { environmentOf, simulatedEnvironment } from '../simulator/simulated-environment';
+import { withContext } from '../simulator/traffic/context';
 import { loadScenario } from '../workloads/load-scenario';
 import { drawWithObjectives } from '../workloads/randomised-objectives';
 import type { Scenario } from '../workloads/scenario';
 import { drawVaried, TRAINING_MIX } from '../workloads/varied/draw';
 import { openTraces } from '../workloads/varied/traces';
-import type { WorkloadSource } from '../workloads/workload';
+import type { StreamedWorkload, WorkloadSource } from '../workloads/workload';
 import { openWorkloadSource } from '../workloads/workload-source';
 import type { Objective } from './objective';
 import { trainingSeedOf } from './runner/seeds';
+
+/** A round keeps the calls of 64 episodes in memory. */
+const MAX_EPISODE_CALLS = 100_000;
 
 export interface TrainingChoice {
   /** Without a scenario, each workload has a new random cluster and new functions. */
@@ -29,6 +33,8 @@ export interface OpenedTraining {
   readonly scenarioName: string;
   readonly source: Omit<WorkloadSource, 'draw'>;
   readonly environment: SimulatedEnvironment;
+  /** Plays the same workloads, but counts only the calls that `evaluate` does. */
+  readonly validationEnvironment: SimulatedEnvironment;
 }
 
 /** Builds the simulator to train in. Under any seed, its workloads differ from `evaluate`'s. */
@@ -43,32 +49,53 @@ export async function openTraining(choice: TrainingChoice): Promise<OpenedTraini
         ? drawWithObjectives(source.windows, random)
         : drawVaried(source, TRAINING_MIX, random);
     };
-    return { scenarioName: 'randomised', source, environment: yielding(environmentOf(draw, seed)) };
+    const environment = yielding(environmentOf(draw, seed));
+    return { scenarioName: 'randomised', source, environment, validationEnvironment: environment };
   }
   const scenario = await loadScenario(choice.scenario);
   const source = await openWorkloadSource(scenario, trace);
   if (scenario.workflow) throw new InputError('a workflow takes --preset darly');
   if (objective) refuseUnmeasurable(objective, scenario);
-  const environment = trainingEnvironment(scenario, source, seed);
-  return { scenarioName: scenario.name, source, environment };
+  refuseLongEpisodes(scenario, source, seed);
+  return {
+    scenarioName: scenario.name,
+    source,
+    environment: trainingEnvironment(scenario, source, seed),
+    validationEnvironment: yielding(simulatedEnvironment(scenario, source, trainingSeedOf(seed))),
+  };
 }
 
 /**
  * Training needs the outcome of every decision, and the calls of a context or a warm-up report none.
- * So a context is left out, and a warm-up counts as a part of the episode.
+ * So here they count as a part of the episode.
  */
 export function trainingEnvironment(
   scenario: Scenario,
   source: WorkloadSource,
   seed: number,
 ): SimulatedEnvironment {
-  const uncounted = { context: undefined, warmUpMs: 0 };
   const counted: WorkloadSource = {
     ...source,
-    draw: (...key) => ({ ...source.draw(...key), ...uncounted }),
-    stream: source.stream && ((...key) => ({ ...source.stream!(...key), ...uncounted })),
+    draw(...key) {
+      const workload = source.draw(...key);
+      return { ...(workload.context ? withContext(workload).workload : workload), warmUpMs: 0 };
+    },
+    stream: source.stream && ((...key) => ({ ...source.stream!(...key), warmUpMs: 0 })),
   };
   return yielding(simulatedEnvironment(scenario, counted, trainingSeedOf(seed)));
+}
+
+function refuseLongEpisodes({ name }: Scenario, source: WorkloadSource, seed: number): void {
+  const key = [trainingSeedOf(seed), 0] as const;
+  const workload: StreamedWorkload = source.stream?.(...key) ?? source.draw(...key);
+  const arrivals = workload.arrivals[Symbol.iterator]();
+  for (let calls = 1; !arrivals.next().done; calls++) {
+    if (calls <= MAX_EPISODE_CALLS) continue;
+    throw new InputError(
+      `an episode of "${name}" has over ${MAX_EPISODE_CALLS} calls, which is too many to train ` +
+        'on; give it fewer minutes or functions',
+    );
+  }
 }
 
 /** A weight on something that the scenario does not describe would silently teach nothing. */

@@ -1,5 +1,6 @@
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parse } from 'yaml';
 import { importModel } from '../../training/network/import-model';
 import { scratchFolder, whiskrank } from '../support/cli';
 
@@ -49,6 +50,14 @@ test('a scenario with a warm-up trains to finite weights, in the layers that wer
   const { mlp } = await importModel(run.model);
   expect(mlp.layers.map(({ weights }) => weights.shape.join('x'))).toEqual(['50x5', '5x2']);
   expect(run.log()[0].update.policyLoss).toEqual(expect.any(Number));
+});
+
+test('episodes that are too long to keep in memory are refused', async () => {
+  const traffic = { steady: true, windowMinutes: 60, msPerMinute: 60_000 };
+  const calls = { min: 100_001, max: 100_001 };
+  const long = { ...parse(readFileSync(TINY, 'utf8')), traffic: { ...traffic, calls } };
+  const run = await train(['--scenario', aFile(JSON.stringify(long))]);
+  expect(run.stderr).toContain('over 100000 calls');
 });
 
 test("the paper's single-workload schedule stays on one workload", async () => {

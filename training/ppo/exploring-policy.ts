@@ -19,12 +19,19 @@ export interface SampledDecision {
   readonly logProbability: number;
 }
 
+/** Takes each draw as it is made. */
+export interface DecisionRecord {
+  push(decision: SampledDecision): void;
+  /** A candidate that was not drawn, and was less likely than this, is left out of its decision. */
+  readonly leastProbability?: number;
+}
+
 /** Draws its choices from the network's probabilities, and remembers each draw. */
 export class ExploringPolicy extends NetworkPolicy {
   constructor(
     network: { featureSet: FeatureSet; scorer: Scorer; holds?: boolean },
     private readonly random: Random,
-    private readonly decisions: SampledDecision[],
+    private readonly decisions: DecisionRecord,
   ) {
     super(network.featureSet, network.scorer, network.holds);
   }
@@ -39,14 +46,13 @@ export class ExploringPolicy extends NetworkPolicy {
     // the highest as it always does.
     const noisy = withGumbelNoise(scores, this.random);
     const choice = rankTop(noisy, 1)[0]!;
-    const candidates = scores.length;
+    const width = features.length / scores.length;
     if (holding?.leftMs) {
       // As in service, the best invoker's row decides. If the drawn one's did, bad draws would end in
       // waiting and go unpunished, and the network would come to prefer them.
       const best = rankTop(scores, 1)[0]!;
       const holdLogit = outputs[2 * best + 1]!;
       const hold = Math.log(this.random.uniform()) < -softplus(-holdLogit);
-      const width = features.length / candidates;
       this.decisions.push({
         callId,
         atMs,
@@ -59,9 +65,26 @@ export class ExploringPolicy extends NetworkPolicy {
       // The draw of an invoker has no effect on a call that waits, so it is not recorded.
       if (hold) return { scores: noisy, hold };
     }
-    const logProbability = scores[choice]! - logSumExp(scores);
-    const kind = 'place';
-    this.decisions.push({ callId, atMs, kind, features, candidates, choice, logProbability });
+    const leastScore = logSumExp(scores) + Math.log(this.decisions.leastProbability ?? 0);
+    const rows: number[] = [];
+    scores.forEach((score, row) => (row === choice || score >= leastScore) && rows.push(row));
+    this.decisions.push({
+      callId,
+      atMs,
+      kind: 'place',
+      features: rows.length === scores.length ? features : rowsOf(features, width, rows),
+      candidates: rows.length,
+      choice: rows.indexOf(choice),
+      logProbability: scores[choice]! - logSumExp(rows.map((row) => scores[row]!)),
+    });
     return { scores: noisy };
   }
+}
+
+function rowsOf(features: Float32Array, width: number, rows: readonly number[]): Float32Array {
+  const kept = new Float32Array(rows.length * width);
+  rows.forEach((row, at) =>
+    kept.set(features.subarray(row * width, (row + 1) * width), at * width),
+  );
+  return kept;
 }

@@ -35,6 +35,8 @@ export class RoundTrainer implements Algorithm {
   private readonly parameters: Float32Array;
   private readonly ppo: Ppo;
   private readonly finds: Finds | undefined;
+  /** What `firstParameters` cost on each workload of the validation. */
+  private firstCosts: number[] | undefined;
 
   /** `firstParameters` are a model's, which the result is then never worse than by its validation. */
   constructor(
@@ -52,16 +54,17 @@ export class RoundTrainer implements Algorithm {
       {
         logField: 'validation',
         onTie: 'earlier',
-        costOf: async (parameters, workloads) =>
-          meanRatio(await worker.validate(parameters, workloads)),
+        costOf: (parameters, workloads) => this.costOf(parameters, workloads),
       },
       this.parameters.slice(),
     );
+    if (firstParameters) {
+      this.validation.best = { validation: 1, episodes: 0, parameters: [...firstParameters] };
+    }
   }
 
   async step(episodesLeft: number): Promise<RoundReport> {
     const { worker, parameters } = this;
-    if (this.firstParameters && this.steps === 0) await this.validation.run(0);
     const { workloadsPerRound, runsPerWorkload, minibatches } = this.preset;
     const episodes = Math.min(episodesLeft, workloadsPerRound * runsPerWorkload);
     const replays = this.finds?.nextReplays() ?? [];
@@ -113,9 +116,18 @@ export class RoundTrainer implements Algorithm {
         `Update: PPO-clip, ${ppo.epochs} epochs, clip ${ppo.clip}, ` +
           `${runsPerWorkload} runs of each workload`,
         `Kept: the weights after ${best.episodes} episodes, whose validation ` +
-          `${objective ? 'cost' : 'time'} was ${best.validation.toFixed(3)} of \`hiku\`'s`,
+          `${objective ? 'cost' : 'time'} was ${best.validation.toFixed(3)} of ` +
+          (this.firstParameters ? "the starting model's" : "`hiku`'s"),
       ],
     };
+  }
+
+  /** A model that is being tuned is its own yardstick, since it may be far ahead of `hiku`. */
+  private async costOf(parameters: Float32Array, workloads: number[]): Promise<number> {
+    const { worker, firstParameters } = this;
+    if (firstParameters) this.firstCosts ??= await worker.validate(firstParameters, workloads);
+    const costs = await worker.validate(parameters, workloads);
+    return meanRatio(costs.map((cost, at) => cost / (this.firstCosts?.[at] ?? 1)));
   }
 
   private state(): TrainerState {
@@ -132,7 +144,7 @@ export class RoundTrainer implements Algorithm {
 
   private restore(saved: TrainerState): void {
     const state = widened(saved, networkOf(this.preset));
-    this.validation.isBestOutdated = state !== saved;
+    this.validation.isBestOutdated = true;
     const { rounds, episodes, parameters, averaged, optimiser, best, finds = [] } = state;
     this.finds?.workloads.push(...finds);
     this.steps = rounds;

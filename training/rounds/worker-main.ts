@@ -5,5 +5,5 @@ import { openTraining } from '../open-training';
 import type { WorkerSettings } from './train-in-rounds';
 
 serveWorker(async ({ preset, choice }: WorkerSettings) => {
-  return LocalWorker.create(preset, (await openTraining(choice)).environment);
+  return LocalWorker.create(preset, await openTraining(choice));
 });

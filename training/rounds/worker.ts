@@ -2,13 +2,19 @@ import { meanFctMs, type CallResult } from '../../core/episodes/call-result';
 import type { Environment, EpisodeKey } from '../../core/episodes/environment';
 import { BatchingScorer } from '../../core/policies/batching-scorer';
 import { NetworkPolicy } from '../../core/policies/network';
+import type { PolicyDefinition } from '../../core/policies/policy';
+import { networkDefinition } from '../../core/registry/networks';
 import { ruleNamed } from '../../core/registry/policies';
 import { Random } from '../../lib/random';
 import { mean } from '../../lib/statistics';
 import { TrainableNetwork } from '../network/trainable-network';
 import { relativeCost, metricsOf, type RunMetrics } from '../objective';
 import { shuffleIntoMinibatches, type Minibatch } from '../ppo/batch';
-import { ExploringPolicy, type SampledDecision } from '../ppo/exploring-policy';
+import {
+  ExploringPolicy,
+  type DecisionRecord,
+  type SampledDecision,
+} from '../ppo/exploring-policy';
 import { policyGradient, type PolicyGradient } from '../ppo/ppo';
 import { advantagesOf } from './advantages';
 import { objectiveCosts } from './objective-costs';
@@ -16,12 +22,22 @@ import { featureSetOf, mayHold, networkOf, type RoundPreset } from './preset';
 
 /** Most choices on a warm cluster are as good as certain, and have no gradient worth computing. */
 const CERTAIN_LOG_PROBABILITY = -0.002;
+/** Nor have most candidates, and the passes over their rows would be most of an update's time. */
+const LEAST_PROBABILITY = 0.002;
 const REFERENCE = ruleNamed('hiku')!;
 /** Between them, these are the best rule in nearly every scenario. */
 const RIVALS = {
   placing: ['hashing', 'hiku', 'earliest-finish'].map((name) => ruleNamed(name)!),
   holding: ['hashing', 'hiku-hold', 'earliest-finish-hold'].map((name) => ruleNamed(name)!),
 };
+
+/** Two ways to play the same workloads. */
+export interface Environments {
+  /** Reports every call, since each decision needs its outcome. */
+  readonly environment: Environment;
+  /** Reports only the calls that `evaluate` counts. */
+  readonly validationEnvironment: Environment;
+}
 
 export interface Assignment {
   readonly workload: number;
@@ -42,9 +58,9 @@ export interface Worker {
   rollOut(parameters: Float32Array, assignments: Assignment[]): Promise<RolloutSummary[]>;
   /** The gradient of each workload's part of that minibatch, if the part has any decisions. */
   gradients(parameters: Float32Array, minibatch: number): Promise<PolicyGradient[]>;
-  /** Runs the workloads without exploring, and gives each one's cost as a multiple of Hiku's. */
+  /** Runs the workloads as a model file would, and gives each one's cost as a multiple of Hiku's. */
   validate(parameters: Float32Array, workloads: number[]): Promise<number[]>;
-  /** The same, but gives each one's completion time as a multiple of the best rival's. */
+  /** Runs the bare network, and gives each workload's time as a multiple of the best rival's. */
   contest(parameters: Float32Array, workloads: number[]): Promise<number[]>;
 }
 
@@ -56,13 +72,13 @@ export class LocalWorker implements Worker {
   /** The minibatches of each workload of the present round. */
   private minibatches: Minibatch[][] = [];
 
-  static async create(preset: RoundPreset, environment: Environment): Promise<LocalWorker> {
-    return new LocalWorker(preset, environment, await TrainableNetwork.create(networkOf(preset)));
+  static async create(preset: RoundPreset, environments: Environments): Promise<LocalWorker> {
+    return new LocalWorker(preset, environments, await TrainableNetwork.create(networkOf(preset)));
   }
 
   private constructor(
     private readonly preset: RoundPreset,
-    private readonly environment: Environment,
+    private readonly environments: Environments,
     private readonly actor: TrainableNetwork,
   ) {
     this.scorer = new BatchingScorer(actor);
@@ -103,8 +119,12 @@ export class LocalWorker implements Worker {
   }
 
   validate(parameters: Float32Array, workloads: number[]): Promise<number[]> {
-    const { preset, environment, references } = this;
-    return this.playGreedily(parameters, workloads, async (calls, key) => {
+    const { preset, references, scorer } = this;
+    const environment = this.environments.validationEnvironment;
+    const model = { featureSet: featureSetOf(preset), scorer, canHold: true, sha256: '' };
+    return this.playEach(parameters, workloads, async (key) => {
+      const served = networkDefinition('network', model, mayHold(preset, key.workload));
+      const calls = await environment.runEpisode(served, key);
       if (!references.has(key.workload)) {
         references.set(key.workload, metricsOf(await environment.runEpisode(REFERENCE, key)));
       }
@@ -113,29 +133,29 @@ export class LocalWorker implements Worker {
   }
 
   contest(parameters: Float32Array, workloads: number[]): Promise<number[]> {
-    return this.playGreedily(parameters, workloads, async (calls, key) => {
+    const { preset, scorer } = this;
+    return this.playEach(parameters, workloads, async (key) => {
+      const meanMsOf = async (policy: PolicyDefinition): Promise<number> =>
+        meanFctMs(await this.environments.environment.runEpisode(policy, key));
+      const holds = mayHold(preset, key.workload);
+      const network = new NetworkPolicy(featureSetOf(preset), scorer, holds);
+      const ownMs = await meanMsOf({ name: 'network', create: () => network });
       let leastMs = Infinity;
-      for (const rival of mayHold(this.preset, key.workload) ? RIVALS.holding : RIVALS.placing) {
-        leastMs = Math.min(leastMs, meanFctMs(await this.environment.runEpisode(rival, key)));
+      for (const rival of holds ? RIVALS.holding : RIVALS.placing) {
+        leastMs = Math.min(leastMs, await meanMsOf(rival));
       }
-      return meanFctMs(calls) / leastMs;
+      return ownMs / leastMs;
     });
   }
 
-  private playGreedily(
+  private playEach(
     parameters: Float32Array,
     workloads: number[],
-    costOf: (calls: CallResult[], key: EpisodeKey) => Promise<number>,
+    costOf: (key: EpisodeKey) => Promise<number>,
   ): Promise<number[]> {
     this.actor.mlp.parameters.set(parameters);
-    const { preset, environment, scorer } = this;
-    return scorer.runTogether(
-      workloads.map((workload) => async () => {
-        const key = { workload, attempt: 0 };
-        const network = new NetworkPolicy(featureSetOf(preset), scorer, mayHold(preset, workload));
-        const calls = await environment.runEpisode({ name: 'network', create: () => network }, key);
-        return costOf(calls, key);
-      }),
+    return this.scorer.runTogether(
+      workloads.map((workload) => () => costOf({ workload, attempt: 0 })),
     );
   }
 
@@ -146,11 +166,16 @@ export class LocalWorker implements Worker {
     const { preset, scorer } = this;
     const network = { featureSet: featureSetOf(preset), scorer, holds: mayHold(preset, workload) };
     const decisions: SampledDecision[] = [];
-    const calls = await this.environment.runEpisode(
-      { name: 'exploring', create: (random) => new ExploringPolicy(network, random, decisions) },
+    const record: DecisionRecord = {
+      leastProbability: LEAST_PROBABILITY,
+      push(decision) {
+        if (decision.logProbability < CERTAIN_LOG_PROBABILITY) decisions.push(decision);
+      },
+    };
+    const calls = await this.environments.environment.runEpisode(
+      { name: 'exploring', create: (random) => new ExploringPolicy(network, random, record) },
       { workload, attempt },
     );
-    const open = decisions.filter(({ logProbability }) => logProbability < CERTAIN_LOG_PROBABILITY);
-    return { decisions: open, calls };
+    return { decisions, calls };
   }
 }

@@ -25,7 +25,7 @@ export interface ValidationMetric {
  */
 export class Validation {
   best: TrainerState['best'] = null;
-  /** Its cost was measured on other workloads, so it is measured again before it is compared. */
+  /** A saved cost may be of another simulator or validation, so it is measured again before use. */
   isBestOutdated = false;
 
   constructor(

@@ -219,7 +219,7 @@ test('callers and versions have containers of their own, and an action has one p
   await expectReplayOf(records, opened);
 });
 
-test('a part of a history begins on a warm cluster, but not in training', async () => {
+test('a part of a history begins on a warm cluster, in training too', async () => {
   const records = await simulatedHistory({ invokers: ROOMY, functions: FEW });
   const [since, until] = [HISTORY_START_MS + 100_000, HISTORY_START_MS + 130_000];
   const opened = await imported(records, ROOMY, { since, until });
@@ -227,8 +227,11 @@ test('a part of a history begins on a warm cluster, but not in training', async 
   expect(opened.report.leftOut.tooNew).toBe(records.filter(({ start }) => start >= until).length);
   await expectReplayOf(part, opened);
   const training = await openTraining({ scenario: opened.report.scenario, seed: 1 });
-  const [{ calls, coldStartRate }] = await forecast(training);
-  expect([calls, coldStartRate >= FEW.length / part.length]).toEqual([part.length, true]);
+  const [validated] = await forecast({ ...training, environment: training.validationEnvironment });
+  const [trained] = await forecast(training);
+  expect(validated.calls).toBe(part.length);
+  expect(validated.coldStartRate).toBeLessThan(FEW.length / part.length);
+  expect(trained.calls).toBeGreaterThan(part.length);
 });
 
 test('a history of failures alone is refused, and one of mostly failures gives no forecast', async () => {

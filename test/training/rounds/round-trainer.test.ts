@@ -34,6 +34,7 @@ test('it keeps the weights that validated best, although later rounds have moved
 test.each([
   [[0.7, 0.9, 0.8], 0],
   [[0.7, 0.6, 0.8], 64],
+  [[0.2, 0.1, 0.15], 64],
 ])('from a model, with the validations %j, it keeps episode %i', async (costs, episode) => {
   const first = networkOf(PRESET).parameters.fill(0.1);
   const worker = {

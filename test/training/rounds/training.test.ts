@@ -24,10 +24,10 @@ async function train(
   name,
   { episodes = 16, workers = 1, durationMs = Infinity, resume, killedAfter = Infinity },
 ) {
-  const { environment } = await openTraining({ scenario: RUN.scenario, seed: 1 });
+  const opened = await openTraining({ scenario: RUN.scenario, seed: 1 });
   const folder = new RunFolder(join(scratch, name), RUN);
   const pool = await Promise.all(
-    Array.from({ length: workers }, () => LocalWorker.create(PRESET, environment)),
+    Array.from({ length: workers }, () => LocalWorker.create(PRESET, opened)),
   );
   const trainer = new RoundTrainer(PRESET, new WorkerPool(pool), 1);
   const step = trainer.step.bind(trainer);
