@@ -56,9 +56,17 @@ export function countCopies(containers: readonly Readonly<Container>[], action: 
   return containers.filter((container) => sharesContainers(container.action, action)).length;
 }
 
+/** A decision looks up every victim's key, and a new string would have to be hashed each time. */
+const containerKeys = new WeakMap<Action, string>();
+
 /** Equal for the actions that share containers. */
-export function containerKeyOf({ caller, name, revision }: Action): string {
-  return `${caller}\n${name}\n${revision}`;
+export function containerKeyOf(action: Action): string {
+  let key = containerKeys.get(action);
+  if (key === undefined) {
+    key = [action.caller, action.name, action.revision].join('\n');
+    containerKeys.set(action, key);
+  }
+  return key;
 }
 
 /**

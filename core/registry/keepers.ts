@@ -15,6 +15,9 @@ const RULES: readonly KeeperRule[] = [
   ...[whiskrank, whiskrankPrepare],
 ];
 
+/** What a keeper module's path begins with after a policy, since a file's name may have a plus sign. */
+const PATH_START = String.raw`\.{0,2}/`;
+
 /** The agent's. The simulator's is `stock`, since a scenario's invokers need not have the plugin. */
 export const DEFAULT_KEEPER = whiskrank.name;
 
@@ -38,14 +41,14 @@ export function keeperNamed(text: string): KeeperDefinition | undefined {
 
 /** Some policies have a plus sign of their own, as `herofake+knative` has. Two then mean a keeper. */
 export function keptNameOf(policy: string, keeper: string): string {
-  const named = parseModuleName(keeper) && !/^\.{0,2}\//.test(keeper) ? `./${keeper}` : keeper;
+  const named =
+    parseModuleName(keeper) && !RegExp(`^${PATH_START}`).test(keeper) ? `./${keeper}` : keeper;
   return `${policy}${isPolicyName(`${policy}+${named}`) ? '++' : '+'}${named}`;
 }
 
 /** The reverse of `keptNameOf`. The keeper is not checked, so that a wrong one gets its own error. */
 export function splitKeeper(text: string): { policy: string; keeper?: string } {
-  // A module's path must begin with a dot or a slash here, since a file's name may have a plus sign.
-  for (const { index, 0: signs } of text.matchAll(/\++(?=\.{0,2}\/)/g)) {
+  for (const { index, 0: signs } of text.matchAll(RegExp(`[+]+(?=${PATH_START})`, 'g'))) {
     const [policy, keeper] = [text.slice(0, index), text.slice(index + signs.length)];
     if (parseModuleName(keeper) && (parsePolicyName(policy) ?? openWhiskSchedulerNamed(policy)))
       return { policy, keeper };
@@ -58,6 +61,7 @@ export function splitKeeper(text: string): { policy: string; keeper?: string } {
 function isPolicyName(text: string): boolean {
   const [name, ...pairs] = text.toLowerCase().split(':');
   return (
-    ALL_POLICY_NAMES.includes(name!) && !pairs.some((pair) => /\+(?:[a-z]|\.{0,2}\/)/.test(pair))
+    ALL_POLICY_NAMES.includes(name!) &&
+    !pairs.some((pair) => RegExp(`[+]([a-z]|${PATH_START})`).test(pair))
   );
 }

@@ -1,6 +1,6 @@
-import { pipeline, type Readable, type Writable } from 'node:stream';
-import split from 'split2';
+import type { Readable, Writable } from 'node:stream';
 import { z } from 'zod';
+import { linesOf } from '../../adapters/files/lines';
 import { InputError, messageOf } from '../../lib/input-error';
 import { parseJson } from '../../lib/parse-json';
 import { openStepping, type Stepping, type SteppingChoice } from './open-stepping';
@@ -48,7 +48,7 @@ async function answerAll(
     rows,
     actions: holds ? rows + 1 : rows,
   });
-  for await (const line of linesOf(input)) {
+  for await (const line of linesOf(() => input, 'a request', MAX_LINE_CHARACTERS)) {
     const orders = parseJson(requestSchema, line);
     if (!orders) {
       throw new InputError(
@@ -62,17 +62,6 @@ async function answerAll(
       else reports.push(order && (await environment.reset(order.reset)));
     }
     await send(output, reports, observations);
-  }
-}
-
-async function* linesOf(input: Readable): AsyncGenerator<string> {
-  const splitter = split({ maxLength: MAX_LINE_CHARACTERS });
-  // Reading the lines meets the errors of both streams.
-  pipeline(input, splitter, () => {});
-  try {
-    yield* splitter as AsyncIterable<string>;
-  } catch (error) {
-    throw new InputError(`cannot read a request: ${messageOf(error)}`);
   }
 }
 
