@@ -4,27 +4,44 @@ import type { Scenario } from '../workloads/scenario';
 import type { WorkloadSource } from '../workloads/workload';
 import { comparePolicies, type ComparisonPlan, type EpisodeObserver } from './comparison';
 import { clusterOf, type Outcome } from './outcome';
+import type { Provenance } from './provenance';
 import { checkReplay } from './replay-check';
 
 const CALLS_PER_PROGRESS = 4096;
 
+interface SimulatedPlan extends ComparisonPlan {
+  readonly seed: number;
+  readonly overrides?: readonly string[];
+  readonly provenance: Provenance;
+}
+
 /** Compares the policies in the simulator, and shows its progress on stderr. */
 export async function compareSimulated(
   opened: { scenario: Scenario; source: WorkloadSource; environment: SimulatedEnvironment },
-  plan: ComparisonPlan & { readonly seed: number },
+  plan: SimulatedPlan,
   ...observers: EpisodeObserver[]
 ): Promise<Outcome> {
   const { scenario, source, environment } = opened;
-  const { policies, episodes, seed } = plan;
+  const { policies, episodes, seed, overrides, provenance } = plan;
   const progress = { label: 'simulating', steps: episodes * policies.length, logged: false };
   const comparison = await withProgress(progress, (show) =>
     comparePolicies(environment, plan, progressObserver(scenario, show), ...observers),
   );
   const replay = await checkReplay(environment, source, { episodes, seed });
   const { description: arrivals, synthetic } = source;
-  const cluster = clusterOf(scenario);
   return {
-    run: { simulated: true, scenario: scenario.name, arrivals, synthetic, episodes, seed, cluster },
+    run: {
+      simulated: true,
+      scenario: scenario.name,
+      arrivals,
+      synthetic,
+      episodes,
+      seed,
+      cluster: clusterOf(scenario),
+      overrides,
+      published: scenario.evaluation?.published,
+      ...provenance,
+    },
     comparison: { ...comparison, replay },
   };
 }

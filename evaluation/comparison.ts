@@ -55,7 +55,14 @@ export interface Comparison {
  * The comparison as `--json` prints it. If the replay check withholds the forecast, every field
  * that compares policies is null.
  */
-export function comparisonJson(comparison: Comparison): object {
+export interface ComparisonJson extends Omit<Comparison, 'policies' | 'fairness'> {
+  readonly policies: readonly (Omit<PolicySummary, 'relativeDifference'> & {
+    readonly relativeDifference: number | null;
+  })[];
+  readonly fairness: Fairness | null;
+}
+
+export function comparisonJson(comparison: Comparison): ComparisonJson {
   if (!comparison.replay?.withheld) return comparison;
   const policies = comparison.policies.map((summary) => ({
     ...summary,

@@ -25,7 +25,7 @@ import { MemorySearch } from './matching-memory';
 import { openSimulation, type SimulationChoice } from './open-simulation';
 import type { Outcome } from './outcome';
 import { openOutputs, type OutputPaths, type Outputs } from './outputs';
-import { provenanceOf } from './provenance';
+import { provenanceOf, type KnownTraces, type Provenance } from './provenance';
 import { trainingLogOf } from './report/learning-curve';
 import { runsOf, type RunChoice, type Sweep } from './runs';
 import { stockAmong } from './verdict';
@@ -78,6 +78,7 @@ export async function evaluatePolicies(
   for (const plan of sweep ? plans.slice(1) : []) await openSimulation({ ...request, ...plan });
 
   let outputs: Outputs | undefined;
+  const knownTraces: KnownTraces = new Map();
   const outcomes: (Outcome & { notices: readonly string[] })[] = [];
   for (const plan of plans) {
     const opened = await openSimulation({ ...request, ...plan });
@@ -86,20 +87,21 @@ export async function evaluatePolicies(
     printNotices({ notices: notices.filter((notice) => !told.includes(notice)) });
     outputs ??= await openOutputs(request, modelPaths([...byName.values()]));
     const policies = policiesOf(plan.policyNames ?? defaultPolicies(opened.scenario));
-    const provenance = await provenanceOf({ ...request, ...plan }, opened.scenario);
-    const { run, comparison } = await evaluateRun(opened, { ...plan, policies }, request, outputs);
-    outcomes.push({ run: { ...run, ...provenance }, comparison, notices });
+    const provenance = await provenanceOf({ ...request, ...plan }, knownTraces);
+    const outcome = await evaluateRun(opened, { ...plan, policies, provenance }, request, outputs);
+    outcomes.push({ ...outcome, notices });
   }
   return { outcomes, written: await outputs!.finish(...outcomes) };
 }
 
 async function evaluateRun(
   opened: Awaited<ReturnType<typeof openSimulation>>,
-  { label, overrides, policies, ...plan }: RunPlan & { policies: SchedulerDefinition[] },
+  plan: RunPlan & { policies: SchedulerDefinition[]; provenance: Provenance },
   { seed, reference, report, matchMemory }: EvaluationRequest,
   outputs: Outputs,
 ): Promise<Outcome> {
   const { scenario, source } = opened;
+  const { label, policies } = plan;
   if (matchMemory && scenario.workflow) {
     throw new InputError("--match-memory does not apply: a workflow's runs have no added delay");
   }
@@ -108,7 +110,7 @@ async function evaluateRun(
   const search = isWanted && !scenario.workflow && new MemorySearch(scenario, source, seed);
   const { run, comparison } = await compareSimulated(
     opened,
-    { policies, episodes: distinctEpisodes(source, plan.episodes), reference, seed },
+    { ...plan, episodes: distinctEpisodes(source, plan.episodes), reference, seed },
     ...outputs.observers(label),
     ...(search ? [search.observe] : []),
   );
@@ -116,10 +118,7 @@ async function evaluateRun(
     search && stock && !comparison.replay?.withheld
       ? await search.run(policies, comparison, stock)
       : undefined;
-  return {
-    run: { label, ...run, overrides, published: scenario.evaluation?.published },
-    comparison: { ...comparison, matchingMemory },
-  };
+  return { run: { label, ...run }, comparison: { ...comparison, matchingMemory } };
 }
 
 async function planOf(choice: RunChoice, request: EvaluationRequest): Promise<RunPlan> {

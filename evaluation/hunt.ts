@@ -15,6 +15,7 @@ import { openTraces } from '../workloads/varied/traces';
 import type { Workload } from '../workloads/workload';
 import { comparePolicies } from './comparison';
 import { lossesOf, type HuntedScenario, type Losses } from './losses';
+import { provenanceOfDrawn, type Provenance } from './provenance';
 
 /** A scenario with few calls is played again with other homes and run times, or luck would decide it. */
 const MIN_CALLS = 2000;
@@ -33,7 +34,7 @@ export interface HuntRequest {
   readonly seed: number;
 }
 
-export interface Hunt {
+export interface Hunt extends Provenance {
   readonly arrivals: string;
   readonly synthetic: boolean;
   readonly seed: number;
@@ -58,6 +59,7 @@ export async function hunt(request: HuntRequest): Promise<Hunt> {
   if (twice) throw new InputError(`${twice.name} is in both --policy and --rival`);
   const traces = await openTraces(request.trace ?? []);
   printNotices(traces);
+  const provenance = await provenanceOfDrawn(request.trace ?? []);
   const mix = { ...JUDGING_MIX, size: { ...JUDGING_MIX.size, calls } };
   const scenarios: HuntedScenario[] = [];
   await withProgress({ label: 'hunting', steps: request.scenarios, logged: true }, async (step) => {
@@ -69,7 +71,7 @@ export async function hunt(request: HuntRequest): Promise<Hunt> {
     }
   });
   const { description: arrivals, synthetic } = traces;
-  return { arrivals, synthetic, seed, policies: lossesOf(scenarios), scenarios };
+  return { arrivals, synthetic, seed, ...provenance, policies: lossesOf(scenarios), scenarios };
 }
 
 async function resolveDistinct(names: readonly string[]): Promise<SchedulerDefinition[]> {

@@ -13,7 +13,7 @@ export interface ClusterFacts {
 }
 
 /** What the policies of a comparison were run on. */
-export interface Run extends Partial<Provenance> {
+export interface Run extends Provenance {
   /** What tells it from the other runs of its command. A single run has none. */
   readonly label?: string;
   readonly simulated: boolean;

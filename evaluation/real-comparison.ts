@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { VERSION } from '../adapters/process/version';
 import type { MeasuredCall } from '../core/episodes/call-result';
 import { inputDigestsSchema } from '../core/episodes/input-digests';
 import { realRunSchema, type RealCall } from '../core/episodes/real-run';
@@ -34,6 +35,8 @@ export const realRunsSchema = z.object({
        * functions' names.
        */
       homeSeed: z.int().optional(),
+      /** WhiskRank's version when the run was played, since a later one may resume the folder. */
+      recordedBy: z.string().optional(),
     }),
   ),
 });
@@ -60,7 +63,7 @@ export function pairedEpisodes(real: RealRuns): number {
 }
 
 export function runOf(real: RealRuns): Run {
-  const { testbed, scenario, arrivals, synthetic, seed } = real;
+  const { testbed, scenario, arrivals, synthetic, seed, inputs = {} } = real;
   const episodes = pairedEpisodes(real);
   return {
     simulated: false,
@@ -71,6 +74,8 @@ export function runOf(real: RealRuns): Run {
     episodes,
     seed,
     cluster: clusterOf(scenario),
+    version: VERSION,
+    inputs,
   };
 }
 
@@ -139,5 +144,8 @@ export function noticesOf(real: RealRuns): string[] {
     real.runs.filter((run) => run.homeSeed === undefined).map((run) => run.episode),
   );
   const ofHomes = `${undrawn.size} episodes share one draw of hashing's homes, whose luck the intervals leave out`;
-  return [...real.warnings, ...(undrawn.size > 1 ? [ofHomes] : []), ...ofPolicies];
+  const ofVersions = [...new Set(real.runs.flatMap(({ recordedBy }) => recordedBy ?? []))]
+    .filter((version) => version !== VERSION)
+    .map((version) => `some runs were recorded by WhiskRank ${version}, and this is ${VERSION}`);
+  return [...real.warnings, ...(undrawn.size > 1 ? [ofHomes] : []), ...ofVersions, ...ofPolicies];
 }

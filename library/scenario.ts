@@ -4,10 +4,10 @@ import type { CallResult } from '../core/episodes/call-result';
 import type { ClusterUsage, EpisodeKey } from '../core/episodes/environment';
 import { Reads } from '../core/view/reads';
 import { compareSimulated } from '../evaluation/compare-simulated';
-import { comparisonJson, type Comparison as Figures } from '../evaluation/comparison';
+import { comparisonJson, type ComparisonJson } from '../evaluation/comparison';
 import { openSimulation } from '../evaluation/open-simulation';
 import { clusterOf, type ClusterFacts, type Run } from '../evaluation/outcome';
-import { provenanceOf } from '../evaluation/provenance';
+import { provenanceOf, type Provenance } from '../evaluation/provenance';
 import { InputError, parseInput } from '../lib/input-error';
 import { SteppedEpisode } from '../simulator/stepped-episode';
 import { distinctEpisodes } from '../workloads/workload';
@@ -25,7 +25,7 @@ export interface ScenarioOptions {
 }
 
 /** What `evaluate --json` prints. Where an import's forecast is withheld, the differences are null. */
-export type Comparison = Run & Figures;
+export type Comparison = Run & ComparisonJson;
 
 /** A simulated cluster and its traffic. Equal episodes, numbered from 0, have equal calls. */
 export interface Scenario {
@@ -58,7 +58,7 @@ export async function loadScenario(
   const choice = { scenario: nameOrFile, trace, overrides, seed: wholeNumber('seed', seed, 0) };
   const opened = await openSimulation(choice);
   const { scenario, source, environment } = opened;
-  const provenance = await provenanceOf(choice, scenario);
+  let provenance: Provenance | undefined;
   return {
     name: scenario.name,
     cluster: clusterOf(scenario),
@@ -86,11 +86,10 @@ export async function loadScenario(
         throw new InputError('compare needs at least one entrant, and a name of its own for each');
       }
       const episodes = distinctEpisodes(source, wholeNumber('episodes', wanted, 1));
-      const plan = { policies, episodes, reference, seed };
+      provenance ??= await provenanceOf(choice);
+      const plan = { policies, episodes, reference, seed, overrides, provenance };
       const { run, comparison } = await compareSimulated(opened, plan);
-      const { published } = scenario.evaluation ?? {};
-      const figures = comparisonJson(comparison) as Figures;
-      return { ...run, overrides, published, ...provenance, ...figures };
+      return { ...run, ...comparisonJson(comparison) };
     },
   };
 }

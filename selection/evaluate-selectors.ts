@@ -1,3 +1,5 @@
+import { createHash } from 'node:crypto';
+import { VERSION } from '../adapters/process/version';
 import { InputError } from '../lib/input-error';
 import { resolveSelector } from './core/selectors/registry';
 import { OutputFile } from '../adapters/files/output-file';
@@ -54,7 +56,16 @@ export async function evaluateSelectors(
     }),
   );
   const questions = options.scenario === THESIS_SCENARIO ? answerThesis(comparison.cases) : [];
-  const run = { simulated: true, scenario: scenario.name, episodes, seed };
+  // The keys are not sorted, since the order of the schedules and use cases is that of the cases.
+  const inputs = { scenario: createHash('sha256').update(JSON.stringify(scenario)).digest('hex') };
+  const run = {
+    simulated: true,
+    scenario: scenario.name,
+    episodes,
+    seed,
+    version: VERSION,
+    inputs,
+  };
   const report = { ...run, ...comparison, questions };
   if (page) {
     const { selectionPage } = await import('./report/page.js');

@@ -3,6 +3,7 @@ import { chooseReference } from '../../evaluation/comparison';
 import { openSimulation } from '../../evaluation/open-simulation';
 import type { Outcome } from '../../evaluation/outcome';
 import { openOutputs, type OutputPaths } from '../../evaluation/outputs';
+import { provenanceOf } from '../../evaluation/provenance';
 import {
   coldStartGuesses,
   compareRealRuns,
@@ -31,11 +32,12 @@ export async function compareLive(request: LiveComparisonRequest): Promise<LiveC
   const reference = chooseReference(names, request.reference);
   const opened = await openSimulation(request);
   printNotices(opened.source);
+  const provenance = await provenanceOf(request);
 
   const real = await recordRuns(entries, opened, request);
   const outputs = await openOutputs({ ...reportPaths(request.out), seed: request.seed }, new Map());
   const comparison = await compareRealRuns(real, { reference }, ...outputs.observers());
-  const outcome = { run: runOf(real), notices: noticesOf(real), comparison };
+  const outcome = { run: { ...runOf(real), ...provenance }, notices: noticesOf(real), comparison };
   const written = await outputs.finish(outcome);
   return { ...outcome, written, coldStartGuesses: coldStartGuesses(real) };
 }

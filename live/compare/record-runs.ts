@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { resolvePolicy, resolveScheduler } from '../../adapters/policies/resolve-policy';
+import { VERSION } from '../../adapters/process/version';
 import { packNetwork } from '../../adapters/redis/pack-network';
 import { meanFctMs } from '../../core/episodes/call-result';
 import type { RealCall } from '../../core/episodes/real-run';
@@ -102,7 +103,15 @@ export async function recordRuns(
         plan,
         homeSeed,
       );
-      real.runs.push({ policy: name, episode, homeSeed, failedAttempts, warmUpCalls, calls });
+      real.runs.push({
+        policy: name,
+        episode,
+        homeSeed,
+        recordedBy: VERSION,
+        failedAttempts,
+        warmUpCalls,
+        calls,
+      });
       real.warnings = [...new Set([...real.warnings, ...trials.warnings.values()])];
       saveRealRuns(out, real);
       console.error(

@@ -12,6 +12,7 @@ import { compareSimulated } from '../../evaluation/compare-simulated';
 import type { Entrant } from '../../evaluation/comparison';
 import { openSimulation, type SimulationChoice } from '../../evaluation/open-simulation';
 import type { Outcome } from '../../evaluation/outcome';
+import { provenanceOf } from '../../evaluation/provenance';
 import {
   compareRealRuns,
   failedAttemptsOf,
@@ -43,8 +44,8 @@ export async function simulatedContest(
   const opened = await openSimulation(options);
   printNotices(opened.source);
   const episodes = distinctEpisodes(opened.source, options.episodes);
-  const { seed } = options;
-  return compareSimulated(opened, { policies: [incumbent, candidate], episodes, reference, seed });
+  const plan = { policies: [incumbent, candidate], episodes, reference, seed: options.seed };
+  return compareSimulated(opened, { ...plan, provenance: await provenanceOf(options) });
 }
 
 export async function realContest(

@@ -1,10 +1,12 @@
 import { printable } from '../../lib/printable';
 import { mean } from '../../lib/statistics';
+import type { Provenance } from '../../evaluation/provenance';
 import { range, seconds, type TextTable } from '../../evaluation/tables';
 import type { CaseResult, SelectorComparison } from './compare-selectors';
 import type { Question } from './thesis-questions';
 
-export interface SelectionReport extends SelectorComparison {
+export interface SelectionReport extends SelectorComparison, Provenance {
+  readonly simulated: boolean;
   readonly scenario: string;
   readonly episodes: number;
   readonly seed: number;

@@ -1,16 +1,21 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { VERSION } from '../../adapters/process/version';
 import { openSimulation } from '../../evaluation/open-simulation';
 import { noticesOf } from '../../evaluation/real-comparison';
+import { compareLive } from '../../live/compare/compare-live';
 import { entryOf, recordRuns } from '../../live/compare/record-runs';
 import { trainFromLogs } from '../../training/train-from-logs';
 import { trainLive } from '../../training/train-live';
 import { trainSimulated } from '../../training/train-simulated';
 import { trainWorkflows } from '../../training/train-workflows';
+import { digestsOf } from '../../workloads/workload-inputs';
 import { stored } from '../stored/stored';
 import { REPOSITORY, scratchFolder } from '../support/cli';
 import { giveLocksToAnotherRun } from '../support/other-run';
 
+// Jest cannot load the library that draws the charts.
+jest.mock('../../evaluation/report/page', () => ({ reportPage: async () => '' }));
 jest.mock('../../live/compare/with-trials', () => ({
   withTrials: (_, __, work) => work(mockTrials),
 }));
@@ -135,6 +140,20 @@ test("live training replaces neither the user's notes nor the model that it star
   expect(read(notes)).toBe('mine');
   const again = COMMANDS.live({ ...options, model: folder.modelPath, overwrite: true });
   await expect(again).rejects.toThrow(/also the input .*model.onnx/);
+});
+
+test('a real comparison cites its inputs, and each run the version that played it', async () => {
+  const tiny = read(options.scenario);
+  put(
+    options.scenario,
+    tiny.replace(/.*name: f,.*\n/, (line) =>
+      [200, 400, 600].map((runMs) => line.replace('name: f', `name: f${runMs}`)).join(''),
+    ),
+  );
+  const { run } = await compareLive({ ...options, policy: ['hashing', 'hiku'], episodes: 1 });
+  expect(run).toMatchObject({ version: VERSION, inputs: await digestsOf(options) });
+  const { runs } = JSON.parse(read(join(options.out, 'runs.json')));
+  expect(runs.map(({ recordedBy }) => recordedBy)).toEqual([VERSION, VERSION]);
 });
 
 describe("hashing's homes", () => {

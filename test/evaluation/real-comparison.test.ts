@@ -1,3 +1,4 @@
+import { VERSION } from '../../adapters/process/version';
 import { objectionTo } from '../../evaluation/gate';
 import {
   coldStartGuesses,
@@ -48,6 +49,14 @@ test('fallbacks and repeated runs are told', () => {
   expect(noticesOf(real)).toEqual([
     'hiku: OpenWhisk placed 1 of 2 calls (timeout)',
     'stock: 2 runs failed and were repeated, which may flatter it',
+  ]);
+});
+
+test('runs that another version recorded are told', () => {
+  const real = runsOf({ hiku: [[1], [1]], stock: [[2], [2]] });
+  ['0.0.9', '0.0.9', VERSION].forEach((version, at) => (real.runs[at].recordedBy = version));
+  expect(noticesOf(real).filter((notice) => notice.includes('recorded by'))).toEqual([
+    `some runs were recorded by WhiskRank 0.0.9, and this is ${VERSION}`,
   ]);
 });
 

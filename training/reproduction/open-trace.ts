@@ -16,11 +16,11 @@ export async function openTrace({
   trace,
   mirror,
   cache,
-}: TraceChoice): Promise<{ windows: readonly TraceWindow[]; arrivals: string }> {
+}: TraceChoice): Promise<{ path: string; windows: readonly TraceWindow[]; arrivals: string }> {
   const path = trace ?? (await fetchTrace(mirror ? [mirror] : MICROSOFT_URLS, cache));
   const { windows, notices, description } = await openWindows(TABLE_III_SHAPE, path);
   printNotices({ notices });
-  if (trace !== undefined) return { windows, arrivals: description };
+  if (trace !== undefined) return { path, windows, arrivals: description };
   const origin = mirror ? `from ${mirror.host}, a mirror of` : 'of';
-  return { windows, arrivals: `${description} ${origin} ${TRACE_CREDIT}` };
+  return { path, windows, arrivals: `${description} ${origin} ${TRACE_CREDIT}` };
 }

@@ -1,5 +1,6 @@
 import type { PaperWorkload, WorkloadSize } from '../../workloads/paper-workloads';
 import type { PolicySummary } from '../../evaluation/comparison';
+import type { Provenance } from '../../evaluation/provenance';
 import { listDeviations } from './deviations';
 import { PAPER_CREDIT } from './published';
 import {
@@ -21,7 +22,7 @@ export interface Measurements {
   readonly multi: readonly MeasuredWorkload[];
 }
 
-export interface ReproductionRun {
+export interface ReproductionRun extends Provenance {
   readonly arrivals: string;
   readonly seed: number;
   readonly schedule: Schedule;

@@ -7,6 +7,7 @@ import {
   createDatabase,
 } from '../../../benchmarks/support/servers/activations-database';
 import { startCouchDb, type CouchDbServer } from '../../../benchmarks/support/servers/couchdb';
+import { digestsOf } from '../../../workloads/workload-inputs';
 import { CLI_ARGUMENTS } from '../../support/cli';
 import { startFakeController, type FakeController } from '../../support/servers/fake-controller';
 import { scratchFiles, smallScenario } from '../../workloads/fixtures';
@@ -75,6 +76,8 @@ test('prints one object, writes a line a call, and shows no secret', async () =>
   expect(JSON.parse(stdout)).toMatchObject({
     ...{ calls: 8, completed: 8, refused: 0, failed: 0, lost: 0 },
     ...{ meanFctMs: 320, p99FctMs: 320, coldStartRate: 0, scale: { timeScale: 0.01 } },
+    version: expect.stringMatching(/^\d+\.\d+\.\d+/),
+    inputs: await digestsOf({ scenario: join(folder.path, 'small.yaml') }),
   });
   const lines = readFileSync(callsPath, 'utf8').trimEnd().split('\n');
   expect(lines.map((line) => JSON.parse(line))).toEqual(

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { reproduceCommand } from '../../../cli/commands/reproduce';
+import { provenanceOf } from '../../../evaluation/provenance';
 import type { ReproductionReport } from '../../../training/reproduction/report';
 import { madeUpDay } from '../../support/azure-archive';
 import { scratchFolder, whiskrank } from '../../support/cli';
@@ -15,6 +16,11 @@ test('runs the three experiments on a trace, and prints one object', async () =>
   expect({ code, stderr }).toMatchObject({ code: 0, stderr: expect.stringMatching(/training on/) });
   const report: ReproductionReport = JSON.parse(stdout);
   expect(report).toMatchObject({ simulated: true, arrivals: 'day.csv', seed: 7 });
+  const { version, inputs } = await provenanceOf({ scenario: 'paper', trace });
+  expect(report).toMatchObject({
+    version,
+    inputs: { scenario: inputs.scenario, trace: inputs.trace },
+  });
 
   const rows = [...report.tableIV, report.tableV].flatMap((table) => table.rows);
   expect(rows).toHaveLength(30);
