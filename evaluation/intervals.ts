@@ -27,6 +27,12 @@ export function meanInterval(episodes: readonly EpisodeTotal[]): Interval | null
   return intervalAround(pooledMean(episodes), influences(episodes));
 }
 
+/** For a share of all calls, which may be 0 and so has no logarithm. It stays within 0 and 1. */
+export function shareInterval(episodes: readonly EpisodeTotal[]): Interval | null {
+  const interval = plainMeanInterval(linearised(episodes));
+  return interval && { low: Math.max(0, interval.low), high: Math.min(1, interval.high) };
+}
+
 /** For mean / reference's mean - 1. Both lists hold the same workloads in the same order. */
 export function relativeDifferenceInterval(
   episodes: readonly EpisodeTotal[],
