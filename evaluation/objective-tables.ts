@@ -2,6 +2,8 @@ import type { Published } from '../workloads/scenario';
 import type { Comparison, PolicySummary } from './comparison';
 import { percent, signedPercent, type Section } from './tables';
 
+export const OBJECTIVES_TITLE = 'Beyond completion time';
+
 const MAX_FUNCTION_ROWS = 20;
 const COLUMNS = [
   { head: 'missed deadlines', figure: 'deadlineMissRate', format: percent },
@@ -32,7 +34,7 @@ function summarySection({ policies }: Comparison): Section | undefined {
   ]);
   const hasEnergy = columns.some(({ figure }) => figure === 'energyKwh');
   return {
-    title: 'Beyond completion time',
+    title: OBJECTIVES_TITLE,
     table: { head: ['policy', ...columns.map(({ head }) => head)], rows },
     notes: hasEnergy
       ? [

@@ -1,6 +1,8 @@
 import { markup as html, Markup } from '../../lib/markup';
 import { sum } from '../../lib/statistics';
 import { splitColumns, type TextTable } from '../tables';
+import { figureOf, type Figure } from './figure';
+import { SAVING_SCRIPT, SAVING_SCRIPT_HASH } from './saving';
 
 /** So few columns fit any window. */
 const MAX_NARROW_COLUMNS = 3;
@@ -40,12 +42,13 @@ thead th { vertical-align: bottom; border-color: #1c1e21 }
 tr > :first-child { text-align: left }
 tbody th { font-weight: normal; min-width: 9rem; overflow-wrap: anywhere }
 .slower { background: #fde3df }
-.panels { display: flex; flex-wrap: wrap; gap: 0.8rem }
+.panels { display: flex; flex-wrap: wrap; align-items: start; gap: 0.8rem }
 figure { margin: 0; max-width: 100% }
-figcaption { font-size: 13px; font-weight: 600; width: 0; min-width: 100% }
-.legend { display: flex; flex-wrap: wrap; gap: 0.1rem 1.1rem; list-style: none; font-size: 13px;
-  margin: 0.2rem 0 0; padding: 0; max-width: 640px }
-.legend span { display: inline-block; width: 26px; margin-right: 0.4rem; vertical-align: middle }
+figure svg { display: block; max-width: 100%; height: auto }
+.save { text-align: right }
+.save button { font: inherit; font-size: 11px; color: #5f6368; background: none; border: 0;
+  padding: 0.2rem 0.3rem; text-decoration: underline; cursor: pointer }
+@media print, (scripting: none) { .save { display: none } }
 .narrow td { white-space: normal; overflow-wrap: anywhere }
 .upright th, .upright td { padding: 0.25rem }
 .upright thead th + th span { writing-mode: vertical-rl; rotate: 180deg; max-height: 11rem;
@@ -54,7 +57,7 @@ ${cardsBelow(760, '.plain')}
 ${cardsBelow(1140, '.upright')}
 `);
 
-/** One page that needs no network and no script. */
+/** One page that needs no network, and a script only to save its charts. */
 export function pageOf(title: string, body: Markup): string {
   return html`<!doctype html>
     <html lang="en">
@@ -63,12 +66,13 @@ export function pageOf(title: string, body: Markup): string {
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <meta
           http-equiv="Content-Security-Policy"
-          content="default-src 'none'; style-src 'unsafe-inline'"
+          content="default-src 'none'; style-src 'unsafe-inline'; script-src '${SAVING_SCRIPT_HASH}'"
         />
         <title>WhiskRank: ${title}</title>
         <style>
           ${STYLE}
         </style>
+        ${SAVING_SCRIPT}
       </head>
       <body>
         ${body}
@@ -76,11 +80,10 @@ export function pageOf(title: string, body: Markup): string {
     </html>`.text;
 }
 
-export function figure(caption: string, chart: Markup): Markup {
-  return html`<figure>
-    <figcaption>${caption}</figcaption>
-    ${chart}
-  </figure>`;
+/** As many side by side as fit. `source` is what each says of its figures once it is saved. */
+export function figures(charts: readonly Figure[], source: string): Markup {
+  if (charts.length === 0) return html``;
+  return html`<div class="panels">${charts.map((chart) => figureOf(chart, source))}</div>`;
 }
 
 type IsSlower = (cell: string, row: number, column: number) => boolean;

@@ -12,11 +12,58 @@ const lineSchema = z.object({
   episode: z.number(),
   meanFctMs: z.number(),
   validation: z.number().nullish(),
+  validationMissRate: z.number().nullish(),
+  /** Only training on a real cluster's calls writes this. */
+  logs: z.unknown().optional(),
 });
 
+type LogLine = z.infer<typeof lineSchema>;
+
+/** A log's curve is of the first of these that any of its lines has. */
+const KINDS = ['validation', 'missRate', 'logged', 'training'] as const;
+type Kind = (typeof KINDS)[number];
+
+interface Measure {
+  readonly label: string;
+  /** What the curve is measured against, for a reader who has only the chart. */
+  readonly against: string;
+  /** The policy whose figure is 1, if the curve is a ratio. */
+  readonly rival?: string;
+  readonly of: (line: LogLine) => number | null | undefined;
+}
+
+export const MEASURES: Readonly<Record<Kind, Measure>> = {
+  validation: {
+    label: "cost / hiku's",
+    against:
+      'Measured against hiku on the same simulated validation workloads, as a geometric mean. ' +
+      'Cost is mean completion time, or the objective if the network was trained for one.',
+    rival: 'hiku',
+    of: ({ validation }) => validation,
+  },
+  missRate: {
+    label: 'runs over their target (%)',
+    against: "Measured against each run's target, on the same simulated validation workloads.",
+    of: ({ validationMissRate: rate }) => rate && 100 * rate,
+  },
+  logged: {
+    label: 'mean completion time (s)',
+    against:
+      'Measured against no rival. These are the logged calls that the network learned from, ' +
+      'as they were placed at the time.',
+    of: ({ logs, meanFctMs }) => (logs === undefined ? undefined : meanFctMs / 1000),
+  },
+  training: {
+    label: 'mean completion time (s)',
+    against:
+      'Measured against no rival. This is the network as it explored its simulated training ' +
+      'workloads, so a change of workload also moves the curve.',
+    of: ({ meanFctMs }) => meanFctMs / 1000,
+  },
+};
+
 export interface LearningCurve {
-  /** `validation` is relative to a heuristic; `training` is in seconds. */
-  readonly kind: 'validation' | 'training';
+  readonly kind: Kind;
   readonly points: readonly Point[];
 }
 
@@ -28,27 +75,29 @@ export function trainingLogOf(modelPath: string): string {
 /** From the log that training left beside a model. Undefined if there is none, or it is empty. */
 export async function readLearningCurve(modelPath: string): Promise<LearningCurve | undefined> {
   const logPath = trainingLogOf(modelPath);
-  const curves = { validation: new ThinnedCurve(), training: new ThinnedCurve() };
+  const curves = KINDS.map((kind) => ({ kind, curve: new ThinnedCurve() }));
   try {
     const file = await open(logPath);
     for await (const text of file.readLines()) {
       if (isLfsPointer(text)) throw new Error(LFS_POINTER);
       const line = parseLine(text);
       if (!line) continue;
-      curves.training.add(line.episode, line.meanFctMs / 1000);
-      if (typeof line.validation === 'number') curves.validation.add(line.episode, line.validation);
+      for (const { kind, curve } of curves) {
+        const value = MEASURES[kind].of(line);
+        if (typeof value === 'number') curve.add(line.episode, value);
+      }
     }
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
     throw new InputError(`cannot read the training log ${logPath}: ${messageOf(error)}`);
   }
-  return (['validation', 'training'] as const)
-    .map((kind) => ({ kind, points: curves[kind].points() }))
+  return curves
+    .map(({ kind, curve }) => ({ kind, points: curve.points() }))
     .find(({ points }) => points.length > 0);
 }
 
 /** A run that is killed, or still going, can leave half a line. */
-function parseLine(text: string): z.infer<typeof lineSchema> | undefined {
+function parseLine(text: string): LogLine | undefined {
   try {
     return lineSchema.safeParse(JSON.parse(text)).data;
   } catch {

@@ -1,75 +1,78 @@
 import { COLD_CAUSES, type ColdCause } from '../../core/episodes/call-result';
-import { markup as html, type Markup } from '../../lib/markup';
 import type { Comparison } from '../comparison';
 import { isFpc } from '../verdict';
-import type { Charts, Stroke } from './charts';
-import { figure } from './layout';
+import { STROKES, WIDE_PX } from './chart-style';
+import type { Figure, Stroke } from './figure';
+import { tailsChart } from './line-charts';
+import type { Plotter } from './plotter';
+import { estimatesChart, stackedChart } from './row-charts';
 import type { PolicySeries } from './series';
 
-/** Okabe and Ito's colours, which stay apart for colour-blind readers. Dashes tell them apart too. */
-const STROKES: readonly Stroke[] = [
-  { colour: '#0072b2', style: 'solid' },
-  { colour: '#000000', style: 'dashed' },
-  { colour: '#d55e00', style: 'dashed' },
-  { colour: '#009e73', style: 'solid' },
-  { colour: '#cc79a7', style: 'solid' },
-  { colour: '#e69f00', style: 'dotted' },
-  { colour: '#56b4e9', style: 'dashed' },
-  { colour: '#5e3c99', style: 'dotted' },
-];
-const BACKGROUND: Stroke = { colour: '#d3d6da', style: 'solid' };
-const CAUSES: Readonly<Record<ColdCause | 'failed', { colour: string; meaning: string }>> = {
-  first: { colour: '#9aa0a6', meaning: 'first call' },
-  elsewhere: { colour: '#56b4e9', meaning: 'warm elsewhere' },
-  busy: { colour: '#0072b2', meaning: 'all copies busy' },
-  evicted: { colour: '#d55e00', meaning: 'evicted' },
-  expired: { colour: '#e69f00', meaning: 'expired' },
-  destroyed: { colour: '#cc79a7', meaning: 'destroyed' },
-  failed: { colour: '#000000', meaning: 'failed call' },
+const BACKGROUND: Stroke = { colour: '#d3d6da' };
+const CAUSES: Readonly<Record<ColdCause | 'failed', { colour: string; label: string }>> = {
+  first: { colour: '#9aa0a6', label: 'first call' },
+  elsewhere: { colour: '#56b4e9', label: 'warm elsewhere' },
+  busy: { colour: '#0072b2', label: 'all copies busy' },
+  evicted: { colour: '#d55e00', label: 'evicted' },
+  expired: { colour: '#e69f00', label: 'expired' },
+  destroyed: { colour: '#cc79a7', label: 'destroyed' },
+  failed: { colour: '#000000', label: 'failed call' },
 };
 
 /** Every policy's tail in one chart. Past eight lines none could be told apart, so the rest are grey. */
-export function tailsFigure(
+export function tailsFigures(
+  plotter: Plotter,
   comparison: Comparison,
   series: ReadonlyMap<string, PolicySeries>,
-  charts: Charts,
-): Markup {
-  const lines = byInterest(comparison).map((policy, index) => ({
-    policy,
-    points: series.get(policy)!.tail(),
+): Figure[] {
+  const lines = byInterest(comparison).map((name, index) => ({
+    name,
+    points: series.get(name)!.tail(),
     ...(STROKES[index] ?? BACKGROUND),
   }));
-  if (lines.every(({ points }) => points.length < 2)) return html``;
-  const others = lines.slice(STROKES.length).map(({ policy }) => policy);
-  const keys = [
-    ...lines.slice(0, STROKES.length),
-    ...(others.length > 0 ? [{ policy: others.join(', '), ...BACKGROUND }] : []),
-  ].map(({ policy, colour, style }) => key(`3px ${style} ${colour}`, policy));
-  return figure(
-    'The tails: calls with more added delay than this; lower is better',
-    html`${charts.tails(lines.toReversed())} ${legend(keys)}`,
-  );
+  if (lines.every(({ points }) => points.length < 2)) return [];
+  const others = lines.slice(STROKES.length).map(({ name }) => name);
+  const legend = [
+    ...lines.slice(0, STROKES.length).map((line) => ({ ...line, label: line.name })),
+    ...(others.length > 0 ? [{ label: others.join(', '), ...BACKGROUND }] : []),
+  ];
+  return [{ ...tailsChart(plotter, lines), legend }];
 }
 
-export function causesFigure({ policies }: Comparison, charts: Charts): Markup {
-  if (policies.some(({ coldStartsByCause }) => !coldStartsByCause)) return html``;
-  const bars = policies
-    .flatMap(({ policy, calls, coldStarts, coldStartRate, coldStartsByCause }) => {
-      const counts = {
-        ...coldStartsByCause!,
-        failed: Math.round(coldStartRate * calls) - coldStarts,
-      };
-      return [...COLD_CAUSES, 'failed' as const].map((cause) => {
-        return { policy, percent: (100 * counts[cause]) / calls, ...CAUSES[cause] };
-      });
-    })
-    .filter(({ percent }) => percent > 0);
-  if (bars.length === 0) return html``;
-  const keys = Object.values(CAUSES)
-    .filter(({ colour }) => bars.some((bar) => bar.colour === colour))
-    .map(({ colour, meaning }) => key(`10px solid ${colour}`, meaning));
+export function causesFigures(plotter: Plotter, { policies }: Comparison): Figure[] {
+  if (policies.some(({ coldStartsByCause }) => !coldStartsByCause)) return [];
+  const parts = [...COLD_CAUSES, 'failed' as const]
+    .map((cause) => ({
+      ...CAUSES[cause],
+      percents: policies.map(({ calls, coldStarts, coldStartRate, coldStartsByCause }) => {
+        const failed = Math.round(coldStartRate * calls) - coldStarts;
+        return (100 * { ...coldStartsByCause!, failed }[cause]) / calls;
+      }),
+    }))
+    .filter(({ percents }) => percents.some((percent) => percent > 0));
+  if (parts.length === 0) return [];
   const names = policies.map(({ policy }) => policy);
-  return figure('Cold starts by cause', html`${charts.stackedBars(names, bars)} ${legend(keys)}`);
+  return [stackedChart(plotter, 'Cold starts by cause', names, parts)];
+}
+
+export function differencesFigure(plotter: Plotter, { policies, reference }: Comparison): Figure {
+  return estimatesChart(plotter, {
+    title: `Mean completion time against ${reference}`,
+    note: 'Left is faster.',
+    nameHead: 'policy',
+    measure: 'difference (%)',
+    factor: 100,
+    estimates: policies
+      .toSorted((a, b) => a.meanFctMs - b.meanFctMs)
+      .map((row) => ({
+        name: row.policy,
+        value: row.relativeDifference,
+        interval: row.relativeDifferenceInterval,
+      })),
+    reference,
+    // One collapsed policy can stretch the axis tenfold, and the others must still be told apart.
+    widthPx: 2 * WIDE_PX,
+  });
 }
 
 /** Those of the verdict, OpenWhisk's own and the reference, and then the others by added delay. */
@@ -80,14 +83,4 @@ function byInterest({ policies, verdict, reference }: Comparison): string[] {
   const { judged = [], stock, fpc } = verdict ?? {};
   const first = [judged[0], stock, fpc, judged[1], reference, ...ranked.filter(isFpc)];
   return [...new Set([...first.filter((name) => typeof name === 'string'), ...ranked])];
-}
-
-function key(border: string, label: string): Markup {
-  return html`<li><span style="border-top: ${border}"></span>${label}</li>`;
-}
-
-function legend(keys: readonly Markup[]): Markup {
-  return html`<ul class="legend">
-    ${keys}
-  </ul>`;
 }

@@ -3,20 +3,23 @@ import { clusterText, keepersText, overviewSection } from '../figure-sections';
 import { isInService, type Outcome } from '../outcome';
 import { verdictOn } from '../replay-section';
 import { VERDICT_TITLE, verdictText } from '../verdict-text';
-import { Charts } from './charts';
-import { figure, pageOf, table } from './layout';
+import { figureOf } from './figure';
+import { pageOf, table } from './layout';
 import type { LearningCurve } from './learning-curve';
+import { learningChart } from './line-charts';
+import { Plotter } from './plotter';
 import { partOf, runSections, type Part, type ReportedRun } from './run-sections';
+import { provenanceText } from './source';
 
 /** Opens with each run's verdict, and then gives each run's figures. `learningCurves` is by policy. */
 export async function reportPage(
   runs: readonly ReportedRun[],
   learningCurves: ReadonlyMap<string, LearningCurve>,
 ): Promise<string> {
-  const charts = await Charts.load();
+  const plotter = await Plotter.load();
   const scenarios = [...new Set(runs.map(({ run }) => run.scenario))];
   const first = runs[0]!;
-  const networks = [learningPart(learningCurves, charts), modelsPart(runs)].flat();
+  const networks = [learningPart(learningCurves, plotter), modelsPart(runs)].flat();
   return pageOf(
     `${scenarios.join(', ')}, ${first.run.simulated ? 'simulated' : 'real'}`,
     html`<h1>
@@ -24,23 +27,23 @@ export async function reportPage(
         ${scenarios.map((name) => `“${name}”`).join(', ')}
       </h1>
       ${runs.some(verdictText) && html`<h2>${VERDICT_TITLE}</h2>`}
-      ${first.run.label === undefined ? oneRun(first, charts) : severalRuns(runs, charts)}
+      ${first.run.label === undefined ? oneRun(first, plotter) : severalRuns(runs, plotter)}
       ${networks.map(section)}`,
   );
 }
 
-function oneRun(run: ReportedRun, charts: Charts): Markup {
+function oneRun(run: ReportedRun, plotter: Plotter): Markup {
   return html`${verdict(run)} ${origin(run)} ${notesOf(run)}
-  ${runSections(run, charts).map(section)}`;
+  ${runSections(run, plotter).map(section)}`;
 }
 
-function severalRuns(runs: readonly ReportedRun[], charts: Charts): Markup {
+function severalRuns(runs: readonly ReportedRun[], plotter: Plotter): Markup {
   const verdicts = runs.map((of) =>
     subsection({ title: of.run.label!, body: html`${verdict(of)} ${origin(of)}` }),
   );
   const details = runs.map((of) => ({
     title: `${of.run.label} in detail`,
-    body: html`${notesOf(of)} ${runSections(of, charts).map(subsection)}`,
+    body: html`${notesOf(of)} ${runSections(of, plotter).map(subsection)}`,
   }));
   return html`${verdicts} ${[partOf(overviewSection(runs)), ...details].map(section)}`;
 }
@@ -72,6 +75,7 @@ function origin(outcome: Outcome): Markup {
       Cluster: ${clusterText(run.cluster)}. ${overrides} ${keepersText(comparison) ?? ''} Arrivals:
       ${run.arrivals}. Episodes: ${run.episodes}, with ${comparison.policies[0]!.calls} calls in
       all, the same for every policy; seed ${run.seed}. ${comparison.intervalNote}
+      ${provenanceText(run)}
     </p>`;
 }
 
@@ -92,11 +96,13 @@ function provenance({ run, comparison: { replay } }: Outcome): Markup {
         ${run.testbed}`;
 }
 
-function learningPart(curves: ReadonlyMap<string, LearningCurve>, charts: Charts): Part[] {
+function learningPart(curves: ReadonlyMap<string, LearningCurve>, plotter: Plotter): Part[] {
   if (curves.size === 0) return [];
-  const figures = [...curves].map(([name, curve]) => figure(name, charts.learningCurve(curve)));
+  const figures = [...curves].map(([name, curve]) =>
+    figureOf(learningChart(plotter, name, curve), "From the log of the network's training."),
+  );
   const body = html`<p>
-      Mean completion time during each network's own training, not this run; lower is better.
+      These are of each network's own training, and not of this run. Lower is better.
     </p>
     <div class="panels">${figures}</div>`;
   return [{ title: 'Learning curves', body }];

@@ -6,17 +6,20 @@ import {
   DELAY_TITLE,
   figureSections,
 } from '../figure-sections';
-import { objectiveSections } from '../objective-tables';
+import { OBJECTIVES_TITLE, objectiveSections } from '../objective-tables';
 import type { Outcome } from '../outcome';
 import { replaySection } from '../replay-section';
 import { fairnessCaption, fairnessTable, type Section } from '../tables';
-import type { Axes, Charts } from './charts';
-import { figure, table } from './layout';
-import { causesFigure, tailsFigure } from './overlays';
+import type { Figure } from './figure';
+import { figures, table } from './layout';
+import { panelChart, runsChart, type PanelAxes } from './line-charts';
+import { objectiveCharts } from './objective-charts';
+import { causesFigures, differencesFigure, tailsFigures } from './overlays';
+import type { Plotter } from './plotter';
 import type { Point, PolicySeries } from './series';
+import { sourceOf } from './source';
 
 const MAX_FAIRNESS_ROWS = 40;
-const MAX_QUOTIENT_SHOWN = 2;
 
 export interface ReportedRun extends Outcome {
   readonly notices: readonly string[];
@@ -30,25 +33,34 @@ export interface Part {
 }
 
 /** One run's tables and charts. If its forecast is withheld, none of them compares the policies. */
-export function runSections(report: ReportedRun, charts: Charts): Part[] {
+export function runSections(report: ReportedRun, plotter: Plotter): Part[] {
   const { run, comparison, series } = report;
-  const { replay, policies, reference } = comparison;
-  const chartsByTitle: Record<string, () => Markup> = {
-    [DELAY_TITLE]: () => tailsFigure(comparison, series, charts),
-    [COLD_STARTS_TITLE]: () => causesFigure(comparison, charts),
-    [COMPLETION_TITLE]: () => charts.differences(policies, reference),
+  const { replay } = comparison;
+  const chartsByTitle: Record<string, () => Figure[]> = {
+    [OBJECTIVES_TITLE]: () => objectiveCharts(plotter, comparison),
+    [DELAY_TITLE]: () => tailsFigures(plotter, comparison, series),
+    [COLD_STARTS_TITLE]: () => causesFigures(plotter, comparison),
+    [COMPLETION_TITLE]: () => [differencesFigure(plotter, comparison)],
+  };
+  const charted = (section: Section): Part => {
+    const charts = replay?.withheld ? [] : (chartsByTitle[section.title]?.() ?? []);
+    return partOf(section, figures(charts, sourceOf(run)));
   };
   const tables = [
     ...(replay ? [partOf(replaySection(replay))] : []),
-    ...objectiveSections(comparison, run.published).map((section) => partOf(section)),
-    ...runsSection(report, charts),
-    ...figureSections(report).map((section) =>
-      partOf(section, replay?.withheld ? undefined : chartsByTitle[section.title]?.()),
-    ),
+    ...objectiveSections(comparison, run.published).map(charted),
+    ...runsSection(report, plotter),
+    ...figureSections(report).map(charted),
   ];
-  if (replay?.withheld) return [...tables, loadSection(report, charts)];
-  const drawn = [distributionSection, inFlightSection, loadSection];
-  return [...tables, ...drawn.map((draw) => draw(report, charts)), fairnessSection(comparison)];
+  if (replay?.withheld) return [...tables, loadSection(report, plotter)];
+  // Where calls never overlap, as a workflow's runs seldom do, that chart would be a solid block.
+  const callsOverlap =
+    extent(
+      linesOf(report, (of) => of.inFlight()),
+      1,
+    )[1] > 1;
+  const drawn = [distributionSection, ...(callsOverlap ? [inFlightSection] : []), loadSection];
+  return [...tables, ...drawn.map((draw) => draw(report, plotter)), fairnessSection(comparison)];
 }
 
 export function partOf({ title, table: cells, notes }: Section, chart?: Markup): Part {
@@ -58,39 +70,35 @@ export function partOf({ title, table: cells, notes }: Section, chart?: Markup):
   };
 }
 
-function runsSection({ series }: ReportedRun, charts: Charts): Part[] {
-  const figures = [...series]
+function runsSection({ run, series }: ReportedRun, plotter: Plotter): Part[] {
+  const drawn = [...series]
     .map(([policy, ofPolicy]) => [policy, ofPolicy.runs()] as const)
     .filter(([, runs]) => runs.length > 0)
-    .map(([policy, runs]) => figure(policy, charts.runs(runs, MAX_QUOTIENT_SHOWN)));
-  if (figures.length === 0) return [];
+    .map(([policy, runs]) => runsChart(plotter, policy, runs));
+  if (drawn.length === 0) return [];
   const body = html`<p>
       Each run of the first episode: its end-to-end time over its target, which is the red line, and
       the action that came before it. Below, a “call” is a whole run.
     </p>
-    <div class="panels">${figures}</div>`;
+    ${figures(drawn, sourceOf(run))}`;
   return [{ title: 'QoS quotient and actions', body }];
 }
 
-function distributionSection(report: ReportedRun, charts: Charts): Part {
+function distributionSection(report: ReportedRun, plotter: Plotter): Part {
   const lines = linesOf(report, (series) => series.distribution());
-  const body = html`<p>
-      The share of calls done within a time; further left is faster. ${legend(report)}
-    </p>
-    ${panels(report, charts, lines, {
+  const body = html`<p>The share of calls done within a time; further left is faster.</p>
+    ${panels(report, plotter, 'completion times', lines, {
       x: { type: 'log', label: 'seconds', domain: extent(lines, 0), ticks: 3, tickFormat: '~g' },
-      y: { label: 'calls (%)', domain: [0, 100] },
+      y: { label: 'calls done (%)', domain: [0, 100] },
     })}`;
   return { title: 'Distribution of completion times', body };
 }
 
-function inFlightSection(report: ReportedRun, charts: Charts): Part {
+function inFlightSection(report: ReportedRun, plotter: Plotter): Part {
   const lines = linesOf(report, (series) => series.inFlight());
-  const body = html`<p>
-      Calls that have arrived and not completed, in the first episode. ${legend(report)}
-    </p>
-    ${panels(report, charts, lines, {
-      x: { label: 'seconds', domain: extent(lines, 0), ticks: 5 },
+  const body = html`<p>Calls that have arrived and not completed, in the first episode.</p>
+    ${panels(report, plotter, 'calls in flight', lines, {
+      x: { label: 'seconds', domain: extent(lines, 0), ticks: 3 },
       y: { label: 'calls', domain: [0, extent(lines, 1)[1]], nice: true, tickFormat: shortCount },
     })}`;
   return { title: 'Calls in flight', body };
@@ -100,24 +108,25 @@ function shortCount(count: number): string {
   return count < 1000 ? String(count) : `${count / 1000}k`;
 }
 
-function loadSection(report: ReportedRun, charts: Charts): Part {
+function loadSection(report: ReportedRun, plotter: Plotter): Part {
   const loads = linesOf(report, (series) => series.load());
   const ranks = extent(loads, 0)[1];
   // Each rank is a step of full width, and an invoker that a policy never used is drawn at zero.
   const steps = (load: readonly Point[]): Point[] =>
-    Array.from({ length: ranks + 2 }, (_, at) => {
-      const rank = Math.min(Math.max(at, 1), ranks);
-      return [Math.min(Math.max(at, 0.5), ranks + 0.5), load[rank - 1]?.[1] ?? 0];
-    });
-  const lines = new Map([...loads].map(([policy, load]) => [policy, steps(load)]));
+    Array.from({ length: ranks }, (_, at): Point[] => {
+      const percent = load[at]?.[1] ?? 0;
+      return [
+        [at + 0.5, percent],
+        [at + 1.5, percent],
+      ];
+    }).flat();
   const body = html`<p>
       The share of calls that each episode's busiest invoker took, its second busiest, and so on.
-      ${legend(report)}
     </p>
-    ${panels(report, charts, lines, {
+    ${panels(report, plotter, 'load per invoker', loads, {
       x: { label: 'invoker, busiest first', ticks: Math.min(5, ranks), tickFormat: 'd' },
-      y: { label: 'calls (%)', domain: [0, extent(lines, 1)[1]], nice: true },
-      curve: 'step',
+      y: { label: 'calls (%)', domain: [0, extent(loads, 1)[1]], nice: true },
+      shape: steps,
     })}`;
   return { title: 'Load per invoker', body };
 }
@@ -146,14 +155,16 @@ function extent(lines: Lines, axis: 0 | 1): [number, number] {
   return [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
 }
 
-function legend({ comparison }: ReportedRun): string {
-  return comparison.policies.length > 1 ? `Grey is ${comparison.reference}.` : '';
-}
-
-function panels({ comparison }: ReportedRun, charts: Charts, lines: Lines, axes: Axes): Markup {
-  const reference = lines.get(comparison.reference)!;
-  const figures = [...lines]
-    .filter(([policy]) => policy !== comparison.reference || lines.size === 1)
-    .map(([policy, line]) => figure(policy, charts.panel(line, reference, axes)));
-  return html`<div class="panels">${figures}</div>`;
+function panels(
+  { run, comparison }: ReportedRun,
+  plotter: Plotter,
+  subject: string,
+  lines: Lines,
+  axes: PanelAxes,
+): Markup {
+  const reference = { name: comparison.reference, points: lines.get(comparison.reference)! };
+  const drawn = [...lines]
+    .filter(([name]) => name !== reference.name || lines.size === 1)
+    .map(([name, points]) => panelChart(plotter, subject, [{ name, points }, reference], axes));
+  return figures(drawn, sourceOf(run));
 }

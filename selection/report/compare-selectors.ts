@@ -1,25 +1,35 @@
 import { bucketScore } from '../core/latency-score';
-import { mean, percentile } from '../../lib/statistics';
+import { mean, percentile, sum } from '../../lib/statistics';
 import {
   bestMeanConfidence,
   type CaseLabel,
   type SelectionCase,
   type ServedRequest,
 } from '../simulation/cases';
-import { plainMeanInterval, type Interval } from '../../evaluation/intervals';
+import {
+  meanInterval,
+  plainMeanInterval,
+  pooledMean,
+  shareInterval,
+  type EpisodeTotal,
+  type Interval,
+} from '../../evaluation/intervals';
 
-export interface SelectorSummary {
+export interface Means {
+  readonly meanFctMs: number;
+  readonly meanFctIntervalMs: Interval | null;
+  readonly meanAccuracy: number;
+  readonly meanAccuracyInterval: Interval | null;
+}
+
+export interface SelectorSummary extends Means {
   /** The selector's name. */
   readonly policy: string;
   readonly calls: number;
-  readonly meanFctMs: number;
-  readonly meanFctIntervalMs: Interval | null;
   readonly medianFctMs: number;
   readonly p95FctMs: number;
   readonly p99FctMs: number;
   readonly coldStartRate: number;
-  readonly meanAccuracy: number;
-  readonly meanAccuracyInterval: Interval | null;
   readonly medianAccuracy: number;
   /** The caller's weighted sum, by the thesis's scores, of what each request really got. */
   readonly objective: number;
@@ -29,11 +39,7 @@ export interface SelectorSummary {
 
 export interface CaseSummary extends SelectorSummary {
   readonly favourite: { readonly variant: string; readonly share: number };
-  readonly phases: readonly {
-    readonly latencyWeight: number;
-    readonly meanFctMs: number;
-    readonly meanAccuracy: number;
-  }[];
+  readonly phases: readonly (Means & { readonly latencyWeight: number })[];
 }
 
 export interface CaseResult extends CaseLabel {
@@ -71,7 +77,7 @@ export async function compareSelectors(
     for (const selector of selectors) runs.push(await runEpisodes(selectionCase, selector, plan));
     const policies = runs.map((episodes, index) => ({
       ...summarise(selectors[index]!, episodes, runs[referenceIndex]!),
-      ...describeChoices(episodes.flat(), selectionCase),
+      ...describeChoices(episodes, selectionCase),
     }));
     results.push({ ...selectionCase.label, policies });
     if (selectionCase.label.experiment !== cases[0]!.label.experiment) continue;
@@ -110,41 +116,48 @@ function summarise(policy: string, episodes: Episodes, reference: Episodes): Sel
   const all = episodes.flat();
   const latenciesMs = Float64Array.from(all.map(({ latencyMs }) => latencyMs)).sort();
   const confidences = all.map(({ confidence }) => confidence);
-  const means = (of: Episodes, field: 'latencyMs' | 'confidence' | 'objective'): number[] =>
-    of.map((episode) => mean(episode.map((request) => request[field])));
-  const objectives = means(episodes, 'objective');
+  const objectivesOf = (of: Episodes): number[] =>
+    of.map((episode) => mean(episode.map(({ objective }) => objective)));
+  const objectives = objectivesOf(episodes);
   return {
     policy,
     calls: all.length,
-    meanFctMs: mean(latenciesMs),
-    meanFctIntervalMs: plainMeanInterval(means(episodes, 'latencyMs')),
+    ...meansOf(episodes),
     medianFctMs: percentile(latenciesMs, 0.5),
     p95FctMs: percentile(latenciesMs, 0.95),
     p99FctMs: percentile(latenciesMs, 0.99),
     coldStartRate: all.filter(({ cold }) => cold).length / all.length,
-    meanAccuracy: mean(confidences),
-    meanAccuracyInterval: plainMeanInterval(means(episodes, 'confidence')),
     medianAccuracy: percentile(confidences, 0.5),
     objective: mean(objectives),
     objectiveGainInterval: plainMeanInterval(
-      means(reference, 'objective').map((theirs, at) => objectives[at]! - theirs),
+      objectivesOf(reference).map((theirs, at) => objectives[at]! - theirs),
     ),
   };
 }
 
+function meansOf(episodes: Episodes): Means {
+  const totals = (field: 'latencyMs' | 'confidence'): EpisodeTotal[] =>
+    episodes.map((served) => ({ calls: served.length, total: sum(served.map((of) => of[field])) }));
+  const [latenciesMs, confidences] = [totals('latencyMs'), totals('confidence')];
+  return {
+    meanFctMs: pooledMean(latenciesMs),
+    meanFctIntervalMs: meanInterval(latenciesMs),
+    meanAccuracy: pooledMean(confidences),
+    meanAccuracyInterval: shareInterval(confidences),
+  };
+}
+
 function describeChoices(
-  all: readonly Scored[],
+  episodes: Episodes,
   { latencyWeights }: SelectionCase,
 ): Pick<CaseSummary, 'favourite' | 'phases'> {
+  const all = episodes.flat();
   const counts = new Map<string, number>();
   for (const { deployment } of all) counts.set(deployment, (counts.get(deployment) ?? 0) + 1);
   const [variant, count] = [...counts].sort((a, b) => b[1] - a[1])[0]!;
   const phases = latencyWeights.flatMap((latencyWeight, index) => {
-    const own = all.filter(({ phase }) => phase === index);
-    if (own.length === 0) return [];
-    const meanFctMs = mean(own.map(({ latencyMs }) => latencyMs));
-    const meanAccuracy = mean(own.map(({ confidence }) => confidence));
-    return { latencyWeight, meanFctMs, meanAccuracy };
+    const own = episodes.map((served) => served.filter(({ phase }) => phase === index));
+    return own.some((served) => served.length > 0) ? [{ latencyWeight, ...meansOf(own) }] : [];
   });
   return { favourite: { variant, share: count / all.length }, phases };
 }

@@ -53,7 +53,8 @@ describe('a run with a report and a CSV file', () => {
   test("the page loads nothing, and a user's name stays text", () => {
     const page = readFileSync(result.report, 'utf8');
     expect(page).toContain('&#60;img src=x&#62;.mjs');
-    expect(page).not.toMatch(/<(script|link|img)|href=|url\(/);
+    expect(page).not.toMatch(/<(script |link|img)|href=|url\(/);
+    expect(page.match(/<script/g)).toHaveLength(1);
   });
 });
 

@@ -30,6 +30,18 @@ test('validation is preferred where some lines have it', async () => {
   });
 });
 
+test.each([
+  ["a workflow's validation", { validationMissRate: 0.25 }, 'missRate', 25],
+  ['a validation with no miss', { validationMissRate: 0 }, 'missRate', 0],
+  ["a real cluster's calls", { logs: { decisions: 9 } }, 'logged', 3],
+])('a log of %s is told from the others', async (_, fields, kind, value) => {
+  writeLog('kind.episodes.jsonl', [{ episode: 2, meanFctMs: 3000, ...fields }]);
+  expect(await readLearningCurve(join(scratch, 'kind.onnx'))).toEqual({
+    kind,
+    points: [[2, value]],
+  });
+});
+
 test('a long log is averaged into few points that span it', async () => {
   const lines = Array.from({ length: 5000 }, (_, episode) => ({ episode, meanFctMs: episode }));
   writeLog('long.episodes.jsonl', lines);
