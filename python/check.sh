@@ -10,4 +10,4 @@ export PYTHONDONTWRITEBYTECODE=1
 "$venv/bin/ruff" check --no-cache
 "$venv/bin/ruff" format --no-cache --check
 "$venv/bin/mypy" --cache-dir "$venv/mypy" whiskrank benchmark.py
-"$venv/bin/pytest" -q -p no:cacheprovider
+"$venv/bin/pytest" -q -rs -p no:cacheprovider

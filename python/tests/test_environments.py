@@ -60,7 +60,7 @@ def test_the_mask_follows_the_size_of_each_random_cluster():
 
 def test_each_of_many_environments_plays_what_it_would_alone():
     options = {"scenario": TINY, "hold": True}
-    envs = gymnasium.make_vec("WhiskRank-v1", 3, command=COMMAND, **options)
+    envs = gymnasium.make_vec("WhiskRank-v1", 3, command=COMMAND, processes=2, **options)
     alone = gymnasium.vector.SyncVectorEnv([lambda: make(**options)] * 3)
     random = np.random.default_rng(1)
     endings = 0

@@ -10,7 +10,8 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from .simulator import Order, Report, Simulator
+from .pool import SimulatorPool
+from .simulator import Order, Report
 
 EPISODES = 2**30
 LARGEST = float(np.finfo(np.float32).max)
@@ -24,11 +25,11 @@ class PlacementEnv(gymnasium.Env[Observation, np.int64]):
     """Each step places one call, or holds it. The options are `Simulator`'s."""
 
     def __init__(self, **options: Any) -> None:
-        self._simulator = Simulator(1, **options)
-        self.feature_names = self._simulator.feature_names
-        self.observation_space = Box(-LARGEST, LARGEST, self._simulator.shape[1:])
-        self.action_space = Discrete(self._simulator.actions)
-        self._mask = np.zeros(self._simulator.actions, np.bool_)
+        self._pool = SimulatorPool(1, **options)
+        self.feature_names = self._pool.feature_names
+        self.observation_space = Box(-LARGEST, LARGEST, self._pool.shape[1:])
+        self.action_space = Discrete(self._pool.actions)
+        self._mask = np.zeros(self._pool.actions, np.bool_)
 
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
@@ -46,30 +47,30 @@ class PlacementEnv(gymnasium.Env[Observation, np.int64]):
         return self._mask
 
     def close(self) -> None:
-        self._simulator.close()
+        self._pool.close()
 
     def _exchange(self, order: Order) -> tuple[Observation, Report, Info]:
-        reports, observations = self._simulator.exchange([order])
-        self._mask = _masks_of(reports, self._simulator)[0]
+        reports, observations = self._pool.exchange([order])
+        self._mask = _masks_of(reports, self._pool)[0]
         return observations[0], reports[0], {**_result_of(reports[0]), "action_mask": self._mask}
 
 
 class PlacementVectorEnv(VectorEnv[Observation, NDArray[np.int64], NDArray[Any]]):
-    """Many clusters in one process. One whose episode has ended is reset by the next step."""
+    """Many clusters in step. One whose episode has ended is reset by the next step."""
 
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(self, num_envs: int = 1, **options: Any) -> None:
-        self._simulator = Simulator(num_envs, **options)
+        self._pool = SimulatorPool(num_envs, **options)
         self.num_envs = num_envs
-        self.feature_names = self._simulator.feature_names
-        self.single_observation_space = Box(-LARGEST, LARGEST, self._simulator.shape[1:])
-        self.single_action_space = Discrete(self._simulator.actions)
+        self.feature_names = self._pool.feature_names
+        self.single_observation_space = Box(-LARGEST, LARGEST, self._pool.shape[1:])
+        self.single_action_space = Discrete(self._pool.actions)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self._randoms = [seeding.np_random()[0] for _ in range(num_envs)]
         self._ended = [False] * num_envs
-        self._masks = np.zeros((num_envs, self._simulator.actions), np.bool_)
+        self._masks = np.zeros((num_envs, self._pool.actions), np.bool_)
 
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
@@ -93,12 +94,12 @@ class PlacementVectorEnv(VectorEnv[Observation, NDArray[np.int64], NDArray[Any]]
         return self._masks
 
     def close_extras(self, **kwargs: Any) -> None:
-        self._simulator.close()
+        self._pool.close()
 
     def _exchange(self, orders: list[Order]) -> tuple[Observation, list[Report], Info]:
-        reports, observations = self._simulator.exchange(orders)
+        reports, observations = self._pool.exchange(orders)
         self._ended = ["result" in report for report in reports]
-        self._masks = _masks_of(reports, self._simulator)
+        self._masks = _masks_of(reports, self._pool)
         info: Info = {"action_mask": self._masks, "_action_mask": np.ones(len(orders), np.bool_)}
         for at, report in enumerate(reports):
             if self._ended[at]:
@@ -110,11 +111,11 @@ def _new_episode(random: np.random.Generator) -> Order:
     return {"reset": int(random.integers(EPISODES))}
 
 
-def _masks_of(reports: list[Report], simulator: Simulator) -> Flags:
+def _masks_of(reports: list[Report], pool: SimulatorPool) -> Flags:
     candidates = np.array([report["candidates"] for report in reports])
     # After an episode a vector still wants an action, and none could be drawn under an empty mask.
-    masks: Flags = np.arange(simulator.actions) < np.maximum(1, candidates)[:, None]
-    if simulator.actions > simulator.shape[1]:
+    masks: Flags = np.arange(pool.actions) < np.maximum(1, candidates)[:, None]
+    if pool.actions > pool.shape[1]:
         masks[:, -1] = [report["mayHold"] for report in reports]
     return masks
 

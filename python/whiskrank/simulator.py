@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 
 PROTOCOL_VERSION = 1
 WATCH_INTERVAL_S = 0.5
+# With so large a young generation, most of an episode's objects are gone before they are copied.
+NODE_OPTIONS = "--max-semi-space-size=64"
 
 Order = int | dict[str, int] | None
 Report = dict[str, Any]
@@ -62,6 +64,7 @@ class Simulator:
             [program, *command[1:], "environment", *flags],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            env={**os.environ, "NODE_OPTIONS": f"{NODE_OPTIONS} {os.getenv('NODE_OPTIONS', '')}"},
         )
         self._requests = cast(IO[bytes], self._process.stdin)
         self._replies = cast(IO[bytes], self._process.stdout)
@@ -74,31 +77,27 @@ class Simulator:
         self._due_s = math.inf
         if greeting["v"] != PROTOCOL_VERSION:
             raise self._fail("the command and this package are of different versions")
-        self.features: str = greeting["features"]
         self.feature_names: list[str] = greeting["featureNames"]
         self.actions: int = greeting["actions"]
-        self.shape: tuple[int, int, int] = (count, greeting["rows"], len(self.feature_names))
+        self.rows: int = greeting["rows"]
 
-    def exchange(self, orders: Sequence[Order]) -> tuple[list[Report], NDArray[np.float32]]:
-        """Gives each cluster its order, and returns their reports and observations."""
+    def send(self, orders: Sequence[Order]) -> None:
+        """Gives each cluster its order. `receive` must follow, or else `close`."""
         if self._requests.closed:
             raise SimulatorError(self._ending)
-        observations = np.empty(self.shape, np.float32)
         self._due_s = time.monotonic() + self._timeout_s
-        try:
-            # If the process has gone, its last line says more than a broken pipe does.
-            with contextlib.suppress(BrokenPipeError):
-                self._requests.write(json.dumps(orders).encode() + b"\n")
-                self._requests.flush()
-            reports = self._read_line()
-            if cast(Any, self._replies).readinto(observations) < observations.nbytes:
-                raise self._fail(self._ending)
-        except BaseException:
-            # After an interruption, the next reply that is read would be this request's.
-            self.close()
-            raise
+        # If the process has gone, its last line says more than a broken pipe does.
+        with contextlib.suppress(BrokenPipeError):
+            self._requests.write(json.dumps(orders).encode() + b"\n")
+            self._requests.flush()
+
+    def receive(self, observations: NDArray[np.float32]) -> list[Report]:
+        """Fills in the clusters' observations, and returns their reports."""
+        reports: list[Report] = self._read_line()
+        if cast(Any, self._replies).readinto(observations) < observations.nbytes:
+            raise self._fail(self._ending)
         self._due_s = math.inf
-        return reports, observations
+        return reports
 
     def close(self) -> None:
         self._process.kill()
