@@ -5,7 +5,7 @@ import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { onnx } from 'onnx-proto';
 import { BYTES_PER_MB } from '../../lib/units';
-import { decodeModel } from './model-header';
+import { decodeModel, encodeModel } from './model-header';
 
 const MAX_MODEL_MB = 64;
 const { DEFAULT, EXTERNAL } = onnx.TensorProto.DataLocation;
@@ -39,7 +39,7 @@ export async function readModelBytes(path: string): Promise<Uint8Array> {
     tensor.rawData = await buffer(Readable.from(part));
     Object.assign(tensor, { dataLocation: DEFAULT, externalData: [] });
   }
-  return outside.length === 0 ? bytes : onnx.ModelProto.encode(model).finish();
+  return outside.length === 0 ? bytes : encodeModel(model);
 }
 
 /** A model from elsewhere must not be able to make any other file of this machine a part of it. */

@@ -49,6 +49,12 @@ export function decodeModel(bytes: Uint8Array): onnx.ModelProto {
   }
 }
 
+/** Our schema of ONNX lacks the later fields of local functions, and would drop them. */
+export function encodeModel(model: onnx.IModelProto): Uint8Array {
+  if (!model.functions?.length) return onnx.ModelProto.encode(model).finish();
+  throw new Error('it has local functions; inline them, with onnx.inliner');
+}
+
 /** Exporters write no metadata of ours. No two sets are equally wide, so the width then tells. */
 function featureSetOf(
   metadata: ReadonlyMap<unknown, string | null | undefined>,

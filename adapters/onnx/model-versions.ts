@@ -1,4 +1,5 @@
-import { onnx } from 'onnx-proto';
+import type { onnx } from 'onnx-proto';
+import { encodeModel } from './model-header';
 
 const RUNTIME = { irVersion: 13, opset: 26 };
 /**
@@ -18,11 +19,11 @@ export function inRuntimeVersions(model: onnx.ModelProto, bytes: Uint8Array): Ui
         `export it with at most ${NEWEST.irVersion} and ${NEWEST.opset}`,
     );
   }
-  return onnx.ModelProto.encode({
+  return encodeModel({
     ...model,
     irVersion: Math.min(irVersion, RUNTIME.irVersion),
     opsetImport: model.opsetImport.map((one) =>
       one === standard ? { ...one, version: Math.min(opset, RUNTIME.opset) } : one,
     ),
-  }).finish();
+  });
 }

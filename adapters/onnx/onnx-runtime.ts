@@ -11,6 +11,7 @@ export interface FloatTensor {
 env.wasm.numThreads = 1;
 // A fault is thrown as well, and the caller words it.
 env.logLevel = 'fatal';
+/** Each use takes a copy, since the runtime writes into the options that it is given. */
 const SILENT = { logSeverityLevel: 4 } as const;
 
 /** A session lives in WebAssembly's memory, which the garbage collector does not look into. */
@@ -25,7 +26,7 @@ export class OnnxSession {
   }
 
   static async load(model: Uint8Array): Promise<OnnxSession> {
-    return new OnnxSession(await InferenceSession.create(model, SILENT));
+    return new OnnxSession(await InferenceSession.create(model, { ...SILENT }));
   }
 
   /** For a graph with one input, a row for each candidate. */

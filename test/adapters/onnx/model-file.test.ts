@@ -102,6 +102,11 @@ test.each([
   ['an empty file', Buffer.alloc(0), /not an ONNX file/],
   ['a width that no inputs have', linearModel({ metadata: {}, width: 7 }), /7 inputs.*faasrank-26/],
   ['a later opset', inVersions(14, 30), /opset 30; export it with at most 14 and 29/],
+  [
+    'local functions',
+    changed((model) => model.functions.push({ name: 'f' }), inVersions(14, 29)),
+    /inline them/,
+  ],
   ['missing weights', withWeightsIn('gone.data'), /gone.data, which is not beside it/],
   ['weights that are cut off', withWeightsIn('weights.data', 12), /cut off/],
   ['weights from another folder', withWeightsIn(shippedPath), /outside its folder/],
