@@ -2,7 +2,7 @@ import { VERSION } from '../adapters/process/version';
 import type { InputDigests } from '../core/episodes/input-digests';
 import { readScenario } from '../workloads/load-scenario';
 import type { ScenarioChoice } from '../workloads/open-scenario';
-import { digestsOf } from '../workloads/workload-inputs';
+import { digestsOf, scenarioDigest } from '../workloads/workload-inputs';
 
 /** What someone who cites a result needs, beside its seed, to get it again. */
 export interface Provenance {
@@ -19,7 +19,6 @@ export async function provenanceOf(
   { scenario, overrides, trace, exclude }: ScenarioChoice,
   known: KnownTraces = new Map(),
 ): Promise<Provenance> {
-  const own = await digestsOf({ scenario, overrides });
   const read = await readScenario(scenario, overrides);
   const playsTraces = 'service' in read || !read.workflow;
   const digestOf = async (path: string | undefined): Promise<string | undefined> => {
@@ -30,7 +29,11 @@ export async function provenanceOf(
       known.set(key, (await digestsOf({ scenario, overrides, trace: path })).trace);
     return known.get(key);
   };
-  const inputs = { ...own, trace: (await digestOf(trace)) ?? own.trace };
+  const played = trace ?? ('service' in read ? undefined : read.traffic.trace);
+  const inputs = {
+    scenario: await scenarioDigest(scenario, overrides),
+    trace: await digestOf(played),
+  };
   return { version: VERSION, inputs: { ...inputs, exclude: await digestOf(exclude) } };
 }
 

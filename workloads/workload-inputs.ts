@@ -73,7 +73,7 @@ async function tracesOf({
  * A digest of the values that the file states. Its comments, its layout and the defaults that a
  * later release adds therefore do not count as changes.
  */
-async function scenarioDigest(
+export async function scenarioDigest(
   nameOrFile: string,
   overrides: readonly string[] = [],
 ): Promise<string> {

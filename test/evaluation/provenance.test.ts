@@ -85,3 +85,10 @@ test("a selection scenario's hash follows its values, and not its comments", asy
   expect((await resultOf(5, 'two')).inputs).toEqual(first.inputs);
   expect((await resultOf(6, 'one')).inputs).not.toEqual(first.inputs);
 });
+
+test("a scenario's own trace is hashed only if it is played", async () => {
+  const withTrace = (path) => ({ scenario: TINY, overrides: [`traffic.trace=${path}`] });
+  expect((await provenanceOf(withTrace(traces[0]))).inputs.trace).toBe(digests[0]);
+  const replaced = { ...withTrace(join(scratch, 'gone.csv')), trace: traces[1] };
+  expect((await provenanceOf(replaced)).inputs.trace).toBe(digests[1]);
+});
