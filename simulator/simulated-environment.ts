@@ -22,10 +22,12 @@ export function simulatedEnvironment(
   scenario: Scenario,
   source: WorkloadSource,
   seed: number,
+  rehearsals?: number,
 ): SimulatedEnvironment {
   return environmentOf(
     (index) => ({ scenario, workload: source.stream?.(seed, index) ?? source.draw(seed, index) }),
     seed,
+    rehearsals,
   );
 }
 
@@ -34,23 +36,44 @@ interface Setup {
   readonly scenario: Scenario;
   readonly workload: StreamedWorkload | Workload;
   readonly packageName: string;
+  readonly rehearsal: Rehearsal;
+}
+
+interface Rehearsal {
+  readonly index: number;
+  /** As they were drawn, before they got their homes. */
+  readonly functions: Workload['functions'];
   knowledge?: Promise<Knowledge>;
 }
 
-/** A `packageName` from `draw` says that the actions' names are real, and so are their homes. */
+/**
+ * A `packageName` from `draw` says that the actions' names are real, and so are their homes. With
+ * `rehearsals`, the workloads take turns at so many, which are kept while the functions stay the same.
+ */
 export function environmentOf(
   draw: (workloadIndex: number) => Pick<Setup, 'scenario' | 'workload'> & { packageName?: string },
   seed: number,
+  rehearsals = Infinity,
 ): SimulatedEnvironment {
   let last: { index: number; setup: Setup } | undefined;
+  const kept = new Map<number, Rehearsal>();
+
+  function rehearsalOf(index: number, { functions }: Setup['workload']): Rehearsal {
+    const earlier = kept.get(index);
+    const rehearsal = earlier?.functions === functions ? earlier : { index, functions };
+    if (rehearsals < Infinity) kept.set(index, rehearsal);
+    return rehearsal;
+  }
 
   function setupOf(index: number): Setup {
     if (last?.index !== index) {
       const { scenario, workload, packageName } = draw(index);
+      const rehearsal = rehearsalOf(index % rehearsals, workload);
       const setup = {
         scenario,
+        rehearsal,
         workload: packageName ? workload : withNewHomes(workload, new Random(seed, 'homes', index)),
-        packageName: packageName ?? `app${drawName(new Random(seed, 'names', index))}`,
+        packageName: packageName ?? `app${drawName(new Random(seed, 'names', rehearsal.index))}`,
       };
       last = { index, setup };
     }
@@ -63,7 +86,7 @@ export function environmentOf(
     workload: StreamedWorkload,
   ): Promise<(sink: ResultSink, pause?: Pause) => Promise<ClusterUsage>> {
     const setup = setupOf(key.workload);
-    const { scenario: cluster, packageName } = setup;
+    const { scenario: cluster, packageName, rehearsal } = setup;
     const random = new Random(seed, 'cluster', key.workload);
     const ownRandom = new Random(seed, 'policy', key.workload, key.attempt);
     const options = { cluster, workload, random, packageName };
@@ -77,10 +100,10 @@ export function environmentOf(
       definition.model && !definition.isUnguarded ? new Guard(DEFAULT_GUARD_RATIO) : undefined;
     let knowledge: Knowledge | undefined;
     if (cluster.platform.startingProfiles && (keeper || policy.reads >= Reads.Profiles)) {
-      knowledge = await (setup.knowledge ??= rehearse(
+      knowledge = await (rehearsal.knowledge ??= rehearse(
         { ...cluster, functions: [...workload.functions] },
         packageName,
-        new Random(seed, 'rehearsal', key.workload),
+        new Random(seed, 'rehearsal', rehearsal.index),
       ));
     }
     return (sink, pause) =>

@@ -10,13 +10,10 @@ import { drawWithObjectives } from '../workloads/randomised-objectives';
 import type { Scenario } from '../workloads/scenario';
 import { drawVaried, TRAINING_MIX } from '../workloads/varied/draw';
 import { openTraces } from '../workloads/varied/traces';
-import type { StreamedWorkload, WorkloadSource } from '../workloads/workload';
+import type { WorkloadSource } from '../workloads/workload';
 import { openWorkloadSource } from '../workloads/workload-source';
 import type { Objective } from './objective';
 import { trainingSeedOf } from './runner/seeds';
-
-/** A round keeps the calls of 64 episodes in memory. */
-const MAX_EPISODE_CALLS = 100_000;
 
 export interface TrainingChoice {
   /** Without a scenario, each workload has a new random cluster and new functions. */
@@ -56,7 +53,6 @@ export async function openTraining(choice: TrainingChoice): Promise<OpenedTraini
   const source = await openWorkloadSource(scenario, trace);
   if (scenario.workflow) throw new InputError('a workflow takes --preset darly');
   if (objective) refuseUnmeasurable(objective, scenario);
-  refuseLongEpisodes(scenario, source, seed);
   return {
     scenarioName: scenario.name,
     source,
@@ -73,6 +69,7 @@ export function trainingEnvironment(
   scenario: Scenario,
   source: WorkloadSource,
   seed: number,
+  rehearsals?: number,
 ): SimulatedEnvironment {
   const counted: WorkloadSource = {
     ...source,
@@ -82,20 +79,7 @@ export function trainingEnvironment(
     },
     stream: source.stream && ((...key) => ({ ...source.stream!(...key), warmUpMs: 0 })),
   };
-  return yielding(simulatedEnvironment(scenario, counted, trainingSeedOf(seed)));
-}
-
-function refuseLongEpisodes({ name }: Scenario, source: WorkloadSource, seed: number): void {
-  const key = [trainingSeedOf(seed), 0] as const;
-  const workload: StreamedWorkload = source.stream?.(...key) ?? source.draw(...key);
-  const arrivals = workload.arrivals[Symbol.iterator]();
-  for (let calls = 1; !arrivals.next().done; calls++) {
-    if (calls <= MAX_EPISODE_CALLS) continue;
-    throw new InputError(
-      `an episode of "${name}" has over ${MAX_EPISODE_CALLS} calls, which is too many to train ` +
-        'on; give it fewer minutes or functions',
-    );
-  }
+  return yielding(simulatedEnvironment(scenario, counted, trainingSeedOf(seed), rehearsals));
 }
 
 /** A weight on something that the scenario does not describe would silently teach nothing. */

@@ -12,6 +12,7 @@ const lineSchema = z.object({
   episode: z.number(),
   meanFctMs: z.number(),
   validation: z.number().nullish(),
+  validationOfStart: z.number().nullish(),
   validationMissRate: z.number().nullish(),
   /** Only training on a real cluster's calls writes this. */
   logs: z.unknown().optional(),
@@ -20,7 +21,7 @@ const lineSchema = z.object({
 type LogLine = z.infer<typeof lineSchema>;
 
 /** A log's curve is of the first of these that any of its lines has. */
-const KINDS = ['validation', 'missRate', 'logged', 'training'] as const;
+const KINDS = ['validation', 'tuned', 'missRate', 'logged', 'training'] as const;
 type Kind = (typeof KINDS)[number];
 
 interface Measure {
@@ -40,6 +41,14 @@ export const MEASURES: Readonly<Record<Kind, Measure>> = {
       'Cost is mean completion time, or the objective if the network was trained for one.',
     rival: 'hiku',
     of: ({ validation }) => validation,
+  },
+  tuned: {
+    label: "cost / the starting model's",
+    against:
+      'Measured against the model that it was tuned from, on the same simulated validation ' +
+      'workloads, as a geometric mean. Cost is mean completion time, or the objective.',
+    rival: 'starting model',
+    of: ({ validationOfStart }) => validationOfStart,
   },
   missRate: {
     label: 'runs over their target (%)',

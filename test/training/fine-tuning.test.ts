@@ -1,6 +1,6 @@
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse } from 'yaml';
+import { readLearningCurve } from '../../evaluation/report/learning-curve';
 import { importModel } from '../../training/network/import-model';
 import { scratchFolder, whiskrank } from '../support/cli';
 
@@ -38,6 +38,7 @@ test.each(['whiskrank', 'faasrank'])(
       await importModel(`models/${name}.onnx`),
     ];
     expect(run.keptEpisodes).toBe(0);
+    expect(await readLearningCurve(run.model)).toEqual({ kind: 'tuned', points: [[8, 1]] });
     expect(tuned.featureSet).toBe(shipped.featureSet);
     expect(tuned.mlp.parameters).toEqual(shipped.mlp.parameters);
     expect(readFileSync(run.card, 'utf8')).toContain(`Started from: ${name}.onnx`);
@@ -50,14 +51,6 @@ test('a scenario with a warm-up trains to finite weights, in the layers that wer
   const { mlp } = await importModel(run.model);
   expect(mlp.layers.map(({ weights }) => weights.shape.join('x'))).toEqual(['50x5', '5x2']);
   expect(run.log()[0].update.policyLoss).toEqual(expect.any(Number));
-});
-
-test('episodes that are too long to keep in memory are refused', async () => {
-  const traffic = { steady: true, windowMinutes: 60, msPerMinute: 60_000 };
-  const calls = { min: 100_001, max: 100_001 };
-  const long = { ...parse(readFileSync(TINY, 'utf8')), traffic: { ...traffic, calls } };
-  const run = await train(['--scenario', aFile(JSON.stringify(long))]);
-  expect(run.stderr).toContain('over 100000 calls');
 });
 
 test("the paper's single-workload schedule stays on one workload", async () => {

@@ -22,8 +22,8 @@ export interface SampledDecision {
 /** Takes each draw as it is made. */
 export interface DecisionRecord {
   push(decision: SampledDecision): void;
-  /** A candidate that was not drawn, and was less likely than this, is left out of its decision. */
-  readonly leastProbability?: number;
+  /** A candidate that was not drawn is left out if its chance was below this share of the best's. */
+  readonly leastOdds?: number;
 }
 
 /** Draws its choices from the network's probabilities, and remembers each draw. */
@@ -46,11 +46,11 @@ export class ExploringPolicy extends NetworkPolicy {
     // the highest as it always does.
     const noisy = withGumbelNoise(scores, this.random);
     const choice = rankTop(noisy, 1)[0]!;
+    const best = rankTop(scores, 1)[0]!;
     const width = features.length / scores.length;
     if (holding?.leftMs) {
       // As in service, the best invoker's row decides. If the drawn one's did, bad draws would end in
       // waiting and go unpunished, and the network would come to prefer them.
-      const best = rankTop(scores, 1)[0]!;
       const holdLogit = outputs[2 * best + 1]!;
       const hold = Math.log(this.random.uniform()) < -softplus(-holdLogit);
       this.decisions.push({
@@ -65,7 +65,7 @@ export class ExploringPolicy extends NetworkPolicy {
       // The draw of an invoker has no effect on a call that waits, so it is not recorded.
       if (hold) return { scores: noisy, hold };
     }
-    const leastScore = logSumExp(scores) + Math.log(this.decisions.leastProbability ?? 0);
+    const leastScore = scores[best]! + Math.log(this.decisions.leastOdds ?? 0);
     const rows: number[] = [];
     scores.forEach((score, row) => (row === choice || score >= leastScore) && rows.push(row));
     this.decisions.push({

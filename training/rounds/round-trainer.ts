@@ -52,7 +52,7 @@ export class RoundTrainer implements Algorithm {
     this.validation = new Validation(
       preset.validation,
       {
-        logField: 'validation',
+        logField: firstParameters ? 'validationOfStart' : 'validation',
         onTie: 'earlier',
         costOf: (parameters, workloads) => this.costOf(parameters, workloads),
       },

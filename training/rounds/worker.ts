@@ -23,7 +23,7 @@ import { featureSetOf, mayHold, networkOf, type RoundPreset } from './preset';
 /** Most choices on a warm cluster are as good as certain, and have no gradient worth computing. */
 const CERTAIN_LOG_PROBABILITY = -0.002;
 /** Nor have most candidates, and the passes over their rows would be most of an update's time. */
-const LEAST_PROBABILITY = 0.002;
+const LEAST_ODDS = 0.002;
 const REFERENCE = ruleNamed('hiku')!;
 /** Between them, these are the best rule in nearly every scenario. */
 const RIVALS = {
@@ -167,7 +167,7 @@ export class LocalWorker implements Worker {
     const network = { featureSet: featureSetOf(preset), scorer, holds: mayHold(preset, workload) };
     const decisions: SampledDecision[] = [];
     const record: DecisionRecord = {
-      leastProbability: LEAST_PROBABILITY,
+      leastOdds: LEAST_ODDS,
       push(decision) {
         if (decision.logProbability < CERTAIN_LOG_PROBABILITY) decisions.push(decision);
       },

@@ -12,6 +12,8 @@ import type { RewardName } from './rewards';
 
 /** An episode's number picks its workload, so one seed serves all. */
 const SEED = 1;
+/** One for each short episode would take a quarter of its time. */
+const REHEARSALS = 16;
 
 export interface SteppingChoice {
   /** Without one, each episode has a new random cluster. */
@@ -55,5 +57,6 @@ export async function openStepping(choice: SteppingChoice): Promise<Stepping> {
   if (opened.scenario.workflow) throw new InputError("a workflow's runs cannot be stepped");
   printNotices(opened.source);
   const rows = Math.min(maxCandidates, clusterOf(opened.scenario).invokers);
-  return { ...shared, simulator: trainingEnvironment(opened.scenario, opened.source, SEED), rows };
+  const simulator = trainingEnvironment(opened.scenario, opened.source, SEED, REHEARSALS);
+  return { ...shared, simulator, rows };
 }

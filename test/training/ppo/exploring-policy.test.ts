@@ -18,7 +18,7 @@ test("whether a call waits follows the best invoker's wish, so every bad draw is
 test('an unlikely candidate is a part of a decision only if it was drawn', async () => {
   const featureSet = { extract: () => Float32Array.of(10, 11, 20, 21, 30, 31) };
   const scorer = { score: async () => Float32Array.of(0.05, 0.475, 0.475).map(Math.log) };
-  const decisions = Object.assign([], { leastProbability: 0.1 });
+  const decisions = Object.assign([], { leastOdds: 0.2 });
   const policy = new ExploringPolicy({ featureSet, scorer }, new Random(1), decisions);
   for (let call = 0; call < 200; call++) await policy.score({ candidates: [{}, {}, {}] });
   const kinds = decisions.map(({ features, candidates, choice, logProbability }) => {

@@ -87,3 +87,17 @@ test('a hold past the limit is masked, and OpenWhisk places the call', async () 
   const { steps, calls, maskedActions, meanFctMs } = await play({ hold: true }, 2);
   expect([steps > calls, maskedActions, meanFctMs > 4900]).toEqual([true, calls, true]);
 });
+
+test('an episode is the same whether or not an earlier one had its rehearsal', async () => {
+  const choice = { ...TINY, scenario: 'paper', features: 'whiskrank-50' };
+  async function rowsAfter(workloads) {
+    const rows = new Float32Array(10 * 50);
+    const environment = new SteppedEnvironment(await openStepping(choice), rows);
+    for (const workload of workloads) await environment.reset(workload);
+    for (let step = 0; step < 20; step++) await environment.step(step % 10);
+    return rows;
+  }
+  const alone = await rowsAfter([23]);
+  expect(await rowsAfter([7, 23])).toEqual(alone);
+  expect(await rowsAfter([7])).not.toEqual(alone);
+});
