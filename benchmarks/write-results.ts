@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { format, resolveConfig } from 'prettier';
 import { Evaluator } from './results/evaluator';
+import { fineTuningTable } from './results/fine-tuning';
 import { headlineTable, readHeadline } from './results/headline';
 import { headlineChart } from './results/headline-chart';
 import { huntTable } from './results/hunt';
@@ -73,6 +74,7 @@ async function writeResultsPage(
     ['sampling', () => samplingTable(heldOutTrace)],
     ['seeds', async () => sections.seeds(await trainSeeds(folder, training()), trace)],
     ['ingredients', async () => sections.ingredients(await trainAblations(folder, training()))],
+    ['fine-tuning', () => fineTuningTable({ evaluator, trace, folder })],
     ['herofake', () => objectivesTable(evaluator, 'herofake', { episodes: 5 })],
     ['darly', () => workflowTable(evaluator)],
     ['real', () => realTable(folder)],

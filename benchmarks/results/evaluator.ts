@@ -83,7 +83,8 @@ export class Evaluator {
     return ranked[0]!.policy;
   }
 
-  private run<Result>(args: readonly string[]): Promise<Result> {
+  /** The JSON that a command prints. */
+  run<Result>(args: readonly string[]): Promise<Result> {
     const name = createHash('sha256').update(args.join('\n')).digest('hex').slice(0, 16);
     const path = join(this.folder, `${args[0]}-${name}.json`);
     if (!this.results.has(path)) this.results.set(path, this.runInto(path, args));

@@ -1,9 +1,9 @@
+import { simulatedRecords } from '../../benchmarks/support/simulated-records';
 import { HEURISTICS } from '../../core/registry/policies';
 import { Random } from '../../lib/random';
-import { Episode } from '../../simulator/episode';
 import { scenarioSchema } from '../../workloads/scenario';
 
-export const HISTORY_START_MS = Date.UTC(2026, 0, 1);
+export { HISTORY_START_MS } from '../../benchmarks/support/simulated-records';
 
 /** `perSecond` is how often it is called, at random times. */
 export function aFunction(name: string, perSecond: number, overrides = {}) {
@@ -54,34 +54,12 @@ export async function simulatedHistory(
     ),
     traffic: { windowMinutes: 1, msPerMinute: 1, calls: { min: 1, max: 1 } },
   });
-  const records = [];
-  await new Episode({
+  return simulatedRecords({
     cluster,
     workload: { functions: cluster.functions, arrivals },
     policy: HEURISTICS.find(({ name }) => name === policy).create(random),
     random,
-    onEvent(event) {
-      if (event.type !== 'timing') return;
-      const { atMs, functionIndex } = arrivals[event.callId];
-      const { action, caller, memoryMb, concurrency = 1 } = cluster.functions[functionIndex];
-      records.push({
-        activationId: event.callId,
-        invoker: event.invoker,
-        namespace: caller,
-        version: '0.0.1',
-        start: Math.round(HISTORY_START_MS + atMs + event.waitMs),
-        duration: Math.round(event.initMs + event.runMs),
-        response: { statusCode: event.statusCode },
-        annotations: {
-          path: action,
-          limits: { memory: memoryMb, concurrency },
-          waitTime: Math.round(event.waitMs),
-          initTime: Math.round(event.initMs) || undefined,
-        },
-      });
-    },
-  }).run();
-  return records;
+  });
 }
 
 export function figuresOf(records) {
