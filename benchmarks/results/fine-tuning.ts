@@ -5,13 +5,16 @@ import { Random } from '../../lib/random';
 import { openScenario } from '../../workloads/open-scenario';
 import { simulatedRecords } from '../support/simulated-records';
 import { rowOf, type Evaluator } from './evaluator';
-import { code, difference, seconds, table } from './markdown';
+import { code, difference, milliseconds, table } from './markdown';
 
 const CLUSTERS = 'benchmarks/unusual';
 const MINUTES = 10;
 const EPISODES = 100;
-/** The cluster whose history is imported, and how many of its workloads in a row that is. */
-const HISTORY = { scenario: join(CLUSTERS, 'slow-starts.yaml'), workloads: 20 };
+/**
+ * The cluster whose history is imported, and how many of its workloads in a row that is. Stock must
+ * keep up with it, since a history of overload gives no forecast.
+ */
+const HISTORY = { scenario: 'testbed/cases/steady-tight.yaml', workloads: 20 };
 
 interface Place {
   readonly evaluator: Evaluator;
@@ -26,7 +29,7 @@ export async function fineTuningTable(place: Place): Promise<string> {
     return rowFor(code(name), name, ['--scenario', scenario, '--trace', place.trace], scenario);
   });
   const imported = ['--scenario', await importHistory(place)];
-  rows.push(rowFor('`slow-starts`, from its history', 'history', imported, HISTORY.scenario));
+  rows.push(rowFor('`steady-tight`, from its history', 'history', imported, HISTORY.scenario));
   const head = ['Cluster', '`hiku-hold`', '`whiskrank-hold`', 'Tuned', 'Change'];
   return table([...head, 'Change without holding'], await Promise.all(rows));
 
@@ -50,7 +53,7 @@ export async function fineTuningTable(place: Place): Promise<string> {
       (policy) => rowOf(holding!, policy).meanFctMs,
     );
     const changes = [rowOf(holding!, `${model}-hold`), rowOf(placing!, model)].map(difference);
-    return [label, ...timesMs.map(seconds), ...changes];
+    return [label, ...timesMs.map(milliseconds), ...changes];
   }
 }
 
@@ -59,7 +62,7 @@ async function importHistory({ evaluator, trace, folder }: Place): Promise<strin
   const { scenario: cluster, source } = await openScenario({ scenario: HISTORY.scenario, trace });
   const recordsPath = join(folder, 'history.json');
   if (!existsSync(recordsPath)) {
-    const eachMs = cluster.traffic.windowMinutes * cluster.traffic.msPerMinute;
+    const eachMs = cluster.warmUpMs + cluster.traffic.windowMinutes * cluster.traffic.msPerMinute;
     const workloads = Array.from({ length: HISTORY.workloads }, (_, at) => source.draw(1, at));
     const arrivals = workloads.flatMap((one, at) =>
       one.arrivals.map((arrival) => ({ ...arrival, atMs: arrival.atMs + at * eachMs })),
