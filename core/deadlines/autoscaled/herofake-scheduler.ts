@@ -19,19 +19,18 @@ export class HerofakeScheduler implements Policy {
   constructor(private readonly settings: AutoscaledSettings) {}
 
   score(request: PlacementRequest): Scoring {
-    const { candidates, demand, nowMs } = request;
+    const { candidates, demand } = request;
     const { settings } = this;
     const estimates = candidates.map((invoker) => estimateWithBacklog(invoker, request));
     const statedMs = timeLeftMs(request);
     // Without any deadline, nothing would stop every call from joining one queue.
     const leftMs = statedMs < Infinity ? statedMs : QOS_FACTORS.low * demand.worstRunMs;
-    const queuesMs = candidates.map(
-      (invoker) => invoker.forecastAt(nowMs).totalMs + invoker.backlog.workMs,
-    );
+    // HeROsim's term is 1 over the number of tasks in the queue, where equation 8 sums their times.
+    const emptiness = candidates.map(({ callsInFlight }) => 1 / Math.max(1, callsInFlight - 1));
     const costs = weightedCosts([
       [settings['place-penalty'], estimates.map(({ ownMs }) => (ownMs > leftMs ? 1 : 0))],
       [settings['place-energy'], candidates.map((invoker) => energyJoulesOn(invoker, demand))],
-      [settings['place-consolidation'], queuesMs.map((queueMs) => -queueMs)],
+      [settings['place-consolidation'], emptiness],
     ]);
     return {
       scores: costs.map((cost) => -cost),

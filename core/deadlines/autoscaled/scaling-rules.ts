@@ -6,6 +6,7 @@ import type { FunctionDemand } from '../../view/function-demands';
 import type { InvokerView, NodeUse } from '../../view/invoker-view';
 import { energyJoulesOn } from '../estimates';
 import type { AutoscaledSettings } from './settings';
+import { thresholdsByHardware } from './thresholds';
 import { weightedCosts } from './weighted-cost';
 
 /** Bounds the cost of a new replica on a large cluster. */
@@ -47,30 +48,19 @@ export function knativeRule({ concurrency }: AutoscaledSettings): ScalingRule {
 export function herofakeRule(settings: AutoscaledSettings): ScalingRule {
   return {
     eligible: (usable) => usable,
-    threshold(invoker, demand, usable) {
-      const runMsOn = ({ work }: InvokerView): number => work.runMsOf(demand);
-      const slowest = usable.reduce((a, b) => (runMsOn(b) > runMsOn(a) ? b : a), invoker);
-      // A figure that is unknown or 0 makes no difference.
-      const gain = (figureOf: (on: InvokerView) => number | undefined): number => {
-        const ratio = figureOf(slowest)! / figureOf(invoker)!;
-        return ratio > 0 && ratio < Infinity ? ratio : 1;
-      };
-      return (
-        settings.concurrency *
-        (settings['threshold-time'] * gain(runMsOn) +
-          settings['threshold-energy'] * gain((on) => energyJoulesOn(on, demand)) +
-          settings['threshold-price'] * gain(({ machine }) => machine.price))
-      );
-    },
+    threshold: ({ work }, demand, usable) =>
+      thresholdsByHardware(settings, demand, usable).get(work.hardware) ?? settings.concurrency,
     choose(suitable, call) {
       const compared = suitable.slice(0, MAX_COMPARED);
+      const timesMs = compared.map((invoker) => estimateWithBacklog(invoker, call).ownMs);
+      // HeROsim charges the hardware's price for as long as the first call would occupy it.
+      const charges = compared.map(
+        ({ machine }, index) => (machine.price ?? NaN) * timesMs[index]!,
+      );
       const costs = weightedCosts([
-        [
-          settings['scale-time'],
-          compared.map((invoker) => estimateWithBacklog(invoker, call).ownMs),
-        ],
+        [settings['scale-time'], timesMs],
         [settings['scale-energy'], compared.map((invoker) => energyJoulesOn(invoker, call.demand))],
-        [settings['scale-price'], compared.map(({ machine }) => machine.price ?? NaN)],
+        [settings['scale-price'], charges],
       ]);
       return compared[costs.indexOf(Math.min(...costs))]!;
     },

@@ -5,7 +5,7 @@ const weight = (fallback: number): z.ZodType<number> => numberSetting(fallback, 
 
 /** The defaults are those of HeROfake's section V-A. docs/deadlines.md describes each. */
 export const autoscaledSettingsSchema = z.strictObject({
-  /** The calls in flight that one replica on the slowest hardware is for. */
+  /** The calls in flight that one replica on the cheapest hardware is for. */
   concurrency: numberSetting(100, 0.01),
   /** Equation 6. */
   'threshold-time': weight(2 / 3),

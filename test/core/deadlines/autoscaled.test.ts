@@ -13,19 +13,26 @@ const hardware = {
   gpu: { runMs: 24.05, startMs: 2340, energyJoules: 1.7 },
   fpga: { runMs: 9.51, startMs: 9952, energyJoules: 0.5 },
 };
+const VGG19 = {
+  cpu: { runMs: 167.2, startMs: 2560, energyJoules: 5.16 },
+  gpu: { runMs: 48.1, startMs: 4641, energyJoules: 3.58 },
+  fpga: { runMs: 12.2, startMs: 14758, energyJoules: 0.65 },
+};
 const PRICES = { cpu: 36.75, gpu: 499, fpga: 7695 };
 const resnet = (wishes = undefined) => anAction('guest/resnet', { wishes });
 
 /** An invoker with one core and one slot for each class that is named. */
-function clusterOf(policy, classes) {
+function clusterOf(policy, classes, prices = PRICES) {
   const invokers = classes.map((_, id) => ({ id, status: 'up', memoryMb: 256, managed: true }));
   const cluster = new ScriptedCluster(invokers, ruleNamed(policy).create(new Random(1)));
   classes.forEach((name, id) => {
-    const machine = { hardware: name, price: PRICES[name] };
+    const machine = { hardware: name, price: prices[name] };
     cluster.view.apply({ ...aSample(id, { cpu_idle: 1000 }), cores: 1, machine }, 0);
   });
-  const profile = { action: 'guest/resnet', ...hardware.cpu, runCalls: 5, startCalls: 5, hardware };
-  startFromProfiles(cluster.view, { version: 1, functions: [profile] });
+  const functions = Object.entries({ 'guest/resnet': hardware, 'guest/vgg': VGG19 }).map(
+    ([action, on]) => ({ action, ...on.cpu, runCalls: 5, startCalls: 5, hardware: on }),
+  );
+  startFromProfiles(cluster.view, { version: 1, functions });
   return cluster;
 }
 
@@ -36,12 +43,39 @@ const candidatesOf = async (cluster) => {
   return [...ranked].sort();
 };
 
-test("equation 6 gives the thresholds that follow from the authors' figures", () => {
-  const { view } = clusterOf('herofake', ['cpu', 'gpu', 'fpga']);
+function thresholdsOf({ view }, actionName) {
   const rule = herofakeRule(autoscaledSettingsSchema.parse({}));
   const all = view.invokers.all();
-  const thresholds = all.map((on) => rule.threshold(on, view.demands.of('guest/resnet'), all));
-  expect(thresholds.map(Math.round)).toEqual([100, 391, 1028]);
+  return all.map((on) => Math.round(rule.threshold(on, view.demands.of(actionName), all)));
+}
+
+test.each([
+  ["the paper's own, at its price for a whole CPU", { ...PRICES, cpu: 294 }, [100, 489, 1292]],
+  ['a lower one for the GPU, at the price of one core', PRICES, [100, 469, 1292]],
+  ['the slowest class as the baseline, without prices', {}, [100, 412, 1292]],
+])('equation 6 gives thresholds: %s', (_, prices, thresholds) => {
+  const cluster = clusterOf('herofake', ['cpu', 'gpu', 'fpga'], prices);
+  expect(thresholdsOf(cluster, 'guest/resnet')).toEqual(thresholds);
+});
+
+test("equation 6 does not stretch a slight difference in two invokers' learned paces", () => {
+  const cluster = clusterOf('herofake', ['cpu', 'gpu'], {});
+  cluster.invoker(1).work.pace = 0.99;
+  expect(thresholdsOf(cluster, 'guest/unprofiled')).toEqual([100, 100]);
+});
+
+test("equation 7 charges the price for the time taken, so a cheaper GPU's slow start can lose", async () => {
+  const chosenAt = (gpu) =>
+    clusterOf('herofake:scale-time=0:scale-energy=0', ['gpu', 'cpu'], { cpu: 400, gpu }).dispatch(
+      resnet(),
+    );
+  // A first call takes 1,357 ms on the CPU and 2,364 ms on the GPU, so they are level at 230.
+  expect([await chosenAt(220), await chosenAt(240)]).toEqual([0, 1]);
+});
+
+test.each([36.75, 294])('equation 7 leaves VGG19 on a CPU at %d, as HeROsim does', async (cpu) => {
+  const cluster = clusterOf('herofake', ['fpga', 'gpu', 'cpu'], { ...PRICES, cpu });
+  expect(await cluster.dispatch(anAction('guest/vgg'))).toBe(2);
 });
 
 test.each([
@@ -121,14 +155,27 @@ test('a prospect counts every queued call, and a cold start after another functi
   expect(ownMs()).toBeGreaterThan(2 * 2340 + 101 * 24.05);
 });
 
-test('equation 9 packs a call behind another only while it would still be in time', async () => {
-  const cluster = clusterOf('knative+herofake:concurrency=0.5', ['cpu', 'cpu']);
+/** Three warm replicas of ResNet50, with that many calls on each. */
+async function replicasWith(callCounts) {
+  const cluster = clusterOf('knative+herofake:concurrency=0.1', ['cpu', 'cpu', 'cpu']);
   await cluster.dispatch(resnet());
   await tick(cluster);
-  expect(await candidatesOf(cluster)).toEqual([1]);
-  cluster.place(0, resnet());
-  expect(await cluster.dispatch(resnet({ deadlineMs: 60_000 }))).toBe(0);
-  expect(await cluster.dispatch(resnet({ deadlineMs: 200 }))).toBe(1);
+  expect([await candidatesOf(cluster), await candidatesOf(cluster)]).toEqual([[1], [2]]);
+  cluster.complete({ callId: 'asked-0', invoker: 0 });
+  callCounts.forEach((count, invoker) => {
+    for (let call = 0; call < count; call++) cluster.place(invoker, resnet());
+  });
+  return cluster;
+}
+
+test.each([
+  ['joins the longest queue in which it is in time', [0, 3, 6], 60_000, 2],
+  ['passes over a queue that would make it late', [0, 3, 6], 600, 1],
+  ['takes a free replica if every queue would make it late', [3, 0, 6], 200, 1],
+  ['sees no gain in a queue of one, as in HeROsim', [0, 2, 0], 60_000, 0],
+])('under equation 9 a call %s', async (_, callCounts, deadlineMs, invoker) => {
+  const cluster = await replicasWith(callCounts);
+  expect(await cluster.dispatch(resnet({ deadlineMs }))).toBe(invoker);
 });
 
 test('held calls go earliest deadline first', async () => {
