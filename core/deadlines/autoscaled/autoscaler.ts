@@ -6,6 +6,7 @@ import { preferencesMet, preferred } from '../../scheduling/preferences';
 import type { ClusterView } from '../../view/cluster-view';
 import { narrowed, type InvokerGroup } from '../../view/invoker-registry';
 import type { InvokerView } from '../../view/invoker-view';
+import type { TrackedCall } from '../../view/tracked-call';
 import { FunctionPlan } from './function-plan';
 import type { ScalingRule } from './scaling-rules';
 
@@ -15,6 +16,8 @@ const MAX_PLANS = 2000;
 const MAX_NEW_REPLICAS = 16;
 /** A function that has been silent for this long gives up its last replica. */
 const SCALE_TO_ZERO_MS = 60_000;
+/** HeROsim's keep-alive in its HeROfake scenario: how long a spare replica must have been idle. */
+const KEEP_ALIVE_MS = 5000;
 const NO_CALLS: ReadonlyMap<number, number> = new Map();
 
 /**
@@ -48,21 +51,32 @@ export class Autoscaler implements Planner {
       plan.sample(calls, heldCalls.get(name) ?? 0);
       const spare = this.spareByHardware(plan, view);
       let surplus = sum(spare.values());
-      for (; surplus < 0 && allowance > 0 && this.addReplica(plan, view, nowMs); surplus++) {
-        allowance--;
+      for (; surplus < 0 && allowance > 0; surplus++, allowance--) {
+        const [neediest, count] = [...spare].reduce((a, b) => (b[1] < a[1] ? b : a));
+        if (!this.addReplica(plan, view, nowMs, neediest)) break;
+        spare.set(neediest, count + 1);
       }
 
       const isSilent = nowMs - plan.calledAtMs > SCALE_TO_ZERO_MS;
-      for (const replica of [...plan.replicas.keys()].reverse()) {
-        const { hardware } = replica.work;
+      for (const [invoker, replica] of [...plan.replicas].reverse()) {
+        if (calls.has(invoker.id)) replica.usedAtMs = nowMs;
+        const { hardware } = invoker.work;
         const isSpare = surplus > 0 && spare.get(hardware)! > 0 && plan.replicas.size > 1;
-        if (calls.has(replica.id) || !(isSpare || isSilent)) continue;
-        this.dropReplica(plan, replica);
+        if (nowMs - replica.usedAtMs <= KEEP_ALIVE_MS || !(isSpare || isSilent)) continue;
+        this.dropReplica(plan, invoker);
         spare.set(hardware, spare.get(hardware)! - 1);
         surplus--;
       }
       if (plan.replicas.size === 0) this.plans.delete(name);
     }
+  }
+
+  /** A short call can come and go between two revisions, and still keeps its replica alive. */
+  onSettled({ action, invokerId, placedAtMs }: Readonly<TrackedCall>): void {
+    const plan = this.plans.get(action.name);
+    const invoker = plan?.group.usableById.get(invokerId);
+    const replica = invoker && plan.replicas.get(invoker);
+    if (replica) replica.usedAtMs = Math.max(replica.usedAtMs, placedAtMs);
   }
 
   /** How many more replicas it has on each class than its calls there need. */
@@ -80,23 +94,33 @@ export class Autoscaler implements Planner {
     return spare;
   }
 
-  /** Where no invoker has memory left to claim, only a first replica is still made. */
-  private addReplica(plan: FunctionPlan, view: ClusterView, nowMs: number): boolean {
+  /**
+   * As in HeROsim, a further replica is of the class that is short of one. Another class stands in
+   * once that is used up. Where no invoker has memory left to claim, only a first replica is made.
+   */
+  private addReplica(
+    plan: FunctionPlan,
+    view: ClusterView,
+    nowMs: number,
+    hardware?: string,
+  ): boolean {
     const { action, group, replicas } = plan;
     const others = group.usable.filter((invoker) => !replicas.has(invoker));
     const eligible = this.rule.eligible(group.usable);
     const wanted = preferred(narrowed(group, others), action).usable;
     const hasMemory = (invoker: InvokerView): boolean => this.hasMemory(invoker, action);
+    const free = eligible.filter((invoker) => !replicas.has(invoker) && hasMemory(invoker));
     const choices = [
       wanted.filter((invoker) => hasMemory(invoker) && preferencesMet(invoker, group, action) > 0),
-      eligible.filter((invoker) => !replicas.has(invoker) && hasMemory(invoker)),
+      free.filter(({ work }) => work.hardware === hardware),
+      free,
       replicas.size === 0 ? eligible : [],
     ];
     const suitable = choices.find(({ length }) => length > 0);
     if (!suitable) return false;
     const demand = view.demands.of(action.name);
     const replica = this.rule.choose(suitable, { action, demand, nowMs });
-    replicas.set(replica, action.memoryMb);
+    replicas.set(replica, { memoryMb: action.memoryMb, usedAtMs: nowMs });
     plan.unstarted.push(replica);
     this.claim(replica, action.memoryMb);
     return true;
@@ -122,7 +146,7 @@ export class Autoscaler implements Planner {
   }
 
   private dropReplica({ replicas, unstarted }: FunctionPlan, replica: InvokerView): void {
-    this.claim(replica, -replicas.get(replica)!);
+    this.claim(replica, -replicas.get(replica)!.memoryMb);
     replicas.delete(replica);
     removeFrom(unstarted, replica);
   }

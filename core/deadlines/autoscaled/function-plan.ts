@@ -3,13 +3,20 @@ import { mean } from '../../../lib/statistics';
 import type { InvokerGroup } from '../../view/invoker-registry';
 import type { InvokerView } from '../../view/invoker-view';
 
-/** Knative's stable window, in revisions of about a second. */
-const WINDOW_SAMPLES = 60;
+/** In revisions of about a second. The paper names Knative's 60 s, but HeROsim averages over 6. */
+const WINDOW_SAMPLES = 6;
+
+export interface Replica {
+  /** What it claims of its invoker. */
+  readonly memoryMb: number;
+  /** When it was made, or last known to have a call. */
+  usedAtMs: number;
+}
 
 /** One function's replicas, and the calls that they have had in flight. */
 export class FunctionPlan {
-  /** Each with the memory that it claims, oldest first. */
-  readonly replicas = new Map<InvokerView, number>();
+  /** Oldest first. */
+  readonly replicas = new Map<InvokerView, Replica>();
   /** OpenWhisk starts a container only for a call, so each of these gets the next one. */
   readonly unstarted: InvokerView[] = [];
   private readonly samplesByHardware = new Map<string, number[]>();

@@ -42,11 +42,13 @@ function pairOf(
     settings: autoscaledSettingsSchema,
     create(random, settings) {
       const scheduler: Policy = SCHEDULERS[schedulerName](random, settings);
+      const autoscaler = new Autoscaler(AUTOSCALERS[autoscalerName](settings));
       return {
         reads: Reads.Work,
         holds: scheduler.holds,
         releaseOrder: scheduler.releaseOrder,
-        planner: new Autoscaler(AUTOSCALERS[autoscalerName](settings)),
+        planner: autoscaler,
+        observer: autoscaler,
         score: (request) => scheduler.score(request),
       };
     },

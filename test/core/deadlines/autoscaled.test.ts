@@ -96,10 +96,54 @@ test('replicas follow the mean of the calls in flight, up and down again', async
   expect([await candidatesOf(cluster), await candidatesOf(cluster)]).toEqual([[1], [2]]);
   expect(await candidatesOf(cluster)).toEqual([0, 1, 2]);
   for (const call of calls) cluster.complete(call);
-  await tick(cluster);
-  expect(await candidatesOf(cluster)).toEqual([0, 1]);
+  for (let second = 0; second < 5; second++) await tick(cluster);
+  expect(await candidatesOf(cluster)).toEqual([0, 1, 2]);
   await tick(cluster);
   expect(await candidatesOf(cluster)).toEqual([0]);
+});
+
+test('the mean is that of the last six seconds', async () => {
+  const cluster = clusterOf('knative:concurrency=2', ['cpu', 'cpu']);
+  await candidatesOf(cluster);
+  for (let second = 0; second < 30; second++) await tick(cluster);
+  for (let call = 0; call < 3; call++) cluster.place(0, resnet());
+  // Three calls for four of the six seconds make a mean of 2, which one replica is for.
+  for (let second = 0; second < 4; second++) await tick(cluster);
+  expect((await cluster.ask(resnet())).ranked).toEqual([0]);
+  await tick(cluster);
+  expect((await cluster.ask(resnet())).ranked).toEqual([1]);
+});
+
+test('calls that come and go between revisions keep a spare replica alive', async () => {
+  const cluster = clusterOf('knative:concurrency=2', ['cpu', 'cpu']);
+  await candidatesOf(cluster);
+  const calls = Array.from({ length: 3 }, () => cluster.place(0, resnet()));
+  await tick(cluster);
+  expect(await candidatesOf(cluster)).toEqual([1]);
+  for (const call of calls) cluster.complete(call);
+  for (let second = 0; second < 10; second++) {
+    for (const call of [cluster.place(0, resnet()), cluster.place(1, resnet())]) {
+      cluster.complete(call);
+      cluster.report(call, { runMs: 124 });
+    }
+    await tick(cluster);
+  }
+  expect(await candidatesOf(cluster)).toEqual([0, 1]);
+});
+
+test('further replicas are of the class that is short, until that is used up', async () => {
+  const cluster = clusterOf('herofake:concurrency=1', ['cpu', 'gpu', 'cpu']);
+  // Equation 7 would choose the GPU, but that is another function's at first.
+  await cluster.dispatch(anAction('guest/other', { wishes: { prefers: ['gpu'] } }));
+  expect(await candidatesOf(cluster)).toEqual([0]);
+  cluster.complete({ callId: 'asked-0', invoker: 1 });
+  for (let second = 0; second < 61; second++) {
+    await candidatesOf(cluster);
+    await tick(cluster);
+  }
+  for (let call = 0; call < 18; call++) cluster.place(0, resnet());
+  await tick(cluster);
+  expect([await candidatesOf(cluster), await candidatesOf(cluster)]).toEqual([[2], [1]]);
 });
 
 test("a replica's memory is its function's until that has been silent for a minute", async () => {
