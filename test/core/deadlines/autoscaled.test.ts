@@ -102,16 +102,16 @@ test('replicas follow the mean of the calls in flight, up and down again', async
   expect(await candidatesOf(cluster)).toEqual([0]);
 });
 
-test('the mean is that of the last six seconds', async () => {
+test.each([
+  [12, 0],
+  [13, 1],
+])('over six seconds, one second of %i calls asks for %i more replicas', async (calls, added) => {
   const cluster = clusterOf('knative:concurrency=2', ['cpu', 'cpu']);
   await candidatesOf(cluster);
   for (let second = 0; second < 30; second++) await tick(cluster);
-  for (let call = 0; call < 3; call++) cluster.place(0, resnet());
-  // Three calls for four of the six seconds make a mean of 2, which one replica is for.
-  for (let second = 0; second < 4; second++) await tick(cluster);
-  expect((await cluster.ask(resnet())).ranked).toEqual([0]);
+  for (let call = 0; call < calls; call++) cluster.place(0, resnet());
   await tick(cluster);
-  expect((await cluster.ask(resnet())).ranked).toEqual([1]);
+  expect(await candidatesOf(cluster)).toEqual([added]);
 });
 
 test('calls that come and go between revisions keep a spare replica alive', async () => {
