@@ -72,6 +72,9 @@ evaluation:
     - knative+herofake
     - herofake+knative
     - herofake
+    # Equation 7 with other weights: every model on a GPU, and the least energy first.
+    - herofake:scale-energy=0.5
+    - herofake:scale-time=0:scale-price=0
     - whiskrank-deadline
     # The strongest rivals: herofake with lower thresholds, and the best two that aim at time alone.
     - herofake:concurrency=2
@@ -87,7 +90,6 @@ evaluation:
     nodesUsedShare: 0.4
     differences:
       - >-
-        Energy: with each term scaled from its best to its worst candidate, equation 7 gives only
-        ResNet50 a GPU. For the VGG models a GPU saves too little to outweigh its cold start. The
-        paper gives no scaling, and its saving needs accelerators for them too. With
-        herofake:scale-energy=0.5 they get GPUs, and the saving is 31 %.
+        Energy: equation 7 gives only ResNet50 a GPU, since for the VGG models a GPU saves too
+        little to outweigh its cold start. The authors' simulator, HeROsim, places them the same
+        way, and saves as little. See docs/deadlines.md.
