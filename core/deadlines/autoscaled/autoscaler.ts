@@ -75,7 +75,7 @@ export class Autoscaler implements Planner {
   onSettled({ action, invokerId, placedAtMs }: Readonly<TrackedCall>): void {
     const plan = this.plans.get(action.name);
     const invoker = plan?.group.usableById.get(invokerId);
-    const replica = invoker && plan.replicas.get(invoker);
+    const replica = invoker && plan?.replicas.get(invoker);
     if (replica) replica.usedAtMs = Math.max(replica.usedAtMs, placedAtMs);
   }
 
