@@ -79,6 +79,9 @@ export async function trainSimulated(
   const { episodes, keptEpisodes } = model;
   const lines = [`Simulated episodes: ${episodes}`, `Arrivals: ${arrivals}`];
   if (keptEpisodes === 0) lines.push('No later weights validated better than those of --model.');
+  else if (keptEpisodes && keptEpisodes < episodes) {
+    lines.push(`Kept: the weights after ${keptEpisodes} episodes, which validated best`);
+  }
   return { model, folder, figures: { arrivals, synthetic, keptEpisodes }, lines };
 }
 

@@ -24,8 +24,8 @@ export function headerOf({ metadataProps, graph }: onnx.ModelProto): ModelHeader
   if (inputs.length !== 1) throw new Error(`it must have one input (found ${namesOf(inputs)})`);
   const input = inputs[0]!;
   const output = scoresOf(graph.output ?? []);
-  tensorOf(output, 'output');
   const [rows, width, ...more] = tensorOf(input, 'input').shape?.dim ?? [];
+  tensorOf(output, 'output');
   if ((rows && !width) || more.length > 0) {
     throw new Error('its input must have two axes: a row for each candidate, and the features');
   }
@@ -71,7 +71,7 @@ function featureSetOf(
   if (!featureSet) {
     throw new Error(
       name === undefined
-        ? `it takes ${width || 'any number of'} inputs a row, and must take those of ${known}`
+        ? `it takes ${width || 'any number of'} inputs a row, and must take as many as one of these names ends in: ${known}`
         : `its ${featureSetKey} must be one of ${known} (found ${name})`,
     );
   }
@@ -100,7 +100,7 @@ function tensorOf({ name, type }: onnx.IValueInfoProto, kind: string): onnx.Type
   const tensor = type?.tensorType ?? {};
   // The runtime infers a type that is left out.
   if (tensor.elemType && tensor.elemType !== onnx.TensorProto.DataType.FLOAT) {
-    throw new Error(`its ${kind} "${name}" must be float32`);
+    throw new Error(`its ${kind} "${name}" must be float32 (in PyTorch, call .float())`);
   }
   return tensor;
 }

@@ -27,6 +27,9 @@ export async function tryModel(scorer: Scorer, inputs: number): Promise<number> 
     return scores;
   };
   for (let row = 0; row < TRIAL_ROWS; row++) alone.push(...(await score(row, 1)));
+  if (alone.every((value) => value === 1)) {
+    throw new Error('it scores every row 1, as a softmax over one output does; leave that out');
+  }
   const together = await score(0, TRIAL_ROWS);
   const allowed = TOLERANCE * Math.max(...alone.map(Math.abs));
   if (alone.some((value, at) => Math.abs(value - together[at]!) > allowed)) {

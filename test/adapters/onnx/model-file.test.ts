@@ -130,6 +130,11 @@ test.each([
   ['a fixed number of rows', linearModel({ rows: 1 }), /fixed at 1.*dynamic first axis/],
   ['two outputs', linearModel({ outputNames: ['a', 'b'] }), /named "scores" \(found a, b\)/],
   ['rows that depend on each other', linearModel({ acrossRows: true }), /with the other rows/],
+  [
+    'a softmax over one output',
+    changed(({ graph }) => (graph.node.at(-1).opType = 'Softmax')),
+    /scores every row 1/,
+  ],
   ['three scores a row', linearModel({ outputs: 3 }), /3 scores for 1 rows/],
   ['NaN', linearModel({ weight: NaN }), /not finite/],
 ])('refuses %s', async (_, bytes, message) => {
