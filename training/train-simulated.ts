@@ -78,7 +78,8 @@ export async function trainSimulated(
   }
   const { episodes, keptEpisodes } = model;
   const lines = [`Simulated episodes: ${episodes}`, `Arrivals: ${arrivals}`];
-  if (keptEpisodes === 0) lines.push('No later weights validated better than those of --model.');
+  if (keptEpisodes === 0)
+    lines.push('Kept: the weights of --model, since no later ones were surely as good');
   else if (keptEpisodes && keptEpisodes < episodes) {
     lines.push(`Kept: the weights after ${keptEpisodes} episodes, which validated best`);
   }

@@ -5,6 +5,7 @@ import { Ppo, type UpdateDiagnostics } from '../ppo/ppo';
 import type { Algorithm, Checkpoints, EpisodeReport, TrainedModel } from '../runner/algorithm';
 import type { TrainerState } from '../runner/checkpoint';
 import { Validation } from '../runner/validation';
+import { isConfirmed } from './confirmation';
 import { Finds } from './finds';
 import { featureSetOf, networkOf, untrainedNetworkOf, type RoundPreset } from './preset';
 import { widened } from './widened-state';
@@ -58,9 +59,7 @@ export class RoundTrainer implements Algorithm {
       },
       this.parameters.slice(),
     );
-    if (firstParameters) {
-      this.validation.best = { validation: 1, episodes: 0, parameters: [...firstParameters] };
-    }
+    if (firstParameters) this.goBackTo(firstParameters);
   }
 
   async step(episodesLeft: number): Promise<RoundReport> {
@@ -99,6 +98,15 @@ export class RoundTrainer implements Algorithm {
     };
   }
 
+  /** The checkpoint keeps weights that are turned down here, so a resumed run can build on them. */
+  async finish(): Promise<void> {
+    const { firstParameters: first, preset, worker } = this;
+    const { episodes, parameters } = this.validation.best!;
+    if (!first || episodes === 0) return;
+    if (!(await isConfirmed(Float32Array.from(parameters), first, preset, worker)))
+      this.goBackTo(first);
+  }
+
   model(): TrainedModel {
     const { featureSet, hiddenUnits, runsPerWorkload, ppo, objective } = this.preset;
     const best = this.validation.best!;
@@ -120,6 +128,10 @@ export class RoundTrainer implements Algorithm {
           (this.firstParameters ? "the starting model's" : "`hiku`'s"),
       ],
     };
+  }
+
+  private goBackTo(first: Float32Array): void {
+    this.validation.best = { validation: 1, episodes: 0, parameters: [...first] };
   }
 
   /** A model that is being tuned is its own yardstick, since it may be far ahead of `hiku`. */

@@ -1,3 +1,4 @@
+import type { EpisodeTotal } from '../../evaluation/intervals';
 import type { PolicyGradient } from '../ppo/ppo';
 import type { Assignment, RolloutSummary, Worker } from './worker';
 
@@ -15,6 +16,10 @@ export class WorkerPool implements Worker {
 
   validate(parameters: Float32Array, workloads: number[]): Promise<number[]> {
     return this.distribute(workloads, (worker, own) => worker.validate(parameters, own));
+  }
+
+  serve(parameters: Float32Array, workloads: number[]): Promise<EpisodeTotal[]> {
+    return this.distribute(workloads, (worker, own) => worker.serve(parameters, own));
   }
 
   contest(parameters: Float32Array, workloads: number[]): Promise<number[]> {

@@ -1,4 +1,5 @@
 import { fork, type ChildProcess } from 'node:child_process';
+import type { EpisodeTotal } from '../../evaluation/intervals';
 import { InputError, messageOf } from '../../lib/input-error';
 import type { PolicyGradient } from '../ppo/ppo';
 import type { Assignment, RolloutSummary, Worker } from './worker';
@@ -40,6 +41,10 @@ export class WorkerProcess implements Worker {
 
   validate(parameters: Float32Array, workloads: number[]): Promise<number[]> {
     return this.ask({ method: 'validate', values: [parameters, workloads] });
+  }
+
+  serve(parameters: Float32Array, workloads: number[]): Promise<EpisodeTotal[]> {
+    return this.ask({ method: 'serve', values: [parameters, workloads] });
   }
 
   contest(parameters: Float32Array, workloads: number[]): Promise<number[]> {

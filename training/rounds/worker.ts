@@ -5,6 +5,7 @@ import { NetworkPolicy } from '../../core/policies/network';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import { networkDefinition } from '../../core/registry/networks';
 import { ruleNamed } from '../../core/registry/policies';
+import type { EpisodeTotal } from '../../evaluation/intervals';
 import { Random } from '../../lib/random';
 import { mean } from '../../lib/statistics';
 import { TrainableNetwork } from '../network/trainable-network';
@@ -60,6 +61,8 @@ export interface Worker {
   gradients(parameters: Float32Array, minibatch: number): Promise<PolicyGradient[]>;
   /** Runs the workloads as a model file would, and gives each one's cost as a multiple of Hiku's. */
   validate(parameters: Float32Array, workloads: number[]): Promise<number[]>;
+  /** The same, but in ms, so that a slow workload counts for as much as it does in `evaluate`. */
+  serve(parameters: Float32Array, workloads: number[]): Promise<EpisodeTotal[]>;
   /** Runs the bare network, and gives each workload's time as a multiple of the best rival's. */
   contest(parameters: Float32Array, workloads: number[]): Promise<number[]>;
 }
@@ -119,16 +122,18 @@ export class LocalWorker implements Worker {
   }
 
   validate(parameters: Float32Array, workloads: number[]): Promise<number[]> {
-    const { preset, references, scorer } = this;
-    const environment = this.environments.validationEnvironment;
-    const model = { featureSet: featureSetOf(preset), scorer, canHold: true, sha256: '' };
+    return this.playEach(parameters, workloads, async (key) =>
+      this.relativeCostOf(await this.servedCalls(key), key),
+    );
+  }
+
+  serve(parameters: Float32Array, workloads: number[]): Promise<EpisodeTotal[]> {
     return this.playEach(parameters, workloads, async (key) => {
-      const served = networkDefinition('network', model, mayHold(preset, key.workload));
-      const calls = await environment.runEpisode(served, key);
-      if (!references.has(key.workload)) {
-        references.set(key.workload, metricsOf(await environment.runEpisode(REFERENCE, key)));
-      }
-      return relativeCost(calls, references.get(key.workload)!, preset.objective);
+      const calls = await this.servedCalls(key);
+      const costMs = this.preset.objective
+        ? (await this.relativeCostOf(calls, key)) * this.references.get(key.workload)!.fctMs
+        : meanFctMs(calls);
+      return { calls: calls.length, total: calls.length * costMs };
     });
   }
 
@@ -148,11 +153,27 @@ export class LocalWorker implements Worker {
     });
   }
 
-  private playEach(
+  private servedCalls(key: EpisodeKey): Promise<CallResult[]> {
+    const { preset, scorer } = this;
+    const model = { featureSet: featureSetOf(preset), scorer, canHold: true, sha256: '' };
+    const served = networkDefinition('network', model, mayHold(preset, key.workload));
+    return this.environments.validationEnvironment.runEpisode(served, key);
+  }
+
+  private async relativeCostOf(calls: CallResult[], key: EpisodeKey): Promise<number> {
+    const { references, environments } = this;
+    if (!references.has(key.workload)) {
+      const ofReference = await environments.validationEnvironment.runEpisode(REFERENCE, key);
+      references.set(key.workload, metricsOf(ofReference));
+    }
+    return relativeCost(calls, references.get(key.workload)!, this.preset.objective);
+  }
+
+  private playEach<Cost>(
     parameters: Float32Array,
     workloads: number[],
-    costOf: (key: EpisodeKey) => Promise<number>,
-  ): Promise<number[]> {
+    costOf: (key: EpisodeKey) => Promise<Cost>,
+  ): Promise<Cost[]> {
     this.actor.mlp.parameters.set(parameters);
     return this.scorer.runTogether(
       workloads.map((workload) => () => costOf({ workload, attempt: 0 })),

@@ -30,6 +30,8 @@ export interface Algorithm {
   readonly checkpoints?: Checkpoints;
   /** Plays at least one episode and at most `episodesLeft`, and learns from them. */
   step(episodesLeft: number): Promise<EpisodeReport>;
+  /** Called when the steps have ended and been saved, before the last `model`. */
+  finish?(): Promise<void>;
   model(): TrainedModel;
 }
 

@@ -44,6 +44,7 @@ export async function runTraining(
   );
   // A run that is resumed with no episodes left may never have been validated.
   if (validation && !validation.best) await validation.run(algorithm.episodes);
+  await algorithm.finish?.();
   const model = algorithm.model();
   folder?.saveModel(model);
   return model;

@@ -21,3 +21,8 @@ export function huntedWorkloads(hunt: number, count: number): number[] {
 export function validationWorkloads(count: number): number[] {
   return Array.from({ length: count }, (_, index) => -1 - index);
 }
+
+/** Those that follow the validation's, so that they had no part in choosing the weights. */
+export function confirmationWorkloads(batch: number, count: number): number[] {
+  return validationWorkloads(count).map((workload) => workload - (batch + 1) * count);
+}

@@ -1,6 +1,6 @@
 import { exportModel } from '../../../training/network/export-model';
 import { WHISKRANK_PRESET } from '../../../training/presets';
-import { featureSetOf, networkOf } from '../../../training/rounds/preset';
+import { featureSetOf, mayHold, networkOf } from '../../../training/rounds/preset';
 import { RoundTrainer } from '../../../training/rounds/round-trainer';
 import { runTraining } from '../../../training/runner/runner';
 
@@ -31,22 +31,33 @@ test('it keeps the weights that validated best, although later rounds have moved
   expect(validated.map((onnx) => onnx.equals(kept))).toEqual([false, true, false]);
 });
 
+const GAINS = () => 0.9;
+
 test.each([
-  [[0.7, 0.9, 0.8], 0],
-  [[0.7, 0.6, 0.8], 64],
-  [[0.2, 0.1, 0.15], 64],
-])('from a model, with the validations %j, it keeps episode %i', async (costs, episode) => {
+  ['no better validation', [0.7, 0.9, 0.8], GAINS, 0],
+  ['a better one', [0.7, 0.6, 0.8], GAINS, 64],
+  ['a better one, far ahead of hiku', [0.2, 0.1, 0.15], GAINS, 64],
+  ['a loss with holding', [0.7, 0.6, 0.8], (at) => (mayHold(PRESET, at) ? 1.02 : 0.5), 0],
+  ['a gain that could be chance', [0.7, 0.6, 0.8], (at) => (at % 8 < -3 ? 0.5 : 1.48), 0],
+])('from a model, with %s, it keeps the right weights', async (_, costs, ratioOf, episode) => {
   const first = networkOf(PRESET).parameters.fill(0.1);
+  const served = new Set();
   const worker = {
     rollOut: async () => [{ meanFctMs: 1000, explainedVariance: 0.5 }],
     gradients: async () => [
       { gradient: first, loss: 0, entropy: 0, divergence: 0, clippedShare: 0 },
     ],
     validate: async () => [costs.shift()],
+    serve: async (parameters, workloads) =>
+      workloads.map((at) => {
+        served.add(at);
+        return { calls: 1, total: parameters === first ? 1 : ratioOf(at) };
+      }),
   };
   const trainer = new RoundTrainer(PRESET, worker, 1, first);
   const model = await runTraining(trainer, { episodes: 2 * 64, durationMs: Infinity });
   expect([model.keptEpisodes, onnxOf(first).equals(model.onnx)]).toEqual([episode, episode === 0]);
+  expect([...served].filter((at) => at >= -PRESET.validation.episodes)).toEqual([]);
 });
 
 test('the best weights of a narrower network are validated again before they are compared', async () => {
