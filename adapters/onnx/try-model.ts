@@ -27,9 +27,6 @@ export async function tryModel(scorer: Scorer, inputs: number): Promise<number> 
     return scores;
   };
   for (let row = 0; row < TRIAL_ROWS; row++) alone.push(...(await score(row, 1)));
-  if (alone.every((value) => value === 1)) {
-    throw new Error('it scores every row 1, as a softmax over one output does; leave that out');
-  }
   const together = await score(0, TRIAL_ROWS);
   const allowed = TOLERANCE * Math.max(...alone.map(Math.abs));
   if (alone.some((value, at) => Math.abs(value - together[at]!) > allowed)) {
@@ -37,6 +34,9 @@ export async function tryModel(scorer: Scorer, inputs: number): Promise<number> 
       "a row's scores change with the other rows; leave out any softmax, attention or batch " +
         'normalisation across rows, and any dropout',
     );
+  }
+  if (alone.every((value) => value === 1)) {
+    throw new Error('it scores every row 1, as a softmax over one output does; leave that out');
   }
   return width!;
 }
