@@ -47,7 +47,7 @@ export class Agent implements AgentState {
   readonly viewHealth: ViewHealth;
   readonly keeper: KeeperWatch;
   private readonly stopping = new AbortController();
-  private readonly monitor = new Monitor();
+  private readonly monitor: Monitor;
   private readonly keys: RedisKeys;
   private readonly trajectories: TrajectoryLog | undefined;
   private readonly tally: ExperimentTally;
@@ -99,7 +99,7 @@ export class Agent implements AgentState {
     const keys = (this.keys = redisKeys(settings.WHISKRANK_REDIS_PREFIX));
     const counters = (this.counters = new AgentCounters(logger));
     this.viewHealth = new ViewHealth(() => dispatcher.view, logger);
-    const listeners: AgentListener[] = [...this.monitor.listeners, this.viewHealth];
+    const listeners: AgentListener[] = [this.viewHealth];
     const { WHISKRANK_TRAJECTORY_DIR: directory, WHISKRANK_TRAJECTORY_MAX_MB: maxMb } = settings;
     if (directory) {
       listeners.push((this.trajectories = new TrajectoryLog(directory, maxMb, counters.dropped)));
@@ -133,7 +133,8 @@ export class Agent implements AgentState {
       send: (controller, message) => this.send(controller, message),
       command: (invokerId, command) => this.command(invokerId, command),
     }));
-    dispatcher.view.addObserver(this.monitor.containers);
+    this.monitor = new Monitor(dispatcher, steadyNowMs);
+    listeners.push(...this.monitor.listeners);
     this.keeper = new KeeperWatch({
       ...{ redis: control, keys, dispatcher, logger },
       configured: keeper && { ...keeper, name: leaseNameOf(keeper.name) },
@@ -172,6 +173,10 @@ export class Agent implements AgentState {
 
   get isPrefixShared(): boolean {
     return this.coordinator.rivals.isPrefixShared;
+  }
+
+  get rollout(): AgentState['rollout'] {
+    return this.coordinator.rollout;
   }
 
   get httpPort(): number {

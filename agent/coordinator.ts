@@ -13,6 +13,7 @@ import type { AgentCounters } from './counters';
 import type { Dispatcher } from './dispatcher';
 import type { KeeperWatch } from './keeper-watch';
 import { RivalWatch } from './rival-watch';
+import { rolloutInForce } from './rollout-in-force';
 import { Swaps } from './swaps';
 
 const LEASE_RENEWAL_MS = 200;
@@ -46,6 +47,7 @@ export interface CoordinatorOptions {
 export class Coordinator {
   readonly swaps: Swaps;
   readonly rivals: RivalWatch;
+  rollout = rolloutInForce([]);
   private hasRole = false;
   private isLeaseRefused = false;
   private readonly agentId = `${hostname()}-${randomBytes(3).toString('hex')}`;
@@ -146,6 +148,7 @@ export class Coordinator {
     const { redis, keys, keeper, isCaughtUp } = this.options;
     const { controllers } = await readReports(redis, keys);
     this.rivals.read(controllers);
+    this.rollout = rolloutInForce(controllers);
     await keeper.review(controllers, isCaughtUp());
   }
 

@@ -3,7 +3,7 @@ import { ReasonCounts } from '../adapters/process/reason-counts';
 import type { EventOf } from '../core/protocol/events';
 import type { PoolChange } from '../core/protocol/pool-reports';
 import { ROLLOUT_FALLBACKS } from '../core/protocol/rollout';
-import type { TrackedCall } from '../core/view/tracked-call';
+import { wasCold, type TrackedCall } from '../core/view/tracked-call';
 
 /** A pool changes while a command is on its way, so these refusals are no fault. */
 const RACES = ['gone', 'busy', 'enough', 'no-room', 'queue', 'not-following', 'outdated'];
@@ -14,6 +14,9 @@ export class AgentCounters {
   shadowDecisions = 0;
   holds = 0;
   placedByAgent = 0;
+  /** The calls that the roll-out gave to OpenWhisk, and those that it had to take. */
+  plannedFallbacks = 0;
+  unplannedFallbacks = 0;
   snapshotRequests = 0;
   samples = 0;
   timingRecords = 0;
@@ -47,8 +50,9 @@ export class AgentCounters {
 
   countPlacement({ fallback, action }: EventOf<'placed'>): void {
     for (const name of action.wishes?.ignored ?? []) this.ignoredAnnotations.add(name, action.name);
-    if (fallback === null) this.placedByAgent++;
-    else this.fallbacks.add(fallback);
+    if (fallback === null) return void this.placedByAgent++;
+    this.fallbacks.add(fallback);
+    this[ROLLOUT_FALLBACKS.includes(fallback) ? 'plannedFallbacks' : 'unplannedFallbacks']++;
   }
 
   countPoolChange(change: PoolChange): void {
@@ -61,11 +65,11 @@ export class AgentCounters {
     }
   }
 
-  countOutcome({ timing, guessedCold, isReportedCold }: Readonly<TrackedCall>): void {
-    this.callsWithoutTiming = timing ? 0 : this.callsWithoutTiming + 1;
-    if (!timing) return;
-    const wasCold = timing.initMs > 0 || isReportedCold;
-    if (wasCold) this.coldStarts++;
-    this[wasCold === guessedCold ? 'rightWarmGuesses' : 'wrongWarmGuesses']++;
+  countOutcome(call: Readonly<TrackedCall>): void {
+    const isCold = wasCold(call);
+    this.callsWithoutTiming = isCold === undefined ? this.callsWithoutTiming + 1 : 0;
+    if (isCold === undefined) return;
+    if (isCold) this.coldStarts++;
+    this[isCold === call.guessedCold ? 'rightWarmGuesses' : 'wrongWarmGuesses']++;
   }
 }

@@ -7,6 +7,7 @@ import type { ClusterView } from '../core/view/cluster-view';
 import type { AgentCounters } from './counters';
 import type { Dispatcher } from './dispatcher';
 import type { KeeperWatch } from './keeper-watch';
+import type { RolloutInForce } from './rollout-in-force';
 import type { ViewHealth } from './view-health';
 
 const MAX_VERSIONS_REPORTED = 10;
@@ -19,6 +20,7 @@ export interface AgentState {
   readonly swaps: { readonly configured: PolicyDefinition; readonly verdict: AgentReport['swap'] };
   /** Whether a controller has stepped aside for a rival. */
   readonly isPrefixShared: boolean;
+  readonly rollout: RolloutInForce;
   readonly dispatcher: Dispatcher;
   readonly counters: AgentCounters;
   readonly viewHealth: ViewHealth;
@@ -62,34 +64,6 @@ export function listedInvokers({ invokers, positions }: ClusterView): readonly I
   const lists = invokers.lists();
   const heard = lists.find(({ controller }) => controller === positions.lastHeard);
   return (heard ?? lists.at(-1))?.invokers ?? [];
-}
-
-export function statusOf(state: AgentState): object {
-  const { view, workflows, heldCalls } = state.dispatcher;
-  const nowMs = state.nowMs();
-  return {
-    ...summaryOf(state),
-    heldCalls,
-    containers: state.keeper.report(listedInvokers(view)),
-    counters: { ...state.counters, ...view.counters, untrackedRuns: workflows.untrackedRuns },
-    invokers: listedInvokers(view).map(({ id, status, memoryMb }) => {
-      const invoker = view.invokers.get(id);
-      const { callsInFlight, unreservedMb, sampledAtMs, pool } = invoker;
-      return {
-        id,
-        status,
-        isAvoided: view.invokers.isAvoided(invoker),
-        memoryMb,
-        unreservedMb,
-        reportsPool: invoker.reported !== undefined,
-        stemCellMb: invoker.memoryMb - invoker.poolMb,
-        callsInFlight,
-        idleContainers: invoker.idleContainers.length,
-        idleTimeoutMs: Math.round(pool.lifetime.ms),
-        sampleAgeMs: sampledAtMs === undefined ? null : Math.round(nowMs - sampledAtMs),
-      };
-    }),
-  };
 }
 
 export function reportOf(state: AgentState, redisNowMs: number): AgentReport {

@@ -1,12 +1,14 @@
 import { unescape } from 'node:querystring';
+import { jsonInTurns } from '../json-in-turns';
 import { ACTIVATION_VERSION } from '../monitoring/activation';
+import { statusOf } from '../monitoring/agent-status';
 import { containerStatusOf } from '../monitoring/container-status';
 import { explain } from '../monitoring/explanation';
 import { METRICS_CONTENT_TYPE, metricsOf } from '../monitoring/metrics';
 import type { Monitor } from '../monitoring/monitor';
 import { CALLS_KEPT } from '../monitoring/recent-calls';
 import { workflowStatusOf } from '../monitoring/workflow-status';
-import { statusOf, type AgentState } from '../status';
+import type { AgentState } from '../status';
 import { renderPage } from './page/page';
 
 const ACTIVATIONS = '/activations/';
@@ -16,7 +18,7 @@ const WORKFLOWS = '/workflows/';
 export interface Reply {
   readonly code: number;
   readonly type: string;
-  readonly body: string;
+  readonly body: string | Buffer;
 }
 
 export function jsonReply(code: number, body: object): Reply {
@@ -56,8 +58,10 @@ export async function route(
       return jsonReply(200, { alive: true });
     case '/ready':
       return jsonReply(state.ready ? 200 : 503, { ready: state.ready });
-    case '/status':
-      return jsonReply(200, statusOf(state));
+    case '/status': {
+      const body = await jsonInTurns(await statusOf(state, monitor));
+      return { code: 200, type: 'application/json', body };
+    }
     case '/metrics':
       return { code: 200, type: METRICS_CONTENT_TYPE, body: await metricsOf(state, monitor) };
     default:

@@ -2,6 +2,7 @@ import { setImmediate as giveWay } from 'node:timers/promises';
 import type { InvokerInfo } from '../../core/protocol/controller-messages';
 import type { InvokerView } from '../../core/view/invoker-view';
 import { listedInvokers, type AgentState } from '../status';
+import { MEMORY_STATES, memoryMbOf, type MemoryMb } from './invoker-memory';
 
 const INVOKERS_A_TURN = 1000;
 
@@ -15,6 +16,7 @@ export class ClusterTotals {
   /** This and the rest are of the invokers that are up. */
   memoryMb = 0;
   reservedMb = 0;
+  readonly containerMb: MemoryMb = { busy: 0, idle: 0, free: 0 };
   withoutFreshSample = 0;
   /** Undefined if none has ever sent a sample. */
   oldestSampleAgeMs: number | undefined = undefined;
@@ -47,6 +49,8 @@ export class ClusterTotals {
     if (status !== 'up') return;
     this.memoryMb += memoryMb;
     this.reservedMb += memoryMb - unreservedMb;
+    const ownMb = memoryMbOf(invoker);
+    for (const state of MEMORY_STATES) this.containerMb[state] += ownMb[state];
     if (!invoker.freshSample(nowMs)) this.withoutFreshSample++;
     if (sampledAtMs === undefined) return;
     this.oldestSampleAgeMs = Math.max(this.oldestSampleAgeMs ?? 0, nowMs - sampledAtMs);

@@ -1,7 +1,12 @@
 import { Histogram } from 'prom-client';
 import type { PlaceCommand } from '../../core/scheduling/commands';
 import type { PolicyDefinition } from '../../core/policies/policy';
-import { completionMsOf, type TrackedCall } from '../../core/view/tracked-call';
+import {
+  addedDelayMsOf,
+  completionMsOf,
+  failureOf,
+  type TrackedCall,
+} from '../../core/view/tracked-call';
 import type { AgentListener } from '../listener';
 import { Timeline } from './timeline';
 
@@ -23,12 +28,18 @@ export class Durations implements AgentListener {
       "Time from the plugin's receipt of a call until its acknowledgement.",
       [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300],
     ),
+    delay: histogram(
+      'whiskrank_added_delay_seconds',
+      "A call's completion time less its run, if it had a timing record and did not fail.",
+      [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60],
+    ),
   };
   readonly timelines = {
     decision: new Timeline(),
     waitForAgent: new Timeline(),
     waitForFallback: new Timeline(),
     completion: new Timeline(),
+    delay: new Timeline(),
   };
 
   onDecision({ request }: PlaceCommand, _policy: PolicyDefinition, decisionMs: number): void {
@@ -46,6 +57,10 @@ export class Durations implements AgentListener {
     const completionMs = completionMsOf(call);
     this.histograms.completion.observe(completionMs / 1000);
     this.timelines.completion.add(call.completedAtMs!, completionMs);
+    const delayMs = addedDelayMsOf(call);
+    if (delayMs === undefined || failureOf(call)) return;
+    this.histograms.delay.observe(delayMs / 1000);
+    this.timelines.delay.add(call.completedAtMs!, delayMs);
   }
 }
 

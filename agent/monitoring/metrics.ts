@@ -1,12 +1,15 @@
-import { Counter, Gauge, Registry } from 'prom-client';
+import { Registry } from 'prom-client';
 import type { ReasonCounts } from '../../adapters/process/reason-counts';
 import type { DeclineReason } from '../../core/scheduling/commands';
 import type { WorkflowState } from '../../core/workflows/workflow-state';
 import { BYTES_PER_MB } from '../../lib/units';
+import { MODES_IN_FORCE } from '../rollout-in-force';
 import { listedInvokers, summaryOf, type AgentState } from '../status';
 import { ClusterTotals } from './cluster-totals';
 import { FALLBACK_WORDS } from './explanation';
+import { MEMORY_STATES } from './invoker-memory';
 import type { Monitor } from './monitor';
+import { Scrape, type Reading } from './scrape';
 
 export const METRICS_CONTENT_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 
@@ -17,49 +20,15 @@ const DECLINE_REASONS: DeclineReason[] = [
   'guard',
 ];
 
-/** One value, none, or a label's name and a value for each of its values. */
-type Reading = number | undefined | [label: string, values: Record<string, number>];
-
-/** The metrics of one scrape, read from where they are already counted. */
-class Scrape {
-  readonly registry = new Registry();
-
-  counter(name: string, help: string, reading: Reading): void {
-    this.add(Counter, name, help, reading);
-  }
-
-  gauge(name: string, help: string, reading: Reading): void {
-    this.add(Gauge, name, help, reading);
-  }
-
-  info(name: string, help: string, labels: Record<string, string>): void {
-    const labelNames = Object.keys(labels);
-    new Gauge({ name, help, labelNames, registers: [this.registry] }).set(labels, 1);
-  }
-
-  private add(
-    Kind: typeof Counter | typeof Gauge,
-    name: string,
-    help: string,
-    reading: Reading,
-  ): void {
-    if (reading === undefined) return;
-    const options = { name, help, registers: [this.registry] };
-    if (typeof reading === 'number') return new Kind(options).inc(reading);
-    const [label, values] = reading;
-    const metric = new Kind({ ...options, labelNames: [label] });
-    for (const [key, value] of Object.entries(values)) metric.inc({ [label]: key }, value);
-  }
-}
-
 /** In Prometheus's text format. No series is of one invoker, and only deadlines are by action. */
 export async function metricsOf(state: AgentState, monitor: Monitor): Promise<string> {
   const totals = await ClusterTotals.of(state);
   const scrape = new Scrape();
   addAgent(scrape, state);
+  addRollout(scrape, state);
   addCalls(scrape, state, monitor);
   addCluster(scrape, totals);
-  addContainers(scrape, state);
+  addContainers(scrape, state, monitor);
   addWorkflows(scrape, [...state.dispatcher.workflows.states.values()]);
   addProcess(scrape);
   for (const histogram of Object.values(monitor.durations.histograms)) {
@@ -99,6 +68,16 @@ function addAgent(scrape: Scrape, state: AgentState): void {
   ]);
 }
 
+function addRollout(scrape: Scrape, { rollout }: AgentState): void {
+  const { mode, namespaces, controllers } = rollout;
+  scrape.gauge('whiskrank_rollout_mode', '1 for the mode that the controllers are in.', [
+    'mode',
+    Object.fromEntries(MODES_IN_FORCE.map((one) => [one, Number(one === mode)])),
+  ]);
+  scrape.gauge('whiskrank_enrolled_namespaces', 'Absent if all are enrolled.', namespaces?.count);
+  scrape.gauge('whiskrank_controllers', 'Controllers whose plugin reports.', controllers);
+}
+
 function addCalls(scrape: Scrape, { counters, dispatcher }: AgentState, monitor: Monitor): void {
   const count = (name: string, help: string, reading: Reading): void =>
     scrape.counter(`whiskrank_${name}_total`, help, reading);
@@ -106,6 +85,12 @@ function addCalls(scrape: Scrape, { counters, dispatcher }: AgentState, monitor:
   count('answers', 'Rankings sent.', counters.answers);
   count('placed_by_agent', 'Calls placed by a ranking.', counters.placedByAgent);
   count('fallbacks', "Calls placed by OpenWhisk's own algorithm.", fallbacks);
+  count('planned_fallbacks', 'Those that the roll-out ordered.', counters.plannedFallbacks);
+  count('unplanned_fallbacks', 'Those that it did not.', counters.unplannedFallbacks);
+  count('failed_calls', 'Calls that failed, by whose fault.', [
+    'fault',
+    monitor.actions.failedCalls,
+  ]);
   count('declined', 'Calls that were not ranked.', byReason(counters.declined, DECLINE_REASONS));
   count('dropped', 'Messages given up.', byReason(counters.dropped, ['expired-arrival']));
   count('holds', 'Calls that were asked to wait.', counters.holds);
@@ -116,6 +101,10 @@ function addCalls(scrape: Scrape, { counters, dispatcher }: AgentState, monitor:
     monitor.recentCalls.shadow,
   ]);
   count('cold_starts', 'Calls that are known to have started cold.', counters.coldStarts);
+  count('cold_starts_by_cause', 'Those that this agent saw while it was active.', [
+    'cause',
+    monitor.turnover.coldStarts.totals,
+  ]);
   count('warm_guesses', 'Guesses of warm or cold that a timing record judged.', [
     'result',
     { right: counters.rightWarmGuesses, wrong: counters.wrongWarmGuesses },
@@ -142,6 +131,10 @@ function addCluster(scrape: Scrape, totals: ClusterTotals): void {
   gauge('busiest_invoker_calls', 'The most calls on one invoker.', mostCallsInFlight);
   gauge('invoker_memory_bytes', 'User memory of healthy invokers.', totals.memoryMb * BYTES_PER_MB);
   gauge('reserved_memory_bytes', 'What calls reserve of it.', totals.reservedMb * BYTES_PER_MB);
+  gauge('container_memory_bytes', 'That memory, by the containers that have it.', [
+    'state',
+    Object.fromEntries(MEMORY_STATES.map((one) => [one, totals.containerMb[one] * BYTES_PER_MB])),
+  ]);
   gauge('unsampled_invokers', 'Healthy invokers without a fresh sample.', withoutFreshSample);
   gauge(
     'oldest_sample_age_seconds',
@@ -150,13 +143,21 @@ function addCluster(scrape: Scrape, totals: ClusterTotals): void {
   );
 }
 
-function addContainers(scrape: Scrape, { counters, dispatcher, keeper }: AgentState): void {
+function addContainers(
+  scrape: Scrape,
+  { counters, dispatcher, keeper }: AgentState,
+  { turnover }: Monitor,
+): void {
   const count = (name: string, help: string, reading: Reading): void =>
     scrape.counter(`whiskrank_${name}_total`, help, reading);
   const { reportingInvokers } = keeper.report(listedInvokers(dispatcher.view));
   const isInForce = Number(dispatcher.keeping.isInForce);
   scrape.gauge('whiskrank_keeper_in_force', '1 while a keeper commands the pools.', isInForce);
   scrape.gauge('whiskrank_reporting_invokers', 'Those that report their pools.', reportingInvokers);
+  count('lost_containers', 'On all invokers, reported or inferred.', [
+    'cause',
+    turnover.losses.totals,
+  ]);
   count('evictions', 'Containers that they have evicted.', counters.evictions);
   count(
     'preparations',

@@ -11,7 +11,8 @@ const MAX_CONTAINERS = 10_000;
 
 const container = z.int().positive();
 const ageMs = z.number().min(0).max(MAX_DURATION_MS);
-const lossSchema = z.enum(['evicted', 'expired', 'destroyed']);
+export const LOSSES = ['evicted', 'expired', 'destroyed'] as const;
+const lossSchema = z.enum(LOSSES);
 
 const listedContainerSchema = z.object({
   container,

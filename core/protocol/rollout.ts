@@ -73,7 +73,7 @@ export function isModelWindow(
   return [1, 2].includes(Math.floor((atMs - sinceMs) / windowMs) % 4);
 }
 
-export function follows(controller: InForce, rollout: Rollout): boolean {
+export function follows(controller: InForce, rollout: InForce): boolean {
   if (controller.mode !== rollout.mode) return false;
   const canCompare = controller.namespaces !== undefined && rollout.namespaces !== undefined;
   return !canCompare || sameList(controller.namespaces, rollout.namespaces);

@@ -1,6 +1,8 @@
 import { ChurningMap } from '../../lib/churning-map';
+import type { Container } from '../openwhisk/container-pool';
 import type { Action } from '../protocol/controller-messages';
 import { isFromController, type ClusterEvent, type EventOf } from '../protocol/events';
+import type { Loss } from '../protocol/pool-reports';
 import type { TimingRecord } from '../protocol/timing-record';
 import { CpuModel } from './cpu-sharing';
 import { FunctionDemands } from './function-demands';
@@ -71,8 +73,11 @@ export class ClusterView {
     this.reads = options.reads ?? Reads.Work;
     const tracksWork = this.reads >= Reads.Work;
     const cpuModel = new CpuModel();
+    const onLoss = (container: Container, loss: Loss): void => {
+      for (const observer of this.hooks.onInferredLoss) observer.onInferredLoss(container, loss);
+    };
     this.invokers = new InvokerRegistry(
-      (id) => new InvokerView(id, this.demands, tracksWork, this.lifetimeCeiling, cpuModel),
+      (id) => new InvokerView(id, this.demands, tracksWork, this.lifetimeCeiling, cpuModel, onLoss),
     );
   }
 

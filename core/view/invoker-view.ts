@@ -6,7 +6,7 @@ import { SlotLedger } from '../openwhisk/slot-ledger';
 import type { Action } from '../protocol/controller-messages';
 import type { HostSample } from '../protocol/host-sample';
 import type { MachineFacts } from '../protocol/machine-facts';
-import type { ChangeOf, PoolReport } from '../protocol/pool-reports';
+import type { ChangeOf, Loss, PoolReport } from '../protocol/pool-reports';
 import { Backlog } from './backlog';
 import { MAX_JOBS_PLAYED, type CpuModel } from './cpu-sharing';
 import type { FunctionDemand, FunctionDemands } from './function-demands';
@@ -123,6 +123,7 @@ export class InvokerView implements InvokerState {
     private readonly tracksWork: boolean,
     lifetimeCeiling: LifetimeCeiling,
     cpuModel: CpuModel,
+    private readonly onInferredLoss: (container: Container, loss: Loss) => void,
   ) {
     this.forecast = new InvokerForecast(cpuModel);
     this.work = new InvokerWork(demands);
@@ -344,8 +345,9 @@ export class InvokerView implements InvokerState {
       pool.seat(Object.assign(call, { basis: undefined, victims: [] }));
   }
 
-  private readonly count: PoolListener = ({ action }, loss) => {
-    if (this.tracksWork) this.demands.countContainer(action, this.id, loss ? -1 : 1);
+  private readonly count: PoolListener = (container, loss) => {
+    if (this.tracksWork) this.demands.countContainer(container.action, this.id, loss ? -1 : 1);
+    if (loss && !this.reported) this.onInferredLoss(container, loss);
   };
 
   private drainRunBuffer(nowMs: number): void {

@@ -1,6 +1,6 @@
 import type { Container } from '../openwhisk/container-pool';
 import type { Action, ExperimentWindow } from '../protocol/controller-messages';
-import type { TimingRecord } from '../protocol/timing-record';
+import { FIRST_FATAL_STATUS, type TimingRecord } from '../protocol/timing-record';
 import type { GuessBasis } from './departed-containers';
 import type { RunningJob } from './running-job';
 
@@ -66,4 +66,21 @@ export class TrackedCall {
 /** From the plugin's receipt of a completed call until its acknowledgement. */
 export function completionMsOf(call: Readonly<TrackedCall>): number {
   return call.waitedMs + Math.max(0, call.completedAtMs! - call.placedAtMs);
+}
+
+/** All of its completion time but its run. Undefined without a timing record. */
+export function addedDelayMsOf(call: Readonly<TrackedCall>): number | undefined {
+  return call.timing && Math.max(0, completionMsOf(call) - call.timing.runMs);
+}
+
+/** Undefined without a timing record, so that shares of cold starts are of the calls with one. */
+export function wasCold({ timing, isReportedCold }: Readonly<TrackedCall>): boolean | undefined {
+  return timing && (timing.initMs > 0 || isReportedCold);
+}
+
+/** Whose fault it is that a call failed. An error that the action chose to return is no failure. */
+export function failureOf(call: Readonly<TrackedCall>): 'action' | 'platform' | undefined {
+  const statusCode = call.timing?.statusCode ?? 0;
+  if (call.acknowledgement !== 'ok' || statusCode > FIRST_FATAL_STATUS) return 'platform';
+  return statusCode === FIRST_FATAL_STATUS ? 'action' : undefined;
 }

@@ -1,7 +1,7 @@
 import { having } from '../../lib/hooks';
 import type { Container } from '../openwhisk/container-pool';
 import type { EventOf } from '../protocol/events';
-import type { PoolChange } from '../protocol/pool-reports';
+import type { Loss, PoolChange } from '../protocol/pool-reports';
 import type { InvokerView } from './invoker-view';
 import type { TrackedCall } from './tracked-call';
 
@@ -28,6 +28,8 @@ export interface ViewObserver {
     container: Container,
     nowMs: number,
   ): void;
+  /** The view takes a container to be gone, on an invoker that does not report its pool. */
+  onInferredLoss?(container: Container, loss: Loss): void;
   /** An invoker has listed its whole pool. The view's containers of it are new, and have no terms. */
   onListed?(invoker: InvokerView, nowMs: number): void;
   /** About once a second. */
@@ -47,6 +49,7 @@ export function byHook(observers: readonly ViewObserver[]): ObserversByHook {
     onLearning: having(observers, 'onLearning'),
     onSettled: having(observers, 'onSettled'),
     onPoolChange: having(observers, 'onPoolChange'),
+    onInferredLoss: having(observers, 'onInferredLoss'),
     onListed: having(observers, 'onListed'),
     onTimer: having(observers, 'onTimer'),
   };

@@ -2,10 +2,11 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onnx } from 'onnx-proto';
 import { modelPathOf } from '../../adapters/policies/resolve-policy';
-import { noticesOf } from '../../agent/http/page/overview';
+import { noticesOf } from '../../agent/http/page/header';
 import { summaryOf } from '../../agent/status';
 import { eventually } from '../../benchmarks/support/eventually';
 import { HEURISTICS } from '../../core/registry/policies';
+import { markup } from '../../lib/markup';
 import { swapPolicy } from '../../operations/rollout/swap-policy';
 import * as bad from '../support/bad-models';
 import { scratchFolder, whiskrank } from '../support/cli';
@@ -142,7 +143,9 @@ test('a swap lifts the ban that the guard laid on a bad model', async () => {
     guardTripped: true,
     bannedNamespaces: { count: 1, names: ['guest'] },
   });
-  expect(noticesOf(summaryOf(agent)).text).toContain('places the calls of guest for now');
+  expect(markup`${noticesOf(summaryOf(agent), agent.rollout)}`.text).toContain(
+    'places the calls of guest for now',
+  );
   await swapPolicy('whiskrank-hold');
   expect(await controller.ask('after')).toHaveLength(4);
 });

@@ -1,3 +1,5 @@
+import { ROLLOUT_FALLBACKS } from '../../../core/protocol/rollout';
+import { FIRST_FATAL_STATUS } from '../../../core/protocol/timing-record';
 import { markup, type Content, type Markup } from '../../../lib/markup';
 import type { Activation, Ending, RecordedDecision } from '../../monitoring/activation';
 import { explain } from '../../monitoring/explanation';
@@ -46,13 +48,16 @@ ${decision && [rankingOf(decision, placement?.invoker), inputsOf(decision)]}`;
 
 function placedBy({ decision, placement }: Activation): Content {
   if (!placement) return '';
-  if (placement.fallback !== null) return badge('warn', placement.fallback);
+  const { fallback } = placement;
+  if (fallback !== null)
+    return badge(ROLLOUT_FALLBACKS.includes(fallback) ? 'plain' : 'warn', fallback);
   return badge('good', decision?.heldMs ? 'agent, held' : 'agent');
 }
 
 function endOf({ outcome, completionMs, timing }: Ending): Content {
-  const mark =
-    outcome === 'ok' ? !!timing?.initMs && badge('plain', 'cold') : badge('bad', outcome);
+  const failure =
+    outcome === 'ok' ? (timing?.statusCode ?? 0) >= FIRST_FATAL_STATUS && 'failed' : outcome;
+  const mark = failure ? badge('bad', failure) : !!timing?.initMs && badge('plain', 'cold');
   return markup`${mark} ${formatDuration(completionMs)}`;
 }
 
@@ -85,7 +90,7 @@ function rankingOf(decision: RecordedDecision, placedOn: number | undefined): Ma
   const scored = `${formatCount(scoredInvokers)} of ${plural(usableInvokers, 'usable invoker')} scored`;
   return markup`<h3>Ranking <small>${scored}</small></h3>${table(
     ['', 'number', 'number', 'number', 'number'],
-    ['Invoker', 'Score', 'Warm', 'Calls', 'Free memory'],
+    ['Invoker', 'Score', 'Warm', 'Calls', 'Unreserved'],
     rows,
   )}`;
 }

@@ -6,6 +6,7 @@ import type { ClusterView } from '../../../core/view/cluster-view';
 import type { InvokerView } from '../../../core/view/invoker-view';
 import type { ClusterTotals } from '../../monitoring/cluster-totals';
 import { labelOf } from '../../monitoring/container-history';
+import { MEMORY_STATES, memoryMbOf, type MemoryMb } from '../../monitoring/invoker-memory';
 import { formatCount, formatDuration } from '../../monitoring/wording';
 import { badge, table } from './parts';
 
@@ -31,8 +32,8 @@ export function invokersOf(view: ClusterView, totals: ClusterTotals, nowMs: numb
     cells: cellsOf(info, view.invokers.get(info.id), nowMs),
   }));
   return markup`<h2>Invokers <small>${notes.join(' · ')}</small></h2>${table(
-    ['number', '', 'number', 'gauge', 'gauge', 'number', 'chips'],
-    ['Id', 'Health', 'Calls', 'Reserved', 'CPU', 'Sample age', 'Idle warm containers'],
+    ['number', '', 'number', 'memory', 'gauge', 'number', 'chips'],
+    ['Id', 'Health', 'Calls', memoryHeading(), 'CPU', 'Sample age', 'Idle warm containers'],
     rows,
   )}`;
 }
@@ -42,7 +43,7 @@ function busiest({ listed, calls }: ClusterTotals): InvokerInfo[] {
 }
 
 function cellsOf({ id, status }: InvokerInfo, invoker: InvokerView, nowMs: number): Content[] {
-  const { memoryMb, unreservedMb, sampledAtMs } = invoker;
+  const { sampledAtMs } = invoker;
   const isFresh = invoker.freshSample(nowMs) !== undefined;
   const age =
     sampledAtMs === undefined
@@ -52,11 +53,23 @@ function cellsOf({ id, status }: InvokerInfo, invoker: InvokerView, nowMs: numbe
     id,
     badge(STATUS_TONES[status], status),
     invoker.callsInFlight,
-    gauge(1 - unreservedMb / memoryMb),
+    memoryBar(memoryMbOf(invoker)),
     gauge(isFresh ? invoker.work.host.busyShare : NaN),
     isFresh ? age : badge('warn', age),
     warmContainers(invoker),
   ];
+}
+
+function memoryHeading(): Content {
+  return [
+    'MB ',
+    MEMORY_STATES.map((state) => markup`<span class="key is-${state}">${state}</span> `),
+  ];
+}
+
+function memoryBar({ busy, idle, free }: MemoryMb): Content {
+  const bar = markup`<svg viewBox="0 0 ${busy + idle + free} 1" preserveAspectRatio="none" aria-hidden="true"><path class="is-busy" d="M0 0h${busy}v1H0z"/><path class="is-idle" d="M${busy} 0h${idle}v1h-${idle}z"/></svg>`;
+  return [bar, [busy, idle, free].map(formatCount).join(' · ')];
 }
 
 function gauge(share: number): Content {

@@ -4,12 +4,15 @@ import { Markup, markup } from '../../../lib/markup';
 import { ClusterTotals } from '../../monitoring/cluster-totals';
 import type { Monitor } from '../../monitoring/monitor';
 import { summaryOf, type AgentState } from '../../status';
+import { actionsOf } from './actions';
 import { explanationOf, recentActivations } from './activations';
+import { causeChart } from './cause-chart';
 import { chart } from './chart';
 import { containersOf } from './containers';
 import { deadlinesOf } from './deadlines';
+import { figuresOf } from './figures';
+import { headerOf, noticesOf } from './header';
 import { invokersOf } from './invokers';
-import { figuresOf, headerOf, noticesOf } from './overview';
 import { SCRIPT } from './script';
 import { STYLE } from './style';
 import { workflowsOf } from './workflows';
@@ -39,10 +42,11 @@ export async function renderPage(
 ): Promise<string> {
   const totals = await ClusterTotals.of(state);
   const invokers = invokersOf(state.dispatcher.view, totals, state.nowMs());
+  const worstActions = await monitor.actions.worst();
   // Lets waiting calls be answered.
   await giveWay();
   const nowMs = state.nowMs();
-  const { recentCalls, durations } = monitor;
+  const { recentCalls, durations, turnover } = monitor;
   const summary = summaryOf(state);
   return markup`<!doctype html>
 <html lang="en">
@@ -56,13 +60,17 @@ export async function renderPage(
 <body>
 <p id="lost" role="alert" hidden></p>
 <main>
-<header id="header" data-live>${headerOf(summary)}</header>
-<div id="notices" data-live>${noticesOf(summary)}</div>
+<header id="header" data-live>${headerOf(summary, state.rollout)}</header>
+<div id="notices" data-live>${noticesOf(summary, state.rollout)}</div>
 <dl id="figures" data-live>${figuresOf(state, monitor, totals)}</dl>
 <div id="charts" data-live>
-${chart('Decision time', durations.timelines.decision.read(nowMs))}
+${chart('Added delay', durations.timelines.delay.read(nowMs))}
 ${chart('Completion time', durations.timelines.completion.read(nowMs))}
+${chart('Decision time', durations.timelines.decision.read(nowMs))}
+${causeChart('Cold starts a minute', turnover.coldStarts, nowMs)}
+${causeChart('Containers lost a minute', turnover.losses, nowMs)}
 </div>
+<section id="actions" data-live>${actionsOf(worstActions)}</section>
 <section id="invokers" data-live>${invokers}</section>
 <section id="containers" data-live>${containersOf(state, monitor.containers)}</section>
 <section id="deadlines" data-live>${deadlinesOf(monitor.compliance)}</section>

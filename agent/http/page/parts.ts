@@ -3,7 +3,7 @@ import { markup, type Content, type Markup } from '../../../lib/markup';
 /** `kinds` has a class for each column. */
 export function table(
   kinds: readonly string[],
-  headings: readonly string[],
+  headings: readonly Content[],
   rows: readonly { readonly cells: readonly Content[]; readonly isMarked?: boolean }[],
 ): Markup {
   const head = headings.map((text, at) => markup`<th class="${kinds[at]}">${text}</th>`);

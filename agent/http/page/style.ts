@@ -3,11 +3,13 @@ export const STYLE = `
   color-scheme: light dark;
   --page: #f4f5f7; --card: #fff; --line: #e2e5ea; --text: #1b2230; --faint: #5d6779;
   --accent: #2460d0; --tail: #c2610c; --good: #13703c; --warn: #8a5600; --bad: #b9232b;
+  --violet: #8049c9; --teal: #1798a6;
 }
 @media (prefers-color-scheme: dark) {
   :root {
     --page: #0f1218; --card: #181d26; --line: #2a313e; --text: #e3e7ee; --faint: #98a2b3;
     --accent: #74a7ff; --tail: #f2a35e; --good: #62d392; --warn: #ebbd5a; --bad: #ff8a8a;
+    --violet: #bd97f5; --teal: #55cfdb;
   }
 }
 * { box-sizing: border-box; }
@@ -41,7 +43,8 @@ section { overflow-x: auto; }
 .badge b { color: var(--text); font-weight: 600; }
 header .badge { padding: 3px 10px; border-radius: 13px; overflow-wrap: anywhere; }
 .notice { margin: 0; padding: 12px 16px; border: 1px solid; border-radius: 10px; }
-#notices:empty, #containers:empty, #deadlines:empty, #workflows:empty { display: none; }
+#notices { display: grid; gap: 8px; }
+#notices:empty, #actions:empty, #containers:empty, #deadlines:empty, #workflows:empty { display: none; }
 #lost {
   position: sticky; top: 0; z-index: 1; margin: 0; padding: 12px 20px;
   background: var(--bad); color: var(--card); font-weight: 600; text-align: center;
@@ -51,7 +54,10 @@ header .badge { padding: 3px 10px; border-radius: 13px; overflow-wrap: anywhere;
 #figures { display: grid; gap: 14px; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); }
 #figures .note { overflow-wrap: anywhere; }
 .value { font-size: 26px; font-weight: 600; }
-#charts, .columns { display: grid; gap: 14px; grid-template-columns: 1fr 1fr; }
+#charts, .columns { display: grid; gap: 14px; }
+#charts { grid-template-columns: repeat(6, 1fr); }
+#charts > * { grid-column: span 2; display: grid; align-content: space-between; }
+#charts > :nth-child(n + 4) { grid-column: span 3; }
 .columns { grid-template-columns: 6fr 5fr; align-items: start; }
 
 .chart { display: grid; grid-template: 140px auto / 46px 1fr; gap: 6px 8px; padding-top: 8px; }
@@ -61,9 +67,16 @@ header .badge { padding: 3px 10px; border-radius: 13px; overflow-wrap: anywhere;
   vector-effect: non-scaling-stroke;
 }
 .chart .grid { stroke: var(--line); stroke-width: 1; }
-.median { --ink: var(--accent); } .tail { --ink: var(--tail); }
+.chart .bars, .memory path { fill: var(--ink); stroke: none; }
+.median, .busy, .is-busy { --ink: var(--accent); } .tail, .evicted { --ink: var(--tail); }
+.first { --ink: var(--good); } .elsewhere { --ink: var(--violet); } .expired { --ink: var(--teal); }
+.destroyed { --ink: var(--bad); } .unexplained { --ink: var(--faint); }
+.is-idle { --ink: color-mix(in srgb, var(--accent) 40%, var(--card)); } .is-free { --ink: var(--line); }
+.memory svg {
+  width: 96px; height: 8px; margin-right: 8px; border-radius: 4px; background: var(--line);
+}
 .key { white-space: nowrap; }
-.key + .key { margin-left: 8px; }
+.key { margin-right: 6px; }
 .key::before {
   content: ''; display: inline-block; width: 12px; margin: 0 5px 3px 0;
   border-top: 3px solid var(--ink);
@@ -105,20 +118,24 @@ button { font: inherit; background: var(--accent); color: var(--card); cursor: p
   main { padding: 12px; }
   h1 { width: 100%; }
   section, #figures > div { padding: 12px; }
-  #charts { grid-template-columns: 1fr; }
+  #charts > :nth-child(n) { grid-column: 1 / -1; }
   th, td { padding: 5px 4px; }
   td { font-size: 13px; }
   .wide-only, progress, th.chips, td.chips:empty { display: none; }
-  #invokers tr { display: grid; grid-template-columns: 4fr 9fr 4fr 7fr 5fr 7fr; align-items: end; }
+  #invokers tr { display: grid; grid-template-columns: 4fr 9fr 4fr 5fr 7fr; align-items: end; }
   #invokers th { white-space: normal; font-size: 11.5px; }
   #invokers .badge { padding: 1px 5px; font-size: 11.5px; }
   #invokers tr > :first-child { text-align: left; }
   #invokers tr > * { min-width: 0; padding: 5px 2px; }
   #invokers td.chips { grid-column: 1 / -1; padding-top: 0; }
   #invokers .gauge { text-align: right; }
+  #invokers .memory { grid-area: 2 / 1 / auto / -1; padding-top: 0; }
+  #actions tr { display: grid; grid-template-columns: repeat(4, 1fr); }
+  #actions .name { grid-column: 1 / -1; }
+  #actions tr > .number { text-align: left; }
   #containers tr { display: grid; grid-template-columns: 56px 1fr 80px; align-items: baseline; }
   #containers tr > .number { text-align: left; }
-  #containers th.why { display: none; }
-  #containers td.why { grid-column: 1 / -1; padding-top: 0; color: var(--faint); }
+  th.why { display: none; }
+  td.why { grid-column: 1 / -1; padding-top: 0; color: var(--faint); }
 }
 `;

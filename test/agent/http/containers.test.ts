@@ -5,6 +5,7 @@ import { route } from '../../../agent/http/routes';
 import { KeeperWatch } from '../../../agent/keeper-watch';
 import { CONTAINER_EVENTS_KEPT } from '../../../agent/monitoring/container-history';
 import { Monitor } from '../../../agent/monitoring/monitor';
+import { rolloutInForce } from '../../../agent/rollout-in-force';
 import { HEALTH_TEST_ACTION } from '../../../core/openwhisk/container-pool';
 import { keeperNamed } from '../../../core/registry/keepers';
 import { HEURISTICS } from '../../../core/registry/policies';
@@ -19,12 +20,12 @@ const NOW_MS = 3000;
 /** An agent without Redis, which has read all the vectors' reports of invoker 0 at time 1000. */
 async function newAgent() {
   const logger = createLogger('test', 'silent');
-  const [counters, monitor, nowMs] = [new AgentCounters(logger), new Monitor(), () => NOW_MS];
+  const [counters, nowMs] = [new AgentCounters(logger), () => NOW_MS];
   const dispatcher = new Dispatcher({
     ...{ policy: HEURISTICS[0], guardRatio: 0, listeners: [], counters, logger, nowMs },
     ...{ send: () => {}, command: () => {} },
   });
-  dispatcher.view.addObserver(monitor.containers);
+  const monitor = new Monitor(dispatcher, nowMs);
   const keeper = new KeeperWatch({ dispatcher, configured: keeperNamed('whiskrank') });
   const state = {
     dispatcher,
@@ -32,6 +33,7 @@ async function newAgent() {
     keeper,
     nowMs,
     kafkaState: 'off',
+    rollout: rolloutInForce([]),
     swaps: { configured: HEURISTICS[0] },
   };
   const feed = (event) =>

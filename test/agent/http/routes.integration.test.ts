@@ -77,7 +77,7 @@ test('10,000 invokers and made-up reasons leave the scrape and the page small', 
     await cluster.place(`call-${call}`, 9876, { fallback: `"made\nup" ${call}` });
   }
   await eventually(async () => expect((await metrics()).whiskrank_busiest_invoker_calls).toBe(200));
-  expect(Object.keys(await metrics()).length).toBeLessThan(200);
+  expect(Object.keys(await metrics()).length).toBeLessThan(250);
   const page = await textOf('/');
   expect(page.length).toBeLessThan(50_000);
   expect(page.match(/id="invokers".*?<td[^>]*>(\d+)/s)[1]).toBe('9876');

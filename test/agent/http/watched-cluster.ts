@@ -25,11 +25,11 @@ export class WatchedCluster {
   }
 
   /** Returns its address, once it is ready. */
-  async addAgent({ policy = 'whiskrank-hold', name = undefined, port = 0 } = {}) {
+  async addAgent({ policy = 'whiskrank-hold', name = undefined, port = 0, more = {} } = {}) {
     const variables = { WHISKRANK_REDIS_URL: this.redis.url, WHISKRANK_HTTP_PORT: `${port}` };
     const definition = await resolvePolicy(policy);
     const agent = await Agent.start(
-      readAgentSettings(variables),
+      readAgentSettings({ ...variables, ...more }),
       { ...definition, name: name ?? definition.name },
       createLogger('test', 'silent'),
     );
@@ -55,7 +55,7 @@ export class WatchedCluster {
   }
 
   /** The timing record is handed over as Kafka's follower would, which spares a broker. */
-  async finish(callId, invoker, { initTime = 0, duration = initTime + 40 } = {}) {
+  async finish(callId, invoker, { initTime = 0, duration = initTime + 40, statusCode = 0 } = {}) {
     const { dispatcher } = this.agents[0];
     await eventually(() => {
       const isPlaced = dispatcher.view.placedCalls().some((call) => call.callId === callId);
@@ -64,7 +64,7 @@ export class WatchedCluster {
     // A record that is much longer than its call would be taken for a step of the invoker's clock.
     if (duration > 200) await sleep(duration);
     const times = { duration, initTime, waitTime: 7 };
-    const body = { name: 'guest/hello', activationId: callId, statusCode: 0, ...times };
+    const body = { name: 'guest/hello', activationId: callId, statusCode, ...times };
     const source = `invoker${invoker}`;
     dispatcher.onUserEvent(JSON.stringify({ eventType: 'Activation', source, body }));
     await this.send('completed', { callId, invoker, outcome: 'ok' });
