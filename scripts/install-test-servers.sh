@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Installs what `npm run test:integration` needs and the machine lacks: a JDK, Maven and Redis
 # from apt (or else conda-forge), CouchDB from conda-forge, Kafka from Maven Central, and Chromium
-# and a C compiler from apt.
+# and a C compiler from apt. promtool is unpacked from apt's Prometheus.
 # Everything but apt's packages goes under ${XDG_CACHE_HOME:-~/.cache}/whiskrank.
 set -euo pipefail
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/whiskrank
 scripts=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
-export PATH=$cache/jdk/bin:$PATH:$cache/redis/bin:$cache/maven/bin
+export PATH=$cache/jdk/bin:$PATH:$cache/redis/bin:$cache/maven/bin:$cache/prometheus/usr/bin
 apt_is_updated=
 
 say() { echo "install-test-servers: $*" >&2; }
@@ -75,6 +75,18 @@ install_chromium() {
   exit 1
 }
 
+# Installing the package would also start a server. Newer releases have promtool in one of its own.
+install_promtool() {
+  has promtool && return
+  apt_install promtool 2>/dev/null && return
+  say "unpacking promtool"
+  mkdir -p "$cache/prometheus"
+  (cd "$cache/prometheus" && apt-get download -qq prometheus && dpkg -x ./*.deb . && rm ./*.deb) &&
+    has promtool && return
+  say "promtool is missing. It comes with Prometheus; put it on the PATH."
+  exit 1
+}
+
 mkdir -p "$cache"
 need javac default-jdk-headless jdk openjdk=17
 if [[ $(javac -version 2>&1) =~ javac\ ([0-9]+) ]] && ((BASH_REMATCH[1] < 17)); then
@@ -84,6 +96,7 @@ need mvn maven maven maven
 need redis-server redis-server redis redis-server
 has cc || apt_install build-essential || say "cc is missing. The tests that set Redis's clock need it."
 install_couchdb
+install_promtool
 install_kafka
 install_chromium
 say "ready"
