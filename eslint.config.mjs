@@ -39,7 +39,7 @@ const coreLayers = [
   ['protocol'],
   ['openwhisk'],
   ['view'],
-  ['policies'],
+  ['policies', 'experiment'],
   ['features', 'scheduling', 'containers'],
   ['deadlines', 'workflows'],
   ['episodes', 'registry'],

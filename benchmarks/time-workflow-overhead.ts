@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pooledMean, relativeDifferenceInterval, type EpisodeTotal } from '../evaluation/intervals';
+import { pooledMean, relativeDifferenceInterval, type EpisodeTotal } from '../lib/intervals';
 import { signedPercent } from '../evaluation/tables';
 import { VideoTestbed } from './support/testbed/video';
 

@@ -7,7 +7,7 @@ import { mostStemCellMb } from '../workloads/platform';
 import type { Scenario } from '../workloads/scenario';
 import type { WorkloadSource } from '../workloads/workload';
 import { comparePolicies, type Comparison, type EpisodeObserver } from './comparison';
-import { pooledMean } from './intervals';
+import { pooledMean } from '../lib/intervals';
 import { clusterOf } from './outcome';
 import { ChargedTotal, episodeTotals } from './tallies/charged-total';
 

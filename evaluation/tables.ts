@@ -1,5 +1,5 @@
 import type { Comparison } from './comparison';
-import type { Interval } from './intervals';
+import type { Interval } from '../lib/intervals';
 
 /** Cells as text, for the terminal and the report alike. The first column holds names. */
 export interface TextTable {

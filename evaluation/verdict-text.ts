@@ -8,7 +8,7 @@ import {
   tableOf,
   type Column,
 } from './figure-sections';
-import type { Interval } from './intervals';
+import type { Interval } from '../lib/intervals';
 import type { Outcome } from './outcome';
 import { duration, percent, signedPercent, type TextTable } from './tables';
 import type { Contrast, Verdict } from './verdict';

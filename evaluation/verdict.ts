@@ -5,7 +5,7 @@ import {
   pooledMean,
   relativeDifferenceInterval,
   type Interval,
-} from './intervals';
+} from '../lib/intervals';
 import type { PolicyTotals } from './tallies/policy-tally';
 
 const STOCK_NAMES = [STOCK, 'hashing'];

@@ -1,4 +1,4 @@
-import { relativeDifferenceInterval, type EpisodeTotal } from '../../evaluation/intervals';
+import { relativeDifferenceInterval, type EpisodeTotal } from '../../lib/intervals';
 import { mean, percentile } from '../../lib/statistics';
 import type { Caller, TimedCall } from './caller';
 

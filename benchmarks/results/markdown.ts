@@ -1,5 +1,5 @@
 import type { PolicySummary } from '../../evaluation/comparison';
-import type { Interval } from '../../evaluation/intervals';
+import type { Interval } from '../../lib/intervals';
 import { signedPercent } from '../../evaluation/tables';
 import type { DelayDifference } from '../../evaluation/verdict';
 

@@ -1,5 +1,5 @@
 import { MAX_WINDOWS } from '../../core/protocol/experiment';
-import { MIN_PAIRS, type ArmResult, type ExperimentResult } from '../../evaluation/experiment';
+import { MIN_PAIRS, type ArmResult, type ExperimentResult } from '../../core/experiment/judge';
 import { percent, signedPercent } from '../../evaluation/tables';
 import { terminalTable } from './terminal-table';
 

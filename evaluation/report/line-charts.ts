@@ -1,5 +1,5 @@
 import type { ScaleOptions } from '@observablehq/plot' with { 'resolution-mode': 'import' };
-import { CONFIDENCE, type Interval } from '../intervals';
+import { CONFIDENCE, type Interval } from '../../lib/intervals';
 import { dataOfLines } from './chart-data';
 import {
   OWN_COLOUR,

@@ -1,5 +1,5 @@
 import type { Comparison, PolicySummary } from '../comparison';
-import type { Interval } from '../intervals';
+import type { Interval } from '../../lib/intervals';
 import type { Figure } from './figure';
 import type { Plotter } from './plotter';
 import { estimatesChart } from './row-charts';

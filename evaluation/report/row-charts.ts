@@ -1,5 +1,5 @@
 import type { Markish } from '@observablehq/plot' with { 'resolution-mode': 'import' };
-import { CONFIDENCE, type Interval } from '../intervals';
+import { CONFIDENCE, type Interval } from '../../lib/intervals';
 import { OWN_COLOUR, REFERENCE_COLOUR, WIDE_PX } from './chart-style';
 import type { Caption, Drawing, Figure, LegendKey } from './figure';
 import type { Plotter } from './plotter';

@@ -1,5 +1,5 @@
 import { sum } from '../../lib/statistics';
-import type { EpisodeTotal } from '../intervals';
+import type { EpisodeTotal } from '../../lib/intervals';
 
 /**
  * The total of a figure over some calls. A failed call comes with a charge of its own, but on a

@@ -7,7 +7,7 @@ import {
   shareInterval,
   type EpisodeTotal,
   type Interval,
-} from '../intervals';
+} from '../../lib/intervals';
 
 const MAX_FUNCTIONS_TRACKED = 1000;
 

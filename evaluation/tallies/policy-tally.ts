@@ -7,7 +7,7 @@ import {
 } from '../../core/episodes/call-result';
 import type { ClusterUsage } from '../../core/episodes/environment';
 import { sum } from '../../lib/statistics';
-import { meanInterval, pooledMean, type EpisodeTotal, type Interval } from '../intervals';
+import { meanInterval, pooledMean, type EpisodeTotal, type Interval } from '../../lib/intervals';
 import { ChargedTotal, episodeTotals } from './charged-total';
 import { ObjectiveTally, type ObjectiveFigures } from './objectives';
 import { Percentiles } from './percentiles';

@@ -2,7 +2,7 @@ import { redisTimeMs } from '../../adapters/redis/clock';
 import { readRollout } from '../../adapters/redis/rollout';
 import { withRedis } from '../../adapters/redis/with-redis';
 import { emptyTally, parseTally } from '../../core/protocol/experiment';
-import { judgeExperiment, type ExperimentResult } from '../../evaluation/experiment';
+import { judgeExperiment, type ExperimentResult } from '../../core/experiment/judge';
 import { InputError } from '../../lib/input-error';
 
 /** The result so far of the latest live experiment. */

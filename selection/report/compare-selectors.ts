@@ -13,7 +13,7 @@ import {
   shareInterval,
   type EpisodeTotal,
   type Interval,
-} from '../../evaluation/intervals';
+} from '../../lib/intervals';
 
 export interface Means {
   readonly meanFctMs: number;

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { VERSION } from '../../adapters/process/version';
-import { MIN_PAIRS, type ExperimentResult } from '../../evaluation/experiment';
+import { MIN_PAIRS, type ExperimentResult } from '../../core/experiment/judge';
 import { herdingModel, modelThatFailsItsTrial } from '../support/bad-models';
 import { eventually } from '../../benchmarks/support/eventually';
 import { placements, reports } from '../../benchmarks/support/testbed/observers';

@@ -2,7 +2,7 @@ import {
   differenceInterval,
   meanInterval,
   relativeDifferenceInterval,
-} from '../../evaluation/intervals';
+} from '../../lib/intervals';
 import { Random } from '../../lib/random';
 
 const episode = (calls, meanMs) => ({ calls, total: calls * meanMs });

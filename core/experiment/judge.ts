@@ -4,15 +4,15 @@ import {
   MAX_WINDOWS,
   type Tally,
   type WindowCounts,
-} from '../core/protocol/experiment';
-import { sum } from '../lib/statistics';
+} from '../protocol/experiment';
+import { sum } from '../../lib/statistics';
 import {
   CONFIDENCE,
   pooledMean,
   relativeDifferenceInterval,
   type EpisodeTotal,
   type Interval,
-} from './intervals';
+} from '../../lib/intervals';
 
 /** Two whole rounds of stock, model, model, stock. Fewer say too little about the spread. */
 export const MIN_PAIRS = 4;

@@ -1,7 +1,7 @@
-import { countsOf, emptyTally, isModelWindow } from '../../core/protocol/experiment';
-import { Random } from '../../lib/random';
-import { formatExperiment } from '../../cli/print/experiment';
-import { judgeExperiment } from '../../evaluation/experiment';
+import { countsOf, emptyTally, isModelWindow } from '../../../core/protocol/experiment';
+import { Random } from '../../../lib/random';
+import { formatExperiment } from '../../../cli/print/experiment';
+import { judgeExperiment } from '../../../core/experiment/judge';
 
 const WINDOW_MS = 60_000;
 const MUCH_LATER_MS = 1e9;

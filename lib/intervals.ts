@@ -1,4 +1,4 @@
-import { mean, sum, variance } from '../lib/statistics';
+import { mean, sum, variance } from './statistics';
 
 export const CONFIDENCE = 0.95;
 
