@@ -7,7 +7,12 @@ import type {
 import { openWhiskSchedulerNamed } from '../core/registry/openwhisk-schedulers';
 import { parsePolicyName } from '../core/registry/policies';
 import { InputError } from '../lib/input-error';
-import { CONFIDENCE, pooledMean, relativeDifferenceInterval, type Interval } from '../lib/intervals';
+import {
+  CONFIDENCE,
+  pooledMean,
+  relativeDifferenceInterval,
+  type Interval,
+} from '../lib/intervals';
 import type { MatchingMemory } from './matching-memory';
 import type { ReplayCheck } from './replay-check';
 import { FairnessTally, type Fairness } from './tallies/fairness';

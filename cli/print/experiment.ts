@@ -1,10 +1,26 @@
+import { OVERALL_FIGURES, type Breakdown, type NamedRow } from '../../core/experiment/breakdown';
+import { FIGURE_NAMES, type Figure, type FigureName } from '../../core/experiment/figures';
+import type { ArmResult } from '../../core/experiment/judge';
+import type { ExperimentReport } from '../../core/experiment/report';
+import {
+  conclusionOf,
+  FIGURE_TITLES,
+  figureText,
+  FINDINGS,
+  NAMES_NOTE,
+  namesCaption,
+  NO_BREAKDOWN,
+  overallCaption,
+} from '../../core/experiment/wording';
 import { MAX_WINDOWS } from '../../core/protocol/experiment';
-import { MIN_PAIRS, type ArmResult, type ExperimentResult } from '../../core/experiment/judge';
-import { percent, signedPercent } from '../../evaluation/tables';
-import { terminalTable } from './terminal-table';
+import { percent } from '../../evaluation/tables';
+import { terminalTable, wrapped } from './terminal-table';
 
-export function formatExperiment(result: ExperimentResult): string {
-  const { sinceMs, windowMs, pairs, emptyPairs, fallbackShare } = result;
+/** A name gets two lines of this width, and a longer one loses its middle. */
+const NAME_WIDTH = 24;
+
+export function formatExperiment(result: ExperimentReport): string {
+  const { sinceMs, windowMs, pairs, emptyPairs, fallbackShare, breakdown } = result;
   const lines = [
     `Begun at ${new Date(sinceMs).toISOString()}, in windows of ${windowMs / 1000} s, ` +
       `each without its first ${100 * result.leftOutShare} %.`,
@@ -18,9 +34,10 @@ export function formatExperiment(result: ExperimentResult): string {
     lines.push(
       terminalTable({ head, rows }),
       `${percent(fallbackShare)} of the model's calls fell back to stock, and count for the model.`,
+      ...(breakdown ? breakdownLines(breakdown) : [NO_BREAKDOWN]),
     );
   }
-  return [...lines, conclusion(result)].join('\n');
+  return [...lines, ...conclusionOf(result)].join('\n');
 }
 
 function armRow(name: string, arm: ArmResult): string[] {
@@ -29,21 +46,47 @@ function armRow(name: string, arm: ArmResult): string[] {
   return [name, `${calls}`, meanFctMs!.toFixed(1), cold, `${failures}`];
 }
 
-function conclusion({
-  pairs,
-  difference,
-  interval,
-  confidence,
-  verdict,
-}: ExperimentResult): string {
-  if (!interval) return `Too few pairs to compare: ${pairs} of at least ${MIN_PAIRS}.`;
-  const signed = (share: number): string => `${signedPercent(share)} %`;
-  const meaning =
-    verdict === 'inconclusive'
-      ? 'The interval includes zero, so this shows no difference either way.'
-      : `The model is ${verdict === 'model-faster' ? 'faster' : 'slower'}.`;
-  return (
-    `Mean completion time, model against stock: ${signed(difference!)} ` +
-    `(${100 * confidence} % interval ${signed(interval.low)} to ${signed(interval.high)}).\n${meaning}`
-  );
+function breakdownLines(breakdown: Breakdown): string[] {
+  const rows = OVERALL_FIGURES.map((name) => {
+    const figure = breakdown.all[name];
+    const { stock, model, difference, interval } = figureText(name, figure);
+    return [FIGURE_TITLES[name], stock, model, difference, interval, FINDINGS[figure.verdict]];
+  });
+  const head = ['', 'stock', 'model', 'difference', 'interval', 'finding'];
+  const lines = ['', wrapped(overallCaption(breakdown)), terminalTable({ head, rows }), ''];
+  const kinds = (['namespaces', 'actions'] as const).filter((kind) => breakdown[kind].length > 0);
+  for (const kind of kinds) {
+    lines.push(`${namesCaption(kind, breakdown[kind], breakdown)}:`, namesTable(breakdown[kind]));
+  }
+  return kinds.length > 0 ? [...lines, wrapped(NAMES_NOTE), ''] : lines;
+}
+
+function namesTable(named: readonly NamedRow[]): string {
+  const rows = named.flatMap((row, index) => {
+    const columns = [
+      [...nameLines(row.name), `  ${row.calls} calls`].filter((line) => line !== ''),
+      ...FIGURE_NAMES.map((name) => figureLines(name, row[name])),
+    ];
+    const lines = [0, 1, 2].map((line) => columns.map((column) => column[line] ?? ''));
+    return index > 0 ? [columns.map(() => ''), ...lines] : lines;
+  });
+  return terminalTable({ head: ['', ...FIGURE_NAMES.map((name) => FIGURE_TITLES[name])], rows });
+}
+
+function nameLines(name: string): string[] {
+  const rest = name.slice(NAME_WIDTH);
+  const end = rest.length > NAME_WIDTH ? `…${rest.slice(1 - NAME_WIDTH)}` : rest;
+  return [name.slice(0, NAME_WIDTH), end];
+}
+
+function figureLines(name: FigureName, figure: Figure): string[] {
+  const { stock, model, difference, interval } = figureText(name, figure);
+  const finding = FINDINGS[figure.verdict];
+  if (figure.verdict === 'too-few-calls') return [finding];
+  const isClear = figure.verdict === 'model-better' || figure.verdict === 'model-worse';
+  return [
+    `${stock} → ${model}`,
+    isClear ? `${finding} ${difference}` : difference,
+    interval || finding,
+  ];
 }

@@ -49,7 +49,7 @@ export interface ExperimentResult {
 
 /** `nowMs` is on Redis's clock. */
 export function judgeExperiment(tally: Tally, nowMs: number): ExperimentResult {
-  const finishedPairs = Math.floor(finishedWindows(tally, nowMs) / 2);
+  const finishedPairs = finishedWindows(tally, nowMs) / 2;
   const stock: WindowCounts[] = [];
   const model: WindowCounts[] = [];
   for (let window = 0; window < 2 * finishedPairs; window += 2) {
@@ -81,12 +81,13 @@ export function judgeExperiment(tally: Tally, nowMs: number): ExperimentResult {
 
 /**
  * The last window with calls never counts, since a change of mode may have cut it short. Nor does
- * one whose slow calls may still be running: it would look faster than it was.
+ * one whose slow calls may still be running: it would look faster than it was. The count is even,
+ * because windows are compared in pairs.
  */
-function finishedWindows(tally: Tally, nowMs: number): number {
+export function finishedWindows(tally: Tally, nowMs: number): number {
   const talliedUntilMs = nowMs - tally.longestFctMs - TALLY_DELAY_MS;
   const byClock = Math.floor((talliedUntilMs - tally.sinceMs) / tally.windowMs);
-  return Math.max(0, Math.min(byClock, tally.lastWindow, MAX_WINDOWS));
+  return 2 * Math.floor(Math.max(0, Math.min(byClock, tally.lastWindow, MAX_WINDOWS)) / 2);
 }
 
 function total(windows: readonly WindowCounts[], name: keyof WindowCounts): number {

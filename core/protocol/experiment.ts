@@ -2,10 +2,12 @@ import { InputError } from '../../lib/input-error';
 
 /** The hash in which the active agent tallies a live experiment; see docs/formats.md. */
 export const TALLY_VERSION = 1;
-/** Later windows are not tallied, which caps the hash at about a megabyte. */
+/** Later windows are not tallied, which caps the size of the hash. */
 export const MAX_WINDOWS = 2000;
 /** Containers and backlog carry over, so calls that arrive in this first part are left out. */
 export const LEFT_OUT_SHARE = 0.2;
+
+export const HEAD_FIELDS = ['v', 'sinceMs', 'windowMs', 'lastWindow', 'longestFctMs'] as const;
 
 const COUNT_NAMES = [
   'calls',
@@ -53,7 +55,15 @@ export function countFields({ windows }: Tally): (string | number)[] {
   );
 }
 
-/** Undefined if nothing has been tallied. */
+export function windowFields(window: number): string[] {
+  return COUNT_NAMES.map((name) => `${window}:${name}`);
+}
+
+export function damagedAt(field: string): InputError {
+  return new InputError(`the experiment's tally is damaged at ${field}; start a new experiment`);
+}
+
+/** Undefined if nothing has been tallied. `hash` may hold only some of the windows. */
 export function parseTally(hash: Readonly<Record<string, string>>): Tally | undefined {
   if (Object.keys(hash).length === 0) return undefined;
   if (hash.v !== `${TALLY_VERSION}`) {
@@ -61,13 +71,14 @@ export function parseTally(hash: Readonly<Record<string, string>>): Tally | unde
   }
   const numberAt = (field: string): number => {
     if (/^\d{1,15}$/.test(hash[field] ?? '')) return Number(hash[field]);
-    throw new InputError(`the experiment's tally is damaged at ${field}; start a new experiment`);
+    throw damagedAt(field);
   };
   const tally = emptyTally(numberAt('sinceMs'), numberAt('windowMs'));
   tally.lastWindow = numberAt('lastWindow');
   tally.longestFctMs = numberAt('longestFctMs');
-  for (let window = 0; window < MAX_WINDOWS; window++) {
-    if (hash[`${window}:calls`] === undefined) continue;
+  for (const field of Object.keys(hash)) {
+    if (!/^\d+:calls$/.test(field)) continue;
+    const window = parseInt(field);
     for (const name of COUNT_NAMES) countsOf(tally, window)[name] = numberAt(`${window}:${name}`);
   }
   return tally;

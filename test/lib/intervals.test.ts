@@ -1,8 +1,4 @@
-import {
-  differenceInterval,
-  meanInterval,
-  relativeDifferenceInterval,
-} from '../../lib/intervals';
+import { differenceInterval, meanInterval, relativeDifferenceInterval } from '../../lib/intervals';
 import { Random } from '../../lib/random';
 
 const episode = (calls, meanMs) => ({ calls, total: calls * meanMs });
