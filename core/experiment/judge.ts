@@ -5,7 +5,6 @@ import {
   type Tally,
   type WindowCounts,
 } from '../protocol/experiment';
-import { sum } from '../../lib/statistics';
 import {
   CONFIDENCE,
   pooledMean,
@@ -91,7 +90,7 @@ export function finishedWindows(tally: Tally, nowMs: number): number {
 }
 
 function total(windows: readonly WindowCounts[], name: keyof WindowCounts): number {
-  return sum(windows.map((counts) => counts[name]));
+  return windows.reduce((sum, counts) => sum + counts[name], 0);
 }
 
 function fctTotals(windows: readonly WindowCounts[]): EpisodeTotal[] {

@@ -24,6 +24,7 @@ export async function reportExperiment(
   const latest = await reader.head();
   if (latest?.sinceMs !== head.sinceMs) return latest && emptyReport(latest, nowMs);
   const result = judgeExperiment(tally, nowMs);
+  await giveWay();
   return { ...result, breakdown: groups.pairs > 0 ? await breakDown(groups, giveWay) : null };
 }
 

@@ -25,7 +25,7 @@ async function nextReading() {
   return watch.look();
 }
 
-const sectionOf = (reading) => markup`${experimentOf(reading)}`.text;
+const sectionOf = async (reading) => markup`${await experimentOf(reading)}`.text;
 const textOf = (html) =>
   html.replace(/<.*?>/g, '').replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code));
 
@@ -47,7 +47,7 @@ afterAll(async () => {
 });
 
 test('without a tally it shows nothing, and it reads only when looked at after a rest', async () => {
-  expect(experimentOf(await nextReading())).toBe(false);
+  expect(await experimentOf(await nextReading())).toBe(false);
   nowMs += 4999;
   watch.look();
   nowMs += 60_000;
@@ -72,8 +72,10 @@ test("the section gives each finding, and a name's markup stays text", async () 
     ...Array(5).fill({ runMs: isModelWindow(window) ? 190 : 90, name, caller: name }),
   ];
   await tally(callsOver(16, callsOf));
-  const section = sectionOf(await nextReading());
-  const rows = section.match(/<tr.*?<\/tr>/g).map((row) => row.match(/<t[dh].*?<\/t[dh]>/g).map(textOf));
+  const section = await sectionOf(await nextReading());
+  const rows = section
+    .match(/<tr.*?<\/tr>/g)
+    .map((row) => row.match(/<t[dh].*?<\/t[dh]>/g).map(textOf));
   expect(section).toMatch(/notice good">[^<]*The model is faster/);
   expect(rows.slice(1, 5).map((cells) => [cells[0], cells.at(-1)])).toEqual([
     ['Mean', 'better'],
@@ -93,7 +95,7 @@ test('a damaged tally is said to be so beside the last result, until it is gone'
   await tally(callsOver(8, () => [{}]));
   await nextReading();
   await redis.hset(KEY, '0:calls', 'many');
-  expect(sectionOf(await nextReading())).toMatch(/4 pairs.*damaged at 0:calls/);
+  expect(await sectionOf(await nextReading())).toMatch(/4 pairs.*damaged at 0:calls/);
   await redis.del(KEY);
-  expect(experimentOf(await nextReading())).toBe(false);
+  expect(await experimentOf(await nextReading())).toBe(false);
 });

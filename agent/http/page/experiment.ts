@@ -1,3 +1,4 @@
+import { setImmediate as giveWay } from 'node:timers/promises';
 import { OVERALL_FIGURES, type Breakdown } from '../../../core/experiment/breakdown';
 import { FIGURE_NAMES, type Figure, type FigureName } from '../../../core/experiment/figures';
 import type { ExperimentReport } from '../../../core/experiment/report';
@@ -32,16 +33,16 @@ const MEAN_VERDICTS = {
 } as const;
 
 /** The page is drawn every second, and a reading changes far less often. */
-const drawn = new WeakMap<ExperimentReading, Markup>();
+const drawn = new WeakMap<ExperimentReading, Promise<Markup>>();
 
 /** Nothing while there is no tally. */
-export function experimentOf(reading: ExperimentReading): Content {
+export async function experimentOf(reading: ExperimentReading): Promise<Content> {
   if (!reading.report && !reading.failure) return false;
   if (!drawn.has(reading)) drawn.set(reading, sectionOf(reading));
   return drawn.get(reading);
 }
 
-function sectionOf({ report, atMs, failure }: ExperimentReading): Markup {
+async function sectionOf({ report, atMs, failure }: ExperimentReading): Promise<Markup> {
   const warning = failure && markup`<p class="notice warn">Cannot read the tally: ${failure}.</p>`;
   if (!report) return markup`<h2>Experiment</h2>${warning}`;
   const { sinceMs, windowMs, pairs, full, breakdown } = report;
@@ -53,7 +54,7 @@ function sectionOf({ report, atMs, failure }: ExperimentReading): Markup {
   ];
   return markup`<h2>Experiment <small>${notes.join(' · ')}</small></h2>${warning}
 <p class="notice ${TONES[MEAN_VERDICTS[report.verdict]]}">${conclusionOf(report).join(' ')}</p>
-${pairs > 0 && overallOf(report)}${breakdown && namesOf(breakdown)}`;
+${pairs > 0 && overallOf(report)}${breakdown && (await namesOf(breakdown))}`;
 }
 
 function overallOf(report: ExperimentReport): Markup {
@@ -81,23 +82,26 @@ function overallRow(name: FigureName, figure: Figure): { cells: Content[] } {
   return { cells: [titleOf(name), stock, model, difference, interval, finding] };
 }
 
-function namesOf(breakdown: Breakdown): Content {
-  const kinds = (['namespaces', 'actions'] as const).filter((kind) => breakdown[kind].length > 0);
-  const tables = kinds.map((kind) => {
-    const rows = breakdown[kind].map((row) => ({
-      cells: [
-        row.name.slice(0, NAME_SHOWN),
-        formatCount(row.calls),
-        ...FIGURE_NAMES.map((name) => cellOf(name, row[name])),
-      ],
-    }));
-    return markup`<h3>${namesCaption(kind, breakdown[kind], breakdown)}</h3>${table(
-      ['name', 'number wide-only', ...FIGURE_NAMES.map(() => 'number')],
-      ['Name', 'Calls', ...FIGURE_NAMES.map(titleOf)],
-      rows,
-    )}`;
-  });
-  return [tables, kinds.length > 0 && markup`<p class="note">${NAMES_NOTE}</p>`];
+async function namesOf(breakdown: Breakdown): Promise<Content> {
+  const tables: Markup[] = [];
+  for (const kind of ['namespaces', 'actions'] as const) {
+    const rows: { cells: Content[] }[] = [];
+    for (const row of breakdown[kind]) {
+      // Lets waiting calls be answered.
+      await giveWay();
+      const figures = FIGURE_NAMES.map((name) => cellOf(name, row[name]));
+      rows.push({ cells: [row.name.slice(0, NAME_SHOWN), formatCount(row.calls), ...figures] });
+    }
+    if (rows.length === 0) continue;
+    tables.push(
+      markup`<h3>${namesCaption(kind, breakdown[kind], breakdown)}</h3>${table(
+        ['name', 'number wide-only', ...FIGURE_NAMES.map(() => 'number')],
+        ['Name', 'Calls', ...FIGURE_NAMES.map(titleOf)],
+        rows,
+      )}`,
+    );
+  }
+  return tables.length > 0 && markup`${tables}<p class="note">${NAMES_NOTE}</p>`;
 }
 
 function cellOf(name: FigureName, figure: Figure): Markup {
