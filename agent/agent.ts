@@ -28,6 +28,7 @@ import { Coordinator } from './coordinator';
 import { AgentCounters } from './counters';
 import { Dispatcher } from './dispatcher';
 import { ExperimentTally } from './experiment-tally';
+import { ExperimentWatch } from './experiment-watch';
 import { serveHttp } from './http/server';
 import { KeeperWatch, leaseNameOf } from './keeper-watch';
 import type { AgentListener } from './listener';
@@ -46,6 +47,7 @@ export class Agent implements AgentState {
   readonly dispatcher: Dispatcher;
   readonly viewHealth: ViewHealth;
   readonly keeper: KeeperWatch;
+  readonly experiment: ExperimentWatch;
   private readonly stopping = new AbortController();
   private readonly monitor: Monitor;
   private readonly keys: RedisKeys;
@@ -115,6 +117,7 @@ export class Agent implements AgentState {
     this.clock = stream.clock;
     this.tally = new ExperimentTally(control, keys.experiment, counters.dropped, this.clock);
     listeners.push(this.tally);
+    this.experiment = new ExperimentWatch(control, keys.experiment, this.clock);
     listeners.push(
       new TrialFeed(
         () => dispatcher.trial !== undefined,

@@ -6,6 +6,7 @@ import { ORDER_REVISION } from '../core/protocol/swap';
 import type { ClusterView } from '../core/view/cluster-view';
 import type { AgentCounters } from './counters';
 import type { Dispatcher } from './dispatcher';
+import type { ExperimentWatch } from './experiment-watch';
 import type { KeeperWatch } from './keeper-watch';
 import type { RolloutInForce } from './rollout-in-force';
 import type { ViewHealth } from './view-health';
@@ -25,6 +26,7 @@ export interface AgentState {
   readonly counters: AgentCounters;
   readonly viewHealth: ViewHealth;
   readonly keeper: Pick<KeeperWatch, 'report'>;
+  readonly experiment: Pick<ExperimentWatch, 'look'>;
   /** The steady clock, which all times in the view are on. */
   nowMs(): number;
 }

@@ -1,4 +1,4 @@
-import { relativeDifferenceInterval, type EpisodeTotal } from '../../evaluation/intervals';
+import { relativeDifferenceInterval, type EpisodeTotal } from '../../lib/intervals';
 import { confirmationWorkloads } from '../runner/seeds';
 import { mayHold, type RoundPreset } from './preset';
 import type { Worker } from './worker';

@@ -1,4 +1,4 @@
-import type { EpisodeTotal } from '../../evaluation/intervals';
+import type { EpisodeTotal } from '../../lib/intervals';
 import type { PolicyGradient } from '../ppo/ppo';
 import type { Assignment, RolloutSummary, Worker } from './worker';
 

@@ -1,5 +1,5 @@
 import { fork, type ChildProcess } from 'node:child_process';
-import type { EpisodeTotal } from '../../evaluation/intervals';
+import type { EpisodeTotal } from '../../lib/intervals';
 import { InputError, messageOf } from '../../lib/input-error';
 import type { PolicyGradient } from '../ppo/ppo';
 import type { Assignment, RolloutSummary, Worker } from './worker';

@@ -5,7 +5,7 @@ import { NetworkPolicy } from '../../core/policies/network';
 import type { PolicyDefinition } from '../../core/policies/policy';
 import { networkDefinition } from '../../core/registry/networks';
 import { ruleNamed } from '../../core/registry/policies';
-import type { EpisodeTotal } from '../../evaluation/intervals';
+import type { EpisodeTotal } from '../../lib/intervals';
 import { Random } from '../../lib/random';
 import { mean } from '../../lib/statistics';
 import { TrainableNetwork } from '../network/trainable-network';

@@ -10,6 +10,7 @@ import { causeChart } from './cause-chart';
 import { chart } from './chart';
 import { containersOf } from './containers';
 import { deadlinesOf } from './deadlines';
+import { experimentOf } from './experiment';
 import { figuresOf } from './figures';
 import { headerOf, noticesOf } from './header';
 import { invokersOf } from './invokers';
@@ -40,6 +41,7 @@ export async function renderPage(
   monitor: Monitor,
   callId: string,
 ): Promise<string> {
+  const experiment = await experimentOf(state.experiment.look());
   const totals = await ClusterTotals.of(state);
   const invokers = invokersOf(state.dispatcher.view, totals, state.nowMs());
   const worstActions = await monitor.actions.worst();
@@ -75,6 +77,7 @@ ${causeChart('Containers lost a minute', turnover.losses, nowMs)}
 <section id="containers" data-live>${containersOf(state, monitor.containers)}</section>
 <section id="deadlines" data-live>${deadlinesOf(monitor.compliance)}</section>
 <section id="workflows" data-live>${workflowsOf(state.dispatcher.workflows)}</section>
+<section id="experiment" data-live>${experiment}</section>
 <div class="columns">
 <section id="recent" data-live>${recentActivations(recentCalls, callId)}</section>
 <section id="why">

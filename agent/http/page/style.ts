@@ -44,7 +44,8 @@ section { overflow-x: auto; }
 header .badge { padding: 3px 10px; border-radius: 13px; overflow-wrap: anywhere; }
 .notice { margin: 0; padding: 12px 16px; border: 1px solid; border-radius: 10px; }
 #notices { display: grid; gap: 8px; }
-#notices:empty, #actions:empty, #containers:empty, #deadlines:empty, #workflows:empty { display: none; }
+#notices:empty, #actions:empty, #containers:empty, #deadlines:empty, #workflows:empty,
+#experiment:empty { display: none; }
 #lost {
   position: sticky; top: 0; z-index: 1; margin: 0; padding: 12px 20px;
   background: var(--bad); color: var(--card); font-weight: 600; text-align: center;
