@@ -13,7 +13,7 @@ import {
   type NameKind,
   type Side,
 } from '../protocol/experiment-blocks';
-import { completionMsOf, type TrackedCall } from '../view/tracked-call';
+import { completionMsOf, wasCold, type TrackedCall } from '../view/tracked-call';
 import type { Roster } from './roster';
 
 export type Rosters = Readonly<Record<NameKind, Roster>>;
@@ -51,8 +51,7 @@ export class Batch {
     if (arrivedAtMs < countsFromMs || window >= MAX_WINDOWS) return;
 
     const isTimed = timing !== undefined;
-    // A call that waited for a container being prepared has no `initMs`, yet it waited for a start.
-    const isCold = isTimed && (timing.initMs > 0 || call.isReportedCold);
+    const isCold = wasCold(call) ?? false;
     const counts = countsOf(tally, window);
     counts.calls++;
     counts.totalFctMs += fctMs;
