@@ -33,11 +33,13 @@ export class RedisConnection extends Redis {
   private readonly acceptsReplica: boolean;
 
   constructor(
-    url: string,
+    /** A URL, or the client's own options for reaching the server. */
+    server: string | RedisOptions,
     { tls, subscribes, acceptsReplica = false }: ConnectionOptions & Pick<RedisOptions, 'tls'>,
     private readonly logger: Logger,
   ) {
-    super(url, {
+    // The client merges a URL and objects of options alike, though its types allow only the URL.
+    super(server as string, {
       ...(tls && { tls }),
       // With Redis 5, which has no RESP3, the client goes back to RESP2.
       protocol: subscribes ? 3 : 2,
@@ -127,11 +129,13 @@ export class RedisConnection extends Redis {
   private unfitnessIn(info: string): string | undefined {
     // Otherwise the client would wait, without a word, for Redis to finish loading.
     if (/^loading:1/m.test(info)) return 'LOADING Redis is loading the dataset in memory';
+    if (/^redis_mode:sentinel/m.test(info))
+      return 'this is a sentinel, which needs a redis+sentinel:// URL';
     if (this.acceptsReplica || !/^role:slave/m.test(info)) return undefined;
     return 'READONLY this Redis is a replica, and WhiskRank needs its primary';
   }
 
-  private drop(error: Error): void {
+  protected drop(error: Error): void {
     this.noteOutage(error);
     this.stream.destroy(error);
   }

@@ -5,26 +5,12 @@ import { DEFAULT_REDIS_PREFIX } from '../../core/protocol/redis-keys';
 import type { Logger } from '../process/logger';
 import { COMMAND_TIMEOUT_MS, RedisConnection, type ConnectionOptions } from './connection';
 import { readCertificates } from '../network/tls';
+import { SentinelConnection } from './sentinel-connection';
+import { isSentinelUrl, parseSentinelUrl } from './sentinel-url';
+import { redisUrlSchema } from './url';
 
-export { COMMAND_TIMEOUT_MS };
+export { COMMAND_TIMEOUT_MS, redisUrlSchema };
 export type { Redis, RedisConnection };
-
-export const redisUrlSchema = z
-  .url({
-    protocol: /^rediss?$/,
-    error: 'expected a URL such as redis://127.0.0.1:6379',
-    abort: true,
-  })
-  .refine((url) => /^\/?\d*$/.test(new URL(url).pathname), 'the database must be a number')
-  .refine(isDecodable, 'write a "%" in the password as %25');
-
-function isDecodable(url: string): boolean {
-  try {
-    return Boolean(decodeURIComponent(url));
-  } catch {
-    return false;
-  }
-}
 
 /** The variables that every daemon shares; spread them into its own schema. */
 export const redisVariables = {
@@ -44,14 +30,19 @@ export function connectRedis(
   options: ConnectionOptions = {},
 ): RedisConnection {
   const { WHISKRANK_REDIS_URL: url } = address;
-  return new RedisConnection(url, { ...options, ...tlsOptions(address) }, logger);
+  const allOptions = { ...options, ...tlsOptions(address) };
+  return isSentinelUrl(url)
+    ? new SentinelConnection(parseSentinelUrl(url), allOptions, logger)
+    : new RedisConnection(url, allOptions, logger);
 }
 
 function tlsOptions(address: RedisAddress): { tls?: { ca: string } } {
   const { WHISKRANK_REDIS_URL: url, WHISKRANK_REDIS_CA_FILE: path } = address;
   const variable = 'WHISKRANK_REDIS_CA_FILE';
   if (path === undefined) return {};
-  if (!url.startsWith('rediss:')) throw new InputError(`${variable}: it needs a rediss:// URL`);
+  if (!url.startsWith('rediss')) {
+    throw new InputError(`${variable}: it needs a rediss:// URL, or a rediss+sentinel:// one`);
+  }
   return { tls: { ca: readCertificates({ variable, path }) } };
 }
 

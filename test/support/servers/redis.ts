@@ -16,6 +16,7 @@ export interface RedisOptions {
   readonly password?: string;
   /** With these, the port speaks only TLS. */
   readonly certificates?: Certificates;
+  readonly moreArguments?: readonly string[];
   readonly environment?: NodeJS.ProcessEnv;
 }
 
@@ -31,6 +32,7 @@ export async function startRedis(options: RedisOptions = {}): Promise<RedisServe
     args.push('--tls-cert-file', certFile, '--tls-key-file', keyFile);
   }
   if (password) args.push('--requirepass', password);
+  args.push(...(options.moreArguments ?? []));
   const server = await startServer({
     name: 'Redis',
     startTimeoutMs: 15_000,
