@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import redis.clients.jedis.ClientSetInfoConfig;
@@ -40,8 +41,8 @@ final class RedisConnection extends Connection {
     this.transport = transport;
   }
 
-  static RedisConnection open(Settings settings, InetAddress[] hosts) throws IOException {
-    RedisAddress address = settings.redis;
+  static RedisConnection open(Settings settings, RedisAddress address, InetAddress[] hosts)
+      throws IOException {
     JedisClientConfig config =
         DefaultJedisClientConfig.builder()
             .timeoutMillis(settings.redisSilenceMs)
@@ -131,6 +132,12 @@ final class RedisConnection extends Connection {
   static boolean meansReplica(Throwable failure) {
     return failure instanceof JedisDataException
         && Stream.of(READ_ONLY, "MASTERDOWN").anyMatch(failure.getMessage()::startsWith);
+  }
+
+  /** The failure's cause, without the password of the server that it came from. */
+  static String describe(Throwable failure, RedisAddress server) {
+    Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
+    return server.redact(cause.getClass().getSimpleName() + ": " + cause.getMessage());
   }
 
   /** Any thread may ask, even while another is blocked reading. */

@@ -4,9 +4,10 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.io.IOException;
 import java.net.InetAddress;
-import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
+import redis.clients.jedis.exceptions.JedisConnectionException;
 import whiskrank.bridge.placement.Inbox;
+import whiskrank.bridge.settings.RedisAddress;
 import whiskrank.bridge.settings.Settings;
 import whiskrank.bridge.telemetry.Log;
 import whiskrank.bridge.threads.Threads;
@@ -22,8 +23,10 @@ public abstract class RedisLink implements AutoCloseable {
   private final String channel;
   private final Log log;
   private final String meanwhile;
-  private final HostLookup lookup;
   private final Thread thread = Threads.daemon("events", this::run);
+
+  /** Null if the URL names the server itself. */
+  private final PrimaryWatch primaryWatch;
 
   private volatile boolean closed;
 
@@ -31,6 +34,8 @@ public abstract class RedisLink implements AutoCloseable {
   private volatile RedisSession watched;
 
   private String loggedProblem;
+  private String lookedUpHost;
+  private HostLookup lookup;
 
   /** {@code meanwhile} says in the log what happens without Redis. */
   RedisLink(Settings settings, String channel, Log log, String meanwhile) {
@@ -38,7 +43,10 @@ public abstract class RedisLink implements AutoCloseable {
     this.channel = channel;
     this.log = log;
     this.meanwhile = meanwhile;
-    this.lookup = new HostLookup(() -> InetAddress.getAllByName(settings.redis.host));
+    this.primaryWatch =
+        settings.redis.sentinels.isEmpty()
+            ? null
+            : new PrimaryWatch(settings, log, this::guard, this::leaveIfReplaced);
   }
 
   /** Takes each message of the channel. */
@@ -57,6 +65,9 @@ public abstract class RedisLink implements AutoCloseable {
   }
 
   public void start() {
+    if (primaryWatch != null) {
+      primaryWatch.start();
+    }
     thread.start();
   }
 
@@ -74,6 +85,9 @@ public abstract class RedisLink implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
+    if (primaryWatch != null) {
+      primaryWatch.close();
+    }
     RedisSession session = watched;
     if (session != null) {
       session.fail(new InterruptedException("closed"));
@@ -116,16 +130,19 @@ public abstract class RedisLink implements AutoCloseable {
   private Throwable runSession() {
     RedisSession session;
     try {
-      session = new RedisSession(settings, lookup.addresses(), this::wake);
+      RedisAddress server = primaryWatch == null ? settings.redis : primaryWatch.awaitPrimary();
+      session = new RedisSession(settings, server, addressesOf(server.host), this::wake);
     } catch (Throwable error) {
       return error;
     }
     try {
       Inbox inbox = session.subscribe(channel, text -> guard(() -> receive(text)));
       watched = session;
+      // The sentinels may have named another while this session was connecting.
+      leaveIfReplaced();
       Step step = begin(session, inbox);
       loggedProblem = null;
-      guard(() -> log.info("connected to Redis at " + settings.redis));
+      guard(() -> log.info("connected to Redis at " + session.server));
       while (session.failure() == null) {
         step.run();
       }
@@ -137,14 +154,30 @@ public abstract class RedisLink implements AutoCloseable {
     return session.failure();
   }
 
+  /** A new host gets a new lookup, which cannot fall back on the old host's addresses. */
+  private InetAddress[] addressesOf(String host) throws IOException, InterruptedException {
+    if (!host.equals(lookedUpHost)) {
+      lookedUpHost = host;
+      lookup = new HostLookup(() -> InetAddress.getAllByName(host));
+    }
+    return lookup.addresses();
+  }
+
+  /** A primary that is cut off from the sentinels goes on serving, and is never demoted. */
+  private void leaveIfReplaced() {
+    RedisSession session = watched;
+    RedisAddress primary = primaryWatch == null ? null : primaryWatch.primary();
+    if (session != null && primary != null && !primary.isSameServer(session.server)) {
+      session.fail(new JedisConnectionException("the sentinels name a new primary, " + primary));
+    }
+  }
+
   /** Runs a step whose failure must not end the thread. */
   abstract void guard(Runnable step);
 
   /** Logs a problem once, however many attempts fail with it. */
   private void logProblem(Throwable failure) {
-    Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
-    String problem =
-        settings.redis.redact(cause.getClass().getSimpleName() + ": " + cause.getMessage());
+    String problem = RedisConnection.describe(failure, settings.redis);
     if (!problem.equals(loggedProblem)) {
       loggedProblem = problem;
       log.warn(

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import redis.clients.jedis.Protocol.Command;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import whiskrank.bridge.placement.Inbox;
+import whiskrank.bridge.settings.RedisAddress;
 import whiskrank.bridge.settings.Settings;
 import whiskrank.bridge.threads.Threads;
 
@@ -26,6 +27,7 @@ final class RedisSession {
 
   private final Settings settings;
   private final List<RedisConnection> connections = new CopyOnWriteArrayList<>();
+  final RedisAddress server;
   private final InetAddress[] hosts;
   final RedisConnection events;
   private final Subscription subscription;
@@ -40,8 +42,10 @@ final class RedisSession {
   private final AtomicInteger watchesSinceWrite = new AtomicInteger();
 
   /** Connects, or throws. The callback runs once, on whichever thread notices a later failure. */
-  RedisSession(Settings settings, InetAddress[] hosts, Runnable onFailure) throws IOException {
+  RedisSession(Settings settings, RedisAddress server, InetAddress[] hosts, Runnable onFailure)
+      throws IOException {
     this.settings = settings;
+    this.server = server;
     this.hosts = hosts;
     this.onFailure = onFailure;
     String maxLength = Integer.toString(settings.maxStreamEvents);
@@ -114,7 +118,7 @@ final class RedisSession {
   }
 
   RedisConnection open() throws IOException {
-    RedisConnection connection = RedisConnection.open(settings, hosts);
+    RedisConnection connection = RedisConnection.open(settings, server, hosts);
     connections.add(connection);
     // A Redis that refuses a client sends the reason as its first reply and then closes the
     // connection. This ping reads that reason.

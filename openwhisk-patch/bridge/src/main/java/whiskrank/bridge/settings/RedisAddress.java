@@ -3,25 +3,31 @@ package whiskrank.bridge.settings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLDecoder;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
-/** A parsed Redis URL. Only its host and port are ever printed. */
+/** A parsed Redis URL. Its logins are never printed. */
 public final class RedisAddress {
   static final String FORM = "redis[s]://[[user]:password@]host[:port][/database]";
+
+  static final String HOST = "(?<host>[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(?<port>\\d{1,5}))?";
+  static final String DATABASE = "(?:/(?<database>\\d{1,5})?)?";
 
   // java.net.URI refuses the underscores of Compose service names, and its errors quote the URL.
   private static final Pattern URL =
       Pattern.compile(
-          "redis(?<tls>s)?://(?:(?<user>[^:@/]*):(?<password>[^/]*)@)?"
-              + "(?<host>[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(?<port>\\d{1,5}))?"
-              + "(?:/(?<database>\\d{1,5})?)?");
+          "redis(?<tls>s)?://(?:(?<user>[^:@/]*):(?<password>[^/]*)@)?" + HOST + DATABASE);
   private static final int DEFAULT_PORT = 6379;
   private static final int MAX_PORT = 65_535;
 
   public final boolean tls;
+
+  /** Null if the URL names sentinels. Their answer then gives the host and the port. */
   public final String host;
+
   public final int port;
   public final int database;
 
@@ -31,25 +37,53 @@ public final class RedisAddress {
   /** Null if the URL has none. */
   public final String password;
 
-  private RedisAddress(Matcher url) {
-    tls = url.group("tls") != null;
-    host = url.group("host");
-    port = url.group("port") == null ? DEFAULT_PORT : Integer.parseInt(url.group("port"));
-    database = url.group("database") == null ? 0 : Integer.parseInt(url.group("database"));
-    user = decode(url.group("user"));
-    password = decode(url.group("password"));
+  /** Empty if the URL names the server itself. */
+  public final List<RedisAddress> sentinels;
+
+  /** The name by which the sentinels know the primary, or null. */
+  public final String primaryName;
+
+  RedisAddress(boolean tls, String host, int port, int database, String user, String password) {
+    this(tls, host, port, database, user, password, List.of(), null);
+    if (port < 1 || port > MAX_PORT) {
+      throw new IllegalArgumentException("no such port");
+    }
+  }
+
+  RedisAddress(
+      boolean tls,
+      String host,
+      int port,
+      int database,
+      String user,
+      String password,
+      List<RedisAddress> sentinels,
+      String primaryName) {
+    this.tls = tls;
+    this.host = host;
+    this.port = port;
+    this.database = database;
+    this.user = user;
+    this.password = password;
+    this.sentinels = List.copyOf(sentinels);
+    this.primaryName = primaryName;
   }
 
   static Optional<RedisAddress> parse(String text) {
-    Matcher url = URL.matcher(text);
-    if (!url.matches()) {
-      return Optional.empty();
-    }
     try {
-      return Optional.of(new RedisAddress(url)).filter(it -> it.port >= 1 && it.port <= MAX_PORT);
-    } catch (IllegalArgumentException badPercentEscape) {
+      return Optional.of(SentinelUrl.isMeant(text) ? SentinelUrl.parse(text) : parseServer(text));
+    } catch (IllegalArgumentException malformed) {
       return Optional.empty();
     }
+  }
+
+  /** The server that the sentinels have named, with this URL's login and database. */
+  public RedisAddress at(String primaryHost, int primaryPort) {
+    return new RedisAddress(tls, primaryHost, primaryPort, database, user, password);
+  }
+
+  public boolean isSameServer(RedisAddress other) {
+    return other != null && host.equals(other.host) && port == other.port;
   }
 
   /** Redis quotes the arguments of a command that it does not know, those of AUTH included. */
@@ -59,10 +93,38 @@ public final class RedisAddress {
 
   @Override
   public String toString() {
-    return host + ":" + port;
+    if (sentinels.isEmpty()) {
+      return host + ":" + port;
+    }
+    return sentinels.stream()
+        .map(RedisAddress::toString)
+        .collect(Collectors.joining(",", "", "/" + primaryName));
   }
 
-  private static String decode(String part) {
+  private static RedisAddress parseServer(String text) {
+    Matcher url = match(URL, text);
+    return new RedisAddress(
+        url.group("tls") != null,
+        url.group("host"),
+        number(url.group("port"), DEFAULT_PORT),
+        number(url.group("database"), 0),
+        decode(url.group("user")),
+        decode(url.group("password")));
+  }
+
+  static Matcher match(Pattern pattern, String text) {
+    Matcher matcher = pattern.matcher(text);
+    if (!matcher.matches()) {
+      throw new IllegalArgumentException("malformed");
+    }
+    return matcher;
+  }
+
+  static int number(String digits, int ifAbsent) {
+    return digits == null ? ifAbsent : Integer.parseInt(digits);
+  }
+
+  static String decode(String part) {
     // URLDecoder is made for forms, where a plus stands for a space.
     return part == null || part.isEmpty()
         ? null

@@ -22,7 +22,7 @@ public final class Settings {
 
   public final RedisAddress redis;
 
-  /** Null unless the URL starts with rediss://. */
+  /** Null unless the URL starts with rediss. */
   public final Tls tls;
 
   /** In force until one is read from Redis. */
@@ -113,10 +113,11 @@ public final class Settings {
     }
 
     RedisAddress address(String key) {
-      RedisAddress address = RedisAddress.parse(text(key)).orElse(null);
+      String text = text(key);
+      RedisAddress address = RedisAddress.parse(text).orElse(null);
       if (address == null) {
-        reject(
-            key, "must have the form " + RedisAddress.FORM + ", with the password percent-encoded");
+        String form = text.contains("sentinel") ? SentinelUrl.FORM : RedisAddress.FORM;
+        reject(key, "must have the form " + form + ", with any password percent-encoded");
       }
       return address;
     }
@@ -127,7 +128,10 @@ public final class Settings {
         return wanted ? Tls.trustingTheJvmsStore() : null;
       }
       if (!wanted) {
-        reject(key, "must go with a rediss:// URL, or nothing would be encrypted");
+        reject(
+            key,
+            "must go with a rediss:// URL or a rediss+sentinel:// one, or nothing would be"
+                + " encrypted");
         return null;
       }
       try {

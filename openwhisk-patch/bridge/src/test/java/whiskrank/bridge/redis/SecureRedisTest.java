@@ -21,6 +21,7 @@ import redis.clients.jedis.Jedis;
 import whiskrank.bridge.protocol.Action;
 import whiskrank.bridge.support.BridgeHarness;
 import whiskrank.bridge.support.Fixtures;
+import whiskrank.bridge.support.RedisServer;
 import whiskrank.bridge.telemetry.Fallback;
 import whiskrank.bridge.telemetry.Occurrence;
 
@@ -93,6 +94,37 @@ class SecureRedisTest extends BridgeHarness {
     assertThat(verdict(ask("a")).fallback()).hasValue(Fallback.DISCONNECTED);
     assertThat(events()).isEmpty();
     assertThat(telemetry.lines).noneMatch(line -> line.contains(PASSWORD));
+  }
+
+  @Test
+  void findsItsPrimaryThroughASentinelWithTheDocumentedAcl() throws Exception {
+    String page = Files.readString(Fixtures.REPOSITORY.resolve("docs/installing.md"));
+    Matcher rules = Pattern.compile("ACL SETUSER (watcher .+)").matcher(page);
+    assertThat(rules.find()).isTrue();
+    RedisServer sentinel = new RedisServer(Files.createDirectory(folder.resolve("sentinel")));
+    try {
+      sentinel.startSentinel(
+          "port 0",
+          "tls-port " + sentinel.port,
+          "tls-auth-clients no",
+          "tls-replication yes",
+          "tls-cert-file " + keys.resolve("server.pem"),
+          "tls-key-file " + keys.resolve("server.key"),
+          "tls-ca-cert-file " + keys.resolve("ca.pem"),
+          "user default off",
+          "user " + rules.group(1),
+          "sentinel monitor main 127.0.0.1 " + tlsPort + " 1");
+      startBridge(
+          String.format(
+              "rediss+sentinel://plugin:%s@127.0.0.1:%d/main?%s",
+              PASSWORD, sentinel.port, "sentinel_username=watcher&sentinel_password=PASSWORD"),
+          "redis-ca-file=\"" + keys.resolve("ca.pem") + "\"");
+      awaitConnected(true);
+
+      assertAgentDecides("a");
+    } finally {
+      sentinel.kill();
+    }
   }
 
   @Test

@@ -33,6 +33,17 @@ public final class RedisServer {
         new ArrayList<>(
             List.of("redis-server", "--bind", "127.0.0.1", "--port", "" + port, "--save", ""));
     command.addAll(List.of(options));
+    launch(command, "ready to accept");
+  }
+
+  /** Runs it as a sentinel, with these lines in its configuration. */
+  public void startSentinel(String... lines) throws IOException {
+    Path file = folder.resolve("sentinel.conf");
+    Files.writeString(file, "bind 127.0.0.1\nport " + port + "\n" + String.join("\n", lines));
+    launch(List.of("redis-server", file.toString(), "--sentinel"), "+monitor");
+  }
+
+  private void launch(List<String> command, String readyText) throws IOException {
     Path log = folder.resolve("redis.log");
     process =
         new ProcessBuilder(command)
@@ -40,7 +51,11 @@ public final class RedisServer {
             .redirectErrorStream(true)
             .redirectOutput(log.toFile())
             .start();
-    eventually(() -> assertThat(Files.readString(log)).containsIgnoringCase("ready to accept"));
+    eventually(() -> assertThat(Files.readString(log)).containsIgnoringCase(readyText));
+  }
+
+  public boolean isRunning() {
+    return process.isAlive();
   }
 
   public Jedis client() {
