@@ -69,6 +69,7 @@ add() {
   create_secret
   kube apply --filename "$folder/redis.yaml"
   filled agent.yaml | kube apply --filename -
+  filled selector.yaml | kube apply --filename -
   kube patch statefulset "$release-controller" --patch "$(filled controller-patch.yaml)"
   kube patch statefulset "$release-invoker" --patch "$(filled invoker-patch.yaml)"
 }
@@ -86,6 +87,7 @@ remove() {
         {name: CONFIG_whisk_kubernetes_userPodNodeAffinity_key, $patch: delete},
         {name: CONFIG_whisk_kubernetes_userPodNodeAffinity_value, $patch: delete}]}]}}}'
   kube delete --ignore-not-found deployment/whiskrank-agent {deployment,service,secret}/whiskrank-redis
+  kube delete --ignore-not-found {deployment,service,networkpolicy}/whiskrank-selector
   # The claim goes once Redis's pod has.
   kube delete --ignore-not-found --wait=false persistentvolumeclaim/whiskrank-redis
 }

@@ -69,7 +69,7 @@ describeWithTools('the official chart with values.yaml', CHART_NEEDS, () => {
     expect(agent.WHISKRANK_KAFKA_TOPIC).toBe('events');
   });
 
-  test('has the services that the agent and the sidecar name', () => {
+  test('has the services that the agent, the sidecar and the selector name', () => {
     const services = chart
       .filter(({ kind }) => kind === 'Service')
       .flatMap(({ metadata, spec }) => spec.ports.map(({ port }) => `${metadata.name}:${port}`));
@@ -77,6 +77,8 @@ describeWithTools('the official chart with values.yaml', CHART_NEEDS, () => {
     const sidecar = variablesOf(ownContainer('invoker-patch.yaml', 'whiskrank-collector'));
     expect(services).toContain(agent.WHISKRANK_KAFKA_BROKERS);
     expect(services).toContain(new URL(sidecar.WHISKRANK_CONTROLLER_URL!).host);
+    const selector = variablesOf(ownContainer('selector.yaml', 'selector'));
+    expect(services).toContain(new URL(selector.WHISKRANK_OPENWHISK_URL!).host);
   });
 
   test('names an invoker as the sidecar does', () => {
@@ -90,6 +92,7 @@ describeWithTools('the official chart with values.yaml', CHART_NEEDS, () => {
 });
 
 const DEFAULT_CLASS = 'storageclass.kubernetes.io/is-default-class';
+const OWN_KINDS = 'deployment,service,secret,persistentvolumeclaim,networkpolicy';
 const SERVER_NEEDS = Object.fromEntries(
   ['kubectl', 'kube-apiserver', 'etcd'].map((tool) => [tool, `command -v ${tool}`]),
 );
@@ -105,7 +108,7 @@ describeWithTools('deploy.sh on a real API server', { ...CHART_NEEDS, ...SERVER_
   const secret = async (key: string): Promise<string> =>
     atob(await kubectl('get', 'secret', 'whiskrank-redis', '-o', `jsonpath={.data.${key}}`));
   const ownObjects = async (): Promise<string[]> =>
-    (await kubectl('get', 'deployment,service,secret,persistentvolumeclaim', '-o', 'name'))
+    (await kubectl('get', OWN_KINDS, '-o', 'name'))
       .split('\n')
       .filter((name) => name.includes('whiskrank'));
   const create = (object: object): Promise<string> => {
@@ -183,7 +186,11 @@ describeWithTools('deploy.sh on a real API server', { ...CHART_NEEDS, ...SERVER_
       expect(password).toMatch(/^[\da-f]{48}$/);
       expect(stdout).not.toContain(password);
       expect(await secret('url')).toBe(`redis://:${password}@whiskrank-redis:6379`);
-      expect(await ownObjects()).toHaveLength(5);
+      expect(await ownObjects()).toHaveLength(8);
+      const selector = await kubectl('get', 'deployment', 'whiskrank-selector', '-o', 'json');
+      expect(containerIn([JSON.parse(selector)], 'selector')).toMatchObject(
+        ownContainer('selector.yaml', 'selector'),
+      );
 
       const expectPatched = async (): Promise<void> => {
         const pods = await podSpecs();

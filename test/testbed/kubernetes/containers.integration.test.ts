@@ -97,6 +97,26 @@ test("both agents pass the manifest's probes", async () => {
   }
 });
 
+test("the selector passes the manifest's probes without a controller, and ends on SIGTERM", async () => {
+  const container = ownContainer('selector.yaml', 'selector');
+  const [httpPort, unusedPort] = await freePorts(2);
+  const selector = start(container.command!, {
+    ...variablesOf(container, { url }),
+    WHISKRANK_OPENWHISK_URL: `http://${LOOPBACK}:${unusedPort}`,
+    WHISKRANK_SELECTOR_HOST: LOOPBACK,
+    WHISKRANK_SELECTOR_PORT: `${httpPort}`,
+  });
+  try {
+    for (const { httpGet } of [container.livenessProbe!, container.readinessProbe!]) {
+      const probe = `http://${LOOPBACK}:${httpPort}${httpGet.path}`;
+      await eventually(async () => expect((await fetch(probe)).status).toBe(200), 50_000);
+    }
+  } finally {
+    await selector.stop();
+  }
+  expect(await selector.exit).toEqual([0, null]);
+});
+
 describe('the sidecar', () => {
   const container = ownContainer('invoker-patch.yaml', 'whiskrank-collector');
   let controller: Awaited<ReturnType<typeof serveListings>>;

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { readAgentSettings } from '../../../agent/settings';
 import { readCollectorConfig } from '../../../collector/config';
 import { readSidecarSettings } from '../../../collector/sidecar/settings';
+import { readSelectorSettings } from '../../../selection/service/settings';
 import { REPOSITORY } from '../../support/cli';
-import { ownContainer, variablesOf } from './manifests';
+import { ownContainer, ownManifests, variablesOf } from './manifests';
 
 const REFERENCES = { url: 'redis://:0a1b@whiskrank-redis:6379', 'metadata.name': 'ow-invoker-0' };
 
@@ -19,6 +20,25 @@ test("the agent takes each of its manifest's variables, and listens on the probe
     WHISKRANK_HTTP_HOST: '0.0.0.0',
     WHISKRANK_HTTP_PORT: agent.ports![0]!.containerPort,
   });
+});
+
+test("the selector takes each of its manifest's variables, and its Service leads to it", () => {
+  const selector = ownContainer('selector.yaml', 'selector');
+  const variables = variablesOf(selector, REFERENCES);
+  const settings = readSelectorSettings(variables);
+  expect(settings).toMatchObject({ ...variables, WHISKRANK_SELECTOR_HOST: '0.0.0.0' });
+  const port = settings.WHISKRANK_SELECTOR_PORT;
+  expect(selector.ports).toMatchObject([{ containerPort: port }]);
+
+  const [service, policy, deployment] = ownManifests('selector.yaml');
+  const { metadata, spec } = deployment!.spec.template;
+  expect(service!.spec).toEqual({ selector: metadata.labels, ports: [{ port }] });
+  expect(policy!.spec).toMatchObject({
+    podSelector: { matchLabels: metadata.labels },
+    ingress: [{ ports: [{ port }] }],
+  });
+  // Kubernetes would otherwise describe that Service in a variable that the selector refuses.
+  expect(spec).toMatchObject({ enableServiceLinks: false });
 });
 
 test("the sidecar takes each of its patch's variables", () => {

@@ -20,7 +20,10 @@ export interface Container {
 export interface Manifest {
   kind: string;
   metadata: { name: string };
-  spec: { ports: { port: number }[]; template: { spec: { containers: Container[] } } };
+  spec: {
+    ports: { port: number }[];
+    template: { metadata: { labels: object }; spec: { containers: Container[] } };
+  };
 }
 
 export function parseManifests(text: string): Manifest[] {
@@ -35,10 +38,13 @@ export function containerIn(manifests: Manifest[], name: string): Container {
 }
 
 /** From a file of testbed/kubernetes, for a release named `ow`. */
-export function ownContainer(file: string, name: string): Container {
+export function ownManifests(file: string): Manifest[] {
   const text = readFileSync(join(FOLDER, file), 'utf8');
-  const filled = text.replace('__RELEASE__', 'ow').replace('__IMAGE__', 'whiskrank:test');
-  return containerIn(parseManifests(filled), name);
+  return parseManifests(text.replace('__RELEASE__', 'ow').replace('__IMAGE__', 'whiskrank:test'));
+}
+
+export function ownContainer(file: string, name: string): Container {
+  return containerIn(ownManifests(file), name);
 }
 
 /** `references` stands in for the kubelet: it is keyed by a Secret's key or a field's path. */
