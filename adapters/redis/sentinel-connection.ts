@@ -12,11 +12,7 @@ import { formatEndpoint, type SentinelUrl } from './sentinel-url';
 export class SentinelConnection extends RedisConnection {
   private readonly primaryWatch: PrimaryWatch;
 
-  constructor(
-    url: SentinelUrl,
-    options: ConnectionOptions & { tls?: TlsOptions },
-    logger: Logger,
-  ) {
+  constructor(url: SentinelUrl, options: ConnectionOptions & { tls?: TlsOptions }, logger: Logger) {
     const tls = url.usesTls ? { ...options.tls } : undefined;
     const watch = new PrimaryWatch(url, tls, logger);
     const server = { ...url.redisLogin, db: url.database, Connector: primaryConnector(watch, tls) };

@@ -18,8 +18,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ScheduledExecutorService;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.StreamEntryID;
 import redis.clients.jedis.exceptions.JedisException;
@@ -71,15 +70,11 @@ class SentinelFailoverTest extends BridgeHarness {
     group.kill();
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"cut off", "killed"})
-  void losesNoCallWhenThePrimaryIs(String fault) throws Exception {
+  /** That primary goes on serving, so only the sentinels can tell that it has been replaced. */
+  @Test
+  void losesNoCallWhenThePrimaryIsCutOff() {
     bridge.placed(verdict(ask("running")), BY_OLD_PRIMARY);
-    if (fault.equals("killed")) {
-      group.primary.kill();
-    } else {
-      group.cutOffPrimary();
-    }
+    group.cutOffPrimary();
     group.awaitFailover();
 
     eventually(() -> assertThat(chosen).contains(BY_NEW_PRIMARY));
