@@ -46,6 +46,8 @@ test('times, energy, deadlines and nodes follow from the hardware that a call ra
   for (const call of calls) tally.add(call);
   tally.endEpisode();
   expect(tally.figures()).toEqual({
+    // One episode shows no spread.
+    ...{ deadlineMissRateInterval: null, energyIntervalKwh: null, nodesUsedShareInterval: null },
     deadlineMissRate: 0.5,
     deadlines: ['detect', 'plain'].map((name) => ({ function: name, calls: 2, missed: 1 })),
     energyKwh: 54 / 3_600_000,
