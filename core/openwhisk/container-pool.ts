@@ -57,6 +57,7 @@ export function countCopies(containers: readonly Readonly<Container>[], action: 
 }
 
 /** A decision looks up every victim's key, and a new string would have to be hashed each time. */
+// eslint-disable-next-line no-restricted-syntax -- A key follows from its action alone.
 const containerKeys = new WeakMap<Action, string>();
 
 /** Equal for the actions that share containers. */

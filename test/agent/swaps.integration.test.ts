@@ -183,6 +183,6 @@ test('a swap carries weights that are in a file beside the model', async () => {
   Object.assign(weights, { floatData: [], dataLocation: 1, externalData });
   const path = fileOf('split.onnx', onnx.ModelProto.encode(model).finish());
   await swapPolicy(path);
-  expect(inService()).toBe(path);
+  expect(inService()).toBe('split.onnx');
   expect(await controller.ask('after')).toHaveLength(4);
 });
