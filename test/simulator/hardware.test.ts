@@ -53,7 +53,8 @@ test('times, energy, deadlines and nodes follow from the hardware that a call ra
     energyKwh: 54 / 3_600_000,
     nodesUsedShare: expect.closeTo(2 / 3),
   });
-  tally.add([{ ...calls[0], energyJoules: undefined }]);
+  tally.add({ ...calls[0], energyJoules: undefined });
+  tally.endEpisode();
   expect(tally.figures()).not.toHaveProperty('energyKwh');
 });
 
