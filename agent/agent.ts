@@ -128,6 +128,7 @@ export class Agent implements AgentState {
       policy,
       guardRatio: settings.WHISKRANK_GUARD_RATIO,
       exploration: settings.WHISKRANK_EXPLORATION,
+      standingMs: settings.WHISKRANK_STANDING_MS,
       lacksTimings: !this.kafka,
       counters,
       listeners,

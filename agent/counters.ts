@@ -14,6 +14,8 @@ export class AgentCounters {
   shadowDecisions = 0;
   holds = 0;
   placedByAgent = 0;
+  /** Of those, the calls that the agent was not asked about. */
+  placedByStandingAnswer = 0;
   /** The calls that the roll-out gave to OpenWhisk, and those that it had to take. */
   plannedFallbacks = 0;
   unplannedFallbacks = 0;
@@ -48,8 +50,9 @@ export class AgentCounters {
     this.refusedCommands = new ReasonCounts(logger, 'an invoker dropped a command', RACES);
   }
 
-  countPlacement({ fallback, action }: EventOf<'placed'>): void {
+  countPlacement({ fallback, action, standing }: EventOf<'placed'>): void {
     for (const name of action.wishes?.ignored ?? []) this.ignoredAnnotations.add(name, action.name);
+    if (standing) this.placedByStandingAnswer++;
     if (fallback === null) return void this.placedByAgent++;
     this.fallbacks.add(fallback);
     this[ROLLOUT_FALLBACKS.includes(fallback) ? 'plannedFallbacks' : 'unplannedFallbacks']++;

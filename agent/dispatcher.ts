@@ -35,6 +35,7 @@ const USABLE_SHARE_OF_DEADLINE = 0.8;
 export interface DispatcherOptions extends SlotSettings {
   readonly policy: PolicyDefinition;
   readonly lacksTimings?: boolean;
+  readonly standingMs?: number;
   readonly counters: AgentCounters;
   readonly listeners: readonly AgentListener[];
   readonly logger: Logger;
@@ -168,7 +169,8 @@ export class Dispatcher {
 
   private usePolicy(): void {
     const { policy, guard } = this.slot;
-    this.scheduler.usePolicy(policy, { guard, explains: true });
+    const { standingMs } = this.options;
+    this.scheduler.usePolicy(policy, { guard, explains: true, standingMs });
   }
 
   private handle(event: StreamEvent, atMs: number): Commands {
@@ -228,10 +230,10 @@ export class Dispatcher {
 
   private place(command: PlaceCommand): void {
     const { send, counters, listeners, logger } = this.options;
-    const { arrival, ranked } = command;
+    const { arrival, ranked, standsMs } = command;
     const { controller, callId, shadow } = arrival;
     const decisionMs = performance.now() - this.turnStartedMs;
-    if (!shadow) send(controller, { v, type: 'answer', callId, ranked });
+    if (!shadow) send(controller, { v, type: 'answer', callId, ranked, standsMs });
     counters[shadow ? 'shadowDecisions' : 'answers']++;
     const isBlind = counters.samples === 0 && this.slot.policy.reads >= Reads.Samples;
     if (counters.answers + counters.shadowDecisions === BLIND_ANSWERS && isBlind) {

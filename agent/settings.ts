@@ -5,6 +5,7 @@ import { logLevelSchema } from '../adapters/process/logger';
 import { redisVariables } from '../adapters/redis/redis';
 import { DEFAULT_KEEPER } from '../core/registry/keepers';
 import { DEFAULT_GUARD_RATIO } from '../core/scheduling/guard';
+import { DEFAULT_STANDING_MS, MAX_STANDING_MS } from '../core/scheduling/standing-answers';
 import { allowedHostsSchema } from './http/allowed-hosts';
 
 /** docs/variables.md describes each. */
@@ -18,6 +19,12 @@ const settingsSchema = z.object({
     .refine((ratio) => ratio === 0 || ratio > 1, 'expected a number above 1, or 0 for no guard')
     .default(DEFAULT_GUARD_RATIO),
   WHISKRANK_EXPLORATION: z.coerce.number().min(0).max(1).default(0),
+  WHISKRANK_STANDING_MS: z.coerce
+    .number()
+    .int()
+    .min(0)
+    .max(MAX_STANDING_MS)
+    .default(DEFAULT_STANDING_MS),
   WHISKRANK_PROFILES: z.string().optional(),
   WHISKRANK_TRAJECTORY_DIR: z.string().optional(),
   WHISKRANK_TRAJECTORY_MAX_MB: z.coerce.number().int().min(16).default(1024),

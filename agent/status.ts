@@ -94,6 +94,10 @@ export function reportOf(state: AgentState, redisNowMs: number): AgentReport {
     unsampledInvokers: someOf(unsampled),
     view: state.viewHealth.report(),
     containers: state.keeper.report(listedInvokers(view)),
+    moves: view.invokers.leaving().flatMap((invoker) => {
+      const actionsLeft = state.dispatcher.keeping.actionsLeftOn(invoker);
+      return actionsLeft === undefined ? [] : [{ id: invoker.id, actionsLeft }];
+    }),
     collectorVersions: [...versions].slice(0, MAX_VERSIONS_REPORTED),
   };
 }

@@ -18,7 +18,10 @@ const options = new Command('time-overhead')
   .option('--block-calls <n>', 'the calls in a block', integerBetween(1, 100), 20)
   .option('--java-opts <text>', "of the controllers and the invoker (default: the testbed's)")
   .option('--log-level <name>', "OpenWhisk's (default: the testbed's)")
-  .option('--breakdown', 'also time round-robin, which needs no network, and the off switch')
+  .option(
+    '--breakdown',
+    'also time round-robin, which is asked about every call, and the off switch',
+  )
   .parse()
   .opts<{
     rounds: number;
@@ -96,8 +99,8 @@ async function runRound(testbed: Testbed, round: number): Promise<Pair[]> {
 }
 
 /**
- * Splits up the overhead. Under round-robin only the round trip to the agent remains, and when
- * switched off only the reporting of each call. The settings take turns, so that the JVMs' warming
+ * Splits up the overhead. Round-robin is asked about every call, and with the switch off each is
+ * only reported. The settings take turns, so that the JVMs' warming
  * favours none.
  */
 async function breakDown(testbed: Testbed, callers: Sides<Caller>): Promise<void> {
@@ -130,11 +133,19 @@ async function checkPlacements(testbed: Testbed, pairs: readonly Pair[]): Promis
   const plugin = pairs.flatMap((pair) => pair.plugin);
   const containers = new Set([...stock, ...plugin].map(({ container }) => container));
   assert.equal(containers.size, 1, 'the calls did not share one warm container');
-  const placed = await placements(testbed);
+  const placed = await eventually(async () => {
+    const soFar = await placements(testbed);
+    assert(soFar.has(plugin.at(-1)!.callId), 'the plugin did not report its last call');
+    return soFar;
+  });
   assert(!stock.some(({ callId }) => placed.has(callId)), "a plugin saw stock's calls");
   const byAgent = plugin.filter(({ callId }) => placed.get(callId)?.fallback === null);
   assert(byAgent.length > 0, 'the plugin was not in charge');
-  console.log(`  the agent placed ${byAgent.length} of the plugin's ${plugin.length} calls`);
+  const standing = byAgent.filter(({ callId }) => placed.get(callId)!.standing);
+  console.log(
+    `  the agent placed ${byAgent.length} of the plugin's ${plugin.length} calls, ` +
+      `${standing.length} of them by a standing answer`,
+  );
 }
 
 void main();

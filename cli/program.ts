@@ -7,6 +7,7 @@ import { calibrateCommand } from './commands/calibrate';
 import { collectorCommand } from './commands/collector';
 import { compareCommand } from './commands/compare';
 import { doctorCommand } from './commands/doctor';
+import { drainCommand, undrainCommand } from './commands/drain';
 import { environmentCommand } from './commands/environment';
 import { evaluateCommand } from './commands/evaluate';
 import { experimentCommand } from './commands/experiment';
@@ -47,6 +48,8 @@ export function createProgram(): Command {
     .addCommand(experimentCommand())
     .addCommand(swapCommand())
     .addCommand(promoteCommand())
+    .addCommand(drainCommand())
+    .addCommand(undrainCommand())
     .addCommand(workflowCommand())
     .addCommand(askCommand())
     .addCommand(variantsCommand())

@@ -71,7 +71,7 @@ export class Episode {
     keeping?.use(keeper);
     keeping?.setInForce(true, 0);
     // No invoker fails between an answer and its use, so the runners-up are not needed.
-    const deciding = { maxRanked: 1, guard, keeping };
+    const deciding = { maxRanked: 1, guard, keeping, standingMs: cluster.platform.standingMs };
     const { scheduler, workflows } = createScheduler(this.view, policy, deciding);
     const setting = { packageName, invokers: cluster.invokers, random };
     this.simulation = new Simulation({
@@ -88,6 +88,7 @@ export class Episode {
           sendsSamples: reads >= Reads.Samples,
           // OpenWhisk's own rule stands for a controller without the plugin, which a keeper needs.
           pluginMs: policy instanceof Hashing && !keeper ? 0 : cluster.platform.pluginMs,
+          answersStand: policy.answersStand,
           keeper,
           onEvent,
         })),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { PARALLEL_RUNS, PAUSE_GRACE_MS, RESUME_MS } from '../core/openwhisk/invoker-defaults';
+import { DEFAULT_STANDING_MS, MAX_STANDING_MS } from '../core/scheduling/standing-answers';
 import { durationMs, MAX_DURATION_MS } from './durations';
 
 export const MAX_IDLE_TIMEOUT_MS = 24 * MAX_DURATION_MS;
@@ -34,6 +35,9 @@ export const platformSchema = z.strictObject({
   dispatchMs: durationMs.default(15),
   /** What asking the agent adds to a call. Stock OpenWhisk and FPC do not pay it. */
   pluginMs: durationMs.default(2.4),
+  /** For how long an answer may stand, and the most that the plugin adds to a call that follows it. */
+  standingMs: durationMs.max(MAX_STANDING_MS).default(DEFAULT_STANDING_MS),
+  standingPluginMs: durationMs.default(0.7),
   ackMs: durationMs.default(13),
   resumeMs: durationMs.default(RESUME_MS),
   /** What the runtime adds to every function's own `initMs` and `runMs`. */

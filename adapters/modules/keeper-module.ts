@@ -3,7 +3,7 @@ import type { Keeper, KeeperDefinition } from '../../core/containers/keeper';
 import { Pools, type Copy } from '../../core/containers/pools';
 import { isHealthTest, type Container } from '../../core/openwhisk/container-pool';
 import { isStemCell } from '../../core/protocol/containers';
-import type { EventOf } from '../../core/protocol/events';
+import type { Arrival } from '../../core/protocol/events';
 import type { PoolChange } from '../../core/protocol/pool-reports';
 import type { ModuleName } from '../../core/registry/module-names';
 import { ClusterView } from '../../core/view/cluster-view';
@@ -59,7 +59,7 @@ class ModuleKeeper implements Keeper {
     }
   }
 
-  onArrived({ action, controller }: EventOf<'arrived'>, nowMs: number): void {
+  onArrived({ action, controller }: Arrival, nowMs: number): void {
     this.shown.noteArrival(action, controller);
     this.tell('onArrived', nowMs, () => this.own.onArrived?.(this.shown.showAction(action), nowMs));
   }

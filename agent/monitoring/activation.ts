@@ -42,6 +42,8 @@ export interface InputDifference {
 export interface Placement {
   readonly invoker: number;
   readonly fallback: string | null;
+  /** Only if it followed a standing answer. */
+  readonly standing?: true;
   readonly waitedMs: number;
 }
 

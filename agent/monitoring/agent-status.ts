@@ -37,7 +37,7 @@ export async function statusOf(state: AgentState, monitor: Monitor): Promise<obj
   };
 }
 
-function invokerStatusOf({ id, status, memoryMb }: InvokerInfo, state: AgentState): object {
+function invokerStatusOf({ id, status, drain, memoryMb }: InvokerInfo, state: AgentState): object {
   const { invokers } = state.dispatcher.view;
   const invoker = invokers.get(id);
   const { callsInFlight, unreservedMb, sampledAtMs, pool } = invoker;
@@ -45,6 +45,7 @@ function invokerStatusOf({ id, status, memoryMb }: InvokerInfo, state: AgentStat
   return {
     id,
     status,
+    drain: drain ?? null,
     isAvoided: invokers.isAvoided(invoker),
     memoryMb,
     busyMb: busy,

@@ -9,6 +9,7 @@ const INVOKERS_A_TURN = 1000;
 /** Sums over the listed invokers. */
 export class ClusterTotals {
   readonly byStatus = { up: 0, unhealthy: 0, unresponsive: 0, down: 0 };
+  readonly byDrainPhase = { leaving: 0, drained: 0, returning: 0 };
   /** The calls in flight on each of `listed`. */
   readonly calls: Int32Array;
   callsInFlight = 0;
@@ -40,9 +41,10 @@ export class ClusterTotals {
   }
 
   private add(index: number, invoker: InvokerView, nowMs: number): void {
-    const { status } = this.listed[index]!;
+    const { status, drain } = this.listed[index]!;
     const { callsInFlight, memoryMb, unreservedMb, sampledAtMs } = invoker;
     this.byStatus[status]++;
+    if (drain) this.byDrainPhase[drain]++;
     this.calls[index] = callsInFlight;
     this.callsInFlight += callsInFlight;
     this.mostCallsInFlight = Math.max(this.mostCallsInFlight, callsInFlight);

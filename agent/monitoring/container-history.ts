@@ -13,6 +13,7 @@ const PREPARATION_WORDS: Record<PreparationReason, string> = {
   'next-step': 'The step before it in a sequence or workflow had begun.',
   'new-version': 'Its action had been updated while it was busy.',
   'new-invoker': 'The invoker had just come up, and the action had no container.',
+  drain: "The invoker that had the action's container was being drained.",
   'held-calls': "Calls were waiting, and the action's other containers were busy.",
   'stem-cell': 'Actions of this runtime and size have lately started cold.',
   rule: "The keeper's rule expected a call.",

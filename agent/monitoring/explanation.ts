@@ -38,10 +38,16 @@ export function explain({ decision, placement, ending }: Activation): string {
     .join(' ');
 }
 
-function wherePlaced({ invoker, fallback }: Placement, decision: RecordedDecision | null): string {
+function wherePlaced(
+  { invoker, fallback, standing }: Placement,
+  decision: RecordedDecision | null,
+): string {
   if (fallback !== null) {
     const reason = FALLBACK_WORDS.get(fallback) ?? `the plugin gave the reason "${fallback}"`;
     return `OpenWhisk's own algorithm sent it to invoker ${invoker}, because ${reason}.`;
+  }
+  if (standing) {
+    return `It went to invoker ${invoker} by a standing answer: the policy had just chosen a warm container there for this action.`;
   }
   const first = decision?.ranked[0]?.invoker;
   if (!decision || first === undefined) {

@@ -84,6 +84,11 @@ function addCalls(scrape: Scrape, { counters, dispatcher }: AgentState, monitor:
   const fallbacks = byReason(counters.fallbacks, FALLBACK_WORDS.keys());
   count('answers', 'Rankings sent.', counters.answers);
   count('placed_by_agent', 'Calls placed by a ranking.', counters.placedByAgent);
+  count(
+    'placed_by_standing_answer',
+    'Calls placed by an earlier ranking, without a question.',
+    counters.placedByStandingAnswer,
+  );
   count('fallbacks', "Calls placed by OpenWhisk's own algorithm.", fallbacks);
   count('planned_fallbacks', 'Those that the roll-out ordered.', counters.plannedFallbacks);
   count('unplanned_fallbacks', 'Those that it did not.', counters.unplannedFallbacks);
@@ -127,6 +132,10 @@ function addCluster(scrape: Scrape, totals: ClusterTotals): void {
   const gauge = (name: string, help: string, reading: Reading): void =>
     scrape.gauge(`whiskrank_${name}`, help, reading);
   gauge('invokers', 'Invokers by health.', ['status', totals.byStatus]);
+  gauge('draining_invokers', 'Invokers that are being drained or brought back.', [
+    'phase',
+    totals.byDrainPhase,
+  ]);
   gauge('calls_in_flight', 'Calls on all invokers.', totals.callsInFlight);
   gauge('busiest_invoker_calls', 'The most calls on one invoker.', mostCallsInFlight);
   gauge('invoker_memory_bytes', 'User memory of healthy invokers.', totals.memoryMb * BYTES_PER_MB);

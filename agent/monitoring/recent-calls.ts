@@ -21,6 +21,7 @@ enum Field {
   AtMs,
   Invoker,
   FellBack,
+  Standing,
   WaitedMs,
   Outcome,
   CompletionMs,
@@ -66,6 +67,7 @@ export class RecentCalls implements AgentListener {
     this.numbers[row + Field.Invoker] = call.invokerId;
     this.numbers[row + Field.WaitedMs] = call.waitedMs;
     this.numbers[row + Field.FellBack] = call.fallback === null ? 0 : 1;
+    this.numbers[row + Field.Standing] = call.isStanding ? 1 : 0;
     if (call.fallback !== null) this.fallbacks.set(slot, call.fallback);
     const choice = this.decisions.shadowChoice(slot);
     if (choice !== undefined) this.shadow[choice === call.invokerId ? 'agreed' : 'differed']++;
@@ -125,6 +127,7 @@ export class RecentCalls implements AgentListener {
     return {
       invoker: row[Field.Invoker]!,
       fallback: row[Field.FellBack] ? this.fallbacks.get(slot) : null,
+      standing: row[Field.Standing] ? true : undefined,
       waitedMs: row[Field.WaitedMs]!,
     };
   }

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { PlacementRequest } from '../policies/policy';
+import type { InvokerView } from '../view/invoker-view';
 import type { ViewObserver } from '../view/view-observer';
 import type { Pools } from './pools';
 
@@ -10,6 +11,8 @@ import type { Pools } from './pools';
 export interface Keeper extends Omit<ViewObserver, 'onAdmitting' | 'onLearning'> {
   /** Asked before a call that could be held is placed on that invoker. True holds it after all. */
   holdsInstead?(request: PlacementRequest, invokerId: number): boolean;
+  /** How many of a leaving invoker's actions it has yet to warm elsewhere, once it has counted. */
+  actionsLeftOn?(invoker: InvokerView): number | undefined;
 }
 
 export interface KeeperDefinition {

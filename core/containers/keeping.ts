@@ -1,6 +1,6 @@
 import type { PlacementRequest } from '../policies/policy';
 import type { Container } from '../openwhisk/container-pool';
-import type { EventOf } from '../protocol/events';
+import type { Arrival, EventOf } from '../protocol/events';
 import type { PoolChange } from '../protocol/pool-reports';
 import type { ClusterView } from '../view/cluster-view';
 import type { InvokerView } from '../view/invoker-view';
@@ -49,7 +49,7 @@ export class Keeping implements Keeper {
     for (const invoker of this.view.invokers.all()) this.onListed(invoker, nowMs);
   }
 
-  onArrived(event: EventOf<'arrived'>, nowMs: number): void {
+  onArrived(event: Arrival, nowMs: number): void {
     this.ask((keeper) => keeper.onArrived?.(event, nowMs));
   }
 
@@ -90,6 +90,11 @@ export class Keeping implements Keeper {
   holdsInstead(request: PlacementRequest, invokerId: number): boolean {
     if (!this.isInForce) return false;
     return this.ask((keeper) => keeper.holdsInstead?.(request, invokerId)) ?? false;
+  }
+
+  actionsLeftOn(invoker: InvokerView): number | undefined {
+    const keeper = this.isInForce ? this.current?.keeper : undefined;
+    return keeper?.actionsLeftOn ? keeper.actionsLeftOn(invoker) : 0;
   }
 
   private tellListings(nowMs: number): void {

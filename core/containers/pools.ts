@@ -57,7 +57,14 @@ export class Pools {
 
   /** Those that obey, and that a controller would send the action's calls to. */
   hostsFor(controller: string, action: Action): InvokerView[] {
-    return this.view.invokers.groupFor(controller, action).usable.filter((one) => this.obeys(one));
+    const { invokers } = this.view;
+    const { usable } = invokers.groupFor(controller, action);
+    return usable.filter((one) => this.obeys(one) && !invokers.isGoing(one));
+  }
+
+  /** Those that the operator is about to drain. They still take calls. */
+  leavingInvokers(): InvokerView[] {
+    return this.view.invokers.leaving();
   }
 
   /** The container that the call ran in, if that is now idle and can be commanded. */
@@ -125,8 +132,12 @@ export class Pools {
   /** A start-up that takes a core from a call costs more than it could save. */
   hasCoreToSpare(invoker: InvokerView, nowMs: number): boolean {
     const { wantedCores, outsideThreads, cores } = invoker.forecastAt(nowMs);
-    const startUps = invoker.reported!.preparing + this.orderedOn(invoker).length;
-    return wantedCores + outsideThreads + startUps < Math.max(cores - 1, cores / 2);
+    return wantedCores + outsideThreads + this.startUpsOn(invoker) < Math.max(cores - 1, cores / 2);
+  }
+
+  /** The containers that have been ordered there, or are being prepared. */
+  startUpsOn(invoker: InvokerView): number {
+    return invoker.reported!.preparing + this.orderedOn(invoker).length;
   }
 
   /** For a container that its invoker has begun to prepare. */

@@ -9,6 +9,9 @@ import { PolicyWrapper } from './policy-wrapper';
  * learned from. Whether a call waits is settled before the draw, so waiting skews no probability.
  */
 export class Exploring extends PolicyWrapper {
+  /** Every call is to be a decision in the log. */
+  override readonly answersStand = false;
+
   constructor(
     network: Policy,
     private readonly share: number,

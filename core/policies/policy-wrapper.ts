@@ -6,6 +6,7 @@ import type { PlacementRequest, Planner, Policy, ReleaseOrder, Scoring } from '.
 export abstract class PolicyWrapper implements Policy {
   readonly reads: Reads;
   readonly holds: boolean | undefined;
+  readonly answersStand: boolean | undefined;
   readonly releaseOrder: ReleaseOrder | undefined;
   readonly planner: Planner | undefined;
   readonly maxCandidates: number | undefined;
@@ -14,6 +15,7 @@ export abstract class PolicyWrapper implements Policy {
   constructor(protected readonly inner: Policy) {
     this.reads = inner.reads;
     this.holds = inner.holds;
+    this.answersStand = inner.answersStand;
     this.releaseOrder = inner.releaseOrder;
     this.planner = inner.planner;
     this.maxCandidates = inner.maxCandidates;

@@ -96,6 +96,8 @@ export interface Planner {
 export interface Policy {
   readonly reads: Reads;
   readonly holds?: boolean;
+  /** It would choose a warm container again, so the plugin may do that for it for a moment. */
+  readonly answersStand?: boolean;
   /** By default the shortest run goes first. */
   readonly releaseOrder?: ReleaseOrder;
   readonly planner?: Planner;

@@ -2,7 +2,7 @@ import { andThen, type Awaitable } from '../../lib/awaitable';
 import { rankTop } from '../../lib/ranking';
 import type { InvokerState } from '../view/invoker-view';
 import { costMsOn } from './placement-estimate';
-import type { PlacementRequest, Scoring } from './policy';
+import type { PlacementRequest, Policy, Scoring } from './policy';
 import { PolicyWrapper } from './policy-wrapper';
 
 /** The estimates of two invokers that are alike differ by up to this share. */
@@ -16,6 +16,13 @@ const LOAD_TOLERANCE = 0.05;
  * its home under the stock balancer. If the view is wrong, that is where a container is.
  */
 export class PreferringHome extends PolicyWrapper {
+  override readonly answersStand: boolean;
+
+  constructor(inner: Policy, { answersStand = false } = {}) {
+    super(inner);
+    this.answersStand = answersStand;
+  }
+
   score(request: PlacementRequest): Awaitable<Scoring> {
     return andThen(this.inner.score(request), (scoring) => withHomeFirst(scoring, request));
   }

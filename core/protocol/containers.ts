@@ -36,6 +36,7 @@ export const PREPARATION_REASONS = [
   'next-step',
   'new-version',
   'new-invoker',
+  'drain',
   'held-calls',
   'stem-cell',
   /** A published keeper's. */

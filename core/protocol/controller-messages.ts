@@ -4,7 +4,7 @@ import { wishesSchema } from './wishes';
 
 /** The messages between a controller's plugin and the agent; see docs/formats.md. */
 export const PROTOCOL_VERSION = 1;
-const MAX_INVOKER_ID = 99_999;
+export const MAX_INVOKER_ID = 99_999;
 
 export const invokerIdSchema = z.int().min(0).max(MAX_INVOKER_ID);
 const callIdSchema = z.string().min(1).max(256);
@@ -26,6 +26,8 @@ export const actionSchema = z.object({
   wishes: wishesSchema.optional(),
 });
 
+export const drainPhaseSchema = z.enum(['leaving', 'drained', 'returning']);
+
 export const invokerSchema = z.object({
   id: invokerIdSchema,
   status: z.enum(['up', 'unhealthy', 'unresponsive', 'down']),
@@ -37,6 +39,8 @@ export const invokerSchema = z.object({
   tags: z.array(z.string()).optional(),
   /** Its pings have stopped, though not yet for as long as OpenWhisk needs to call it down. */
   silent: z.boolean().optional(),
+  /** The operator is taking it out of service, or bringing it back. */
+  drain: drainPhaseSchema.optional(),
 });
 
 /** The window of a live experiment in which a call arrived. */
@@ -60,6 +64,9 @@ const envelope = z.object({
   seq: z.int().positive(),
 });
 
+/** For how long the plugin kept the event back, to send it with others. */
+const lateMsSchema = millisecondsSchema.optional();
+
 export const controllerMessageSchema = z.discriminatedUnion('type', [
   envelope.extend({
     type: z.literal('arrived'),
@@ -82,12 +89,16 @@ export const controllerMessageSchema = z.discriminatedUnion('type', [
     waitedMs: millisecondsSchema,
     lineage: lineageSchema.optional(),
     experiment: experimentWindowSchema.optional(),
+    /** It followed a standing answer, and so had no `arrived`. */
+    standing: z.boolean().optional(),
+    lateMs: lateMsSchema,
   }),
   envelope.extend({
     type: z.literal('completed'),
     callId: callIdSchema,
     invoker: invokerIdSchema,
     outcome: z.enum(['ok', 'system-error', 'forced']),
+    lateMs: lateMsSchema,
   }),
   envelope.extend({ type: z.literal('invokers'), invokers: z.array(invokerSchema) }),
   /** Only the entries that differ from the controller's last list. */
@@ -109,11 +120,19 @@ export const controllerMessageSchema = z.discriminatedUnion('type', [
 export type Action = z.infer<typeof actionSchema>;
 export type Lineage = z.infer<typeof lineageSchema>;
 export type InvokerInfo = z.infer<typeof invokerSchema>;
+export type DrainPhase = z.infer<typeof drainPhaseSchema>;
 export type ExperimentWindow = z.infer<typeof experimentWindowSchema>;
 export type ControllerMessage = z.infer<typeof controllerMessageSchema>;
 
 export type AgentMessage = { v: typeof PROTOCOL_VERSION } & (
-  | { type: 'answer'; callId: string; ranked: readonly number[]; hold?: true; guard?: true }
+  | {
+      type: 'answer';
+      callId: string;
+      ranked: readonly number[];
+      hold?: true;
+      guard?: true;
+      standsMs?: number;
+    }
   | { type: 'heartbeat' }
   /** The plugin adds a call's identity to the command, and passes it on through Kafka. */
   | {

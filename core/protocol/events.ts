@@ -26,6 +26,9 @@ export type ClusterEvent = StreamEvent | HostSample | TimingRecord | TimerEvent 
 
 export type EventOf<Type extends ClusterEvent['type']> = Extract<ClusterEvent, { type: Type }>;
 
+/** A call that has reached a controller, whether or not the agent is asked about it. */
+export type Arrival = Pick<EventOf<'arrived'>, 'controller' | 'callId' | 'action'>;
+
 export const TIMER: TimerEvent = { type: 'timer' };
 export const WAKE: WakeEvent = { type: 'wake' };
 export const TIMER_INTERVAL_MS = 1000;

@@ -14,6 +14,7 @@ export interface RedisKeys {
   readonly beforeTrial: string;
   readonly trialLock: string;
   readonly rollout: string;
+  readonly drains: string;
   readonly experiment: string;
   readonly workflows: string;
   readonly agents: string;
@@ -36,6 +37,7 @@ export function redisKeys(prefix: string): RedisKeys {
     beforeTrial: `${prefix}:before-trial`,
     trialLock: `${prefix}:trial-lock`,
     rollout: `${prefix}:rollout`,
+    drains: `${prefix}:drains`,
     experiment: `${prefix}:experiment`,
     workflows: `${prefix}:workflows`,
     agents: `${prefix}:agents`,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { PROTOCOL_VERSION } from './controller-messages';
+import { drainReportSchema } from './drains';
 import { KEEPER_PAUSES } from './keeper-pauses';
 
 /** What plugins and agents say of themselves in Redis; see docs/formats.md. */
@@ -32,6 +33,8 @@ export const controllerReportSchema = report.extend({
   rival: z
     .object({ controller: z.string(), cluster: z.enum(['other', 'same', 'unknown']) })
     .optional(),
+  /** Absent if the plugin cannot follow drains. */
+  drains: z.array(drainReportSchema).optional(),
 });
 
 /** How many of the latest guesses of warm or cold a report covers. */
@@ -90,6 +93,8 @@ export const agentReportSchema = report.extend({
   /** How well the view knows the real containers. */
   view: viewReportSchema.optional(),
   containers: containersReportSchema.optional(),
+  /** For each invoker that is leaving, how many of its actions are still to be warmed elsewhere. */
+  moves: z.array(z.object({ id: z.int(), actionsLeft: z.int() })).optional(),
   /** The versions that collectors have lately reported. */
   collectorVersions: z.array(z.string()),
 });

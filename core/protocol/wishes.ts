@@ -40,3 +40,12 @@ export function isPermitted(requires: readonly string[], tags: readonly string[]
 export function deadlineMsOf(wishes: Wishes | undefined, worstRunMs: number): number {
   return wishes?.deadlineMs ?? (wishes?.deadlineFactor ?? Infinity) * worstRunMs;
 }
+
+/** Whether the call asks for anything that a call with no wishes might not get. */
+export function bearOnPlacement(wishes: Wishes | undefined): boolean {
+  if (!wishes) return false;
+  const { deadlineMs, deadlineFactor, dataZone, requires, prefers } = wishes;
+  return [deadlineMs, deadlineFactor, dataZone, requires?.[0], prefers?.[0]].some(
+    (wish) => wish !== undefined,
+  );
+}

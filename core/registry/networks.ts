@@ -39,7 +39,7 @@ export function networkDefinition(
       return following(new DarlyPlanner(mapper ?? DEFAULT_MAPPER, bestMoveBy(scorer)));
     }
     const network = new NetworkPolicy(featureSet, scorer, holds);
-    return featureSet.prefersHome ? new PreferringHome(network) : network;
+    return featureSet.prefersHome ? new PreferringHome(network, { answersStand: true }) : network;
   };
   return { name, model: { sha256, featureSet: featureSet.name }, canHold, create };
 }

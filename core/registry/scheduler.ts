@@ -2,6 +2,7 @@ import type { Keeping } from '../containers/keeping';
 import { Deadlines } from '../deadlines/deadlines';
 import type { Policy } from '../policies/policy';
 import type { DeciderOptions } from '../scheduling/decider';
+import { Draining } from '../scheduling/draining';
 import { Scheduler } from '../scheduling/scheduler';
 import type { ClusterView } from '../view/cluster-view';
 import { WorkflowExtension } from '../workflows/workflow-extension';
@@ -14,7 +15,12 @@ export function createScheduler(
   { keeping, ...options }: DeciderOptions & { readonly keeping?: Keeping } = {},
 ): { scheduler: Scheduler; workflows: Workflows } {
   const ofWorkflows = new WorkflowExtension(view);
-  const extensions = [new Deadlines(view.demands), ofWorkflows, ...(keeping ? [keeping] : [])];
+  const extensions = [
+    new Deadlines(view.demands),
+    new Draining(view),
+    ofWorkflows,
+    ...(keeping ? [keeping] : []),
+  ];
   return {
     scheduler: new Scheduler(view, extensions, policy, options),
     workflows: ofWorkflows.workflows,

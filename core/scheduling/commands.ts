@@ -9,6 +9,8 @@ export interface PlaceCommand {
   readonly arrival: EventOf<'arrived'>;
   /** Invoker ids, best first. */
   readonly ranked: readonly number[];
+  /** For how long the first also holds for the action's next calls. */
+  readonly standsMs?: number;
   readonly request: PlacementRequest;
   readonly scoring: Scoring;
   /** One for each of `ranked`, if the scheduler was asked to explain itself. */

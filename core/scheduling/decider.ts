@@ -20,11 +20,14 @@ import type { Extension } from './extension';
 import type { Guard } from './guard';
 import { preferred } from './preferences';
 import { shortlist } from './shortlist';
+import { StandingAnswers } from './standing-answers';
 
 export interface DeciderOptions {
   readonly maxRanked?: number;
   readonly guard?: Guard;
   readonly explains?: boolean;
+  /** For how long an answer may stand. Without it, none does. */
+  readonly standingMs?: number;
 }
 
 /** Decides one call: filter, score, select. */
@@ -32,6 +35,7 @@ export class Decider {
   private readonly filters: readonly Required<Pick<Extension, 'narrow'>>[];
   private readonly holders: readonly Required<Pick<Extension, 'holdsInstead'>>[];
   private readonly random = new Random('shortlist');
+  private readonly standing = new StandingAnswers();
 
   constructor(
     private readonly view: ClusterView,
@@ -128,8 +132,22 @@ export class Decider {
       candidates[best[0]!]!,
       this.extensions,
     );
+    const standsMs = this.standsMsOf(arrival, request, candidates[best[0]!]!);
     if (!arrival.shadow) this.view.countAnswer(arrival, ranked[0]!, nowMs);
-    return { type: 'place', arrival, ranked, request, scoring, snapshots };
+    return { type: 'place', arrival, ranked, standsMs, request, scoring, snapshots };
+  }
+
+  private standsMsOf(
+    { controller, action, shadow }: EventOf<'arrived'>,
+    request: PlacementRequest,
+    chosen: InvokerState,
+  ): number | undefined {
+    const { standingMs } = this.options;
+    if (!standingMs || shadow || !this.policy.answersStand) return undefined;
+    const stands =
+      this.standing.mayStand(request, controller, chosen) &&
+      !this.extensions.some((extension) => extension.decidesEachCall?.(action));
+    return stands ? standingMs : undefined;
   }
 }
 

@@ -1,4 +1,5 @@
 import type { PlacementRequest, Policy } from '../policies/policy';
+import type { Action } from '../protocol/controller-messages';
 import type { EventOf } from '../protocol/events';
 import type { InvokerGroup } from '../view/invoker-registry';
 import type { ViewObserver } from '../view/view-observer';
@@ -15,6 +16,8 @@ export interface Extension extends ViewObserver {
   isGoodEnough?(request: PlacementRequest, costMs: number): boolean;
   /** Asked before a call that could be held is placed. True holds it after all. */
   holdsInstead?(request: PlacementRequest, invokerId: number): boolean;
+  /** Whether each call of the action must be decided by itself, so that no answer may stand. */
+  decidesEachCall?(action: Action): boolean;
   /** For work that must not delay an arrival's answer. It returns a promise only if it has any. */
   betweenDecisions?(nowMs: number): Promise<void> | undefined;
 }

@@ -1,7 +1,13 @@
 import { ChurningMap } from '../../lib/churning-map';
+import { RecentMap } from '../../lib/recent-map';
 import type { Container } from '../openwhisk/container-pool';
 import type { Action } from '../protocol/controller-messages';
-import { isFromController, type ClusterEvent, type EventOf } from '../protocol/events';
+import {
+  isFromController,
+  type Arrival,
+  type ClusterEvent,
+  type EventOf,
+} from '../protocol/events';
 import type { Loss } from '../protocol/pool-reports';
 import type { TimingRecord } from '../protocol/timing-record';
 import { CpuModel } from './cpu-sharing';
@@ -22,6 +28,8 @@ const MAX_TRACKED_CALLS = 500_000;
 const PROVISIONAL_GRACE_MS = 1000;
 /** How long a completed call waits for its timing record, which Kafka may never bring. */
 const TIMING_WAIT_MS = 5000;
+/** Enough for the calls that all controllers may have kept back. */
+const MAX_EARLY_TIMINGS = 2048;
 /** Well past OpenWhisk's forced ack. Only the calls of a controller that is gone get this old. */
 const ABANDONED_AFTER_MS = 3_600_000;
 
@@ -62,6 +70,8 @@ export class ClusterView {
     mistimedCalls: 0,
   };
   private readonly calls = new ChurningMap<TrackedCall>();
+  /** A standing answer's call is reported late, so its timing record may come first. */
+  private readonly earlyTimings = new RecentMap<TimingRecord>(MAX_EARLY_TIMINGS);
   private readonly observers: ViewObserver[] = [];
   private hooks = byHook([]);
   /** The time of the latest event, since what a reported pool would evict depends on it. */
@@ -99,14 +109,13 @@ export class ClusterView {
     this.clock.nowMs = nowMs;
     switch (event.type) {
       case 'arrived':
-        if (this.reads >= Reads.Work) this.demands.noteArrival(event.action, nowMs);
-        for (const observer of this.hooks.onArrived) observer.onArrived(event, nowMs);
+        this.onArrived(event, nowMs);
         break;
       case 'placed':
-        this.onPlaced(event, nowMs);
+        this.onPlaced(event, nowMs - (event.lateMs ?? 0));
         break;
       case 'completed':
-        this.onCompleted(event, nowMs);
+        this.onCompleted(event, nowMs - (event.lateMs ?? 0));
         break;
       case 'invokers':
         this.invokers.update(event, nowMs);
@@ -196,8 +205,18 @@ export class ClusterView {
     return hasRoom;
   }
 
+  private onArrived(arrival: Arrival, nowMs: number): void {
+    if (this.reads >= Reads.Work) this.demands.noteArrival(arrival.action, nowMs);
+    for (const observer of this.hooks.onArrived) observer.onArrived(arrival, nowMs);
+  }
+
   private onPlaced(event: EventOf<'placed'>, nowMs: number): void {
+    if (event.standing) this.onArrived(event, nowMs);
     const call = this.admit(event.controller, event, nowMs);
+    if (event.standing) {
+      call.isStanding = true;
+      call.timing = this.earlyTimings.take(call.callId);
+    }
     call.waitedMs = event.waitedMs;
     call.fallback = event.fallback;
     call.experiment = event.experiment;
@@ -241,7 +260,7 @@ export class ClusterView {
   /** The record and the ack take different routes, so either can come first. */
   private onTiming(timing: TimingRecord): void {
     const call = this.calls.get(timing.callId);
-    if (!call) return;
+    if (!call) return this.earlyTimings.set(timing.callId, timing);
     call.timing = timing;
     if (call.stage === 'completed') this.settle(call);
   }

@@ -1,6 +1,6 @@
 import { RecentMap } from '../../lib/recent-map';
 import { ProbeOrder } from '../openwhisk/stock-hash';
-import type { Action, InvokerInfo } from '../protocol/controller-messages';
+import type { Action, DrainPhase, InvokerInfo } from '../protocol/controller-messages';
 import { DEFAULT_HARDWARE, type MachineFacts } from '../protocol/machine-facts';
 import { isPermitted } from '../protocol/wishes';
 import type { InvokerView, NodeUse } from './invoker-view';
@@ -59,6 +59,8 @@ export function narrowed(group: InvokerGroup, usable: readonly InvokerView[]): I
  * controller: one that is starting lists as down the invokers that it has not yet heard from.
  */
 export class InvokerRegistry {
+  /** As the last controller to change it has said. */
+  readonly drains = new Map<InvokerView, DrainPhase>();
   private readonly byId: (InvokerView | undefined)[] = [];
   private readonly known: InvokerView[] = [];
   /** The newest last. */
@@ -93,8 +95,8 @@ export class InvokerRegistry {
 
   /**
    * The invokers that a call may use. Required tags take the place of the pools, as they do in the
-   * plugin. An invoker must be up and large enough, and is left out while it is away or stalled,
-   * unless no other remains.
+   * plugin. An invoker must be up and large enough, and is left out while it is drained, away or
+   * stalled, unless no other remains.
    */
   groupFor(controller: string, action: Action): InvokerGroup {
     const listing = this.listings.get(controller);
@@ -114,6 +116,15 @@ export class InvokerRegistry {
 
   isAvoided(invoker: InvokerView): boolean {
     return this.avoided.has(invoker);
+  }
+
+  leaving(): InvokerView[] {
+    return [...this.drains.keys()].filter((invoker) => this.drains.get(invoker) === 'leaving');
+  }
+
+  /** Whether the operator is taking it out of service, or has. */
+  isGoing(invoker: InvokerView): boolean {
+    return this.drains.size > 0 && (this.drains.get(invoker) ?? 'returning') !== 'returning';
   }
 
   update({ controller, epoch, invokers }: InvokerList, nowMs: number): void {
@@ -173,6 +184,8 @@ export class InvokerRegistry {
       invoker.resize(info.memoryMb);
       this.dropGroups();
     }
+    if (info.drain) this.drains.set(invoker, info.drain);
+    else if (this.drains.size > 0) this.drains.delete(invoker);
     const wasHeard = before !== undefined && isHeard(before);
     if (wasHeard && !isHeard(info)) {
       invoker.loseReports(nowMs);
@@ -217,7 +230,9 @@ export class InvokerRegistry {
   }
 
   private sizedGroups(infos: readonly InvokerInfo[]): SizedGroups {
-    const usable = infos.filter(({ status }) => status === 'up').map(({ id }) => this.get(id));
+    const up = infos.filter(({ status }) => status === 'up');
+    const inService = up.filter(({ drain }) => drain !== 'drained');
+    const usable = (inService[0] ? inService : up).map(({ id }) => this.get(id));
     const members = infos.map(({ id }) => this.get(id));
     const tags = new Map(infos.flatMap(({ id, tags }) => (tags ? [[id, tags] as const] : [])));
     return {

@@ -29,6 +29,8 @@ export class TrackedCall {
   /** What it adds to its invoker's backlog while it is queued. */
   queuedWorkMs = 0;
   fallback: string | null = null;
+  /** The plugin placed it by a standing answer, without asking. */
+  isStanding = false;
   experiment: ExperimentWindow | undefined = undefined;
   /** When it is believed to have got a container. */
   startedAtMs: number;

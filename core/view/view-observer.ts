@@ -1,6 +1,6 @@
 import { having } from '../../lib/hooks';
 import type { Container } from '../openwhisk/container-pool';
-import type { EventOf } from '../protocol/events';
+import type { Arrival, EventOf } from '../protocol/events';
 import type { Loss, PoolChange } from '../protocol/pool-reports';
 import type { InvokerView } from './invoker-view';
 import type { TrackedCall } from './tracked-call';
@@ -10,7 +10,7 @@ import type { TrackedCall } from './tracked-call';
  * quick.
  */
 export interface ViewObserver {
-  onArrived?(event: EventOf<'arrived'>, nowMs: number): void;
+  onArrived?(event: Arrival, nowMs: number): void;
   /** The call is about to be counted against its invoker, whether it is new or restored. */
   onAdmitting?(call: TrackedCall): void;
   /** A controller has said where a call went. */

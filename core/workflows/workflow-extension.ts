@@ -1,4 +1,5 @@
 import type { Policy } from '../policies/policy';
+import type { Action } from '../protocol/controller-messages';
 import type { EventOf } from '../protocol/events';
 import type { Extension } from '../scheduling/extension';
 import type { ClusterView } from '../view/cluster-view';
@@ -29,6 +30,10 @@ export class WorkflowExtension implements Extension {
 
   narrow(group: InvokerGroup, arrival: EventOf<'arrived'>, nowMs: number): InvokerGroup {
     return nearItsInput(group, arrival, this.workflows, this.view, nowMs);
+  }
+
+  decidesEachCall({ name }: Action): boolean {
+    return this.workflows.roleOf(name) !== undefined;
   }
 
   betweenDecisions(nowMs: number): Promise<void> | undefined {

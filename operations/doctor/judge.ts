@@ -33,6 +33,7 @@ function* judgeInOrder({ version, redis, controller, couchDb, log }: Facts): Ite
     yield* judgeAgents(agents);
     yield* judgeVersions(version, { agents, controllers });
     yield* judgeRollout({ rollout, controllers });
+    yield* judgeDrains(controllers);
     yield* judgeFallbacks(placements);
   }
   if (couchDb.state === 'failed') {
@@ -83,6 +84,17 @@ function* judgeVersions(
     return `${version} (${names.join(', ')})`;
   });
   yield problem('versions-differ', `Versions differ: ${groups.join('; ')}.`, SAME_VERSION);
+}
+
+function* judgeDrains(controllers: RedisFacts['controllers']): Iterable<Finding> {
+  const reports = controllers.flatMap(({ drains = [] }) => drains);
+  const ids = new Set(reports.filter(({ phase }) => phase === 'drained').map(({ id }) => id));
+  if (ids.size === 0) return;
+  yield note(
+    'invokers-drained',
+    `These invokers are drained, and get no calls: ${[...ids].join(', ')}.`,
+    '`whiskrank undrain ID` brings one back.',
+  );
 }
 
 function* judgeRollout({

@@ -143,6 +143,7 @@ export class ClusteredControllers {
         return;
       }
       expect(event!.fallback).toBeNull();
+      if (event!.standing) return;
       const { policy, ranked, candidates } = decisions.get(callId)!;
       expect([policy, ranked[0], [...candidates].sort()]).toEqual([
         'whiskrank-hold',

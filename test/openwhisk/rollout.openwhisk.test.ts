@@ -69,11 +69,14 @@ function untilMoreCalls(soFar: readonly string[], count: number): Promise<void> 
   return eventually(() => expect(soFar.length).toBeGreaterThanOrEqual(wanted), 2 * MINUTE_MS);
 }
 
+/** Leaves out the calls that followed a standing answer. */
 function decisionsOn(callIds: string[]) {
   return eventually(async () => {
     const { decisions } = await testbed.trajectories();
-    expect(callIds.filter((id) => !decisions.has(id))).toEqual([]);
-    return callIds.map((id) => decisions.get(id)!);
+    const placed = await placements(testbed);
+    const asked = callIds.filter((id) => !placed.get(id)?.standing);
+    expect(asked.filter((id) => !decisions.has(id))).toEqual([]);
+    return asked.map((id) => decisions.get(id)!);
   });
 }
 

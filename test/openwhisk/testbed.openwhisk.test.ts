@@ -81,16 +81,23 @@ async function untilTheAgentPlaces(): Promise<string> {
   });
 }
 
+/** The call whose answer this one followed, which is itself unless that was a standing answer. */
+function deciderOf(placed, id) {
+  const { action, seq, standing } = placed.get(id) ?? {};
+  const isAsked = (one) => one.action.name === action.name && one.seq < seq && !one.standing;
+  return standing ? [...placed.values()].findLast(isAsked).callId : id;
+}
+
 /** Checks that `policy` chose for every call and that each ran there; gives the invokers. */
 async function expectPlacedBy(policy: string, callIds: string[]): Promise<number[]> {
   const ran = await invokersThatRan(testbed, callIds);
   const placed = await placements(testbed);
   const { decisions } = await testbed.trajectories();
-  const seen = callIds.map((id) => ({
-    fallback: placed.get(id)?.fallback,
-    policy: decisions.get(id)?.policy,
-    invoker: decisions.get(id)?.ranked[0],
-  }));
+  const seen = callIds.map((id) => {
+    const decision = decisions.get(deciderOf(placed, id));
+    const { fallback } = placed.get(id) ?? {};
+    return { fallback, policy: decision?.policy, invoker: decision?.ranked[0] };
+  });
   expect(seen).toEqual(ran.map((invoker) => ({ fallback: null, policy, invoker })));
   return ran;
 }

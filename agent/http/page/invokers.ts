@@ -23,6 +23,7 @@ export function invokersOf(view: ClusterView, totals: ClusterTotals, nowMs: numb
   const isCapped = listed.length > INVOKERS_SHOWN;
   const notes = Object.entries({
     ...totals.byStatus,
+    ...totals.byDrainPhase,
     'without a fresh sample': totals.withoutFreshSample,
   })
     .filter(([, count]) => count > 0)
@@ -42,7 +43,11 @@ function busiest({ listed, calls }: ClusterTotals): InvokerInfo[] {
   return rankTop(calls, INVOKERS_SHOWN).map((index) => listed[index]!);
 }
 
-function cellsOf({ id, status }: InvokerInfo, invoker: InvokerView, nowMs: number): Content[] {
+function cellsOf(
+  { id, status, drain }: InvokerInfo,
+  invoker: InvokerView,
+  nowMs: number,
+): Content[] {
   const { sampledAtMs } = invoker;
   const isFresh = invoker.freshSample(nowMs) !== undefined;
   const age =
@@ -51,7 +56,7 @@ function cellsOf({ id, status }: InvokerInfo, invoker: InvokerView, nowMs: numbe
       : formatDuration(Math.max(0, Math.round(nowMs - sampledAtMs)));
   return [
     id,
-    badge(STATUS_TONES[status], status),
+    [badge(STATUS_TONES[status], status), drain && [' ', badge('warn', drain)]],
     invoker.callsInFlight,
     memoryBar(memoryMbOf(invoker)),
     gauge(isFresh ? invoker.work.host.busyShare : NaN),

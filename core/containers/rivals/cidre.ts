@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { mean } from '../../../lib/statistics';
 import { numberSetting } from '../../policies/rule';
 import { levelTerms } from '../../protocol/containers';
-import type { EventOf } from '../../protocol/events';
+import type { Arrival } from '../../protocol/events';
 import type { TrackedCall } from '../../view/tracked-call';
 import { ByAction } from '../by-action';
 import { defineKeeper } from '../keeper';
@@ -42,7 +42,7 @@ class Cidre extends FaasCache {
     queue.waitsMs[queue.calls++ % CALLS_JUDGED] = waitedMs;
   }
 
-  onArrived({ action, controller }: EventOf<'arrived'>, nowMs: number): void {
+  onArrived({ action, controller }: Arrival, nowMs: number): void {
     const queue = this.queues.of(action);
     const { runMs } = this.pools.demands.of(action.name);
     if (!(this.own.waitWeight * mean(queue.waitsMs) > runMs.value)) return;

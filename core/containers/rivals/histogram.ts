@@ -3,7 +3,7 @@ import { Agenda } from '../../../lib/agenda';
 import { numberSetting } from '../../policies/rule';
 import { levelTerms } from '../../protocol/containers';
 import type { Action } from '../../protocol/controller-messages';
-import { TIMER_INTERVAL_MS, type EventOf } from '../../protocol/events';
+import { TIMER_INTERVAL_MS, type Arrival } from '../../protocol/events';
 import { MAX_FUNCTIONS } from '../../view/function-demands';
 import type { TrackedCall } from '../../view/tracked-call';
 import { ByAction } from '../by-action';
@@ -53,7 +53,7 @@ class Histogram implements Keeper {
     private readonly settings: z.output<typeof settingsSchema>,
   ) {}
 
-  onArrived({ action, controller }: EventOf<'arrived'>, nowMs: number): void {
+  onArrived({ action, controller }: Arrival, nowMs: number): void {
     const times = this.times.of(action);
     const bin = Math.floor((nowMs - times.lastEndMs) / BIN_MS);
     times.controller = controller;

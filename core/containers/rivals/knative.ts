@@ -3,7 +3,7 @@ import { Fifo } from '../../../lib/fifo';
 import { numberSetting } from '../../policies/rule';
 import { levelTerms } from '../../protocol/containers';
 import type { Action } from '../../protocol/controller-messages';
-import type { EventOf } from '../../protocol/events';
+import type { Arrival } from '../../protocol/events';
 import type { TrackedCall } from '../../view/tracked-call';
 import { ByAction } from '../by-action';
 import { defineKeeper, type Keeper } from '../keeper';
@@ -77,7 +77,7 @@ class Knative implements Keeper {
     private readonly settings: z.output<typeof settingsSchema>,
   ) {}
 
-  onArrived({ action, controller }: EventOf<'arrived'>, nowMs: number): void {
+  onArrived({ action, controller }: Arrival, nowMs: number): void {
     const revision = this.revisions.of(action);
     revision.controller = controller;
     revision.lastCallMs = nowMs;

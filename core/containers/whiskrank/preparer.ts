@@ -53,7 +53,8 @@ export class Preparer {
     isHost = (invoker: InvokerView): boolean => this.pools.hasCoreToSpare(invoker, nowMs),
   ): boolean {
     const { pools } = this;
-    const { action, controller, staysPut } = habits;
+    const { action, controller } = habits;
+    const staysPut = habits.staysPut && wanted.reason !== 'drain';
     const saved = this.savedByCaller.get(action.caller) ?? 0;
     if (saved === 0 || habits.isRetired || !this.mayPrepare(action)) return false;
     const { lastInvokerId } = pools.demands.of(action.name);

@@ -2,7 +2,7 @@ import { Agenda } from '../../../lib/agenda';
 import { isHealthTest, type Container } from '../../openwhisk/container-pool';
 import type { PlacementRequest } from '../../policies/policy';
 import { isStemCell, type KeepTerms } from '../../protocol/containers';
-import { TIMER_INTERVAL_MS, type EventOf } from '../../protocol/events';
+import { TIMER_INTERVAL_MS, type Arrival, type EventOf } from '../../protocol/events';
 import type { PoolChange } from '../../protocol/pool-reports';
 import { MAX_FUNCTIONS, type FunctionDemand } from '../../view/function-demands';
 import type { InvokerView } from '../../view/invoker-view';
@@ -13,6 +13,7 @@ import type { Copy, Pools } from '../pools';
 import type { Appointment } from './appointments';
 import { Habits } from './habits';
 import { holdsForContainer } from './held-queues';
+import { Moves } from './moves';
 import { NewInvokers } from './new-invokers';
 import { NextSteps } from './next-steps';
 import { Preparer } from './preparer';
@@ -33,6 +34,7 @@ class WhiskRankKeeper implements Keeper {
   private readonly nextSteps: NextSteps;
   private readonly versions: Versions;
   private readonly newInvokers: NewInvokers;
+  private readonly moves: Moves;
 
   constructor(
     private readonly pools: Pools,
@@ -44,9 +46,15 @@ class WhiskRankKeeper implements Keeper {
     this.nextSteps = new NextSteps(pools.demands, preparer, settings.leastChance);
     this.versions = new Versions(pools, preparer);
     this.newInvokers = new NewInvokers(pools, preparer, (...of) => this.termsFrom(...of));
+    this.moves = new Moves(
+      pools,
+      preparer,
+      (action) => this.habits.of(action),
+      (...of) => this.termsFrom(...of),
+    );
   }
 
-  onArrived({ action, controller }: EventOf<'arrived'>, nowMs: number): void {
+  onArrived({ action, controller }: Arrival, nowMs: number): void {
     const habits = this.habits.of(action);
     this.versions.noteArrival(habits, nowMs);
     habits.noteArrival(controller, nowMs);
@@ -58,6 +66,10 @@ class WhiskRankKeeper implements Keeper {
     const { pools, preparer } = this;
     if (!preparer.mayPrepare(action)) return false;
     return holdsForContainer(this.habits.of(action), request, id, pools, preparer);
+  }
+
+  actionsLeftOn(invoker: InvokerView): number | undefined {
+    return this.moves.actionsLeftOn(invoker);
   }
 
   onPlaced({ action, placedAtMs }: Readonly<TrackedCall>, { lineage }: EventOf<'placed'>): void {
@@ -113,6 +125,7 @@ class WhiskRankKeeper implements Keeper {
       this.prepare(habits, nowMs);
       this.planPreparation(habits, nowMs + TIMER_INTERVAL_MS);
     }
+    this.moves.advance(nowMs);
     this.newInvokers.fill(nowMs);
     this.stemCells.review(nowMs);
   }

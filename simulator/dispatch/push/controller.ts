@@ -10,7 +10,7 @@ import {
   type EventOf,
 } from '../../../core/protocol/events';
 import type { TimingRecord } from '../../../core/protocol/timing-record';
-import type { Command, DeclineCommand } from '../../../core/scheduling/commands';
+import type { Command, DeclineCommand, PlaceCommand } from '../../../core/scheduling/commands';
 import type { Scheduler } from '../../../core/scheduling/scheduler';
 import { andThen, type Awaitable } from '../../../lib/awaitable';
 import { InputError } from '../../../lib/input-error';
@@ -20,6 +20,8 @@ import type { SimulatedCall } from '../../traffic/simulated-call';
 import type { Dispatcher } from '../dispatcher';
 import { KafkaIntake } from './kafka-intake';
 import type { KeeperLink } from './kept-pool';
+import { KeptBackEvents } from './kept-back-events';
+import { StandingAnswers } from './standing-answers';
 import { StartUps } from './start-ups';
 import type { StockFallback } from './stock-fallback';
 import { UnplacedCalls } from './unplaced-calls';
@@ -38,6 +40,8 @@ export interface PushOptions {
   readonly sendsSamples: boolean;
   /** What asking the scheduler adds to each call. */
   readonly pluginMs: number;
+  /** Keeping track of standing answers takes time, so it is left out where none will come. */
+  readonly answersStand?: boolean;
   /** With one, every invoker reports its pool and takes commands. */
   readonly keeper?: Pick<KeeperDefinition, 'name' | 'makesStemCells'>;
   /** Hears every event before the scheduler does. */
@@ -52,6 +56,8 @@ export class PushController implements Dispatcher {
   private readonly intakes: readonly KafkaIntake[];
   private readonly unplaced: UnplacedCalls;
   private readonly startUps: StartUps | undefined;
+  private readonly standing: StandingAnswers | undefined;
+  private readonly keptBack: KeptBackEvents;
   private seq = 0;
   private wakeAtMs = NaN;
 
@@ -60,6 +66,8 @@ export class PushController implements Dispatcher {
     private readonly options: PushOptions,
   ) {
     this.unplaced = new UnplacedCalls(cluster.platform.maxHeld);
+    this.standing = options.answersStand ? new StandingAnswers(cluster) : undefined;
+    this.keptBack = new KeptBackEvents(cluster.queue, (event) => this.tell(event));
     const concurrencyLimit = Math.max(...cluster.functions.map((spec) => spec.concurrency ?? 1));
     const { keeper } = options;
     this.startUps = keeper && new StartUps();
@@ -84,9 +92,12 @@ export class PushController implements Dispatcher {
   }
 
   submit(call: SimulatedCall): Awaitable<void> {
+    this.startUps?.remember(call);
+    const invoker = this.standing?.take(call);
+    if (invoker !== undefined) return this.followStandingAnswer(call, invoker);
     const holdWithinMs = this.unplaced.canHold(call) ? this.cluster.platform.maxHoldMs : 0;
     this.unplaced.add(call);
-    this.startUps?.remember(call);
+    this.keptBack.flush();
     return this.ask({
       v,
       type: 'arrived',
@@ -123,12 +134,26 @@ export class PushController implements Dispatcher {
       const pools = { managed: id < sizes.managed, blackbox: id >= length - sizes.blackbox };
       return { id, status, memoryMb, ...pools, ...(tags && { tags }) };
     });
+    this.keptBack.flush();
     this.tell({ v, type: 'invokers', controller, epoch, seq: ++this.seq, invokers });
   }
 
   private complete(callId: string, invoker: number, outcome: 'ok' | 'forced'): Awaitable<void> {
     const seq = ++this.seq;
-    return this.ask({ v, type: 'completed', controller, epoch, seq, callId, invoker, outcome });
+    const event = {
+      v,
+      type: 'completed',
+      controller,
+      epoch,
+      seq,
+      callId,
+      invoker,
+      outcome,
+    } as const;
+    const stands = this.standing?.completed(callId, invoker, outcome === 'ok');
+    if (stands && this.unplaced.isEmpty) return this.keptBack.add(event);
+    this.keptBack.flush();
+    return this.ask(event);
   }
 
   private startCollector(collector: SimulatedCollector, phase: number): void {
@@ -149,7 +174,7 @@ export class PushController implements Dispatcher {
   }
 
   /** Passes on an event that calls for no decision. */
-  private tell(event: EventOf<'invokers' | 'placed' | 'sample' | 'timing'>): void {
+  private tell(event: EventOf<'invokers' | 'placed' | 'completed' | 'sample' | 'timing'>): void {
     const { nowMs } = this.cluster.queue;
     this.options.onEvent?.(event, nowMs);
     void this.options.scheduler.handle(event, nowMs, 'follow');
@@ -161,7 +186,7 @@ export class PushController implements Dispatcher {
       if (command.type === 'request-listing') this.command(command.invoker, { type: 'list' });
       if (command.type === 'wake') this.wakeAt(command.atMs);
       if (command.type === 'hold') this.unplaced.hold(command.arrival.callId);
-      if (command.type === 'place') this.place(command.arrival.callId, command.ranked);
+      if (command.type === 'place') this.place(command);
     }
   };
 
@@ -173,7 +198,7 @@ export class PushController implements Dispatcher {
     }
     const invoker = reason === 'guard' ? this.options.fallback.invokerFor(arrival) : undefined;
     if (invoker === undefined) this.cluster.fail(this.unplaced.take(arrival.callId), 'refused');
-    else this.place(arrival.callId, [invoker], reason);
+    else this.place({ arrival, ranked: [invoker] }, reason);
   }
 
   private wakeAt(atMs: number): void {
@@ -181,28 +206,50 @@ export class PushController implements Dispatcher {
     this.cluster.queue.at(atMs, () => (this.wakeAtMs === atMs ? this.ask(WAKE) : undefined));
   }
 
-  private place(callId: string, ranked: readonly number[], fallback: string | null = null): void {
-    const { queue, platform } = this.cluster;
-    const call = this.unplaced.take(callId);
+  private place(
+    { arrival, ranked, standsMs }: Pick<PlaceCommand, 'arrival' | 'ranked' | 'standsMs'>,
+    fallback: string | null = null,
+  ): void {
+    const call = this.unplaced.take(arrival.callId);
     const invoker = this.firstThatFits(ranked, call);
-    call.heldMs = queue.nowMs - call.arrivedMs;
-    this.tell({
+    this.standing?.placed(call, invoker, invoker === ranked[0] ? standsMs : 0);
+    this.keptBack.flush();
+    this.tell(this.dispatch(call, invoker, fallback, this.options.pluginMs));
+  }
+
+  private followStandingAnswer(call: SimulatedCall, invoker: number): void {
+    const pluginMs = Math.min(this.options.pluginMs, this.cluster.platform.standingPluginMs);
+    this.standing?.placed(call, invoker);
+    this.keptBack.add({ ...this.dispatch(call, invoker, null, pluginMs), standing: true });
+  }
+
+  /** Sends the call on its way, and returns the event that says so. */
+  private dispatch(
+    call: SimulatedCall,
+    invoker: number,
+    fallback: string | null,
+    pluginMs: number,
+  ): EventOf<'placed'> {
+    const { queue, platform } = this.cluster;
+    const { callId, action, lineage } = call;
+    const waitedMs = (call.heldMs = queue.nowMs - call.arrivedMs);
+    const transferMs = call.transferMsTo?.(invoker) ?? 0;
+    const onTheWayMs = pluginMs + platform.dispatchMs + transferMs + (call.delayMs ?? 0);
+    queue.after(onTheWayMs, () => this.intakes[invoker]!.receive(call));
+    const seq = ++this.seq;
+    return {
       v,
       type: 'placed',
       controller,
       epoch,
-      seq: ++this.seq,
+      seq,
       callId,
-      action: call.action,
+      action,
       invoker,
-      lineage: call.lineage,
+      lineage,
       fallback,
-      waitedMs: call.heldMs,
-    });
-    const transferMs = call.transferMsTo?.(invoker) ?? 0;
-    const onTheWayMs =
-      this.options.pluginMs + platform.dispatchMs + transferMs + (call.delayMs ?? 0);
-    queue.after(onTheWayMs, () => this.intakes[invoker]!.receive(call));
+      waitedMs,
+    };
   }
 
   /**

@@ -13,6 +13,10 @@ export class UnplacedCalls {
     this.quota = new HoldQuota(maxHeld);
   }
 
+  get isEmpty(): boolean {
+    return this.asked.length === 0 && this.held.size === 0;
+  }
+
   canHold({ action }: SimulatedCall): boolean {
     return this.quota.hasRoomFor(action.caller);
   }

@@ -10,6 +10,7 @@ import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import whiskrank.bridge.peers.Installation;
 import whiskrank.bridge.placement.Decision;
+import whiskrank.bridge.placement.Drains;
 import whiskrank.bridge.placement.InvokerTracker;
 import whiskrank.bridge.placement.LastCalls;
 import whiskrank.bridge.placement.Outbox;
@@ -39,7 +40,10 @@ import whiskrank.bridge.threads.Threads;
  */
 public final class Bridge implements AutoCloseable {
   private static final int GAUGE_PERIOD_MS = 1000;
+  private static final int DRAINS_PERIOD_MS = 250;
   private static final int MIN_TICK_MS = 10;
+
+  public final Drains drains;
 
   private final Counters counters = new Counters();
 
@@ -58,9 +62,10 @@ public final class Bridge implements AutoCloseable {
     outbox = new Outbox(settings.maxQueuedEvents, counters);
     tracker = new InvokerTracker(outbox::invokersChanged);
     questions = new Questions(settings, outbox, counters, deadlines);
+    drains = new Drains(tracker, outbox, () -> questions.clock.millisAt(System.nanoTime()));
     ControlPoller control =
         new ControlPoller(
-            settings, controller, installation, outbox, questions, counters, telemetry);
+            settings, controller, installation, outbox, questions, drains, counters, telemetry);
     link =
         new ControllerLink(
             settings, controller, outbox, questions, this::receive, control, counters, telemetry);
@@ -86,6 +91,7 @@ public final class Bridge implements AutoCloseable {
     bridge.repeat(bridge.link.watchPeriodMs(), bridge.link::watch);
     bridge.repeat(
         settings.reportMs, new Reporter(bridge.counters, telemetry, settings.reportMs)::report);
+    bridge.repeat(DRAINS_PERIOD_MS, bridge.drains::advance);
     bridge.repeat(GAUGE_PERIOD_MS, () -> telemetry.heldCalls(bridge.questions.heldCalls()));
     return bridge;
   }
@@ -93,30 +99,37 @@ public final class Bridge implements AutoCloseable {
   /**
    * Asks the agent where a call should run. The result always completes normally, after any hold
    * and possibly on a thread of the bridge, so continue on another. It never names an invoker that
-   * is listed with less memory than the action needs.
+   * is drained, or is listed with less memory than the action needs.
    *
    * @param action describes the call; if it throws, the call falls back
    * @param usable says whether an invoker may take the call when the answer comes; must not block
    */
   public CompletionStage<Decision> decide(
       String callId, Supplier<Action> action, IntPredicate usable) {
-    return decide(callId, action, () -> null, Long.MAX_VALUE, usable);
+    return decide(callId, action, () -> null, Long.MAX_VALUE, usable, id -> true);
   }
 
-  /** The same, for a call that may be a stage of a workflow, or have its own limit on a hold. */
+  /**
+   * The same, for a call that may be a stage of a workflow, or have its own limit on a hold.
+   *
+   * @param hasRoom says whether an invoker has a free slot for the call; must not block
+   */
   public CompletionStage<Decision> decide(
       String callId,
       Supplier<Action> action,
       Supplier<Lineage> lineage,
       long holdLimitMs,
-      IntPredicate usable) {
+      IntPredicate usable,
+      IntPredicate hasRoom) {
     try {
       Call call = new Call(callId, action.get(), lineage.get());
       call.holdLimitMs = holdLimitMs;
       if (!call.action.wishes.ignored.isEmpty()) {
         counters.increment(Occurrence.BAD_ANNOTATION);
       }
-      return questions.ask(call, id -> usable.test(id) && !tracker.isTooSmall(id, call.action));
+      IntPredicate mayGo =
+          id -> usable.test(id) && !tracker.isTooSmall(id, call.action) && !drains.isDrained(id);
+      return questions.ask(call, mayGo, mayGo.and(id -> !drains.concerns(id)).and(hasRoom));
     } catch (Throwable error) {
       counters.recordError(error);
       counters.increment(Fallback.PLUGIN_ERROR);
@@ -130,7 +143,10 @@ public final class Bridge implements AutoCloseable {
         () -> {
           // A call that could not be described cannot be reported either.
           if (decision.call != null) {
-            outbox.placed(decision.call, invoker, decision.fallback().orElse(null));
+            questions.placed(decision, invoker);
+          }
+          if (drains.isDrained(invoker)) {
+            counters.increment(Occurrence.DRAINED_INVOKER);
           }
         });
   }
@@ -154,7 +170,7 @@ public final class Bridge implements AutoCloseable {
 
   /** Ignores a call that is not in flight, such as a health test or a second acknowledgement. */
   public void completed(String callId, Outcome outcome) {
-    counters.guard(() -> outbox.completed(callId, outcome));
+    counters.guard(() -> questions.completed(callId, outcome));
   }
 
   /** Takes the whole list, in order of id. The last call wins, so make them one at a time. */

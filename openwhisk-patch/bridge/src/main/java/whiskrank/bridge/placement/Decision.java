@@ -16,18 +16,22 @@ public final class Decision {
   private final OptionalInt invoker;
   private final Optional<Fallback> fallback;
 
-  private Decision(Call call, OptionalInt invoker, Optional<Fallback> fallback) {
+  /** For how long the invoker is also that of the action's next calls. */
+  final int standsMs;
+
+  private Decision(Call call, OptionalInt invoker, Optional<Fallback> fallback, int standsMs) {
+    this.standsMs = standsMs;
     this.call = call;
     this.invoker = invoker;
     this.fallback = fallback;
   }
 
-  static Decision byAgent(Call call, int invoker) {
-    return new Decision(call, OptionalInt.of(invoker), Optional.empty());
+  static Decision byAgent(Call call, int invoker, int standsMs) {
+    return new Decision(call, OptionalInt.of(invoker), Optional.empty(), standsMs);
   }
 
   public static Decision byFallback(Call call, Fallback reason) {
-    return new Decision(call, OptionalInt.empty(), Optional.of(reason));
+    return new Decision(call, OptionalInt.empty(), Optional.of(reason), 0);
   }
 
   /** Present exactly when {@link #fallback} is not. */
@@ -44,6 +48,11 @@ public final class Decision {
    */
   public boolean isLeftToStock() {
     return fallback.isPresent() && fallback.get().isDeliberate();
+  }
+
+  /** The agent was not asked, because an earlier answer still stood. */
+  public boolean isStanding() {
+    return call != null && call.isStanding;
   }
 
   /** Held calls may be decided many at once, and should be placed in the order of deciding. */

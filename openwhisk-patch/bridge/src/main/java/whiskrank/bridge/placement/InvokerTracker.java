@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.toList;
 
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import whiskrank.bridge.protocol.Action;
+import whiskrank.bridge.protocol.Drain;
 import whiskrank.bridge.protocol.Invoker;
 
 /**
@@ -32,12 +34,23 @@ public final class InvokerTracker {
 
   private static final long STALL_NANOS = 2 * POLL_NANOS;
 
+  /**
+   * OpenWhisk's {@code session-timeout-ms}. A restarted invoker pings at once, but Kafka gives it
+   * no call until its former self has been silent for this long.
+   */
+  private static final long KAFKA_SESSION_NANOS = SECONDS.toNanos(30);
+
   private final Consumer<List<Invoker>> onChange;
 
   /** The listening time of the last ping of each invoker that is not silent, oldest first. */
   private final Map<Integer, Long> heardAtNanos = new LinkedHashMap<>();
 
   private final Set<Integer> silent = new HashSet<>();
+
+  /** The listening time at which an invoker fell silent, until it passes a health test. */
+  private final Map<Integer, Long> fellSilentAtNanos = new HashMap<>();
+
+  private Map<Integer, Drain.Phase> drains = Map.of();
   private volatile List<Invoker> listed = List.of();
   private long listenedNanos;
   private long polledAtNanos;
@@ -50,8 +63,40 @@ public final class InvokerTracker {
   }
 
   public synchronized void list(List<Invoker> invokers) {
+    fellSilentAtNanos.keySet().removeIf(id -> !isUp(listed, id) && isUp(invokers, id));
     listed = List.copyOf(invokers);
     report();
+  }
+
+  synchronized void markDrains(Map<Integer, Drain.Phase> phases) {
+    drains = phases;
+    if (!listed.isEmpty()) {
+      report();
+    }
+  }
+
+  /** Null if the controller has not heard of it. */
+  synchronized Invoker listed(int id) {
+    return id < listed.size() ? listed.get(id) : null;
+  }
+
+  /** Whether a call that is sent to it now would be run without delay. */
+  synchronized boolean isReady(int id) {
+    Long sinceNanos = fellSilentAtNanos.get(id);
+    boolean hasRejoined = sinceNanos == null || listenedNanos - sinceNanos >= KAFKA_SESSION_NANOS;
+    return isUp(listed, id) && !silent.contains(id) && hasRejoined;
+  }
+
+  /** Those of its {@link Invoker#roles} that no invoker which is ready, and stays, could fill. */
+  synchronized List<String> rolesOfOnly(int id) {
+    List<String> roles = isUp(listed, id) ? listed.get(id).roles() : List.of();
+    for (int other = 0; other < listed.size() && !roles.isEmpty(); other++) {
+      boolean stays = drains.getOrDefault(other, Drain.Phase.RETURNING) == Drain.Phase.RETURNING;
+      if (other != id && stays && isReady(other)) {
+        roles.removeAll(listed.get(other).roles());
+      }
+    }
+    return roles;
   }
 
   /** Whether the invoker's whole memory is less than one container of the action needs. */
@@ -97,6 +142,7 @@ public final class InvokerTracker {
         break;
       }
       silent.add(heard.getKey());
+      fellSilentAtNanos.put(heard.getKey(), listenedNanos);
       oldestFirst.remove();
     }
     return silent.size() > before;
@@ -106,6 +152,11 @@ public final class InvokerTracker {
     onChange.accept(
         listed.stream()
             .map(invoker -> silent.contains(invoker.id) ? invoker.silenced() : invoker)
+            .map(each -> drains.containsKey(each.id) ? each.inPhase(drains.get(each.id)) : each)
             .collect(toList()));
+  }
+
+  private static boolean isUp(List<Invoker> invokers, int id) {
+    return id < invokers.size() && invokers.get(id).isUp();
   }
 }

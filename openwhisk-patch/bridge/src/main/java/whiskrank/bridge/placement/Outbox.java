@@ -1,6 +1,10 @@
 package whiskrank.bridge.placement;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,8 +24,16 @@ import whiskrank.bridge.telemetry.Occurrence;
  *
  * <p>Events get their numbers as they leave, so that a withdrawn question makes no gap. A dropped
  * event does use up a number, and a snapshot follows the gap.
+ *
+ * <p>No decision waits for the events of a standing answer's calls, so they are kept back and sent
+ * together. Waking the sender, Redis and the agent for each would cost much of what it saves.
  */
 public final class Outbox {
+  private static final long MAX_LATE_MS = 200;
+
+  /** A question sends them off ahead of itself, so the agent must not have many to read first. */
+  private static final int MAX_KEPT_BACK = 16;
+
   /** A queued event. It gets its number when it is taken from the queue. */
   public static final class Entry {
     private final Event event;
@@ -29,6 +41,8 @@ public final class Outbox {
     /** Null unless the event asks for an answer. */
     private final Question question;
 
+    private final long queuedAtNanos = System.nanoTime();
+    private boolean canWait;
     private long seq;
 
     private Entry(Event event, Question question) {
@@ -37,7 +51,8 @@ public final class Outbox {
     }
 
     public String toJson(String controller, long epoch) {
-      return event.toJson(controller, epoch, seq);
+      long lateMs = canWait ? NANOSECONDS.toMillis(System.nanoTime() - queuedAtNanos) : 0;
+      return event.toJson(controller, epoch, seq, lateMs);
     }
 
     public void markSent() {
@@ -66,6 +81,7 @@ public final class Outbox {
   private long lastSeq;
   private long droppedSinceTake;
   private boolean snapshotDue;
+  private boolean isUrgent;
   private boolean open;
   private boolean hasSentCalls;
 
@@ -103,14 +119,20 @@ public final class Outbox {
   public synchronized void placed(Call call, int invoker, Fallback fallback) {
     Placement placement = new Placement(call, invoker, System.nanoTime());
     inFlight.put(call.id, placement);
-    append(Event.placed(placement, fallback));
+    append(Event.placed(placement, fallback), call.isStanding);
   }
 
-  public synchronized void completed(String callId, Outcome outcome) {
+  public synchronized void completed(String callId, Outcome outcome, boolean canWait) {
     Placement placement = inFlight.remove(callId);
     if (placement != null) {
-      append(Event.completed(placement, outcome));
+      append(Event.completed(placement, outcome), canWait);
     }
+  }
+
+  synchronized Map<Integer, Integer> countCallsByInvoker() {
+    Map<Integer, Integer> counts = new HashMap<>();
+    inFlight.values().forEach(placement -> counts.merge(placement.invoker, 1, Integer::sum));
+    return counts;
   }
 
   /** Sends only what differs, or a rolling restart would cost the square of the cluster's size. */
@@ -134,7 +156,7 @@ public final class Outbox {
 
   public synchronized void requestSnapshot() {
     snapshotDue = true;
-    notifyAll();
+    wake();
   }
 
   /** Starts queueing. The first batch ends with a snapshot. */
@@ -162,7 +184,7 @@ public final class Outbox {
       queue.clear();
       if (withdrawsCalls && hasSentCalls) {
         queue.add(snapshotOf(List.of()));
-        notifyAll();
+        wake();
       }
     }
     suspension = reason;
@@ -181,14 +203,21 @@ public final class Outbox {
 
   /** Ends a wait in {@link #take} early. */
   public synchronized void wake() {
+    isUrgent = true;
     notifyAll();
   }
 
-  /** Takes everything that is due, waiting at most so long for there to be something. */
+  /**
+   * Takes everything that is due, waiting at most so long for there to be something, and as long
+   * again for events that can wait.
+   */
   public synchronized List<Entry> take(long waitMs) throws InterruptedException {
     if (queue.isEmpty() && (!snapshotDue || suspension != null)) {
+      isUrgent = false;
       wait(waitMs);
     }
+    linger(MILLISECONDS.toNanos(Math.min(waitMs, MAX_LATE_MS)));
+    isUrgent = false;
     List<Entry> batch = new ArrayList<>(queue.size() + 1);
     for (Entry entry : queue) {
       if (!entry.isObsolete()) {
@@ -209,6 +238,16 @@ public final class Outbox {
     return batch;
   }
 
+  private void linger(long limitNanos) throws InterruptedException {
+    while (!isUrgent && !queue.isEmpty()) {
+      long leftNanos = queue.get(0).queuedAtNanos + limitNanos - System.nanoTime();
+      if (leftNanos <= 0) {
+        return;
+      }
+      NANOSECONDS.timedWait(this, leftNanos);
+    }
+  }
+
   private Entry snapshotOf(List<Placement> placements) {
     return new Entry(Event.snapshot(invokers, placements, System.nanoTime()), null);
   }
@@ -219,13 +258,23 @@ public final class Outbox {
   }
 
   private void append(Event event) {
-    append(new Entry(event, null));
+    append(event, false);
+  }
+
+  private void append(Event event, boolean canWait) {
+    Entry entry = new Entry(event, null);
+    entry.canWait = canWait;
+    append(entry);
   }
 
   private void append(Entry entry) {
     if (open && suspension == null && queue.size() < capacity) {
       queue.add(entry);
-      notifyAll();
+      if (!entry.canWait || queue.size() >= Math.min(MAX_KEPT_BACK, capacity / 2)) {
+        wake();
+      } else if (queue.size() == 1) {
+        notifyAll();
+      }
     } else {
       drop(1);
     }

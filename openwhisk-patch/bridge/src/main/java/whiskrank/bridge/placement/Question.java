@@ -27,10 +27,10 @@ final class Question {
     this.holdWithinMs = holdWithinMs;
   }
 
-  Decision choose(List<Integer> ranked) {
+  Decision choose(List<Integer> ranked, int standsMs) {
     for (int invoker : ranked) {
       if (usable.test(invoker)) {
-        return Decision.byAgent(call, invoker);
+        return Decision.byAgent(call, invoker, invoker == ranked.get(0) ? standsMs : 0);
       }
     }
     return Decision.byFallback(

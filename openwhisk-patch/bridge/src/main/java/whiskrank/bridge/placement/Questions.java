@@ -2,6 +2,7 @@ package whiskrank.bridge.placement;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
@@ -10,6 +11,7 @@ import java.util.concurrent.Semaphore;
 import java.util.function.IntPredicate;
 import whiskrank.bridge.protocol.AgentMessage;
 import whiskrank.bridge.protocol.Call;
+import whiskrank.bridge.protocol.Outcome;
 import whiskrank.bridge.protocol.Rollout;
 import whiskrank.bridge.settings.Settings;
 import whiskrank.bridge.telemetry.Counters;
@@ -30,6 +32,7 @@ public final class Questions {
   private final Holds holds;
   private final CircuitBreaker breaker;
   private final Semaphore room;
+  private final StandingAnswers standing = new StandingAnswers();
   private final ConcurrentMap<String, Question> pending = new ConcurrentHashMap<>();
 
   /** Null while Redis is disconnected. */
@@ -50,7 +53,10 @@ public final class Questions {
     this.rollout = settings.rollout;
   }
 
-  public CompletableFuture<Decision> ask(Call call, IntPredicate usable) {
+  /**
+   * @param isFree says whether a standing answer for that invoker may be followed
+   */
+  public CompletableFuture<Decision> ask(Call call, IntPredicate usable, IntPredicate isFree) {
     // Read this before the roll-out. A session reads the roll-out before it sets the inbox, so a
     // call that sees the connection also sees the roll-out that came with it.
     boolean connected = inbox != null;
@@ -69,6 +75,8 @@ public final class Questions {
       refuse(question, Fallback.DISCONNECTED);
     } else if (suspension != null) {
       refuse(question, suspension);
+    } else if (followsStandingAnswer(question, isFree)) {
+      counters.increment(Occurrence.STANDING_ANSWER);
     } else if (!breaker.permits(call.arrivedAtNanos)) {
       refuse(question, Fallback.BREAKER_OPEN);
     } else if (!room.tryAcquire()) {
@@ -80,6 +88,17 @@ public final class Questions {
       send(question);
     }
     return question.decision;
+  }
+
+  public void placed(Decision decision, int invoker) {
+    standing.placed(decision, System.nanoTime());
+    outbox.placed(decision.call, invoker, decision.fallback().orElse(null));
+  }
+
+  public void completed(String callId, Outcome outcome) {
+    // A call that waits here may be waiting for this very slot.
+    boolean canWait = standing.completed(callId, outcome) && pending.isEmpty() && heldCalls() == 0;
+    outbox.completed(callId, outcome, canWait);
   }
 
   public void receive(AgentMessage message) {
@@ -153,6 +172,15 @@ public final class Questions {
     return inbox != null;
   }
 
+  private boolean followsStandingAnswer(Question question, IntPredicate isFree) {
+    OptionalInt invoker = standing.take(question.call, isFree);
+    if (invoker.isPresent()) {
+      question.call.isStanding = true;
+      settle(question, Decision.byAgent(question.call, invoker.getAsInt(), 0));
+    }
+    return invoker.isPresent();
+  }
+
   private void send(Question question) {
     try {
       long timeoutNanos = MILLISECONDS.toNanos(settings.timeoutMs);
@@ -217,7 +245,7 @@ public final class Questions {
       if (message.kind == AgentMessage.Kind.GUARD) {
         refuse(question, Fallback.GUARD);
       } else {
-        settle(question, question.choose(message.ranked));
+        settle(question, question.choose(message.ranked, message.standsMs));
       }
     } catch (Throwable error) {
       counters.recordError(error);

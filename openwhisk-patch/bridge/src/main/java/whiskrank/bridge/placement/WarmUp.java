@@ -37,8 +37,8 @@ public final class WarmUp {
 
     for (int index = 0; index < CALLS; index++) {
       Call call = new Call(Integer.toString(index), action, new Lineage("a", "b", "c"));
-      CompletableFuture<Decision> decision = questions.ask(call, invoker -> true);
-      decision.thenAccept(verdict -> outbox.placed(call, 0, verdict.fallback().orElse(null)));
+      CompletableFuture<Decision> decision = questions.ask(call, id -> true, id -> true);
+      decision.thenAccept(verdict -> questions.placed(verdict, 0));
       for (Outbox.Entry entry : outbox.take(1)) {
         entry.toJson("0", 0);
         entry.markSent();
@@ -47,7 +47,7 @@ public final class WarmUp {
         questions.receive(answer(call, true));
       }
       questions.receive(answer(call, false));
-      outbox.completed(call.id, Outcome.OK);
+      questions.completed(call.id, Outcome.OK);
     }
   }
 

@@ -19,6 +19,7 @@ public final class AgentMessage {
   }
 
   private static final int MAX_LENGTH = 65_536;
+  private static final int MAX_STANDS_MS = 10_000;
 
   public final Kind kind;
 
@@ -30,14 +31,18 @@ public final class AgentMessage {
 
   public final List<Integer> ranked;
 
+  /** For how long the first choice also holds for the action's next calls; usually 0. */
+  public final int standsMs;
+
   /** Null unless the kind is PREPARE. */
   public final Relay relay;
 
   private AgentMessage(Kind kind, String callId, List<Integer> ranked) {
-    this(kind, callId, ranked, null);
+    this(kind, callId, ranked, 0, null);
   }
 
-  private AgentMessage(Kind kind, String callId, List<Integer> ranked, Relay relay) {
+  private AgentMessage(Kind kind, String callId, List<Integer> ranked, int standsMs, Relay relay) {
+    this.standsMs = standsMs;
     this.relay = relay;
     this.kind = kind;
     this.callId = callId;
@@ -60,7 +65,7 @@ public final class AgentMessage {
       }
       Relay relay = "prepare".equals(type) ? Relay.parse(json) : null;
       if (relay != null) {
-        return new AgentMessage(Kind.PREPARE, null, List.of(), relay);
+        return new AgentMessage(Kind.PREPARE, null, List.of(), 0, relay);
       }
       List<Integer> ranked = indexes(json.get("ranked"));
       Boolean hold = Json.flag(json.get("hold"));
@@ -74,7 +79,11 @@ public final class AgentMessage {
         if (ranked.isEmpty()) {
           return new AgentMessage(guard ? Kind.GUARD : Kind.ANSWER, callId, ranked);
         }
-        return new AgentMessage(hold ? Kind.HOLD : Kind.ANSWER, callId, ranked);
+        if (hold) {
+          return new AgentMessage(Kind.HOLD, callId, ranked);
+        }
+        int standsMs = Math.max(0, Math.min(MAX_STANDS_MS, index(json.get("standsMs"))));
+        return new AgentMessage(Kind.ANSWER, callId, ranked, standsMs, null);
       }
     }
     return new AgentMessage(Kind.BAD, callId, List.of());

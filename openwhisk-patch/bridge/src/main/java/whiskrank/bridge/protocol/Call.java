@@ -13,6 +13,9 @@ public final class Call {
   public final long arrivedAtNanos = System.nanoTime();
   public volatile boolean wasHeld;
 
+  /** It follows a standing answer, so the agent has not heard of its arrival. */
+  public volatile boolean isStanding;
+
   /** This and the next two are set before the call is shared with another thread. */
   public long arrivedAtRedisMs;
 

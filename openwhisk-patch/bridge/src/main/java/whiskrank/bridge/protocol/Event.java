@@ -52,6 +52,9 @@ public final class Event {
           json.name("waitedMs")
               .value(NANOSECONDS.toMillis(placement.placedAtNanos - placement.call.arrivedAtNanos));
           writeExperiment(json, placement.call);
+          if (placement.call.isStanding) {
+            json.name("standing").value(true);
+          }
         });
   }
 
@@ -92,6 +95,11 @@ public final class Event {
   }
 
   public String toJson(String controller, long epoch, long seq) {
+    return toJson(controller, epoch, seq, 0);
+  }
+
+  /** For an event that was kept back for so long. */
+  public String toJson(String controller, long epoch, long seq, long lateMs) {
     return Json.text(
         json -> {
           json.name("v").value(PROTOCOL_VERSION);
@@ -100,6 +108,9 @@ public final class Event {
           json.name("epoch").value(epoch);
           json.name("seq").value(seq);
           fields.writeTo(json);
+          if (lateMs > 0) {
+            json.name("lateMs").value(lateMs);
+          }
         });
   }
 
@@ -144,6 +155,9 @@ public final class Event {
       Json.writeUnlessEmpty(json, "tags", invoker.tags);
       if (invoker.silent) {
         json.name("silent").value(true);
+      }
+      if (invoker.drain != null) {
+        json.name("drain").value(invoker.drain.label());
       }
       json.endObject();
     }

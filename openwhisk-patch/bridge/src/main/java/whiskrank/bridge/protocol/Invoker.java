@@ -1,12 +1,13 @@
 package whiskrank.bridge.protocol;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
 /** An invoker as the controller sees it. */
 public final class Invoker {
   public final int id;
-  final String status;
+  public final String status;
   public final long memoryMb;
   final boolean managed;
   final boolean blackbox;
@@ -15,6 +16,9 @@ public final class Invoker {
   /** Its pings have stopped, though OpenWhisk does not list it as down. */
   public final boolean silent;
 
+  /** Null unless the operator is taking it out or bringing it back. */
+  final Drain.Phase drain;
+
   /** The status is up, unhealthy, unresponsive or down; the flags name the invoker's pools. */
   public Invoker(int id, String status, long memoryMb, boolean managed, boolean blackbox) {
     this(id, status, memoryMb, managed, blackbox, List.of());
@@ -22,7 +26,7 @@ public final class Invoker {
 
   public Invoker(
       int id, String status, long memoryMb, boolean managed, boolean blackbox, List<String> tags) {
-    this(id, status, memoryMb, managed, blackbox, tags, false);
+    this(id, status, memoryMb, managed, blackbox, tags, false, null);
   }
 
   private Invoker(
@@ -32,7 +36,8 @@ public final class Invoker {
       boolean managed,
       boolean blackbox,
       List<String> tags,
-      boolean silent) {
+      boolean silent,
+      Drain.Phase drain) {
     this.id = id;
     this.status = Objects.requireNonNull(status, "status");
     this.memoryMb = memoryMb;
@@ -40,11 +45,34 @@ public final class Invoker {
     this.blackbox = blackbox;
     this.tags = List.copyOf(tags);
     this.silent = silent;
+    this.drain = drain;
   }
 
   /** A copy that is marked as silent, unless the invoker is listed as down already. */
   public Invoker silenced() {
-    return new Invoker(id, status, memoryMb, managed, blackbox, tags, !status.equals("down"));
+    return new Invoker(
+        id, status, memoryMb, managed, blackbox, tags, !status.equals("down"), drain);
+  }
+
+  public Invoker inPhase(Drain.Phase phase) {
+    return new Invoker(id, status, memoryMb, managed, blackbox, tags, silent, phase);
+  }
+
+  public boolean isUp() {
+    return status.equals("up");
+  }
+
+  /** The calls that only some invokers can take: those of each of its pools, and of each tag. */
+  public List<String> roles() {
+    List<String> roles = new ArrayList<>();
+    if (managed) {
+      roles.add("managed");
+    }
+    if (blackbox) {
+      roles.add("blackbox");
+    }
+    tags.forEach(tag -> roles.add("tag:" + tag));
+    return roles;
   }
 
   @Override
@@ -59,11 +87,12 @@ public final class Invoker {
         && managed == that.managed
         && blackbox == that.blackbox
         && tags.equals(that.tags)
-        && silent == that.silent;
+        && silent == that.silent
+        && drain == that.drain;
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(id, status, memoryMb, managed, blackbox, tags, silent);
+    return Objects.hash(id, status, memoryMb, managed, blackbox, tags, silent, drain);
   }
 }

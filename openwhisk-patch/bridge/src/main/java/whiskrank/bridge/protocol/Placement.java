@@ -3,7 +3,7 @@ package whiskrank.bridge.protocol;
 /** A call that holds a slot on an invoker. */
 public final class Placement {
   final Call call;
-  final int invoker;
+  public final int invoker;
   final long placedAtNanos;
 
   public Placement(Call call, int invoker, long placedAtNanos) {

@@ -24,6 +24,7 @@ public final class PoolCommand {
           "next-step",
           "new-version",
           "new-invoker",
+          "drain",
           "held-calls",
           "stem-cell",
           "rule");

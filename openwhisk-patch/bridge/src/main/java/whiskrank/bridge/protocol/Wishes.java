@@ -98,14 +98,17 @@ public final class Wishes {
         + (tags.length() > MAX_QUOTED_LENGTH ? tags.substring(0, MAX_QUOTED_LENGTH) + "..." : tags);
   }
 
+  /** Whether the call asks for anything that a call with no wishes might not get. */
+  public boolean bearOnPlacement() {
+    return deadlineMs != null
+        || deadlineFactor != null
+        || dataZone != null
+        || !requires.isEmpty()
+        || !prefers.isEmpty();
+  }
+
   boolean isEmpty() {
-    return deadlineMs == null
-        && deadlineFactor == null
-        && dataZone == null
-        && prepare == null
-        && requires.isEmpty()
-        && prefers.isEmpty()
-        && ignored.isEmpty();
+    return !bearOnPlacement() && prepare == null && ignored.isEmpty();
   }
 
   void writeTo(JsonWriter json) throws IOException {

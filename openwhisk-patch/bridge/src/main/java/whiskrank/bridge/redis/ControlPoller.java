@@ -2,13 +2,15 @@ package whiskrank.bridge.redis;
 
 import com.google.gson.JsonObject;
 import java.util.HashSet;
-import java.util.Optional;
+import java.util.Map;
 import java.util.Set;
 import redis.clients.jedis.Protocol.Command;
 import redis.clients.jedis.exceptions.JedisDataException;
 import whiskrank.bridge.peers.Installation;
+import whiskrank.bridge.placement.Drains;
 import whiskrank.bridge.placement.Outbox;
 import whiskrank.bridge.placement.Questions;
+import whiskrank.bridge.protocol.Drain;
 import whiskrank.bridge.protocol.Rollout;
 import whiskrank.bridge.settings.Settings;
 import whiskrank.bridge.telemetry.Counters;
@@ -16,8 +18,9 @@ import whiskrank.bridge.telemetry.Occurrence;
 import whiskrank.bridge.telemetry.Telemetry;
 
 /**
- * Reads the roll-out and writes the controller's report, on a connection that no call waits for. It
- * outlives sessions, so that it can restore the roll-out to a Redis that has lost it.
+ * Reads the roll-out and the drains, and writes the controller's report, on a connection that no
+ * call waits for. It outlives sessions, so that it can restore those keys to a Redis that has lost
+ * them.
  */
 public final class ControlPoller {
   private static final long READ_PERIOD_MS = 250;
@@ -31,13 +34,11 @@ public final class ControlPoller {
   private final Counters counters;
   private final Telemetry telemetry;
   private final PrefixGuard guard;
-  private final String rolloutKey;
+  private final Drains drains;
+  private final OperatorKey<Rollout> rolloutKey;
+  private final OperatorKey<Map<Integer, Drain>> drainsKey;
   private final Set<String> refusedKeys = new HashSet<>();
-
-  /** The roll-out key's last value, and its last valid one. Each is null until there is one. */
-  private String lastText;
-
-  private String goodText;
+  private volatile boolean mayReadDrains = true;
   private boolean hasLoggedUntrimmed;
   private volatile boolean hasReported;
 
@@ -47,6 +48,7 @@ public final class ControlPoller {
       Installation installation,
       Outbox outbox,
       Questions questions,
+      Drains drains,
       Counters counters,
       Telemetry telemetry) {
     this.settings = settings;
@@ -58,7 +60,12 @@ public final class ControlPoller {
     this.telemetry = telemetry;
     this.guard =
         new PrefixGuard(settings, controller, installation, outbox, questions, counters, telemetry);
-    this.rolloutKey = settings.redisPrefix + ":rollout";
+    this.drains = drains;
+    String prefix = settings.redisPrefix;
+    this.rolloutKey =
+        new OperatorKey<>(prefix + ":rollout", Rollout::parse, this::rollOut, this::ignoreRollout);
+    this.drainsKey =
+        new OperatorKey<>(prefix + ":drains", Drain::parseAll, drains::order, this::ignoreDrains);
   }
 
   /**
@@ -97,37 +104,55 @@ public final class ControlPoller {
 
   /** Reads all that decides whether a call may be asked about. */
   private void read(RedisConnection redis) {
-    readRollout(redis);
+    // This throws if the key may not be read, because the off switch would then not work.
+    follow(redis, rolloutKey);
+    readDrains(redis);
     guard.check(redis);
   }
 
-  /** Throws if the key may not be read, because the off switch would then not work. */
-  private synchronized void readRollout(RedisConnection redis) {
-    String text = redis.readWithTime(questions.clock, rolloutKey).get(0);
-    if (text == null && goodText != null) {
-      write(redis, Command.SET, rolloutKey, goodText, "NX");
-    } else if (text != null && !text.equals(lastText)) {
-      lastText = text;
-      adopt(text);
+  /** A Redis user that may not read this key can still place calls. Its report then says so. */
+  private void readDrains(RedisConnection redis) {
+    try {
+      follow(redis, drainsKey);
+      mayReadDrains = true;
+    } catch (JedisDataException refusal) {
+      if (!RedisConnection.concernsOneCommand(refusal)) {
+        throw refusal;
+      }
+      if (mayReadDrains) {
+        warn("may not read " + drainsKey.name + ", so no invoker can be drained");
+      }
+      mayReadDrains = false;
     }
   }
 
-  private void adopt(String text) {
-    Optional<Rollout> next = Rollout.parse(text);
-    if (next.isEmpty()) {
-      counters.increment(Occurrence.BAD_ROLLOUT);
-      warn(rolloutKey + " is malformed and ignored; the roll-out stays " + questions.rollout());
-    } else if (!text.equals(goodText)) {
-      goodText = text;
-      questions.rollOut(next.get());
-      counters.guard(() -> telemetry.info("the roll-out is now " + next.get()));
-    }
+  private synchronized void follow(RedisConnection redis, OperatorKey<?> key) {
+    key.follow(redis.readWithTime(questions.clock, key.name).get(0))
+        .ifPresent(lost -> write(redis, Command.SET, key.name, lost, "NX"));
+  }
+
+  private void rollOut(Rollout next) {
+    questions.rollOut(next);
+    counters.guard(() -> telemetry.info("the roll-out is now " + next));
+  }
+
+  private void ignoreRollout() {
+    counters.increment(Occurrence.BAD_ROLLOUT);
+    warn(rolloutKey.name + " is malformed and ignored; the roll-out stays " + questions.rollout());
+  }
+
+  private void ignoreDrains() {
+    counters.increment(Occurrence.BAD_DRAINS);
+    warn(drainsKey.name + " is malformed and ignored; the drains stay as they are");
   }
 
   private Object writeReport(RedisConnection redis) {
     long nowMs = questions.clock.millisAt(System.nanoTime());
     JsonObject report = installation.report(nowMs, questions.rollout());
     guard.describeIn(report);
+    if (mayReadDrains) {
+      report.add("drains", drains.report());
+    }
     return write(
         redis, Command.HSET, settings.redisPrefix + ":controllers", controller, report.toString());
   }

@@ -4,6 +4,8 @@ package whiskrank.bridge.telemetry;
 public enum Occurrence implements Counter {
   /** The agent's answer chose the invoker. */
   AGENT_DECISION("agent-decision"),
+  /** Of those, a call that followed an earlier answer, so that the agent was not asked. */
+  STANDING_ANSWER("standing-answer"),
   /** A call was held. How it was decided is counted later. */
   HOLD("hold"),
   /** The agent asked for a hold that the plugin's limits did not allow. */
@@ -20,7 +22,11 @@ public enum Occurrence implements Counter {
   UNKNOWN_ACTION("unknown-action"),
   /** The roll-out's key took a malformed value. */
   BAD_ROLLOUT("bad-rollout"),
-  /** Redis refused a report, or the roll-out that it had lost. */
+  /** The drains' key took a malformed value. */
+  BAD_DRAINS("bad-drains"),
+  /** A call went to a drained invoker, because no other could take it. */
+  DRAINED_INVOKER("drained-invoker"),
+  /** Redis refused a report, or a setting that it had lost. */
   REFUSED_WRITE("refused-write"),
   /** An event was not sent, or Redis did not confirm it. */
   DROPPED_EVENT("dropped-event"),

@@ -62,8 +62,10 @@ public final class Reporter {
     if (counter instanceof Fallback) {
       return !((Fallback) counter).isDeliberate();
     }
-    // The first two get a warning of their own, once. The last is usual after a restart.
-    return counter != Occurrence.BAD_ROLLOUT
+    // A bad key and a refused write get a warning of their own. The last is usual after a restart.
+    return counter != Occurrence.STANDING_ANSWER
+        && counter != Occurrence.BAD_ROLLOUT
+        && counter != Occurrence.BAD_DRAINS
         && counter != Occurrence.REFUSED_WRITE
         && counter != Occurrence.UNKNOWN_ACTION;
   }

@@ -39,7 +39,7 @@ class OutboxTest {
   void whenFullRefusesQuestionsDropsEventsAndFollowsTheGapWithASnapshot() throws Exception {
     Outbox outbox = opened(2);
     List.of("a", "b", "c").forEach(id -> outbox.placed(new Call(id, ACTION, null), 0, null));
-    outbox.completed("a", Outcome.OK);
+    outbox.completed("a", Outcome.OK, false);
 
     assertThat(outbox.offerQuestion(question("d"), 50)).hasValue(Fallback.OVERLOADED);
     List<JsonObject> events = take(outbox);
@@ -63,10 +63,10 @@ class OutboxTest {
   @Test
   void reportsOnlyTheFirstCompletionOfAKnownCall() throws Exception {
     Outbox outbox = opened(10);
-    outbox.completed("health-test", Outcome.OK);
+    outbox.completed("health-test", Outcome.OK, false);
     outbox.placed(new Call("a", ACTION, null), 0, null);
-    outbox.completed("a", Outcome.FORCED);
-    outbox.completed("a", Outcome.OK);
+    outbox.completed("a", Outcome.FORCED, false);
+    outbox.completed("a", Outcome.OK, false);
 
     assertThat(outline(take(outbox))).containsExactly("2 placed", "3 completed");
   }
@@ -115,7 +115,7 @@ class OutboxTest {
                         index -> {
                           outbox.placed(new Call("c" + index, ACTION, null), 0, null);
                           if (index % 100 != 0) {
-                            outbox.completed("c" + index, Outcome.OK);
+                            outbox.completed("c" + index, Outcome.OK, false);
                           }
                         }));
 

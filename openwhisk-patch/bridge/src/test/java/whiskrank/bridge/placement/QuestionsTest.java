@@ -52,7 +52,7 @@ class QuestionsTest {
                 index -> {
                   String id = "c" + index;
                   CompletableFuture<Decision> decision =
-                      questions.ask(new Call(id, ACTION, null), any -> true);
+                      questions.ask(new Call(id, ACTION, null), any -> true, any -> true);
                   if (index % 100 == 0) {
                     questions.disconnected();
                     questions.connected(Runnable::run);
@@ -91,7 +91,7 @@ class QuestionsTest {
                 index -> {
                   String id = "c" + index;
                   CompletableFuture<Decision> decision =
-                      questions.ask(new Call(id, ACTION, null), any -> true);
+                      questions.ask(new Call(id, ACTION, null), any -> true, any -> true);
                   LockSupport.parkNanos(index % 7 * 200_000L);
                   questions.receive(AgentMessage.parse(hold(id, 0)));
                   if (index % 100 == 0) {
@@ -122,7 +122,8 @@ class QuestionsTest {
   void timesOutOnlyOnceTheInboxIsReadDry() throws Exception {
     BlockingQueue<Runnable> waiting = new LinkedBlockingQueue<>();
     Questions questions = connected(waiting::add, "timeout-ms=1", "max-stall-ms=30000");
-    CompletableFuture<Decision> decision = questions.ask(new Call("a", ACTION, null), any -> true);
+    CompletableFuture<Decision> decision =
+        questions.ask(new Call("a", ACTION, null), any -> true, any -> true);
 
     outbox.take(1).forEach(entry -> entry.markSent());
     eventually(() -> assertThat(waiting).hasSizeGreaterThan(2));
@@ -142,7 +143,9 @@ class QuestionsTest {
     CompletableFuture<Void> stall = new CompletableFuture<>();
     timer.execute(stall::join);
     CompletableFuture<Long> decidedAtNanos =
-        questions.ask(new Call("a", ACTION, null), any -> true).thenApply(any -> System.nanoTime());
+        questions
+            .ask(new Call("a", ACTION, null), any -> true, any -> true)
+            .thenApply(any -> System.nanoTime());
     Thread.sleep(150);
     long sentAtNanos = System.nanoTime();
     outbox.take(1).forEach(entry -> entry.markSent());
@@ -156,7 +159,9 @@ class QuestionsTest {
   void givesUpOnAStallThatDoesNotEnd() {
     Questions questions = connected(step -> {}, "timeout-ms=1", "max-stall-ms=100");
 
-    assertThat(verdict(questions.ask(new Call("a", ACTION, null), any -> true)).fallback())
+    assertThat(
+            verdict(questions.ask(new Call("a", ACTION, null), any -> true, any -> true))
+                .fallback())
         .hasValue(Fallback.TIMEOUT);
   }
 
@@ -168,11 +173,15 @@ class QuestionsTest {
     Questions questions = new Questions(settings("max-pending-calls=1"), full, counters, timer);
     questions.connected(Runnable::run);
 
-    assertThat(verdict(questions.ask(new Call("a", ACTION, null), any -> true)).fallback())
+    assertThat(
+            verdict(questions.ask(new Call("a", ACTION, null), any -> true, any -> true))
+                .fallback())
         .hasValue(Fallback.OVERLOADED);
     full.close();
     full.open();
-    assertThat(verdict(questions.ask(new Call("b", ACTION, null), any -> true)).fallback())
+    assertThat(
+            verdict(questions.ask(new Call("b", ACTION, null), any -> true, any -> true))
+                .fallback())
         .hasValue(Fallback.TIMEOUT);
   }
 

@@ -106,6 +106,20 @@ class ProtocolVectorsTest {
     assertWrites("fromControllerInWorkflow", Map.of("arrived", Event.arrived(call, 50, 5000)));
   }
 
+  @Test
+  void readsAStandingAnswerAndWritesTheCallThatFollowsIt() {
+    String answer = VECTORS.get("standingAnswer").toString();
+    assertThat(AgentMessage.parse(answer).standsMs).isEqualTo(1000);
+    assertThat(AgentMessage.parse(answer.replace(":1000", ":3600000")).standsMs).isEqualTo(10_000);
+
+    Call call = new Call(RESIZE.id, RESIZE.action, null);
+    call.isStanding = true;
+    Placement placement = new Placement(call, 0, call.arrivedAtNanos + MILLISECONDS.toNanos(2));
+    String json = Event.placed(placement, null).toJson("0", 1798200000000L, 3, 150);
+    assertThat(JsonParser.parseString(json))
+        .isEqualTo(VECTORS.getAsJsonObject("fromControllerByStandingAnswer").get("placed"));
+  }
+
   private static Event arrivalWith(Wishes wishes) {
     Action action = new Action("guest/detect", "1-a", "guest", 256, 60_000, 1, false, null, wishes);
     return Event.arrived(new Call(RESIZE.id, action, null), 50, 5000);

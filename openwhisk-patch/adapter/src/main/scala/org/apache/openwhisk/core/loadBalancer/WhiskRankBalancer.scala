@@ -4,7 +4,7 @@ import java.util.concurrent.atomic.AtomicReference
 
 import scala.collection.concurrent.TrieMap
 import scala.concurrent.{Future, Promise}
-import scala.util.Success
+import scala.util.{Success, Try}
 
 import org.apache.openwhisk.common.{InvokerHealth, Logging, TransactionId}
 import org.apache.openwhisk.core.{WhiskConfig, WhiskRankActions, WhiskRankSettings}
@@ -75,7 +75,8 @@ class WhiskRankBalancer private (
         () => describe(action, msg, wishes),
         () => lineageOf(msg),
         holdLimitMs(msg),
-        id => isUsable(id)
+        id => isUsable(id),
+        id => schedulingState.invokerSlots(id).availablePermits >= action.limits.memory.megabytes
       )
       .thenAccept { decision =>
         placing.success(onDispatcher(decision)(place(action, msg, wishes, decision, ticket)))
@@ -131,10 +132,12 @@ class WhiskRankBalancer private (
 
   /**
    * Runs the step on the dispatcher, which frees the bridge's thread. Each held call waits for the
-   * one that was decided before it, because the dispatcher would otherwise reorder them.
+   * one that was decided before it, because the dispatcher would otherwise reorder them. A
+   * standing answer is found on the caller's own thread, so its call needs no other.
    */
   private def onDispatcher(decision: Decision)(step: => Published): Published =
-    if (decision.wasHeld) {
+    if (decision.isStanding) Future.fromTry(Try(step)).flatten
+    else if (decision.wasHeld) {
       val turn = Promise[Unit]()
       lastTurn.getAndSet(turn.future).flatMap { _ =>
         try step
@@ -162,10 +165,9 @@ class WhiskRankBalancer private (
       if (decision.invoker.isPresent) placeOn(decision.invoker.getAsInt, action, msg)
       else if (wishes.hasHardRule)
         WhiskRankRules
-          .reserve(schedulingState, wishes, action, msg)
+          .reserve(schedulingState, wishes, bridge.drains, action, msg)
           .fold(refuse(wishes))(send(_, action, msg, "its hard rule"))
-      else if (decision.isLeftToStock) super.publish(action, msg)
-      else fallBack(action, msg)
+      else fallBack(action, msg, decision)
     } finally {
       beingPlaced.remove(msg.activationId)
       // A call that found no invoker never reached `setupActivation`.
@@ -174,15 +176,20 @@ class WhiskRankBalancer private (
     }
   }
 
-  private def fallBack(action: ExecutableWhiskActionMetaData, msg: ActivationMessage)(implicit
-    transid: TransactionId
-  ): Published = {
+  /** A drain holds even for a call that the roll-out leaves to OpenWhisk. */
+  private def fallBack(
+    action: ExecutableWhiskActionMetaData,
+    msg: ActivationMessage,
+    decision: Decision
+  )(implicit transid: TransactionId): Published = {
     val pool = poolOf(action)
+    val large = if (decision.isLeftToStock) pool else WhiskRankFallback.largeEnough(pool, action)
+    val searched = WhiskRankFallback.notDrained(large, bridge.drains, action, msg)
     val stepSizes =
       if (action.exec.pull) schedulingState.blackboxStepSizes else schedulingState.managedStepSizes
     val reserved =
-      if (!WhiskRankFallback.hasChoiceOfSize(pool, action)) None
-      else WhiskRankFallback.reserve(schedulingState, pool, stepSizes, action, msg)
+      if (searched eq pool) None
+      else WhiskRankFallback.reserve(schedulingState, searched, stepSizes, action, msg)
     reserved match {
       case Some(invoker) => send(invoker, action, msg, "the fallback")
       case None          => super.publish(action, msg)

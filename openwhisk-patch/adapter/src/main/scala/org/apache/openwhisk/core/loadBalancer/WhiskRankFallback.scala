@@ -3,41 +3,41 @@ package org.apache.openwhisk.core.loadBalancer
 import org.apache.openwhisk.common._
 import org.apache.openwhisk.core.connector.ActivationMessage
 import org.apache.openwhisk.core.entity.{ExecutableWhiskActionMetaData, InvokerInstanceId}
+import whiskrank.bridge.placement.Drains
 
 /**
- * OpenWhisk's own search, kept off the invokers that are too small for the action. Left alone, it
- * picks any healthy invoker when none has room. It also sizes an invoker's slots by the memory of
- * another, if that one has a higher id and pinged first.
+ * OpenWhisk's own search, kept off the invokers that are too small for the action, or drained. Left
+ * alone, it picks any healthy invoker when none has room. It also sizes an invoker's slots by the
+ * memory of another, if that one has a higher id and pinged first.
  */
 private[loadBalancer] object WhiskRankFallback {
+  private type Invokers = IndexedSeq[InvokerHealth]
 
-  /** Whether some usable invokers are too small for the action, and others are not. */
-  def hasChoiceOfSize(
-    invokers: IndexedSeq[InvokerHealth],
-    action: ExecutableWhiskActionMetaData
-  ): Boolean =
-    invokers.exists(each => each.status.isUsable && !fits(each, action)) &&
-      invokers.exists(each => each.status.isUsable && fits(each, action))
+  def largeEnough(invokers: Invokers, action: ExecutableWhiskActionMetaData): Invokers =
+    only(invokers)(_.id.userMemory.toMB >= action.limits.memory.megabytes)
 
-  /**
-   * Picks an invoker and takes a slot on it. Invokers that are too small are marked offline and not
-   * removed, so that every action keeps its home invoker.
-   */
+  def notDrained(
+    invokers: Invokers,
+    drains: Drains,
+    action: ExecutableWhiskActionMetaData,
+    msg: ActivationMessage
+  ): Invokers =
+    if (drains.isEmpty) invokers
+    else {
+      val hash = hashOf(action, msg)
+      val inService = only(invokers)(each => !drains.isDrained(each.id.toInt))
+      only(inService)(each => drains.isOpenTo(each.id.toInt, hash))
+    }
+
+  /** Picks an invoker and takes a slot on it. */
   def reserve(
     state: ShardingContainerPoolBalancerState,
-    invokers: IndexedSeq[InvokerHealth],
+    searched: Invokers,
     stepSizes: Seq[Int],
     action: ExecutableWhiskActionMetaData,
     msg: ActivationMessage
   )(implicit logging: Logging, transid: TransactionId): Option[InvokerInstanceId] = {
-    val searched =
-      if (!hasChoiceOfSize(invokers, action)) invokers
-      else
-        invokers.map { each =>
-          if (fits(each, action)) each else new InvokerHealth(each.id, InvokerState.Offline)
-        }
-    val hash = ShardingContainerPoolBalancer
-      .generateHash(msg.user.namespace.name, action.fullyQualifiedName(false))
+    val hash = hashOf(action, msg)
     ShardingContainerPoolBalancer
       .schedule(
         action.limits.concurrency.maxConcurrent,
@@ -54,8 +54,23 @@ private[loadBalancer] object WhiskRankFallback {
       }
   }
 
-  private def fits(invoker: InvokerHealth, action: ExecutableWhiskActionMetaData): Boolean =
-    invoker.id.userMemory.toMB >= action.limits.memory.megabytes
+  /**
+   * The very same list, if all or none of the usable invokers pass. The others are marked offline
+   * and not removed, so that every action keeps its home invoker.
+   */
+  private def only(invokers: Invokers)(passes: InvokerHealth => Boolean): Invokers = {
+    val isChoice = invokers.exists(each => each.status.isUsable && !passes(each)) &&
+      invokers.exists(each => each.status.isUsable && passes(each))
+    if (!isChoice) invokers
+    else
+      invokers.map(each =>
+        if (passes(each)) each else new InvokerHealth(each.id, InvokerState.Offline)
+      )
+  }
+
+  private def hashOf(action: ExecutableWhiskActionMetaData, msg: ActivationMessage): Int =
+    ShardingContainerPoolBalancer
+      .generateHash(msg.user.namespace.name, action.fullyQualifiedName(false))
 
   private def countOverload(action: ExecutableWhiskActionMetaData): Unit =
     MetricEmitter.emitCounterMetric(

@@ -5,6 +5,7 @@ import java.util.{Arrays, List => JavaList}
 import org.apache.openwhisk.common.{InvokerHealth, Logging, TransactionId}
 import org.apache.openwhisk.core.connector.ActivationMessage
 import org.apache.openwhisk.core.entity.{ExecutableWhiskActionMetaData, InvokerInstanceId}
+import whiskrank.bridge.placement.Drains
 import whiskrank.bridge.protocol.Wishes
 
 /** Keeps a call's hard rule with or without the agent. */
@@ -22,11 +23,14 @@ private[loadBalancer] object WhiskRankRules {
   def reserve(
     state: ShardingContainerPoolBalancerState,
     wishes: Wishes,
+    drains: Drains,
     action: ExecutableWhiskActionMetaData,
     msg: ActivationMessage
   )(implicit logging: Logging, transid: TransactionId): Option[InvokerInstanceId] = {
     val permitted = state.invokers.filter(satisfies(state, wishes))
-    WhiskRankFallback.reserve(state, permitted, Seq(1), action, msg)
+    val large = WhiskRankFallback.largeEnough(permitted, action)
+    val searched = WhiskRankFallback.notDrained(large, drains, action, msg)
+    WhiskRankFallback.reserve(state, searched, Seq(1), action, msg)
   }
 
 }

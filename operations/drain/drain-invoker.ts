@@ -1,0 +1,111 @@
+import { changeDrain } from '../../adapters/redis/drains';
+import type { Redis } from '../../adapters/redis/redis';
+import type { Drain } from '../../core/protocol/drains';
+import type { RedisKeys } from '../../core/protocol/redis-keys';
+import { InputError } from '../../lib/input-error';
+import { printable } from '../../lib/printable';
+import { CONFIRM_WITHIN_MS, DrainWatch, silenceOf, type Sighting } from './drain-watch';
+
+/** An invoker acknowledges a call before it has stored the call's record. */
+const QUIET_MS = 2000;
+
+export interface DrainOptions {
+  /** The longest wait for its actions to be warmed elsewhere. */
+  readonly warmMs: number;
+  /** The longest wait for its calls to end. */
+  readonly timeoutMs: number;
+  /** The calls that may be left with no invoker, as a report's `onlyFor` names them. */
+  readonly despite: readonly string[];
+  readonly tell: (progress: string) => void;
+}
+
+/**
+ * Takes an invoker out of service, and returns when it is safe to stop. If this is interrupted, the
+ * controllers finish the drain by themselves.
+ */
+export async function drainInvoker(
+  redis: Redis,
+  keys: RedisKeys,
+  id: number,
+  options: DrainOptions,
+): Promise<void> {
+  const watch = await DrainWatch.open(redis, keys, id);
+  const change = changeDrain.bind(undefined, redis, keys, id);
+  let before: Drain | undefined;
+  const order = await change((old, nowMs) => {
+    before = old;
+    if (old && old.phase !== 'returning') return old;
+    // The time to confirm it is added, so that a drain which is refused has moved no call.
+    const untilMs = nowMs + 2 * CONFIRM_WITHIN_MS + options.warmMs;
+    return { id, phase: 'leaving', sinceMs: nowMs, untilMs };
+  });
+  const isOurs = (drain: Drain | undefined): boolean =>
+    drain?.sinceMs === order!.sinceMs && drain.phase !== 'returning';
+
+  const refusal = refusalOf(await watch.until(() => true, CONFIRM_WITHIN_MS), options);
+  if (refusal) {
+    await change((now) => (isOurs(now) ? before : now));
+    const state = before === order ? `is still ${order!.phase}` : 'was not drained';
+    throw new InputError(`invoker ${id} ${state}: ${refusal}`);
+  }
+  if (order!.phase === 'leaving' && options.warmMs > 0) await awaitMoves(watch, id, options);
+  const closed = await change((now) =>
+    isOurs(now) ? { ...order!, phase: 'drained', untilMs: 0 } : now,
+  );
+  if (!isOurs(closed)) throw new InputError(`another command has undrained invoker ${id}`);
+  await awaitCalls(watch, id, options);
+}
+
+function refusalOf(sighting: Sighting, { despite }: DrainOptions): string | undefined {
+  const { reports, silent } = sighting;
+  if (silent.length > 0) return silenceOf(sighting);
+  if (reports.every(({ status }) => status === null)) return 'no controller has heard of it';
+  const roles = [...new Set(reports.flatMap(({ onlyFor }) => onlyFor))];
+  if (roles.every((role) => despite.includes(role))) return undefined;
+  return printable(
+    `no other invoker is ready for ${roles.map(callsText).join(' or ')}, so those would fail ` +
+      `while it is stopped; to accept that, add --despite ${roles.join(',')}`,
+  );
+}
+
+function callsText(role: string): string {
+  if (role.startsWith('tag:')) return `actions that require the ${role.replace(':', ' ')}`;
+  return role === 'managed' ? 'ordinary actions' : 'blackbox (Docker) actions';
+}
+
+async function awaitMoves(watch: DrainWatch, id: number, options: DrainOptions): Promise<void> {
+  const { warmMs, tell } = options;
+  const leftOf = ({ agents }: Sighting): number | undefined => {
+    const active = agents.find(({ isLive, role }) => isLive && role === 'active');
+    return active?.moves ? active.moves.find((move) => move.id === id)?.actionsLeft : 0;
+  };
+  let mostLeft = 0;
+  const isDone = (sighting: Sighting): boolean => {
+    const left = leftOf(sighting);
+    if (left && mostLeft === 0) tell(`Warming ${left} of invoker ${id}'s actions elsewhere.`);
+    mostLeft = Math.max(mostLeft, left ?? 0);
+    return left === 0;
+  };
+  const left = leftOf(await watch.until(isDone, warmMs, 0));
+  if (left) tell(`${left} of its actions were not warmed in time, and will start cold.`);
+}
+
+async function awaitCalls(watch: DrainWatch, id: number, options: DrainOptions): Promise<void> {
+  const callsOf = ({ reports }: Sighting): number =>
+    reports.reduce((calls, { callsInFlight }) => calls + callsInFlight, 0);
+  const isClosed = ({ reports, silent }: Sighting): boolean =>
+    silent.length === 0 && reports.every(({ phase }) => phase === 'drained');
+  const isIdle = (sighting: Sighting): boolean => isClosed(sighting) && callsOf(sighting) === 0;
+
+  let sighting = await watch.until(isClosed, CONFIRM_WITHIN_MS);
+  if (isClosed(sighting)) {
+    options.tell(`Invoker ${id} gets no more calls, and has ${callsOf(sighting)} in flight.`);
+  }
+  if (!isIdle(sighting)) sighting = await watch.until(isIdle, options.timeoutMs, 0);
+  if (isIdle(sighting)) sighting = await watch.until(isIdle, CONFIRM_WITHIN_MS, QUIET_MS);
+  // Another invoker may have failed meanwhile, and left this one the last.
+  const problem =
+    refusalOf(sighting, options) ??
+    (isIdle(sighting) ? undefined : `it still has ${callsOf(sighting)} calls in flight`);
+  if (problem) throw new InputError(`invoker ${id} is drained, but not safe to stop: ${problem}`);
+}
