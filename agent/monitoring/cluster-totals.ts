@@ -12,9 +12,11 @@ export class ClusterTotals {
   readonly byDrainPhase = { leaving: 0, drained: 0, returning: 0 };
   /** The calls in flight on each of `listed`. */
   readonly calls: Int32Array;
+  /** Those that are not up, and that nobody has drained. */
+  unusable = 0;
   callsInFlight = 0;
   mostCallsInFlight = 0;
-  /** This and the rest are of the invokers that are up. */
+  /** This and the rest are of the invokers that are up and not drained. */
   memoryMb = 0;
   reservedMb = 0;
   readonly containerMb: MemoryMb = { busy: 0, idle: 0, free: 0 };
@@ -48,7 +50,8 @@ export class ClusterTotals {
     this.calls[index] = callsInFlight;
     this.callsInFlight += callsInFlight;
     this.mostCallsInFlight = Math.max(this.mostCallsInFlight, callsInFlight);
-    if (status !== 'up') return;
+    if (drain === 'drained') return;
+    if (status !== 'up') return void this.unusable++;
     this.memoryMb += memoryMb;
     this.reservedMb += memoryMb - unreservedMb;
     const ownMb = memoryMbOf(invoker);

@@ -90,8 +90,16 @@ function addCalls(scrape: Scrape, { counters, dispatcher }: AgentState, monitor:
     counters.placedByStandingAnswer,
   );
   count('fallbacks', "Calls placed by OpenWhisk's own algorithm.", fallbacks);
-  count('planned_fallbacks', 'Those that the roll-out ordered.', counters.plannedFallbacks);
-  count('unplanned_fallbacks', 'Those that it did not.', counters.unplannedFallbacks);
+  count(
+    'planned_fallbacks',
+    'Calls that the roll-out gave to OpenWhisk.',
+    counters.plannedFallbacks,
+  );
+  count(
+    'unplanned_fallbacks',
+    'Calls that OpenWhisk had to place instead.',
+    counters.unplannedFallbacks,
+  );
   count('failed_calls', 'Calls that failed, by whose fault.', [
     'fault',
     monitor.actions.failedCalls,
@@ -106,7 +114,7 @@ function addCalls(scrape: Scrape, { counters, dispatcher }: AgentState, monitor:
     monitor.recentCalls.shadow,
   ]);
   count('cold_starts', 'Calls that are known to have started cold.', counters.coldStarts);
-  count('cold_starts_by_cause', 'Those that this agent saw while it was active.', [
+  count('cold_starts_by_cause', 'Cold starts while this agent was active.', [
     'cause',
     monitor.turnover.coldStarts.totals,
   ]);
@@ -136,11 +144,12 @@ function addCluster(scrape: Scrape, totals: ClusterTotals): void {
     'phase',
     totals.byDrainPhase,
   ]);
+  gauge('unusable_invokers', 'Invokers that are neither up nor drained.', totals.unusable);
   gauge('calls_in_flight', 'Calls on all invokers.', totals.callsInFlight);
   gauge('busiest_invoker_calls', 'The most calls on one invoker.', mostCallsInFlight);
   gauge('invoker_memory_bytes', 'User memory of healthy invokers.', totals.memoryMb * BYTES_PER_MB);
-  gauge('reserved_memory_bytes', 'What calls reserve of it.', totals.reservedMb * BYTES_PER_MB);
-  gauge('container_memory_bytes', 'That memory, by the containers that have it.', [
+  gauge('reserved_memory_bytes', 'Memory that calls reserve.', totals.reservedMb * BYTES_PER_MB);
+  gauge('container_memory_bytes', 'User memory, by the containers that have it.', [
     'state',
     Object.fromEntries(MEMORY_STATES.map((one) => [one, totals.containerMb[one] * BYTES_PER_MB])),
   ]);
@@ -162,20 +171,20 @@ function addContainers(
   const { reportingInvokers } = keeper.report(listedInvokers(dispatcher.view));
   const isInForce = Number(dispatcher.keeping.isInForce);
   scrape.gauge('whiskrank_keeper_in_force', '1 while a keeper commands the pools.', isInForce);
-  scrape.gauge('whiskrank_reporting_invokers', 'Those that report their pools.', reportingInvokers);
+  scrape.gauge('whiskrank_reporting_invokers', 'Invokers that report a pool.', reportingInvokers);
   count('lost_containers', 'On all invokers, reported or inferred.', [
     'cause',
     turnover.losses.totals,
   ]);
-  count('evictions', 'Containers that they have evicted.', counters.evictions);
+  count('evictions', 'Containers that invokers report as evicted.', counters.evictions);
   count(
     'preparations',
-    'Containers that they have started ahead of a call.',
+    'Containers that invokers have started ahead of a call.',
     counters.preparations,
   );
   count(
     'unused_preparations',
-    'Those that were gone before any call.',
+    'Prepared containers that were gone before any call.',
     counters.unusedPreparations,
   );
   count(
@@ -201,12 +210,12 @@ function addWorkflows(scrape: Scrape, states: readonly WorkflowState[]): void {
   }
   scrape.gauge(
     'whiskrank_workflow_target_seconds',
-    'Its target.',
+    "A workflow's target.",
     each(({ workflow }) => workflow.targetMs / 1000),
   );
   scrape.gauge(
     'whiskrank_workflow_last_run_seconds',
-    'The end-to-end time of its last run; 0 before the first.',
+    "The end-to-end time of a workflow's last run; 0 before the first.",
     each(({ runs }) => (runs.at(-1)?.endToEndMs ?? 0) / 1000),
   );
 }

@@ -11,9 +11,10 @@ export function drainCommand(): Command {
     .addArgument(invokerArgument('[id]', "the invoker's; without it, list the drains"))
     .option('--warm-seconds <n>', 'the longest wait to warm its actions elsewhere', seconds, 60)
     .option('--timeout-seconds <n>', 'the longest wait for its calls to end', seconds, 600)
+    .option('--longest-call-seconds <n>', 'the longest time limit of any action', seconds, 300)
     .option(
       '--despite <a,b>',
-      'go on though no other invoker takes these calls: managed, blackbox or tag:NAME',
+      'go on though no other invoker takes these calls: managed, blackbox, large or tag:NAME',
       (text) => text.split(',').map((role) => role.trim()),
     )
     .addOption(jsonOption())
@@ -39,7 +40,13 @@ function invokerArgument(name: string, description: string): Argument {
 
 async function runDrain(
   id: number | undefined,
-  options: { warmSeconds: number; timeoutSeconds: number; despite?: string[]; json?: boolean },
+  options: {
+    warmSeconds: number;
+    longestCallSeconds: number;
+    timeoutSeconds: number;
+    despite?: string[];
+    json?: boolean;
+  },
 ): Promise<void> {
   const { withRedis } = await import('../../adapters/redis/with-redis.js');
   if (id === undefined) {
@@ -56,6 +63,7 @@ async function runDrain(
     drainInvoker(redis, keys, id, {
       warmMs: 1000 * options.warmSeconds,
       timeoutMs: 1000 * options.timeoutSeconds,
+      longestCallMs: 1000 * options.longestCallSeconds,
       despite: options.despite ?? [],
       tell: console.error,
     }),

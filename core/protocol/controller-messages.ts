@@ -64,7 +64,7 @@ const envelope = z.object({
   seq: z.int().positive(),
 });
 
-/** For how long the plugin kept the event back, to send it with others. */
+/** For how long the event was queued in the plugin, which may keep it back to send it with others. */
 const lateMsSchema = millisecondsSchema.optional();
 
 export const controllerMessageSchema = z.discriminatedUnion('type', [

@@ -30,7 +30,7 @@ export const drainReportSchema = z.object({
   /** Whether it is up, and has not restarted so lately that Kafka would keep its calls from it. */
   isReady: z.boolean(),
   callsInFlight: z.int(),
-  /** The calls that no other invoker could take: `managed`, `blackbox` or `tag:NAME`. */
+  /** The calls that no other invoker could take: `managed`, `blackbox`, `large` or `tag:NAME`. */
   onlyFor: z.array(z.string()),
 });
 

@@ -33,6 +33,8 @@ export const controllerReportSchema = report.extend({
   rival: z
     .object({ controller: z.string(), cluster: z.enum(['other', 'same', 'unknown']) })
     .optional(),
+  /** It knows of no call from before it started. */
+  uptimeMs: z.number().optional(),
   /** Absent if the plugin cannot follow drains. */
   drains: z.array(drainReportSchema).optional(),
 });

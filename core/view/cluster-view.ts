@@ -29,7 +29,7 @@ const PROVISIONAL_GRACE_MS = 1000;
 /** How long a completed call waits for its timing record, which Kafka may never bring. */
 const TIMING_WAIT_MS = 5000;
 /** Enough for the calls that all controllers may have kept back. */
-const MAX_EARLY_TIMINGS = 2048;
+const MAX_EARLY_CALLS = 2048;
 /** Well past OpenWhisk's forced ack. Only the calls of a controller that is gone get this old. */
 const ABANDONED_AFTER_MS = 3_600_000;
 
@@ -70,8 +70,9 @@ export class ClusterView {
     mistimedCalls: 0,
   };
   private readonly calls = new ChurningMap<TrackedCall>();
-  /** A standing answer's call is reported late, so its timing record may come first. */
-  private readonly earlyTimings = new RecentMap<TimingRecord>(MAX_EARLY_TIMINGS);
+  /** A standing answer's call is reported late, so its invoker's word of it may come first. */
+  private readonly earlyTimings = new RecentMap<TimingRecord>(MAX_EARLY_CALLS);
+  private readonly earlyColdStarts = new RecentMap<true>(MAX_EARLY_CALLS);
   private readonly observers: ViewObserver[] = [];
   private hooks = byHook([]);
   /** The time of the latest event, since what a reported pool would evict depends on it. */
@@ -216,6 +217,7 @@ export class ClusterView {
     if (event.standing) {
       call.isStanding = true;
       call.timing = this.earlyTimings.take(call.callId);
+      if (this.earlyColdStarts.take(call.callId)) call.isReportedCold = call.guessedCold = true;
     }
     call.waitedMs = event.waitedMs;
     call.fallback = event.fallback;
@@ -250,6 +252,7 @@ export class ClusterView {
     if (!invoker.reported?.isNext(report)) return invoker.loseReports(nowMs);
     const call = change.is === 'started' ? this.calls.get(change.callId) : undefined;
     if (call) call.isReportedCold = true;
+    else if (change.is === 'started') this.earlyColdStarts.set(change.callId, true);
     const runsThere = call?.stage === 'running' && call.invokerId === invoker.id;
     const container = invoker.applyReport(report, nowMs, runsThere ? call : undefined);
     for (const observer of container ? this.hooks.onPoolChange : []) {

@@ -14,6 +14,8 @@ export interface DrainOptions {
   readonly warmMs: number;
   /** The longest wait for its calls to end. */
   readonly timeoutMs: number;
+  /** How long a call that a restarted controller has forgotten may still run. */
+  readonly longestCallMs: number;
   /** The calls that may be left with no invoker, as a report's `onlyFor` names them. */
   readonly despite: readonly string[];
   readonly tell: (progress: string) => void;
@@ -70,6 +72,7 @@ function refusalOf(sighting: Sighting, { despite }: DrainOptions): string | unde
 
 function callsText(role: string): string {
   if (role.startsWith('tag:')) return `actions that require the ${role.replace(':', ' ')}`;
+  if (role === 'large') return 'the actions that need most memory';
   return role === 'managed' ? 'ordinary actions' : 'blackbox (Docker) actions';
 }
 
@@ -95,17 +98,27 @@ async function awaitCalls(watch: DrainWatch, id: number, options: DrainOptions):
     reports.reduce((calls, { callsInFlight }) => calls + callsInFlight, 0);
   const isClosed = ({ reports, silent }: Sighting): boolean =>
     silent.length === 0 && reports.every(({ phase }) => phase === 'drained');
-  const isIdle = (sighting: Sighting): boolean => isClosed(sighting) && callsOf(sighting) === 0;
+  const unsureMsOf = ({ countedForMs }: Sighting): number => options.longestCallMs - countedForMs;
+  const isIdle = (sighting: Sighting): boolean =>
+    isClosed(sighting) && callsOf(sighting) === 0 && unsureMsOf(sighting) <= 0;
+  const doubtOf = (sighting: Sighting): string =>
+    'a controller has lately started or stopped, and a call from before then may run for ' +
+    `${Math.ceil(unsureMsOf(sighting) / 1000)} s more (see --longest-call-seconds)`;
 
   let sighting = await watch.until(isClosed, CONFIRM_WITHIN_MS);
   if (isClosed(sighting)) {
     options.tell(`Invoker ${id} gets no more calls, and has ${callsOf(sighting)} in flight.`);
   }
+  if (unsureMsOf(sighting) > 0) options.tell(`Waiting, since ${doubtOf(sighting)}.`);
   if (!isIdle(sighting)) sighting = await watch.until(isIdle, options.timeoutMs, 0);
   if (isIdle(sighting)) sighting = await watch.until(isIdle, CONFIRM_WITHIN_MS, QUIET_MS);
   // Another invoker may have failed meanwhile, and left this one the last.
+  const refusal = refusalOf(sighting, options);
+  if (!refusal && isIdle(sighting)) return;
+  if (!refusal && !isClosed(sighting))
+    throw new InputError(`another command has undrained invoker ${id}`);
+  const calls = callsOf(sighting);
   const problem =
-    refusalOf(sighting, options) ??
-    (isIdle(sighting) ? undefined : `it still has ${callsOf(sighting)} calls in flight`);
-  if (problem) throw new InputError(`invoker ${id} is drained, but not safe to stop: ${problem}`);
+    refusal ?? (calls > 0 ? `it still has ${calls} calls in flight` : doubtOf(sighting));
+  throw new InputError(`invoker ${id} is drained, but not safe to stop: ${problem}`);
 }

@@ -20,6 +20,8 @@ export interface Sighting {
   /** The ids of the other controllers. */
   readonly silent: readonly string[];
   readonly agents: Reports['agents'];
+  /** Since a controller last started or fell silent. Nobody counts its calls from before then. */
+  readonly countedForMs: number;
 }
 
 /** Follows what every controller says of one invoker. */
@@ -35,7 +37,13 @@ export class DrainWatch {
 
   /** Refuses unless there are controllers, and each can follow a drain. */
   static async open(redis: Redis, keys: RedisKeys, id: number): Promise<DrainWatch> {
-    const live = (await readReports(redis, keys)).controllers.filter(({ isLive }) => isLive);
+    const { controllers, unreadable } = await readReports(redis, keys);
+    if (unreadable.length > 0) {
+      throw new InputError(
+        `this version cannot read the reports of ${printable(unreadable.join(', '))}; install the same one everywhere`,
+      );
+    }
+    const live = controllers.filter(({ isLive }) => isLive);
     if (live.length === 0) {
       throw new InputError(
         'no controller is reporting to this Redis and prefix; run `whiskrank doctor`',
@@ -76,7 +84,10 @@ export class DrainWatch {
       if (report && isLive && atMs >= sinceMs) heard.set(id, report);
     }
     const silent = [...this.controllers].filter((id) => !heard.has(id));
-    return { reports: [...heard.values()], silent, agents };
+    const countedForMs = Math.min(
+      ...controllers.map(({ isLive, ageMs, uptimeMs = Infinity }) => (isLive ? uptimeMs : ageMs)),
+    );
+    return { reports: [...heard.values()], silent, agents, countedForMs };
   }
 }
 

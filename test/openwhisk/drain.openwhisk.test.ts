@@ -13,8 +13,10 @@ jest.setTimeout(20 * MINUTE_MS);
 
 const INVOKERS = [0, 1, 2];
 const HOLD_LIMIT_MS = 5000;
+/** The actions' time limit. By default `drain` would wait until the controller is five minutes old. */
+const LONGEST_CALL = '--longest-call-seconds 60';
 const RUN_MS = 50;
-const GAP_MS = 160;
+const GAP_MS = 250;
 const PREPARED = ['ready0', 'ready1', 'ready2'];
 const ACTIONS = [...PREPARED, 'plain0', 'plain1', 'plain2'];
 const CODE = `async function main({ ms }) {
@@ -86,7 +88,9 @@ async function underLoad(work) {
 async function maintain(id) {
   // The last invoker is all of OpenWhisk's pool for blackbox actions.
   const despite = id === INVOKERS.at(-1) ? ' --despite blackbox' : '';
-  expect(await operator.whiskrank(`drain ${id}${despite}`)).toContain('safe to stop');
+  expect(await operator.whiskrank(`drain ${id} ${LONGEST_CALL}${despite}`)).toContain(
+    'safe to stop',
+  );
   const fromMs = performance.now();
   await testbed.restartInvoker(id);
   const toMs = performance.now();
@@ -141,7 +145,7 @@ it('calls an invoker safe to stop only when its calls have ended', async () => {
     expect(busy).toBeDefined();
     return busy;
   });
-  await operator.whiskrank(`drain ${id} --despite blackbox`);
+  await operator.whiskrank(`drain ${id} ${LONGEST_CALL} --despite blackbox`);
   expect((await long).endedMs).toBeLessThan(performance.now() - 1000);
   await operator.whiskrank(`undrain ${id} --now`);
 });

@@ -62,11 +62,11 @@ groups:
           summary: The roll-out has been off for a day.
           description: '`whiskrank rollout on` switches it on.'
       - alert: OpenWhiskInvokerIsUnusable
-        expr: whiskrank_invokers{status!="up"} > 0 and on (instance) whiskrank_active == 1
+        expr: whiskrank_unusable_invokers > 0 and on (instance) whiskrank_active == 1
         for: 10m
         labels: { severity: warning }
         annotations:
-          summary: Some invokers are {{ $labels.status }}.
+          summary: Some invokers are not up, and have not been drained.
           description: The agent's /status gives their ids.
       - alert: OpenWhiskFailsCalls
         expr: >

@@ -1,9 +1,7 @@
 import { markup, type Content } from '../../../lib/markup';
 import { PERIOD_MS, type ActionSummary, type DelayCause } from '../../monitoring/action-figures';
 import { formatCount, formatDuration } from '../../monitoring/wording';
-import { badge, table } from './parts';
-
-const NAME_SHOWN = 160;
+import { badge, table, NAME_SHOWN } from './parts';
 
 const CAUSE_WORDS: Record<DelayCause, string> = {
   'failed-action': 'It crashes, or reaches its time limit.',

@@ -1,10 +1,9 @@
 import { markup, type Content } from '../../../lib/markup';
 import type { Compliance } from '../../monitoring/compliance';
 import { formatCount, formatShare } from '../../monitoring/wording';
-import { badge, table } from './parts';
+import { badge, table, NAME_SHOWN } from './parts';
 
 const ACTIONS_SHOWN = 12;
-const NAME_SHOWN = 160;
 
 /** Nothing until an action has a deadline or a bad annotation. */
 export function deadlinesOf({ byAction }: Compliance): Content {

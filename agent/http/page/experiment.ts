@@ -15,9 +15,8 @@ import {
 import { markup, type Content, type Markup } from '../../../lib/markup';
 import type { ExperimentReading } from '../../experiment-watch';
 import { formatCount, formatShare, plural } from '../../monitoring/wording';
-import { badge, table } from './parts';
+import { badge, table, NAME_SHOWN } from './parts';
 
-const NAME_SHOWN = 160;
 const TONES = {
   'too-few-calls': 'plain',
   'too-few-pairs': 'plain',

@@ -8,11 +8,10 @@ import type { ClusterTotals } from '../../monitoring/cluster-totals';
 import { labelOf } from '../../monitoring/container-history';
 import { MEMORY_STATES, memoryMbOf, type MemoryMb } from '../../monitoring/invoker-memory';
 import { formatCount, formatDuration } from '../../monitoring/wording';
-import { badge, table } from './parts';
+import { badge, table, NAME_SHOWN } from './parts';
 
 const INVOKERS_SHOWN = 24;
 const ACTIONS_SHOWN = 4;
-const NAME_SHOWN = 160;
 const STATUS_TONES = { up: 'good', unhealthy: 'warn', unresponsive: 'warn', down: 'bad' } as const;
 
 export function invokersOf(view: ClusterView, totals: ClusterTotals, nowMs: number): Markup {

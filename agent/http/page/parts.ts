@@ -1,5 +1,8 @@
 import { markup, type Content, type Markup } from '../../../lib/markup';
 
+/** In characters. */
+export const NAME_SHOWN = 160;
+
 /** `kinds` has a class for each column. */
 export function table(
   kinds: readonly string[],

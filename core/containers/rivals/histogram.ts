@@ -55,7 +55,7 @@ class Histogram implements Keeper {
 
   onArrived({ action, controller }: Arrival, nowMs: number): void {
     const times = this.times.of(action);
-    const bin = Math.floor((nowMs - times.lastEndMs) / BIN_MS);
+    const bin = Math.floor(Math.max(0, nowMs - times.lastEndMs) / BIN_MS);
     times.controller = controller;
     times.lastEndMs = NaN;
     this.reloads.delete(times);

@@ -73,6 +73,18 @@ test('an invoker full of idle containers shows as full, and its evictions are ch
   expect(await textOf('/metrics')).toContain(`memory_bytes{state="idle"} ${640 * 2 ** 20}`);
 });
 
+test('a drained invoker is marked', async () => {
+  await cluster.send('invoker-changes', {
+    invokers: someInvokers(1, [{ drain: 'drained', status: 'down' }]),
+  });
+  await untilShown('#invokers h2', '1 drained');
+  expect((await cellsOf('#invokers tbody tr'))[1]).toBe('down drained');
+  const { invokers } = JSON.parse(await textOf('/status'));
+  expect(invokers.map(({ drain }) => drain)).toEqual(['drained', null]);
+  expect(await textOf('/metrics')).toContain('whiskrank_draining_invokers{phase="drained"} 1');
+  expect(await textOf('/metrics')).toContain('whiskrank_unusable_invokers 0');
+});
+
 test('a failing action heads the table, with its cause, and fits a phone', async () => {
   expect(await page.isVisible('#actions')).toBe(false);
   const action = anAction(`guest/<img src=x>${'long'.repeat(20)}`);

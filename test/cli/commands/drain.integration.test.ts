@@ -33,7 +33,7 @@ async function aCluster(...controllers) {
     }));
     for (const [id, own] of controllers.entries()) {
       const drains = own.isOld ? undefined : phased.map((one) => ({ ...one, ...HEALTHY, ...own }));
-      const text = JSON.stringify(aControllerReport({ atMs: Date.now(), drains }));
+      const text = JSON.stringify(aControllerReport({ atMs: Date.now(), drains, ...own.report }));
       if (!own.isCutOff) await redis.hset(`${prefix}:controllers`, id, text);
     }
   };
@@ -68,11 +68,18 @@ test.concurrent('is safe only when the calls of every controller have ended', as
 test.concurrent.each([
   [{ status: null }, 'no controller has heard of it'],
   [{ onlyFor: ['blackbox', 'tag:gpu'] }, 'add --despite blackbox,tag:gpu'],
+  [{ report: { v: 2 } }, 'cannot read the reports of 0'],
   [{ isOld: true }, 'controller 0 cannot follow a drain'],
 ])('refuses, and leaves no order, if the controller says %j', async (own, reason) => {
   const { run, orders } = await aCluster(own);
   expect(await run('drain 3 --despite blackbox')).toEqual(failure(reason));
   expect(await orders()).toEqual([]);
+});
+
+test.concurrent('waits out the calls that a restarted controller has forgotten', async () => {
+  const { run } = await aCluster({ report: { uptimeMs: 100_000 } });
+  expect(await run('drain 3 --timeout-seconds 0')).toEqual(failure('may run for 200 s more'));
+  expect((await run('drain 3 --longest-call-seconds 60')).code).toBe(0);
 });
 
 test.concurrent('refuses while a controller has lost Redis', async () => {

@@ -3,6 +3,7 @@ import { Hiku } from '../../../core/policies/hiku';
 import { PreferringHome } from '../../../core/policies/preferring-home';
 import { Random } from '../../../lib/random';
 import { anAction, ScriptedCluster, someInvokers } from '../../support/cluster';
+import { KeptCluster } from '../../support/kept-cluster';
 
 const ACTION = anAction();
 const hiku = () => new Hiku(new Random(1));
@@ -71,4 +72,14 @@ test('a call that followed one counts as an arrival, at its own time and with an
     ...{ isStanding: true, placedAtMs: 820, completedAtMs: 850, guessedCold: false },
     timing: { runMs: 12 },
   });
+});
+
+test('and as a cold start, if its invoker has said so before the controller spoke of it', () => {
+  const cluster = new KeptCluster();
+  cluster.tell(0, { is: 'started', container: 1, action: ACTION, callId: 'late' });
+  cluster.place(0, ACTION, { callId: 'late', standing: true });
+  expect([...cluster.view.callsInFlight()]).toMatchObject([
+    { isReportedCold: true, guessedCold: true },
+  ]);
+  expect(cluster.invoker(0).containers).toMatchObject([{ id: 1, activeCalls: 1 }]);
 });

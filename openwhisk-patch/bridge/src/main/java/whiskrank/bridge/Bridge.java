@@ -124,6 +124,7 @@ public final class Bridge implements AutoCloseable {
     try {
       Call call = new Call(callId, action.get(), lineage.get());
       call.holdLimitMs = holdLimitMs;
+      tracker.noteCall(call.action);
       if (!call.action.wishes.ignored.isEmpty()) {
         counters.increment(Occurrence.BAD_ANNOTATION);
       }

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import whiskrank.bridge.protocol.Action;
 import whiskrank.bridge.protocol.Drain;
@@ -50,6 +51,7 @@ public final class InvokerTracker {
   /** The listening time at which an invoker fell silent, until it passes a health test. */
   private final Map<Integer, Long> fellSilentAtNanos = new HashMap<>();
 
+  private final AtomicInteger mostCallMb = new AtomicInteger();
   private Map<Integer, Drain.Phase> drains = Map.of();
   private volatile List<Invoker> listed = List.of();
   private long listenedNanos;
@@ -87,16 +89,25 @@ public final class InvokerTracker {
     return isUp(listed, id) && !silent.contains(id) && hasRejoined;
   }
 
-  /** Those of its {@link Invoker#roles} that no invoker which is ready, and stays, could fill. */
+  /** Notes a call's memory, since only the largest invokers may have room for it. */
+  public void noteCall(Action action) {
+    mostCallMb.accumulateAndGet(action.memoryMb, Math::max);
+  }
+
+  /** The calls that it can take, and that no invoker which is ready, and stays, could. */
   synchronized List<String> rolesOfOnly(int id) {
-    List<String> roles = isUp(listed, id) ? listed.get(id).roles() : List.of();
-    for (int other = 0; other < listed.size() && !roles.isEmpty(); other++) {
-      boolean stays = drains.getOrDefault(other, Drain.Phase.RETURNING) == Drain.Phase.RETURNING;
-      if (other != id && stays && isReady(other)) {
-        roles.removeAll(listed.get(other).roles());
-      }
+    if (!isUp(listed, id)) {
+      return List.of();
     }
-    return roles;
+    List<Invoker> others =
+        listed.stream()
+            .filter(other -> other.id != id && !isGoing(other.id) && isReady(other.id))
+            .collect(toList());
+    return listed.get(id).rolesNotFilledBy(others, mostCallMb.get());
+  }
+
+  private boolean isGoing(int id) {
+    return drains.containsKey(id) && drains.get(id) != Drain.Phase.RETURNING;
   }
 
   /** Whether the invoker's whole memory is less than one container of the action needs. */

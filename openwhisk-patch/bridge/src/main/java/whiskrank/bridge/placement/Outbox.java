@@ -42,6 +42,10 @@ public final class Outbox {
     private final Question question;
 
     private final long queuedAtNanos = System.nanoTime();
+
+    /** The agent times a call by these events, so each says how long it has been queued. */
+    private boolean isDated;
+
     private boolean canWait;
     private long seq;
 
@@ -51,7 +55,7 @@ public final class Outbox {
     }
 
     public String toJson(String controller, long epoch) {
-      long lateMs = canWait ? NANOSECONDS.toMillis(System.nanoTime() - queuedAtNanos) : 0;
+      long lateMs = isDated ? NANOSECONDS.toMillis(System.nanoTime() - queuedAtNanos) : 0;
       return event.toJson(controller, epoch, seq, lateMs);
     }
 
@@ -119,13 +123,13 @@ public final class Outbox {
   public synchronized void placed(Call call, int invoker, Fallback fallback) {
     Placement placement = new Placement(call, invoker, System.nanoTime());
     inFlight.put(call.id, placement);
-    append(Event.placed(placement, fallback), call.isStanding);
+    appendDated(Event.placed(placement, fallback), call.isStanding);
   }
 
   public synchronized void completed(String callId, Outcome outcome, boolean canWait) {
     Placement placement = inFlight.remove(callId);
     if (placement != null) {
-      append(Event.completed(placement, outcome), canWait);
+      appendDated(Event.completed(placement, outcome), canWait);
     }
   }
 
@@ -258,11 +262,12 @@ public final class Outbox {
   }
 
   private void append(Event event) {
-    append(event, false);
+    append(new Entry(event, null));
   }
 
-  private void append(Event event, boolean canWait) {
+  private void appendDated(Event event, boolean canWait) {
     Entry entry = new Entry(event, null);
+    entry.isDated = true;
     entry.canWait = canWait;
     append(entry);
   }

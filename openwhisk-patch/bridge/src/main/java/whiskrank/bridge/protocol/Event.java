@@ -98,7 +98,7 @@ public final class Event {
     return toJson(controller, epoch, seq, 0);
   }
 
-  /** For an event that was kept back for so long. */
+  /** For an event that has been queued for so long. */
   public String toJson(String controller, long epoch, long seq, long lateMs) {
     return Json.text(
         json -> {

@@ -1,6 +1,9 @@
 package whiskrank.bridge.protocol;
 
+import static java.util.stream.Collectors.toList;
+
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 
@@ -62,16 +65,30 @@ public final class Invoker {
     return status.equals("up");
   }
 
-  /** The calls that only some invokers can take: those of each of its pools, and of each tag. */
-  public List<String> roles() {
+  /**
+   * The kinds of call that it can take and none of the others could; see drainReportSchema in
+   * core/protocol/drains.ts.
+   *
+   * @param mostCallMb the memory of the largest action that has been called
+   */
+  public List<String> rolesNotFilledBy(List<Invoker> others, long mostCallMb) {
     List<String> roles = new ArrayList<>();
-    if (managed) {
+    if (managed && others.stream().noneMatch(other -> other.managed)) {
       roles.add("managed");
     }
-    if (blackbox) {
+    if (blackbox && others.stream().noneMatch(other -> other.blackbox)) {
       roles.add("blackbox");
     }
-    tags.forEach(tag -> roles.add("tag:" + tag));
+    long neededMb = Math.min(memoryMb, mostCallMb);
+    if (!others.isEmpty() && others.stream().allMatch(other -> other.memoryMb < neededMb)) {
+      roles.add("large");
+    }
+    // An action may require all of its tags at once, so they must be found on a single invoker.
+    others.stream()
+        .map(other -> tags.stream().filter(tag -> !other.tags.contains(tag)).collect(toList()))
+        .min(Comparator.comparingInt(List::size))
+        .orElse(tags)
+        .forEach(tag -> roles.add("tag:" + tag));
     return roles;
   }
 

@@ -1,5 +1,7 @@
 package whiskrank.bridge.redis;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import com.google.gson.JsonObject;
 import java.util.HashSet;
 import java.util.Map;
@@ -38,6 +40,7 @@ public final class ControlPoller {
   private final OperatorKey<Rollout> rolloutKey;
   private final OperatorKey<Map<Integer, Drain>> drainsKey;
   private final Set<String> refusedKeys = new HashSet<>();
+  private final long startedAtNanos = System.nanoTime();
   private volatile boolean mayReadDrains = true;
   private boolean hasLoggedUntrimmed;
   private volatile boolean hasReported;
@@ -149,6 +152,7 @@ public final class ControlPoller {
   private Object writeReport(RedisConnection redis) {
     long nowMs = questions.clock.millisAt(System.nanoTime());
     JsonObject report = installation.report(nowMs, questions.rollout());
+    report.addProperty("uptimeMs", NANOSECONDS.toMillis(System.nanoTime() - startedAtNanos));
     guard.describeIn(report);
     if (mayReadDrains) {
       report.add("drains", drains.report());

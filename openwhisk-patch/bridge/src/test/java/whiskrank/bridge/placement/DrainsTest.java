@@ -91,6 +91,19 @@ class DrainsTest {
   }
 
   @Test
+  void wantsAllItsTagsOnOneInvokerAndRoomForTheLargestActionSoFar() {
+    tracker.list(
+        List.of(
+            new Invoker(0, "up", 2048, true, false, List.of("gpu", "ssd")),
+            new Invoker(1, "up", 128, true, false, List.of("gpu")),
+            new Invoker(2, "up", 128, true, false, List.of("ssd"))));
+    assertThat(tracker.rolesOfOnly(0)).containsExactly("tag:ssd");
+    tracker.noteCall(Fixtures.ACTION);
+    assertThat(tracker.rolesOfOnly(0)).containsExactly("large", "tag:ssd");
+    assertThat(tracker.rolesOfOnly(1)).isEmpty();
+  }
+
+  @Test
   void takesARestartedInvokerForReadyOnlyWhenKafkaHasDroppedItsFormerSelf() {
     listen(1, 0, 1, 2);
     listen(4, 1, 2);

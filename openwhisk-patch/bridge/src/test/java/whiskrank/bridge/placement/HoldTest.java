@@ -83,7 +83,9 @@ class HoldTest extends BridgeHarness {
   void endsAHoldAtTheCallsOwnLimitAndTellsTheAgent() throws Exception {
     connectPatiently();
     CompletableFuture<Decision> held =
-        bridge.decide("a", () -> ACTION, () -> null, 1500, any -> true, any -> true).toCompletableFuture();
+        bridge
+            .decide("a", () -> ACTION, () -> null, 1500, any -> true, any -> true)
+            .toCompletableFuture();
     repeatUntilDone(hold("a", 0), held);
 
     assertThat(verdict(held).fallback()).hasValue(Fallback.HOLD_EXPIRED);

@@ -27,6 +27,7 @@ class StandingAnswerTest extends BridgeHarness {
   @Test
   void placesTheNextCallsWithoutAskingAndReportsThemLate() {
     grant(10_000, Outcome.OK);
+    eventually(() -> assertThat(events("completed")).hasSize(1));
     for (String callId : new String[] {"a", "b"}) {
       Decision decision = verdict(ask(callId));
       assertThat(decision.invoker()).hasValue(3);
@@ -39,7 +40,7 @@ class StandingAnswerTest extends BridgeHarness {
     JsonObject placed = events("placed").get(1);
     assertThat(placed.get("standing").getAsBoolean()).isTrue();
     assertThat(placed.get("fallback").isJsonNull()).isTrue();
-    assertThat(events("completed").get(0).get("lateMs").getAsLong()).isPositive();
+    assertThat(placed.get("lateMs").getAsLong()).isPositive();
     assertThat(bridge.total(Occurrence.STANDING_ANSWER)).isEqualTo(2);
     assertThat(bridge.total(Occurrence.AGENT_DECISION)).isEqualTo(3);
   }
@@ -53,7 +54,6 @@ class StandingAnswerTest extends BridgeHarness {
 
     bridge.completed("a", Outcome.OK);
     assertAsks(ask("c"), "c");
-    assertThat(events("completed").get(1).has("lateMs")).isFalse();
   }
 
   @Test

@@ -146,7 +146,7 @@ class WhiskRankBalancer private (
     } else Future.unit.flatMap(_ => step)
 
   /** Places every call that still waits, and completes when each has reached Kafka or failed. */
-  private def drain(): Future[Done.type] = {
+  private def placeWaitingCalls(): Future[Done.type] = {
     bridge.close()
     Future.traverse(unsent.values.toList)(_.transform(_ => Success(()))).map(_ => Done)
   }
@@ -308,11 +308,11 @@ object WhiskRankBalancer extends LoadBalancerProvider {
       telemetry
     )
     state.success(balancer.schedulingState)
-    // Drain in the first phase of the shutdown, while the dispatcher and Kafka's producer still
+    // Place the waiting calls in the first phase of the shutdown, while the dispatcher and Kafka's producer still
     // work. That phase's timeout limits the wait.
     CoordinatedShutdown(system)
       .addTask(CoordinatedShutdown.PhaseBeforeServiceUnbind, "whiskrank-drain")(() =>
-        balancer.drain()
+        balancer.placeWaitingCalls()
       )
     balancer
   }
