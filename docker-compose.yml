@@ -11,9 +11,11 @@ x-service: &service
       ${WHISKRANK_INVOKERS:-4} x ${WHISKRANK_INVOKER_MEMORY_MB:-1024} MB, ${WHISKRANK_CPU:-auto}
       ${WHISKRANK_INVOKER_TAGS:-} ${WHISKRANK_STEM_CELLS:-}
 
+# Only the host service builds this image, so every other that runs it must depend on that one.
 x-whiskrank: &whiskrank
   <<: *service
-  build: { context: ., dockerfile: testbed/docker/whiskrank.Dockerfile }
+  image: ${COMPOSE_PROJECT_NAME}-node
+  pull_policy: never
   init: true
 
 x-testbed: &testbed
@@ -118,6 +120,7 @@ services:
   # Generates the credentials and shares out the CPU. It stops last, and cleans up.
   host:
     <<: *testbed
+    build: { context: ., dockerfile: testbed/docker/whiskrank.Dockerfile }
     command: [testbed, host]
     network_mode: none
     cgroup: host
@@ -322,6 +325,7 @@ services:
       WHISKRANK_LOG_LEVEL: ${WHISKRANK_LOG_LEVEL:-}
     ports: ['127.0.0.1:${WHISKRANK_SELECTOR_PORT:-9465}:9465']
     depends_on:
+      host: { condition: service_started }
       redis: { condition: service_healthy }
     healthcheck: { <<: *health, test: [CMD, bash, -c, '</dev/tcp/127.0.0.1/9465'], interval: 15s }
 

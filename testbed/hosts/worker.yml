@@ -36,6 +36,7 @@ services:
   # It describes the whole host, which the invoker has to itself.
   collector:
     extends: { file: ../../docker-compose.yml, service: collector }
+    build: { context: ../.., dockerfile: testbed/docker/whiskrank.Dockerfile }
     command: [whiskrank, collector]
     deploy: !reset null
     cgroup: !reset null

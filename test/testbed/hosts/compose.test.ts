@@ -1,9 +1,14 @@
 import { execFileSync } from 'node:child_process';
+import { resolve } from 'node:path';
 import { readCollectorConfig } from '../../../collector/config';
 import { REPOSITORY } from '../../support/cli';
 import { describeWithTools } from '../describe-with-tools';
 
 interface Service {
+  image: string;
+  build?: { context: string };
+  pull_policy?: string;
+  depends_on?: Record<string, unknown>;
   environment: Record<string, string>;
   ports?: { host_ip: string; published: string }[];
 }
@@ -35,6 +40,22 @@ function published({ ports = [] }: Service): string[] {
 }
 
 describeWithTools('the Compose files for hosts', { Compose: 'docker compose version' }, () => {
+  test.each([
+    ['one host', ['docker-compose.yml'], 'host'],
+    ['the fault suite', ['docker-compose.yml', 'test/faults/faults.compose.yml'], 'host'],
+    ['a worker', WORKER, 'collector'],
+  ])('on %s, one service builds our image for all, and none pulls it', (_title, files, builder) => {
+    const variables = { COMPOSE_PROJECT_NAME: 'mine', WHISKRANK_SECOND_AGENT_PORT: '1' };
+    const all = services(files, { ...REQUIRED, ...variables });
+    const bringsBuilder = (name: string): boolean =>
+      name === builder || Object.keys(all[name]!.depends_on ?? {}).some(bringsBuilder);
+    const users = Object.keys(all).filter((name) => all[name]!.image === 'mine-node');
+    expect(users.filter((name) => all[name]!.build)).toEqual([builder]);
+    expect(all[builder]!.build!.context).toBe(resolve(REPOSITORY));
+    expect(users.filter(bringsBuilder)).toEqual(users);
+    expect(users.map((name) => all[name]!.pull_policy)).toEqual(users.map(() => 'never'));
+  });
+
   test("a worker's invoker takes its memory from the variable, since it has no plan", () => {
     const { invoker } = services(WORKER, { ...REQUIRED, WHISKRANK_INVOKER_MEMORY_MB: '4096' });
     expect(invoker!.environment.CONFIG_whisk_containerPool_userMemory).toBe('4096m');
