@@ -33,6 +33,7 @@ export class RoundTrainer implements Algorithm {
     state: () => this.state(),
     restore: (state) => this.restore(state),
   };
+  readonly lastCheck: Algorithm['lastCheck'];
   private readonly parameters: Float32Array;
   private readonly ppo: Ppo;
   private readonly finds: Finds | undefined;
@@ -59,6 +60,7 @@ export class RoundTrainer implements Algorithm {
       },
       this.parameters.slice(),
     );
+    this.lastCheck = firstParameters && (() => this.confirmAgainst(firstParameters));
     if (firstParameters) this.goBackTo(firstParameters);
   }
 
@@ -98,15 +100,6 @@ export class RoundTrainer implements Algorithm {
     };
   }
 
-  /** The checkpoint keeps weights that are turned down here, so a resumed run can build on them. */
-  async finish(): Promise<void> {
-    const { firstParameters: first, preset, worker } = this;
-    const { episodes, parameters } = this.validation.best!;
-    if (!first || episodes === 0) return;
-    if (!(await isConfirmed(Float32Array.from(parameters), first, preset, worker)))
-      this.goBackTo(first);
-  }
-
   model(): TrainedModel {
     const { featureSet, hiddenUnits, runsPerWorkload, ppo, objective } = this.preset;
     const best = this.validation.best!;
@@ -128,6 +121,14 @@ export class RoundTrainer implements Algorithm {
           (this.firstParameters ? "the starting model's" : "`hiku`'s"),
       ],
     };
+  }
+
+  /** The checkpoint keeps weights that are turned down here, so a resumed run can build on them. */
+  private async confirmAgainst(first: Float32Array): Promise<void> {
+    const { episodes, parameters } = this.validation.best!;
+    if (episodes === 0) return;
+    const tuned = Float32Array.from(parameters);
+    if (!(await isConfirmed(tuned, first, this.preset, this.worker))) this.goBackTo(first);
   }
 
   private goBackTo(first: Float32Array): void {

@@ -30,8 +30,12 @@ export interface Algorithm {
   readonly checkpoints?: Checkpoints;
   /** Plays at least one episode and at most `episodesLeft`, and learns from them. */
   step(episodesLeft: number): Promise<EpisodeReport>;
-  /** Called when the steps have ended and been saved, before the last `model`. */
-  finish?(): Promise<void>;
+  /**
+   * Called when the steps have ended and been saved, and may go back to the model that the run began
+   * with. An algorithm that has it must have a `model` before its first step, and no later one is
+   * written until it has returned.
+   */
+  readonly lastCheck?: () => Promise<void>;
   model(): TrainedModel;
 }
 

@@ -31,11 +31,12 @@ export async function runTraining(
   budget: Budget,
   { folder, progressLabel }: RunOptions = {},
 ): Promise<TrainedModel> {
-  const { checkpoints, validation } = algorithm;
+  const { checkpoints, validation, lastCheck } = algorithm;
   if (folder && checkpoints) {
     if (folder.resumedState) checkpoints.restore(folder.resumedState);
     else {
       folder.dropEarlierRun();
+      if (lastCheck) folder.saveModel(algorithm.model());
       if (checkpoints.atStart) folder.saveCheckpoint(checkpoints.state());
     }
   }
@@ -44,7 +45,7 @@ export async function runTraining(
   );
   // A run that is resumed with no episodes left may never have been validated.
   if (validation && !validation.best) await validation.run(algorithm.episodes);
-  await algorithm.finish?.();
+  await lastCheck?.();
   const model = algorithm.model();
   folder?.saveModel(model);
   return model;
@@ -80,7 +81,7 @@ async function takeSteps(
     if (!checkpoints && algorithm.steps === 1) folder?.dropEarlierRun();
     // The checkpoint comes last, because it records how much of the log belongs to it.
     folder?.logEpisode(report);
-    if (isModelCurrent) folder?.saveModel(algorithm.model());
+    if (isModelCurrent && !algorithm.lastCheck) folder?.saveModel(algorithm.model());
     if (savesState) folder?.saveCheckpoint(checkpoints.state());
     onProgress(algorithm.episodes);
   }
