@@ -36,7 +36,7 @@ export function connectRedis(
     : new RedisConnection(url, allOptions, logger);
 }
 
-function tlsOptions(address: RedisAddress): { tls?: { ca: string } } {
+export function tlsOptions(address: RedisAddress): { tls?: { ca: string } } {
   const { WHISKRANK_REDIS_URL: url, WHISKRANK_REDIS_CA_FILE: path } = address;
   const variable = 'WHISKRANK_REDIS_CA_FILE';
   if (path === undefined) return {};

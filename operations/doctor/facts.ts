@@ -1,3 +1,4 @@
+import type { SentinelState } from '../../adapters/redis/sentinel-survey';
 import type { Reports } from '../../adapters/redis/reports';
 import type { ControllerReport } from '../../core/protocol/reports';
 import type { StoredRollout } from '../../core/protocol/rollout';
@@ -7,6 +8,8 @@ export interface Facts {
   /** The doctor's own. */
   readonly version: string;
   readonly redis: Seen<RedisFacts> | Failed;
+  /** Empty unless the Redis URL lists sentinels. */
+  readonly sentinels: readonly SentinelState[];
   readonly controller: Probe<Throttles>;
   readonly couchDb: Probe<unknown>;
   readonly log: LogFacts | undefined;

@@ -1,8 +1,11 @@
+import { z } from 'zod';
 import { ActivationStore } from '../../adapters/openwhisk/couchdb';
 import { textOfEntry } from '../../adapters/redis/event-stream';
 import { readDefaultThrottles } from '../../adapters/openwhisk/api';
 import { readOpenWhiskCa } from '../../adapters/openwhisk/request';
-import type { Redis } from '../../adapters/redis/redis';
+import { redisVariables, type Redis } from '../../adapters/redis/redis';
+import { surveySentinels } from '../../adapters/redis/sentinel-survey';
+import { readEnvironment } from '../../adapters/process/environment';
 import { redisTimeMs } from '../../adapters/redis/clock';
 import { readReports } from '../../adapters/redis/reports';
 import { readRollout } from '../../adapters/redis/rollout';
@@ -34,14 +37,17 @@ export async function gatherFacts(options: {
   const url = await controllerUrl(options.controller);
   const ca = readOpenWhiskCa(process.env);
   const database = process.env.WHISKRANK_COUCHDB_URL ? readCouchDbSettings(process.env) : undefined;
+  const address = readEnvironment(z.object(redisVariables), process.env);
   // The log is read first, so that a long one does not use up the probes' deadlines.
   const log = controllerLog === undefined ? undefined : await readControllerLog(controllerLog);
-  const [redis, controller, couchDb] = await Promise.all([
-    probe(withRedis(readRedis, undefined, { acceptsReplica: true })),
+  const [redis, sentinels, controller, couchDb] = await Promise.all([
+    probe(withRedis(readRedis, address, { acceptsReplica: true })),
+    // A file of certificates that cannot be read is already Redis's finding.
+    probe(surveySentinels(address)).then((seen) => (seen.state === 'seen' ? seen.value : [])),
     url ? probe(readDefaultThrottles({ url, ca }, PROBE_TIMEOUT_MS)) : NOT_CONFIGURED,
     database ? probe(new ActivationStore(database, PROBE_TIMEOUT_MS).check()) : NOT_CONFIGURED,
   ]);
-  return { version: VERSION, redis, controller, couchDb, log };
+  return { version: VERSION, redis, sentinels, controller, couchDb, log };
 }
 
 /** Undefined if none is given and wsk's properties hold no usable one. */

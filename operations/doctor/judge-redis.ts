@@ -1,5 +1,5 @@
 import { ROLLOUT_FALLBACKS } from '../../core/protocol/rollout';
-import { note, problem, type Finding, type RedisFacts } from './facts';
+import { note, problem, type Facts, type Finding, type RedisFacts } from './facts';
 
 const MIN_MAJOR_VERSION = 5;
 const NEARLY_FULL_SHARE = 0.9;
@@ -56,6 +56,20 @@ export function* judgeRedisServer(server: RedisFacts['server']): Iterable<Findin
       'redis-evicts',
       `Redis's maxmemory-policy is ${evictionPolicy}, which may delete WhiskRank's keys.`,
       'Set maxmemory-policy to noeviction.',
+    );
+  }
+}
+
+/** A problem even while Redis works, because a failover needs most of the sentinels. */
+export function* judgeSentinels(sentinels: Facts['sentinels']): Iterable<Finding> {
+  const answering = sentinels.filter(({ failure }) => failure === undefined).length;
+  for (const { address, failure } of sentinels) {
+    if (failure === undefined) continue;
+    yield problem(
+      'sentinel-down',
+      `The sentinel ${address} does not name the primary (${failure}). ` +
+        `Sentinels that do: ${answering} of ${sentinels.length}.`,
+      'Start it, or mend WHISKRANK_REDIS_URL. A failover needs more than half of the sentinels.',
     );
   }
 }

@@ -1,7 +1,7 @@
 import { note, problem, type Facts, type Finding, type RedisFacts } from './facts';
 import { judgeAgents } from './judge-agents';
 import { judgeControllers, judgeLog } from './judge-controllers';
-import { judgeFallbacks, judgeRedisServer } from './judge-redis';
+import { judgeFallbacks, judgeRedisServer, judgeSentinels } from './judge-redis';
 
 const SAME_VERSION = 'Install the same version of WhiskRank everywhere.';
 
@@ -13,8 +13,10 @@ export function judge(facts: Facts): Finding[] {
   return [...ofLevel('problem'), ...ofLevel('note')];
 }
 
-function* judgeInOrder({ version, redis, controller, couchDb, log }: Facts): Iterable<Finding> {
+function* judgeInOrder(facts: Facts): Iterable<Finding> {
+  const { version, redis, sentinels, controller, couchDb, log } = facts;
   if (log) yield* judgeLog(log);
+  yield* judgeSentinels(sentinels);
   if (redis.state === 'failed') {
     yield problem(
       'redis-down',

@@ -77,6 +77,24 @@ test('a connection queues nothing until a sentinel answers, and then outlives it
   await eventually(async () => expect(await redis.client('ID')).toBeGreaterThan(id));
 });
 
+test('the doctor names a dead sentinel and a frozen one, although Redis works', async () => {
+  const server = await started(startRedis());
+  const sound = await started(startSentinel(server.port));
+  const frozen = await started(startSentinel(server.port));
+  const dead = { port: await freePort() };
+  process.kill(frozen.pid, 'SIGSTOP');
+  const { stdout } = await whiskrank(['doctor', '--json'], {
+    WHISKRANK_REDIS_URL: urlOf(dead, sound, frozen),
+    WSK_CONFIG_FILE: '',
+  });
+  const { findings } = JSON.parse(stdout);
+  expect(findings.filter(({ code }) => /-down$/.test(code))).toMatchObject([
+    { code: 'sentinel-down', message: expect.stringMatching(`:${dead.port} .*ECONNREFUSED`) },
+    { code: 'sentinel-down', message: expect.stringMatching(`:${frozen.port} .*1 of 3`) },
+    { code: 'agent-down' },
+  ]);
+});
+
 test('a command works over TLS, with the documented rights on the sentinel', async () => {
   const server = await started(startRedis({ password: 'first', certificates }));
   const page = readFileSync(join(REPOSITORY, 'docs/installing.md'), 'utf8');

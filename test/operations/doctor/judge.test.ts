@@ -70,6 +70,7 @@ const placed = (counts) =>
 const HEALTHY = {
   version: '1.0.0',
   controller: seen({ invocationsPerMinute: 60_000, concurrentInvocations: 5000 }),
+  sentinels: [{ address: 's1:26379' }],
   couchDb: { state: 'not-configured' },
   log: undefined,
   ...inRedis({}),
@@ -119,6 +120,12 @@ test.each([
   ['problem', 'redis-forgets', server({ isAppendOnly: false, maxBytes: 0 }), 'append-only'],
   ['problem', 'redis-disk-failing', server({ isDiskFailing: true }), 'cannot write'],
   ['note', 'redis-not-checked', inRedis({ server: undefined }), 'INFO'],
+  [
+    'problem',
+    'sentinel-down',
+    { sentinels: [{ address: 's1:1' }, { address: 's2:1', failure: 'refused' }] },
+    's2:1 does not name the primary (refused). Sentinels that do: 1 of 2',
+  ],
   ['problem', 'couchdb-down', { couchDb: failed }, 'refused'],
   ['problem', 'controller-down', { controller: failed }, 'refused'],
   ['note', 'controller-not-checked', { controller: { state: 'not-configured' } }, 'not checked'],
