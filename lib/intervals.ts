@@ -1,4 +1,5 @@
 import { mean, sum, variance } from './statistics';
+import { criticalT } from './student-t';
 
 export const CONFIDENCE = 0.95;
 
@@ -13,10 +14,6 @@ export interface EpisodeTotal {
   /** Of the figure, such as completion time, over those calls. */
   readonly total: number;
 }
-
-/** Student's t at 0.975 for 1 to 5 degrees of freedom, where the series below is too low. */
-const SMALL_T_QUANTILES = [12.7062, 4.3027, 3.1824, 2.7764, 2.5706];
-const NORMAL_QUANTILE = 1.959964;
 
 export function pooledMean(episodes: readonly EpisodeTotal[]): number {
   return sum(episodes.map(({ total }) => total)) / sum(episodes.map((e) => e.calls));
@@ -59,7 +56,7 @@ export function differenceInterval(
 export function plainMeanInterval(values: readonly number[]): Interval | null {
   const degrees = values.length - 1;
   if (degrees < 1) return null;
-  const halfWidth = tQuantile(degrees) * Math.sqrt(variance(values) / degrees);
+  const halfWidth = criticalT(CONFIDENCE, degrees) * Math.sqrt(variance(values) / degrees);
   return { low: mean(values) - halfWidth, high: mean(values) + halfWidth };
 }
 
@@ -81,18 +78,6 @@ function intervalAround(estimate: number, logInfluences: readonly number[]): Int
   const count = logInfluences.length;
   if (count < 2 || !(estimate > 0)) return null;
   const logVariance = (count / (count - 1)) * sum(logInfluences.map((value) => value ** 2));
-  const factor = Math.exp(tQuantile(count - 1) * Math.sqrt(logVariance));
+  const factor = Math.exp(criticalT(CONFIDENCE, count - 1) * Math.sqrt(logVariance));
   return { low: estimate / factor, high: estimate * factor };
-}
-
-/** The Cornish-Fisher series, which is within 0.002 from 6 degrees of freedom on. */
-function tQuantile(degrees: number): number {
-  const z = NORMAL_QUANTILE;
-  return (
-    SMALL_T_QUANTILES[degrees - 1] ??
-    z +
-      (z ** 3 + z) / (4 * degrees) +
-      (5 * z ** 5 + 16 * z ** 3 + 3 * z) / (96 * degrees ** 2) +
-      (3 * z ** 7 + 19 * z ** 5 + 17 * z ** 3 - 15 * z) / (384 * degrees ** 3)
-  );
 }
