@@ -3,7 +3,7 @@ import type { SimulatedEnvironment } from '../core/episodes/environment';
 import type { Scenario } from '../workloads/scenario';
 import type { WorkloadSource } from '../workloads/workload';
 import { comparePolicies, type ComparisonPlan, type EpisodeObserver } from './comparison';
-import { clusterOf, type Outcome } from './outcome';
+import { workloadFactsOf, type Outcome } from './outcome';
 import type { Provenance } from './provenance';
 import { checkReplay } from './replay-check';
 
@@ -32,12 +32,7 @@ export async function compareSimulated(
   return {
     run: {
       simulated: true,
-      scenario: scenario.name,
-      arrivals,
-      synthetic,
-      episodes,
-      seed,
-      cluster: clusterOf(scenario),
+      ...workloadFactsOf(scenario, { arrivals, synthetic, episodes, seed }),
       overrides,
       published: scenario.evaluation?.published,
       ...provenance,

@@ -34,6 +34,20 @@ export interface Outcome {
   readonly comparison: Comparison;
 }
 
+/** The fields that a simulated run and a real one have alike. */
+export function workloadFactsOf(
+  scenario: Scenario,
+  {
+    arrivals,
+    synthetic,
+    episodes,
+    seed,
+  }: Pick<Run, 'arrivals' | 'synthetic' | 'episodes' | 'seed'>,
+): Omit<Run, 'simulated' | keyof Provenance> {
+  const cluster = clusterOf(scenario);
+  return { scenario: scenario.name, arrivals, synthetic, episodes, seed, cluster };
+}
+
 export function clusterOf({ invokers, functions, warmUpMs }: Scenario): ClusterFacts {
   return {
     invokers: sum(invokers.map(({ count }) => count)),

@@ -8,7 +8,7 @@ import { sum } from '../lib/statistics';
 import { scenarioSchema, type Scenario } from '../workloads/scenario';
 import { warmRunMsOf } from '../workloads/warm-run';
 import { compareRuns, type Comparison, type Entrant, type EpisodeObserver } from './comparison';
-import { clusterOf, type Run } from './outcome';
+import { workloadFactsOf, type Run } from './outcome';
 
 export const RUNS_VERSION = 1;
 
@@ -63,17 +63,11 @@ export function pairedEpisodes(real: RealRuns): number {
 }
 
 export function runOf(real: RealRuns): Run {
-  const { testbed, scenario, arrivals, synthetic, seed, inputs = {} } = real;
-  const episodes = pairedEpisodes(real);
+  const { testbed, scenario, inputs = {} } = real;
   return {
     simulated: false,
     testbed,
-    scenario: scenario.name,
-    arrivals,
-    synthetic,
-    episodes,
-    seed,
-    cluster: clusterOf(scenario),
+    ...workloadFactsOf(scenario, { ...real, episodes: pairedEpisodes(real) }),
     version: VERSION,
     inputs,
   };
