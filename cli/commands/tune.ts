@@ -42,10 +42,9 @@ export function tuneCommand(): Command {
 async function tuneAndPrint(name: string, options: TuneOptions): Promise<void> {
   const { tune } = await import('../../training/tuning/tune.js');
   const { try: tries, scenario: scenarios, trace: traces, set: overrides } = options;
-  const tuning = await tune({ ...options, name, tries, scenarios, traces, overrides });
+  const request = { ...options, name, tries, scenarios, traces, overrides };
+  const tuning = await tune(request);
   if (!options.json) return (await import('../print/tuning.js')).printTuning(tuning);
-  const { provenanceOfEach } = await import('../../evaluation/provenance.js');
-  const each = await provenanceOfEach(scenarios, traces, overrides);
-  const cases = tuning.cases.map((one, at) => ({ ...one, inputs: each[at]!.inputs }));
-  console.log(JSON.stringify({ version: each[0]!.version, overrides, ...tuning, cases }));
+  const { withProvenance } = await import('../../training/tuning/provenance.js');
+  console.log(JSON.stringify(await withProvenance(tuning, request)));
 }
