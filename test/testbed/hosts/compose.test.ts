@@ -96,7 +96,7 @@ describeWithTools('the Compose files for hosts', { Compose: 'docker compose vers
     expect(Object.values(worker).flatMap(published)).toEqual([]);
     const { environment } = worker.collector!;
     expect(readCollectorConfig(environment)).toMatchObject({
-      ...environment,
+      ...Object.fromEntries(Object.entries(environment).filter(([, value]) => value !== '')),
       WHISKRANK_INVOKER_ID: Number(worker.invoker!.environment.WHISKRANK_INVOKER_ID),
     });
   });
