@@ -39,6 +39,7 @@ x-health: &health
   interval: 5s
   timeout: 10s
   retries: 6
+  # For a slow host. The services database and ready end a start that cannot succeed much sooner.
   start_period: 10m
 
 x-openwhisk: &openwhisk
@@ -72,9 +73,13 @@ x-openwhisk: &openwhisk
   CONFIG_whisk_couchdb_databases_WhiskEntity: whisk_entities
   CONFIG_whisk_couchdb_databases_WhiskActivation: whisk_activations
 
+# Only database and ready wait for the health of the services that they watch. If Compose waited too,
+# it would report a failure before they could name its cause.
+x-watched: &watched { condition: service_started, restart: true }
+
 x-openwhisk-needs: &openwhisk-needs
-  database: { condition: service_completed_successfully }
-  kafka: { condition: service_healthy, restart: true }
+  database: { condition: service_healthy }
+  kafka: { condition: service_started, restart: true }
 
 x-controller-settings:
   &controller-settings # Serves OpenWhisk's metrics and the plugin's at /metrics, on the API's port.
@@ -131,7 +136,7 @@ services:
       - plan:/plan
     depends_on:
       runtime: { condition: service_completed_successfully }
-    healthcheck: { <<: *health, test: [CMD, test, -e, /tmp/healthy] }
+    healthcheck: &marked-healthy { <<: *health, test: [CMD, test, -e, /tmp/healthy] }
     stop_grace_period: 2m
 
   couchdb:
@@ -151,11 +156,14 @@ services:
       host: { condition: service_healthy }
     healthcheck: { <<: *health, test: [CMD, bash, -c, '</dev/tcp/127.0.0.1/5984'], interval: 15s }
 
+  # Healthy once the three stores have started, and OpenWhisk has its databases.
   database:
     <<: *testbed
     command: [testbed, database]
-    volumes: [credentials:/credentials:ro]
-    depends_on: [couchdb]
+    volumes: [*docker-socket, credentials:/credentials:ro]
+    tmpfs: [/tmp]
+    depends_on: { couchdb: *watched, kafka: *watched, redis: *watched }
+    healthcheck: *marked-healthy
 
   kafka:
     <<: *service
@@ -219,9 +227,7 @@ services:
       CONFIG_whisk_loadbalancer_managedFraction: 100%
     ports: ['127.0.0.1:${WHISKRANK_API_PORT:-3233}:8080']
     volumes: [credentials:/credentials:ro]
-    depends_on:
-      <<: *openwhisk-needs
-      redis: { condition: service_healthy }
+    depends_on: *openwhisk-needs
     healthcheck: &answers-ping
       <<: *health
       test: [CMD, curl, --silent, --fail, 'http://127.0.0.1:8080/ping']
@@ -276,7 +282,7 @@ services:
     volumes: [/sys/fs/cgroup:/host/cgroup:ro, plan:/plan:ro]
     depends_on:
       host: *after-host
-      redis: { condition: service_healthy }
+      redis: { condition: service_started }
 
   agent:
     <<: *whiskrank
@@ -301,7 +307,7 @@ services:
     volumes: ['${WHISKRANK_MODEL_DIR:-./models}:/models:ro', trajectories:/trajectories]
     depends_on:
       host: { condition: service_started }
-      redis: { condition: service_healthy }
+      redis: { condition: service_started }
     healthcheck:
       <<: *health
       test:
@@ -326,22 +332,32 @@ services:
     ports: ['127.0.0.1:${WHISKRANK_SELECTOR_PORT:-9465}:9465']
     depends_on:
       host: { condition: service_started }
-      redis: { condition: service_healthy }
+      redis: { condition: service_started }
     healthcheck: { <<: *health, test: [CMD, bash, -c, '</dev/tcp/127.0.0.1/9465'], interval: 15s }
 
   # Healthy while every invoker is. Its log says how to connect.
   ready:
     <<: *testbed
     command: [testbed, ready]
-    volumes: [credentials:/credentials:ro, plan:/plan:ro]
+    volumes: [*docker-socket, credentials:/credentials:ro, plan:/plan:ro]
     # Or the mark of an earlier run would pass for health just after a restart.
     tmpfs: [/tmp]
     depends_on:
-      controller: { condition: service_started, restart: true }
-      invoker: { condition: service_started, restart: true }
-      collector: { condition: service_started }
-      agent: { condition: service_healthy }
-    healthcheck: { <<: *health, test: [CMD, test, -e, /tmp/healthy] }
+      controller: *watched
+      invoker: *watched
+      collector: *watched
+      agent: *watched
+      selector: *watched
+    healthcheck: *marked-healthy
+
+  # Makes `up` wait for the verdict of ready, and print it, before it looks at the other services.
+  gate:
+    <<: *whiskrank
+    command: [sleep, infinity]
+    network_mode: none
+    cap_drop: [ALL]
+    depends_on:
+      ready: { condition: service_healthy }
 
   etcd:
     <<: *service

@@ -64,7 +64,8 @@ export async function composeTestbed(scenario: Scenario): Promise<Testbed> {
       // Docker cannot start a container that is paused.
       await Promise.all([classic.unpause(), fpcCluster.unpause()]);
       await stock.remove();
-      await docker('compose', 'start');
+      // This starts all but the gate, which would refuse a cluster that is not healthy yet.
+      await docker('compose', 'start', 'ready');
       await fpcCluster.pause();
       await docker('restart', ...(await containersOf('invoker')));
     },

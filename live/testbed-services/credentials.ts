@@ -29,6 +29,10 @@ export function readCredentials(folder: string): Credentials {
   };
 }
 
+export function secretsOf({ couchDbPassword, openWhiskAuth }: Credentials): string[] {
+  return [couchDbPassword, ...openWhiskAuth.split(':')];
+}
+
 function writeOnce(path: string, secret: string): void {
   if (existsSync(path)) return;
   // The file is renamed into place, so that a crash cannot leave an empty secret that later runs

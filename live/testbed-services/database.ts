@@ -8,7 +8,8 @@ import { COUCHDB_USER, DATABASES } from './settings';
 
 const NAMESPACE = 'guest';
 const REQUEST_TIMEOUT_MS = 30_000;
-const START_TIMEOUT_MS = 300_000;
+/** CouchDB opens its port a moment before it answers. */
+const START_TIMEOUT_MS = 60_000;
 const POLL_INTERVAL_MS = 500;
 
 /** Gives OpenWhisk its databases, views and one namespace. It keeps whatever else is there. */

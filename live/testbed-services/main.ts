@@ -3,16 +3,13 @@ import { Command } from 'commander';
 import { failIfStdoutFails } from '../../adapters/process/stdout';
 import { InputError } from '../../lib/input-error';
 import { readCredentials, type Credentials } from './credentials';
-import { initialiseDatabase } from './database';
+import { Engine } from './engine';
+import { namingFailure } from './failure-name';
 import { runHost } from './host';
-import { replayVariables, watchInvokers, wskLine } from './ready';
+import { replayVariables, watchCluster, wskLine } from './ready';
 import { replicaNumber } from './replica';
-import {
-  COUCHDB_URL,
-  CREDENTIALS_FOLDER,
-  readTestbedSettings,
-  type TestbedSettings,
-} from './settings';
+import { CREDENTIALS_FOLDER, readTestbedSettings, type TestbedSettings } from './settings';
+import { prepareStores } from './stores';
 
 const settings = (): TestbedSettings => readTestbedSettings(process.env);
 const credentials = (): Credentials => readCredentials(CREDENTIALS_FOLDER);
@@ -21,6 +18,18 @@ function untilStopped(): AbortSignal {
   const stop = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());
   return stop.signal;
+}
+
+function addService(
+  name: string,
+  run: (engine: Engine, signal: AbortSignal) => Promise<void>,
+): void {
+  program.command(name, { hidden: true }).action(() => {
+    // The settings are not checked before this, so that a bad one is named like any other failure.
+    const engine = new Engine(process.env.WHISKRANK_PROJECT ?? '');
+    const signal = untilStopped();
+    return namingFailure(engine, () => run(engine, signal));
+  });
 }
 
 failIfStdoutFails();
@@ -34,13 +43,9 @@ program
   .command('env')
   .description('print the variables that point `whiskrank replay` at this testbed')
   .action(() => console.log(replayVariables(settings(), credentials())));
-program.command('host', { hidden: true }).action(() => runHost(settings(), untilStopped()));
-program
-  .command('database', { hidden: true })
-  .action(() => initialiseDatabase(COUCHDB_URL, credentials()));
-program
-  .command('ready', { hidden: true })
-  .action(() => watchInvokers(settings(), credentials(), untilStopped()));
+addService('host', (_engine, signal) => runHost(settings(), signal));
+addService('database', (engine, signal) => prepareStores(engine, credentials(), signal));
+addService('ready', (engine, signal) => watchCluster(engine, settings(), credentials(), signal));
 program.command('replica', { hidden: true }).action(async () => {
   console.log(String(await replicaNumber()));
 });

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { countHealthyInvokers } from '../../adapters/openwhisk/api';
-import { InputError } from '../../lib/input-error';
-import type { Credentials } from './credentials';
+import { secretsOf, type Credentials } from './credentials';
+import type { Engine } from './engine';
 import { pause } from '../../adapters/process/pause';
 import {
   CONTROLLER_URL,
@@ -11,10 +11,12 @@ import {
   HEALTHY_FILE,
   type TestbedSettings,
 } from './settings';
+import { awaitStart, type Start } from './start-watch';
+import { STORES } from './stores';
 
-const START_TIMEOUT_MS = 600_000;
-const STARTING_POLL_MS = 1000;
-const RUNNING_POLL_MS = 10_000;
+const SERVICES = [...STORES, 'controller', 'invoker', 'collector', 'agent', 'selector'];
+const LACKING_POLL_MS = 1000;
+const WHOLE_POLL_MS = 10_000;
 
 export function wskLine(settings: TestbedSettings, credentials: Credentials): string {
   const apiHost = published(settings.WHISKRANK_API_PORT);
@@ -34,35 +36,41 @@ export function replayVariables(settings: TestbedSettings, credentials: Credenti
 }
 
 /**
- * Says how to connect once every invoker is healthy. It then stays, as the cluster's health check,
- * because `docker compose up --wait` takes a service that has ended for a failure.
+ * Says how to connect once every service works and every invoker is healthy. It then stays, as the
+ * cluster's health check, because `docker compose up --wait` takes a service that has ended for a
+ * failure.
  */
-export async function watchInvokers(
+export async function watchCluster(
+  engine: Engine,
   settings: TestbedSettings,
   credentials: Credentials,
   signal: AbortSignal,
 ): Promise<void> {
   const wanted = settings.WHISKRANK_INVOKERS;
-  const deadlineMs = performance.now() + START_TIMEOUT_MS;
-  let hasBeenReady = false;
-  let previous: number | undefined;
-  rmSync(HEALTHY_FILE, { force: true });
-  do {
+  let previous: string | undefined;
+  const lacking: Start['lacking'] = async () => {
     const healthy = await countHealthyInvokers(CONTROLLER_URL);
-    if (healthy !== previous) console.log(`${healthy} of ${wanted} invokers are healthy.`);
-    previous = healthy;
-    if (healthy < wanted) {
-      rmSync(HEALTHY_FILE, { force: true });
-      if (hasBeenReady || performance.now() < deadlineMs) continue;
-      throw new InputError('OpenWhisk did not start; see `docker compose logs controller invoker`');
-    }
-    if (!hasBeenReady) {
-      console.log(readFileSync(CPU_SUMMARY_FILE, 'utf8'));
-      console.log(`OpenWhisk is ready. To use it, run:\n\n  ${wskLine(settings, credentials)}\n`);
-    }
-    hasBeenReady = true;
-    writeFileSync(HEALTHY_FILE, '');
-  } while (await pause(previous < wanted ? STARTING_POLL_MS : RUNNING_POLL_MS, signal));
+    const problem = `${healthy} of ${wanted} invokers are healthy`;
+    if (problem !== previous) console.log(`${problem}.`);
+    previous = problem;
+    return healthy < wanted ? { service: 'invoker', problem } : undefined;
+  };
+  rmSync(HEALTHY_FILE, { force: true });
+  await awaitStart(
+    engine,
+    { services: SERVICES, lacking, secrets: secretsOf(credentials) },
+    signal,
+  );
+  if (signal.aborted) return;
+  console.log(readFileSync(CPU_SUMMARY_FILE, 'utf8'));
+  console.log(`OpenWhisk is ready. To use it, run:\n\n  ${wskLine(settings, credentials)}\n`);
+  let isWhole = true;
+  for (;;) {
+    if (isWhole) writeFileSync(HEALTHY_FILE, '');
+    else rmSync(HEALTHY_FILE, { force: true });
+    if (!(await pause(isWhole ? WHOLE_POLL_MS : LACKING_POLL_MS, signal))) return;
+    isWhole = (await lacking()) === undefined;
+  }
 }
 
 function published(port: number): string {

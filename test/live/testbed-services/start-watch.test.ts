@@ -1,0 +1,52 @@
+import os from 'node:os';
+import { awaitStart } from '../../../live/testbed-services/start-watch';
+
+const LIMITS = { pollMs: 1, stallMs: 20, totalMs: 150 };
+const SOUND = { id: 'a', service: 'agent', status: 'running', health: 'healthy', restarts: 0 };
+
+beforeEach(() => {
+  jest.spyOn(os, 'cpus').mockImplementation(() => [{ times: { idle: performance.now() } }]);
+});
+afterEach(() => jest.restoreAllMocks());
+
+/** The container goes through `states`, one for each poll, and stays in the last. */
+function watch(states, { isBusy = false, lacking = undefined, limits = LIMITS } = {}) {
+  const engine = {
+    containers: async () => [{ ...SOUND, ...(states.length > 1 ? states.shift() : states[0]) }],
+    cpuTimeMs: async () => (isBusy ? 100 * performance.now() : 0),
+    log: async () => 'error: bad s3cret\n',
+  };
+  const start = { services: ['agent'], secrets: ['s3cret'], lacking };
+  return awaitStart(engine, start, new AbortController().signal, limits);
+}
+
+const STARTING = { health: 'starting' };
+
+test.each([
+  [{ status: 'exited', exitCode: 1 }, 'agent exited'],
+  [{ status: 'exited', exitCode: 137, ranOutOfMemory: true }, 'agent ran out of memory'],
+  [{ status: 'restarting', restarts: 2 }, 'agent keeps restarting'],
+  [STARTING, 'stuck while agent is not healthy'],
+])('a container that is %j fails the start with its cause', async (state, summary) => {
+  await expect(watch([STARTING, state])).rejects.toThrow(`${summary}: bad ***`);
+});
+
+test('what is lacking beyond health checks is awaited too', async () => {
+  const lacking = async () => ({ service: 'agent', problem: '0 of 2 are up' });
+  await expect(watch([{}], { lacking })).rejects.toThrow('stuck while 0 of 2 are up: bad');
+});
+
+test('a busy container may take far longer than a stall, but not for ever', async () => {
+  const slow = [...Array(60).fill(STARTING), {}];
+  const limits = { ...LIMITS, totalMs: 60_000 };
+  await expect(watch(slow, { isBusy: true, limits })).resolves.toBeUndefined();
+  await expect(watch([STARTING], { isBusy: true })).rejects.toThrow('out of time while agent');
+});
+
+test.each([
+  ['was stopped on purpose', { status: 'exited', exitCode: 143, health: 'unhealthy' }],
+  ['is not watched', { service: 'other', status: 'exited', exitCode: 1 }],
+  ['has recovered from restarts', { restarts: 5 }],
+])('a container that %s fails nothing', async (_title, state) => {
+  await expect(watch([state])).resolves.toBeUndefined();
+});
