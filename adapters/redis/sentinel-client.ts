@@ -1,6 +1,7 @@
 import { Redis, type RedisOptions } from 'ioredis';
 import { z } from 'zod';
 import { messageOf } from '../../lib/input-error';
+import { connectorTo } from './connector';
 import { MAX_PORT, type Endpoint, type SentinelUrl } from './sentinel-url';
 
 const TIMEOUT_MS = 2000;
@@ -27,7 +28,8 @@ export class SentinelClient {
     tls: RedisOptions['tls'],
   ) {
     this.redis = new Redis({
-      ...endpoint,
+      // With no time to close, or a frozen sentinel would keep a command from exiting.
+      Connector: connectorTo(() => endpoint, tls, 0),
       ...url.sentinelLogin,
       tls,
       protocol: 2,
@@ -41,8 +43,6 @@ export class SentinelClient {
       autoResendUnfulfilledCommands: false,
       connectTimeout: TIMEOUT_MS,
       socketTimeout: TIMEOUT_MS,
-      // Or a frozen sentinel, which never closes its side, would keep a command from exiting.
-      disconnectTimeout: 0,
     });
     // A failed command says only that the connection is closed, and this event says why.
     this.redis.on('error', (error: Error) => (this.connectionError ??= error));

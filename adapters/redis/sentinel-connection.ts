@@ -1,7 +1,7 @@
 import type { ConnectionOptions as TlsOptions } from 'node:tls';
 import type { Logger } from '../process/logger';
 import { RedisConnection, type ConnectionOptions } from './connection';
-import { primaryConnector } from './primary-connector';
+import { connectorTo } from './connector';
 import { PrimaryWatch } from './primary-watch';
 import { formatEndpoint, type SentinelUrl } from './sentinel-url';
 
@@ -15,7 +15,8 @@ export class SentinelConnection extends RedisConnection {
   constructor(url: SentinelUrl, options: ConnectionOptions & { tls?: TlsOptions }, logger: Logger) {
     const tls = url.usesTls ? { ...options.tls } : undefined;
     const watch = new PrimaryWatch(url, tls, logger);
-    const server = { ...url.redisLogin, db: url.database, Connector: primaryConnector(watch, tls) };
+    const Connector = connectorTo(() => watch.primary(), tls);
+    const server = { ...url.redisLogin, db: url.database, Connector };
     super(server, { ...options, tls }, logger);
     this.primaryWatch = watch;
     watch.on('unanswered', (error) => this.emit('error', error));

@@ -1,27 +1,30 @@
 import { createConnection, type Socket } from 'node:net';
 import { connect as connectSecurely, type ConnectionOptions as TlsOptions } from 'node:tls';
 import { AbstractConnector, type RedisOptions } from 'ioredis';
-import type { PrimaryWatch } from './primary-watch';
+import { sharedLookup } from '../network/shared-lookup';
+import type { Endpoint } from './sentinel-url';
 
 /** The client library's default for how long a server may take to close its side. */
 const DISCONNECT_TIMEOUT_MS = 2000;
 
-/** For the client's option `Connector`: each socket goes to the primary of that moment. */
-export function primaryConnector(
-  watch: PrimaryWatch,
+/** For the client's option `Connector`: each socket goes where `locate` says at that moment. */
+export function connectorTo(
+  locate: () => Endpoint | Promise<Endpoint | undefined>,
   tls: TlsOptions | undefined,
+  disconnectTimeoutMs = DISCONNECT_TIMEOUT_MS,
 ): RedisOptions['Connector'] {
   return class extends AbstractConnector {
     constructor() {
-      super(DISCONNECT_TIMEOUT_MS);
+      super(disconnectTimeoutMs);
     }
 
     async connect(): Promise<Socket> {
       this.connecting = true;
-      const primary = await watch.primary();
+      const endpoint = await locate();
       // By these words the client knows that it was closed on purpose, and reports no error.
-      if (!primary || !this.connecting) throw new Error('Connection is closed.');
-      this.stream = tls ? connectSecurely({ ...primary, ...tls }) : createConnection(primary);
+      if (!endpoint || !this.connecting) throw new Error('Connection is closed.');
+      const target = { ...endpoint, lookup: sharedLookup };
+      this.stream = tls ? connectSecurely({ ...target, ...tls }) : createConnection(target);
       return this.stream;
     }
   };
