@@ -12,6 +12,9 @@ import type { Testbed } from './testbed';
 
 type PlacedMessage = EventOf<'placed'>;
 
+/** A testbed, or whatever else knows where its Redis is. */
+export type RedisPlace = { address(service: 'REDIS'): string };
+
 const keys = redisKeys(DEFAULT_REDIS_PREFIX);
 
 /** Where each call ran, as the invokers report on Kafka's `events` topic. Fails if one ran twice. */
@@ -42,7 +45,7 @@ export async function invokersThatRan(testbed: Testbed, callIds: string[]): Prom
 }
 
 export async function withRedis<T>(
-  testbed: Testbed,
+  testbed: RedisPlace,
   use: (redis: Redis) => Promise<T>,
 ): Promise<T> {
   const redis = new Redis(`redis://${testbed.address('REDIS')}`, { commandTimeout: 30_000 });
@@ -54,7 +57,7 @@ export async function withRedis<T>(
 }
 
 /** The plugin's `placed` events, by call. */
-export async function placements(testbed: Testbed): Promise<Map<string, PlacedMessage>> {
+export async function placements(testbed: RedisPlace): Promise<Map<string, PlacedMessage>> {
   const entries = await withRedis(testbed, (redis) => redis.xrange(keys.eventStream, '-', '+'));
   const events = entries.map(([, fields]) => streamEventSchema.parse(JSON.parse(fields[1]!)));
   const placed = events.filter((event) => event.type === 'placed');
@@ -62,7 +65,7 @@ export async function placements(testbed: Testbed): Promise<Map<string, PlacedMe
 }
 
 /** What the plugins and the agents say of themselves. */
-export function reports(testbed: Testbed): Promise<Reports> {
+export function reports(testbed: RedisPlace): Promise<Reports> {
   return withRedis(testbed, (redis) => readReports(redis, keys));
 }
 
@@ -77,7 +80,10 @@ export function redisTrafficDuring(testbed: Testbed, work: () => Promise<void>):
   });
 }
 
-export function samplesDuring(testbed: Testbed, work: () => Promise<void>): Promise<HostSample[]> {
+export function samplesDuring(
+  testbed: RedisPlace,
+  work: () => Promise<void>,
+): Promise<HostSample[]> {
   return withRedis(testbed, async (redis) => {
     const texts: string[] = [];
     redis.on('message', (_, text) => texts.push(text));
