@@ -1,5 +1,5 @@
 import { EventEmitter, once } from 'node:events';
-import type { RedisOptions } from 'ioredis';
+import type { ConnectionOptions as TlsOptions } from 'node:tls';
 import { messageOf } from '../../lib/input-error';
 import type { Logger } from '../process/logger';
 import { pause } from '../process/pause';
@@ -37,7 +37,7 @@ export class PrimaryWatch extends EventEmitter<Events> {
 
   constructor(
     private readonly url: SentinelUrl,
-    tls: RedisOptions['tls'],
+    tls: TlsOptions | undefined,
     private readonly logger: Logger,
   ) {
     super();

@@ -1,4 +1,5 @@
-import { Redis, type RedisOptions } from 'ioredis';
+import type { ConnectionOptions as TlsOptions } from 'node:tls';
+import { Redis } from 'ioredis';
 import { z } from 'zod';
 import { messageOf } from '../../lib/input-error';
 import { connectorTo } from './connector';
@@ -25,7 +26,7 @@ export class SentinelClient {
   constructor(
     readonly endpoint: Endpoint,
     private readonly url: SentinelUrl,
-    tls: RedisOptions['tls'],
+    tls: TlsOptions | undefined,
   ) {
     this.redis = new Redis({
       // With no time to close, or a frozen sentinel would keep a command from exiting.
