@@ -23,9 +23,7 @@ const containerSchema = z.object({
     Health: z.object({ Status: z.string() }).nullish(),
   }),
 });
-const statsSchema = z.object({
-  cpu_stats: z.object({ cpu_usage: z.object({ total_usage: z.number() }) }),
-});
+const threadsSchema = z.object({ Processes: z.array(z.tuple([z.string(), z.string()])) });
 
 export interface ServiceContainer {
   readonly id: string;
@@ -78,9 +76,11 @@ export class Engine {
     };
   }
 
-  async cpuTimeMs({ id }: ServiceContainer): Promise<number> {
-    const stats = statsSchema.parse(await this.json(`${id}/stats?stream=false&one-shot=true`));
-    return stats.cpu_stats.cpu_usage.total_usage / 1e6;
+  /** Whether one of its threads runs, or waits for a CPU or a disk. */
+  async isActive({ id }: ServiceContainer): Promise<boolean> {
+    const query = `ps_args=${encodeURIComponent('-Lo pid,stat')}`;
+    const { Processes } = threadsSchema.parse(await this.json(`${id}/top?${query}`));
+    return Processes.some(([, state]) => /^[RD]/.test(state));
   }
 
   /** The end of what it has written since its latest start, on both streams. */

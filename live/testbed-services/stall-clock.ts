@@ -1,19 +1,15 @@
-/** A program that is starting takes more than this, and one that waits or retries takes less. */
-const BUSY_CORES = 0.25;
-
 export interface StartSample {
   readonly atMs: number;
   /** What the start still waits for. Any change of it is progress. */
   readonly awaited: string;
-  /** The CPU time so far of each container that is awaited, by id. */
-  readonly cpuTimesMs: ReadonlyMap<string, number>;
-  /** The idle time so far of all the host's cores together. */
-  readonly hostIdleMs: number;
+  /** The awaited containers that have a thread which runs, or waits for a CPU or a disk. */
+  readonly activeIds: readonly string[];
 }
 
 /**
- * Tells a start that is stuck from one that is slow. It counts the time since the last progress in
- * which the host had CPU to spare, and yet nothing that is awaited used it.
+ * Tells a start that is stuck from one that is slow. A program that is starting is active at nearly
+ * every moment, however little CPU it gets, while one that waits or retries mostly sleeps. So this
+ * counts the time since the last progress in which no container was active twice in a row.
  */
 export class StallClock {
   stalledMs = 0;
@@ -22,16 +18,9 @@ export class StallClock {
   add(sample: StartSample): void {
     const { previous } = this;
     this.previous = sample;
-    if (previous?.awaited !== sample.awaited) {
-      this.stalledMs = 0;
-      return;
+    if (previous?.awaited !== sample.awaited) this.stalledMs = 0;
+    else if (!sample.activeIds.some((id) => previous.activeIds.includes(id))) {
+      this.stalledMs += sample.atMs - previous.atMs;
     }
-    const elapsedMs = sample.atMs - previous.atMs;
-    const busyMs = BUSY_CORES * elapsedMs;
-    const isWorking = [...sample.cpuTimesMs].some(
-      ([id, timeMs]) => timeMs - (previous.cpuTimesMs.get(id) ?? 0) >= busyMs,
-    );
-    const hasSpareCpu = sample.hostIdleMs - previous.hostIdleMs >= busyMs;
-    if (hasSpareCpu && !isWorking) this.stalledMs += elapsedMs;
   }
 }

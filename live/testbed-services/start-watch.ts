@@ -1,4 +1,3 @@
-import { cpus } from 'node:os';
 import { pause } from '../../adapters/process/pause';
 import { InputError } from '../../lib/input-error';
 import type { Engine, ServiceContainer } from './engine';
@@ -30,7 +29,7 @@ export interface Start {
   readonly secrets: readonly string[];
 }
 
-type Watched = Pick<Engine, 'containers' | 'cpuTimeMs' | 'log'>;
+type Watched = Pick<Engine, 'containers' | 'isActive' | 'log'>;
 
 /** Waits until the services work or `signal` comes. Throws the cause as soon as one cannot work. */
 export async function awaitStart(
@@ -54,12 +53,8 @@ export async function awaitStart(
     }
     const { problem, awaited } = await whatIsAwaited(all, start);
     if (problem === undefined) return;
-    clock.add({
-      awaited: problem,
-      cpuTimesMs: await cpuTimesMsOf(engine, awaited),
-      hostIdleMs: cpus().reduce((sum, { times }) => sum + times.idle, 0),
-      atMs: performance.now(),
-    });
+    const activeIds = await activeIdsOf(engine, awaited);
+    clock.add({ atMs: performance.now(), awaited: problem, activeIds });
     if (clock.stalledMs >= limits.stallMs) return fail(`stuck while ${problem}`, awaited);
     if (performance.now() >= deadlineMs) return fail(`out of time while ${problem}`, awaited);
   } while (await pause(limits.pollMs, signal));
@@ -92,14 +87,10 @@ async function whatIsAwaited(
   return { problem: lack?.problem, awaited: all.filter((one) => one.service === lack?.service) };
 }
 
-async function cpuTimesMsOf(
-  engine: Watched,
-  containers: ServiceContainer[],
-): Promise<Map<string, number>> {
-  // One that has just ended has no figures, and the next round finds out why.
-  const entryOf = async (one: ServiceContainer): Promise<[string, number]> => [
-    one.id,
-    await engine.cpuTimeMs(one).catch(() => 0),
-  ];
-  return new Map(await Promise.all(containers.map(entryOf)));
+async function activeIdsOf(engine: Watched, containers: ServiceContainer[]): Promise<string[]> {
+  // An engine that cannot list threads must not make a slow start look stuck.
+  const areActive = await Promise.all(
+    containers.map((one) => engine.isActive(one).catch(() => true)),
+  );
+  return containers.filter((_, at) => areActive[at]).map(({ id }) => id);
 }

@@ -1,19 +1,13 @@
-import os from 'node:os';
 import { awaitStart } from '../../../live/testbed-services/start-watch';
 
 const LIMITS = { pollMs: 1, stallMs: 20, totalMs: 150 };
 const SOUND = { id: 'a', service: 'agent', status: 'running', health: 'healthy', restarts: 0 };
 
-beforeEach(() => {
-  jest.spyOn(os, 'cpus').mockImplementation(() => [{ times: { idle: performance.now() } }]);
-});
-afterEach(() => jest.restoreAllMocks());
-
 /** The container goes through `states`, one for each poll, and stays in the last. */
 function watch(states, { isBusy = false, lacking = undefined, limits = LIMITS } = {}) {
   const engine = {
     containers: async () => [{ ...SOUND, ...(states.length > 1 ? states.shift() : states[0]) }],
-    cpuTimeMs: async () => (isBusy ? 100 * performance.now() : 0),
+    isActive: async () => isBusy,
     log: async () => 'error: bad s3cret\n',
   };
   const start = { services: ['agent'], secrets: ['s3cret'], lacking };
