@@ -23,3 +23,8 @@ export function causeIn(log: string, secrets: readonly string[]): string | undef
   }
   return undefined;
 }
+
+/** Only `docker run` puts its own name before the daemon's error. */
+export function showsRefusedRun(log: string): boolean {
+  return log.includes('docker: Error response from daemon');
+}

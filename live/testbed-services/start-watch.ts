@@ -1,13 +1,14 @@
 import { pause } from '../../adapters/process/pause';
 import { InputError } from '../../lib/input-error';
 import type { Engine, ServiceContainer } from './engine';
-import { causeIn } from './log-cause';
+import { causeIn, showsRefusedRun } from './log-cause';
 import { StallClock } from './stall-clock';
 
 const LIMITS: StartLimits = {
   pollMs: 1000,
   // OpenWhisk waits a minute before it tests an invoker again whose first test was too slow.
   stallMs: 70_000,
+  refusedStallMs: 20_000,
   totalMs: 600_000,
 };
 const MAX_RESTARTS = 2;
@@ -17,6 +18,8 @@ const STOPPED_CODES = [0, 137, 143];
 export interface StartLimits {
   readonly pollMs: number;
   readonly stallMs: number;
+  /** Holds instead where Docker has refused to run a container, which waiting does not mend. */
+  readonly refusedStallMs: number;
   readonly totalMs: number;
 }
 
@@ -39,8 +42,7 @@ export async function awaitStart(
   limits = LIMITS,
 ): Promise<void> {
   const fail = async (summary: string, suspects: ServiceContainer[]): Promise<never> => {
-    const logs = await Promise.all(suspects.map((one) => engine.log(one).catch(() => '')));
-    const cause = causeIn(logs.join('\n'), start.secrets);
+    const cause = causeIn(await logsOf(engine, suspects), start.secrets);
     throw new InputError(`${summary}: ${cause ?? 'its log shows no error'}`);
   };
   const clock = new StallClock();
@@ -55,7 +57,10 @@ export async function awaitStart(
     if (problem === undefined) return;
     const activeIds = await activeIdsOf(engine, awaited);
     clock.add({ atMs: performance.now(), awaited: problem, activeIds });
-    if (clock.stalledMs >= limits.stallMs) return fail(`stuck while ${problem}`, awaited);
+    const isStuck =
+      clock.stalledMs >= limits.stallMs ||
+      (clock.stalledMs >= limits.refusedStallMs && showsRefusedRun(await logsOf(engine, awaited)));
+    if (isStuck) return fail(`stuck while ${problem}`, awaited);
     if (performance.now() >= deadlineMs) return fail(`out of time while ${problem}`, awaited);
   } while (await pause(limits.pollMs, signal));
 }
@@ -85,6 +90,10 @@ async function whatIsAwaited(
   }
   const lack = await lacking?.();
   return { problem: lack?.problem, awaited: all.filter((one) => one.service === lack?.service) };
+}
+
+async function logsOf(engine: Watched, containers: ServiceContainer[]): Promise<string> {
+  return (await Promise.all(containers.map((one) => engine.log(one).catch(() => '')))).join('\n');
 }
 
 async function activeIdsOf(engine: Watched, containers: ServiceContainer[]): Promise<string[]> {

@@ -12,6 +12,7 @@ services:
     restart: ${BROKEN_AGENT_RESTART:-no}
 
   invoker:
+    cpus: ${SLOW_INVOKER_CORES:-0}
     environment:
       # With the name of no network, the invoker runs but Docker starts none of its containers.
       CONFIG_whisk_containerFactory_containerArgs_network: ${BROKEN_ACTION_NETWORK:-${COMPOSE_PROJECT_NAME}_default}

@@ -67,8 +67,12 @@ describe('`up --wait` fails within two minutes, and its last line names the caus
 });
 
 describe('once the fault is mended', () => {
-  test('the same containers start, under their usual names', async () => {
-    await testbed.up();
+  test('a start that is only slow succeeds, and the containers have their usual names', async () => {
+    const startedMs = performance.now();
+    await testbed.up({ SLOW_INVOKER_CORES: '0.05' });
+    say(
+      `With starved invokers it started in ${Math.round((performance.now() - startedMs) / 1000)} s`,
+    );
     const names = await testbed.compose(['ps', '--all', '--format', '{{.Name}}']);
     expect(names).toContain(`${PROJECT}-ready-1\n`);
     expect(names).not.toContain('FAILURE');

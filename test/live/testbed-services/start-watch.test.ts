@@ -1,14 +1,17 @@
 import { awaitStart } from '../../../live/testbed-services/start-watch';
 
-const LIMITS = { pollMs: 1, stallMs: 20, totalMs: 150 };
+const LIMITS = { pollMs: 1, stallMs: 20, refusedStallMs: 5, totalMs: 60_000 };
 const SOUND = { id: 'a', service: 'agent', status: 'running', health: 'healthy', restarts: 0 };
 
 /** The container goes through `states`, one for each poll, and stays in the last. */
-function watch(states, { isBusy = false, lacking = undefined, limits = LIMITS } = {}) {
+function watch(
+  states,
+  { isBusy = false, lacking = undefined, limits = LIMITS, log = 'error: bad s3cret\n' } = {},
+) {
   const engine = {
     containers: async () => [{ ...SOUND, ...(states.length > 1 ? states.shift() : states[0]) }],
     isActive: async () => isBusy,
-    log: async () => 'error: bad s3cret\n',
+    log: async () => log,
   };
   const start = { services: ['agent'], secrets: ['s3cret'], lacking };
   return awaitStart(engine, start, new AbortController().signal, limits);
@@ -30,11 +33,20 @@ test('what is lacking beyond health checks is awaited too', async () => {
   await expect(watch([{}], { lacking })).rejects.toThrow('stuck while 0 of 2 are up: bad');
 });
 
+test('a stall is cut short only if Docker has refused to run a container', async () => {
+  const limits = { ...LIMITS, stallMs: 60_000 };
+  const log = 'docker: Error response from daemon: no such image';
+  await expect(watch([STARTING], { limits, log })).rejects.toThrow(/^stuck .*: no such image/);
+  await expect(watch([...Array(30).fill(STARTING), {}], { limits })).resolves.toBeUndefined();
+});
+
 test('a busy container may take far longer than a stall, but not for ever', async () => {
   const slow = [...Array(60).fill(STARTING), {}];
-  const limits = { ...LIMITS, totalMs: 60_000 };
-  await expect(watch(slow, { isBusy: true, limits })).resolves.toBeUndefined();
-  await expect(watch([STARTING], { isBusy: true })).rejects.toThrow('out of time while agent');
+  await expect(watch(slow, { isBusy: true })).resolves.toBeUndefined();
+  const limits = { ...LIMITS, totalMs: 50 };
+  await expect(watch([STARTING], { isBusy: true, limits })).rejects.toThrow(
+    'out of time while agent',
+  );
 });
 
 test.each([
