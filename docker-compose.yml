@@ -11,9 +11,11 @@ x-service: &service
       ${WHISKRANK_INVOKERS:-4} x ${WHISKRANK_INVOKER_MEMORY_MB:-1024} MB, ${WHISKRANK_CPU:-auto}
       ${WHISKRANK_INVOKER_TAGS:-} ${WHISKRANK_STEM_CELLS:-}
 
+# Only the host service builds this image, so every other that runs it must depend on that one.
 x-whiskrank: &whiskrank
   <<: *service
-  build: { context: ., dockerfile: testbed/docker/whiskrank.Dockerfile }
+  image: ${COMPOSE_PROJECT_NAME}-node
+  pull_policy: never
   init: true
 
 x-testbed: &testbed
@@ -37,6 +39,7 @@ x-health: &health
   interval: 5s
   timeout: 10s
   retries: 6
+  # For a slow host. The services database and ready end a start that cannot succeed much sooner.
   start_period: 10m
 
 x-openwhisk: &openwhisk
@@ -70,9 +73,13 @@ x-openwhisk: &openwhisk
   CONFIG_whisk_couchdb_databases_WhiskEntity: whisk_entities
   CONFIG_whisk_couchdb_databases_WhiskActivation: whisk_activations
 
+# Only database and ready wait for the health of the services that they watch. If Compose waited too,
+# it would report a failure before they could name its cause.
+x-watched: &watched { condition: service_started, restart: true }
+
 x-openwhisk-needs: &openwhisk-needs
-  database: { condition: service_completed_successfully }
-  kafka: { condition: service_healthy, restart: true }
+  database: { condition: service_healthy }
+  kafka: { condition: service_started, restart: true }
 
 x-controller-settings:
   &controller-settings # Serves OpenWhisk's metrics and the plugin's at /metrics, on the API's port.
@@ -118,6 +125,7 @@ services:
   # Generates the credentials and shares out the CPU. It stops last, and cleans up.
   host:
     <<: *testbed
+    build: { context: ., dockerfile: testbed/docker/whiskrank.Dockerfile }
     command: [testbed, host]
     network_mode: none
     cgroup: host
@@ -128,7 +136,7 @@ services:
       - plan:/plan
     depends_on:
       runtime: { condition: service_completed_successfully }
-    healthcheck: { <<: *health, test: [CMD, test, -e, /tmp/healthy] }
+    healthcheck: &marked-healthy { <<: *health, test: [CMD, test, -e, /tmp/healthy] }
     stop_grace_period: 2m
 
   couchdb:
@@ -148,11 +156,14 @@ services:
       host: { condition: service_healthy }
     healthcheck: { <<: *health, test: [CMD, bash, -c, '</dev/tcp/127.0.0.1/5984'], interval: 15s }
 
+  # Healthy once the three stores have started, and OpenWhisk has its databases.
   database:
     <<: *testbed
     command: [testbed, database]
-    volumes: [credentials:/credentials:ro]
-    depends_on: [couchdb]
+    volumes: [*docker-socket, credentials:/credentials:ro]
+    tmpfs: [/tmp]
+    depends_on: { couchdb: *watched, kafka: *watched, redis: *watched }
+    healthcheck: *marked-healthy
 
   kafka:
     <<: *service
@@ -216,9 +227,7 @@ services:
       CONFIG_whisk_loadbalancer_managedFraction: 100%
     ports: ['127.0.0.1:${WHISKRANK_API_PORT:-3233}:8080']
     volumes: [credentials:/credentials:ro]
-    depends_on:
-      <<: *openwhisk-needs
-      redis: { condition: service_healthy }
+    depends_on: *openwhisk-needs
     healthcheck: &answers-ping
       <<: *health
       test: [CMD, curl, --silent, --fail, 'http://127.0.0.1:8080/ping']
@@ -273,7 +282,7 @@ services:
     volumes: [/sys/fs/cgroup:/host/cgroup:ro, plan:/plan:ro]
     depends_on:
       host: *after-host
-      redis: { condition: service_healthy }
+      redis: { condition: service_started }
 
   agent:
     <<: *whiskrank
@@ -299,7 +308,7 @@ services:
     volumes: ['${WHISKRANK_MODEL_DIR:-./models}:/models:ro', trajectories:/trajectories]
     depends_on:
       host: { condition: service_started }
-      redis: { condition: service_healthy }
+      redis: { condition: service_started }
     healthcheck:
       <<: *health
       test:
@@ -323,22 +332,33 @@ services:
       WHISKRANK_LOG_LEVEL: ${WHISKRANK_LOG_LEVEL:-}
     ports: ['127.0.0.1:${WHISKRANK_SELECTOR_PORT:-9465}:9465']
     depends_on:
-      redis: { condition: service_healthy }
+      host: { condition: service_started }
+      redis: { condition: service_started }
     healthcheck: { <<: *health, test: [CMD, bash, -c, '</dev/tcp/127.0.0.1/9465'], interval: 15s }
 
   # Healthy while every invoker is. Its log says how to connect.
   ready:
     <<: *testbed
     command: [testbed, ready]
-    volumes: [credentials:/credentials:ro, plan:/plan:ro]
+    volumes: [*docker-socket, credentials:/credentials:ro, plan:/plan:ro]
     # Or the mark of an earlier run would pass for health just after a restart.
     tmpfs: [/tmp]
     depends_on:
-      controller: { condition: service_started, restart: true }
-      invoker: { condition: service_started, restart: true }
-      collector: { condition: service_started }
-      agent: { condition: service_healthy }
-    healthcheck: { <<: *health, test: [CMD, test, -e, /tmp/healthy] }
+      controller: *watched
+      invoker: *watched
+      collector: *watched
+      agent: *watched
+      selector: *watched
+    healthcheck: *marked-healthy
+
+  # Makes `up` wait for the verdict of ready, and print it, before it looks at the other services.
+  gate:
+    <<: *whiskrank
+    command: [sleep, infinity]
+    network_mode: none
+    cap_drop: [ALL]
+    depends_on:
+      ready: { condition: service_healthy }
 
   etcd:
     <<: *service
