@@ -32,35 +32,39 @@ const MAX_GROWTH_MB = 30;
 
 const megabytes = (bytes: number): number => Math.round(bytes / BYTES_PER_MB);
 
-void withLocalStack(['dist/cli/main.js', 'agent'], DEFAULT_POLICY, ({ address, logFolder }) => {
-  const keys = redisKeys(DEFAULT_REDIS_PREFIX);
-  const session = { ...CLUSTER, address, keys, logger: createLogger('soak', 'error') };
-  return withBenchSession(session, async (ask, redis) => {
-    const readingsMb: number[] = [];
-    for (let step = 1; step <= STEPS; step++) {
-      const { failed } = await closedLoop(ask, CONCURRENT_CALLS, (answered, elapsedMs) => {
-        if (elapsedMs > STEP_TIMEOUT_MS) throw new Error('the agent has stopped answering');
-        return answered >= DECISIONS_PER_STEP;
-      });
-      const { agents } = await readReports(redis, keys);
-      const logs = readdirSync(logFolder).map((name) => join(logFolder, name));
-      const figures = {
-        decisions: step * DECISIONS_PER_STEP,
-        failed,
-        agentMb: megabytes(agents[0]!.memoryBytes),
-        redisMb: megabytes(Number(/used_memory:(\d+)/.exec(await redis.info('memory'))![1])),
-        streamEvents: await redis.xlen(keys.eventStream),
-        logMb: megabytes(
-          sum(logs.map((path) => statSync(path, { throwIfNoEntry: false })?.size ?? 0)),
-        ),
-      };
-      console.log(JSON.stringify(figures));
-      for (const name of ['agentMb', 'redisMb', 'streamEvents', 'logMb'] as const) {
-        assert(figures[name] < LIMITS[name], `${name} has passed ${LIMITS[name]}`);
+void withLocalStack(
+  ['dist/cli/main.js', 'agent'],
+  DEFAULT_POLICY,
+  ({ address, broker, logFolder }) => {
+    const keys = redisKeys(DEFAULT_REDIS_PREFIX);
+    const session = { ...CLUSTER, address, broker, keys, logger: createLogger('soak', 'error') };
+    return withBenchSession(session, async (ask, redis) => {
+      const readingsMb: number[] = [];
+      for (let step = 1; step <= STEPS; step++) {
+        const { failed } = await closedLoop(ask, CONCURRENT_CALLS, (answered, elapsedMs) => {
+          if (elapsedMs > STEP_TIMEOUT_MS) throw new Error('the agent has stopped answering');
+          return answered >= DECISIONS_PER_STEP;
+        });
+        const { agents } = await readReports(redis, keys);
+        const logs = readdirSync(logFolder).map((name) => join(logFolder, name));
+        const figures = {
+          decisions: step * DECISIONS_PER_STEP,
+          failed,
+          agentMb: megabytes(agents[0]!.memoryBytes),
+          redisMb: megabytes(Number(/used_memory:(\d+)/.exec(await redis.info('memory'))![1])),
+          streamEvents: await redis.xlen(keys.eventStream),
+          logMb: megabytes(
+            sum(logs.map((path) => statSync(path, { throwIfNoEntry: false })?.size ?? 0)),
+          ),
+        };
+        console.log(JSON.stringify(figures));
+        for (const name of ['agentMb', 'redisMb', 'streamEvents', 'logMb'] as const) {
+          assert(figures[name] < LIMITS[name], `${name} has passed ${LIMITS[name]}`);
+        }
+        readingsMb.push(figures.agentMb);
       }
-      readingsMb.push(figures.agentMb);
-    }
-    const growthMb = mean(readingsMb.slice(STEPS / 2)) - mean(readingsMb.slice(0, STEPS / 2));
-    assert(growthMb < MAX_GROWTH_MB, `the agent's memory has grown by ${growthMb} MB`);
-  });
-});
+      const growthMb = mean(readingsMb.slice(STEPS / 2)) - mean(readingsMb.slice(0, STEPS / 2));
+      assert(growthMb < MAX_GROWTH_MB, `the agent's memory has grown by ${growthMb} MB`);
+    });
+  },
+);

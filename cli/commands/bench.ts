@@ -38,4 +38,5 @@ async function bench(options: BenchOptions): Promise<void> {
   console.log(`  a Redis PING at that pace takes ${ms(result.pingP50Ms)}`);
   console.log(`With ${result.concurrentCalls} calls at once: ${rate} decisions a second`);
   console.log(`  ${result.failedAtSaturation} more had no answer in time`);
+  console.log(`In all: ${result.poolReports} pool reports, ${result.timingRecords} timing records`);
 }

@@ -1,26 +1,22 @@
 import type { Logger } from '../../adapters/process/logger';
 import { subscribe, type Redis, type RedisAddress } from '../../adapters/redis/redis';
 import { ChurningMap } from '../../lib/churning-map';
-import {
-  PROTOCOL_VERSION,
-  type Action,
-  type AgentMessage,
-} from '../../core/protocol/controller-messages';
-import { STREAM_FIELD, type RedisKeys } from '../../core/protocol/redis-keys';
+import { PROTOCOL_VERSION, type AgentMessage } from '../../core/protocol/controller-messages';
+import { type RedisKeys } from '../../core/protocol/redis-keys';
 import { Random } from '../../lib/random';
-import { writeTogether } from './write-together';
+import { appendEvent } from './append-event';
+import {
+  actionOf,
+  BENCH_ID,
+  INVOKER_MEMORY_MB,
+  type BenchAction,
+  type BenchCluster,
+} from './bench-cluster';
+import type { BenchCall, BenchInvokers } from './bench-invokers';
 
-export const BENCH_CONTROLLER_ID = 'whiskrank-bench';
-/** The plugin's defaults. */
+/** The plugin's default. */
 export const ANSWER_WITHIN_MS = 50;
-const STREAM_LENGTH = '100000';
 const CALLS_IN_FLIGHT_PER_INVOKER = 3;
-
-export interface BenchCluster {
-  readonly invokers: number;
-  readonly functions: number;
-  readonly answerWithinMs: number;
-}
 
 /**
  * Is called with the time that a ranking took, or with undefined if none came within the deadline.
@@ -29,6 +25,7 @@ export type OnOutcome = (timeMs: number | undefined) => void;
 
 interface Question {
   readonly callId: string;
+  readonly action: BenchAction;
   readonly call: string;
   readonly askedMs: number;
   readonly onOutcome: OnOutcome;
@@ -41,11 +38,11 @@ interface Question {
 export class BenchController {
   private readonly epoch = Date.now();
   private readonly random = new Random('bench');
-  private readonly actions: readonly string[];
+  private readonly actions: readonly BenchAction[];
   /** By call id, oldest first. */
   private readonly questions = new ChurningMap<Question>();
   /** A ring buffer of the calls in flight. A new call completes the one that it overwrites. */
-  private readonly inFlight: string[] = [];
+  private readonly inFlight: BenchCall[] = [];
   private placedCalls = 0;
   private seq = 0;
   private readonly unsubscribe: () => void;
@@ -56,17 +53,13 @@ export class BenchController {
     { address, logger }: { address: RedisAddress; logger: Logger },
     private readonly keys: RedisKeys,
     private readonly cluster: BenchCluster,
+    private readonly invokers: BenchInvokers,
   ) {
-    this.actions = Array.from({ length: cluster.functions }, (_, i) => JSON.stringify(actionOf(i)));
-    this.unsubscribe = subscribe(
-      address,
-      logger,
-      keys.answerChannel(BENCH_CONTROLLER_ID),
-      (text) => {
-        const message = JSON.parse(text) as AgentMessage;
-        if (message.type === 'answer') this.settle(message.callId, message.ranked[0]);
-      },
-    ).stop;
+    this.actions = Array.from({ length: cluster.functions }, (_, i) => actionOf(i));
+    this.unsubscribe = subscribe(address, logger, keys.answerChannel(BENCH_ID), (text) => {
+      const message = JSON.parse(text) as AgentMessage;
+      if (message.type === 'answer') this.settle(message.callId, message.ranked[0]);
+    }).stop;
   }
 
   /**
@@ -76,7 +69,7 @@ export class BenchController {
   sendSnapshot(status: 'up' | 'down'): void {
     this.inFlight.length = this.placedCalls = 0;
     const invokers = Array.from({ length: this.cluster.invokers }, (_, id) => {
-      return { id, status, memoryMb: 2048, managed: true, blackbox: false };
+      return { id, status, memoryMb: INVOKER_MEMORY_MB, managed: true, blackbox: false };
     });
     this.send('snapshot', `"invokers":${JSON.stringify(invokers)},"inFlight":[]`);
   }
@@ -84,8 +77,9 @@ export class BenchController {
   ask(onOutcome: OnOutcome): void {
     // The id is padded to the length of a real activation id.
     const callId = `${this.epoch}${this.seq}`.padEnd(31, '-') + 'c';
-    const call = `"callId":"${callId}","action":${this.actions[this.random.index(this.actions.length)]}`;
-    this.questions.set(callId, { callId, call, askedMs: performance.now(), onOutcome });
+    const action = this.actions[this.random.index(this.actions.length)]!;
+    const call = `"callId":"${callId}","action":${action.json}`;
+    this.questions.set(callId, { callId, action, call, askedMs: performance.now(), onOutcome });
     this.send('arrived', `${call},"answerWithinMs":${this.cluster.answerWithinMs}`);
   }
 
@@ -114,33 +108,23 @@ export class BenchController {
     this.send('placed', `${question.call},"invoker":${invoker},${how}`);
     const place = this.placedCalls++ % (CALLS_IN_FLIGHT_PER_INVOKER * this.cluster.invokers);
     const ended = this.inFlight[place];
-    this.inFlight[place] = `"callId":"${callId}","invoker":${invoker}`;
-    if (ended) this.send('completed', `${ended},"outcome":"ok"`);
+    const { action, askedMs } = question;
+    this.invokers.admit(
+      (this.inFlight[place] = { callId, action, invoker, askedMs, run: undefined }),
+    );
+    if (ended) {
+      this.send(
+        'completed',
+        `"callId":"${ended.callId}","invoker":${ended.invoker},"outcome":"ok"`,
+      );
+      this.invokers.complete(ended);
+    }
     question.onOutcome(isInTime ? waitedMs : undefined);
   }
 
-  /**
-   * Like the plugin, it sends all ready messages in one write. A failed write shows up as a
-   * question without an answer.
-   */
   private send(type: string, fields: string): void {
-    const origin = `"controller":"${BENCH_CONTROLLER_ID}","epoch":${this.epoch},"seq":${++this.seq}`;
+    const origin = `"controller":"${BENCH_ID}","epoch":${this.epoch},"seq":${++this.seq}`;
     const text = `{"v":${PROTOCOL_VERSION},"type":"${type}",${origin},${fields}}`;
-    writeTogether(this.writer);
-    this.writer
-      .xadd(this.keys.eventStream, 'MAXLEN', '~', STREAM_LENGTH, '*', STREAM_FIELD, text)
-      .catch(() => undefined);
+    appendEvent(this.writer, this.keys.eventStream, text);
   }
-}
-
-function actionOf(index: number): Action {
-  return {
-    name: `bench/function-${index}`,
-    revision: '1',
-    caller: 'bench',
-    memoryMb: index % 2 === 0 ? 256 : 512,
-    timeoutMs: 60_000,
-    maxConcurrent: 1,
-    blackbox: false,
-  };
 }

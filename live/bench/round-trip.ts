@@ -25,6 +25,9 @@ export interface RoundTripResult {
   readonly decisionsPerSecond: number;
   readonly concurrentCalls: number;
   readonly failedAtSaturation: number;
+  /** Of the whole run: the reports that were written, and the records that the agent fetched. */
+  readonly poolReports: number;
+  readonly timingRecords: number;
 }
 
 /** Times the path controller, Redis, agent, Redis, controller against a running agent. */
@@ -32,7 +35,8 @@ export function measureRoundTrip(
   options: Omit<BenchSessionOptions, 'answerWithinMs'>,
   phaseMs: number,
 ): Promise<RoundTripResult> {
-  return withBenchSession({ ...options, answerWithinMs: ANSWER_WITHIN_MS }, async (ask, redis) => {
+  const session = { ...options, answerWithinMs: ANSWER_WITHIN_MS };
+  return withBenchSession(session, async (ask, redis, invokers) => {
     await closedLoop(ask, CONCURRENT_CALLS, (answered, elapsedMs) => {
       return answered >= WARM_UP.decisions || elapsedMs >= WARM_UP.withinMs;
     });
@@ -52,6 +56,8 @@ export function measureRoundTrip(
       decisionsPerSecond: saturated.perSecond,
       concurrentCalls: CONCURRENT_CALLS,
       failedAtSaturation: saturated.failed,
+      poolReports: invokers.reports,
+      timingRecords: options.broker?.fetchedRecords ?? 0,
     };
   });
 }

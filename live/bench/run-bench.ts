@@ -44,7 +44,7 @@ export async function runBench(
   // The agent would refuse a bad policy too, but this process would notice only after a timeout.
   await resolvePolicy(request.policy);
   const logger = createLogger('bench', 'error');
-  return withLocalStack(agentArguments, request.policy, ({ address }) =>
-    measureRoundTrip({ ...session, address, logger }, phaseMs),
+  return withLocalStack(agentArguments, request.policy, ({ address, broker }) =>
+    measureRoundTrip({ ...session, address, broker, logger }, phaseMs),
   );
 }
