@@ -14,7 +14,7 @@ const shared = {
   sandboxInjectedGlobals: ['Math', 'Number', 'Infinity', 'Array', 'Promise'],
   moduleNameMapper: {
     '^(\\.\\.?/.*)\\.js$': ['$1.js', '$1'],
-    '^onnxruntime-web$': '<rootDir>/test/support/onnx-runtime.cjs',
+    '^onnxruntime-web/': '<rootDir>/test/support/onnx-runtime.cjs',
   },
   modulePathIgnorePatterns: ['<rootDir>/dist', '<rootDir>/.cache'],
 };

@@ -4,7 +4,7 @@ export type Awaitable<Value> = Value | Promise<Value>;
 /**
  * Passes the value on at once if it is there, and otherwise when it comes. A rule decides a call in
  * a few microseconds, and with a promise at every step a simulation under `hiku` takes a fifth
- * longer. Under a network it makes no difference.
+ * longer.
  */
 export function andThen<Value, Result>(
   value: Awaitable<Value>,

@@ -7,8 +7,7 @@ import { inRuntimeVersions } from './model-versions';
 import { OnnxSession } from './onnx-runtime';
 import { tryModel } from './try-model';
 
-/** The runtime's messages begin with an error code, and may name a place in its own source. */
-const ERROR_CODE = /^.*ERROR_MESSAGE: /;
+/** The runtime's messages may name a place in its own source. */
 const SOURCE_PLACE = /[\w/-]+\.(cc|h):\d+ (.*\) (const )?(?=[A-Z])|\S+ )/g;
 
 /** Loads a model and tries it, so that a bad file is refused before it places any call. */
@@ -31,6 +30,5 @@ export async function modelOf(bytes: Uint8Array): Promise<LoadedModel> {
 }
 
 function rethrowPlainly(error: unknown): never {
-  const reason = messageOf(error).replace(SOURCE_PLACE, '');
-  throw new Error(reason.replace(ERROR_CODE, 'ONNX Runtime refuses it: '));
+  throw new Error(messageOf(error).replace(SOURCE_PLACE, ''));
 }

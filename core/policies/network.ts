@@ -1,3 +1,4 @@
+import { andThen, type Awaitable } from '../../lib/awaitable';
 import { rankTop } from '../../lib/ranking';
 import type { Reads } from '../view/reads';
 import type { FeatureSet } from './feature-set';
@@ -9,6 +10,8 @@ import type { PlacementRequest, Policy, Scoring } from './policy';
  */
 export interface Scorer {
   score(features: Float32Array, rows: number): Promise<Float32Array>;
+  /** The same without a promise, from a scorer that never has to wait. */
+  scoreNow?(features: Float32Array, rows: number): Float32Array;
 }
 
 /** FaaSRank's Score-Rank-Select: one shared network scores every candidate. */
@@ -25,10 +28,11 @@ export class NetworkPolicy implements Policy {
     this.maxCandidates = featureSet.maxCandidates;
   }
 
-  score(request: PlacementRequest): Promise<Scoring> {
+  score(request: PlacementRequest): Awaitable<Scoring> {
     const features = this.featureSet.extract(request);
     const rows = request.candidates.length;
-    return this.scorer.score(features, rows).then((outputs) => {
+    const scored = this.scorer.scoreNow?.(features, rows) ?? this.scorer.score(features, rows);
+    return andThen(scored, (outputs) => {
       const width = outputs.length / rows;
       const scores: number[] = [];
       for (let row = 0; row < rows; row++) scores.push(outputs[row * width]!);

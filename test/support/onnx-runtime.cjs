@@ -1,1 +1,1 @@
-module.exports = globalThis.requireOutsideJest('onnxruntime-web');
+module.exports = { __esModule: true, default: globalThis.createOnnxModule };
