@@ -1,5 +1,6 @@
-import { mkdir, open, readdir, rm, stat } from 'node:fs/promises';
+import { mkdir, open, readdir, rm, stat, type FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
+import { sum } from '../lib/statistics';
 
 const FILES_KEPT = 16;
 const MAX_FILE_AGE_MS = 24 * 3_600_000;
@@ -20,25 +21,26 @@ export class TrajectoryFiles {
   ) {}
 
   /** About how much a file takes before the next is begun. */
-  get fileBytes(): number {
+  private get fileBytes(): number {
     return this.maxBytes / FILES_KEPT;
   }
 
   /** Writes all of the lines, or throws and leaves none. Returns whether they began a file. */
-  async append(lines: Buffer): Promise<boolean> {
-    const { name, bytes, begunAtMs } = this.fileFor(lines.length);
+  async append(lines: readonly Buffer[]): Promise<boolean> {
+    const addedBytes = sum(lines.map(({ length }) => length));
+    const { name, bytes, begunAtMs } = this.fileFor(addedBytes);
     const path = join(this.directory, name);
     this.current = undefined;
     await mkdir(this.directory, { recursive: true });
     const file = await open(path, 'a');
     try {
       const { size } = await file.stat();
-      await file.appendFile(lines).catch(async (error: unknown) => {
+      await writeAll(file, lines, addedBytes).catch(async (error: unknown) => {
         await (size === 0 ? rm(path) : file.truncate(size));
         if (size > 0) this.current = { name, bytes: size, begunAtMs };
         throw error;
       });
-      this.current = { name, bytes: size + lines.length, begunAtMs };
+      this.current = { name, bytes: size + addedBytes, begunAtMs };
     } finally {
       await file.close();
     }
@@ -66,4 +68,10 @@ export class TrajectoryFiles {
     const time = new Date().toISOString().replace(/[-:.]/g, '');
     return { name: `trajectory-${time}-${++this.filesBegun}.jsonl`, bytes: 0, begunAtMs: nowMs };
   }
+}
+
+async function writeAll(file: FileHandle, chunks: readonly Buffer[], bytes: number): Promise<void> {
+  const { bytesWritten } = await file.writev([...chunks]);
+  // A disk that fills up takes a part without an error. Writing the rest then gives the reason.
+  if (bytesWritten < bytes) await file.appendFile(Buffer.concat(chunks).subarray(bytesWritten));
 }

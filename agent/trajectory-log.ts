@@ -2,24 +2,33 @@ import { accessSync, constants, mkdirSync } from 'node:fs';
 import type { PlaceCommand } from '../core/scheduling/commands';
 import { InputError, messageOf } from '../lib/input-error';
 import type { PolicyDefinition } from '../core/policies/policy';
+import { TextChunks } from '../lib/text-chunks';
 import { BYTES_PER_MB } from '../lib/units';
 import type { TrackedCall } from '../core/view/tracked-call';
 import type { ReasonCounts } from '../adapters/process/reason-counts';
 import type { AgentListener } from './listener';
 import { TrajectoryFiles } from './trajectory-files';
-import { decisionLine, outcomeLine } from './trajectory-records';
+import { decisionEnd, decisionStart, outcomeLine } from './trajectory-records';
 
-const MAX_WAITING_CHARACTERS = 16 * BYTES_PER_MB;
-/** A write goes through the thread pool several times, which costs more than a decision does. */
-const BATCH = { minCharacters: 2 ** 18, maxWaitMs: 200 };
+const MAX_WAITING_BYTES = 16 * BYTES_PER_MB;
+/**
+ * A write goes through the thread pool several times, which costs more than a decision does. A batch
+ * is smaller than the smallest file.
+ */
+const BATCH = { fullBytes: 0.75 * BYTES_PER_MB, maxWaitMs: 200 };
+
+class Batch extends TextChunks {
+  records = 0;
+}
 
 /**
  * Writes decisions and outcomes. A slow or full disk costs records, each counted, never a decision.
  */
 export class TrajectoryLog implements AgentListener {
   private readonly files: TrajectoryFiles;
-  private readonly waiting: string[] = [];
-  private waitingCharacters = 0;
+  /** The oldest first. Records are added to the last. */
+  private readonly waiting: Batch[] = [];
+  private waitingBytes = 0;
   private writing: Promise<void> | undefined;
   private readonly flushing = setInterval(() => this.flush(), BATCH.maxWaitMs).unref();
 
@@ -38,11 +47,11 @@ export class TrajectoryLog implements AgentListener {
   }
 
   onDecision(command: PlaceCommand, policy: PolicyDefinition): void {
-    this.add(decisionLine(command, policy));
+    this.add(decisionStart(command, policy), `${decisionEnd(command)}\n`);
   }
 
   onSettled(call: Readonly<TrackedCall>): void {
-    this.add(outcomeLine(call));
+    this.add(`${outcomeLine(call)}\n`);
   }
 
   async close(): Promise<void> {
@@ -50,38 +59,41 @@ export class TrajectoryLog implements AgentListener {
     for (this.flush(); this.writing; this.flush()) await this.writing;
   }
 
-  private add(line: string): void {
-    if (this.waitingCharacters > MAX_WAITING_CHARACTERS) {
-      return this.dropped.add('trajectory-backlog');
-    }
-    this.waiting.push(line);
-    this.waitingCharacters += line.length;
-    if (this.waitingCharacters >= BATCH.minCharacters) this.flush();
+  private add(line: string, asciiEnd = ''): void {
+    if (this.waitingBytes > MAX_WAITING_BYTES) return this.dropped.add('trajectory-backlog');
+    let batch = this.waiting.at(-1);
+    if (!batch || isFull(batch)) this.waiting.push((batch = new Batch()));
+    const { bytes } = batch;
+    batch.add(line);
+    if (asciiEnd) batch.addAscii(asciiEnd);
+    batch.records++;
+    this.waitingBytes += batch.bytes - bytes;
+    if (isFull(batch)) this.flush();
   }
 
   private flush(): void {
     if (this.writing || this.waiting.length === 0) return;
-    this.writing = this.writeBatch().finally(() => {
+    this.writing = this.write(this.waiting.shift()!).finally(() => {
       this.writing = undefined;
-      if (this.waitingCharacters >= BATCH.minCharacters) this.flush();
+      if (this.waiting[0] && isFull(this.waiting[0])) this.flush();
     });
   }
 
-  private async writeBatch(): Promise<void> {
-    const { files, waiting, dropped } = this;
-    let [records, characters] = [0, 0];
-    do characters += waiting[records++]!.length;
-    while (records < waiting.length && characters + waiting[records]!.length <= files.fileBytes);
-    const lines = Buffer.from(`${waiting.splice(0, records).join('\n')}\n`);
+  private async write(batch: Batch): Promise<void> {
+    const { files, dropped } = this;
     try {
-      if (!(await files.append(lines))) return;
+      if (!(await files.append(batch.chunks()))) return;
       await files
         .prune()
         .catch((error) => dropped.add('trajectory-prune-failed', messageOf(error)));
     } catch (error) {
-      dropped.add('trajectory-write-failed', messageOf(error), records);
+      dropped.add('trajectory-write-failed', messageOf(error), batch.records);
     } finally {
-      this.waitingCharacters -= characters;
+      this.waitingBytes -= batch.bytes;
     }
   }
+}
+
+function isFull({ bytes }: Batch): boolean {
+  return bytes >= BATCH.fullBytes;
 }

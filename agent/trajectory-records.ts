@@ -8,6 +8,11 @@ import {
 import type { TrackedCall } from '../core/view/tracked-call';
 
 export function decisionLine(command: PlaceCommand, policy: PolicyDefinition): string {
+  return decisionStart(command, policy) + decisionEnd(command);
+}
+
+/** All of a decision's line up to its features. */
+export function decisionStart(command: PlaceCommand, policy: PolicyDefinition): string {
   const { arrival, request, scoring, ranked } = command;
   const record: Omit<DecisionRecord, 'features'> = {
     v: TRAJECTORY_VERSION,
@@ -21,14 +26,19 @@ export function decisionLine(command: PlaceCommand, policy: PolicyDefinition): s
     model: policy.model?.sha256 ?? null,
     featureSet: policy.model?.featureSet ?? null,
     candidates: request.candidates.map(({ id }) => id),
-    scores: Array.from(scoring.scores),
+    scores: Array.isArray(scoring.scores)
+      ? (scoring.scores as number[])
+      : Array.from(scoring.scores),
     ranked: ranked as number[],
     exploration: scoring.draw?.share ?? 0,
     probability: scoring.draw?.probability ?? 1,
   };
-  // Base64 needs no escaping, so it bypasses JSON.stringify, whose scan of it was most of a
-  // record's cost.
-  return `${JSON.stringify(record).slice(0, -1)},"features":${jsonOf(scoring.features)}}`;
+  return JSON.stringify(record).slice(0, -1);
+}
+
+/** It is ASCII. Base64 needs no escaping, so it bypasses JSON.stringify, which would scan it slowly. */
+export function decisionEnd({ scoring }: PlaceCommand): string {
+  return `,"features":${jsonOf(scoring.features)}}`;
 }
 
 export function outcomeLine(call: Readonly<TrackedCall>): string {

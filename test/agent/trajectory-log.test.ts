@@ -98,11 +98,12 @@ test('a full disk costs counted records, and gains no empty file and no half lin
   const handle = await open(__filename);
   await handle.close();
   const appendFile = jest.spyOn(Object.getPrototypeOf(handle), 'appendFile');
+  const writev = jest.spyOn(Object.getPrototypeOf(handle), 'writev');
   async function loseThree(totalLost) {
-    appendFile.mockImplementationOnce(async function (lines) {
-      await this.write(lines.subarray(0, 10));
-      throw new Error('ENOSPC');
+    writev.mockImplementationOnce(function ([lines]) {
+      return this.write(lines.subarray(0, 10));
     });
+    appendFile.mockRejectedValueOnce(new Error('ENOSPC'));
     for (let record = 0; record < 3; record++) log.onSettled(settledCall('guest/lost'));
     await eventually(() =>
       expect(dropped.toJSON()).toEqual({ 'trajectory-write-failed': totalLost }),
@@ -116,7 +117,7 @@ test('a full disk costs counted records, and gains no empty file and no half lin
   await loseThree(6);
   log.onSettled(settledCall('guest/second'));
   await log.close();
-  appendFile.mockRestore();
+  jest.restoreAllMocks();
   expect(logsIn(folder)).toHaveLength(1);
   expect(actionsIn(folder)).toEqual(['first', 'second']);
 });
