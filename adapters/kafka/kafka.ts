@@ -4,6 +4,7 @@ import { createCluster } from './cluster';
 import { kafkaAccess, type KafkaAccess, type KafkaSettings } from './settings';
 import type { Logger } from '../process/logger';
 import { pause } from '../process/pause';
+import { Turns } from '../process/turns';
 
 export { kafkaVariables, type KafkaSettings } from './settings';
 
@@ -70,7 +71,8 @@ export class TopicFollower {
         const maxWaitTime = this.connected ? FETCH_WAIT_MS : 0;
         const { responses } = await broker.fetch({ maxWaitTime, topics: [{ topic, partitions }] });
         this.reportConnected();
-        for (const fetched of responses[0]?.partitions ?? []) deliver(fetched, offsets, onMessage);
+        for (const fetched of responses[0]?.partitions ?? [])
+          await deliver(fetched, offsets, onMessage);
         await pause(GATHER_MS, signal);
       }
     };
@@ -109,12 +111,15 @@ async function endOffsets(cluster: Cluster, topic: string): Promise<Map<number, 
   return new Map(ends?.partitions.map(({ partition, offset }) => [partition, Number(offset)]));
 }
 
-function deliver(
+/** Calls are answered between its turns. */
+async function deliver(
   { partition, messages }: FetchedPartition,
   offsets: Map<number, number>,
   onMessage: (text: string) => void,
-): void {
+): Promise<void> {
+  const turns = new Turns();
   for (const { offset, value, isControlRecord } of messages) {
+    if (turns.isOver) await turns.next();
     // A batch comes whole, even if the fetch began in its middle.
     if (Number(offset) < offsets.get(partition)!) continue;
     offsets.set(partition, Number(offset) + 1);

@@ -1,0 +1,22 @@
+import { setImmediate as giveWay } from 'node:timers/promises';
+
+const TURN_MS = { least: 0.2, most: 4 };
+/** Of the time that other work took since the last turn. Short turns alone would starve under load. */
+const SHARE_OF_OTHERS = 0.5;
+
+/** Cuts long work into turns, between which the process does whatever else has come. */
+export class Turns {
+  private endsAtMs = performance.now() + TURN_MS.least;
+
+  get isOver(): boolean {
+    return performance.now() >= this.endsAtMs;
+  }
+
+  async next(): Promise<void> {
+    const leftAtMs = performance.now();
+    await giveWay();
+    const nowMs = performance.now();
+    const earnedMs = Math.min(TURN_MS.most, SHARE_OF_OTHERS * (nowMs - leftAtMs));
+    this.endsAtMs = nowMs + Math.max(TURN_MS.least, earnedMs);
+  }
+}
