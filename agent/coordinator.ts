@@ -38,7 +38,7 @@ export interface CoordinatorOptions {
   readonly counters: AgentCounters;
   readonly logger: Logger;
   readonly isCaughtUp: () => boolean;
-  readonly report: () => AgentReport;
+  readonly report: () => Promise<AgentReport>;
 }
 
 /**
@@ -141,7 +141,7 @@ export class Coordinator {
 
   private async sendReport(): Promise<void> {
     const { redis, keys, report } = this.options;
-    await redis.eval(REPORT, 1, keys.agents, this.agentId, JSON.stringify(report()));
+    await redis.eval(REPORT, 1, keys.agents, this.agentId, JSON.stringify(await report()));
   }
 
   private async watchControllers(): Promise<void> {

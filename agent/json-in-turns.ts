@@ -1,22 +1,27 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Turns } from '../adapters/process/turns';
+import { TextChunks } from '../lib/text-chunks';
 
-const TURN_MS = 0.25;
 const ITEMS_PER_PIECE = 32;
 
 /**
  * The JSON of plain data that nothing changes meanwhile. Calls are answered between its pieces,
- * since a large cluster's checkpoint takes longer to write than any of them can wait.
+ * since a large cluster's takes longer to write than any of them can wait.
  */
 export async function jsonInTurns(value: unknown): Promise<Buffer> {
-  const pieces: Buffer[] = [];
-  let turnStartedMs = -Infinity;
+  const text = new TextChunks();
+  await addJsonInTurns(text, value, new Turns());
+  return Buffer.concat(text.chunks());
+}
+
+export async function addJsonInTurns(
+  text: TextChunks,
+  value: unknown,
+  turns: Turns,
+): Promise<void> {
   for (const piece of piecesOf(value)) {
-    pieces.push(Buffer.from(piece));
-    if (performance.now() - turnStartedMs < TURN_MS) continue;
-    await nextTurn();
-    turnStartedMs = performance.now();
+    if (turns.isOver) await turns.next();
+    text.add(piece);
   }
-  return Buffer.concat(pieces);
 }
 
 function* piecesOf(value: unknown): Generator<string> {

@@ -13,6 +13,7 @@ import { someOf, type ContainersReport, type ControllerReport } from '../core/pr
 import { isModelWindow, type StoredRollout } from '../core/protocol/rollout';
 import { keeperNamed } from '../core/registry/keepers';
 import { STOCK } from '../core/registry/openwhisk-schedulers';
+import type { ClusterView } from '../core/view/cluster-view';
 import type { Dispatcher } from './dispatcher';
 
 const MAX_VERSIONS_REPORTED = 10;
@@ -22,6 +23,8 @@ const MAX_NAME_CHARACTERS = 256;
 export function leaseNameOf(keeperName: string): string {
   return encodeURI(basename(keeperName)).slice(0, MAX_NAME_CHARACTERS);
 }
+
+type Census = Omit<ContainersReport, 'keeper' | 'pause'>;
 
 export interface KeeperWatchOptions {
   readonly redis: Redis;
@@ -39,6 +42,8 @@ export interface KeeperWatchOptions {
  */
 export class KeeperWatch {
   private pause: KeeperPause | null = 'standby';
+  /** It is kept until its basis changes, since a large cluster is slow to walk. */
+  private census: { basis: readonly unknown[]; figures: Census } | undefined;
 
   constructor(private readonly options: KeeperWatchOptions) {
     options.dispatcher.keeping.use(options.configured);
@@ -69,20 +74,13 @@ export class KeeperWatch {
   report(listed: readonly InvokerInfo[]): ContainersReport {
     const { view, keeping } = this.options.dispatcher;
     const keeper = keeping.definition?.name ?? STOCK;
-    const usable = listed.filter(({ status }) => status === 'up');
-    const pools = usable.map(({ id }) => ({ id, reported: view.invokers.get(id).reported }));
-    const reporting = pools.filter(({ reported }) => reported);
-    const inForce = keeping.isInForce ? keeper : null;
-    const stray = reporting.filter(({ reported }) => reported!.keeper !== inForce);
-    const versions = new Set(reporting.flatMap(({ reported }) => reported!.version ?? []));
-    return {
-      keeper,
-      pause: this.pause,
-      reportingInvokers: reporting.length,
-      unreportingInvokers: someOf(pools.filter(({ reported }) => !reported).map(({ id }) => id)),
-      strayInvokers: someOf(this.pause === 'standby' ? [] : stray.map(({ id }) => id)),
-      pluginVersions: [...versions].slice(0, MAX_VERSIONS_REPORTED),
-    };
+    const { census } = this;
+    const basis = [listed, view.reportingChanges, keeping.isInForce, keeper];
+    if (!census?.basis.every((item, index) => item === basis[index])) {
+      this.census = { basis, figures: censusOf(view, listed, keeping.isInForce ? keeper : null) };
+    }
+    const report = { keeper, pause: this.pause, ...this.census!.figures };
+    return this.pause === 'standby' ? { ...report, strayInvokers: someOf([]) } : report;
   }
 
   private pauseUnder(
@@ -103,4 +101,32 @@ export class KeeperWatch {
     if (experiment && !isModelWindow(experiment, redisNowMs())) return 'experiment';
     return dispatcher.isGuardTripped && dispatcher.bannedNamespaces.length === 0 ? 'guard' : null;
   }
+}
+
+function censusOf(
+  view: ClusterView,
+  listed: readonly InvokerInfo[],
+  inForce: string | null,
+): Census {
+  const unreporting: number[] = [];
+  const stray: number[] = [];
+  const versions = new Set<string>();
+  let reportingInvokers = 0;
+  for (const { id, status } of listed) {
+    if (status !== 'up') continue;
+    const { reported } = view.invokers.get(id);
+    if (!reported) {
+      unreporting.push(id);
+      continue;
+    }
+    reportingInvokers++;
+    if (reported.keeper !== inForce) stray.push(id);
+    if (reported.version !== undefined) versions.add(reported.version);
+  }
+  return {
+    reportingInvokers,
+    unreportingInvokers: someOf(unreporting),
+    strayInvokers: someOf(stray),
+    pluginVersions: [...versions].slice(0, MAX_VERSIONS_REPORTED),
+  };
 }

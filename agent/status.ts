@@ -1,3 +1,4 @@
+import { Turns } from '../adapters/process/turns';
 import { VERSION } from '../adapters/process/version';
 import type { PolicyDefinition } from '../core/policies/policy';
 import { PROTOCOL_VERSION, type InvokerInfo } from '../core/protocol/controller-messages';
@@ -12,6 +13,8 @@ import type { RolloutInForce } from './rollout-in-force';
 import type { ViewHealth } from './view-health';
 
 const MAX_VERSIONS_REPORTED = 10;
+/** Reading the clock costs more than looking at one invoker. */
+const INVOKERS_A_STEP = 64;
 
 /** What the routes and the report may read of a running agent. */
 export interface AgentState {
@@ -68,22 +71,24 @@ export function listedInvokers({ invokers, positions }: ClusterView): readonly I
   return (heard ?? lists.at(-1))?.invokers ?? [];
 }
 
-export function reportOf(state: AgentState, redisNowMs: number): AgentReport {
+/** It takes a large cluster in turns, between which calls are answered. */
+export async function reportOf(state: AgentState, redisNowMs: () => number): Promise<AgentReport> {
   const { view } = state.dispatcher;
   const nowMs = state.nowMs();
+  const turns = new Turns();
   const unsampled: number[] = [];
   const versions = new Set<string>();
   let usableInvokers = 0;
   for (const { id, status } of listedInvokers(view)) {
     if (status !== 'up') continue;
-    usableInvokers++;
+    if (++usableInvokers % INVOKERS_A_STEP === 0 && turns.isOver) await turns.next();
     const sample = view.invokers.get(id).freshSample(nowMs);
     if (!sample) unsampled.push(id);
     else if (sample.version) versions.add(sample.version);
   }
   return {
     v: PROTOCOL_VERSION,
-    atMs: redisNowMs,
+    atMs: redisNowMs(),
     ...summaryOf(state),
     configured: state.swaps.configured.name,
     orderRevision: ORDER_REVISION,

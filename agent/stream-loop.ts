@@ -3,21 +3,17 @@ import type { Logger } from '../adapters/process/logger';
 import { pause } from '../adapters/process/pause';
 import { unlessWrongType, type Redis, type RedisConnection } from '../adapters/redis/redis';
 import { steadyNowMs } from '../adapters/redis/clock';
+import type { Outbox } from '../adapters/redis/outbox';
+import { setChunks } from '../adapters/redis/set-chunks';
 import { redisStartMs } from '../adapters/redis/start-time';
 import type { SteadyStream } from '../adapters/redis/steady-stream';
 import { messageOf } from '../lib/input-error';
 import { parseJson } from '../lib/parse-json';
 import type { RedisKeys } from '../core/protocol/redis-keys';
-import {
-  checkpointSchema,
-  restoreCheckpoint,
-  shiftCheckpoint,
-  takeCheckpoint,
-  type Checkpoint,
-} from '../core/view/checkpoint';
+import { checkpointSchema, restoreCheckpoint, type Checkpoint } from '../core/view/checkpoint';
+import { checkpointText } from './checkpoint-text';
 import type { AgentCounters } from './counters';
 import type { Dispatcher } from './dispatcher';
-import { jsonInTurns } from './json-in-turns';
 
 const RETRY_DELAY_MS = 100;
 const HEARTBEAT_INTERVAL_MS = 250;
@@ -30,7 +26,9 @@ export interface StreamLoopOptions {
   /** The connection of `stream`. */
   readonly reader: Redis;
   readonly writer: RedisConnection;
-  readonly control: Redis;
+  /** What the dispatcher sends through `writer`. */
+  readonly outbox: Outbox;
+  readonly control: RedisConnection;
   readonly keys: RedisKeys;
   readonly stream: SteadyStream;
   readonly dispatcher: Dispatcher;
@@ -105,9 +103,8 @@ export class StreamLoop {
   }
 
   private async dispatch(entries: readonly StreamEntry[], isBusy: boolean): Promise<void> {
-    const { dispatcher, writer } = this.options;
-    const corked = isBusy ? writer.stream : undefined;
-    corked?.cork();
+    const { dispatcher, outbox } = this.options;
+    if (isBusy) outbox.hold();
     try {
       for (const entry of entries) {
         try {
@@ -120,7 +117,7 @@ export class StreamLoop {
         }
       }
     } finally {
-      corked?.uncork();
+      outbox.release();
     }
   }
 
@@ -172,12 +169,16 @@ export class StreamLoop {
   private async saveCheckpoint(): Promise<void> {
     const { control, keys, stream, dispatcher, counters } = this.options;
     if (!dispatcher.isActive) return;
-    const steady = takeCheckpoint(dispatcher.view, this.lastId!, steadyNowMs());
     // Redis's clock is the one that the next agent shares with this one.
-    const checkpoint = shiftCheckpoint(steady, -stream.clock.offsetMs);
-    await control
-      .set(keys.checkpoint, await jsonInTurns(checkpoint))
-      .catch((error) => counters.dropped.add('unsaved-checkpoint', messageOf(error)));
+    const moment = {
+      streamId: this.lastId!,
+      nowMs: steadyNowMs(),
+      shiftMs: -stream.clock.offsetMs,
+    };
+    const text = await checkpointText(dispatcher.view, moment);
+    await setChunks(control, keys.checkpoint, text).catch((error) =>
+      counters.dropped.add('unsaved-checkpoint', messageOf(error)),
+    );
   }
 }
 

@@ -40,6 +40,11 @@ export class Pools {
   /** The preparations that no report shows yet. Without them, several would all go to one host. */
   private readonly ordered = new Map<InvokerView, Ordered[]>();
   private readonly orderedByKey = new Map<string, number>();
+  /** By a group's usable invokers. Every cold start asks, and a large cluster is slow to walk. */
+  private readonly hosts = new WeakMap<
+    object,
+    { reportingChanges: number; obeying: readonly InvokerView[] }
+  >();
 
   constructor(
     private readonly view: ClusterView,
@@ -56,8 +61,15 @@ export class Pools {
   }
 
   /** Those that obey, and that a controller would send the action's calls to. */
-  hostsFor(controller: string, action: Action): InvokerView[] {
-    return this.view.invokers.groupFor(controller, action).usable.filter((one) => this.obeys(one));
+  hostsFor(controller: string, action: Action): readonly InvokerView[] {
+    if (!this.isInForce) return [];
+    const { usable } = this.view.invokers.groupFor(controller, action);
+    const { reportingChanges } = this.view;
+    const known = this.hosts.get(usable);
+    if (known?.reportingChanges === reportingChanges) return known.obeying;
+    const obeying = usable.filter((one) => this.obeys(one));
+    this.hosts.set(usable, { reportingChanges, obeying });
+    return obeying;
   }
 
   /** The container that the call ran in, if that is now idle and can be commanded. */

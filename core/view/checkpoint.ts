@@ -2,14 +2,9 @@ import { z } from 'zod';
 import { DEFAULT_IDLE_LIFETIME_MS } from '../openwhisk/container-pool';
 import { actionSchema, invokerIdSchema, invokerSchema } from '../protocol/controller-messages';
 import type { ClusterView } from './cluster-view';
-import { knowledgeOf, knowledgeSchema, restoreKnowledge } from './knowledge';
+import { knowledgeSchema, restoreKnowledge } from './knowledge';
 
-const CHECKPOINT_VERSION = 1;
-/**
- * Only the most recently used functions are saved, because no call is answered while they are
- * copied.
- */
-const MAX_FUNCTIONS_SAVED = 2000;
+export const CHECKPOINT_VERSION = 1;
 
 /** What the event stream cannot give back once it has been trimmed. */
 export const checkpointSchema = z.object({
@@ -51,37 +46,6 @@ export const checkpointSchema = z.object({
 
 export type Checkpoint = z.infer<typeof checkpointSchema>;
 
-/** A copy, which later events leave alone. */
-export function takeCheckpoint(view: ClusterView, streamId: string, nowMs: number): Checkpoint {
-  return {
-    version: CHECKPOINT_VERSION,
-    streamId,
-    atMs: nowMs,
-    positions: view.positions.all(),
-    lists: view.invokers.lists(),
-    invokers: view.invokers.all().map(({ id, idleContainers, pool }) => ({
-      id,
-      idleContainers: idleContainers.map(({ action, lastUsedMs, idleSinceMs }) => {
-        return { action, lastUsedMs, idleSinceMs };
-      }),
-      stemCellMb: pool.stemCellMb,
-      expiriesMs: [...pool.lifetime.expiriesMs],
-    })),
-    lifetimeCeilingMs: view.lifetimeCeiling.ms,
-    calls: view.placedCalls().map((call) => ({
-      callId: call.callId,
-      controller: call.controller,
-      action: call.action,
-      invoker: call.invokerId,
-      placedAtMs: call.placedAtMs,
-      waitedMs: call.waitedMs,
-      fallback: call.fallback,
-      runsWarm: call.stage === 'running' && !call.guessedCold,
-    })),
-    knowledge: knowledgeOf(view, MAX_FUNCTIONS_SAVED),
-  };
-}
-
 /** The same checkpoint on a clock that reads `byMs` more. */
 export function shiftCheckpoint(checkpoint: Checkpoint, byMs: number): Checkpoint {
   const shifted = (atMs: number): number => Math.round(atMs + byMs);
@@ -110,7 +74,7 @@ export function restoreCheckpoint(view: ClusterView, checkpoint: Checkpoint): vo
     pool.lifetime.expiriesMs = [...expiriesMs];
   }
   // Calls are restored before idle containers, which they would otherwise take.
-  for (const saved of checkpoint.calls) {
+  for (const saved of checkpoint.calls.toSorted((a, b) => a.placedAtMs - b.placedAtMs)) {
     const { controller, placedAtMs, fallback } = saved;
     if (saved.runsWarm)
       view.invokers.get(saved.invoker).pool.expectWarmCall(saved.action, placedAtMs);

@@ -61,6 +61,10 @@ export class ClusterView {
     untrackedCalls: 0,
     mistimedCalls: 0,
   };
+  /** Hears of an invoker just before an event of the stream changes its calls or containers. */
+  beforeChange: ((invoker: InvokerView) => void) | undefined = undefined;
+  /** Rises whenever an invoker's `reported` is replaced, so that what follows from those can be kept. */
+  reportingChanges = 0;
   private readonly calls = new ChurningMap<TrackedCall>();
   private readonly observers: ViewObserver[] = [];
   private hooks = byHook([]);
@@ -73,11 +77,16 @@ export class ClusterView {
     this.reads = options.reads ?? Reads.Work;
     const tracksWork = this.reads >= Reads.Work;
     const cpuModel = new CpuModel();
-    const onLoss = (container: Container, loss: Loss): void => {
+    const onInferredLoss = (container: Container, loss: Loss): void => {
       for (const observer of this.hooks.onInferredLoss) observer.onInferredLoss(container, loss);
     };
+    const listener = {
+      onInferredLoss,
+      onReportingChange: (): void => void this.reportingChanges++,
+    };
     this.invokers = new InvokerRegistry(
-      (id) => new InvokerView(id, this.demands, tracksWork, this.lifetimeCeiling, cpuModel, onLoss),
+      (id) =>
+        new InvokerView(id, this.demands, tracksWork, this.lifetimeCeiling, cpuModel, listener),
     );
   }
 
@@ -182,10 +191,16 @@ export class ClusterView {
     }
   }
 
+  private changing(invokerId: number): InvokerView {
+    const invoker = this.invokers.get(invokerId);
+    this.beforeChange?.(invoker);
+    return invoker;
+  }
+
   private enter(call: TrackedCall, { invoker, waitedMs = 0 }: Placement): TrackedCall {
     call.waitedMs = waitedMs;
     for (const observer of this.hooks.onAdmitting) observer.onAdmitting(call);
-    this.invokers.get(invoker).admit(call);
+    this.changing(invoker).admit(call);
     return call;
   }
 
@@ -207,7 +222,7 @@ export class ClusterView {
   private onCompleted({ callId, outcome }: EventOf<'completed'>, nowMs: number): void {
     const call = this.calls.get(callId);
     if (!call || !isPlaced(call)) return;
-    const invoker = this.invokers.get(call.invokerId);
+    const invoker = this.changing(call.invokerId);
     invoker.release(call, nowMs, outcome === 'ok');
     call.isDisturbed = call.placedAtMs <= invoker.responsiveness.disturbedUntilMs;
     if (outcome !== 'forced') this.invokers.noteCompletion(invoker, nowMs);
@@ -222,7 +237,7 @@ export class ClusterView {
 
   private onPoolReport(report: EventOf<'pool'>, nowMs: number): void {
     const { change } = report;
-    const invoker = this.invokers.get(report.invoker);
+    const invoker = this.changing(report.invoker);
     if (change.is === 'listed') {
       invoker.takeListing(report, change, this.clock);
       for (const observer of this.hooks.onListed) observer.onListed(invoker, nowMs);
@@ -300,7 +315,7 @@ export class ClusterView {
   /** Drops a call whose end we did not see; most likely it ended well. */
   private forget(call: TrackedCall, nowMs: number): void {
     this.calls.delete(call.callId);
-    if (call.stage !== 'completed') this.invokers.get(call.invokerId).release(call, nowMs, true);
+    if (call.stage !== 'completed') this.changing(call.invokerId).release(call, nowMs, true);
   }
 }
 

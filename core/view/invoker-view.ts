@@ -32,6 +32,12 @@ const LISTING_RETRY_MS = 1000;
 
 type SampleReader = (sample: HostSample) => readonly number[];
 
+interface InvokerListener {
+  onInferredLoss(container: Container, loss: Loss): void;
+  /** `reported` has been replaced. */
+  onReportingChange(): void;
+}
+
 export interface NodeUse {
   lastUsedMs: number;
 }
@@ -123,7 +129,7 @@ export class InvokerView implements InvokerState {
     private readonly tracksWork: boolean,
     lifetimeCeiling: LifetimeCeiling,
     cpuModel: CpuModel,
-    private readonly onInferredLoss: (container: Container, loss: Loss) => void,
+    private readonly listener: InvokerListener,
   ) {
     this.forecast = new InvokerForecast(cpuModel);
     this.work = new InvokerWork(demands);
@@ -156,6 +162,11 @@ export class InvokerView implements InvokerState {
 
   get idleContainers(): Container[] {
     return this.viewed.containers.filter((container) => container.activeCalls === 0);
+  }
+
+  /** Those that run, and then those in the run buffer. */
+  get placedCalls(): readonly Readonly<TrackedCall>[] {
+    return [...this.running, ...this.runBuffer];
   }
 
   slotsFor({ memoryMb, maxConcurrent }: Action): number {
@@ -341,13 +352,14 @@ export class InvokerView implements InvokerState {
 
   private useViewed(pool: ViewedPool): void {
     this.viewed = pool;
+    this.listener.onReportingChange();
     for (const call of this.running)
       pool.seat(Object.assign(call, { basis: undefined, victims: [] }));
   }
 
   private readonly count: PoolListener = (container, loss) => {
     if (this.tracksWork) this.demands.countContainer(container.action, this.id, loss ? -1 : 1);
-    if (loss && !this.reported) this.onInferredLoss(container, loss);
+    if (loss && !this.reported) this.listener.onInferredLoss(container, loss);
   };
 
   private drainRunBuffer(nowMs: number): void {

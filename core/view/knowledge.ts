@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { invokerIdSchema } from '../protocol/controller-messages';
 import type { ClusterView } from './cluster-view';
 import { learnedDemandsSchema } from './function-demands';
+import type { InvokerView } from './invoker-view';
 import { learnedWorkSchema } from './invoker-work';
 
 /** What a view has learned that outlasts the calls and containers of the moment. */
@@ -18,12 +19,21 @@ export const knowledgeSchema = z.object({
 
 export type Knowledge = z.infer<typeof knowledgeSchema>;
 
-export function knowledgeOf(view: ClusterView, maxFunctions = Infinity): Knowledge {
-  return {
-    profiles: view.profiles.entries(maxFunctions),
-    demands: view.demands.learned(maxFunctions),
-    machines: view.invokers.all().map(({ id, work }) => ({ id, ...work.learned() })),
-  };
+export function knowledgeOf(view: ClusterView): Knowledge {
+  const machines = view.invokers.all().map(machineKnowledgeOf);
+  return { ...functionKnowledgeOf(view, Infinity), machines };
+}
+
+/** Of the functions that were used last. */
+export function functionKnowledgeOf(
+  { profiles, demands }: ClusterView,
+  maxFunctions: number,
+): Omit<Knowledge, 'machines'> {
+  return { profiles: profiles.entries(maxFunctions), demands: demands.learned(maxFunctions) };
+}
+
+export function machineKnowledgeOf({ id, work }: InvokerView): Knowledge['machines'][number] {
+  return { id, ...work.learned() };
 }
 
 export function restoreKnowledge(view: ClusterView, knowledge: Knowledge): void {

@@ -8,7 +8,14 @@ test('measures a Redis and an agent of its own', async () => {
   const result = JSON.parse(stdout);
   expect(result).toMatchObject({ invokers: 10, callsPerSecond: 1000 });
   expect(result.failed).toBeLessThan(result.decisions);
-  for (const figure of ['p50Ms', 'p99Ms', 'decisionsPerSecond', 'pingP50Ms']) {
+  for (const figure of [
+    'p50Ms',
+    'p99Ms',
+    'decisionsPerSecond',
+    'pingP50Ms',
+    'poolReports',
+    'timingRecords',
+  ]) {
     expect(result[figure]).toBeGreaterThan(0);
   }
 });

@@ -1,5 +1,6 @@
-import { checkpointSchema, restoreCheckpoint, takeCheckpoint } from '../../../core/view/checkpoint';
+import { checkpointSchema, restoreCheckpoint } from '../../../core/view/checkpoint';
 import { ClusterView } from '../../../core/view/cluster-view';
+import { takeCheckpoint } from '../../support/checkpoint';
 import { anAction, ScriptedCluster, someInvokers } from '../../support/cluster';
 
 test('a restored view equals the one saved, and goes on from the same event', () => {

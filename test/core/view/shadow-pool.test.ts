@@ -1,4 +1,5 @@
-import { restoreCheckpoint, takeCheckpoint } from '../../../core/view/checkpoint';
+import { restoreCheckpoint } from '../../../core/view/checkpoint';
+import { takeCheckpoint } from '../../support/checkpoint';
 import { ClusterView } from '../../../core/view/cluster-view';
 import { HiddenCluster, someActions } from '../../support/hidden-pools';
 

@@ -1,4 +1,4 @@
-import { takeCheckpoint } from '../../../core/view/checkpoint';
+import { takeCheckpoint } from '../../support/checkpoint';
 import { anAction, ScriptedCluster, someInvokers } from '../../support/cluster';
 import { eventually } from '../../../benchmarks/support/eventually';
 import { PlayedController } from '../../support/played-controller';
