@@ -21,7 +21,7 @@ export interface TimingRecord {
   readonly statusCode: number;
 }
 
-const activationEventSchema = z.object({
+const eventSchema = z.object({
   eventType: z.literal('Activation'),
   source: z.string().regex(/^invoker\d+$/),
   body: z.object({
@@ -34,6 +34,9 @@ const activationEventSchema = z.object({
     initTime: z.number().min(0).max(MAX_DURATION_MS),
   }),
 });
+
+/** Compiled, because there is one for every call. */
+const activationEventSchema = z.compile(eventSchema);
 
 /** Reads a message of OpenWhisk's `events` topic. Metrics and controllers' events give nothing. */
 export function timingFromUserEvent(text: string): TimingRecord | undefined {
