@@ -1,4 +1,5 @@
 import type { Random } from '../../lib/random';
+import { rankTop } from '../../lib/ranking';
 import type { Action } from '../protocol/controller-messages';
 import type { FunctionDemand } from '../view/function-demands';
 import type { InvokerGroup } from '../view/invoker-registry';
@@ -31,7 +32,7 @@ export function shortlist(
     const invoker = usableById.get(id);
     if (invoker) (invoker.warmSlots(action) > 0 ? warm : busy).push(invoker);
   }
-  const hosts = [...warm.sort(byCallsInFlight), ...busy.sort(byCallsInFlight)];
+  const hosts = [...leastBusyFirst(warm), ...leastBusyFirst(busy)];
   const chosen = new Set(hosts.slice(0, limit / 2));
   // Where the view knows of no container, these two are the likeliest to have one all the same.
   if (hosts.length === 0) {
@@ -44,12 +45,14 @@ export function shortlist(
     drawn.push(usable[random.index(usable.length)]!);
   }
   const peers = drawn.slice(0, PEERS);
-  for (const invoker of drawn.sort(byCallsInFlight)) {
+  for (const invoker of leastBusyFirst(drawn)) {
     if (chosen.size < limit) chosen.add(invoker);
   }
   return { candidates: [...chosen].sort((a, b) => a.id - b.id), peers };
 }
 
-function byCallsInFlight(a: InvokerView, b: InvokerView): number {
-  return a.callsInFlight / a.work.host.cores - b.callsInFlight / b.work.host.cores;
+/** Each is looked at once, since on a large cluster few of them are in the processor's cache. */
+function leastBusyFirst(invokers: readonly InvokerView[]): InvokerView[] {
+  const scores = invokers.map(({ callsInFlight, work }) => -callsInFlight / work.host.cores);
+  return rankTop(scores, scores.length).map((index) => invokers[index]!);
 }
