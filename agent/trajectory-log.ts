@@ -8,7 +8,7 @@ import type { TrackedCall } from '../core/view/tracked-call';
 import type { ReasonCounts } from '../adapters/process/reason-counts';
 import type { AgentListener } from './listener';
 import { TrajectoryFiles } from './trajectory-files';
-import { decisionEnd, decisionStart, outcomeLine } from './trajectory-records';
+import { decisionPieces, outcomeLine } from './trajectory-records';
 
 const MAX_WAITING_BYTES = 16 * BYTES_PER_MB;
 /**
@@ -47,11 +47,11 @@ export class TrajectoryLog implements AgentListener {
   }
 
   onDecision(command: PlaceCommand, policy: PolicyDefinition): void {
-    this.add(decisionStart(command, policy), `${decisionEnd(command)}\n`);
+    this.add(...decisionPieces(command, policy));
   }
 
   onSettled(call: Readonly<TrackedCall>): void {
-    this.add(`${outcomeLine(call)}\n`);
+    this.add(outcomeLine(call));
   }
 
   async close(): Promise<void> {
@@ -59,13 +59,14 @@ export class TrajectoryLog implements AgentListener {
     for (this.flush(); this.writing; this.flush()) await this.writing;
   }
 
-  private add(line: string, asciiEnd = ''): void {
+  private add(start: string, ascii = '', end = ''): void {
     if (this.waitingBytes > MAX_WAITING_BYTES) return this.dropped.add('trajectory-backlog');
     let batch = this.waiting.at(-1);
     if (!batch || isFull(batch)) this.waiting.push((batch = new Batch()));
     const { bytes } = batch;
-    batch.add(line);
-    if (asciiEnd) batch.addAscii(asciiEnd);
+    batch.add(start);
+    if (ascii) batch.addAscii(ascii);
+    batch.add(`${end}\n`);
     batch.records++;
     this.waitingBytes += batch.bytes - bytes;
     if (isFull(batch)) this.flush();

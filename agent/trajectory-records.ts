@@ -8,13 +8,27 @@ import {
 import type { TrackedCall } from '../core/view/tracked-call';
 
 export function decisionLine(command: PlaceCommand, policy: PolicyDefinition): string {
-  return decisionStart(command, policy) + decisionEnd(command);
+  return decisionPieces(command, policy).join('');
 }
 
-/** All of a decision's line up to its features. */
-export function decisionStart(command: PlaceCommand, policy: PolicyDefinition): string {
+/** A decision's line. The middle is ASCII and most of it, so that it can be copied without a scan. */
+export function decisionPieces(
+  command: PlaceCommand,
+  policy: PolicyDefinition,
+): [start: string, ascii: string, end: string] {
+  const start = `${JSON.stringify(recordOf(command, policy)).slice(0, -1)},"features":`;
+  const { features } = command.scoring;
+  if (!features) return [start, 'null', '}'];
+  const { buffer, byteOffset, byteLength } = features;
+  return [`${start}"`, Buffer.from(buffer, byteOffset, byteLength).toString('base64'), '"}'];
+}
+
+function recordOf(
+  command: PlaceCommand,
+  policy: PolicyDefinition,
+): Omit<DecisionRecord, 'features'> {
   const { arrival, request, scoring, ranked } = command;
-  const record: Omit<DecisionRecord, 'features'> = {
+  return {
     v: TRAJECTORY_VERSION,
     type: 'decision',
     atMs: request.nowMs,
@@ -33,12 +47,6 @@ export function decisionStart(command: PlaceCommand, policy: PolicyDefinition): 
     exploration: scoring.draw?.share ?? 0,
     probability: scoring.draw?.probability ?? 1,
   };
-  return JSON.stringify(record).slice(0, -1);
-}
-
-/** It is ASCII. Base64 needs no escaping, so it bypasses JSON.stringify, which would scan it slowly. */
-export function decisionEnd({ scoring }: PlaceCommand): string {
-  return `,"features":${jsonOf(scoring.features)}}`;
 }
 
 export function outcomeLine(call: Readonly<TrackedCall>): string {
@@ -67,10 +75,4 @@ export function outcomeLine(call: Readonly<TrackedCall>): string {
       : null,
   };
   return JSON.stringify(record);
-}
-
-function jsonOf(features: Float32Array | undefined): string {
-  if (!features) return 'null';
-  const { buffer, byteOffset, byteLength } = features;
-  return `"${Buffer.from(buffer, byteOffset, byteLength).toString('base64')}"`;
 }

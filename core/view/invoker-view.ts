@@ -13,6 +13,7 @@ import type { FunctionDemand, FunctionDemands } from './function-demands';
 import { IdleLifetime, type LifetimeCeiling } from './idle-lifetime';
 import { InvokerForecast } from './invoker-forecast';
 import { InvokerWork } from './invoker-work';
+import { overwriteSample } from './kept-sample';
 import { ReportedPool } from './reported-pool';
 import { Responsiveness } from './responsiveness';
 import { RunningJob } from './running-job';
@@ -59,6 +60,7 @@ export interface InvokerState {
   hasRoomFor(action: Action): boolean;
   /** An inference: how many calls of this action would find a warm container. */
   warmSlots(action: Action): number;
+  /** The next sample overwrites it. */
   freshSample(nowMs: number): HostSample | undefined;
   /**
    * What `derive` makes of the fresh sample. One sample serves many decisions, so the result is
@@ -238,7 +240,7 @@ export class InvokerView implements InvokerState {
   }
 
   recordSample(sample: HostSample, nowMs: number): void {
-    this.sample = sample;
+    this.sample = overwriteSample(this.sample, sample);
     this.derived = undefined;
     this.sampledAtMs = nowMs;
     this.forecastAtMs = NaN;

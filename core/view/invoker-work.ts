@@ -109,6 +109,9 @@ export class InvokerWork {
     this.startSinceSampleMs = 0;
     if (this.jobsOfSample.length === 0) return;
     for (const job of this.jobs) job.runSinceSampleMs = 0;
+    // It has every job that is here, unless it is full. So with no more than those it is already right.
+    const { length } = this.jobsOfSample;
+    if (length === this.jobs.length && length < MAX_JOBS_OF_SAMPLE) return;
     this.jobsOfSample = this.jobs.slice(0, MAX_JOBS_OF_SAMPLE);
   }
 

@@ -34,7 +34,8 @@ export class ReportedPool implements ViewedPool {
   /** The name of the keeper that it follows, or null under OpenWhisk's own rules. */
   readonly keeper: string | null;
   readonly version: string | undefined;
-  private last: PoolReport;
+  readonly epoch: number;
+  private seq: number;
   private heardAtMs: number;
 
   /** `first` is the report that has the `listing`. */
@@ -47,7 +48,7 @@ export class ReportedPool implements ViewedPool {
     const { nowMs } = clock;
     this.pool = new ContainerPool(first.poolMb, undefined, onChange);
     ({ keeper: this.keeper, version: this.version } = listing);
-    this.last = first;
+    ({ epoch: this.epoch, seq: this.seq } = first);
     this.heardAtMs = nowMs;
     for (const listed of listing.containers) {
       const container = listed.isReady ? this.add(listed, 0) : this.addUnready(listed);
@@ -58,10 +59,6 @@ export class ReportedPool implements ViewedPool {
 
   get containers(): readonly Container[] {
     return this.pool.containers;
-  }
-
-  get epoch(): number {
-    return this.last.epoch;
   }
 
   /** How many containers are being prepared. */
@@ -78,7 +75,7 @@ export class ReportedPool implements ViewedPool {
 
   /** Whether no report was lost before this one. */
   isNext({ epoch, seq }: PoolReport): boolean {
-    return epoch === this.last.epoch && seq === this.last.seq + 1;
+    return epoch === this.epoch && seq === this.seq + 1;
   }
 
   hasFallenSilent(nowMs: number): boolean {
@@ -148,7 +145,8 @@ export class ReportedPool implements ViewedPool {
    * report is about.
    */
   apply(report: PoolReport, memoryMb: number, call?: TrackedCall): Container | undefined {
-    const { change, poolMb } = (this.last = report);
+    const { change, poolMb } = report;
+    this.seq = report.seq;
     this.heardAtMs = this.clock.nowMs;
     this.pool.capacityMb = poolMb;
     this.stemCellMb = Math.max(0, memoryMb - poolMb);
