@@ -2,13 +2,13 @@
 import type { Container } from '../../core/openwhisk/container-pool';
 import type { PlacementRequest } from '../../core/policies/policy';
 import type { Action } from '../../core/protocol/controller-messages';
-import type { HostSample } from '../../core/protocol/host-sample';
 import type { FunctionDemand } from '../../core/view/function-demands';
 import { completionMsOf, type TrackedCall } from '../../core/view/tracked-call';
+import type { InvokerState } from '../../core/view/invoker-view';
 import type * as Plain from './policy-contract';
 
 /** One sample serves many decisions, so it is copied once. */
-const plainSamples = new WeakMap<HostSample, Plain.Sample>();
+const plainSamples = new WeakMap<InvokerState, { samples: number; plain: Plain.Sample }>();
 
 export function plainAction(action: Action): Plain.Action {
   const { name, caller, memoryMb, timeoutMs, maxConcurrent } = action;
@@ -27,7 +27,7 @@ export function plainRequest(
       callsInFlight: invoker.callsInFlight,
       warmSlots: invoker.warmSlots(action),
       hasRoom: invoker.hasRoomFor(action),
-      sample: plainSample(readsSamples ? invoker.freshSample(nowMs) : undefined),
+      sample: readsSamples ? plainSample(invoker, nowMs) : null,
     }),
   );
   return Object.freeze({
@@ -75,15 +75,22 @@ export function plainCall(call: Readonly<TrackedCall>): Plain.CompletedCall {
   });
 }
 
-function plainSample(sample: HostSample | undefined): Plain.Sample | null {
+function plainSample(invoker: InvokerState, nowMs: number): Plain.Sample | null {
+  const sample = invoker.freshSample(nowMs);
   if (!sample) return null;
-  let plain = plainSamples.get(sample);
-  if (!plain) {
-    const { intervalMs, cores, memoryTotalBytes, cpuPressure } = sample;
-    const metrics = Object.freeze({ ...sample.metrics });
-    const missing = Object.freeze([...sample.missing]);
-    plain = Object.freeze({ intervalMs, cores, memoryTotalBytes, cpuPressure, metrics, missing });
-    plainSamples.set(sample, plain);
-  }
+  const known = plainSamples.get(invoker);
+  if (known?.samples === invoker.samples) return known.plain;
+  const { intervalMs, cores, memoryTotalBytes, cpuPressure } = sample;
+  const metrics = Object.freeze({ ...sample.metrics });
+  const missing = Object.freeze([...sample.missing]);
+  const plain = Object.freeze({
+    intervalMs,
+    cores,
+    memoryTotalBytes,
+    cpuPressure,
+    metrics,
+    missing,
+  });
+  plainSamples.set(invoker, { samples: invoker.samples, plain });
   return plain;
 }

@@ -60,6 +60,8 @@ export interface InvokerState {
   hasRoomFor(action: Action): boolean;
   /** An inference: how many calls of this action would find a warm container. */
   warmSlots(action: Action): number;
+  /** How many samples have come. */
+  readonly samples: number;
   /** The next sample overwrites it. */
   freshSample(nowMs: number): HostSample | undefined;
   /**
@@ -98,6 +100,7 @@ export interface InvokerState {
 export class InvokerView implements InvokerState {
   callsInFlight = 0;
   queuedDemands: readonly FunctionDemand[] = [];
+  samples = 0;
   sampledAtMs: number | undefined = undefined;
   machine: MachineFacts = {};
   node: NodeUse = { lastUsedMs: -Infinity };
@@ -241,6 +244,7 @@ export class InvokerView implements InvokerState {
 
   recordSample(sample: HostSample, nowMs: number): void {
     this.sample = overwriteSample(this.sample, sample);
+    this.samples++;
     this.derived = undefined;
     this.sampledAtMs = nowMs;
     this.forecastAtMs = NaN;
