@@ -1,5 +1,7 @@
 /** Keeps what was asked for lately: at least the last `limit / 2` keys, and at most `limit`. */
 export class RecentMap<Value> {
+  /** While it stays the same, a value that `get` has given stays in the map. */
+  generation = 0;
   // Dropping a whole generation is cheap. Dropping a Map's oldest key, again and again, is not.
   private newer = new Map<string, Value>();
   private older = new Map<string, Value>();
@@ -17,6 +19,7 @@ export class RecentMap<Value> {
   set(key: string, value: Value): void {
     this.older.delete(key);
     if (this.newer.set(key, value).size < this.limit / 2) return;
+    this.generation++;
     this.older = this.newer;
     this.newer = new Map();
   }

@@ -4,6 +4,12 @@ const TURN_MS = { least: 0.2, most: 4 };
 /** Of the time that other work took since the last turn. Short turns alone would starve under load. */
 const SHARE_OF_OTHERS = 0.5;
 
+/** Takes the steps to their end, in turns. */
+export async function runInTurns(steps: Iterator<void>): Promise<void> {
+  const turns = new Turns();
+  while (!steps.next().done) if (turns.isOver) await turns.next();
+}
+
 /** Cuts long work into turns, between which the process does whatever else has come. */
 export class Turns {
   private endsAtMs = performance.now() + TURN_MS.least;

@@ -19,7 +19,7 @@ const NO_VICTIMS: readonly Container[] = [];
 
 export function poolFiguresOf(
   invoker: InvokerState,
-  { action, demand: own, demands, nowMs }: PlacementRequest,
+  { action, demand: own, nowMs }: PlacementRequest,
   warm: boolean,
   horizonMs: number,
 ): PoolFigures {
@@ -30,11 +30,13 @@ export function poolFiguresOf(
   let attractedCallsPerMs = 0;
   let attractedCores = 0;
   let runTimeSum = 0;
-  for (const container of invoker.containers) {
-    const demand = demands.of(container.action.name);
+  const { containers, containerDemands } = invoker;
+  for (let index = 0; index < containers.length; index++) {
+    const container = containers[index]!;
+    const demand = containerDemands[index]!;
     const callsPerMs = demand.callsPerMs(nowMs) / Math.max(1, demand.containers);
     const runMs = demand.runMs.value;
-    if (victims.includes(container)) {
+    if (victims.length > 0 && victims.includes(container)) {
       evictedMb += container.action.memoryMb;
       evictionLossMs += demand.startMs.value * Math.min(2, callsPerMs * horizonMs);
       continue;

@@ -42,10 +42,9 @@ function isAsGood(usual: InvokerState, best: InvokerState, request: PlacementReq
 }
 
 /** The share of its cores that outside load and the calls to its containers keep busy. */
-function loadShareOf(invoker: InvokerState, { demands, nowMs }: PlacementRequest): number {
+function loadShareOf(invoker: InvokerState, { nowMs }: PlacementRequest): number {
   let busyCores = invoker.work.host.outsideThreads;
-  for (const { action } of invoker.containers) {
-    const demand = demands.of(action.name);
+  for (const demand of invoker.containerDemands) {
     const callsPerMs = demand.callsPerMs(nowMs) / Math.max(1, demand.containers);
     busyCores += Math.min(1, callsPerMs * demand.runMs.value) * demand.threads;
   }

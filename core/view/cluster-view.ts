@@ -24,6 +24,7 @@ const PROVISIONAL_GRACE_MS = 1000;
 const TIMING_WAIT_MS = 5000;
 /** Well past OpenWhisk's forced ack. Only the calls of a controller that is gone get this old. */
 const ABANDONED_AFTER_MS = 3_600_000;
+const INVOKERS_A_STEP = 64;
 
 export interface ViewCounters {
   repeatedEvents: number;
@@ -45,6 +46,11 @@ export interface ViewOptions {
   readonly reads?: Reads;
   /** No timing record will come, so no call waits for one. */
   readonly lacksTimings?: boolean;
+  /**
+   * Takes the steps of each second's review of a large cluster, which may then have events between
+   * them. Without it, the timer's event runs them all.
+   */
+  readonly runInTurns?: (steps: Iterator<void>) => void;
 }
 
 /** The cluster as its controllers, collectors and invokers report it. */
@@ -70,6 +76,7 @@ export class ClusterView {
   private hooks = byHook([]);
   /** The time of the latest event, since what a reported pool would evict depends on it. */
   private readonly clock = { nowMs: -Infinity };
+  private review: Iterator<void> | undefined = undefined;
   private mistimedUntilMs = -Infinity;
   private readonly reads: Reads;
 
@@ -284,9 +291,23 @@ export class ClusterView {
       this.forget(call, nowMs);
     }
     for (const observer of this.hooks.onTimer) observer.onTimer(nowMs);
-    for (const invoker of this.invokers.all()) invoker.passTime(nowMs);
+    // The last review may still be under way, as when history is replayed.
+    finish(this.review);
+    this.review = this.reviewInvokers(nowMs);
+    const isLarge = this.invokers.all().length > INVOKERS_A_STEP;
+    if (isLarge && this.options.runInTurns) this.options.runInTurns(this.review);
+    else finish(this.review);
+  }
+
+  private *reviewInvokers(nowMs: number): Generator<void> {
+    const invokers = this.invokers.all();
+    for (let index = 0; index < invokers.length; index++) {
+      invokers[index]!.passTime(nowMs);
+      if ((index + 1) % INVOKERS_A_STEP === 0) yield;
+    }
     this.invokers.passTime(nowMs);
-    if (this.reads >= Reads.Work) fillInForCollectors(this.invokers.all(), nowMs);
+    yield;
+    if (this.reads >= Reads.Work) fillInForCollectors(invokers, nowMs);
   }
 
   private settle(call: TrackedCall): void {
@@ -317,6 +338,10 @@ export class ClusterView {
     this.calls.delete(call.callId);
     if (call.stage !== 'completed') this.changing(call.invokerId).release(call, nowMs, true);
   }
+}
+
+function finish(steps: Iterator<void> | undefined): void {
+  while (steps?.next().done === false);
 }
 
 function isPlaced(call: TrackedCall): boolean {

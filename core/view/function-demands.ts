@@ -200,6 +200,11 @@ export class FunctionDemands {
     return this.typical.runMs.value;
   }
 
+  /** While it stays the same, `of` gives the same object for a name. */
+  get generation(): number {
+    return this.byName.generation;
+  }
+
   of(actionName: string): FunctionDemand {
     let demand = this.byName.get(actionName);
     if (!demand) this.byName.set(actionName, (demand = new FunctionDemand(this.typical)));

@@ -71,6 +71,8 @@ export interface InvokerState {
   fromSample(derive: SampleReader, nowMs: number): readonly number[] | undefined;
   /** Inferences, like the rest below. */
   readonly containers: readonly Readonly<Container>[];
+  /** The function of each. */
+  readonly containerDemands: readonly FunctionDemand[];
   /** The memory that they can have, which leaves out that of stem cells. */
   readonly poolMb: number;
   /** How long the container that a warm call would get has been idle. It is under the pause grace if that is kept running. */
@@ -123,6 +125,11 @@ export class InvokerView implements InvokerState {
   private viewed: ViewedPool;
   /** The calls that have a container of `viewed`. */
   private readonly running: TrackedCall[] = [];
+  /** The timer at which it was last found not to be stalled. */
+  private clearedAtMs = NaN;
+  /** Undefined once a container has come or gone. */
+  private knownDemands: readonly FunctionDemand[] | undefined = undefined;
+  private demandsGeneration = 0;
   private listingAskedAtMs = -Infinity;
   readonly responsiveness = new Responsiveness();
   readonly work: InvokerWork;
@@ -144,6 +151,15 @@ export class InvokerView implements InvokerState {
 
   get containers(): readonly Container[] {
     return this.viewed.containers;
+  }
+
+  /** They are kept, since every decision needs them of every candidate. */
+  get containerDemands(): readonly FunctionDemand[] {
+    const { demands } = this;
+    if (this.knownDemands && this.demandsGeneration === demands.generation)
+      return this.knownDemands;
+    this.demandsGeneration = demands.generation;
+    return (this.knownDemands = this.containers.map(({ action }) => demands.of(action.name)));
   }
 
   get memoryMb(): number {
@@ -272,7 +288,7 @@ export class InvokerView implements InvokerState {
   /** Whether its calls have stopped completing, by what they are known to take. */
   isStalled(nowMs: number): boolean {
     const { work, callsInFlight } = this;
-    if (!this.responsiveness.hasEnoughToJudge) return false;
+    if (nowMs === this.clearedAtMs || !this.responsiveness.hasEnoughToJudge) return false;
     return this.responsiveness.isStalled(nowMs, ({ action, guessedCold }) => {
       const demand = this.demands.of(action.name);
       if (demand.runMs.count === 0) return Infinity;
@@ -354,16 +370,20 @@ export class InvokerView implements InvokerState {
   passTime(nowMs: number): void {
     if (this.reported?.hasFallenSilent(nowMs)) this.loseReports(nowMs);
     this.pool.passTime(nowMs);
+    // The registry asks every invoker in one step, which is short if they know the answer.
+    if (!this.isStalled(nowMs)) this.clearedAtMs = nowMs;
   }
 
   private useViewed(pool: ViewedPool): void {
     this.viewed = pool;
+    this.knownDemands = undefined;
     this.listener.onReportingChange();
     for (const call of this.running)
       pool.seat(Object.assign(call, { basis: undefined, victims: [] }));
   }
 
   private readonly count: PoolListener = (container, loss) => {
+    this.knownDemands = undefined;
     if (this.tracksWork) this.demands.countContainer(container.action, this.id, loss ? -1 : 1);
     if (loss && !this.reported) this.listener.onInferredLoss(container, loss);
   };

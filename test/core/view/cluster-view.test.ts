@@ -154,3 +154,15 @@ test('the books return to zero after any order of events, lost ones included', (
     { seed: 1, numRuns: 300 },
   );
 });
+
+test("a large cluster's review waits for its turns, but not past the next timer", () => {
+  const reviews = [];
+  const view = new ClusterView({ runInTurns: (steps) => reviews.push(steps) });
+  const { pool } = Array.from({ length: 200 }, (_, id) => view.invokers.get(id)).at(-1);
+  pool.resize(2048);
+  pool.restoreIdle([{ action: anAction(), lastUsedMs: 0, idleSinceMs: 0 }]);
+  view.apply({ type: 'timer' }, 3_600_000);
+  expect([reviews.length, pool.containers.length]).toEqual([1, 1]);
+  view.apply({ type: 'timer' }, 3_601_000);
+  expect([reviews[0].next().done, pool.containers.length]).toEqual([true, 0]);
+});
