@@ -1,4 +1,5 @@
 import type { Logger } from '../adapters/process/logger';
+import { runInTurns } from '../adapters/process/turns';
 import type { StreamEntry } from '../adapters/redis/event-stream';
 import { Keeping } from '../core/containers/keeping';
 import type { SendCommand } from '../core/containers/pools';
@@ -61,7 +62,13 @@ export class Dispatcher {
 
   constructor(private readonly options: DispatcherOptions) {
     // It infers all that it can, since the next policy, and the guard, may read more than this one.
-    this.view = new ClusterView({ lacksTimings: options.lacksTimings });
+    this.view = new ClusterView({
+      lacksTimings: options.lacksTimings,
+      runInTurns: (steps) =>
+        void runInTurns(steps).catch((error) =>
+          options.counters.dropped.add('stream-read-failed', messageOf(error)),
+        ),
+    });
     this.slot = new PolicySlot(options.policy, options, () => this.usePolicy());
     const keeping = (this.keeping = new Keeping(this.view, options.command, (error) =>
       options.counters.dropped.add('keeper-error', messageOf(error)),
