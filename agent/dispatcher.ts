@@ -66,7 +66,7 @@ export class Dispatcher {
       lacksTimings: options.lacksTimings,
       runInTurns: (steps) =>
         void runInTurns(steps).catch((error) =>
-          options.counters.dropped.add('stream-read-failed', messageOf(error)),
+          options.counters.dropped.add('review-failed', messageOf(error)),
         ),
     });
     this.slot = new PolicySlot(options.policy, options, () => this.usePolicy());

@@ -42,14 +42,27 @@ export class ContainerHistory implements ViewObserver {
 
   onPoolChange(change: PoolChange, invoker: InvokerView, container: Container, atMs: number): void {
     if (isHealthTest(container.action.name)) return;
-    const about = { atMs, invoker: invoker.id, action: labelOf(container.action) };
+    const action = labelOf(container.action);
     if (change.is === 'preparing') {
-      this.events.push({ ...about, what: 'prepared', why: PREPARATION_WORDS[change.reason] });
+      this.events.push({
+        atMs,
+        invoker: invoker.id,
+        action,
+        what: 'prepared',
+        why: PREPARATION_WORDS[change.reason],
+      });
     } else if (change.is === 'gone' && change.loss !== 'destroyed') {
       const idleMs = Math.max(0, Math.round(atMs - container.idleSinceMs));
       const why = lossWords(change, container, invoker.reported!.keeper);
       const unused = change.unused ? ' It had been prepared, and got no call.' : '';
-      this.events.push({ ...about, what: change.loss, idleMs, why: why + unused });
+      this.events.push({
+        atMs,
+        invoker: invoker.id,
+        action,
+        what: change.loss,
+        idleMs,
+        why: why + unused,
+      });
     }
     if (this.events.size > CONTAINER_EVENTS_KEPT) this.events.shift();
   }

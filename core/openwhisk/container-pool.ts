@@ -34,6 +34,16 @@ export interface Container {
   terms?: KeepTerms;
 }
 
+/** Every container gets every field, since V8 is slow at code that meets objects of many shapes. */
+export function newContainer(
+  action: Action,
+  activeCalls: number,
+  lastUsedMs: number,
+  idleSinceMs: number = lastUsedMs,
+): Container {
+  return { action, activeCalls, lastUsedMs, idleSinceMs, id: undefined, terms: undefined };
+}
+
 /** Hears of each container that joins a pool, and of each that leaves it with the reason. */
 export type PoolListener = (container: Container, loss?: Loss) => void;
 
@@ -206,7 +216,7 @@ export class ContainerPool {
   }
 
   addBusy(action: Action, nowMs: number): Container {
-    const container = { action, activeCalls: 1, lastUsedMs: nowMs, idleSinceMs: nowMs };
+    const container = newContainer(action, 1, nowMs);
     this.add(container);
     return container;
   }
@@ -217,7 +227,7 @@ export class ContainerPool {
   }
 
   addIdle(action: Action, lastUsedMs: number, idleSinceMs: number = lastUsedMs): void {
-    this.add({ action, activeCalls: 0, lastUsedMs, idleSinceMs });
+    this.add(newContainer(action, 0, lastUsedMs, idleSinceMs));
   }
 
   remove(container: Container, loss: Loss = 'destroyed'): void {

@@ -30,7 +30,8 @@ function withHomeFirst(scoring: Scoring, request: PlacementRequest): Scoring {
   const places = [last?.mayStillHave(action) && last, home];
   const usual = places.find((place) => place && (place === best || isAsGood(place, best, request)));
   if (!usual || usual === best) return scoring;
-  return { ...scoring, first: candidates.indexOf(usual), isUsualPlace: true };
+  // In Node 20, a spread that gains fields gets a new shape each time, which slows all its readers.
+  return Object.assign({}, scoring, { first: candidates.indexOf(usual), isUsualPlace: true });
 }
 
 function isAsGood(usual: InvokerState, best: InvokerState, request: PlacementRequest): boolean {

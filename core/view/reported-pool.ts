@@ -1,5 +1,6 @@
 import {
   ContainerPool,
+  newContainer,
   sharesContainers,
   type Container,
   type PoolListener,
@@ -205,8 +206,8 @@ export class ReportedPool implements ViewedPool {
   }
 
   private add({ container: id, action }: Named, activeCalls: number): Container {
-    const { nowMs } = this.clock;
-    const container = { action, activeCalls, lastUsedMs: nowMs, idleSinceMs: nowMs, id };
+    const container = newContainer(action, activeCalls, this.clock.nowMs);
+    container.id = id;
     this.byId.set(id, container);
     this.pool.add(container);
     return container;

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { LeastConnections } from '../../../core/policies/least-connections';
+import { ClusterView } from '../../../core/view/cluster-view';
 import { anAction, ScriptedCluster, someInvokers } from '../../support/cluster';
 
 const hello = anAction();
