@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { resolvePolicy } from '../../adapters/policies/resolve-policy';
 import { createLogger } from '../../adapters/process/logger';
 import { redisUrlSchema } from '../../adapters/redis/redis';
@@ -24,6 +25,9 @@ export async function runBench(
   request: BenchRequest,
   agentArguments: readonly string[],
 ): Promise<RoundTripResult> {
+  // After the burst of a large cluster's listings, V8 would make every later command in the old
+  // generation. This process would then pause for over 10 ms at a time, which would count as the agent's.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   const { invokers } = request;
   const cluster = { invokers, functions: Math.max(MIN_FUNCTIONS, invokers) };
   const session = { ...cluster, keys: redisKeys(request.prefix) };
