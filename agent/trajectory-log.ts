@@ -29,6 +29,7 @@ export class TrajectoryLog implements AgentListener {
   /** The oldest first. Records are added to the last. */
   private readonly waiting: Batch[] = [];
   private waitingBytes = 0;
+  private readonly spareBuffers: Buffer[] = [];
   private writing: Promise<void> | undefined;
   private readonly flushing = setInterval(() => this.flush(), BATCH.maxWaitMs).unref();
 
@@ -62,7 +63,7 @@ export class TrajectoryLog implements AgentListener {
   private add(start: string, ascii = '', end = ''): void {
     if (this.waitingBytes > MAX_WAITING_BYTES) return this.dropped.add('trajectory-backlog');
     let batch = this.waiting.at(-1);
-    if (!batch || isFull(batch)) this.waiting.push((batch = new Batch()));
+    if (!batch || isFull(batch)) this.waiting.push((batch = new Batch(this.spareBuffers)));
     const { bytes } = batch;
     batch.add(start);
     if (ascii) batch.addAscii(ascii);
@@ -91,6 +92,7 @@ export class TrajectoryLog implements AgentListener {
       dropped.add('trajectory-write-failed', messageOf(error), batch.records);
     } finally {
       this.waitingBytes -= batch.bytes;
+      batch.recycle();
     }
   }
 }

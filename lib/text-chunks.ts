@@ -1,4 +1,5 @@
 const CHUNK_BYTES = 64 * 1024;
+const MAX_SPARES = 64;
 /** Of one UTF-16 unit in UTF-8. */
 const MAX_BYTES_PER_CHARACTER = 3;
 
@@ -8,9 +9,13 @@ const MAX_BYTES_PER_CHARACTER = 3;
  */
 export class TextChunks {
   bytes = 0;
-  private readonly full: Buffer[] = [];
-  private chunk = Buffer.alloc(0);
+  /** Each earlier buffer, with how much of it was used. */
+  private readonly full: { chunk: Buffer; used: number }[] = [];
+  private chunk: Buffer = Buffer.alloc(0);
   private used = 0;
+
+  /** It takes its buffers from `spares` while there are any. */
+  constructor(private readonly spares: Buffer[] = []) {}
 
   add(text: string): void {
     this.write(text, MAX_BYTES_PER_CHARACTER * text.length, 'utf8');
@@ -22,13 +27,25 @@ export class TextChunks {
   }
 
   chunks(): Buffer[] {
-    return [...this.full, this.chunk.subarray(0, this.used)];
+    const earlier = this.full.map(({ chunk, used }) => chunk.subarray(0, used));
+    return [...earlier, this.chunk.subarray(0, this.used)];
+  }
+
+  /**
+   * Gives its buffers to `spares`, after which it must not be used. Buffers that are made and dropped
+   * at a high rate bring on full collections.
+   */
+  recycle(): void {
+    for (const chunk of [...this.full.map(({ chunk }) => chunk), this.chunk]) {
+      if (chunk.length === CHUNK_BYTES && this.spares.length < MAX_SPARES) this.spares.push(chunk);
+    }
   }
 
   private write(text: string, maxBytes: number, encoding: 'utf8' | 'latin1'): void {
     if (this.used + maxBytes > this.chunk.length) {
-      if (this.used > 0) this.full.push(this.chunk.subarray(0, this.used));
-      this.chunk = Buffer.allocUnsafe(Math.max(CHUNK_BYTES, maxBytes));
+      if (this.used > 0) this.full.push({ chunk: this.chunk, used: this.used });
+      const spare = maxBytes <= CHUNK_BYTES ? this.spares.pop() : undefined;
+      this.chunk = spare ?? Buffer.allocUnsafe(Math.max(CHUNK_BYTES, maxBytes));
       this.used = 0;
     }
     const written = this.chunk.write(text, this.used, encoding);
