@@ -8,8 +8,27 @@ import {
 import type { TrackedCall } from '../core/view/tracked-call';
 
 export function decisionLine(command: PlaceCommand, policy: PolicyDefinition): string {
+  return decisionPieces(command, policy).join('');
+}
+
+/** A decision's line. The middle is ASCII and most of it, so that it can be copied without a scan. */
+export function decisionPieces(
+  command: PlaceCommand,
+  policy: PolicyDefinition,
+): [start: string, ascii: string, end: string] {
+  const start = `${JSON.stringify(recordOf(command, policy)).slice(0, -1)},"features":`;
+  const { features } = command.scoring;
+  if (!features) return [start, 'null', '}'];
+  const { buffer, byteOffset, byteLength } = features;
+  return [`${start}"`, Buffer.from(buffer, byteOffset, byteLength).toString('base64'), '"}'];
+}
+
+function recordOf(
+  command: PlaceCommand,
+  policy: PolicyDefinition,
+): Omit<DecisionRecord, 'features'> {
   const { arrival, request, scoring, ranked } = command;
-  const record: Omit<DecisionRecord, 'features'> = {
+  return {
     v: TRAJECTORY_VERSION,
     type: 'decision',
     atMs: request.nowMs,
@@ -21,14 +40,13 @@ export function decisionLine(command: PlaceCommand, policy: PolicyDefinition): s
     model: policy.model?.sha256 ?? null,
     featureSet: policy.model?.featureSet ?? null,
     candidates: request.candidates.map(({ id }) => id),
-    scores: Array.from(scoring.scores),
+    scores: Array.isArray(scoring.scores)
+      ? (scoring.scores as number[])
+      : Array.from(scoring.scores),
     ranked: ranked as number[],
     exploration: scoring.draw?.share ?? 0,
     probability: scoring.draw?.probability ?? 1,
   };
-  // Base64 needs no escaping, so it bypasses JSON.stringify, whose scan of it was most of a
-  // record's cost.
-  return `${JSON.stringify(record).slice(0, -1)},"features":${jsonOf(scoring.features)}}`;
 }
 
 export function outcomeLine(call: Readonly<TrackedCall>): string {
@@ -57,10 +75,4 @@ export function outcomeLine(call: Readonly<TrackedCall>): string {
       : null,
   };
   return JSON.stringify(record);
-}
-
-function jsonOf(features: Float32Array | undefined): string {
-  if (!features) return 'null';
-  const { buffer, byteOffset, byteLength } = features;
-  return `"${Buffer.from(buffer, byteOffset, byteLength).toString('base64')}"`;
 }

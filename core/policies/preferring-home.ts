@@ -37,7 +37,8 @@ function withHomeFirst(scoring: Scoring, request: PlacementRequest): Scoring {
   const places = [last?.mayStillHave(action) && last, home];
   const usual = places.find((place) => place && (place === best || isAsGood(place, best, request)));
   if (!usual || usual === best) return scoring;
-  return { ...scoring, first: candidates.indexOf(usual), isUsualPlace: true };
+  // In Node 20, a spread that gains fields gets a new shape each time, which slows all its readers.
+  return Object.assign({}, scoring, { first: candidates.indexOf(usual), isUsualPlace: true });
 }
 
 function isAsGood(usual: InvokerState, best: InvokerState, request: PlacementRequest): boolean {
@@ -49,10 +50,9 @@ function isAsGood(usual: InvokerState, best: InvokerState, request: PlacementReq
 }
 
 /** The share of its cores that outside load and the calls to its containers keep busy. */
-function loadShareOf(invoker: InvokerState, { demands, nowMs }: PlacementRequest): number {
+function loadShareOf(invoker: InvokerState, { nowMs }: PlacementRequest): number {
   let busyCores = invoker.work.host.outsideThreads;
-  for (const { action } of invoker.containers) {
-    const demand = demands.of(action.name);
+  for (const demand of invoker.containerDemands) {
     const callsPerMs = demand.callsPerMs(nowMs) / Math.max(1, demand.containers);
     busyCores += Math.min(1, callsPerMs * demand.runMs.value) * demand.threads;
   }

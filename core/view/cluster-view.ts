@@ -32,6 +32,7 @@ const TIMING_WAIT_MS = 5000;
 const MAX_EARLY_CALLS = 2048;
 /** Well past OpenWhisk's forced ack. Only the calls of a controller that is gone get this old. */
 const ABANDONED_AFTER_MS = 3_600_000;
+const INVOKERS_A_STEP = 64;
 
 export interface ViewCounters {
   repeatedEvents: number;
@@ -53,6 +54,11 @@ export interface ViewOptions {
   readonly reads?: Reads;
   /** No timing record will come, so no call waits for one. */
   readonly lacksTimings?: boolean;
+  /**
+   * Takes the steps of each second's review of a large cluster, which may then have events between
+   * them. Without it, the timer's event runs them all.
+   */
+  readonly runInTurns?: (steps: Iterator<void>) => void;
 }
 
 /** The cluster as its controllers, collectors and invokers report it. */
@@ -69,6 +75,10 @@ export class ClusterView {
     untrackedCalls: 0,
     mistimedCalls: 0,
   };
+  /** Hears of an invoker just before an event of the stream changes its calls or containers. */
+  beforeChange: ((invoker: InvokerView) => void) | undefined = undefined;
+  /** Rises whenever an invoker's `reported` is replaced, so that what follows from those can be kept. */
+  reportingChanges = 0;
   private readonly calls = new ChurningMap<TrackedCall>();
   /** A standing answer's call is reported late, so its invoker's word of it may come first. */
   private readonly earlyTimings = new RecentMap<TimingRecord>(MAX_EARLY_CALLS);
@@ -77,6 +87,7 @@ export class ClusterView {
   private hooks = byHook([]);
   /** The time of the latest event, since what a reported pool would evict depends on it. */
   private readonly clock = { nowMs: -Infinity };
+  private review: Iterator<void> | undefined = undefined;
   private mistimedUntilMs = -Infinity;
   private readonly reads: Reads;
 
@@ -84,11 +95,16 @@ export class ClusterView {
     this.reads = options.reads ?? Reads.Work;
     const tracksWork = this.reads >= Reads.Work;
     const cpuModel = new CpuModel();
-    const onLoss = (container: Container, loss: Loss): void => {
+    const onInferredLoss = (container: Container, loss: Loss): void => {
       for (const observer of this.hooks.onInferredLoss) observer.onInferredLoss(container, loss);
     };
+    const listener = {
+      onInferredLoss,
+      onReportingChange: (): void => void this.reportingChanges++,
+    };
     this.invokers = new InvokerRegistry(
-      (id) => new InvokerView(id, this.demands, tracksWork, this.lifetimeCeiling, cpuModel, onLoss),
+      (id) =>
+        new InvokerView(id, this.demands, tracksWork, this.lifetimeCeiling, cpuModel, listener),
     );
   }
 
@@ -192,10 +208,16 @@ export class ClusterView {
     }
   }
 
+  private changing(invokerId: number): InvokerView {
+    const invoker = this.invokers.get(invokerId);
+    this.beforeChange?.(invoker);
+    return invoker;
+  }
+
   private enter(call: TrackedCall, { invoker, waitedMs = 0 }: Placement): TrackedCall {
     call.waitedMs = waitedMs;
     for (const observer of this.hooks.onAdmitting) observer.onAdmitting(call);
-    this.invokers.get(invoker).admit(call);
+    this.changing(invoker).admit(call);
     return call;
   }
 
@@ -228,7 +250,7 @@ export class ClusterView {
   private onCompleted({ callId, outcome }: EventOf<'completed'>, nowMs: number): void {
     const call = this.calls.get(callId);
     if (!call || !isPlaced(call)) return;
-    const invoker = this.invokers.get(call.invokerId);
+    const invoker = this.changing(call.invokerId);
     invoker.release(call, nowMs, outcome === 'ok');
     call.isDisturbed = call.placedAtMs <= invoker.responsiveness.disturbedUntilMs;
     if (outcome !== 'forced') this.invokers.noteCompletion(invoker, nowMs);
@@ -243,7 +265,7 @@ export class ClusterView {
 
   private onPoolReport(report: EventOf<'pool'>, nowMs: number): void {
     const { change } = report;
-    const invoker = this.invokers.get(report.invoker);
+    const invoker = this.changing(report.invoker);
     if (change.is === 'listed') {
       invoker.takeListing(report, change, this.clock);
       for (const observer of this.hooks.onListed) observer.onListed(invoker, nowMs);
@@ -291,9 +313,23 @@ export class ClusterView {
       this.forget(call, nowMs);
     }
     for (const observer of this.hooks.onTimer) observer.onTimer(nowMs);
-    for (const invoker of this.invokers.all()) invoker.passTime(nowMs);
+    // The last review may still be under way, as when history is replayed.
+    finish(this.review);
+    this.review = this.reviewInvokers(nowMs);
+    const isLarge = this.invokers.all().length > INVOKERS_A_STEP;
+    if (isLarge && this.options.runInTurns) this.options.runInTurns(this.review);
+    else finish(this.review);
+  }
+
+  private *reviewInvokers(nowMs: number): Generator<void> {
+    const invokers = this.invokers.all();
+    for (let index = 0; index < invokers.length; index++) {
+      invokers[index]!.passTime(nowMs);
+      if ((index + 1) % INVOKERS_A_STEP === 0) yield;
+    }
     this.invokers.passTime(nowMs);
-    if (this.reads >= Reads.Work) fillInForCollectors(this.invokers.all(), nowMs);
+    yield;
+    if (this.reads >= Reads.Work) fillInForCollectors(invokers, nowMs);
   }
 
   private settle(call: TrackedCall): void {
@@ -322,8 +358,12 @@ export class ClusterView {
   /** Drops a call whose end we did not see; most likely it ended well. */
   private forget(call: TrackedCall, nowMs: number): void {
     this.calls.delete(call.callId);
-    if (call.stage !== 'completed') this.invokers.get(call.invokerId).release(call, nowMs, true);
+    if (call.stage !== 'completed') this.changing(call.invokerId).release(call, nowMs, true);
   }
+}
+
+function finish(steps: Iterator<void> | undefined): void {
+  while (steps?.next().done === false);
 }
 
 function isPlaced(call: TrackedCall): boolean {

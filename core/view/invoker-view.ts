@@ -13,6 +13,7 @@ import type { FunctionDemand, FunctionDemands } from './function-demands';
 import { IdleLifetime, type LifetimeCeiling } from './idle-lifetime';
 import { InvokerForecast } from './invoker-forecast';
 import { InvokerWork } from './invoker-work';
+import { overwriteSample } from './kept-sample';
 import { ReportedPool } from './reported-pool';
 import { Responsiveness } from './responsiveness';
 import { RunningJob } from './running-job';
@@ -31,6 +32,12 @@ const AMPLE_CORES_PER_MB = 1 / 256;
 const LISTING_RETRY_MS = 1000;
 
 type SampleReader = (sample: HostSample) => readonly number[];
+
+interface InvokerListener {
+  onInferredLoss(container: Container, loss: Loss): void;
+  /** `reported` has been replaced. */
+  onReportingChange(): void;
+}
 
 export interface NodeUse {
   lastUsedMs: number;
@@ -53,6 +60,9 @@ export interface InvokerState {
   hasRoomFor(action: Action): boolean;
   /** An inference: how many calls of this action would find a warm container. */
   warmSlots(action: Action): number;
+  /** How many samples have come. */
+  readonly samples: number;
+  /** The next sample overwrites it. */
   freshSample(nowMs: number): HostSample | undefined;
   /**
    * What `derive` makes of the fresh sample. One sample serves many decisions, so the result is
@@ -61,6 +71,8 @@ export interface InvokerState {
   fromSample(derive: SampleReader, nowMs: number): readonly number[] | undefined;
   /** Inferences, like the rest below. */
   readonly containers: readonly Readonly<Container>[];
+  /** The function of each. */
+  readonly containerDemands: readonly FunctionDemand[];
   /** The memory that they can have, which leaves out that of stem cells. */
   readonly poolMb: number;
   /** How long the container that a warm call would get has been idle. It is under the pause grace if that is kept running. */
@@ -90,6 +102,7 @@ export interface InvokerState {
 export class InvokerView implements InvokerState {
   callsInFlight = 0;
   queuedDemands: readonly FunctionDemand[] = [];
+  samples = 0;
   sampledAtMs: number | undefined = undefined;
   machine: MachineFacts = {};
   node: NodeUse = { lastUsedMs: -Infinity };
@@ -112,6 +125,11 @@ export class InvokerView implements InvokerState {
   private viewed: ViewedPool;
   /** The calls that have a container of `viewed`. */
   private readonly running: TrackedCall[] = [];
+  /** The timer at which it was last found not to be stalled. */
+  private clearedAtMs = NaN;
+  /** Undefined once a container has come or gone. */
+  private knownDemands: readonly FunctionDemand[] | undefined = undefined;
+  private demandsGeneration = 0;
   private listingAskedAtMs = -Infinity;
   readonly responsiveness = new Responsiveness();
   readonly work: InvokerWork;
@@ -123,7 +141,7 @@ export class InvokerView implements InvokerState {
     private readonly tracksWork: boolean,
     lifetimeCeiling: LifetimeCeiling,
     cpuModel: CpuModel,
-    private readonly onInferredLoss: (container: Container, loss: Loss) => void,
+    private readonly listener: InvokerListener,
   ) {
     this.forecast = new InvokerForecast(cpuModel);
     this.work = new InvokerWork(demands);
@@ -133,6 +151,15 @@ export class InvokerView implements InvokerState {
 
   get containers(): readonly Container[] {
     return this.viewed.containers;
+  }
+
+  /** They are kept, since every decision needs them of every candidate. */
+  get containerDemands(): readonly FunctionDemand[] {
+    const { demands } = this;
+    if (this.knownDemands && this.demandsGeneration === demands.generation)
+      return this.knownDemands;
+    this.demandsGeneration = demands.generation;
+    return (this.knownDemands = this.containers.map(({ action }) => demands.of(action.name)));
   }
 
   get memoryMb(): number {
@@ -156,6 +183,11 @@ export class InvokerView implements InvokerState {
 
   get idleContainers(): Container[] {
     return this.viewed.containers.filter((container) => container.activeCalls === 0);
+  }
+
+  /** Those that run, and then those in the run buffer. */
+  get placedCalls(): readonly Readonly<TrackedCall>[] {
+    return [...this.running, ...this.runBuffer];
   }
 
   slotsFor({ memoryMb, maxConcurrent }: Action): number {
@@ -227,7 +259,8 @@ export class InvokerView implements InvokerState {
   }
 
   recordSample(sample: HostSample, nowMs: number): void {
-    this.sample = sample;
+    this.sample = overwriteSample(this.sample, sample);
+    this.samples++;
     this.derived = undefined;
     this.sampledAtMs = nowMs;
     this.forecastAtMs = NaN;
@@ -255,7 +288,7 @@ export class InvokerView implements InvokerState {
   /** Whether its calls have stopped completing, by what they are known to take. */
   isStalled(nowMs: number): boolean {
     const { work, callsInFlight } = this;
-    if (!this.responsiveness.hasEnoughToJudge) return false;
+    if (nowMs === this.clearedAtMs || !this.responsiveness.hasEnoughToJudge) return false;
     return this.responsiveness.isStalled(nowMs, ({ action, guessedCold }) => {
       const demand = this.demands.of(action.name);
       if (demand.runMs.count === 0) return Infinity;
@@ -337,17 +370,22 @@ export class InvokerView implements InvokerState {
   passTime(nowMs: number): void {
     if (this.reported?.hasFallenSilent(nowMs)) this.loseReports(nowMs);
     this.pool.passTime(nowMs);
+    // The registry asks every invoker in one step, which is short if they know the answer.
+    if (!this.isStalled(nowMs)) this.clearedAtMs = nowMs;
   }
 
   private useViewed(pool: ViewedPool): void {
     this.viewed = pool;
+    this.knownDemands = undefined;
+    this.listener.onReportingChange();
     for (const call of this.running)
       pool.seat(Object.assign(call, { basis: undefined, victims: [] }));
   }
 
   private readonly count: PoolListener = (container, loss) => {
+    this.knownDemands = undefined;
     if (this.tracksWork) this.demands.countContainer(container.action, this.id, loss ? -1 : 1);
-    if (loss && !this.reported) this.onInferredLoss(container, loss);
+    if (loss && !this.reported) this.listener.onInferredLoss(container, loss);
   };
 
   private drainRunBuffer(nowMs: number): void {
