@@ -12,9 +12,6 @@ import {
   type Subscription,
 } from '../adapters/redis/redis';
 import { steadyNowMs, type RedisClock } from '../adapters/redis/clock';
-import type { Receiver } from '../adapters/redis/connection';
-import { Outbox } from '../adapters/redis/outbox';
-import { commandStart, word } from '../adapters/redis/resp';
 import { SteadyStream } from '../adapters/redis/steady-stream';
 import { InputError, messageOf } from '../lib/input-error';
 import type { KeeperDefinition } from '../core/containers/keeper';
@@ -44,8 +41,6 @@ import { TrialFeed } from './trial-feed';
 import { tryOut } from './try-out';
 import { ViewHealth } from './view-health';
 
-const PUBLISH = commandStart(['publish'], 2);
-
 /** The daemon. It starts and keeps running whether or not Redis and Kafka can be reached. */
 export class Agent implements AgentState {
   readonly counters: AgentCounters;
@@ -60,9 +55,6 @@ export class Agent implements AgentState {
   private readonly tally: ExperimentTally;
   private readonly reader: Redis;
   private readonly writer: RedisConnection;
-  private readonly outbox: Outbox;
-  private readonly ofAnswers: Receiver;
-  private readonly ofCommands: Receiver;
   /** The connection for every command that must not delay an answer. */
   private readonly control: Redis;
   private readonly clock: RedisClock;
@@ -120,14 +112,7 @@ export class Agent implements AgentState {
       connectRedis(settings, logger.child({ connection: role }));
     const reader = (this.reader = connect('events'));
     const control = (this.control = connect('control'));
-    const writer = (this.writer = connect('answers'));
-    const outbox = (this.outbox = new Outbox(writer));
-    const countFailure =
-      (reason: string) =>
-      (error: unknown): void =>
-        counters.dropped.add(reason, messageOf(error));
-    this.ofAnswers = writer.receiverOf('publish', () => undefined, countFailure('unsent-answer'));
-    this.ofCommands = writer.receiverOf('publish', () => undefined, countFailure('unsent-command'));
+    this.writer = connect('answers');
     const stream = new SteadyStream(reader, keys.eventStream);
     this.clock = stream.clock;
     this.tally = new ExperimentTally(control, keys.experiment, counters.dropped, this.clock);
@@ -136,8 +121,7 @@ export class Agent implements AgentState {
     listeners.push(
       new TrialFeed(
         () => dispatcher.trial !== undefined,
-        (line) =>
-          void control.publish(keys.trialChannel, line).catch(countFailure('unsent-trial-record')),
+        (line) => this.publish(control, keys.trialChannel, line, 'unsent-trial-record'),
       ),
     );
     const dispatcher: Dispatcher = (this.dispatcher = new Dispatcher({
@@ -161,7 +145,7 @@ export class Agent implements AgentState {
       redisNowMs: () => this.clock.nowMs(),
     });
     const shared = { keys, dispatcher, counters, logger };
-    this.loop = new StreamLoop({ ...shared, reader, writer, outbox, control, stream });
+    this.loop = new StreamLoop({ ...shared, reader, writer: this.writer, control, stream });
     this.coordinator = new Coordinator({
       ...shared,
       redis: control,
@@ -222,7 +206,7 @@ export class Agent implements AgentState {
 
   private send(controller: string, message: AgentMessage): void {
     const channel = this.keys.answerChannel(controller);
-    this.publish(channel, JSON.stringify(message), this.ofAnswers);
+    this.publish(this.writer, channel, JSON.stringify(message), 'unsent-answer');
   }
 
   /** An action's container needs its caller's key, so that command goes by way of a controller. */
@@ -232,15 +216,17 @@ export class Agent implements AgentState {
     const atMs = Math.round(this.clock.nowMs());
     const text = JSON.stringify({ v, epoch, atMs, ...command }, withoutInfinity);
     if (command.type !== 'prepare' || isStemCell(command.action)) {
-      return this.publish(this.keys.commandChannel(invoker), text, this.ofCommands);
+      return this.publish(this.writer, this.keys.commandChannel(invoker), text, 'unsent-command');
     }
     const { name, revision, caller } = command.action;
     const action = { name, revision, caller };
     this.send(command.controller, { v, type: 'prepare', invoker, action, command: text });
   }
 
-  private publish(channel: string, text: string, receiver: Receiver): void {
-    this.outbox.send(PUBLISH + word(channel) + word(text), receiver);
+  private publish(redis: Redis, channel: string, text: string, failure: string): void {
+    redis
+      .publish(channel, text)
+      .catch((error) => this.counters.dropped.add(failure, messageOf(error)));
   }
 }
 

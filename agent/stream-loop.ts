@@ -3,8 +3,6 @@ import type { Logger } from '../adapters/process/logger';
 import { pause } from '../adapters/process/pause';
 import { unlessWrongType, type Redis, type RedisConnection } from '../adapters/redis/redis';
 import { steadyNowMs } from '../adapters/redis/clock';
-import type { Outbox } from '../adapters/redis/outbox';
-import { setChunks } from '../adapters/redis/set-chunks';
 import { redisStartMs } from '../adapters/redis/start-time';
 import type { SteadyStream } from '../adapters/redis/steady-stream';
 import { messageOf } from '../lib/input-error';
@@ -26,9 +24,7 @@ export interface StreamLoopOptions {
   /** The connection of `stream`. */
   readonly reader: Redis;
   readonly writer: RedisConnection;
-  /** What the dispatcher sends through `writer`. */
-  readonly outbox: Outbox;
-  readonly control: RedisConnection;
+  readonly control: Redis;
   readonly keys: RedisKeys;
   readonly stream: SteadyStream;
   readonly dispatcher: Dispatcher;
@@ -103,8 +99,9 @@ export class StreamLoop {
   }
 
   private async dispatch(entries: readonly StreamEntry[], isBusy: boolean): Promise<void> {
-    const { dispatcher, outbox } = this.options;
-    if (isBusy) outbox.hold();
+    const { dispatcher, writer } = this.options;
+    const corked = isBusy ? writer.stream : undefined;
+    corked?.cork();
     try {
       for (const entry of entries) {
         try {
@@ -117,7 +114,7 @@ export class StreamLoop {
         }
       }
     } finally {
-      outbox.release();
+      corked?.uncork();
     }
   }
 
@@ -176,9 +173,9 @@ export class StreamLoop {
       shiftMs: -stream.clock.offsetMs,
     };
     const text = await checkpointText(dispatcher.view, moment);
-    await setChunks(control, keys.checkpoint, text).catch((error) =>
-      counters.dropped.add('unsaved-checkpoint', messageOf(error)),
-    );
+    await control
+      .set(keys.checkpoint, Buffer.concat(text))
+      .catch((error) => counters.dropped.add('unsaved-checkpoint', messageOf(error)));
   }
 }
 

@@ -5,7 +5,6 @@ import type { Logger } from '../process/logger';
 export const COMMAND_TIMEOUT_MS = 2000;
 const MAX_RECONNECT_DELAY_MS = 1000;
 const ROLE_CHECK_INTERVAL_MS = 1000;
-const SILENCE_CHECK_INTERVAL_MS = 250;
 const MAX_REASONS_PER_OUTAGE = 8;
 const NO_REASON = 'the connection is closed';
 /**
@@ -14,15 +13,6 @@ const NO_REASON = 'the connection is closed';
  */
 const UNFIT_REPLY =
   /^(UNBLOCKED|MASTERDOWN|LOADING|NOAUTH|WRONGPASS|ERR invalid password|ERR max number)\b|(^|-)READONLY\b/;
-
-/** Hears how encoded commands of one kind end. It has all that the client reads of a sent command. */
-export interface Receiver {
-  readonly name: string;
-  readonly args: readonly never[];
-  /** A reply's strings come as buffers. */
-  readonly resolve: (reply: unknown) => void;
-  reject: (error: Error) => void;
-}
 
 export interface ConnectionOptions {
   /** It then speaks RESP3, in which a subscriber may still ask for the server's role. */
@@ -41,7 +31,6 @@ export class RedisConnection extends Redis {
   outageReason = NO_REASON;
   private readonly loggedReasons = new Set<string>();
   private readonly acceptsReplica: boolean;
-  private silenceCheck: NodeJS.Timeout | undefined;
 
   constructor(
     /** A URL, or the client's own options for reaching the server. */
@@ -100,55 +89,6 @@ export class RedisConnection extends Redis {
     return super.sendCommand(command, stream);
   }
 
-  /** One receiver can serve any number of commands. */
-  receiverOf(name: string, resolve: Receiver['resolve'], reject: Receiver['reject']): Receiver {
-    const receiver = { name, args: [], resolve, reject };
-    this.explainFailure(receiver);
-    return receiver;
-  }
-
-  /**
-   * Writes commands that are already encoded, with a receiver for each. The client's own way, with an
-   * object, a promise and a timer for each command, costs as much as a decision's network. This one
-   * joins the client's queue of awaited replies, which is why package.json names one version exactly.
-   */
-  sendEncoded(commands: string | readonly Buffer[], receivers: readonly Receiver[]): void {
-    const { stream, commandQueue } = this;
-    if (this.status !== 'ready' || !stream.writable) {
-      for (const receiver of receivers) receiver.reject(new Error(this.outageReason));
-      return;
-    }
-    if (typeof commands === 'string') stream.write(commands);
-    else {
-      stream.cork();
-      for (const piece of commands) stream.write(piece);
-      stream.uncork();
-    }
-    const { select } = this.condition!;
-    for (const receiver of receivers) {
-      commandQueue.push({ command: receiver as unknown as Command, stream, select });
-    }
-    this.silenceCheck ??= this.checkSilence();
-  }
-
-  /** The client's watchdog does not know of encoded commands, so this one does its job for them. */
-  private checkSilence(): NodeJS.Timeout {
-    const { stream } = this;
-    let [bytesRead, silentMs] = [-1, 0];
-    const timer = setInterval(() => {
-      const isSilent = this.commandQueue.length > 0 && stream.bytesRead === bytesRead;
-      silentMs = isSilent ? silentMs + SILENCE_CHECK_INTERVAL_MS : 0;
-      bytesRead = stream.bytesRead;
-      if (silentMs < COMMAND_TIMEOUT_MS) return;
-      this.drop(new Error(`Socket timeout. No reply came in ${COMMAND_TIMEOUT_MS} ms.`));
-    }, SILENCE_CHECK_INTERVAL_MS).unref();
-    this.once('close', () => {
-      clearInterval(timer);
-      this.silenceCheck = undefined;
-    });
-    return timer;
-  }
-
   /**
    * A server that refuses a client gives its reason and closes. A second write would then fail
    * with EPIPE, and close the socket before the reason has been read.
@@ -159,7 +99,7 @@ export class RedisConnection extends Redis {
     process.nextTick(() => socket.uncork());
   }
 
-  private explainFailure(command: Pick<Receiver, 'reject'>): void {
+  private explainFailure(command: Command): void {
     const { reject } = command;
     command.reject = (error) => {
       const isReply = error.name === 'ReplyError';

@@ -6,7 +6,7 @@ import {
   STREAM_START_ID,
   type StreamEntry,
 } from './event-stream';
-import type { RedisConnection } from './redis';
+import type { Redis } from './redis';
 import { RedisClock, steadyNowMs } from './clock';
 
 /** If two readings of the clocks differ by more than this, one of the clocks has been set. */
@@ -37,7 +37,7 @@ export class SteadyStream {
 
   constructor(
     /** A connection that nothing else uses, since the reads block it. */
-    private readonly redis: RedisConnection,
+    private readonly redis: Redis,
     private readonly key: string,
   ) {
     this.clock = new RedisClock(redis);

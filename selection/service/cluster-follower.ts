@@ -2,7 +2,7 @@ import { pause, pollUntil } from '../../adapters/process/pause';
 import type { ReasonCounts } from '../../adapters/process/reason-counts';
 import { steadyNowMs } from '../../adapters/redis/clock';
 import { STREAM_START_ID } from '../../adapters/redis/event-stream';
-import { unlessWrongType, type RedisConnection } from '../../adapters/redis/redis';
+import { unlessWrongType, type Redis } from '../../adapters/redis/redis';
 import { SteadyStream } from '../../adapters/redis/steady-stream';
 import type { Action } from '../../core/protocol/controller-messages';
 import { streamEventSchema, TIMER, TIMER_INTERVAL_MS } from '../../core/protocol/events';
@@ -41,7 +41,7 @@ export class ClusterFollower {
 
   constructor(
     /** A connection that nothing else uses, because reads of the stream block it. */
-    private readonly redis: RedisConnection,
+    private readonly redis: Redis,
     private readonly keys: RedisKeys,
     private readonly fallbacks: ReasonCounts,
     private readonly onPlaced: (action: Action) => void,

@@ -5,12 +5,7 @@ import type { Logger } from '../../adapters/process/logger';
 import { readOpenWhiskCa } from '../../adapters/openwhisk/request';
 import { pause, pollUntil } from '../../adapters/process/pause';
 import { ReasonCounts } from '../../adapters/process/reason-counts';
-import {
-  COMMAND_TIMEOUT_MS,
-  connectRedis,
-  type Redis,
-  type RedisConnection,
-} from '../../adapters/redis/redis';
+import { COMMAND_TIMEOUT_MS, connectRedis, type Redis } from '../../adapters/redis/redis';
 import { redisKeys, type RedisKeys } from '../../core/protocol/redis-keys';
 import { Random } from '../../lib/random';
 import { resolveSelector } from '../core/selectors/registry';
@@ -35,7 +30,7 @@ export class SelectorService {
   private readonly stopping = new AbortController();
   private readonly createSelector: (random: Random) => Selector;
   private readonly keys: RedisKeys;
-  private readonly reader: RedisConnection;
+  private readonly reader: Redis;
   private readonly writer: Redis;
   private readonly fallbacks: ReasonCounts;
   private readonly cluster: ClusterFollower;

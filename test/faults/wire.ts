@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
-import { BLOCK_MS, STREAM_START_ID, textOfEntry } from '../../adapters/redis/event-stream';
+import { readStream, STREAM_START_ID } from '../../adapters/redis/event-stream';
 import type { EventOf } from '../../core/protocol/events';
 import { controllerMessageSchema } from '../../core/protocol/controller-messages';
 import type { ControllerMessage } from '../../core/protocol/controller-messages';
@@ -102,10 +102,8 @@ export class Wire extends EventEmitter {
   private async follow(reader: Redis): Promise<void> {
     let lastId = STREAM_START_ID;
     while (!this.closed) {
-      const reading = reader.xread('BLOCK', BLOCK_MS, 'STREAMS', KEYS.eventStream, lastId);
-      const reply = await reading.catch(() => sleep(RECONNECT_MS, null));
-      for (const [id, fields] of reply?.[0]?.[1] ?? []) {
-        const text = textOfEntry(fields);
+      const reading = readStream(reader, KEYS.eventStream, lastId, { wait: true });
+      for (const { id, text } of await reading.catch(() => sleep(RECONNECT_MS, []))) {
         lastId = id;
         const event = !this.isOwn(text) && parseJson(controllerMessageSchema, text);
         if (!event) continue;
