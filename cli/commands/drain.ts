@@ -1,4 +1,4 @@
-import { Argument, Command } from 'commander';
+import { Argument, Command, InvalidArgumentError } from 'commander';
 import { MAX_INVOKER_ID } from '../../core/protocol/controller-messages';
 import { integerBetween, jsonOption } from '../options';
 
@@ -15,7 +15,7 @@ export function drainCommand(): Command {
     .option(
       '--despite <a,b>',
       'go on though no other invoker takes these calls: managed, blackbox, large or tag:NAME',
-      (text) => text.split(',').map((role) => role.trim()),
+      roleList,
     )
     .addOption(jsonOption())
     .addHelpText('after', WHERE)
@@ -32,6 +32,14 @@ export function undrainCommand(): Command {
     .addOption(jsonOption())
     .addHelpText('after', WHERE)
     .action(runUndrain);
+}
+
+function roleList(text: string): string[] {
+  const roles = text.split(',').map((role) => role.trim());
+  if (roles.every((role) => /^(managed|blackbox|large|tag:.+)$/.test(role))) return roles;
+  throw new InvalidArgumentError(
+    'Expected managed, blackbox, large or tag:NAME, separated by commas.',
+  );
 }
 
 function invokerArgument(name: string, description: string): Argument {

@@ -15,10 +15,10 @@ import { FunctionDemands } from './function-demands';
 import { FunctionProfiles } from './function-profiles';
 import { LifetimeCeiling } from './idle-lifetime';
 import { InvokerRegistry } from './invoker-registry';
+import { InvokerReview, type RunInTurns } from './invoker-review';
 import { InvokerView } from './invoker-view';
 import { wasColdByAck } from './observed-times';
 import { Reads } from './reads';
-import { fillInForCollectors } from './silent-collectors';
 import { StreamPositions } from './stream-positions';
 import { TrackedCall } from './tracked-call';
 import { byHook, type ViewObserver } from './view-observer';
@@ -32,7 +32,6 @@ const TIMING_WAIT_MS = 5000;
 const MAX_EARLY_CALLS = 2048;
 /** Well past OpenWhisk's forced ack. Only the calls of a controller that is gone get this old. */
 const ABANDONED_AFTER_MS = 3_600_000;
-const INVOKERS_A_STEP = 64;
 
 export interface ViewCounters {
   repeatedEvents: number;
@@ -54,11 +53,8 @@ export interface ViewOptions {
   readonly reads?: Reads;
   /** No timing record will come, so no call waits for one. */
   readonly lacksTimings?: boolean;
-  /**
-   * Takes the steps of each second's review of a large cluster, which may then have events between
-   * them. Without it, the timer's event runs them all.
-   */
-  readonly runInTurns?: (steps: Iterator<void>) => void;
+  /** For each second's review of a large cluster. Without it, the timer's event does it all. */
+  readonly runInTurns?: RunInTurns;
 }
 
 /** The cluster as its controllers, collectors and invokers report it. */
@@ -87,7 +83,7 @@ export class ClusterView {
   private hooks = byHook([]);
   /** The time of the latest event, since what a reported pool would evict depends on it. */
   private readonly clock = { nowMs: -Infinity };
-  private review: Iterator<void> | undefined = undefined;
+  private readonly review: InvokerReview;
   private mistimedUntilMs = -Infinity;
   private readonly reads: Reads;
 
@@ -106,6 +102,7 @@ export class ClusterView {
       (id) =>
         new InvokerView(id, this.demands, tracksWork, this.lifetimeCeiling, cpuModel, listener),
     );
+    this.review = new InvokerReview(this.invokers, tracksWork, options.runInTurns);
   }
 
   /** Observers are told in the order in which they were added. */
@@ -313,23 +310,7 @@ export class ClusterView {
       this.forget(call, nowMs);
     }
     for (const observer of this.hooks.onTimer) observer.onTimer(nowMs);
-    // The last review may still be under way, as when history is replayed.
-    finish(this.review);
-    this.review = this.reviewInvokers(nowMs);
-    const isLarge = this.invokers.all().length > INVOKERS_A_STEP;
-    if (isLarge && this.options.runInTurns) this.options.runInTurns(this.review);
-    else finish(this.review);
-  }
-
-  private *reviewInvokers(nowMs: number): Generator<void> {
-    const invokers = this.invokers.all();
-    for (let index = 0; index < invokers.length; index++) {
-      invokers[index]!.passTime(nowMs);
-      if ((index + 1) % INVOKERS_A_STEP === 0) yield;
-    }
-    this.invokers.passTime(nowMs);
-    yield;
-    if (this.reads >= Reads.Work) fillInForCollectors(invokers, nowMs);
+    this.review.begin(nowMs);
   }
 
   private settle(call: TrackedCall): void {
@@ -360,10 +341,6 @@ export class ClusterView {
     this.calls.delete(call.callId);
     if (call.stage !== 'completed') this.changing(call.invokerId).release(call, nowMs, true);
   }
-}
-
-function finish(steps: Iterator<void> | undefined): void {
-  while (steps?.next().done === false);
 }
 
 function isPlaced(call: TrackedCall): boolean {

@@ -30,7 +30,7 @@ export function* judgeRedisServer(server: RedisFacts['server']): Iterable<Findin
   if (!server.isAppendOnly) {
     yield problem(
       'redis-forgets',
-      'Redis keeps no append-only file, so its restart can undo the roll-out, a swap, ' +
+      'Redis keeps no append-only file, so its restart can undo the roll-out, drains, a swap, ' +
         "workflows and the selector's figures.",
       'Run `redis-cli CONFIG SET appendonly yes`, then put `appendonly yes` in its configuration, ' +
         'with its `dir` on a lasting disk.',
