@@ -208,10 +208,14 @@ describe("the controller's /metrics", () => {
   it('count every placement under the names in docs/monitoring.md', async () => {
     const placed = [...(await placements(testbed)).values()];
     const count = (reason: string | null) => placed.filter((p) => p.fallback === reason).length;
+    const standing = placed.filter((one) => one.standing).length;
+    expect(standing).toBeGreaterThan(0);
+    const answered = count(null) - standing + count('guard');
     const expected = Object.fromEntries([
       ['counter_loadbalancer_whiskrank_counter_total{kind="agent-decision"}', count(null)],
+      ['counter_loadbalancer_whiskrank_counter_total{kind="standing-answer"}', standing],
       ['gauge_loadbalancer_whiskrankHeld_calls', 0],
-      ['histogram_loadbalancer_whiskrankDecision_time_seconds_count', count(null) + count('guard')],
+      ['histogram_loadbalancer_whiskrankDecision_time_seconds_count', answered],
       ...['shadow', 'not-enrolled', 'experiment', 'guard'].map((reason) => [
         `counter_loadbalancer_whiskrankFallback_counter_total{reason="${reason}"}`,
         count(reason),
