@@ -167,8 +167,10 @@ describe('the ONNX model', () => {
     expect(await invokersThatRan(testbed, callIds)).toEqual(ends.map(({ invoker }) => invoker));
 
     const model = createHash('sha256').update(readFileSync(MODEL)).digest('hex');
+    const placed = await placements(testbed);
+    const modelOf = (callId) => decisions.get(deciderOf(placed, callId))?.model;
     const byModel = ends.filter(
-      ({ callId, fallback }) => fallback === null && decisions.get(callId)?.model === model,
+      ({ callId, fallback }) => fallback === null && modelOf(callId) === model,
     );
     const waitsMs = ends.map(({ waitedMs }) => waitedMs);
     const figures = {
