@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createWriteStream } from 'node:fs';
+import { createWriteStream, openSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { InputError, messageOf } from '../../lib/input-error';
@@ -23,6 +23,8 @@ export interface ExtractOptions {
 export async function extractMember(options: ExtractOptions): Promise<void> {
   const { archivePath, member, outPath, maxMb, timeoutMs } = options;
   const signal = AbortSignal.timeout(timeoutMs);
+  // It is opened at once, so that it cannot appear after a failure, as the caller cleans up.
+  const file = createWriteStream(outPath, { fd: openSync(outPath, 'w') });
   // GNU tar would read a path with a colon as a remote host's, so it gets a bare name.
   const tar = spawn('tar', ['-xOf', basename(archivePath), member], {
     cwd: dirname(archivePath),
@@ -36,7 +38,7 @@ export async function extractMember(options: ExtractOptions): Promise<void> {
   try {
     const [[exitCode]] = await Promise.all([
       once(tar, 'close'),
-      pipeline(tar.stdout, sizeCap(maxMb), createWriteStream(outPath)),
+      pipeline(tar.stdout, sizeCap(maxMb), file),
     ]);
     if (exitCode !== 0) throw new Error(complaint.split('\n')[0] || 'tar failed');
   } catch (error) {

@@ -1,4 +1,4 @@
-import { createWriteStream } from 'node:fs';
+import { createWriteStream, openSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { InputError, messageOf } from '../../lib/input-error';
 import { sizeCap } from '../files/size-cap';
@@ -25,7 +25,9 @@ export async function download(url: URL, path: string, options: DownloadOptions)
     const cap = sizeCap(maxMb, (bytes) => {
       if (totalBytes > 0) onProgress?.(Math.min(1, bytes / totalBytes));
     });
-    await pipeline(body, cap, createWriteStream(path), { signal });
+    // A stream that opened the file itself could create it after a failure, as the caller cleans up.
+    const file = createWriteStream(path, { fd: openSync(path, 'w') });
+    await pipeline(body, cap, file, { signal });
   } catch (error) {
     // fetch says only "fetch failed", and keeps the reason in `cause`.
     const reason = signal.aborted
