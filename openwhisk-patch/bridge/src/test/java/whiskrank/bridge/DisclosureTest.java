@@ -38,6 +38,7 @@ class DisclosureTest extends BridgeHarness {
     long atMs = report.remove("atMs").getAsLong();
     assertThat(atMs).isBetween(startedAtMs - 5000, System.currentTimeMillis() + 5000);
     assertThat(report.remove("startedAtMs").getAsLong()).isBetween(startedAtMs, atMs + 5000);
+    assertThat(report.remove("uptimeMs").getAsLong()).isBetween(0L, atMs + 5000 - startedAtMs);
     // The report's version is the pom's.
     JsonObject npm = object(Files.readString(Fixtures.REPOSITORY.resolve("package.json")));
     assertThat(report.remove("version")).isEqualTo(npm.get("version"));
@@ -46,7 +47,7 @@ class DisclosureTest extends BridgeHarness {
             object(
                 "{v:1, builtFor:none, runningOn:'akka-2.12', entitlementProvider:'some.Provider',"
                     + " invocationsPerMinute:60, concurrentInvocations:null, mode:shadow,"
-                    + " namespaces:[guest], clusterMarks:['0@1']}"));
+                    + " namespaces:[guest], clusterMarks:['0@1'], drains:[]}"));
     eventually(() -> assertThat(object(report()).get("atMs").getAsLong()).isGreaterThan(atMs));
   }
 
