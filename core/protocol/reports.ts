@@ -7,6 +7,10 @@ import { KEEPER_PAUSES } from './keeper-pauses';
 export const REPORT_INTERVAL_MS = 1000;
 /** The writer of an older report has stopped, or has lost Redis. */
 export const REPORT_LIFETIME_MS = 5000;
+/** A plugin reads the operator's keys twice in this time. An earlier report may predate a change. */
+export const READ_WITHIN_MS = 500;
+/** How long a command waits for the controllers' reports to show its change. */
+export const CONFIRM_WITHIN_MS = 5000;
 
 /** On Redis's clock. Every version of the protocol keeps this field. */
 export const reportTimeSchema = z.object({ atMs: z.number() });

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type AddressInfo, type Socket } from 'node:net';
 import { LOOPBACK } from '../../adapters/network/free-ports';
 import { Fifo } from '../../lib/fifo';
+import { sum } from '../../lib/statistics';
 import { array, batchBytesOf, int16, int32, int64, string, writeBatch } from './kafka-wire';
 
 const TOPIC = 'events';
@@ -80,7 +81,7 @@ export class BenchBroker {
     const correlationId = request.subarray(4, 8);
     const body = request.subarray(10 + request.readInt16BE(8));
     const fields = [correlationId, ...(await this.replyTo(request.readInt16BE(), body, socket))];
-    const bytes = fields.reduce((total, { length }) => total + length, 0);
+    const bytes = sum(fields.map(({ length }) => length));
     socket.write(Buffer.concat([int32(bytes), ...fields]));
   }
 

@@ -2,9 +2,11 @@ import { changeDrain } from '../../adapters/redis/drains';
 import type { Redis } from '../../adapters/redis/redis';
 import type { Drain } from '../../core/protocol/drains';
 import type { RedisKeys } from '../../core/protocol/redis-keys';
+import { CONFIRM_WITHIN_MS } from '../../core/protocol/reports';
 import { InputError } from '../../lib/input-error';
 import { printable } from '../../lib/printable';
-import { CONFIRM_WITHIN_MS, DrainWatch, silenceOf, type Sighting } from './drain-watch';
+import { sum } from '../../lib/statistics';
+import { DrainWatch, silenceOf, type Sighting } from './drain-watch';
 
 /** An invoker acknowledges a call before it has stored the call's record. */
 const QUIET_MS = 2000;
@@ -82,11 +84,11 @@ async function awaitMoves(watch: DrainWatch, id: number, options: DrainOptions):
     const active = agents.find(({ isLive, role }) => isLive && role === 'active');
     return active?.moves ? active.moves.find((move) => move.id === id)?.actionsLeft : 0;
   };
-  let mostLeft = 0;
+  let hasTold = false;
   const isDone = (sighting: Sighting): boolean => {
     const left = leftOf(sighting);
-    if (left && mostLeft === 0) tell(`Warming ${left} of invoker ${id}'s actions elsewhere.`);
-    mostLeft = Math.max(mostLeft, left ?? 0);
+    if (left && !hasTold) tell(`Warming ${left} of invoker ${id}'s actions elsewhere.`);
+    hasTold ||= Boolean(left);
     return left === 0;
   };
   const left = leftOf(await watch.until(isDone, warmMs, 0));
@@ -95,7 +97,7 @@ async function awaitMoves(watch: DrainWatch, id: number, options: DrainOptions):
 
 async function awaitCalls(watch: DrainWatch, id: number, options: DrainOptions): Promise<void> {
   const callsOf = ({ reports }: Sighting): number =>
-    reports.reduce((calls, { callsInFlight }) => calls + callsInFlight, 0);
+    sum(reports.map(({ callsInFlight }) => callsInFlight));
   const isClosed = ({ reports, silent }: Sighting): boolean =>
     silent.length === 0 && reports.every(({ phase }) => phase === 'drained');
   const unsureMsOf = ({ countedForMs }: Sighting): number => options.longestCallMs - countedForMs;

@@ -4,14 +4,12 @@ import type { Redis } from '../../adapters/redis/redis';
 import { readReports, type Reports } from '../../adapters/redis/reports';
 import type { DrainReport } from '../../core/protocol/drains';
 import type { RedisKeys } from '../../core/protocol/redis-keys';
+import { CONFIRM_WITHIN_MS, READ_WITHIN_MS } from '../../core/protocol/reports';
 import { InputError } from '../../lib/input-error';
 import { printable } from '../../lib/printable';
 
 /** A controller that has been silent for less may only have lost Redis, and still be sending calls. */
 const GONE_AFTER_MS = 60_000;
-/** A plugin reads the key twice in this time. An earlier report may still show the old order. */
-const READ_WITHIN_MS = 500;
-export const CONFIRM_WITHIN_MS = 5000;
 
 /** What the controllers and the agents say of one invoker. */
 export interface Sighting {

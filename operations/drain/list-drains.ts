@@ -3,6 +3,7 @@ import type { Redis } from '../../adapters/redis/redis';
 import { readReports } from '../../adapters/redis/reports';
 import type { DrainPhase } from '../../core/protocol/controller-messages';
 import type { RedisKeys } from '../../core/protocol/redis-keys';
+import { sum } from '../../lib/statistics';
 
 export interface ListedDrain {
   readonly id: number;
@@ -16,7 +17,7 @@ export async function listDrains(redis: Redis, keys: RedisKeys): Promise<ListedD
   return (await readDrains(redis, keys))
     .map(({ id, phase }) => {
       const reports = live.flatMap(({ drains = [] }) => drains.filter((one) => one.id === id));
-      const calls = reports.reduce((sum, { callsInFlight }) => sum + callsInFlight, 0);
+      const calls = sum(reports.map(({ callsInFlight }) => callsInFlight));
       const isKnown = live.length > 0 && reports.length === live.length;
       return { id, phase, callsInFlight: isKnown ? calls : null };
     })

@@ -7,17 +7,17 @@ import { readRollout, writeRollout } from '../../adapters/redis/rollout';
 import { printable } from '../../lib/printable';
 import { DEFAULT_NAMESPACE } from '../../core/openwhisk/action-name';
 import type { RedisKeys } from '../../core/protocol/redis-keys';
-import type { ControllerReport } from '../../core/protocol/reports';
+import {
+  CONFIRM_WITHIN_MS,
+  READ_WITHIN_MS,
+  type ControllerReport,
+} from '../../core/protocol/reports';
 import {
   changeRollout,
   follows,
   type RolloutChange,
   type StoredRollout,
 } from '../../core/protocol/rollout';
-
-const CONFIRM_WITHIN_MS = 5000;
-/** A plugin reads the setting twice in this time. An earlier report may still show the old one. */
-const READ_WITHIN_MS = 500;
 
 export interface RolloutState {
   readonly rollout: StoredRollout;
