@@ -48,9 +48,7 @@ async function main(): Promise<void> {
     WHISKRANK_OPENWHISK_LOG_LEVEL: options.logLevel,
   });
   try {
-    console.log('Building and starting the testbed');
-    await testbed.compose(['down', '--volumes']);
-    await testbed.compose(['build']);
+    await testbed.rebuild();
     const pairs: Pair[] = [];
     for (let round = 1; round <= options.rounds; round++) {
       pairs.push(...(await runRound(testbed, round)));

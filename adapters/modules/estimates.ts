@@ -4,7 +4,7 @@ import { estimatePlacement } from '../../core/policies/placement-estimate';
 import type { PlacementRequest } from '../../core/policies/policy';
 import { estimateWarmWait } from '../../core/policies/warm-wait';
 import { featureSetNamed } from '../../core/registry/feature-sets';
-import type { InvokerState } from '../../core/view/invoker-view';
+import type { InvokerState } from '../../core/view/invoker-state';
 import { describe } from './module-exports';
 import { plainContainer, plainDemand } from './plain-data';
 import type { Candidate, Estimates, InvokerEstimate } from './policy-contract';

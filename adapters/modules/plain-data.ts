@@ -4,7 +4,7 @@ import type { PlacementRequest } from '../../core/policies/policy';
 import type { Action } from '../../core/protocol/controller-messages';
 import type { FunctionDemand } from '../../core/view/function-demands';
 import { completionMsOf, type TrackedCall } from '../../core/view/tracked-call';
-import type { InvokerState } from '../../core/view/invoker-view';
+import type { InvokerState } from '../../core/view/invoker-state';
 import type * as Plain from './policy-contract';
 
 /** One sample serves many decisions, so it is copied once. */

@@ -1,4 +1,4 @@
-import { setImmediate as giveWay } from 'node:timers/promises';
+import { Turns } from '../../adapters/process/turns';
 import { MIN_FAILED_DELAY_MS } from '../../core/episodes/call-result';
 import { isHealthTest } from '../../core/openwhisk/container-pool';
 import { addedDelayMsOf, failureOf, type TrackedCall } from '../../core/view/tracked-call';
@@ -11,7 +11,6 @@ import { LIVE_COLD_CAUSES, type ContainerTurnover } from './container-turnover';
 export const PERIOD_MS = 300_000;
 export const MAX_ACTIONS = 10_000;
 const ACTIONS_SHOWN = 12;
-const ACTIONS_A_TURN = 500;
 
 /** Where a call's time can be lost. `path` is what remains of a warm call's delay. */
 const DELAY_CAUSES = [
@@ -95,12 +94,14 @@ export class ActionFigures implements AgentListener {
     const { present, previous } = this;
     const names: string[] = [];
     const lostMs: number[] = [];
+    const turns = new Turns();
     for (const period of [present, previous]) {
       for (const [name, figures] of period) {
         if (period === previous && present.has(name)) continue;
         const earlier = period === present ? previous.get(name) : undefined;
         lostMs.push(lostMsIn(figures) + (earlier ? lostMsIn(earlier) : 0));
-        if (names.push(name) % ACTIONS_A_TURN === 0) await giveWay();
+        names.push(name);
+        if (turns.isOver) await turns.next();
       }
     }
     return rankTop(lostMs, ACTIONS_SHOWN)

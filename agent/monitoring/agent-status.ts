@@ -1,10 +1,8 @@
-import { setImmediate as giveWay } from 'node:timers/promises';
+import { Turns } from '../../adapters/process/turns';
 import type { InvokerInfo } from '../../core/protocol/controller-messages';
 import { listedInvokers, summaryOf, type AgentState } from '../status';
 import { memoryMbOf } from './invoker-memory';
 import type { Monitor } from './monitor';
-
-const INVOKERS_A_TURN = 250;
 
 /** What `/status` gives. It takes a large cluster in turns, between which calls are answered. */
 export async function statusOf(state: AgentState, monitor: Monitor): Promise<object> {
@@ -12,8 +10,10 @@ export async function statusOf(state: AgentState, monitor: Monitor): Promise<obj
   const { turnover, actions } = monitor;
   const listed = listedInvokers(view);
   const invokers: object[] = [];
+  const turns = new Turns();
   for (const info of listed) {
-    if (invokers.push(invokerStatusOf(info, state)) % INVOKERS_A_TURN === 0) await giveWay();
+    invokers.push(invokerStatusOf(info, state));
+    if (turns.isOver) await turns.next();
   }
   const worstActions = await actions.worst();
   const counters = {

@@ -1,10 +1,8 @@
-import { setImmediate as giveWay } from 'node:timers/promises';
+import { Turns } from '../../adapters/process/turns';
 import type { InvokerInfo } from '../../core/protocol/controller-messages';
 import type { InvokerView } from '../../core/view/invoker-view';
 import { listedInvokers, type AgentState } from '../status';
 import { MEMORY_STATES, memoryMbOf, type MemoryMb } from './invoker-memory';
-
-const INVOKERS_A_TURN = 1000;
 
 /** Sums over the listed invokers. */
 export class ClusterTotals {
@@ -28,12 +26,10 @@ export class ClusterTotals {
   static async of(state: AgentState): Promise<ClusterTotals> {
     const { view } = state.dispatcher;
     const totals = new ClusterTotals(listedInvokers(view));
-    const { listed } = totals;
-    for (let first = 0; first < listed.length; first += INVOKERS_A_TURN) {
-      const nowMs = state.nowMs();
-      const end = Math.min(listed.length, first + INVOKERS_A_TURN);
-      for (let at = first; at < end; at++) totals.add(at, view.invokers.get(listed[at]!.id), nowMs);
-      await giveWay();
+    const turns = new Turns();
+    for (const [at, { id }] of totals.listed.entries()) {
+      totals.add(at, view.invokers.get(id), state.nowMs());
+      if (turns.isOver) await turns.next();
     }
     return totals;
   }

@@ -1,7 +1,7 @@
 import type { PolicyDefinition } from '../../core/policies/policy';
 import { FEATURE_SETS } from '../../core/registry/feature-sets';
 import type { PlaceCommand } from '../../core/scheduling/commands';
-import type { InvokerState } from '../../core/view/invoker-view';
+import type { InvokerState } from '../../core/view/invoker-state';
 import { MAX_RANKED } from '../../lib/ranking';
 import type { InputDifference, RankedInvoker, RecordedDecision } from './activation';
 

@@ -1,7 +1,7 @@
 import { squash } from '../features/squash';
 import type { FeatureSet } from '../policies/feature-set';
 import type { PlacementRequest } from '../policies/policy';
-import type { InvokerState } from '../view/invoker-view';
+import type { InvokerState } from '../view/invoker-state';
 import { Reads } from '../view/reads';
 import { timeLeftMs, energyJoulesOn, estimateDeadlines, type DeadlineEstimate } from './estimates';
 

@@ -3,7 +3,7 @@ import type { PlacementRequest } from '../policies/policy';
 import { estimatedJoules } from '../protocol/machine-facts';
 import { deadlineMsOf } from '../protocol/wishes';
 import type { FunctionDemand } from '../view/function-demands';
-import type { InvokerState } from '../view/invoker-view';
+import type { InvokerState } from '../view/invoker-state';
 
 export interface DeadlineEstimate extends BacklogEstimate {
   /** The running calls that would miss their deadlines only because of this one. */

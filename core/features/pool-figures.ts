@@ -1,6 +1,6 @@
 import type { Container } from '../openwhisk/container-pool';
 import type { PlacementRequest } from '../policies/policy';
-import type { InvokerState } from '../view/invoker-view';
+import type { InvokerState } from '../view/invoker-state';
 
 /** What an invoker's containers are worth, and how much traffic they are likely to draw to it. */
 export interface PoolFigures {

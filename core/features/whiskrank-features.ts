@@ -2,7 +2,7 @@ import type { FeatureSet } from '../policies/feature-set';
 import { estimatePlacement, type PlacementEstimate } from '../policies/placement-estimate';
 import type { PlacementRequest } from '../policies/policy';
 import { estimateWarmWait } from '../policies/warm-wait';
-import type { InvokerState } from '../view/invoker-view';
+import type { InvokerState } from '../view/invoker-state';
 import { Reads } from '../view/reads';
 import { LOOKAHEAD_FEATURES, writeLookaheadFeatures } from './lookahead-features';
 import { poolFiguresOf } from './pool-figures';

@@ -1,4 +1,4 @@
-import type { InvokerState } from '../view/invoker-view';
+import type { InvokerState } from '../view/invoker-state';
 import type { PlacementRequest } from './policy';
 
 /**

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Random } from '../../lib/random';
 import { actionHash } from '../openwhisk/stock-hash';
-import type { InvokerState } from '../view/invoker-view';
+import type { InvokerState } from '../view/invoker-state';
 import { Reads } from '../view/reads';
 import type { PlacementRequest, Policy, Scoring } from './policy';
 import { defineRule, numberSetting } from './rule';

@@ -1,5 +1,5 @@
 import type { HostMetrics, HostSample } from '../protocol/host-sample';
-import type { InvokerState } from '../view/invoker-view';
+import type { InvokerState } from '../view/invoker-state';
 
 /** Figures derived from a sample. A metric that the collector could not read comes as NaN. */
 export type DeriveFigures = (sample: HostSample, metrics: HostMetrics) => number[];

@@ -1,6 +1,6 @@
 import type { FunctionDemand } from '../view/function-demands';
 import type { InvokerForecast } from '../view/invoker-forecast';
-import type { InvokerState } from '../view/invoker-view';
+import type { InvokerState } from '../view/invoker-state';
 import type { PlacementRequest } from './policy';
 
 /** What would happen if the call went to one invoker, and no other call came. */

@@ -6,7 +6,7 @@ import type { ClusterView } from '../view/cluster-view';
 import type { FunctionDemand, FunctionDemands } from '../view/function-demands';
 import type { FunctionProfile } from '../view/function-profiles';
 import type { InvokerGroup } from '../view/invoker-registry';
-import type { InvokerState } from '../view/invoker-view';
+import type { InvokerState } from '../view/invoker-state';
 import type { Reads } from '../view/reads';
 import type { ViewObserver } from '../view/view-observer';
 

@@ -1,6 +1,6 @@
 import { andThen, type Awaitable } from '../../lib/awaitable';
 import { rankTop } from '../../lib/ranking';
-import type { InvokerState } from '../view/invoker-view';
+import type { InvokerState } from '../view/invoker-state';
 import { costMsOn } from './placement-estimate';
 import type { PlacementRequest, Policy, Scoring } from './policy';
 import { PolicyWrapper } from './policy-wrapper';

@@ -5,7 +5,7 @@ import { costMsOn } from '../policies/placement-estimate';
 import type { PlacementRequest } from '../policies/policy';
 import type { Action } from '../protocol/controller-messages';
 import type { InvokerGroup } from '../view/invoker-registry';
-import type { InvokerState } from '../view/invoker-view';
+import type { InvokerState } from '../view/invoker-state';
 import { reservedShareOf } from '../view/reserved-memory';
 import type { Extension } from './extension';
 

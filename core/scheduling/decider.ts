@@ -14,7 +14,7 @@ import type { Action } from '../protocol/controller-messages';
 import type { EventOf } from '../protocol/events';
 import type { ClusterView } from '../view/cluster-view';
 import type { InvokerGroup } from '../view/invoker-registry';
-import type { InvokerState } from '../view/invoker-view';
+import type { InvokerState } from '../view/invoker-state';
 import type { Answer, DeclineReason, InvokerSnapshot } from './commands';
 import type { Extension } from './extension';
 import type { Guard } from './guard';

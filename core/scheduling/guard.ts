@@ -1,7 +1,7 @@
 import { RecentMap } from '../../lib/recent-map';
 import type { PlacementRequest } from '../policies/policy';
 import type { InvokerGroup } from '../view/invoker-registry';
-import type { InvokerState } from '../view/invoker-view';
+import type { InvokerState } from '../view/invoker-state';
 import { costRatioOf } from './cost-ratio';
 import type { Extension } from './extension';
 

@@ -2,7 +2,7 @@ import { RecentMap } from '../../lib/recent-map';
 import { containerKeyOf } from '../openwhisk/container-pool';
 import type { PlacementRequest } from '../policies/policy';
 import { bearOnPlacement } from '../protocol/wishes';
-import type { InvokerState } from '../view/invoker-view';
+import type { InvokerState } from '../view/invoker-state';
 
 export const DEFAULT_STANDING_MS = 1000;
 /** The plugin follows no answer for longer. */

@@ -1,4 +1,4 @@
-import { CHECKPOINT_VERSION, type Checkpoint } from './checkpoint';
+import { CHECKPOINT_VERSION, shiftedMs, shiftIdle, type Checkpoint } from './checkpoint';
 import type { ClusterView } from './cluster-view';
 import type { InvokerView } from './invoker-view';
 import { functionKnowledgeOf, machineKnowledgeOf, type Knowledge } from './knowledge';
@@ -39,7 +39,7 @@ export class CheckpointCopy {
     this.head = {
       version: CHECKPOINT_VERSION,
       streamId: moment.streamId,
-      atMs: this.shifted(moment.nowMs),
+      atMs: shiftedMs(moment.nowMs, moment.shiftMs),
       positions: view.positions.all(),
       lists: view.invokers.lists(),
       lifetimeCeilingMs: view.lifetimeCeiling.ms,
@@ -64,17 +64,14 @@ export class CheckpointCopy {
     if (this.copied.has(invoker)) return;
     this.copied.add(invoker);
     const { id, pool } = invoker;
-    const idleContainers = invoker.idleContainers.map(({ action, lastUsedMs, idleSinceMs }) => ({
-      action,
-      lastUsedMs: this.shifted(lastUsedMs),
-      idleSinceMs: this.shifted(idleSinceMs),
-    }));
+    const { shiftMs } = this.moment;
+    const idleContainers = invoker.idleContainers.map((container) => shiftIdle(container, shiftMs));
     const calls = invoker.placedCalls.map((call) => ({
       callId: call.callId,
       controller: call.controller,
       action: call.action,
       invoker: id,
-      placedAtMs: this.shifted(call.placedAtMs),
+      placedAtMs: shiftedMs(call.placedAtMs, shiftMs),
       waitedMs: call.waitedMs,
       fallback: call.fallback,
       runsWarm: call.stage === 'running' && !call.guessedCold,
@@ -85,9 +82,5 @@ export class CheckpointCopy {
       calls,
       machine: machineKnowledgeOf(invoker),
     });
-  }
-
-  private shifted(atMs: number): number {
-    return Math.round(atMs + this.moment.shiftMs);
   }
 }

@@ -45,21 +45,34 @@ export const checkpointSchema = z.object({
 });
 
 export type Checkpoint = z.infer<typeof checkpointSchema>;
+type SavedIdle = Checkpoint['invokers'][number]['idleContainers'][number];
 
 /** The same checkpoint on a clock that reads `byMs` more. */
 export function shiftCheckpoint(checkpoint: Checkpoint, byMs: number): Checkpoint {
-  const shifted = (atMs: number): number => Math.round(atMs + byMs);
   return {
     ...checkpoint,
-    atMs: shifted(checkpoint.atMs),
+    atMs: shiftedMs(checkpoint.atMs, byMs),
     invokers: checkpoint.invokers.map((invoker) => ({
       ...invoker,
-      idleContainers: invoker.idleContainers.map(({ action, lastUsedMs, idleSinceMs }) => {
-        return { action, lastUsedMs: shifted(lastUsedMs), idleSinceMs: shifted(idleSinceMs) };
-      }),
+      idleContainers: invoker.idleContainers.map((container) => shiftIdle(container, byMs)),
     })),
-    calls: checkpoint.calls.map((call) => ({ ...call, placedAtMs: shifted(call.placedAtMs) })),
+    calls: checkpoint.calls.map((call) => ({
+      ...call,
+      placedAtMs: shiftedMs(call.placedAtMs, byMs),
+    })),
   };
+}
+
+export function shiftIdle({ action, lastUsedMs, idleSinceMs }: SavedIdle, byMs: number): SavedIdle {
+  return {
+    action,
+    lastUsedMs: shiftedMs(lastUsedMs, byMs),
+    idleSinceMs: shiftedMs(idleSinceMs, byMs),
+  };
+}
+
+export function shiftedMs(atMs: number, byMs: number): number {
+  return Math.round(atMs + byMs);
 }
 
 /** Fills a view that has seen no event yet. */

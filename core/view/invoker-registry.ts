@@ -3,7 +3,8 @@ import { ProbeOrder } from '../openwhisk/stock-hash';
 import type { Action, DrainPhase, InvokerInfo } from '../protocol/controller-messages';
 import { DEFAULT_HARDWARE, type MachineFacts } from '../protocol/machine-facts';
 import { isPermitted } from '../protocol/wishes';
-import type { InvokerView, NodeUse } from './invoker-view';
+import type { NodeUse } from './invoker-state';
+import type { InvokerView } from './invoker-view';
 import { MAX_CONTROLLERS } from './stream-positions';
 
 const MAX_RULES_KEPT = 256;

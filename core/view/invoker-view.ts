@@ -12,8 +12,9 @@ import { MAX_JOBS_PLAYED, type CpuModel } from './cpu-sharing';
 import type { FunctionDemand, FunctionDemands } from './function-demands';
 import { IdleLifetime, type LifetimeCeiling } from './idle-lifetime';
 import { InvokerForecast } from './invoker-forecast';
+import type { InvokerState, NodeUse } from './invoker-state';
 import { InvokerWork } from './invoker-work';
-import { overwriteSample } from './kept-sample';
+import { LatestSample, type SampleReader } from './latest-sample';
 import { ReportedPool } from './reported-pool';
 import { Responsiveness } from './responsiveness';
 import { RunningJob } from './running-job';
@@ -21,8 +22,6 @@ import { ShadowPool } from './shadow-pool';
 import type { TrackedCall } from './tracked-call';
 import type { ViewedPool } from './viewed-pool';
 
-/** A sample older than this many of its own intervals no longer describes the invoker. */
-const SAMPLE_LIFETIME_INTERVALS = 3;
 /**
  * Where no collector reports, each container of the default size is taken to have a core. Too few
  * would have policies start containers to escape a contention that is not there.
@@ -31,68 +30,10 @@ const AMPLE_CORES_PER_MB = 1 / 256;
 
 const LISTING_RETRY_MS = 1000;
 
-type SampleReader = (sample: HostSample) => readonly number[];
-
 interface InvokerListener {
   onInferredLoss(container: Container, loss: Loss): void;
   /** `reported` has been replaced. */
   onReportingChange(): void;
-}
-
-export interface NodeUse {
-  lastUsedMs: number;
-}
-
-/** What a policy may know of an invoker. Calls that we have only just answered are counted. */
-export interface InvokerState {
-  readonly id: number;
-  readonly memoryMb: number;
-  /** Negative when calls were placed past capacity. */
-  readonly unreservedMb: number;
-  readonly callsInFlight: number;
-  /** As its collector last declared it. */
-  readonly machine: MachineFacts;
-  /** When any invoker of its node was last sent a call. */
-  readonly node: Readonly<NodeUse>;
-  /** How many calls of this action it can run at once. */
-  slotsFor(action: Action): number;
-  /** Whether the controller would find a free slot for this action. */
-  hasRoomFor(action: Action): boolean;
-  /** An inference: how many calls of this action would find a warm container. */
-  warmSlots(action: Action): number;
-  /** How many samples have come. */
-  readonly samples: number;
-  /** The next sample overwrites it. */
-  freshSample(nowMs: number): HostSample | undefined;
-  /**
-   * What `derive` makes of the fresh sample. One sample serves many decisions, so the result is
-   * kept.
-   */
-  fromSample(derive: SampleReader, nowMs: number): readonly number[] | undefined;
-  /** Inferences, like the rest below. */
-  readonly containers: readonly Readonly<Container>[];
-  /** The function of each. */
-  readonly containerDemands: readonly FunctionDemand[];
-  /** The memory that they can have, which leaves out that of stem cells. */
-  readonly poolMb: number;
-  /** How long the container that a warm call would get has been idle. It is under the pause grace if that is kept running. */
-  idleMsOf(action: Action, nowMs: number): number;
-  victimsFor(action: Action): readonly Readonly<Container>[];
-  /** Whether a container of the action that is taken to be gone might well be there. */
-  mayStillHave(action: Action): boolean;
-  /** Whether the call would wait in the run buffer. */
-  wouldQueue(action: Action): boolean;
-  /** Of the first calls in the run buffer. */
-  readonly queuedDemands: readonly FunctionDemand[];
-  readonly work: Pick<
-    InvokerWork,
-    'confirmedPace' | 'host' | 'hardware' | 'scaleOf' | 'runMsOf' | 'startMsOf'
-  >;
-  readonly backlog: Pick<Backlog, 'workMs' | 'coldChanceOf' | 'busyMsOf'>;
-  /** False only if none of the function's calls is here, which saves making a forecast. */
-  mayBeRunning(demand: FunctionDemand): boolean;
-  /** Valid until the next event. */
-  forecastAt(nowMs: number): InvokerForecast;
 }
 
 /**
@@ -102,12 +43,9 @@ export interface InvokerState {
 export class InvokerView implements InvokerState {
   callsInFlight = 0;
   queuedDemands: readonly FunctionDemand[] = [];
-  samples = 0;
-  sampledAtMs: number | undefined = undefined;
   machine: MachineFacts = {};
   node: NodeUse = { lastUsedMs: -Infinity };
-  private sample: HostSample | undefined = undefined;
-  private derived: { by: SampleReader; figures: readonly number[] } | undefined = undefined;
+  private readonly sample = new LatestSample();
   private readonly ledger = new SlotLedger();
   private readonly runBuffer = new Set<TrackedCall>();
   /**
@@ -160,6 +98,14 @@ export class InvokerView implements InvokerState {
       return this.knownDemands;
     this.demandsGeneration = demands.generation;
     return (this.knownDemands = this.containers.map(({ action }) => demands.of(action.name)));
+  }
+
+  get samples(): number {
+    return this.sample.count;
+  }
+
+  get sampledAtMs(): number | undefined {
+    return this.sample.atMs;
   }
 
   get memoryMb(): number {
@@ -246,23 +192,15 @@ export class InvokerView implements InvokerState {
   }
 
   freshSample(nowMs: number): HostSample | undefined {
-    if (!this.sample) return undefined;
-    const lifetimeMs = SAMPLE_LIFETIME_INTERVALS * this.sample.intervalMs;
-    return nowMs - this.sampledAtMs! <= lifetimeMs ? this.sample : undefined;
+    return this.sample.freshAt(nowMs);
   }
 
   fromSample(derive: SampleReader, nowMs: number): readonly number[] | undefined {
-    const sample = this.freshSample(nowMs);
-    if (!sample) return undefined;
-    if (this.derived?.by !== derive) this.derived = { by: derive, figures: derive(sample) };
-    return this.derived.figures;
+    return this.sample.derive(derive, nowMs);
   }
 
   recordSample(sample: HostSample, nowMs: number): void {
-    this.sample = overwriteSample(this.sample, sample);
-    this.samples++;
-    this.derived = undefined;
-    this.sampledAtMs = nowMs;
+    this.sample.record(sample, nowMs);
     this.forecastAtMs = NaN;
     if (this.tracksWork) this.work.recordSample(sample, nowMs);
   }

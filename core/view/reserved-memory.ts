@@ -1,4 +1,4 @@
-import type { InvokerState } from './invoker-view';
+import type { InvokerState } from './invoker-state';
 
 /** The share of the invokers' memory that calls in flight have reserved, from 0 to 1. */
 export function reservedShareOf(invokers: readonly InvokerState[]): number {

@@ -3,7 +3,7 @@ import { delimiter } from 'node:path';
 import { Kafka, logLevel, type Admin, type Consumer } from 'kafkajs';
 import { freePort, LOOPBACK } from '../../adapters/network/free-ports';
 import { OpenWhiskApi, type OpenWhiskSettings } from '../../adapters/openwhisk/api';
-import { run, say } from '../../benchmarks/support/processes';
+import { run } from '../../benchmarks/support/processes';
 import { checkRequirements } from '../openwhisk/requirements';
 import { Testbed } from '../../benchmarks/support/testbed/testbed';
 import { until } from './rig';
@@ -97,10 +97,7 @@ export class OpenWhiskTarget implements Target {
 
   private async startAll(): Promise<void> {
     const { testbed } = this;
-    say('Building and starting the testbed with a standby');
-    await testbed.compose(['down', '--volumes', '--remove-orphans']);
-    await testbed.compose(['build']);
-    await testbed.up();
+    await testbed.start();
     await this.stop('second-agent', 'SIGTERM');
 
     const variables = await testbed.replayVariables();

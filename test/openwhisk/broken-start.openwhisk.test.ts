@@ -18,9 +18,7 @@ beforeAll(async () => {
     COMPOSE_FILE: FILES.join(delimiter),
     WHISKRANK_INVOKERS: '2',
   });
-  say('Building the testbed');
-  await testbed.compose(['down', '--volumes']);
-  await testbed.compose(['build']);
+  await testbed.rebuild();
 });
 
 afterAll(() => testbed?.destroy());

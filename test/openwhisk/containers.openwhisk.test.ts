@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from '../../benchmarks/support/eventually';
-import { MINUTE_MS, run, say } from '../../benchmarks/support/processes';
+import { MINUTE_MS, run } from '../../benchmarks/support/processes';
 import {
   invokersThatRan,
   redisTrafficDuring,
@@ -36,10 +36,7 @@ beforeAll(async () => {
     WHISKRANK_INVOKER_PLUGIN: 'on;on;off',
     WHISKRANK_STEM_CELLS: '1x256',
   });
-  say('Building and starting the testbed');
-  await testbed.compose(['down', '--volumes']);
-  await testbed.compose(['build']);
-  await testbed.up();
+  await testbed.start();
   pools = await KeptPools.connect(testbed);
   for (const id of [0, 1]) {
     for (const index of [0, 1, 2, 3]) {

@@ -37,10 +37,7 @@ beforeAll(async () => {
     WHISKRANK_INVOKERS: `${INVOKERS.length}`,
     WHISKRANK_INVOKER_MEMORY_MB: '1536',
   });
-  say('Building and starting the testbed');
-  await testbed.compose(['down', '--volumes']);
-  await testbed.compose(['build']);
-  await testbed.up();
+  await testbed.start();
   operator = await Operator.connect(testbed);
   ({ WHISKRANK_OPENWHISK_URL: url, WHISKRANK_OPENWHISK_AUTH: auth } =
     await testbed.replayVariables());

@@ -19,7 +19,7 @@ import {
   placements,
   redisTrafficDuring,
 } from '../../benchmarks/support/testbed/observers';
-import { MINUTE_MS, run, say } from '../../benchmarks/support/processes';
+import { MINUTE_MS, run } from '../../benchmarks/support/processes';
 import { checkRequirements } from './requirements';
 import { Testbed } from '../../benchmarks/support/testbed/testbed';
 import { Wsk } from '../../benchmarks/support/testbed/wsk';
@@ -44,10 +44,7 @@ beforeAll(async () => {
   folder = mkdtempSync(join(tmpdir(), 'whiskrank-openwhisk-'));
   wsk = new Wsk(folder);
   testbed = await Testbed.create(CLUSTERED_VARIABLES);
-  say('Building and starting the testbed with two controllers');
-  await testbed.compose(['down', '--volumes']);
-  await testbed.compose(['build']);
-  await testbed.up();
+  await testbed.start();
 
   const line = await testbed.compose(['exec', '-T', 'ready', 'testbed', 'wsk']);
   await wsk.run(...line.trim().split(' ').slice(1));

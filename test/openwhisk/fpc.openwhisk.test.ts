@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { freePorts } from '../../adapters/network/free-ports';
 import { eventually } from '../../benchmarks/support/eventually';
-import { MINUTE_MS, run, say } from '../../benchmarks/support/processes';
+import { MINUTE_MS, run } from '../../benchmarks/support/processes';
 import { Testbed } from '../../benchmarks/support/testbed/testbed';
 import { CLI_ARGUMENTS, scratchFolder } from '../support/cli';
 import { checkRequirements } from './requirements';
@@ -31,10 +31,7 @@ beforeAll(async () => {
     WHISKRANK_MAX_ACTION_MB: '1024',
     WHISKRANK_STEM_CELLS: '1x256',
   });
-  say('Building and starting the testbed with FPC');
-  await testbed.compose(['down', '--volumes']);
-  await testbed.compose(['build']);
-  await testbed.up();
+  await testbed.start();
 });
 
 afterAll(() => testbed?.destroy());

@@ -86,10 +86,7 @@ async function exportRecords() {
 beforeAll(async () => {
   await checkRequirements();
   testbed = await Testbed.create({ WHISKRANK_BALANCER: 'stock' });
-  say('Building and starting the testbed');
-  await testbed.compose(['down', '--volumes']);
-  await testbed.compose(['build']);
-  await testbed.up();
+  await testbed.start();
   variables = await testbed.replayVariables();
   cluster = ['--invokers', '4', '--memory-mb', '1024', '--cores', `${await invokerCores()}`];
   say('Recording five minutes of calls');

@@ -10,7 +10,7 @@ import { eventually } from '../../benchmarks/support/eventually';
 import { PlayedController, startAgent } from '../support/played-controller';
 import { startRedis } from '../support/servers/redis';
 import { placements } from '../../benchmarks/support/testbed/observers';
-import { MINUTE_MS, run, say } from '../../benchmarks/support/processes';
+import { MINUTE_MS, run } from '../../benchmarks/support/processes';
 import { checkRequirements } from './requirements';
 import { Testbed } from '../../benchmarks/support/testbed/testbed';
 
@@ -49,10 +49,7 @@ function episodeLog() {
 beforeAll(async () => {
   await checkRequirements();
   testbed = await Testbed.create({ WHISKRANK_INVOKER_MEMORY_MB: '512' });
-  say('Building and starting the testbed');
-  await testbed.compose(['down', '--volumes']);
-  await testbed.compose(['build']);
-  await testbed.up();
+  await testbed.start();
 });
 
 afterAll(() => testbed?.destroy());

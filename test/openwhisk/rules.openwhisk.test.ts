@@ -41,10 +41,7 @@ beforeAll(async () => {
     // So that a fallback means a lost decision, and not a host that is short of CPU.
     WHISKRANK_TIMEOUT_MS: '1000',
   });
-  say('Building and starting the testbed');
-  await testbed.compose(['down', '--volumes']);
-  await testbed.compose(['build']);
-  await testbed.up();
+  await testbed.start();
   operator = await Operator.connect(testbed);
   variables = await testbed.replayVariables();
   wsk = new Wsk(folder);

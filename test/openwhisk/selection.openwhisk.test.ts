@@ -30,15 +30,12 @@ function clientOf(auth: string): SelectorClient {
 
 beforeAll(async () => {
   await checkRequirements();
-  say('Building and starting the testbed');
   testbed = await Testbed.create({
     COMPOSE_PROJECT_NAME: 'whiskrank-selection',
     WHISKRANK_INVOKERS: '2',
     WHISKRANK_INVOKER_MEMORY_MB: '2048',
   });
-  await testbed.compose(['down', '--volumes']);
-  await testbed.compose(['build']);
-  await testbed.up();
+  await testbed.start();
   variables = await testbed.replayVariables();
   const { WHISKRANK_OPENWHISK_URL: url, WHISKRANK_OPENWHISK_AUTH: auth } = variables;
   await wsk.run('property', 'set', '--apihost', url, '--auth', auth);

@@ -43,10 +43,7 @@ beforeAll(async () => {
   folder = mkdtempSync(join(tmpdir(), 'whiskrank-openwhisk-'));
   wsk = new Wsk(folder);
   testbed = await Testbed.create();
-  say('Building and starting the testbed');
-  await testbed.compose(['down', '--volumes']);
-  await testbed.compose(['build']);
-  await testbed.up({ WHISKRANK_POLICY: '' });
+  await testbed.start({ WHISKRANK_POLICY: '' });
 
   const log = await testbed.compose(['logs', '--no-log-prefix', 'ready']);
   say(log.replace(/--auth .*/, '--auth ...'));

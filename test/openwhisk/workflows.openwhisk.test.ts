@@ -19,7 +19,6 @@ let video: VideoTestbed;
 
 beforeAll(async () => {
   await checkRequirements();
-  say('Building and starting the testbed');
   video = await VideoTestbed.start(2);
 });
 afterAll(() => video?.destroy());

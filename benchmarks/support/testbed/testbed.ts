@@ -63,6 +63,19 @@ export class Testbed {
     return run('docker', ['compose', ...args], { environment, timeoutMs: 20 * MINUTE_MS });
   }
 
+  /** Removes what an earlier run has left, and builds the images from this checkout. */
+  async rebuild(): Promise<void> {
+    say('Building the testbed');
+    await this.compose(['down', '--volumes', '--remove-orphans']);
+    await this.compose(['build']);
+  }
+
+  async start(variables: NodeJS.ProcessEnv = {}): Promise<void> {
+    await this.rebuild();
+    say('Starting the testbed');
+    await this.up(variables);
+  }
+
   async up(variables: NodeJS.ProcessEnv = {}): Promise<void> {
     await this.compose(['up', '--detach', '--wait'], variables).catch(async (error: unknown) => {
       say(await this.compose(['logs', '--tail', '15']));

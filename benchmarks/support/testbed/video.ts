@@ -25,9 +25,7 @@ export class VideoTestbed {
       }),
     );
     const { testbed, wsk, folder } = video;
-    await testbed.compose(['down', '--volumes']);
-    await testbed.compose(['build']);
-    await testbed.up();
+    await testbed.start();
     const variables = await testbed.replayVariables();
     video.url = variables.WHISKRANK_OPENWHISK_URL!;
     video.auth = variables.WHISKRANK_OPENWHISK_AUTH!;

@@ -1,5 +1,5 @@
 import type { FunctionDemand } from '../../view/function-demands';
-import type { InvokerState } from '../../view/invoker-view';
+import type { InvokerState } from '../../view/invoker-state';
 
 /** This many standard deviations of a pace's distance from the mean are put down to chance. */
 const DEVIATIONS = 2;

@@ -1,6 +1,6 @@
 import { DEFAULT_IDLE_LIFETIME_MS } from '../../openwhisk/container-pool';
 import { PARALLEL_RUNS, PAUSE_GRACE_MS, RESUME_MS } from '../../openwhisk/invoker-defaults';
-import type { InvokerState } from '../../view/invoker-view';
+import type { InvokerState } from '../../view/invoker-state';
 import type { PlacementEstimate } from '../placement-estimate';
 import type { PlacementRequest } from '../policy';
 import { believedPaces } from './believed-paces';

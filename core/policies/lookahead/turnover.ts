@@ -1,5 +1,5 @@
 import { DEFAULT_IDLE_LIFETIME_MS } from '../../openwhisk/container-pool';
-import type { InvokerState } from '../../view/invoker-view';
+import type { InvokerState } from '../../view/invoker-state';
 
 /** Even on an invoker whose containers are all busy, an idle one lasts until the next cold start. */
 const LEAST_TURNOVER_MS = 1000;

@@ -1,5 +1,5 @@
 import { HOST_METRIC_NAMES, type HostSample } from '../../../core/protocol/host-sample';
-import { overwriteSample } from '../../../core/view/kept-sample';
+import { LatestSample } from '../../../core/view/latest-sample';
 
 function sampleOf(figure: number, more = {}) {
   const metrics = Object.fromEntries(HOST_METRIC_NAMES.map((name) => [name, figure]));
@@ -17,10 +17,11 @@ test('the kept sample equals the latest, and the earlier ones stay as they were'
     machine: { zone: 'a' },
     interference: { ioPressure: 0.1 },
   });
-  let kept = overwriteSample(undefined, first);
+  const latest = new LatestSample();
+  latest.record(first, 0);
   for (const sample of [full, sampleOf(3)]) {
-    kept = overwriteSample(kept, sample);
-    expect(kept).toEqual(sample);
+    latest.record(sample, 0);
+    expect(latest.freshAt(0)).toEqual(sample);
   }
   expect(first).toEqual(sampleOf(1));
 });
