@@ -21,6 +21,7 @@ import type { Guard } from './guard';
 import { preferred } from './preferences';
 import { shortlist } from './shortlist';
 import { StandingAnswers } from './standing-answers';
+import { withoutVainHold } from './vain-holds';
 
 export interface DeciderOptions {
   readonly maxRanked?: number;
@@ -60,10 +61,12 @@ export class Decider {
       );
     }
     try {
-      const request = this.requestFor(arrival, permitted, nowMs, holding);
+      const whole = this.requestFor(arrival, permitted, nowMs, holding);
+      // Under a plan, a call waits for the containers that the plan gives it.
+      const request = this.policy.planner ? whole : withoutVainHold(whole);
       return andThen(
         this.policy.score(request),
-        (scoring) => this.select(arrival, request, scoring),
+        (scoring) => this.select(arrival, request, scoring, whole),
         (error: unknown) => decline(arrival, 'policy-error', messageOf(error)),
       );
     } catch (error) {
@@ -108,7 +111,13 @@ export class Decider {
     };
   }
 
-  private select(arrival: EventOf<'arrived'>, request: PlacementRequest, scoring: Scoring): Answer {
+  /** `whole` keeps a hold that is in vain, since a keeper may have a new container on its way. */
+  private select(
+    arrival: EventOf<'arrived'>,
+    request: PlacementRequest,
+    scoring: Scoring,
+    whole: PlacementRequest,
+  ): Answer {
     const { action, candidates, nowMs } = request;
     const { scores } = scoring;
     if (!areUsableScores(scores, candidates.length)) {
@@ -119,8 +128,8 @@ export class Decider {
     const best = scoring.first === undefined ? top : withFirst(scoring.first, top);
     const ranked = best.map((index) => candidates[index]!.id);
     if (waits(scoring, request)) return { type: 'hold', arrival, ranked };
-    for (const holder of request.holding?.leftMs ? this.holders : []) {
-      if (holder.holdsInstead(request, ranked[0]!)) return { type: 'hold', arrival, ranked };
+    for (const holder of whole.holding?.leftMs ? this.holders : []) {
+      if (holder.holdsInstead(whole, ranked[0]!)) return { type: 'hold', arrival, ranked };
     }
     const snapshots = explains
       ? best.map((index) => snapshotOf(candidates[index]!, action, scores[index]!))
