@@ -1,4 +1,4 @@
-import { Turns } from '../adapters/process/turns';
+import { runInTurns, Turns } from '../adapters/process/turns';
 import { CheckpointCopy, type CheckpointMoment } from '../core/view/checkpoint-copy';
 import type { ClusterView } from '../core/view/cluster-view';
 import { TextChunks } from '../lib/text-chunks';
@@ -19,7 +19,7 @@ export async function checkpointText(
   while (copy.copyNext()) if (turns.isOver) await turns.next();
   const [start, knowledge] = [new TextChunks(), new TextChunks()];
   await addFields(start, copy.head, turns);
-  await addFields(knowledge, copy.functions(), turns);
+  await addFields(knowledge, await runInTurns(copy.copyFunctions()), turns);
   const parts = [
     ...['{', start, '"invokers":[', invokers, '],"calls":[', calls],
     ...['],"knowledge":{', knowledge, '"machines":[', machines, ']}}'],

@@ -31,7 +31,10 @@ export class RecentMap<Value> {
     return value;
   }
 
-  /** Roughly in order of last use. */
+  keys(): string[] {
+    return [...this.older.keys(), ...this.newer.keys()];
+  }
+
   entries(): [string, Value][] {
     return [...this.older, ...this.newer];
   }

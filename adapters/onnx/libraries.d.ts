@@ -5,6 +5,8 @@ declare module 'onnxruntime-web/ort-wasm-simd-threaded.mjs' {
     readonly HEAPU8: Uint8Array;
     _malloc(bytes: number): number;
     _free(pointer: number): void;
+    stackSave(): number;
+    stackRestore(pointer: number): void;
     UTF8ToString(pointer: number): string;
     /** These return an error code, which is 0 on success. */
     _OrtInit(threads: number, logLevel: number): number;

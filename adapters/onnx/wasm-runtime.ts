@@ -28,11 +28,14 @@ export class WasmRuntime {
   private readonly sessionOptions: number;
   private readonly runOptions: number;
   private readonly results: number;
+  /** A trap, as of an integer's overflow in a model, leaves the module's stack where it was. */
+  private readonly emptyStack: number;
   /** The names of inputs and outputs, as the module's strings. */
   private readonly names = new Map<string, number>();
   private views: { bytes: Uint8Array; words: Uint32Array; floats: Float32Array } | undefined;
 
   private constructor(private readonly ort: OrtModule) {
+    this.emptyStack = ort.stackSave();
     this.results = this.allocate(RESULT_WORDS * WORD_BYTES);
     if (ort._OrtInit(THREADS, LOG_ONLY_FATAL) !== 0) this.fail();
     this.sessionOptions = ort._OrtCreateSessionOptions(
@@ -62,6 +65,7 @@ export class WasmRuntime {
     try {
       return this.ort._OrtCreateSession(copy, model.length, this.sessionOptions) || this.fail();
     } finally {
+      this.ort.stackRestore(this.emptyStack);
       this.ort._free(copy);
     }
   }
@@ -109,6 +113,7 @@ export class WasmRuntime {
       if (code !== 0) this.fail();
       return outputNames.map((_, index) => this.copyOut(this.heap.words[outputsAt + index]!));
     } finally {
+      ort.stackRestore(this.emptyStack);
       for (let index = 0; index < count; index++) {
         const tensor = this.heap.words[tensorsAt + index]!;
         if (tensor !== 0) ort._OrtReleaseTensor(tensor);

@@ -5,9 +5,13 @@ const TURN_MS = { least: 0.2, most: 4 };
 const SHARE_OF_OTHERS = 0.5;
 
 /** Takes the steps to their end, in turns. */
-export async function runInTurns(steps: Iterator<void>): Promise<void> {
+export async function runInTurns<Result>(steps: Iterator<void, Result>): Promise<Result> {
   const turns = new Turns();
-  while (!steps.next().done) if (turns.isOver) await turns.next();
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+    if (turns.isOver) await turns.next();
+  }
 }
 
 /** Cuts long work into turns, between which the process does whatever else has come. */

@@ -1,10 +1,8 @@
 import { CHECKPOINT_VERSION, shiftedMs, shiftIdle, type Checkpoint } from './checkpoint';
 import type { ClusterView } from './cluster-view';
+import { learnedOf } from './function-demands';
 import type { InvokerView } from './invoker-view';
-import { functionKnowledgeOf, machineKnowledgeOf, type Knowledge } from './knowledge';
-
-/** Only the most recently used functions are saved, because they are copied in one step. */
-const MAX_FUNCTIONS_SAVED = 2000;
+import { machineKnowledgeOf, type Knowledge } from './knowledge';
 
 export interface CheckpointMoment {
   /** The last entry of the stream that the view has applied. */
@@ -55,9 +53,21 @@ export class CheckpointCopy {
     return invoker !== undefined;
   }
 
-  /** As they are now. They are running means, which a few more calls do no harm. */
-  functions(): Omit<Knowledge, 'machines'> {
-    return functionKnowledgeOf(this.view, MAX_FUNCTIONS_SAVED);
+  /**
+   * Copies one function a step, as it then is. Its figures are running means, which a few more calls
+   * do no harm.
+   */
+  *copyFunctions(): Generator<void, Omit<Knowledge, 'machines'>> {
+    const { view } = this;
+    const profiles: Knowledge['profiles'] = [];
+    const functions: Knowledge['demands']['functions'] = [];
+    for (const name of view.latestFunctions()) {
+      const profile = view.profiles.get(name);
+      if (profile) profiles.push([name, { ...profile }]);
+      functions.push(...learnedOf(name, view.demands.of(name)));
+      yield;
+    }
+    return { profiles, demands: { typical: view.demands.learnedTypical(), functions } };
   }
 
   private copy(invoker: InvokerView): void {

@@ -32,6 +32,8 @@ const TIMING_WAIT_MS = 5000;
 const MAX_EARLY_CALLS = 2048;
 /** Well past OpenWhisk's forced ack. Only the calls of a controller that is gone get this old. */
 const ABANDONED_AFTER_MS = 3_600_000;
+/** A checkpoint is written every few seconds, so it has no more functions than this. */
+const MAX_FUNCTIONS_SAVED = 4000;
 
 export interface ViewCounters {
   repeatedEvents: number;
@@ -79,6 +81,7 @@ export class ClusterView {
   /** A standing answer's call is reported late, so its invoker's word of it may come first. */
   private readonly earlyTimings = new RecentMap<TimingRecord>(MAX_EARLY_CALLS);
   private readonly earlyColdStarts = new RecentMap<true>(MAX_EARLY_CALLS);
+  private readonly learnedLately = new RecentMap<true>(MAX_FUNCTIONS_SAVED);
   private readonly observers: ViewObserver[] = [];
   private hooks = byHook([]);
   /** The time of the latest event, since what a reported pool would evict depends on it. */
@@ -121,6 +124,9 @@ export class ClusterView {
       return false;
     }
     this.clock.nowMs = nowMs;
+    if (this.beforeChange && 'invokers' in event) {
+      for (const { id } of event.invokers) this.changing(id);
+    }
     switch (event.type) {
       case 'arrived':
         this.onArrived(event, nowMs);
@@ -203,6 +209,15 @@ export class ClusterView {
     for (const call of this.calls.values()) {
       if (call.stage === 'completed') this.settle(call);
     }
+  }
+
+  noteLearned(actionName: string): void {
+    this.learnedLately.set(actionName, true);
+  }
+
+  /** The names of the functions whose calls have taught it something last. */
+  latestFunctions(): string[] {
+    return this.learnedLately.keys();
   }
 
   private changing(invokerId: number): InvokerView {
@@ -330,6 +345,7 @@ export class ClusterView {
   }
 
   private learnTimes(call: TrackedCall, invoker: InvokerView): void {
+    this.noteLearned(call.action.name);
     // Without timing records, the pool's corrections need the profiles too.
     if (this.reads >= Reads.Profiles || !call.timing) this.profiles.learn(call);
     for (const observer of this.hooks.onLearning) observer.onLearning(call);

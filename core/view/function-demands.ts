@@ -237,22 +237,14 @@ export class FunctionDemands {
     return this.containersByKey.get(containerKeyOf(action)) ?? 0;
   }
 
-  learned(limit: number): LearnedDemands {
+  learned(): LearnedDemands {
+    const functions = this.byName.entries().flatMap(([name, demand]) => learnedOf(name, demand));
+    return { typical: this.learnedTypical(), functions };
+  }
+
+  learnedTypical(): LearnedDemands['typical'] {
     const { runMs, startMs, threads } = this.typical;
-    return {
-      typical: { runMs: runMs.value, startMs: startMs.value, threads },
-      functions: this.byName
-        .entries()
-        .slice(-limit)
-        .filter(([, demand]) => demand.runMs.count + demand.startMs.count > 0)
-        .map(([name, demand]) => ({
-          name,
-          runMs: demand.runMs.learned(),
-          startMs: demand.startMs.learned(),
-          threads: demand.threads,
-          threadsVariance: demand.threadsVariance,
-        })),
-    };
+    return { runMs: runMs.value, startMs: startMs.value, threads };
   }
 
   restore({ typical, functions }: LearnedDemands): void {
@@ -268,4 +260,11 @@ export class FunctionDemands {
     this.typical.startMs.value = typical.startMs;
     this.typical.threads = typical.threads;
   }
+}
+
+/** Empty if nothing is known of the function. */
+export function learnedOf(name: string, demand: FunctionDemand): LearnedDemands['functions'] {
+  const { runMs, startMs, threads, threadsVariance } = demand;
+  if (runMs.count + startMs.count === 0) return [];
+  return [{ name, runMs: runMs.learned(), startMs: startMs.learned(), threads, threadsVariance }];
 }

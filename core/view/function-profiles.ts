@@ -23,11 +23,8 @@ export class FunctionProfiles {
     return this.byName.get(actionName);
   }
 
-  entries(limit: number): [string, FunctionProfile][] {
-    return this.byName
-      .entries()
-      .slice(-limit)
-      .map(([name, profile]) => [name, { ...profile }]);
+  entries(): [string, FunctionProfile][] {
+    return this.byName.entries().map(([name, profile]) => [name, { ...profile }]);
   }
 
   set(actionName: string, profile: FunctionProfile): void {

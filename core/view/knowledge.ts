@@ -21,15 +21,7 @@ export type Knowledge = z.infer<typeof knowledgeSchema>;
 
 export function knowledgeOf(view: ClusterView): Knowledge {
   const machines = view.invokers.all().map(machineKnowledgeOf);
-  return { ...functionKnowledgeOf(view, Infinity), machines };
-}
-
-/** Of the functions that were used last. */
-export function functionKnowledgeOf(
-  { profiles, demands }: ClusterView,
-  maxFunctions: number,
-): Omit<Knowledge, 'machines'> {
-  return { profiles: profiles.entries(maxFunctions), demands: demands.learned(maxFunctions) };
+  return { profiles: view.profiles.entries(), demands: view.demands.learned(), machines };
 }
 
 export function machineKnowledgeOf({ id, work }: InvokerView): Knowledge['machines'][number] {
@@ -39,5 +31,7 @@ export function machineKnowledgeOf({ id, work }: InvokerView): Knowledge['machin
 export function restoreKnowledge(view: ClusterView, knowledge: Knowledge): void {
   for (const [name, profile] of knowledge.profiles) view.profiles.set(name, { ...profile });
   view.demands.restore(knowledge.demands);
+  for (const [name] of knowledge.profiles) view.noteLearned(name);
+  for (const { name } of knowledge.demands.functions) view.noteLearned(name);
   for (const machine of knowledge.machines) view.invokers.get(machine.id).work.restore(machine);
 }

@@ -140,7 +140,7 @@ describe('what the scheduler is told', () => {
     const apart = Array.from({ length: 4 }, (_, index) => [8000 * index]);
     const options = { policy: 'earliest-finish', platform: { timingRecords: flag } };
     const { view } = await simulate([aFunction('f')], apart, options);
-    const [[, profile]] = view.profiles.entries(1);
+    const [[, profile]] = view.profiles.entries();
     expect(profile).toMatchObject({ runMs: 1000, startMs: flag ? 1000 : 2000 });
   });
 

@@ -7,10 +7,13 @@ export function takeCheckpoint(view, streamId, nowMs) {
     parts.push(part),
   );
   while (copy.copyNext());
+  const steps = copy.copyFunctions();
+  let step = steps.next();
+  while (!step.done) step = steps.next();
   return {
     ...copy.head,
     invokers: parts.map(({ invoker }) => invoker),
     calls: parts.flatMap(({ calls }) => calls),
-    knowledge: { ...copy.functions(), machines: parts.map(({ machine }) => machine) },
+    knowledge: { ...step.value, machines: parts.map(({ machine }) => machine) },
   };
 }

@@ -110,7 +110,7 @@ test('choices and what was learned outlast a kill, but containers, calls and the
   await eventually(() => expect([...workflows.states.keys()]).toEqual(['flow']));
   const saved = await new FigureStore(redis, keys.variantFigures('guest')).read();
   expect(saved.get('a')).toEqual(figures);
-  expect(view.profiles.entries(Infinity)).toEqual(knowledge.profiles);
+  expect(view.profiles.entries()).toEqual(knowledge.profiles);
   expect([idleOf(agent), view.placedCalls(), view.invokers.lists()]).toEqual([[], [], []]);
 
   await controller.subscribe();

@@ -1,3 +1,4 @@
+import { CheckpointCopy } from '../../../core/view/checkpoint-copy';
 import { checkpointSchema, restoreCheckpoint } from '../../../core/view/checkpoint';
 import { ClusterView } from '../../../core/view/cluster-view';
 import { takeCheckpoint } from '../../support/checkpoint';
@@ -24,4 +25,32 @@ test('a restored view equals the one saved, and goes on from the same event', ()
   expect(view.apply({ ...ack, seq: cluster.seq }, 2000)).toBe(false);
   expect(view.apply({ ...ack, seq: cluster.seq + 1 }, 2000)).toBe(true);
   expect(view.invokers.get(0).warmSlots(anAction())).toBe(2);
+});
+
+test('it keeps the functions that ran last, however early they were first seen', () => {
+  const cluster = new ScriptedCluster();
+  const run = (name) => {
+    const call = cluster.place(0, anAction(name));
+    cluster.nowMs += 100;
+    cluster.complete(call);
+    cluster.report(call, { runMs: 90 });
+  };
+  for (let once = 0; once < 5000; once++) ['guest/busy', `guest/once-${once}`].forEach(run);
+  const { knowledge } = takeCheckpoint(cluster.view, '1-0', cluster.nowMs);
+  const names = knowledge.demands.functions.map(({ name }) => name);
+  expect(knowledge.profiles.map(([name]) => name)).toEqual(names);
+  expect(names).toEqual(expect.arrayContaining(['guest/busy', 'guest/once-3100']));
+  expect(names).not.toContain('guest/once-900');
+});
+
+test('an invoker that falls silent during the copy is saved as it was', () => {
+  const cluster = new ScriptedCluster();
+  cluster.warm(1);
+  const parts = [];
+  const moment = { streamId: '1-0', nowMs: 0, shiftMs: 0 };
+  const copy = new CheckpointCopy(cluster.view, moment, (part) => parts.push(part));
+  cluster.send('invoker-changes', { invokers: [{ ...someInvokers(2)[1], silent: true }] });
+  while (copy.copyNext());
+  const { idleContainers } = parts.find(({ invoker }) => invoker.id === 1).invoker;
+  expect(idleContainers.map(({ action }) => action)).toContainEqual(anAction());
 });
