@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { countHealthyInvokers } from '../../adapters/openwhisk/api';
 import { pollUntil } from '../../adapters/process/pause';
 import { InputError } from '../../lib/input-error';
+import { actionNamePrefix } from '../testbed-services/settings';
 import { docker, listContainers, type Container } from './docker-client';
 import { areOnlyStemCells, type InvokerShape } from './invoker-shape';
 
@@ -85,7 +86,7 @@ export class ComposeCluster {
   async becomesEmpty(timeoutMs: number): Promise<boolean> {
     const isEmpty = async (): Promise<boolean> => {
       const all = await listContainers(`label=whiskrank.actions=${this.project}`);
-      const prefix = `wsk${this.project}_FPC_`;
+      const prefix = actionNamePrefix(`${this.project}_FPC`);
       const own = all.filter(({ name }) => name.startsWith(prefix) === (this.kind === 'fpc'));
       return areOnlyStemCells(own, this.shape);
     };

@@ -20,6 +20,11 @@ export const DATABASES = {
   activations: 'whisk_activations',
 } as const;
 
+/** An action container's name has this, and then its invoker's id. run-invoker.sh decides it. */
+export function actionNamePrefix(project: string): string {
+  return `wskTestbed_${project}_Invoker`;
+}
+
 const MAX_INVOKERS = 64;
 /** OpenWhisk's health test takes this much, so a smaller invoker would never be up. */
 const MIN_MEMORY_MB = 128;

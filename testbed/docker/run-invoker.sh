@@ -31,5 +31,6 @@ if ((${#choices[@]} > 0)); then
   export CONFIG_whisk_spi_InvokerProvider=org.apache.openwhisk.core.invoker.$provider
 fi
 
-# An invoker deletes the containers that carry its name, so testbeds must not share one.
-exec bash /whiskrank/start-openwhisk.sh --id "$1" --uniqueName "${WHISKRANK_PROJECT}_"
+# An invoker deletes every container whose name contains wsk<uniqueName><id>_. No project's name has
+# capitals, so with one on each side that text is in the name of no other testbed's container.
+exec bash /whiskrank/start-openwhisk.sh --id "$1" --uniqueName "Testbed_${WHISKRANK_PROJECT}_Invoker"

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { freePorts } from '../../../adapters/network/free-ports';
 import type { DecisionRecord, OutcomeRecord } from '../../../core/protocol/trajectory-format';
+import { actionNamePrefix } from '../../../live/testbed-services/settings';
 import { MINUTE_MS, run, say } from '../processes';
 
 const PROJECT = 'whiskrank-test';
@@ -131,7 +132,7 @@ export class Testbed {
   /** Finds them by name, so that a test of the clean-up does not rely on the label that it uses. */
   async actionContainers(invokerId?: number): Promise<string[]> {
     const owner = invokerId === undefined ? '' : `${invokerId}_`;
-    const filter = `name=wsk${PROJECT.replace('-', '.?')}_${owner}`;
+    const filter = `name=${actionNamePrefix(this.environment.COMPOSE_PROJECT_NAME!)}${owner}`;
     const names = await run('docker', [
       'ps',
       '--all',
