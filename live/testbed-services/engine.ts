@@ -20,6 +20,7 @@ const containerSchema = z.object({
     ExitCode: z.int(),
     OOMKilled: z.boolean(),
     StartedAt: z.string(),
+    FinishedAt: z.string(),
     Health: z.object({ Status: z.string() }).nullish(),
   }),
 });
@@ -29,6 +30,8 @@ export interface ServiceContainer {
   readonly id: string;
   readonly name: string;
   readonly service: string;
+  /** Which of its service's containers it is, from 1. */
+  readonly replica: number;
   /** Docker's word, such as `running`, `restarting` or `exited`. */
   readonly status: string;
   /** Undefined without a health check. */
@@ -37,6 +40,8 @@ export interface ServiceContainer {
   readonly ranOutOfMemory: boolean;
   readonly restarts: number;
   readonly startedAtMs: number;
+  /** When it last exited. */
+  readonly finishedAtMs: number;
 }
 
 /**
@@ -67,12 +72,14 @@ export class Engine {
       id: Id,
       name: Name.slice(1),
       service: Config.Labels[`${LABEL}.service`] ?? '',
+      replica: Number(Config.Labels[`${LABEL}.container-number`]),
       status: State.Status,
       health: State.Health?.Status,
       exitCode: State.ExitCode,
       ranOutOfMemory: State.OOMKilled,
       restarts: RestartCount,
       startedAtMs: Date.parse(State.StartedAt),
+      finishedAtMs: Date.parse(State.FinishedAt),
     };
   }
 
@@ -83,10 +90,10 @@ export class Engine {
     return Processes.some(([, state]) => /^[RD]/.test(state));
   }
 
-  /** The end of what it has written since its latest start, on both streams. */
-  async log({ id, startedAtMs }: ServiceContainer): Promise<string> {
+  /** The end of what it has written on both streams, since its latest start and `sinceMs`. */
+  async log({ id, startedAtMs }: ServiceContainer, sinceMs = 0): Promise<string> {
     // Docker notes the start a moment after the process may have written.
-    const since = Math.max(0, Math.floor(startedAtMs / 1000) - 2);
+    const since = Math.floor(Math.max(sinceMs, startedAtMs - 2000) / 1000);
     const query = `stdout=true&stderr=true&tail=${LOG_LINES}&since=${since}`;
     const frames = await this.ask('GET', `${id}/logs?${query}`);
     const pieces: Buffer[] = [];

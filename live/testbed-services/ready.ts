@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { countHealthyInvokers } from '../../adapters/openwhisk/api';
 import { secretsOf, type Credentials } from './credentials';
 import type { Engine } from './engine';
+import { lackingInvokers } from './lacking-invokers';
 import { pause } from '../../adapters/process/pause';
 import {
   CONTROLLER_URL,
@@ -49,11 +49,11 @@ export async function watchCluster(
   const wanted = settings.WHISKRANK_INVOKERS;
   let previous: string | undefined;
   const lacking: Start['lacking'] = async () => {
-    const healthy = await countHealthyInvokers(CONTROLLER_URL);
-    const problem = `${healthy} of ${wanted} invokers are healthy`;
-    if (problem !== previous) console.log(`${problem}.`);
-    previous = problem;
-    return healthy < wanted ? { service: 'invoker', problem } : undefined;
+    const lack = await lackingInvokers(CONTROLLER_URL, wanted);
+    const news = lack?.problem ?? `${wanted} of ${wanted} invokers are healthy`;
+    if (news !== previous) console.log(`${news}.`);
+    previous = news;
+    return lack;
   };
   rmSync(HEALTHY_FILE, { force: true });
   await awaitStart(
