@@ -336,6 +336,19 @@ services:
       redis: { condition: service_started }
     healthcheck: { <<: *health, test: [CMD, bash, -c, '</dev/tcp/127.0.0.1/9465'], interval: 15s }
 
+  # It ends, so every `up` runs it again. It restarts ready, which then judges that `up`.
+  recheck:
+    <<: *testbed
+    command: [testbed, recheck]
+    network_mode: none
+    volumes: [*docker-socket]
+    depends_on:
+      controller: *watched
+      invoker: *watched
+      collector: *watched
+      agent: *watched
+      selector: *watched
+
   # Healthy while every invoker is. Its log says how to connect.
   ready:
     <<: *testbed
@@ -344,11 +357,7 @@ services:
     # Or the mark of an earlier run would pass for health just after a restart.
     tmpfs: [/tmp]
     depends_on:
-      controller: *watched
-      invoker: *watched
-      collector: *watched
-      agent: *watched
-      selector: *watched
+      recheck: { condition: service_completed_successfully, restart: true }
     healthcheck: *marked-healthy
 
   # Makes `up` wait for the verdict of ready, and print it, before it looks at the other services.

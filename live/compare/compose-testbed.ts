@@ -61,13 +61,13 @@ export async function composeTestbed(scenario: Scenario): Promise<Testbed> {
       throw new InputError('the invokers still have containers');
     },
     async recover() {
-      // Docker cannot start a container that is paused.
-      await Promise.all([classic.unpause(), fpcCluster.unpause()]);
-      await stock.remove();
-      // This starts all but the gate, which would refuse a cluster that is not healthy yet.
-      await docker('compose', 'start', 'ready');
       await fpcCluster.pause();
-      await docker('restart', ...(await containersOf('invoker')));
+      // Docker cannot start a container that is paused.
+      await classic.unpause();
+      await stock.remove();
+      await docker('stop', ...(await containersOf('invoker')));
+      // This starts whatever has stopped, except FPC, and waits until it works.
+      await docker('compose', 'start', 'gate');
     },
     async prepare() {
       await fpcCluster.pause();

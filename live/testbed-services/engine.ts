@@ -109,6 +109,11 @@ export class Engine {
     await this.ask('POST', `${id}/rename?name=${name}`);
   }
 
+  /** Starts it if it has exited. */
+  async restart({ id }: ServiceContainer): Promise<void> {
+    await this.ask('POST', `${id}/restart`);
+  }
+
   private async json(path: string): Promise<unknown> {
     return JSON.parse((await this.ask('GET', path)).toString());
   }

@@ -7,12 +7,15 @@ import { Engine } from './engine';
 import { namingFailure } from './failure-name';
 import { runHost } from './host';
 import { replayVariables, watchCluster, wskLine } from './ready';
+import { restartReady } from './recheck';
 import { replicaNumber } from './replica';
 import { CREDENTIALS_FOLDER, readTestbedSettings, type TestbedSettings } from './settings';
 import { prepareStores } from './stores';
 
 const settings = (): TestbedSettings => readTestbedSettings(process.env);
 const credentials = (): Credentials => readCredentials(CREDENTIALS_FOLDER);
+// It does not check the settings, so that a bad one is named like any other failure.
+const projectEngine = (): Engine => new Engine(process.env.WHISKRANK_PROJECT ?? '');
 
 function untilStopped(): AbortSignal {
   const stop = new AbortController();
@@ -25,8 +28,7 @@ function addService(
   run: (engine: Engine, signal: AbortSignal) => Promise<void>,
 ): void {
   program.command(name, { hidden: true }).action(() => {
-    // The settings are not checked before this, so that a bad one is named like any other failure.
-    const engine = new Engine(process.env.WHISKRANK_PROJECT ?? '');
+    const engine = projectEngine();
     const signal = untilStopped();
     return namingFailure(engine, () => run(engine, signal));
   });
@@ -46,6 +48,7 @@ program
 addService('host', (_engine, signal) => runHost(settings(), signal));
 addService('database', (engine, signal) => prepareStores(engine, credentials(), signal));
 addService('ready', (engine, signal) => watchCluster(engine, settings(), credentials(), signal));
+program.command('recheck', { hidden: true }).action(() => restartReady(projectEngine()));
 program.command('replica', { hidden: true }).action(async () => {
   console.log(String(await replicaNumber()));
 });

@@ -1,4 +1,6 @@
 import { delimiter } from 'node:path';
+import { countHealthyInvokers } from '../../adapters/openwhisk/api';
+import { eventually } from '../../benchmarks/support/eventually';
 import { MINUTE_MS, run, say } from '../../benchmarks/support/processes';
 import { Testbed } from '../../benchmarks/support/testbed/testbed';
 import { checkRequirements } from './requirements';
@@ -34,6 +36,11 @@ async function expectFailure(variables: NodeJS.ProcessEnv, cause: RegExp): Promi
   say(`After ${Math.round(tookMs / 1000)} s: ${lastLine}`);
   expect(lastLine).toMatch(cause);
   expect(tookMs).toBeLessThan(2 * MINUTE_MS);
+}
+
+/** It asks `ready` for the address, which must answer whatever has stopped. */
+async function healthyInvokers(): Promise<number> {
+  return countHealthyInvokers((await testbed.replayVariables()).WHISKRANK_OPENWHISK_URL!);
 }
 
 describe('`up --wait` fails within two minutes, and its last line names the cause', () => {
@@ -76,12 +83,31 @@ describe('once the fault is mended', () => {
     expect(names).not.toContain('FAILURE');
   });
 
-  test('`start ready` revives a killed invoker, as `compare` needs', async () => {
-    await run('docker', ['kill', `${PROJECT}-invoker-1`]);
-    await testbed.compose(['start', 'ready']);
-    const running = await testbed.compose(['ps', '--status', 'running', '--format', '{{.Name}}']);
-    expect(running).toContain(`${PROJECT}-invoker-1`);
+  // The tests below need invokers that start quickly, and that `up` does not recreate.
+  test('a second `up` gives the invokers their CPU back', () => testbed.up());
+
+  test('`up` revives an invoker that has stopped, and waits until it is up', async () => {
+    await run('docker', ['stop', `${PROJECT}-invoker-1`]);
+    const health = ['inspect', '--format', '{{.State.Health.Status}}', `${PROJECT}-ready-1`];
+    await eventually(
+      async () => expect(await run('docker', health)).toMatch('unhealthy'),
+      2 * MINUTE_MS,
+    );
+    expect(await healthyInvokers()).toBe(1);
+    await testbed.up();
+    expect(await healthyInvokers()).toBe(2);
   });
+
+  test('`start gate` revives an invoker that was just killed, as `compare` needs', async () => {
+    await run('docker', ['kill', `${PROJECT}-invoker-1`]);
+    await testbed.compose(['start', 'gate']);
+    const ping = ['curl', '--fail', '--retry', '2', '--retry-connrefused', '127.0.0.1:8080/ping'];
+    await run('docker', ['exec', `${PROJECT}-invoker-1`, ...ping]);
+    expect(await healthyInvokers()).toBe(2);
+  });
+
+  test('a collector that fails is named, though all else works at once', () =>
+    expectFailure({ WHISKRANK_PRICE: 'abc' }, /collector-exited--.*WHISKRANK_PRICE/));
 
   test('a bad change to the running testbed is named too', () =>
     expectFailure({ WHISKRANK_SELECTOR: 'nonsense' }, /selector-exited--.*nonsense/));

@@ -33,4 +33,5 @@ fi
 
 # An invoker deletes every container whose name contains wsk<uniqueName><id>_. No project's name has
 # capitals, so with one on each side that text is in the name of no other testbed's container.
-exec bash /whiskrank/start-openwhisk.sh --id "$1" --uniqueName "Testbed_${WHISKRANK_PROJECT}_Invoker"
+exec bash /whiskrank/start-openwhisk.sh --id "$1" \
+  --uniqueName "Testbed_${WHISKRANK_PROJECT}_Invoker"
