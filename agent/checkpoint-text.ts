@@ -4,12 +4,14 @@ import type { ClusterView } from '../core/view/cluster-view';
 import { TextChunks } from '../lib/text-chunks';
 import { addJsonInTurns } from './json-in-turns';
 
-/** The JSON of the view's checkpoint as of now. Calls are answered while it is made. */
+/** The JSON of the view's checkpoint as of now, in parts. Calls are answered while it is made. */
 export async function checkpointText(
   view: ClusterView,
   moment: CheckpointMoment,
-): Promise<Buffer[]> {
-  const [invokers, calls, machines] = [new TextChunks(), new TextChunks(), new TextChunks()];
+  spares: Buffer[] = [],
+): Promise<TextChunks[]> {
+  const newText = (): TextChunks => new TextChunks(spares);
+  const [invokers, calls, machines] = [newText(), newText(), newText()];
   const copy = new CheckpointCopy(view, moment, (part) => {
     addItems(invokers, [part.invoker]);
     addItems(calls, part.calls);
@@ -17,14 +19,16 @@ export async function checkpointText(
   });
   const turns = new Turns();
   while (copy.copyNext()) if (turns.isOver) await turns.next();
-  const [start, knowledge] = [new TextChunks(), new TextChunks()];
+  const [start, knowledge] = [newText(), newText()];
+  start.addAscii('{');
   await addFields(start, copy.head, turns);
+  start.addAscii('"invokers":[');
+  invokers.addAscii('],"calls":[');
+  calls.addAscii('],"knowledge":{');
   await addFields(knowledge, await runInTurns(copy.copyFunctions()), turns);
-  const parts = [
-    ...['{', start, '"invokers":[', invokers, '],"calls":[', calls],
-    ...['],"knowledge":{', knowledge, '"machines":[', machines, ']}}'],
-  ];
-  return parts.flatMap((part) => (typeof part === 'string' ? Buffer.from(part) : part.chunks()));
+  knowledge.addAscii('"machines":[');
+  machines.addAscii(']}}');
+  return [start, invokers, calls, knowledge, machines];
 }
 
 function addItems(list: TextChunks, items: readonly object[]): void {

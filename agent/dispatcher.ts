@@ -1,4 +1,5 @@
 import type { Logger } from '../adapters/process/logger';
+import { rush } from '../adapters/process/rush';
 import { runInTurns } from '../adapters/process/turns';
 import type { StreamEntry } from '../adapters/redis/event-stream';
 import { Keeping } from '../core/containers/keeping';
@@ -32,6 +33,8 @@ const BLIND_ANSWERS = 100;
  * too late. Otherwise overload would make every answer late.
  */
 const USABLE_SHARE_OF_DEADLINE = 0.8;
+/** With fewer, the samples and the work between decisions are too little to be worth putting aside. */
+const RUSH_FROM_INVOKERS = 500;
 
 export interface DispatcherOptions extends SlotSettings {
   readonly policy: PolicyDefinition;
@@ -139,7 +142,8 @@ export class Dispatcher {
 
   /** The result is a promise only while a decision is being made. */
   onEntry({ text, atMs }: StreamEntry): Awaitable<void> {
-    const { counters } = this.options;
+    const { counters, nowMs } = this.options;
+    if (this.view.invokers.all().length >= RUSH_FROM_INVOKERS) rush.noteLag(nowMs() - atMs);
     const event = this.events.read(text);
     if (!event) return counters.dropped.add('bad-event', `not of protocol version ${v}`);
     if (event.type === 'placed') counters.countPlacement(event);
@@ -149,6 +153,7 @@ export class Dispatcher {
 
   onSample(text: string): void {
     const { counters, nowMs } = this.options;
+    if (rush.leftMs > 0) return counters.dropped.add('shed-sample');
     const sample = parseJson(hostSampleSchema, text);
     if (!sample) return counters.dropped.add('bad-sample', `not of protocol version ${v}`);
     counters.samples++;

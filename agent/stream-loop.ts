@@ -3,6 +3,7 @@ import type { Logger } from '../adapters/process/logger';
 import { pause } from '../adapters/process/pause';
 import { unlessWrongType, type Redis, type RedisConnection } from '../adapters/redis/redis';
 import { steadyNowMs } from '../adapters/redis/clock';
+import { setInChunks } from '../adapters/redis/set-in-chunks';
 import { redisStartMs } from '../adapters/redis/start-time';
 import type { SteadyStream } from '../adapters/redis/steady-stream';
 import { messageOf } from '../lib/input-error';
@@ -42,6 +43,8 @@ export class StreamLoop {
   private redisStartMs = 0;
   private replayed = false;
   private following = false;
+  /** Those of the last checkpoint. */
+  private readonly spareBuffers: Buffer[] = [];
 
   constructor(private readonly options: StreamLoopOptions) {}
 
@@ -172,10 +175,18 @@ export class StreamLoop {
       nowMs: steadyNowMs(),
       shiftMs: -stream.clock.offsetMs,
     };
-    const text = await checkpointText(dispatcher.view, moment);
-    await control
-      .set(keys.checkpoint, Buffer.concat(text))
-      .catch((error) => counters.dropped.add('unsaved-checkpoint', messageOf(error)));
+    const parts = await checkpointText(dispatcher.view, moment, this.spareBuffers);
+    try {
+      await setInChunks(
+        control,
+        keys.checkpoint,
+        parts.flatMap((part) => part.chunks()),
+      );
+      this.spareBuffers.length = 0;
+      for (const part of parts) part.recycle(Infinity);
+    } catch (error) {
+      counters.dropped.add('unsaved-checkpoint', messageOf(error));
+    }
   }
 }
 

@@ -35,9 +35,9 @@ export class TextChunks {
    * Gives its buffers to `spares`, after which it must not be used. Buffers that are made and dropped
    * at a high rate bring on full collections.
    */
-  recycle(): void {
+  recycle(maxSpares = MAX_SPARES): void {
     for (const chunk of [...this.full.map(({ chunk }) => chunk), this.chunk]) {
-      if (chunk.length === CHUNK_BYTES && this.spares.length < MAX_SPARES) this.spares.push(chunk);
+      if (chunk.length === CHUNK_BYTES && this.spares.length < maxSpares) this.spares.push(chunk);
     }
   }
 

@@ -1,4 +1,5 @@
-import { setImmediate as giveWay } from 'node:timers/promises';
+import { setImmediate as giveWay, setTimeout as sleep } from 'node:timers/promises';
+import { rush } from './rush';
 
 const TURN_MS = { least: 0.2, most: 4 };
 /** Of the time that other work took since the last turn. Short turns alone would starve under load. */
@@ -23,6 +24,7 @@ export class Turns {
   }
 
   async next(): Promise<void> {
+    while (rush.leftMs > 0) await sleep(rush.leftMs);
     const leftAtMs = performance.now();
     await giveWay();
     const nowMs = performance.now();

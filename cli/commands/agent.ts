@@ -19,6 +19,8 @@ export function agentCommand(): Command {
 
 async function runAgent(): Promise<void> {
   setFlagsFromString(`--heap-growing-percent=${HEAP_GROWTH_PERCENT}`);
+  // After one backlog, V8 would make every later event in the old generation, and fill that twice as fast.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   const { createLogger } = await import('../../adapters/process/logger.js');
   const { Agent } = await import('../../agent/agent.js');
   const { readAgentSettings } = await import('../../agent/settings.js');

@@ -14,7 +14,10 @@ function busyCluster() {
   return { cluster, calls };
 }
 
-const parsed = (chunks) => checkpointSchema.parse(JSON.parse(Buffer.concat(chunks).toString()));
+function parsed(parts) {
+  const text = Buffer.concat(parts.flatMap((part) => part.chunks())).toString();
+  return checkpointSchema.parse(JSON.parse(text));
+}
 
 test("writes the view's checkpoint, on the clock that is asked for", async () => {
   const { cluster } = busyCluster();

@@ -3,7 +3,7 @@ import { AgentCounters } from '../../agent/counters';
 import { Dispatcher } from '../../agent/dispatcher';
 import { controllerMessageSchema } from '../../core/protocol/controller-messages';
 import { HEURISTICS } from '../../core/registry/policies';
-import { someInvokers } from '../support/cluster';
+import { aSample, someInvokers } from '../support/cluster';
 import vectors from '../vectors/protocol.json';
 
 const { fromController, fromAgent } = vectors;
@@ -109,4 +109,20 @@ test('bad messages are counted, and unknown fields do no harm', async () => {
   await feed({ ...fromController.invokers, later: true }, fromController.arrived);
   expect(counters.dropped.toJSON()).toEqual({ 'bad-event': 3, 'bad-sample': 1 });
   expect(sent).toEqual([fromAgent.answer]);
+});
+
+test.each([
+  [499, 1, {}],
+  [500, 0, { 'shed-sample': 1 }],
+])('with %i invokers, an agent that is behind takes %i samples', async (count, taken, dropped) => {
+  jest.useFakeTimers({ doNotFake: ['nextTick'] });
+  const { dispatcher, counters, feed } = newAgent(30);
+  const listing = { v: 1, type: 'invokers', controller: '0', epoch: 1 };
+  await feed(...[1, 2].map((seq) => ({ ...listing, seq, invokers: someInvokers(count) })));
+  dispatcher.onSample(JSON.stringify(aSample(0)));
+  expect([counters.samples, counters.dropped.toJSON()]).toEqual([taken, dropped]);
+  jest.advanceTimersByTime(20);
+  dispatcher.onSample(JSON.stringify(aSample(0)));
+  expect(counters.samples).toBe(taken + 1);
+  jest.useRealTimers();
 });
