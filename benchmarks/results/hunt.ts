@@ -8,7 +8,7 @@ const SCENARIOS = 200;
 /** The scenarios are shared out among the cores in parts of this many. */
 const PART = 20;
 /** No other use of `hunt` in this project has this seed, so the draw is a fresh one. */
-const SEED = 205;
+const SEED = 206;
 
 export async function huntTable(evaluator: Evaluator, traces: readonly string[]): Promise<string> {
   const parts = Array.from({ length: SCENARIOS / PART }, (_, part) =>

@@ -1,6 +1,6 @@
 import { resolvePolicy } from '../../../adapters/policies/resolve-policy';
 import { Random } from '../../../lib/random';
-import { anAction, ScriptedCluster, someInvokers } from '../../support/cluster';
+import { anAction, aSample, ScriptedCluster, someInvokers } from '../../support/cluster';
 
 const ACTION = anAction();
 const STEP_MS = 100;
@@ -47,13 +47,21 @@ describe.each(['whiskrank-hold', 'hiku-hold', 'earliest-finish-hold'])('%s', (na
   });
 });
 
-test('a call waits a little for a container that may still come free, beside one that hangs', async () => {
+test('a call waits a little for a container that is starting, beside one that hangs', async () => {
   const cluster = await aWarmCluster('hiku-hold');
   cluster.place(0, ACTION);
-  cluster.warm(0, ACTION);
   cluster.pass(2000);
   cluster.place(0, ACTION);
   expect(await heldMsIn(cluster)).toBe(500);
+});
+
+test('the hold goes on where the cores are busy, since start-ups would slow every call', async () => {
+  const cluster = await aWarmCluster('hiku-hold');
+  cluster.place(0, ACTION);
+  cluster.pass(3000);
+  const busy = { ...aSample(0, { cpu_idle: 0 }), intervalMs: 10_000 };
+  cluster.view.apply(busy, cluster.nowMs);
+  expect(await heldMsIn(cluster)).toBeGreaterThan(3000);
 });
 
 test('the hold goes on where the call could only queue', async () => {
