@@ -28,6 +28,7 @@ export function undrainCommand(): Command {
     .addArgument(invokerArgument('<id>', "the invoker's"))
     .option('--over-seconds <n>', 'the time over which its calls come back', seconds, 60)
     .option('--timeout-seconds <n>', 'the longest wait for it to be ready', seconds, 300)
+    .option('--kafka-session-seconds <n>', "the invokers' session timeout in Kafka", seconds, 30)
     .option('--now', 'end the drain at once, as for an invoker that is gone for good')
     .addOption(jsonOption())
     .addHelpText('after', WHERE)
@@ -82,7 +83,13 @@ async function runDrain(
 
 async function runUndrain(
   id: number,
-  options: { overSeconds: number; timeoutSeconds: number; now?: boolean; json?: boolean },
+  options: {
+    overSeconds: number;
+    timeoutSeconds: number;
+    kafkaSessionSeconds: number;
+    now?: boolean;
+    json?: boolean;
+  },
 ): Promise<void> {
   const { withRedis } = await import('../../adapters/redis/with-redis.js');
   const { undrainInvoker } = await import('../../operations/drain/undrain-invoker.js');
@@ -90,6 +97,7 @@ async function runUndrain(
     undrainInvoker(redis, keys, id, {
       overMs: 1000 * options.overSeconds,
       timeoutMs: 1000 * options.timeoutSeconds,
+      kafkaSessionMs: 1000 * options.kafkaSessionSeconds,
       now: options.now ?? false,
       tell: console.error,
     }),

@@ -101,7 +101,9 @@ test.concurrent(
       failure('stays drained: it is down'),
     );
     Object.assign(own, { status: 'up', isReady: true });
-    expect((await run('undrain 3 --over-seconds 90')).stdout).toContain('is returning');
+    expect((await run('undrain 3 --over-seconds 90 --kafka-session-seconds 0')).stdout).toContain(
+      'is returning',
+    );
     expect(JSON.parse((await other).stdout)).toEqual({ v: 1, id: 4, phase: 'drained' });
     const [fourth, third] = (await orders()).sort((a, b) => b.id - a.id);
     expect([fourth.phase, third.phase, third.untilMs - third.sinceMs]).toEqual([
@@ -111,3 +113,11 @@ test.concurrent(
     expect(await orders()).toEqual([third]);
   },
 );
+
+test.concurrent("waits out Kafka's session even for an invoker that seems ready", async () => {
+  const { run, orders, order } = await aCluster({});
+  await order('drained');
+  const askedAtMs = Date.now();
+  expect((await run('undrain 3 --kafka-session-seconds 6')).stderr).toContain('just restarted');
+  expect((await orders())[0].sinceMs).toBeGreaterThanOrEqual(askedAtMs + 8000);
+});
