@@ -10,11 +10,11 @@ const MAX_HOLD_MS = 8000;
 /** OpenWhisk's wait for a blocking call's result, and its HTTP server's timeout. */
 const RESULT_WAIT_MS = 60_000;
 const HTTP_TIMEOUT_MS = 65_000;
-const CONCURRENT_LIMIT = 6;
+const CONCURRENT_LIMIT = 7;
 /** It takes 5 s to start, so a busy container is worth waiting for. */
 const SLOW_STARTER = `Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5000);
 const main = ({ ms }) => new Promise((resolve) => setTimeout(() => resolve({}), ms));`;
-const ACTIONS = ['released', 'bounded', 'orphaned', 'throttled', 'learned', 'blocked'];
+const ACTIONS = ['released', 'hanging', 'bounded', 'orphaned', 'throttled', 'learned', 'blocked'];
 
 export interface Cluster {
   testbed: Testbed;
@@ -99,7 +99,18 @@ export function describeHolding(clusterNow: () => Cluster): void {
       expect(notes.waitTime).toBeGreaterThanOrEqual(held.waitedMs - 1);
     });
 
+    it('lets a call go early when the warm call before it hangs', async () => {
+      const first = await fire('hanging', MAX_HOLD_MS + 3000);
+      const [, held] = await placementsOf(first, await fire('hanging', 0));
+      say(`Held ${held.waitedMs} ms of ${MAX_HOLD_MS} behind a call that hangs`);
+      expect(held.fallback).toBeNull();
+      expect(held.waitedMs).toBeGreaterThan(500);
+      expect(held.waitedMs).toBeLessThan(MAX_HOLD_MS - 1500);
+    });
+
     it('lets a call go at the limit when no container frees', async () => {
+      // A new version starts cold, and a cold call is never taken to hang.
+      await clusterNow().wsk.create('bounded', SLOW_STARTER, '--timeout', '120000');
       const first = await fire('bounded', MAX_HOLD_MS + 3000);
       const [, held] = await placementsOf(first, await fire('bounded', 0));
       say(`Held ${held.waitedMs} ms of ${MAX_HOLD_MS}; fallback ${held.fallback}`);
