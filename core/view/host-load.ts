@@ -31,6 +31,13 @@ export class HostLoad implements Host {
   private outsideVariance = 0;
   private lastLoad = NaN;
 
+  /** Takes the sample's figures, and learns nothing from them. */
+  note(sample: HostSample): void {
+    this.cores = sample.cores;
+    this.isSampled = true;
+    this.wantedThreads(sample, 0);
+  }
+
   /** `startingThreads` is the mean number of calls that were starting during the sample. */
   explain(sample: HostSample, jobs: readonly RunningJob[], startingThreads: number): void {
     const { intervalMs } = sample;

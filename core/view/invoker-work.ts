@@ -14,6 +14,8 @@ const MAX_LOG_SURPRISE = Math.log(3);
 const MAX_LOG_PACE = Math.log(10);
 /** Only a sample empties the list of jobs, so without a collector it would grow for ever. */
 const MAX_JOBS_OF_SAMPLE = 256;
+/** A longer gap than this many intervals has lost a sample. */
+const LOST_SAMPLE_INTERVALS = 1.5;
 /** What a checkpoint without `isSampled` has for an invoker that had no collector. */
 const STORED_GUESS_OF_CORES = 4;
 
@@ -41,6 +43,7 @@ export class InvokerWork {
   /** Every job that has been here since the last sample. */
   private jobsOfSample: RunningJob[] = [];
   private startSinceSampleMs = 0;
+  private sampledAtMs = NaN;
   private advancedToMs = 0;
 
   constructor(private readonly demands: FunctionDemands) {}
@@ -105,7 +108,11 @@ export class InvokerWork {
 
   recordSample(sample: HostSample, nowMs: number): void {
     this.advance(nowMs);
-    this.host.explain(sample, this.jobsOfSample, this.startSinceSampleMs / sample.intervalMs);
+    const { intervalMs } = sample;
+    // After a lost sample, the work since the last one is more than this one has seen.
+    if (nowMs - this.sampledAtMs > LOST_SAMPLE_INTERVALS * intervalMs) this.host.note(sample);
+    else this.host.explain(sample, this.jobsOfSample, this.startSinceSampleMs / intervalMs);
+    this.sampledAtMs = nowMs;
     this.startSinceSampleMs = 0;
     if (this.jobsOfSample.length === 0) return;
     for (const job of this.jobs) job.runSinceSampleMs = 0;

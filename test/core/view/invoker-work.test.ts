@@ -32,3 +32,18 @@ test("outside load is followed, and forgotten when its collector's samples stop"
   cluster.pass(60_000);
   expect(cluster.invoker(0).work.host.outsideThreads).toBe(0);
 });
+
+test("lost samples do not lower a function's threads", () => {
+  const cluster = new ScriptedCluster();
+  const action = anAction();
+  cluster.warm(0, action);
+  for (let second = 1; second <= 200; second++) {
+    const call = cluster.place(0, action);
+    cluster.nowMs += 1000;
+    cluster.report(call, { runMs: 1000 });
+    cluster.complete(call);
+    const oneCoreBusy = aSample(0, { cpu_idle: 3000, cpu_user: 1000 });
+    if (second % 4 !== 0) cluster.view.apply(oneCoreBusy, cluster.nowMs);
+  }
+  expect(cluster.view.demands.of(action.name).threads).toBeCloseTo(1, 1);
+});
