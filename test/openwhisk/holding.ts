@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from '../../benchmarks/support/eventually';
 import { say } from '../../benchmarks/support/processes';
 import { invokersThatRan, placements } from '../../benchmarks/support/testbed/observers';
@@ -112,6 +113,8 @@ export function describeHolding(clusterNow: () => Cluster): void {
       // A new version starts cold, and a cold call is never taken to hang.
       await clusterNow().wsk.create('bounded', SLOW_STARTER, '--timeout', '120000');
       const first = await fire('bounded', MAX_HOLD_MS + 3000);
+      // By now its container should free sooner than another could start.
+      await sleep(3000);
       const [, held] = await placementsOf(first, await fire('bounded', 0));
       say(`Held ${held.waitedMs} ms of ${MAX_HOLD_MS}; fallback ${held.fallback}`);
       expect(Math.abs(held.waitedMs - MAX_HOLD_MS)).toBeLessThan(1500);
