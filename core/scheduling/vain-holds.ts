@@ -1,5 +1,6 @@
 import type { Holding, PlacementRequest } from '../policies/policy';
 import type { InvokerState } from '../view/invoker-state';
+import type { RunningJob } from '../view/running-job';
 
 /** A call is overdue after this many times its estimate, and this share of a start-up more. */
 const OVERDUE = { ratio: 4, startShare: 0.5 };
@@ -19,27 +20,41 @@ export function withoutVainHold(request: PlacementRequest): PlacementRequest {
 
 function isInVain(request: PlacementRequest, { heldMs }: Holding): boolean {
   const { action, candidates, demand, nowMs } = request;
-  const slackMs = OVERDUE.startShare * demand.startMs.value;
   let [overdueCalls, coldCalls] = [0, 0];
   for (const invoker of candidates) {
     if (!invoker.mayBeRunning(demand)) continue;
     if (invoker.warmSlots(action) > 0) return false;
     for (const job of invoker.forecastAt(nowMs).jobs) {
       if (job.demand !== demand) continue;
-      const dueMs = OVERDUE.ratio * job.scale.run * demand.runMs.value + slackMs;
       // A cold call may seem overdue only because start-ups are slow.
       if (job.cold) coldCalls++;
-      else if (job.runDoneMs > dueMs && isCalm(invoker, nowMs)) overdueCalls++;
+      else if (isOverdue(job, request) && isCalm(invoker, nowMs)) overdueCalls++;
       else return false;
     }
   }
-  if (overdueCalls === 0 || (coldCalls > 0 && heldMs < slackMs)) return false;
+  if (overdueCalls === 0) return false;
+  if (coldCalls > 0 && heldMs < OVERDUE.startShare * demand.startMs.value) return false;
   return candidates.some(
     (invoker) =>
       !invoker.wouldQueue(action) &&
       invoker.forecastAt(nowMs).startingCalls === 0 &&
       isCalm(invoker, nowMs),
   );
+}
+
+/**
+ * It must be so on the clock too. A function that mostly waits has too much contention taken out of
+ * its first estimates.
+ */
+function isOverdue(job: RunningJob, { demand, profile }: PlacementRequest): boolean {
+  return (
+    job.runDoneMs > dueMsOf(job.scale.run * demand.runMs.value, demand.startMs.value) &&
+    job.runSpentMs > dueMsOf(profile?.runMs ?? 0, profile?.startMs ?? 0)
+  );
+}
+
+function dueMsOf(runMs: number, startMs: number): number {
+  return OVERDUE.ratio * runMs + OVERDUE.startShare * startMs;
 }
 
 /** Where cores are short, calls are late for that reason, and each start-up would make them later. */

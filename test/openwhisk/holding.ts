@@ -78,7 +78,9 @@ export function describeHolding(clusterNow: () => Cluster): void {
       await untilTheAgentPlaces();
       api = await testbed.replayVariables();
       for (const name of ACTIONS) await wsk.create(name, SLOW_STARTER, '--timeout', '120000');
-      await Promise.all(ACTIONS.map((name) => wsk.invoke(name, { ms: 500 })));
+      await Promise.all(
+        ACTIONS.map((name) => wsk.invoke(name, { ms: name === 'hanging' ? 10 : 500 })),
+      );
       await eventually(async () => {
         const { outcomes } = await testbed.trajectories();
         const learned = [...outcomes.values()].map(({ action }) => action.split('/')[1]);

@@ -64,6 +64,13 @@ test('the hold goes on where the cores are busy, since start-ups would slow ever
   expect(await heldMsIn(cluster)).toBeGreaterThan(3000);
 });
 
+test("a call is not overdue before its function's times on the clock say so", async () => {
+  const cluster = await aWarmCluster('hiku-hold');
+  cluster.view.profiles.set(ACTION.name, { runMs: 100, runCalls: 1, startMs: 3000, startCalls: 1 });
+  cluster.place(0, ACTION);
+  expect(await heldMsIn(cluster)).toBe(2000);
+});
+
 test('the hold goes on where the call could only queue', async () => {
   const cluster = await aWarmCluster('hiku-hold', someInvokers(1, { 0: { memoryMb: 256 } }));
   cluster.place(0, ACTION);
