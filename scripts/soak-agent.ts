@@ -23,7 +23,7 @@ const STEPS = 10;
 const DECISIONS_PER_STEP = 200_000;
 const STEP_TIMEOUT_MS = 1_800_000;
 /** Redis trims the stream, and the agent its log, a whole block or file at a time. */
-const LIMITS = { agentMb: 400, redisMb: 64, streamEvents: 101_000, logMb: 1.1 * LOG_MAX_MB };
+const LIMITS = { agentMb: 500, redisMb: 64, streamEvents: 101_000, logMb: 1.1 * LOG_MAX_MB };
 /**
  * The most that the mean memory may grow from the first half of the run to the second, which is
  * some 30 bytes a decision. Single readings vary by more than that.

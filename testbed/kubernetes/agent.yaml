@@ -57,7 +57,7 @@ spec:
             periodSeconds: 5
           # No CPU limit: a throttled agent answers too late.
           resources:
-            requests: { cpu: 500m, memory: 400Mi }
+            requests: { cpu: 500m, memory: 500Mi }
             limits: { memory: 1Gi }
           securityContext:
             runAsUser: 1000
